@@ -1,0 +1,106 @@
+package agent
+
+import (
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// An Event is something a chat hears from its agent.
+type Event interface{ event() }
+
+// Ready says that the agent takes commands. The harness fills in the PID.
+type Ready record.AgentUp
+
+// ResumeFailed says that the conversation to resume or fork is gone. The chat
+// ends this process, announces the loss and starts another.
+type ResumeFailed struct{ Reason string }
+
+// StartFailed says that the agent runs but will not serve.
+type StartFailed struct{ Err *messages.Error }
+
+// Conversation gives the id that later starts must resume. It comes no later
+// than a process's first turn, and again whenever the id or the model changes.
+type Conversation record.Conversation
+
+// Update is output to be logged and shown.
+type Update record.Update
+
+// TurnOpened says that the agent began a turn that no prompt asked for.
+type TurnOpened struct{}
+
+// TurnEnded closes the turn of a prompt or, with no PromptID, the one that [TurnOpened] announced.
+type TurnEnded struct {
+	PromptID string
+	// StopReason is empty if Err is set.
+	StopReason string
+	Err        *messages.Error
+	Usage      jsonx.Raw
+	// Mark is the agent's name for this point of the conversation. See [Launch.ForkAt].
+	Mark string
+}
+
+// PermissionAsked waits for a [Decide] with the same Key.
+type PermissionAsked struct {
+	Key     string
+	Request messages.PermissionRequest
+	// ForPerson marks a request that no policy may approve.
+	ForPerson bool
+	// Background marks a request of work that outlives the turn.
+	Background bool
+}
+
+// PermissionRetracted says that a request needs no answer any more.
+type PermissionRetracted struct{ Key string }
+
+// Answered is the outcome of a command that has a Key.
+type Answered struct {
+	Key    string
+	Result jsonx.Raw
+	Err    *messages.Error
+}
+
+// ModeChanged gives the mode now in force, whoever changed it.
+type ModeChanged struct{ ModeID string }
+
+// Servers gives the agent's MCP servers as they are now.
+type Servers []messages.MCPServer
+
+// Background counts the tasks that run outside any turn. An agent that has some is not idle.
+type Background struct{ Tasks int }
+
+// Retrying says that a model call failed and will be tried again.
+type Retrying record.Retry
+
+// Noise is text on stderr, or on stdout outside the protocol. The harness bounds it.
+type Noise struct{ Text string }
+
+// Skipped says that the harness dropped a line over the size limit.
+type Skipped struct{ Bytes int64 }
+
+// Exited is the harness's last event.
+type Exited struct {
+	record.Exit
+	// Stderr is the last lines written there.
+	Stderr string
+	// Err is set if the process could not be started, or its harness failed.
+	Err *messages.Error
+}
+
+func (Ready) event()               {}
+func (ResumeFailed) event()        {}
+func (StartFailed) event()         {}
+func (Conversation) event()        {}
+func (Update) event()              {}
+func (TurnOpened) event()          {}
+func (TurnEnded) event()           {}
+func (PermissionAsked) event()     {}
+func (PermissionRetracted) event() {}
+func (Answered) event()            {}
+func (ModeChanged) event()         {}
+func (Servers) event()             {}
+func (Background) event()          {}
+func (Retrying) event()            {}
+func (Noise) event()               {}
+func (Skipped) event()             {}
+func (Exited) event()              {}

@@ -1,0 +1,45 @@
+// Package jsonx fixes the JSON options used everywhere in the project.
+//
+// Agents cut strings in the middle of a character and repeat keys, so reading
+// tolerates both. Writing replaces what is not UTF-8.
+package jsonx
+
+import (
+	stdjson "encoding/json"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Raw is JSON kept as it was written.
+type Raw = stdjson.RawMessage
+
+// Object is a JSON object built in place.
+type Object = map[string]any
+
+var options = json.JoinOptions(
+	jsontext.AllowInvalidUTF8(true),
+	jsontext.AllowDuplicateNames(true),
+	json.Deterministic(true),
+)
+
+// Unmarshal decodes data into v. Keys are case-sensitive and unknown ones are ignored.
+func Unmarshal(data []byte, v any) error { return json.Unmarshal(data, v, options) }
+
+// Marshal encodes v on one line, with map keys sorted.
+func Marshal(v any) ([]byte, error) { return json.Marshal(v, options) }
+
+// Must encodes a value of the project's own making, for which an error is a bug.
+func Must(v any) Raw {
+	data, err := Marshal(v)
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
+// AppendString appends s as a JSON string.
+func AppendString(dst []byte, s string) []byte {
+	dst, _ = jsontext.AppendQuote(dst, s) // the only error is invalid UTF-8, which is replaced
+	return dst
+}

@@ -1,0 +1,90 @@
+package messages
+
+import "encoding/json"
+
+// NewChat creates a chat, starts its agent and attaches the caller. Result: [Opened].
+type NewChat struct {
+	// Cwd is the absolute path of the folder the agent works in.
+	Cwd        string            `json:"cwd"`
+	MCPServers []json.RawMessage `json:"mcpServers"`
+	Options    ChatOptions       `json:"_meta,omitzero"`
+}
+
+// ChatOptions shape a new chat. The harness and the config supply what is left empty.
+type ChatOptions struct {
+	// Name defaults to the folder's name, numbered if that is taken.
+	Name string `json:"name,omitzero"`
+	// Harness is a harness id or a family.
+	Harness string   `json:"harness,omitzero"`
+	Model   string   `json:"model,omitzero"`
+	Effort  string   `json:"effort,omitzero"`
+	Policy  Policy   `json:"policy,omitzero"`
+	Tags    []string `json:"tags,omitempty"`
+	// Ephemeral purges the chat when this connection closes.
+	Ephemeral bool `json:"ephemeral,omitzero"`
+}
+
+// Opened is a chat that was created, forked or loaded.
+type Opened struct {
+	SessionID     string          `json:"sessionId"`
+	Modes         *Modes          `json:"modes"`
+	ConfigOptions json.RawMessage `json:"configOptions"`
+	Chat          ChatMeta        `json:"_meta"`
+}
+
+// ChatMeta is a [Summary] in the place where ACP keeps extensions.
+type ChatMeta struct{ Summary }
+
+// Fork copies a chat up to its last finished turn and attaches the caller to the copy. Result: [Opened].
+type Fork struct {
+	SessionID string      `json:"sessionId"`
+	Cwd       string      `json:"cwd,omitzero"`
+	Options   ForkOptions `json:"_meta,omitzero"`
+}
+
+// ForkOptions shape a forked chat.
+type ForkOptions struct {
+	Name string `json:"name,omitzero"`
+}
+
+// GetInfo asks for everything known about a chat. Result: [Detail].
+type GetInfo struct {
+	SessionID string `json:"sessionId"`
+}
+
+// Rename gives a chat another name. Result: [Summary].
+type Rename struct {
+	SessionID string `json:"sessionId"`
+	NewName   string `json:"newName"`
+}
+
+// Kill ends a chat's agent. The chat can be prompted again unless it is purged. Result: [Killed].
+type Kill struct {
+	SessionID string `json:"sessionId"`
+	Purge     bool   `json:"purge,omitzero"`
+}
+
+// Killed confirms that the agent's processes have ended.
+type Killed struct {
+	SessionID string `json:"sessionId"`
+	Purged    bool   `json:"purged"`
+}
+
+// SetMode changes the agent's mode. Result: the agent's answer, as a [json.RawMessage].
+type SetMode struct {
+	SessionID string `json:"sessionId"`
+	ModeID    string `json:"modeId"`
+}
+
+// SetModel changes the agent's model. Result: the agent's answer, as a [json.RawMessage].
+type SetModel struct {
+	SessionID string `json:"sessionId"`
+	ModelID   string `json:"modelId"`
+}
+
+// SetConfigOption changes one of the agent's options. Result: the agent's answer, as a [json.RawMessage].
+type SetConfigOption struct {
+	SessionID string          `json:"sessionId"`
+	ConfigID  string          `json:"configId"`
+	Value     json.RawMessage `json:"value"`
+}

@@ -1,0 +1,117 @@
+package messages
+
+import "encoding/json"
+
+// Initialize opens a connection. Result: [Initialized].
+type Initialize struct {
+	ProtocolVersion int            `json:"protocolVersion"`
+	ClientInfo      Implementation `json:"clientInfo,omitzero"`
+	Credentials     Credentials    `json:"_meta,omitzero"`
+}
+
+// Implementation names a client or an agent.
+type Implementation struct {
+	Name    string `json:"name"`
+	Title   string `json:"title,omitzero"`
+	Version string `json:"version"`
+}
+
+// Credentials count only in a connection's first request.
+type Credentials struct {
+	CallerSession *CallerSession `json:"callerSession,omitzero"`
+}
+
+// CallerSession proves that a connection comes from inside a chat.
+type CallerSession struct {
+	SessionID string `json:"sessionId"`
+	Token     string `json:"token"`
+}
+
+// Initialized describes the daemon to a new connection.
+type Initialized struct {
+	ProtocolVersion   int               `json:"protocolVersion"`
+	AgentInfo         Implementation    `json:"agentInfo"`
+	AuthMethods       []json.RawMessage `json:"authMethods"`
+	AgentCapabilities json.RawMessage   `json:"agentCapabilities"`
+	Daemon            DaemonInfo        `json:"_meta"`
+}
+
+// DaemonInfo says what the daemon serves and what it takes the connection for.
+type DaemonInfo struct {
+	Version      string   `json:"version"`
+	Build        string   `json:"build"`
+	Origin       string   `json:"origin"`
+	Auth         string   `json:"auth"`
+	Capabilities []string `json:"capabilities"`
+	Extensions   []string `json:"extensions"`
+	Features     []string `json:"features"`
+}
+
+// GetStatus asks how the daemon is doing. Result: [DaemonStatus].
+type GetStatus struct{}
+
+// DaemonStatus is the daemon at a glance.
+type DaemonStatus struct {
+	Version      string   `json:"version"`
+	Capabilities []string `json:"capabilities"`
+	PID          int      `json:"pid"`
+	Home         string   `json:"home"`
+	Sessions     int      `json:"sessions"`
+	LiveAgents   int      `json:"liveAgents"`
+	Harnesses    []string `json:"harnesses"`
+	Peers        []string `json:"peers"`
+	Listen       string   `json:"listen"`
+	WebURL       string   `json:"webUrl"`
+	Ready        bool     `json:"ready"`
+}
+
+// ListHarnesses asks which agents can be run. Result: [HarnessList].
+type ListHarnesses struct{}
+
+// HarnessList holds the configured, discovered and built-in harnesses.
+type HarnessList struct {
+	Harnesses      map[string]Harness  `json:"harnesses"`
+	DefaultHarness string              `json:"defaultHarness"`
+	Families       map[string][]string `json:"families"`
+	Defaults       Defaults            `json:"defaults"`
+}
+
+// Defaults apply to a new chat that does not choose for itself.
+type Defaults struct {
+	Policy Policy `json:"policy"`
+}
+
+// The protocols a harness can speak.
+const (
+	KindACP    = "acp"
+	KindClaude = "claude-stdio"
+)
+
+// Harness says how to start one kind of agent.
+type Harness struct {
+	// Kind is [KindACP] (the default) or [KindClaude].
+	Kind string   `json:"kind,omitzero"`
+	Argv []string `json:"argv"`
+	// Env is added to the agent's environment. Values expand ${cwd}, ${home}, ${model} and ~/.
+	Env map[string]string `json:"env,omitempty"`
+	// Family groups harnesses of one agent. The default is derived from Argv.
+	Family string   `json:"family,omitzero"`
+	Model  string   `json:"model,omitzero"`
+	Models []string `json:"models,omitempty"`
+	Effort string   `json:"effort,omitzero"`
+	Policy Policy   `json:"policy,omitzero"`
+	// Fallback is the harness that takes over when this one is out of quota or signed out.
+	Fallback    string `json:"fallback,omitzero"`
+	Description string `json:"description,omitzero"`
+}
+
+// Shutdown stops the daemon and its agents, and keeps every chat. Result: [ShuttingDown].
+type Shutdown struct {
+	Reason string `json:"reason,omitzero"`
+}
+
+// ShuttingDown confirms a [Shutdown].
+type ShuttingDown struct {
+	EndAgents    bool `json:"endAgents"`
+	KeptSessions int  `json:"keptSessions"`
+}

@@ -1,0 +1,36 @@
+package messages
+
+// JSON-RPC error codes.
+const (
+	CodeParse           = -32700
+	CodeInvalidRequest  = -32600
+	CodeUnknownMethod   = -32601
+	CodeInvalidParams   = -32602
+	CodeInternal        = -32603
+	CodeRefused         = -32000
+	CodeUnauthenticated = -32001
+	CodeNotFound        = -32002
+)
+
+// Error is a refusal or failure reported by the daemon or by an agent.
+type Error struct {
+	Code    int    `json:"code"`
+	Message string `json:"message"`
+	// Data holds details such as "reason", "retryable" and "promptId".
+	Data map[string]any `json:"data,omitempty"`
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Reason is the machine-readable cause, such as "agent_spawn_failed", or "".
+func (e *Error) Reason() string {
+	reason, _ := e.Data["reason"].(string)
+	return reason
+}
+
+// Retryable reports whether the request may succeed when sent again.
+// A prompt is safe to send again under the same prompt id.
+func (e *Error) Retryable() bool {
+	retryable, _ := e.Data["retryable"].(bool)
+	return retryable
+}

@@ -1,0 +1,128 @@
+package messages
+
+import "encoding/json"
+
+// Status is what a chat is doing.
+type Status string
+
+// The statuses of a chat.
+const (
+	StatusIdle         Status = "idle"         // no process; a prompt resumes it
+	StatusReady        Status = "ready"        // process up, no turn
+	StatusRunning      Status = "running"      // in a turn
+	StatusWaiting      Status = "waiting"      // on a permission
+	StatusDisconnected Status = "disconnected" // the process died; a prompt resumes it
+	StatusClosed       Status = "closed"       // killed; a prompt resumes it
+)
+
+// How a turn ended.
+const (
+	TurnCompleted = "completed"
+	TurnCancelled = "cancelled"
+	TurnFailed    = "failed"
+)
+
+// Summary is a chat's row in the list.
+type Summary struct {
+	SessionID      string `json:"sessionId"`
+	Name           string `json:"name"`
+	Harness        string `json:"harness"`
+	Family         string `json:"family"`
+	Cwd            string `json:"cwd"`
+	Status         Status `json:"status"`
+	AgentSessionID string `json:"agentSessionId"`
+	// AgentPID is the agent's process id while it runs.
+	AgentPID  int    `json:"agentPid,omitzero"`
+	ParentID  string `json:"parentId"`
+	Title     string `json:"title"`
+	CreatedAt int64  `json:"createdAt"`
+	UpdatedAt int64  `json:"updatedAt"`
+	// HeardAt is when the running turn began or the agent last said anything, whichever is later.
+	HeardAt       int64    `json:"heardAt,omitzero"`
+	LastSeq       int64    `json:"lastSeq"`
+	TurnCount     int      `json:"turnCount"`
+	Model         string   `json:"model"`
+	CurrentModeID string   `json:"currentModeId"`
+	Policy        Policy   `json:"policy"`
+	Tags          []string `json:"tags"`
+	Watching      string   `json:"watching"`
+	// Steering reports whether the agent takes messages during a turn.
+	Steering           bool   `json:"steering"`
+	LastPrompt         string `json:"lastPrompt"`
+	Preview            string `json:"preview"`
+	Attached           int    `json:"attached"`
+	Queued             int    `json:"queued"`
+	PendingPermissions int    `json:"pendingPermissions"`
+	QueuePaused        bool   `json:"queuePaused"`
+	// StateSeq rises on every change of status, turn or permission.
+	StateSeq int64 `json:"stateSeq"`
+	// Unread is set when a turn ended with nobody looking.
+	Unread     bool           `json:"unread"`
+	Turn       *Turn          `json:"turn"`
+	LastTurn   *LastTurn      `json:"lastTurn"`
+	Queue      []QueuedPrompt `json:"queue"`
+	MCPServers []MCPServer    `json:"mcpServers"`
+	// Fault says why the chat cannot run at present, such as a full disk.
+	Fault string `json:"fault,omitzero"`
+}
+
+// Turn is the turn that runs. One that the agent opened by itself has no PromptID.
+type Turn struct {
+	TurnID    string `json:"turnId"`
+	PromptID  string `json:"promptId"`
+	TurnSeq   int64  `json:"turnSeq"`
+	StartedAt int64  `json:"startedAt"`
+	Client    string `json:"client"`
+	Prompt    string `json:"prompt"`
+}
+
+// LastTurn is the turn that ended last.
+type LastTurn struct {
+	TurnID   string `json:"turnId"`
+	PromptID string `json:"promptId"`
+	// Status is [TurnCompleted], [TurnCancelled] or [TurnFailed].
+	Status     string `json:"status"`
+	StopReason string `json:"stopReason,omitzero"`
+	ErrorText  string `json:"errorText,omitzero"`
+	Detail     string `json:"detail,omitzero"`
+	EndedAt    int64  `json:"endedAt"`
+}
+
+// MCPServer is one of the agent's MCP servers: "connected", "pending" or "failed".
+type MCPServer struct {
+	Name   string `json:"name"`
+	Status string `json:"status"`
+}
+
+// Detail is everything known about a chat.
+type Detail struct {
+	Summary
+	Modes             *Modes          `json:"modes"`
+	ConfigOptions     json.RawMessage `json:"configOptions"`
+	Models            []Model         `json:"models"`
+	AgentInfo         *Implementation `json:"agentInfo"`
+	AgentCapabilities json.RawMessage `json:"agentCapabilities"`
+	// Usage is the agent's latest usage_update.
+	Usage   json.RawMessage     `json:"usage"`
+	Pending []PendingPermission `json:"pending"`
+}
+
+// Modes lists the modes an agent offers.
+type Modes struct {
+	CurrentModeID  string `json:"currentModeId"`
+	AvailableModes []Mode `json:"availableModes"`
+}
+
+// Mode is one way of working, such as planning.
+type Mode struct {
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	Description string `json:"description,omitzero"`
+}
+
+// Model is one model an agent offers.
+type Model struct {
+	ModelID     string `json:"modelId"`
+	Name        string `json:"name"`
+	Description string `json:"description,omitzero"`
+}
