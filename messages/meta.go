@@ -56,10 +56,14 @@ func (v *ChatMeta) UnmarshalJSON(data []byte) error { return unwrap(data, (*plai
 func (v PromptOptions) MarshalJSON() ([]byte, error) { return wrap(plainPromptOptions(v)) }
 
 // UnmarshalJSON reads the value from an ACP _meta object.
-func (v *PromptOptions) UnmarshalJSON(data []byte) error { return unwrap(data, (*plainPromptOptions)(v)) }
+func (v *PromptOptions) UnmarshalJSON(data []byte) error {
+	return unwrap(data, (*plainPromptOptions)(v))
+}
 
 // MarshalJSON writes the value as an ACP _meta object.
 func (v PromptOutcome) MarshalJSON() ([]byte, error) { return wrap(plainPromptOutcome(v)) }
 
 // UnmarshalJSON reads the value from an ACP _meta object.
-func (v *PromptOutcome) UnmarshalJSON(data []byte) error { return unwrap(data, (*plainPromptOutcome)(v)) }
+func (v *PromptOutcome) UnmarshalJSON(data []byte) error {
+	return unwrap(data, (*plainPromptOutcome)(v))
+}
