@@ -1,0 +1,33 @@
+CLAUDE_VERSION    := 2.1.358
+LINT_VERSION      := v2.15.0
+GOTESTSUM_VERSION := v1.13.0
+
+TOOLS := $(CURDIR)/.tools
+
+# $(call go-tool,NAME,PACKAGE,VERSION) installs a Go program unless that version is there.
+go-tool = go version -m "$(TOOLS)/bin/$(1)" 2>/dev/null | grep -q '^.mod.*[[:space:]]$(3)[[:space:]]' || \
+	{ echo "installing $(1) $(3)"; GOBIN="$(TOOLS)/bin" go install $(2)@$(3); }
+
+.PHONY: build test lint claude golangci-lint gotestsum
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/acpmux-actors
+
+test: lint claude gotestsum
+	.tools/bin/gotestsum --jsonfile .tools/tests.json -- -race -count=1 -timeout 20m ./...
+	@if grep '"Action":"skip".*"Test":' .tools/tests.json; then echo "a skipped test is a failure here"; exit 1; fi
+
+lint: golangci-lint
+	.tools/bin/golangci-lint run --allow-parallel-runners ./...
+	GOOS=darwin go vet ./...
+
+claude:
+	@grep -qs '"version": "$(CLAUDE_VERSION)"' .tools/node_modules/@anthropic-ai/claude-code/package.json && \
+		test -x .tools/node_modules/.bin/claude || \
+		npm install --prefix "$(TOOLS)" --no-save --no-package-lock --no-audit --no-fund @anthropic-ai/claude-code@$(CLAUDE_VERSION)
+
+golangci-lint:
+	@$(call go-tool,$@,github.com/golangci/golangci-lint/v2/cmd/golangci-lint,$(LINT_VERSION))
+
+gotestsum:
+	@$(call go-tool,$@,gotest.tools/gotestsum,$(GOTESTSUM_VERSION))
