@@ -1,0 +1,76 @@
+// Package proc starts agent processes and sees to it that none of them, and
+// nothing they started, outlives its chat or the daemon.
+//
+// Each agent leads a process group of its own. On Linux it also carries a
+// marker in its environment, which identifies descendants that left the group.
+package proc
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	// stopGrace is the time between SIGTERM and SIGKILL.
+	stopGrace = 2 * time.Second
+	// markerPrefix starts the environment entry that is new for each launch.
+	markerPrefix = "ACPMUX_LAUNCH="
+)
+
+// ErrClosed is returned by Launch after Close.
+var ErrClosed = errors.New("the launcher is closed")
+
+// Spec says what to run.
+type Spec struct {
+	// Argv is the command. Argv[0] is looked up in Env's PATH, or from Dir if it has a slash.
+	Argv []string
+	// Env is the whole environment. The last entry for a name wins.
+	Env []string
+	// Dir is the working directory, by default the daemon's.
+	Dir string
+}
+
+// Exit says how a process ended.
+type Exit struct {
+	// Code is the exit status, or nil after a signal.
+	Code *int
+	// Signal is a name such as "SIGKILL", or empty.
+	Signal string
+}
+
+// Launcher starts processes. It is safe for concurrent use.
+type Launcher interface {
+	// Launch starts a process. The error for a missing program wraps exec.ErrNotFound.
+	Launch(Spec) (Process, error)
+	// Close stops the processes that still run, waits for them and releases the launcher.
+	Close() error
+}
+
+// Process is a running agent.
+type Process interface {
+	// PID is the process id, which is also the id of its group.
+	PID() int
+	// Stdin is the process's input. Writes fail once it has exited.
+	Stdin() io.Writer
+	// Stdout gives all that the process wrote, then EOF, even if a descendant holds the pipe.
+	Stdout() io.Reader
+	// Stderr behaves like Stdout.
+	Stderr() io.Reader
+	// Stop sends the group SIGTERM, and SIGKILL 2 s later. It never blocks and may be repeated.
+	Stop()
+	// Wait blocks until the process has exited and what it left running has been ended.
+	Wait() Exit
+	// Close releases the pipes, which unblocks their readers and writers.
+	Close()
+}
+
+// WithoutMarker returns env without the entry that ties a process to the agent
+// it descends from. Use it to start something that must outlive that agent.
+func WithoutMarker(env []string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		return strings.HasPrefix(entry, markerPrefix)
+	})
+}
