@@ -1,0 +1,131 @@
+// Package config combines config.json, the agents on PATH and a host's overrides into settings.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// Settings are what the daemon runs chats with.
+type Settings struct {
+	Harnesses map[string]messages.Harness
+	// DefaultHarness is an id or a family.
+	DefaultHarness    string
+	PermissionPolicy  messages.Policy
+	AgentStartTimeout time.Duration
+	CancelTimeout     time.Duration
+	// AgentIdleTimeout is 0 for never. In [Source.Override], where 0 is unset, never is any negative value.
+	AgentIdleTimeout time.Duration
+}
+
+// Source is where settings come from.
+type Source struct {
+	// Home holds config.json, which is optional.
+	Home string
+	// Env is the environment whose PATH is searched for agents.
+	Env []string
+	// Override's non-zero fields win over the file's, and its harnesses are added.
+	Override Settings
+	// DemoCommand is the demo harness's Argv. Empty means that it runs in the daemon's process.
+	DemoCommand []string
+}
+
+// Load reads the settings anew. With an error it returns the settings that hold without the file.
+func (s Source) Load() (settings Settings, warnings []string, err error) {
+	if s.Home == "" {
+		return s.overridden(s.defaults()), nil, nil
+	}
+	path := filepath.Join(s.Home, "config.json")
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return s.overridden(s.defaults()), nil, nil
+	}
+	if err != nil {
+		return s.overridden(s.defaults()), nil, err
+	}
+	d := decoder{settings: s.defaults()}
+	d.file(data)
+	settings = s.overridden(d.settings)
+	d.checkReferences(settings)
+	for _, warning := range d.warnings {
+		warnings = append(warnings, path+": "+warning)
+	}
+	if d.err != nil {
+		return s.overridden(s.defaults()), warnings, fmt.Errorf("%s: %w", path, d.err)
+	}
+	return settings, warnings, nil
+}
+
+func (s Source) defaults() Settings {
+	harnesses := map[string]messages.Harness{demo: {
+		Kind: messages.KindClaude, Family: demo, Argv: append([]string{}, s.DemoCommand...),
+		Description: "A scripted agent that needs no account",
+	}}
+	if program := s.lookPath(claude); program != "" {
+		harnesses[claude] = messages.Harness{Kind: messages.KindClaude, Argv: []string{program}, Description: "Claude Code"}
+	}
+	return Settings{
+		Harnesses:         harnesses,
+		DefaultHarness:    claude,
+		PermissionPolicy:  messages.PolicyAsk,
+		AgentStartTimeout: 90 * time.Second,
+		CancelTimeout:     10 * time.Second,
+		AgentIdleTimeout:  30 * time.Minute,
+	}
+}
+
+func (s Source) overridden(base Settings) Settings {
+	over := s.Override
+	harnesses := maps.Clone(base.Harnesses)
+	maps.Copy(harnesses, over.Harnesses)
+	for id, h := range harnesses {
+		harnesses[id] = complete(h)
+	}
+	return Settings{
+		Harnesses:         harnesses,
+		DefaultHarness:    cmp.Or(over.DefaultHarness, base.DefaultHarness),
+		PermissionPolicy:  cmp.Or(over.PermissionPolicy, base.PermissionPolicy),
+		AgentStartTimeout: cmp.Or(over.AgentStartTimeout, base.AgentStartTimeout),
+		CancelTimeout:     cmp.Or(over.CancelTimeout, base.CancelTimeout),
+		AgentIdleTimeout:  max(0, cmp.Or(over.AgentIdleTimeout, base.AgentIdleTimeout)),
+	}
+}
+
+// lookPath is exec.LookPath on Env. It passes over relative folders, which would depend on a chat's cwd.
+func (s Source) lookPath(name string) string {
+	var path string
+	for _, entry := range s.Env {
+		if value, ok := strings.CutPrefix(entry, "PATH="); ok {
+			path = value
+		}
+	}
+	for _, dir := range filepath.SplitList(path) {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		program := filepath.Join(dir, name)
+		if info, err := os.Stat(program); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+			return program
+		}
+	}
+	return ""
+}
+
+// ValidPolicy reports whether p is one of the five permission policies.
+func ValidPolicy(p messages.Policy) bool { return slices.Contains(policies(), p) }
+
+func policies() []messages.Policy {
+	return []messages.Policy{
+		messages.PolicyAsk, messages.PolicyApproveReads, messages.PolicyApproveEdits, messages.PolicyApproveAll, messages.PolicyDenyAll,
+	}
+}

@@ -1,0 +1,47 @@
+package store
+
+import (
+	"bytes"
+	"fmt"
+	"hash/crc32"
+	"os"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+)
+
+// checkpointHead is a checkpoint's first line. The state is the rest of the file.
+type checkpointHead struct {
+	Version int    `json:"version"`
+	Seq     int64  `json:"seq"`
+	Offset  int64  `json:"offset"`
+	CRC     uint32 `json:"crc"`
+}
+
+func headFor(end eventlog.Position, state []byte) checkpointHead {
+	crc := crc32.Update(crc32.ChecksumIEEE(state), crc32.IEEETable, fmt.Appendf(nil, "%d %d", end.Seq, end.Offset))
+	return checkpointHead{eventlog.Version, end.Seq, end.Offset, crc}
+}
+
+// SaveCheckpoint keeps the state, in JSON, that the log up to end adds up to.
+// It is a cache, and is not fsynced.
+func (c Chat) SaveCheckpoint(end eventlog.Position, state []byte) error {
+	return replaceFile(c.path(checkpointFile), cached, append(jsonx.Must(headFor(end, state)), '\n'), state)
+}
+
+// LoadCheckpoint returns what was saved, or zero values if that is missing or damaged.
+// current says that the log ends at end. Otherwise [eventlog.Replay] from end gives the rest.
+func (c Chat) LoadCheckpoint() (end eventlog.Position, state []byte, current bool) {
+	data, err := os.ReadFile(c.path(checkpointFile))
+	first, state, _ := bytes.Cut(data, []byte{'\n'})
+	var head checkpointHead
+	if err != nil || jsonx.Unmarshal(first, &head) != nil {
+		return eventlog.Position{}, nil, false
+	}
+	end = eventlog.Position{Seq: head.Seq, Offset: head.Offset}
+	if len(state) == 0 || head != headFor(end, state) {
+		return eventlog.Position{}, nil, false
+	}
+	info, err := os.Stat(c.LogPath())
+	return end, state, err == nil && info.Size() == end.Offset
+}

@@ -1,0 +1,86 @@
+// Package store lays out chats on disk: a folder for each, with its log, checkpoint and blobs.
+package store
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+)
+
+const (
+	formatFile = "format.json"
+	// scratchPrefix marks what is being made or removed. It is never listed, and Check sweeps it away.
+	scratchPrefix = ".tmp-"
+)
+
+// Store is the folder of all chats.
+type Store struct {
+	// Dir is <home>/chats.
+	Dir string
+	// Disk is given to every log that is opened.
+	Disk eventlog.Disk
+}
+
+type format struct {
+	Version int `json:"version"`
+}
+
+// Check creates the store if need be, refuses a newer format, and clears what a crash left half done.
+// Call it once, with the home locked.
+func (s Store) Check() error {
+	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
+		return err
+	}
+	path := filepath.Join(s.Dir, formatFile)
+	data, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	var found format
+	_ = jsonx.Unmarshal(data, &found) // a damaged mark is written anew: each log has its own version too
+	if err := eventlog.CheckVersion(s.Dir, found.Version); err != nil {
+		return err
+	}
+	if err := s.sweep(); err != nil || found.Version == eventlog.Version {
+		return err
+	}
+	if err := replaceFile(path, cached, jsonx.Must(format{eventlog.Version}), []byte{'\n'}); err != nil {
+		return err
+	}
+	return SyncPaths([]string{filepath.Dir(s.Dir)})
+}
+
+func (s Store) sweep() error {
+	entries, err := os.ReadDir(s.Dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), scratchPrefix) {
+			_ = os.RemoveAll(filepath.Join(s.Dir, entry.Name())) // litter does not keep the daemon from starting
+		}
+	}
+	return err
+}
+
+// IDs lists the chats, sorted.
+func (s Store) IDs() ([]string, error) {
+	entries, err := os.ReadDir(s.Dir)
+	if err != nil {
+		return nil, err
+	}
+	ids := make([]string, 0, len(entries))
+	for _, entry := range entries {
+		if entry.IsDir() && validID(entry.Name()) {
+			ids = append(ids, entry.Name())
+		}
+	}
+	return ids, nil
+}
+
+// Chat names a chat's folder, which need not exist.
+func (s Store) Chat(id string) Chat { return Chat{store: s, id: id} }
+
+func validID(id string) bool { return id != "" && id[0] != '.' && !strings.Contains(id, "/") }
