@@ -1,0 +1,109 @@
+package demo
+
+// claudeVersion is the release of Claude Code whose protocol the agent speaks.
+const claudeVersion = "2.1.358"
+
+// request is the body of a control request.
+type request struct {
+	Subtype      string `json:"subtype"`
+	CancelQueued bool   `json:"cancel_queued"`
+	MessageUUID  string `json:"message_uuid"`
+	Model        string `json:"model"`
+	Mode         string `json:"mode"`
+	TaskID       string `json:"task_id"`
+}
+
+func (a *agent) control(id string, r request) {
+	switch r.Subtype {
+	case "initialize":
+		a.succeed(id, a.describe())
+	case "interrupt":
+		a.succeed(id, a.interrupt(r.CancelQueued))
+	case "cancel_async_message":
+		a.succeed(id, object{"cancelled": a.withdraw(r.MessageUUID)})
+	case "set_model":
+		a.model = resolveModel(r.Model)
+		if a.replay && len(a.conversation.rows) > 0 {
+			a.user("<local-command-stdout>Set model to `"+a.model+"`</local-command-stdout>",
+				object{"isReplay": true, "local_command_run": object{"command": "model", "args": r.Model}})
+		}
+		a.succeed(id, object{"model": a.model})
+	case "set_permission_mode":
+		a.requestMode(id, r.Mode)
+	case "stop_task":
+		a.stopTask(r.TaskID)
+		a.succeed(id, object{})
+	case "mcp_status":
+		a.succeed(id, object{"mcpServers": []object{}})
+	default:
+		a.refuse(id, "unsupported_request", "Unsupported control request subtype: "+r.Subtype)
+	}
+}
+
+func (a *agent) succeed(id string, response object) {
+	a.send(object{"type": "control_response", "response": object{"subtype": "success", "request_id": id, "response": response}})
+}
+
+func (a *agent) refuse(id, code, message string) {
+	a.send(object{"type": "control_response", "response": object{"subtype": "error", "request_id": id, "error": message, "error_code": code}})
+}
+
+func (a *agent) describe() object {
+	var models []object
+	for _, name := range []string{"default", "opus", "sonnet", "haiku"} {
+		models = append(models, object{
+			"value": name, "resolvedModel": resolveModel(name), "displayName": name + " (scripted)",
+			"description": "Only a name: the demo agent calls no model",
+		})
+	}
+	return object{
+		"commands": []object{}, "agents": []object{}, "models": models, "output_style": "default",
+		"account": object{"tokenSource": "none"}, "claude_code_version": claudeVersion,
+		"current_permission_mode": a.mode, "session_state": a.state,
+	}
+}
+
+func (a *agent) interrupt(cancelQueued bool) object {
+	if t := a.turn; t != nil {
+		t.interrupted = true
+		if t.asking != "" {
+			a.send(object{"type": "control_cancel_request", "request_id": t.asking})
+			t.asking = ""
+		}
+	}
+	if !cancelQueued {
+		return object{"still_queued": uuidsOf(a.queue)}
+	}
+	cancelled := a.take(func(prompt) bool { return true })
+	a.lifecycle("cancelled", cancelled...)
+	return object{"still_queued": []string{}, "cancelled": uuidsOf(cancelled)}
+}
+
+// withdraw reports whether the message was still unread. One that has not come yet is dropped when it does.
+func (a *agent) withdraw(id string) bool {
+	if id == "" {
+		return false
+	}
+	a.withdrawn[id] = true
+	cancelled := a.take(func(p prompt) bool { return p.uuid == id })
+	a.lifecycle("cancelled", cancelled...)
+	return len(cancelled) > 0
+}
+
+func (a *agent) requestMode(id, name string) {
+	switch mode, ok := resolveMode(name); {
+	case !ok:
+		a.refuse(id, "invalid_mode", "Cannot set permission mode: "+modeChoices)
+	case mode == modeBypass && !a.mayBypass:
+		a.refuse(id, "bypass_not_launched",
+			"Cannot set permission mode to bypassPermissions because the session was not launched with --dangerously-skip-permissions")
+	default:
+		a.succeed(id, object{"mode": mode})
+		a.setMode(mode)
+	}
+}
+
+func (a *agent) setMode(mode string) {
+	a.mode = mode
+	a.system("status", object{"status": nil, "permissionMode": mode})
+}

@@ -1,0 +1,178 @@
+package demo
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// directive is an upper-case word anywhere in a step of a prompt. The rest of its line is its argument.
+type directive struct {
+	word, arguments, help string
+	play                  func(a *agent, arg string)
+}
+
+func directives() []directive {
+	return []directive{
+		{"HELP", "", "shows this list", (*agent).help},
+		{"SAY", "text", "streams exactly that text", (*agent).say},
+		{"SLOW", "seconds", "streams tick0 tick1 ... for that long", (*agent).slow},
+		{"THINK", "text", "thinks, then says the text", (*agent).think},
+		{"HISTORY", "", "lists the prompts of the conversation", (*agent).history},
+		{"SETTINGS", "", "replies mode=MODE model=MODEL", (*agent).settings},
+		{"BASH", "command", "asks to run a command", (*agent).bash},
+		{"SLEEP", "seconds", "makes a tool call that takes that long", (*agent).sleep},
+		{"BGBASH", "command", "starts a background command and reports its end in a new turn", (*agent).backgroundBash},
+		{"WRITE", "path [text]", "asks to write a file", (*agent).writeFile},
+		{"EDIT", "[path [old [new]]]", "asks to edit a file", (*agent).editFile},
+		{"TODO", "[item, item]", "makes a to-do list", (*agent).todo},
+		{"ASK", "", "asks a question: Which colour?", (*agent).ask},
+		{"LATER", "text", "ends the turn, then says the text in a turn of its own", (*agent).later},
+		{"COUNT", "n", "streams n numbered chunks: 1 2 3 ...", (*agent).count},
+		{"FLOOD", "bytes", "streams that much text", (*agent).flood},
+		{"BIG", "bytes", "returns a tool result of that size", (*agent).big},
+		{"LONGLINE", "bytes", "writes one raw line of that size", (*agent).longLine},
+		{"NOISE", "", "writes log lines, and text with a cut emoji", (*agent).noise},
+		{"STDERR", "bytes [text]", "writes that much to stderr, then the text", (*agent).spill},
+		{"HTTP", "status [times]", "fails with that API error, or recovers after so many", (*agent).apiError},
+		{"HANG", "", "says nothing until it is cancelled", (*agent).hang},
+		{"STALL", "", "streams one chunk, then ignores everything, even a cancel", (*agent).stall},
+		{"EXIT", "code", "exits in the middle of the turn", (*agent).exitNow},
+	}
+}
+
+// playScript plays the steps of a prompt, up to the first that has no directive.
+func (a *agent) playScript(script string) {
+	t := a.turn
+	played := false
+	for step := range strings.SplitSeq(script, " THEN ") {
+		d, arg, ok := findDirective(step)
+		if !ok {
+			break
+		}
+		played, t.answered = true, false
+		if d.play(a, arg); a.halted() || t.apiStatus != 0 {
+			return
+		}
+	}
+	switch {
+	case !played:
+		a.greet()
+	case t.answered:
+	case t.toolResult != "":
+		a.sumUp()
+	default:
+		a.say("Done.")
+	}
+}
+
+func findDirective(step string) (d directive, arg string, ok bool) {
+	all := directives()
+	for step != "" {
+		var word string
+		word, step = firstWord(step)
+		if i := slices.IndexFunc(all, func(d directive) bool { return d.word == word }); i >= 0 {
+			arg, _, _ = strings.Cut(step, "\n")
+			return all[i], strings.TrimSpace(arg), true
+		}
+	}
+	return directive{}, "", false
+}
+
+func (a *agent) greet() {
+	p := a.turn.prompt
+	a.say("This is the scripted demo agent, not a model. Send HELP to see what it can show.\n\n" +
+		strings.Join(append([]string{"Echo:", cut(p.text, 2000)}, p.attachments...), " "))
+}
+
+func (a *agent) sumUp() {
+	parts := []string{"Done. Result:", cut(a.turn.toolResult, 80)}
+	for _, steer := range a.turn.steers {
+		parts = append(parts, "Steer:", steer.text)
+	}
+	text := strings.Join(parts, " ")
+	if a.turn.pretended {
+		text += "\n\n" + pretendNote
+	}
+	a.say(text)
+}
+
+func (a *agent) help(string) {
+	lines := []string{"This is the scripted demo agent. It calls no model, runs no command and changes no file. " +
+		"Put one of these words in a prompt, and join steps with THEN:", ""}
+	for _, d := range directives() {
+		lines = append(lines, fmt.Sprintf("- `%s` %s", strings.TrimSpace(d.word+" "+d.arguments), d.help))
+	}
+	a.say(strings.Join(lines, "\n"))
+}
+
+func (a *agent) slow(arg string) {
+	total := seconds(arg)
+	ticks := int(math.Ceil(total.Seconds() * 2))
+	a.stream(numbered(ticks, func(i int) string {
+		if i == ticks-1 {
+			return fmt.Sprintf("tick%d", i)
+		}
+		return fmt.Sprintf("tick%d ", i)
+	}), total/time.Duration(ticks))
+}
+
+func (a *agent) think(text string) {
+	const thought, signature = "Let me think.", "ZGVtbw=="
+	r := a.respond()
+	r.startBlock(object{"type": "thinking", "thinking": "", "signature": ""})
+	r.delta("thinking_delta", "thinking", thought)
+	r.delta("signature_delta", "signature", signature)
+	r.stopBlock(object{"type": "thinking", "thinking": thought, "signature": signature})
+	r.text(chunks(text), 0)
+	r.end("end_turn")
+}
+
+func (a *agent) history(string) { a.say("History: " + strings.Join(a.conversation.prompts(), " | ")) }
+
+func (a *agent) settings(string) { a.say("mode=" + a.mode + " model=" + a.model) }
+
+func (a *agent) count(arg string) {
+	const most = 10_000_000 // the block is held whole
+	a.stream(numbered(min(number(arg, 10), most), func(i int) string { return strconv.Itoa(i+1) + " " }), 0)
+}
+
+func firstWord(s string) (word, rest string) {
+	s = strings.TrimSpace(s)
+	if i := strings.IndexFunc(s, unicode.IsSpace); i >= 0 {
+		return s[:i], strings.TrimSpace(s[i:])
+	}
+	return s, ""
+}
+
+// number reads the first word of arg as a count.
+func number(arg string, fallback int) int {
+	word, _ := firstWord(arg)
+	if n, err := strconv.Atoi(word); err == nil && n >= 0 {
+		return n
+	}
+	return fallback
+}
+
+// seconds reads the first word of arg as a positive time, by default one second.
+func seconds(arg string) time.Duration {
+	word, _ := firstWord(arg)
+	if d, err := time.ParseDuration(strings.TrimSuffix(word, "s") + "s"); err == nil && d > 0 {
+		return d
+	}
+	return time.Second
+}
+
+// cut returns at most n runes of s.
+func cut(s string, n int) string {
+	for i := range s {
+		if n--; n < 0 {
+			return s[:i]
+		}
+	}
+	return s
+}
