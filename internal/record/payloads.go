@@ -7,15 +7,17 @@ import (
 
 // Created opens a log.
 type Created struct {
-	Name    string          `json:"name"`
-	Harness string          `json:"harness"`
-	Family  string          `json:"family"`
-	Cwd     string          `json:"cwd"`
-	Policy  messages.Policy `json:"policy"`
-	Model   string          `json:"model,omitzero"`
-	Mode    string          `json:"modeId,omitzero"`
-	Effort  string          `json:"effort,omitzero"`
-	Tags    []string        `json:"tags,omitempty"`
+	SessionID string               `json:"sessionId"`
+	Name      string               `json:"name"`
+	Harness   string               `json:"harness"`
+	Family    string               `json:"family"`
+	Cwd       string               `json:"cwd"`
+	Policy    messages.Policy      `json:"policy"`
+	Model     string               `json:"model,omitzero"`
+	Mode      string               `json:"modeId,omitzero"`
+	Effort    string               `json:"effort,omitzero"`
+	Tags      []string             `json:"tags,omitempty"`
+	Config    map[string]jsonx.Raw `json:"config,omitempty"`
 }
 
 // Forked follows the records copied from a parent. What waited or ran there stays there.

@@ -27,14 +27,17 @@ func (u *Update) AppendBody(dst []byte) []byte {
 	return append(dst, "}}"...)
 }
 
+// MsgPrefix opens the msg of every update. The chat's id follows, then any _meta, and
+// the update last, so that a notification can be made of it without reading the update.
+const MsgPrefix = `{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":`
+
 // AppendMsg appends the update as a record's msg: a whole session/update notification.
 func (u *Update) AppendMsg(dst []byte, sessionID string) []byte {
-	dst = jsonx.AppendString(append(dst, `{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":`...), sessionID)
-	dst = u.AppendBody(append(dst, `,"update":`...))
+	dst = jsonx.AppendString(append(dst, MsgPrefix...), sessionID)
 	if u.Meta != nil {
 		dst = append(append(dst, `,"_meta":`...), u.Meta...)
 	}
-	return append(dst, "}}"...)
+	return append(u.AppendBody(append(dst, `,"update":`...)), "}}"...)
 }
 
 // ParseUpdate reads the msg of a record whose direction is [DirIn].

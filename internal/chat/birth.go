@@ -1,0 +1,104 @@
+package chat
+
+import (
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// opening is the request that made a chat. If the agent does not start, the chat is deleted again.
+type opening struct {
+	ticket Ticket
+	// prompted keeps the chat even so: it has accepted a prompt meanwhile.
+	prompted bool
+}
+
+// PolicyFor picks a new chat's policy: the one asked for, or else the usual one as far as the caller may give it.
+func PolicyFor(caller Caller, asked, usual messages.Policy) (messages.Policy, *messages.Error) {
+	switch {
+	case asked != "" && !caller.mayGivePolicy(asked):
+		return "", personRequired("give a chat a looser policy than the caller's own")
+	case asked != "":
+		return asked, nil
+	case !caller.mayGivePolicy(usual):
+		return caller.Chat.Policy, nil
+	}
+	return usual, nil
+}
+
+// Create begins the log, and answers once the agent is up.
+func (c *Chat) Create(from Ticket, caller Caller, created record.Created) Step {
+	c.bound(caller, &created)
+	c.logDurably(record.KindCreated, created)
+	c.opening = &opening{ticket: from}
+	return c.finish()
+}
+
+// Fork goes on from a parent's records, which the state already holds, and answers once the agent is up.
+func (c *Chat) Fork(from Ticket, caller Caller, forked record.Forked) Step {
+	c.bound(caller, &forked.Created)
+	c.logDurably(record.KindForked, forked)
+	c.opening = &opening{ticket: from}
+	return c.finish()
+}
+
+// bound makes a new chat this one, and no looser than the chat that asks for it.
+func (c *Chat) bound(caller Caller, created *record.Created) {
+	created.SessionID = c.id
+	if !caller.mayGivePolicy(created.Policy) {
+		created.Policy = caller.Chat.Policy
+	}
+	if !caller.mayGiveMode(created.Mode) {
+		created.Mode = ""
+		if caller.Chat.Family == created.Family {
+			created.Mode = caller.Chat.CurrentModeID
+		}
+	}
+}
+
+// ForkPoint describes a child that goes on from the last finished turn, whose records end at seq.
+func (s *State) ForkPoint() (forked record.Forked, seq int64) {
+	row := &s.Row
+	return record.Forked{
+		Created: record.Created{
+			Harness: row.Harness, Family: row.Family, Cwd: row.Cwd, Policy: row.Policy, Tags: row.Tags,
+			Model: s.Model, Mode: row.CurrentModeID, Effort: s.Effort, Config: s.Config,
+		},
+		ParentID: row.SessionID, ParentName: row.Name, From: s.ForkFrom.ID, At: s.ForkFrom.At,
+	}, s.ForkSeq
+}
+
+// Opened is the result of creating, forking or loading a chat.
+func Opened(detail *messages.Detail) messages.Opened {
+	return messages.Opened{
+		SessionID: detail.SessionID, Modes: detail.Modes, ConfigOptions: detail.ConfigOptions,
+		Chat: messages.ChatMeta{Summary: detail.Summary},
+	}
+}
+
+func (c *Chat) opened() {
+	if c.opening != nil {
+		c.logStatus()
+		detail := c.Detail()
+		c.reply(c.opening.ticket, Opened(&detail))
+		c.opening = nil
+	}
+}
+
+func (c *Chat) failOpening(err *messages.Error) {
+	o := c.opening
+	if o == nil {
+		return
+	}
+	c.opening = nil
+	if o.prompted {
+		c.refuse(o.ticket, err)
+		return
+	}
+	// The refusal waits for the purge, so that the name is free when the client hears it.
+	c.killers = append(c.killers, killer{ticket: o.ticket, err: err})
+	c.purging, c.closing = true, rpcerr.NoSession(c.Row.Name)
+	if c.process.phase == absent {
+		c.ended()
+	}
+}

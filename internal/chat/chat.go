@@ -1,0 +1,242 @@
+// Package chat makes every decision about one chat, and does no I/O.
+//
+// Each input (a request, what the agent said, an alarm) gives a [Step]: the
+// records to persist, and then what to send. The session actor carries it out.
+package chat
+
+import (
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// Ticket names a request, so that its reply finds the way back.
+type Ticket struct {
+	Conn  string
+	Token uint64
+}
+
+// Caller is who makes a request.
+type Caller struct {
+	// Label is the "client" of the records it causes.
+	Label string
+	// Chat is set for a connection from inside a chat, which is not the person.
+	Chat *messages.Summary
+}
+
+// Rules are what the config says about a chat's agent.
+type Rules struct {
+	StartTimeout, CancelTimeout time.Duration
+	// IdleTimeout of 0 never stops an idle agent.
+	IdleTimeout time.Duration
+	// ModelAtStart is set when the harness takes the model on its command line.
+	ModelAtStart bool
+}
+
+// Step is the outcome of one input.
+type Step struct {
+	Records []messages.Record
+	// Sync holds back the records, and all that follows, until they are on disk.
+	Sync bool
+	// Accepted is sent before the records, and Replies and Commands after them.
+	Accepted []Reply
+	Replies  []Reply
+	Commands []agent.Command
+
+	// These need not wait for the disk.
+	Alarms    []SetAlarm
+	StopAgent bool
+	// StartAgent comes only once the last process has exited.
+	StartAgent *agent.Launch
+
+	// Purge deletes the chat. It takes no more input.
+	Purge bool
+}
+
+// Reply answers a request, with a Result or an Err.
+type Reply struct {
+	To     Ticket
+	Result any
+	Err    *messages.Error
+}
+
+// Alarm names a bound in time.
+type Alarm struct {
+	Kind string
+	Key  string
+}
+
+// SetAlarm asks for [Chat.Ring] after a while. An After of 0 cancels the alarm.
+type SetAlarm struct {
+	Alarm Alarm
+	After time.Duration
+}
+
+// Chat is a chat that is awake: its stored state, and what lasts only as long as its actor.
+type Chat struct {
+	State
+	Rules Rules
+	// Watched is set while a person looks at the chat.
+	Watched bool
+
+	id    string
+	now   func() int64
+	newID func() string
+	step  Step
+
+	process process
+	turn    turn
+	// waiters wait for the endings of prompts, by prompt id.
+	waiters map[string][]waiter
+	// asked holds the agent's side of the pending permissions, by permission id.
+	asked    map[string]agent.PermissionAsked
+	settings []setting
+	// opening is the request that made the chat, until its agent is up.
+	opening *opening
+	killers []killer
+	// closing is the answer to every request once the chat is being purged or the daemon stops.
+	closing *messages.Error
+	purging bool
+}
+
+// New wakes a chat. The clock gives Unix milliseconds.
+func New(id string, state State, now func() int64, newID func() string) *Chat {
+	return &Chat{
+		State: state, id: id, now: now, newID: newID,
+		waiters: map[string][]waiter{}, asked: map[string]agent.PermissionAsked{},
+	}
+}
+
+// Exists reports whether the chat has been created.
+func (c *Chat) Exists() bool { return c.Row.LastSeq > 0 }
+
+// AtRest reports whether the chat can go to sleep.
+func (c *Chat) AtRest() bool {
+	return c.process.phase == absent && c.Row.Turn == nil && !c.needsAgent()
+}
+
+// Request handles a request that changes the chat. Prompts, creation and forks have methods of their own.
+func (c *Chat) Request(from Ticket, caller Caller, request any) Step {
+	if c.closing != nil {
+		c.refuse(from, c.closing)
+		return c.finish()
+	}
+	switch r := request.(type) {
+	case *messages.Cancel:
+		c.cancel()
+		c.reply(from, messages.Empty{})
+	case *messages.Kill:
+		c.kill(from, r.Purge)
+	case *messages.Rename:
+		if r.NewName != c.Row.Name {
+			c.logDurably(record.KindRenamed, record.Renamed{From: c.Row.Name, To: r.NewName})
+		}
+		c.reply(from, c.Summary())
+	case *messages.SetPolicy:
+		c.setPolicy(from, caller, r.Policy)
+	case *messages.RespondPermission:
+		c.respond(from, caller, r)
+	case *messages.SetMode:
+		c.setMode(from, caller, r.ModeID)
+	case *messages.SetModel:
+		c.setModel(from, r.ModelID)
+	case *messages.SetConfigOption:
+		c.setConfig(from, caller, r)
+	case *messages.EditQueue:
+		c.editQueue(from, r)
+	case *messages.RemoveQueued:
+		c.reply(from, messages.QueueRemoved{SessionID: c.id, PromptID: r.PromptID, Removed: c.removeQueued(r.PromptID)})
+	default:
+		c.refuse(from, &messages.Error{Code: messages.CodeUnknownMethod, Message: "a chat does not take this request"})
+	}
+	return c.finish()
+}
+
+// The kinds of alarm.
+const (
+	alarmStart   = "start"
+	alarmBackoff = "backoff"
+	alarmCancel  = "cancel"
+	alarmIdle    = "idle"
+	alarmSetting = "setting"
+)
+
+// Ring handles an alarm that was not cancelled.
+func (c *Chat) Ring(alarm Alarm) Step {
+	switch alarm.Kind {
+	case alarmStart:
+		c.startTimedOut()
+	case alarmBackoff:
+		c.process.backingOff = false
+		if c.needsAgent() {
+			c.launch()
+		}
+	case alarmCancel:
+		c.stopAgent(stopCancel)
+	case alarmIdle:
+		c.stopAgent(stopIdle)
+	case alarmSetting:
+		c.settingTimedOut(alarm.Key)
+	}
+	return c.finish()
+}
+
+// finish takes every step that the input has made possible, and hands over the outcome.
+func (c *Chat) finish() Step {
+	if c.Exists() {
+		c.startNextTurn()
+		c.driveAgent()
+		c.logStatus()
+	}
+	if c.Watched {
+		c.Row.Unread = false
+	}
+	step := c.step
+	c.step = Step{}
+	return step
+}
+
+func (c *Chat) log(kind string, payload any) {
+	seq, at := c.Row.LastSeq+1, c.now()
+	c.step.Records = append(c.step.Records, messages.Record{SessionID: c.id, Seq: seq, At: at, Dir: record.DirMux, Kind: kind, Msg: jsonx.Must(payload)})
+	c.apply(seq, at, kind, payload)
+}
+
+func (c *Chat) logDurably(kind string, payload any) {
+	c.log(kind, payload)
+	c.step.Sync = true
+}
+
+func (c *Chat) logStatus() {
+	status := c.Row.Status
+	switch {
+	case len(c.Pending) > 0:
+		status = messages.StatusWaiting
+	case c.Row.Turn != nil:
+		status = messages.StatusRunning
+	case c.process.phase == up:
+		status = messages.StatusReady
+	case c.process.leaves != "":
+		status = c.process.leaves
+	}
+	if status != c.Row.Status {
+		c.log(record.KindStatus, record.Status{Status: status})
+	}
+}
+
+func (c *Chat) reply(to Ticket, result any) {
+	c.step.Replies = append(c.step.Replies, Reply{To: to, Result: result})
+}
+
+func (c *Chat) refuse(to Ticket, err *messages.Error) {
+	c.step.Replies = append(c.step.Replies, Reply{To: to, Err: err})
+}
+
+func (c *Chat) tell(command agent.Command) { c.step.Commands = append(c.step.Commands, command) }
+
+func (c *Chat) setAlarm(kind, key string, after time.Duration) {
+	c.step.Alarms = append(c.step.Alarms, SetAlarm{Alarm{kind, key}, after})
+}

@@ -1,0 +1,86 @@
+package chat
+
+import (
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// killer is a request that is answered once the process has ended: with err, if that is set.
+type killer struct {
+	ticket Ticket
+	err    *messages.Error
+}
+
+func (c *Chat) kill(from Ticket, purge bool) {
+	c.killers = append(c.killers, killer{ticket: from})
+	if purge {
+		c.purging, c.closing = true, rpcerr.NoSession(c.Row.Name)
+		for len(c.Queue) > 0 {
+			c.removeQueued(c.Queue[0].PromptID)
+		}
+	}
+	c.stopAgent(stopKill)
+	if c.Row.Turn != nil && !c.turn.withAgent {
+		c.endTurn(agent.TurnEnded{StopReason: stopCancelled}, stopKill)
+	}
+	if c.opening != nil {
+		c.opening.prompted = true // whether the chat stays is up to this request
+	}
+	c.wind(rpcerr.Refused("killed", "the chat was stopped"))
+}
+
+// Shutdown ends the process because the daemon stops. The chat is at rest once that has exited.
+func (c *Chat) Shutdown() Step {
+	if c.closing != nil || !c.Exists() {
+		return c.finish()
+	}
+	c.closing = rpcerr.Closed()
+	if c.process.phase != absent && c.process.why != stopKill {
+		c.stopAgent(stopShutdown)
+	}
+	if c.Row.Turn != nil && !c.turn.withAgent {
+		c.process.leaves = messages.StatusIdle
+		c.failTurn(c.closing, sourceDaemon, detailUnknown)
+	}
+	c.wind(c.closing)
+	return c.finish()
+}
+
+// wind gives up all that would start another process.
+func (c *Chat) wind(err *messages.Error) {
+	turnID := ""
+	if c.Row.Turn != nil {
+		turnID = c.Row.Turn.TurnID
+	}
+	c.holdQueue(turnID)
+	c.dropPermissions(true)
+	c.failSettings(err, false)
+	c.failOpening(err)
+	if c.process.phase == absent {
+		c.ended()
+	}
+}
+
+// ended answers what waited for the end of the process.
+func (c *Chat) ended() {
+	for _, k := range c.killers {
+		if k.err != nil {
+			c.refuse(k.ticket, k.err)
+		} else {
+			c.reply(k.ticket, messages.Killed{SessionID: c.id, Purged: c.purging})
+		}
+	}
+	c.killers = nil
+	c.step.Purge = c.purging
+	if c.closing == nil {
+		return
+	}
+	for promptID, waiters := range c.waiters {
+		for _, w := range waiters {
+			c.refuse(w.ticket, rpcerr.With(c.closing, jsonx.Object{"promptId": promptID}))
+		}
+	}
+	clear(c.waiters)
+}

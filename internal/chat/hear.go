@@ -1,0 +1,102 @@
+package chat
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// maxMerged stops the merging of text chunks, in bytes, so that pages stay near the size asked for.
+const maxMerged = 64 << 10
+
+// Hear handles what the agent said, in order.
+func (c *Chat) Hear(events []agent.Event) Step {
+	for len(events) > 0 {
+		if update, ok := events[0].(agent.Update); ok {
+			merged := mergeChunks(&update, events[1:])
+			c.logUpdate((*record.Update)(&update))
+			events = events[1+merged:]
+			continue
+		}
+		c.hear(events[0])
+		events = events[1:]
+	}
+	return c.finish()
+}
+
+// mergeChunks adds to a chunk of plain text those like it that already wait, and counts them.
+func mergeChunks(first *agent.Update, rest []agent.Event) int {
+	if first.Body != nil || first.Meta != nil {
+		return 0
+	}
+	var text strings.Builder
+	merged := 0
+	for _, event := range rest {
+		next, ok := event.(agent.Update)
+		if !ok || next.Kind != first.Kind || next.Body != nil || next.Meta != nil || text.Len() >= maxMerged {
+			break
+		}
+		if merged == 0 {
+			text.WriteString(first.Text)
+		}
+		text.WriteString(next.Text)
+		merged++
+	}
+	if merged > 0 {
+		first.Text = text.String()
+	}
+	return merged
+}
+
+func (c *Chat) logUpdate(update *record.Update) {
+	const framing = 256
+	seq, at := c.Row.LastSeq+1, c.now()
+	msg := update.AppendMsg(make([]byte, 0, framing+max(len(update.Body), len(update.Text))+len(update.Meta)), c.id)
+	c.step.Records = append(c.step.Records, messages.Record{SessionID: c.id, Seq: seq, At: at, Dir: record.DirIn, Kind: update.Kind, Msg: msg})
+	c.applyUpdate(seq, at, update)
+}
+
+func (c *Chat) hear(event agent.Event) {
+	switch e := event.(type) {
+	case agent.Ready:
+		c.ready(e)
+	case agent.ResumeFailed:
+		c.resumeFailed(e.Reason)
+	case agent.StartFailed:
+		c.startFailed(e.Err)
+	case agent.Exited:
+		c.exited(e)
+	case agent.Conversation:
+		if c.Resume != (Conversation{ID: e.AgentSessionID}) || (c.Model == "" && e.Model != "" && e.Model != c.Row.Model) {
+			c.log(record.KindConversation, record.Conversation(e))
+		}
+	case agent.TurnOpened:
+		c.turnOpened()
+	case agent.TurnEnded:
+		c.turnEnded(e)
+	case agent.PermissionAsked:
+		c.permissionAsked(e)
+	case agent.PermissionRetracted:
+		c.permissionRetracted(e.Key)
+	case agent.Answered:
+		c.answered(e)
+	case agent.ModeChanged:
+		c.logMode(e.ModeID)
+	case agent.Servers:
+		if !slices.Equal(e, c.Row.MCPServers) {
+			c.log(record.KindTools, record.Tools{Reported: true, MCPServers: e})
+		}
+	case agent.Background:
+		c.process.background = e.Tasks
+	case agent.Retrying:
+		c.log(record.KindRetry, record.Retry(e))
+	case agent.Noise:
+		c.log(record.KindStderr, record.Diagnostic{Text: e.Text})
+	case agent.Skipped:
+		c.log(record.KindSkipped, record.Diagnostic{Text: fmt.Sprintf("skipped a line of %d bytes from the agent, which is over the limit", e.Bytes)})
+	}
+}

@@ -1,0 +1,91 @@
+package chat
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// maxPending is the number of open permission requests in one chat. Further ones are cancelled.
+const maxPending = 256
+
+func (c *Chat) permissionAsked(asked agent.PermissionAsked) {
+	id := c.newID()
+	optionID, decided := decide(c.Row.Policy, &asked)
+	if (c.turn.cancelling && !asked.Background) || c.process.phase == stopping || len(c.Pending) >= maxPending {
+		optionID, decided = "", true
+	}
+	if decided {
+		c.log(record.KindPermissionAuto, record.PermissionAuto{
+			PermissionID: id, Request: asked.Request, Policy: c.Row.Policy, OptionID: optionID, Cancelled: optionID == "",
+		})
+		c.tell(agent.Decide{Key: asked.Key, OptionID: optionID})
+		return
+	}
+	pending := messages.PendingPermission{PermissionID: id, Request: asked.Request}
+	if c.Row.Turn != nil {
+		pending.TurnID = c.Row.Turn.TurnID
+	}
+	c.asked[id] = asked
+	c.log(record.KindPermissionRequest, pending)
+}
+
+func (c *Chat) permissionRetracted(key string) {
+	for id, asked := range c.asked {
+		if asked.Key == key {
+			c.logDecision(record.PermissionDecision{PermissionID: id})
+		}
+	}
+}
+
+func (c *Chat) respond(from Ticket, caller Caller, r *messages.RespondPermission) {
+	i := c.pendingIndex(r.PermissionID)
+	if i < 0 {
+		c.refuse(from, rpcerr.New(messages.CodeNotFound, "permission.not_pending",
+			"no permission %.80q is pending: it was answered already, or its turn is over", r.PermissionID))
+		return
+	}
+	options := c.Pending[i].Request.Options
+	chosen := slices.IndexFunc(options, func(o messages.PermissionOption) bool { return o.OptionID == r.OptionID })
+	switch {
+	case r.OptionID == "":
+	case chosen < 0:
+		c.refuse(from, rpcerr.Params("", "the request has no option %.80q", r.OptionID))
+		return
+	case caller.Chat != nil && !strings.HasPrefix(options[chosen].Kind, "reject"):
+		c.refuse(from, personRequired("allow a request"))
+		return
+	}
+	c.tell(agent.Decide{Key: c.asked[r.PermissionID].Key, OptionID: r.OptionID, Answers: r.Answers})
+	c.logDecision(record.PermissionDecision{
+		PermissionID: r.PermissionID, Outcome: record.Outcome{OptionID: r.OptionID}, Answers: r.Answers, Client: caller.Label,
+	})
+	c.reply(from, messages.Empty{})
+}
+
+// dropPermissions cancels the turn's pending requests and, with all, those of background work too.
+func (c *Chat) dropPermissions(all bool) {
+	for _, pending := range slices.Clone(c.Pending) {
+		asked := c.asked[pending.PermissionID]
+		if asked.Background && !all {
+			continue
+		}
+		if c.process.phase == up {
+			c.tell(agent.Decide{Key: asked.Key})
+		}
+		c.logDecision(record.PermissionDecision{PermissionID: pending.PermissionID})
+	}
+}
+
+func (c *Chat) logDecision(decision record.PermissionDecision) {
+	decision.Outcome.Outcome = "selected"
+	if decision.Outcome.OptionID == "" {
+		decision.Outcome.Outcome = "cancelled"
+	}
+	delete(c.asked, decision.PermissionID)
+	c.logDurably(record.KindPermissionDecision, decision)
+}

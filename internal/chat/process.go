@@ -1,0 +1,221 @@
+package chat
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+type phase int
+
+const (
+	absent phase = iota
+	starting
+	up
+	stopping
+)
+
+// Why a process is stopped. The "stopped" record gives it as its reason.
+const (
+	stopIdle     = "idle"
+	stopCancel   = "cancel_timeout"
+	stopKill     = "killed"
+	stopRestart  = "restart"
+	stopFailed   = "start_failed"
+	stopShutdown = "shutdown"
+)
+
+// An agent that dies again and again is started ever less eagerly.
+const (
+	firstBackoff = 100 * time.Millisecond
+	maxBackoff   = 10 * time.Second
+)
+
+// process is what the chat knows of its agent's process.
+type process struct {
+	phase phase
+	// why says what a stopping process is stopped for.
+	why string
+	// leaves is the chat's status while no process is up. Empty keeps the logged one.
+	leaves     messages.Status
+	background int
+	backingOff bool
+	idling     bool
+}
+
+func (c *Chat) needsAgent() bool {
+	return c.opening != nil || len(c.settings) > 0 || (c.Row.Turn != nil && !c.turn.withAgent)
+}
+
+// driveAgent starts a process if one is needed, and gives one that is up what waits for it.
+func (c *Chat) driveAgent() {
+	p := &c.process
+	if p.phase == absent && c.needsAgent() && !p.backingOff {
+		if wait := c.backoff(); wait > 0 {
+			p.backingOff = true
+			c.setAlarm(alarmBackoff, "", wait)
+		} else {
+			c.launch()
+		}
+	}
+	if p.phase == up {
+		c.sendSettings()
+		// A mode or model asked for earlier applies to this prompt, or fails first.
+		if c.Current != nil && !c.turn.withAgent && len(c.settings) == 0 {
+			c.turn.withAgent = true
+			c.tell(agent.Prompt{PromptID: c.Current.PromptID, Blocks: c.Current.Prompt, FromAgent: c.Current.FromAgent})
+		}
+	}
+	idle := p.phase == up && c.Row.Turn == nil && len(c.Pending) == 0 && p.background == 0 && !c.needsAgent()
+	if idle != p.idling {
+		p.idling = idle
+		if idle {
+			c.setAlarm(alarmIdle, "", c.Rules.IdleTimeout)
+		} else {
+			c.setAlarm(alarmIdle, "", 0)
+		}
+	}
+}
+
+func (c *Chat) backoff() time.Duration {
+	if c.Deaths < 2 {
+		return 0
+	}
+	delay := min(firstBackoff<<min(c.Deaths-2, 16), maxBackoff)
+	return min(delay, delay-time.Duration(c.now()-c.DiedAt)*time.Millisecond)
+}
+
+func (c *Chat) launch() {
+	c.process.phase = starting
+	c.step.StartAgent = &agent.Launch{
+		Chat: c.id, Cwd: c.Row.Cwd, Resume: c.Resume.ID, Fork: c.Resume.Copy, ForkAt: c.Resume.At,
+		Mode: c.Row.CurrentModeID, Model: c.Model, Effort: c.Effort, Config: c.Config,
+	}
+	c.setAlarm(alarmStart, "", c.Rules.StartTimeout)
+}
+
+func (c *Chat) ready(ready agent.Ready) {
+	if c.process.phase != starting {
+		return
+	}
+	c.process.phase = up
+	c.setAlarm(alarmStart, "", 0)
+	kind := record.KindStarted
+	if c.Resume.ID != "" {
+		kind = record.KindResumed
+	}
+	c.log(kind, record.AgentUp(ready))
+	c.opened()
+}
+
+// stopAgent ends the process. What depends on that happens at its exit, after its last output.
+func (c *Chat) stopAgent(why string) {
+	p := &c.process
+	if p.phase == stopping && why != stopKill && why != stopShutdown {
+		return
+	}
+	p.leaves = messages.StatusIdle
+	switch why {
+	case stopKill:
+		p.leaves = messages.StatusClosed
+	case stopFailed:
+		p.leaves = messages.StatusDisconnected
+	}
+	if p.phase != absent {
+		p.phase, p.why, c.step.StopAgent = stopping, why, true
+		c.setAlarm(alarmStart, "", 0)
+	}
+}
+
+func (c *Chat) resumeFailed(reason string) {
+	if c.process.phase != starting {
+		return
+	}
+	if c.Resume.ID == "" { // nothing to give up, so another start would end the same way
+		c.startFailed(rpcerr.Refused("agent_spawn_failed", "the agent did not start: %s", reason))
+		return
+	}
+	c.logDurably(record.KindContextLost, record.ContextLost{Reason: reason})
+	c.stopAgent(stopRestart)
+}
+
+func (c *Chat) startTimedOut() {
+	timeout := c.Rules.StartTimeout
+	c.startFailed(rpcerr.With(rpcerr.Refused("deadline_exceeded", "the agent did not start within %s", timeout),
+		jsonx.Object{"wait": "agent_start", "timeoutMs": timeout.Milliseconds(), "retryable": true}))
+}
+
+func (c *Chat) startFailed(err *messages.Error) {
+	if c.process.phase == starting {
+		c.stopAgent(stopFailed)
+		c.failWaitingForAgent(err)
+	}
+}
+
+// failWaitingForAgent fails all that needed a process which will not come.
+func (c *Chat) failWaitingForAgent(err *messages.Error) {
+	c.failSettings(err, false)
+	if c.Row.Turn != nil {
+		c.failTurn(err, sourceProcess, err.Reason())
+	}
+	c.failOpening(err)
+}
+
+func (c *Chat) exited(exit agent.Exited) {
+	was := c.process
+	if was.phase == absent {
+		return
+	}
+	c.process.phase, c.process.background = absent, 0
+	c.setAlarm(alarmStart, "", 0)
+	err := exitError(&exit, was.phase)
+	if was.phase == stopping {
+		exit.Reason = was.why
+		c.log(record.KindStopped, exit.Exit)
+	} else {
+		c.process.leaves = messages.StatusDisconnected
+		exit.Reason = clip(err.Message, errorLength)
+		c.log(record.KindExited, exit.Exit)
+	}
+	c.dropPermissions(true)
+	c.failSettings(err, true)
+
+	switch {
+	case was.phase == starting:
+		c.failWaitingForAgent(err)
+	case c.Row.Turn == nil || !c.turn.withAgent:
+	case was.phase == up && !c.turn.cancelling:
+		c.failTurn(err, sourceProcess, err.Reason())
+	case was.why == stopShutdown && !c.turn.cancelling:
+		c.failTurn(c.closing, sourceDaemon, detailUnknown)
+	default:
+		c.endTurn(agent.TurnEnded{StopReason: stopCancelled}, was.why)
+	}
+	c.process.why = ""
+	c.ended()
+}
+
+// exitError says how a process ended, with its last words.
+func exitError(exit *agent.Exited, during phase) *messages.Error {
+	if exit.Err != nil {
+		return exit.Err
+	}
+	how := "was ended by " + exit.Signal
+	if exit.Code != nil {
+		how = fmt.Sprintf("exited with status %d", *exit.Code)
+	}
+	words := strings.TrimSpace(exit.Stderr)
+	if words != "" {
+		words = ": " + words
+	}
+	if during == starting {
+		return rpcerr.Refused("agent_spawn_failed", "the agent %s before it was ready%s", how, words)
+	}
+	return rpcerr.Internal("agent_exited", "the agent %s%s", how, words)
+}

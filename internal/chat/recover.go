@@ -1,0 +1,40 @@
+package chat
+
+import (
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// Recover closes what an earlier life of the chat left open. Nothing that may have run is run again.
+func (c *Chat) Recover(cause string) Step {
+	if !c.Exists() {
+		return Step{}
+	}
+	if c.Row.SessionID != c.id {
+		// A fork that was cut short, a copied folder, or a first record that is damaged.
+		forked, _ := c.ForkPoint()
+		forked.SessionID, forked.Name = c.id, "recovered-"+clip(c.id, 8)
+		if forked.Policy == "" {
+			forked.Policy = messages.PolicyAsk
+		}
+		c.logDurably(record.KindForked, forked)
+	}
+	if c.Settled() {
+		return c.finish()
+	}
+	c.process.leaves = messages.StatusIdle
+	if c.Row.AgentPID != 0 {
+		c.log(record.KindStopped, record.Exit{Reason: cause})
+	}
+	c.dropPermissions(true)
+	if c.Row.Turn != nil {
+		c.process.leaves = messages.StatusDisconnected
+		c.failTurn(rpcerr.Internal(detailUnknown, "%s during this turn, so its outcome is unknown; it is not run again", cause), sourceDaemon, detailUnknown)
+	}
+	if c.Current != nil { // logged without the mark that it went to the agent
+		c.putBack(*c.Current)
+	}
+	c.holdQueue("")
+	return c.finish()
+}

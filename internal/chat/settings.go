@@ -1,0 +1,149 @@
+package chat
+
+import (
+	"slices"
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// settingTimeout bounds the wait for the agent's answer to a change of mode, model or option.
+const settingTimeout = time.Minute
+
+// setting is a change that the agent has yet to confirm. It starts an agent if none runs, since only that can check it.
+type setting struct {
+	key     string
+	ticket  Ticket
+	command agent.Command
+	sent    bool
+}
+
+func (c *Chat) setPolicy(from Ticket, caller Caller, policy messages.Policy) {
+	if !caller.mayGivePolicy(policy) {
+		c.refuse(from, personRequired("give a chat a looser policy than the caller's own"))
+		return
+	}
+	c.logDurably(record.KindPolicy, record.Policy{Policy: policy})
+	c.reply(from, c.Summary())
+}
+
+func (c *Chat) setMode(from Ticket, caller Caller, mode string) {
+	if !caller.mayGiveMode(mode) {
+		c.refuse(from, personRequired("give a chat a looser mode than the caller's own"))
+		return
+	}
+	key := c.newID()
+	c.settings = append(c.settings, setting{key: key, ticket: from, command: agent.SetMode{Key: key, ModeID: mode}})
+}
+
+func (c *Chat) setModel(from Ticket, model string) {
+	if !c.Rules.ModelAtStart {
+		key := c.newID()
+		c.settings = append(c.settings, setting{key: key, ticket: from, command: agent.SetModel{Key: key, ModelID: model}})
+		return
+	}
+	c.logDurably(record.KindModel, record.Model{ModelID: model})
+	if c.process.phase != absent {
+		c.stopAgent(stopRestart)
+	}
+	c.reply(from, messages.Empty{})
+}
+
+func (c *Chat) setConfig(from Ticket, caller Caller, r *messages.SetConfigOption) {
+	if r.ConfigID == "mode" && !caller.mayGiveMode(stringOf(r.Value)) {
+		c.refuse(from, personRequired("give a chat a looser mode than the caller's own"))
+		return
+	}
+	key := c.newID()
+	c.settings = append(c.settings, setting{key: key, ticket: from, command: agent.SetConfig{Key: key, ConfigID: r.ConfigID, Value: r.Value}})
+}
+
+func stringOf(value jsonx.Raw) (s string) {
+	_ = jsonx.Unmarshal(value, &s) // any other value is no mode or model
+	return s
+}
+
+func (c *Chat) sendSettings() {
+	for i := range c.settings {
+		if s := &c.settings[i]; !s.sent {
+			s.sent = true
+			c.tell(s.command)
+			c.setAlarm(alarmSetting, s.key, settingTimeout)
+		}
+	}
+}
+
+func (c *Chat) takeSetting(key string) (setting, bool) {
+	i := slices.IndexFunc(c.settings, func(s setting) bool { return s.key == key })
+	if i < 0 {
+		return setting{}, false
+	}
+	s := c.settings[i]
+	c.settings = slices.Delete(c.settings, i, i+1)
+	c.setAlarm(alarmSetting, key, 0)
+	return s, true
+}
+
+func (c *Chat) answered(answer agent.Answered) {
+	s, ok := c.takeSetting(answer.Key)
+	if !ok {
+		return
+	}
+	if answer.Err != nil {
+		c.refuse(s.ticket, answer.Err)
+		return
+	}
+	switch command := s.command.(type) {
+	case agent.SetMode:
+		c.confirmMode(command.ModeID)
+	case agent.SetModel:
+		c.logDurably(record.KindModel, record.Model{ModelID: command.ModelID})
+	case agent.SetConfig:
+		switch command.ConfigID { // mode and model are kept in one place, however they are set
+		case "mode":
+			c.confirmMode(stringOf(command.Value))
+		case "model":
+			c.logDurably(record.KindModel, record.Model{ModelID: stringOf(command.Value)})
+		default:
+			c.logDurably(record.KindConfig, record.Config{ConfigID: command.ConfigID, Value: command.Value})
+		}
+	}
+	if len(answer.Result) == 0 || string(answer.Result) == "null" {
+		c.reply(s.ticket, messages.Empty{})
+		return
+	}
+	c.reply(s.ticket, answer.Result)
+}
+
+// confirmMode logs a mode that the agent took. An alias is left to the agent's own report.
+func (c *Chat) confirmMode(mode string) {
+	if c.Agent.Modes == nil || slices.ContainsFunc(c.Agent.Modes.AvailableModes, func(m messages.Mode) bool { return m.ID == mode }) {
+		c.logMode(mode)
+	}
+}
+
+func (c *Chat) logMode(mode string) {
+	if mode != c.Row.CurrentModeID {
+		c.logDurably(record.KindMode, record.Mode{ModeID: mode})
+	}
+}
+
+func (c *Chat) settingTimedOut(key string) {
+	if s, ok := c.takeSetting(key); ok {
+		c.refuse(s.ticket, rpcerr.Retryable(rpcerr.Refused("deadline_exceeded", "the agent did not answer within %s", settingTimeout)))
+	}
+}
+
+// failSettings refuses the pending changes, or with onlySent those that the process had been given.
+func (c *Chat) failSettings(err *messages.Error, onlySent bool) {
+	for _, s := range slices.Clone(c.settings) {
+		if s.sent || !onlySent {
+			c.takeSetting(s.key)
+			c.refuse(s.ticket, err)
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package chat
+
+import (
+	"slices"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// State is what a chat's records add up to. As JSON it is the chat's checkpoint.
+//
+// What Row points to is replaced and never changed, so a copy of it may be sent to other actors.
+type State struct {
+	// Row is the summary, less what [State.Summary] derives.
+	Row messages.Summary `json:"row"`
+
+	// What was chosen for the agent, and is passed again at each start.
+	Model  string               `json:"model,omitzero"`
+	Effort string               `json:"effort,omitzero"`
+	Config map[string]jsonx.Raw `json:"config,omitempty"`
+
+	// Resume is the conversation that the next start goes on with.
+	Resume Conversation `json:"resume,omitzero"`
+	// ForkSeq ends the last finished turn, and ForkFrom is that point in the agent's own terms.
+	ForkSeq  int64        `json:"forkSeq"`
+	ForkFrom Conversation `json:"forkFrom,omitzero"`
+
+	Agent record.AgentUp `json:"agent,omitzero"`
+	Usage jsonx.Raw      `json:"usage,omitzero"`
+
+	Queue []Waiting `json:"queue,omitempty"`
+	// Current is the prompt of the turn that runs or is about to.
+	Current *record.Message              `json:"current,omitzero"`
+	Pending []messages.PendingPermission `json:"pending,omitempty"`
+	// Endings are those of the latest prompts, oldest first.
+	Endings []Ending `json:"endings,omitempty"`
+
+	// Deaths counts the processes that died since the last turn that an agent ended, the latest at DiedAt.
+	Deaths int   `json:"deaths,omitzero"`
+	DiedAt int64 `json:"diedAt,omitzero"`
+}
+
+// Conversation names a conversation that the agent keeps.
+type Conversation struct {
+	ID string `json:"id"`
+	// Copy is set while it is a parent's, to be copied up to the mark At.
+	Copy bool   `json:"copy,omitzero"`
+	At   string `json:"at,omitzero"`
+}
+
+// Waiting is a prompt in the queue.
+type Waiting struct {
+	record.Message
+	QueuedAt int64 `json:"queuedAt"`
+}
+
+// Settled reports whether the records leave nothing open that needs a process.
+func (s *State) Settled() bool {
+	resting := s.Row.Status == messages.StatusIdle || s.Row.Status == messages.StatusClosed || s.Row.Status == messages.StatusDisconnected
+	return resting && s.Row.Turn == nil && s.Current == nil && len(s.Pending) == 0 && s.nextWaiting() < 0
+}
+
+// Summary is the chat's row in the list.
+func (s *State) Summary() messages.Summary {
+	row := s.Row
+	row.Queued, row.PendingPermissions = len(s.Queue), len(s.Pending)
+	row.Queue = make([]messages.QueuedPrompt, len(s.Queue))
+	for i := range s.Queue {
+		w := &s.Queue[i]
+		row.Queue[i] = messages.QueuedPrompt{
+			PromptID: w.PromptID, TurnID: w.TurnID, Client: w.Client, Prompt: clip(w.Text, promptLength),
+			QueuedAt: w.QueuedAt, Held: w.Held, Images: w.Images, FromAgent: w.FromAgent,
+		}
+		row.QueuePaused = row.QueuePaused || w.Held
+	}
+	return row
+}
+
+// Detail is everything a client may know about the chat.
+func (s *State) Detail() messages.Detail {
+	detail := messages.Detail{
+		Summary: s.Summary(), ConfigOptions: s.Agent.ConfigOptions, Models: s.Agent.Models, AgentInfo: s.Agent.AgentInfo,
+		AgentCapabilities: s.Agent.AgentCapabilities, Usage: s.Usage, Pending: slices.Clone(s.Pending),
+	}
+	if s.Agent.Modes != nil {
+		detail.Modes = &messages.Modes{CurrentModeID: s.Row.CurrentModeID, AvailableModes: s.Agent.Modes.AvailableModes}
+	}
+	return detail
+}
+
+// nextWaiting is the index of the prompt that runs next, or -1.
+func (s *State) nextWaiting() int {
+	return slices.IndexFunc(s.Queue, func(w Waiting) bool { return !w.Held })
+}
+
+func (s *State) waitingIndex(promptID string) int {
+	return slices.IndexFunc(s.Queue, func(w Waiting) bool { return w.PromptID == promptID })
+}
+
+func (s *State) pendingIndex(permissionID string) int {
+	return slices.IndexFunc(s.Pending, func(p messages.PendingPermission) bool { return p.PermissionID == permissionID })
+}

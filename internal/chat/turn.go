@@ -1,0 +1,125 @@
+package chat
+
+import (
+	"cmp"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+const (
+	stopCancelled = "cancelled"
+	// detailUnknown marks a turn that the daemon did not see to its end.
+	detailUnknown = "outcome_unknown"
+	// errorLength bounds the text of a turn's error, in characters.
+	errorLength = 4000
+)
+
+// Who made a turn fail.
+const (
+	sourceAgent   = "agent"
+	sourceProcess = "process"
+	sourceDaemon  = "daemon"
+)
+
+// turn is how far the running turn has come.
+type turn struct {
+	// withAgent is set once the process has the prompt, or opened the turn itself.
+	withAgent  bool
+	cancelling bool
+}
+
+func (c *Chat) startNextTurn() {
+	i := c.nextWaiting()
+	if c.Row.Turn != nil || i < 0 || c.closing != nil {
+		return
+	}
+	message := c.Queue[i].Message
+	c.log(record.KindDequeued, record.Left{PromptID: message.PromptID, TurnID: message.TurnID, Queued: len(c.Queue) - 1})
+	message.Position = 0
+	c.startTurn(message)
+}
+
+func (c *Chat) startTurn(message record.Message) {
+	c.log(record.KindUserMessage, message)
+	c.logDurably(record.KindTurnStarted, record.TurnStarted{
+		Prompt: clip(message.Text, promptLength), Client: message.Client, PromptID: message.PromptID, TurnID: message.TurnID,
+	})
+	c.turn = turn{}
+	c.logStatus()
+}
+
+// turnOpened logs a turn that no prompt asked for. Beside a prompt's turn, its output is part of that one.
+func (c *Chat) turnOpened() {
+	if c.Row.Turn == nil {
+		c.log(record.KindTurnStarted, record.TurnStarted{Client: sourceAgent, TurnID: c.newID()})
+		c.turn = turn{withAgent: true}
+		c.logStatus()
+	}
+}
+
+func (c *Chat) turnEnded(ended agent.TurnEnded) {
+	if c.Row.Turn == nil || !c.turn.withAgent || c.Row.Turn.PromptID != ended.PromptID {
+		return
+	}
+	if ended.Err != nil && !c.turn.cancelling {
+		c.failTurn(ended.Err, sourceAgent, ended.Err.Reason())
+		return
+	}
+	if ended.Err != nil {
+		ended.StopReason = stopCancelled
+	}
+	c.endTurn(ended, "")
+}
+
+func (c *Chat) cancel() {
+	switch {
+	case c.Row.Turn == nil || c.turn.cancelling:
+	case !c.turn.withAgent:
+		c.endTurn(agent.TurnEnded{StopReason: stopCancelled}, "")
+	default:
+		c.turn.cancelling = true
+		c.tell(agent.Cancel{})
+		c.dropPermissions(false)
+		c.setAlarm(alarmCancel, "", c.Rules.CancelTimeout)
+	}
+}
+
+// endTurn closes the running turn as one that did not fail.
+func (c *Chat) endTurn(ended agent.TurnEnded, detail string) {
+	running := c.closeTurn()
+	reason, status := cmp.Or(ended.StopReason, "end_turn"), messages.TurnCompleted
+	if reason == stopCancelled {
+		status = messages.TurnCancelled
+	}
+	c.log(record.KindTurnEnd, record.TurnEnd{StopReason: reason, TurnID: running.TurnID, TurnSeq: running.TurnSeq, AgentMark: ended.Mark})
+	c.logDurably(record.KindTurnResult, record.TurnResult{
+		Status: status, StopReason: reason, TurnID: running.TurnID, TurnSeq: running.TurnSeq, PromptID: running.PromptID, Detail: detail,
+	})
+	c.settle(running.PromptID, ended.Usage, nil)
+	c.logStatus()
+}
+
+// failTurn closes the running turn as failed, and holds what waits, since it may build on that turn.
+func (c *Chat) failTurn(err *messages.Error, source, detail string) {
+	running := c.closeTurn()
+	text := clip(err.Message, errorLength)
+	c.log(record.KindTurnError, record.TurnError{Error: text, Code: err.Code, TurnID: running.TurnID, TurnSeq: running.TurnSeq})
+	c.logDurably(record.KindTurnResult, record.TurnResult{
+		Status: messages.TurnFailed, TurnID: running.TurnID, TurnSeq: running.TurnSeq, PromptID: running.PromptID, Detail: detail,
+		Error: text, Code: err.Code, ErrorText: text, ErrorCode: err.Code, ErrorSource: source,
+	})
+	c.holdQueue(running.TurnID)
+	c.settle(running.PromptID, nil, err)
+	c.logStatus()
+}
+
+func (c *Chat) closeTurn() *messages.Turn {
+	c.dropPermissions(false)
+	if c.turn.cancelling {
+		c.setAlarm(alarmCancel, "", 0)
+	}
+	c.turn = turn{}
+	return c.Row.Turn
+}
