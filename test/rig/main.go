@@ -1,0 +1,112 @@
+// Package rig runs the real binary for end-to-end tests: its daemon, its commands, and agents under it.
+//
+// Each test gets a scratch folder, and processes with none of this machine's environment. When the test
+// ends, the rig stops the daemon and fails the test if a process is left, or the binary panicked or raced.
+package rig
+
+import (
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// What Main hands to the tests, which may run in another process.
+const (
+	envBin      = "ACPMUX_RIG_BIN"
+	envRoot     = "ACPMUX_RIG_ROOT"
+	envIsolated = "ACPMUX_RIG_ISOLATED"
+)
+
+// Main builds the binary and runs a package's tests, on Linux in network, mount and
+// process namespaces of their own if the system allows that. Call it from TestMain.
+func Main(m *testing.M) int {
+	_ = flag.Set("test.parallel", "4") // a default: the tests wait more than they compute
+	if os.Getenv(envBin) != "" {
+		return runInside(m)
+	}
+	dir, err := os.MkdirTemp("", "rig")
+	if err == nil {
+		defer os.RemoveAll(dir)
+		err = prepare(dir)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "rig:", err)
+		return 1
+	}
+	if _, err := os.Stat(pinnedClaude()); err != nil {
+		announce("SKIPPED: the tests on the real Claude Code (test/e2e, TestClaude*). `make test` installs it and runs them.")
+	}
+	if code, ok := runIsolated(dir); ok {
+		return code
+	}
+	return m.Run()
+}
+
+// prepare fills dir/bin, the only shared folder on a test's PATH, so that no other agent can be found.
+func prepare(dir string) error {
+	gomod, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return fmt.Errorf("go env: %w", err)
+	}
+	root, bin := filepath.Dir(strings.TrimSpace(string(gomod))), filepath.Join(dir, "bin")
+	args := []string{"build", "-o", bin + "/"}
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	build := exec.Command("go", append(args, "./cmd/acpmux-actors")...)
+	build.Dir = root
+	if out, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("go build: %w\n%s", err, out)
+	}
+	for tool := range strings.FieldsSeq("awk bash cat cut env grep head kill ls mkdir ps rm sed sh sleep sort tail touch tr uname wc") {
+		if path, err := exec.LookPath(tool); err == nil {
+			if err := os.Symlink(path, filepath.Join(bin, tool)); err != nil {
+				return err
+			}
+		}
+	}
+	if err := os.Setenv(envRoot, root); err != nil {
+		return err
+	}
+	return os.Setenv(envBin, bin)
+}
+
+// Binary is the path of the program under test.
+func Binary() string { return filepath.Join(os.Getenv(envBin), "acpmux-actors") }
+
+func pinnedClaude() string {
+	return filepath.Join(os.Getenv(envRoot), ".tools", "node_modules", ".bin", "claude")
+}
+
+// announce gets a line past `go test`, which hides the output of a package that passes.
+func announce(line string) {
+	for _, path := range []string{fmt.Sprintf("/proc/%d/fd/2", os.Getppid()), "/dev/tty"} {
+		if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() {
+			continue
+		}
+		if out, err := os.OpenFile(path, os.O_WRONLY, 0); err == nil {
+			fmt.Fprintln(out, line)
+			_ = out.Close()
+			return
+		}
+	}
+	fmt.Println(line)
+}
+
+// dependOnSources reads the source folders, so that `go test` does not reuse a result after the program has changed.
+var dependOnSources = sync.OnceFunc(func() {
+	_ = filepath.WalkDir(os.Getenv(envRoot), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && path != os.Getenv(envRoot) && (entry.Name()[0] == '.' || entry.Name() == "node_modules") {
+			return fs.SkipDir
+		}
+		return nil
+	})
+})
