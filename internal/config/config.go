@@ -42,14 +42,12 @@ type Source struct {
 
 // Load reads the settings anew. With an error it returns the settings that hold without the file.
 func (s Source) Load() (settings Settings, warnings []string, err error) {
-	if s.Home == "" {
-		return s.overridden(s.defaults()), nil, nil
-	}
 	path := filepath.Join(s.Home, "config.json")
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	// Lstat, so that a link to nowhere is reported.
+	if _, err := os.Lstat(path); s.Home == "" || errors.Is(err, fs.ErrNotExist) {
 		return s.overridden(s.defaults()), nil, nil
 	}
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return s.overridden(s.defaults()), nil, err
 	}

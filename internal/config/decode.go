@@ -212,7 +212,7 @@ func (d *decoder) milliseconds(f field, least int64) time.Duration {
 		d.wrongType(f, "a number of milliseconds")
 		return 0
 	}
-	ms := literal.Float()
+	ms, _ := strconv.ParseFloat(string(literal), 64) // too large a number reads as infinity
 	if ms != math.Trunc(ms) || ms < float64(least) || ms > float64(maxMilliseconds) {
 		d.fail(f.key, fmt.Sprintf("must be a whole number from %d to %d, not %.80s", least, maxMilliseconds, literal))
 		return 0

@@ -33,7 +33,7 @@ func parse(data []byte) (hujson.Value, error) {
 	cause := strings.TrimPrefix(err.Error(), "hujson: ")
 	// The parser quotes the literal, which may be a secret.
 	if place, _, found := strings.Cut(cause, "invalid literal"); found {
-		cause = place + `not a JSON value: text needs straight double quotes, on one line, with \\ for a backslash`
+		cause = place + `not a JSON number, string, true, false or null; a string needs straight double quotes, on one line, with \\ for a backslash`
 	}
 	return hujson.Value{}, errors.New(cause)
 }
