@@ -81,7 +81,7 @@ func loadRows(o options) ([]row, error) {
 	}
 	last := slices.IndexFunc(rows, func(r row) bool { return r.UUID == o.resumeAt })
 	if last < 0 {
-		return nil, fmt.Errorf("No message found with message.uuid of: %s", o.resumeAt) //nolint:revive,staticcheck // Claude Code's words
+		return nil, fmt.Errorf("No message found with message.uuid of: %s", o.resumeAt) //nolint:staticcheck // Claude Code's words
 	}
 	return rows[:last+1], nil
 }

@@ -51,6 +51,9 @@ func Run(ctx context.Context, args []string, getenv func(string) string, stdin i
 
 	select {
 	case code := <-status:
+		if ctx.Err() != nil {
+			return statusTerminated
+		}
 		return code
 	case <-ctx.Done():
 	}

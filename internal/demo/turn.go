@@ -102,12 +102,13 @@ func (a *agent) echoPrompt() {
 
 // readSteers lets the waiting prompts join the turn. Their directives are not run.
 func (a *agent) readSteers() {
-	for _, p := range a.takeSteers() {
-		a.turn.steers = append(a.turn.steers, p)
+	steers := a.takeSteers()
+	a.turn.steers = append(a.turn.steers, steers...)
+	for _, p := range steers {
 		a.remember(row{UUID: p.uuid})
 		a.echo(p)
-		a.lifecycle("started", p)
 	}
+	a.lifecycle("started", steers...)
 }
 
 // attribute names the messages that a frame answers.

@@ -18,7 +18,7 @@ func awaitExit(pid int) {
 	}
 	// It has exited already, or there is no descriptor left for a queue.
 	for isRunning(pid) {
-		time.Sleep(sweepPause)
+		<-time.After(sweepPause)
 	}
 }
 

@@ -113,7 +113,7 @@ func (p *process) endLeftovers(s sweeper, killAt time.Time) {
 	}
 	warned := map[int]bool{}
 	// One look can miss a process that is in the middle of fork or exec.
-	for clean := 0; ; time.Sleep(sweepPause) {
+	for clean := 0; ; <-time.After(sweepPause) {
 		found := s.find(p)
 		if found.inGroup || len(found.strays) > 0 {
 			clean = 0
