@@ -17,7 +17,7 @@ import (
 func post(t *testing.T, s *Server, stream bool, messages ...jsonx.Object) (int, io.Reader) {
 	t.Helper()
 	body := jsonx.Must(jsonx.Object{"model": "m", "stream": stream, "tools": []int{1}, "messages": messages})
-	res, err := http.Post(s.URL()+"/v1/messages?beta=true", "application/json", bytes.NewReader(body)) //nolint:bodyclose // closed in Cleanup
+	res, err := http.Post(s.URL()+"/v1/messages?beta=true", "application/json", bytes.NewReader(body))
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = res.Body.Close() })
 	return res.StatusCode, res.Body
