@@ -22,7 +22,7 @@ type task struct {
 
 func (a *agent) backgroundBash(command string) { a.background(command, "Noted: task completed.") }
 
-func (a *agent) later(text string) { a.background("sleep 0.2", text) }
+func (a *agent) later(text string) { a.background("sleep 0.05", text) }
 
 func (a *agent) background(command, reply string) {
 	duration := taskTime
