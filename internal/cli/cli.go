@@ -1,0 +1,226 @@
+// Package cli is the acpmux-actors command. Each cmd_ file holds one group of commands;
+// the other files hold what they share.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/demo"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/version"
+)
+
+const (
+	program = "acpmux-actors"
+	// demoAgent is the hidden command that the demo harness runs.
+	demoAgent = "demo-agent"
+)
+
+// process is what a command knows of the world.
+type process struct {
+	args, env      []string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+// app is one run of one command.
+type app struct {
+	process
+	*term.Console
+	json bool
+	link *link
+}
+
+// Main runs the command of this process and returns its exit code.
+func Main() int {
+	p := process{args: os.Args[1:], env: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	if len(p.args) > 0 && p.args[0] == demoAgent {
+		return demo.Run(context.Background(), p.args[1:], os.Getenv, p.stdin, p.stdout, p.stderr)
+	}
+	ctx, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	go func() {
+		first := <-signals
+		signal.Stop(signals) // a second one ends the process at once
+		if first == syscall.SIGINT {
+			cancel(errInterrupt)
+		}
+		cancel(nil)
+	}()
+	return run(ctx, p)
+}
+
+func run(ctx context.Context, p process) int {
+	a := &app{process: p}
+	a.Console = term.NewConsole(p.stdout, p.stderr, p.getenv)
+	cmd, err := a.root().ExecuteContextC(ctx)
+	if a.link != nil {
+		a.link.close()
+	}
+	a.Rest()
+	a.Out.EndLine()
+	if err == nil && a.Out.WriteError() != nil {
+		err = explain(fmt.Errorf("cannot write the output: %w", a.Out.WriteError()))
+	}
+	if err == nil {
+		return 0
+	}
+	return a.report(cmd, err)
+}
+
+func (a *app) root() *cobra.Command {
+	root := group(program, "Keep coding agents alive as named chats")
+	root.Long = `Keep Claude Code and other coding agents alive as named chats.
+A chat outlives your shell, its agent's process and the daemon, which starts when needed.
+
+NAME is a chat's name, its id or a unique prefix; @ is the chat a command runs in.`
+	root.Example = `  acpmux-actors run -m demo "hello"           try it, with no account
+  acpmux-actors new -d -n fix "fix the tests"  start Claude Code on a task
+  acpmux-actors attach fix                    watch it work
+  acpmux-actors send fix "now commit"          go on talking`
+	root.Version = version.Number
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print results and errors as JSON")
+	root.SetArgs(append([]string{}, a.args...))
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+
+	section := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	section("Talk:", a.runCommand(), a.execCommand(), a.newCommand(), a.ensureCommand(), a.sendCommand(), a.attachCommand())
+	section("Look:", a.lsCommand(), a.pendingCommand(), a.lastCommand(), a.historyCommand(), a.waitCommand())
+	section("Manage:", a.sessionCommand(), a.queueCommand(), a.daemonCommand())
+	root.AddCommand(a.doctorCommand(), a.versionCommand(), a.capabilitiesCommand())
+
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Args, completion.RunE = root.Args, root.RunE
+	}
+	return root
+}
+
+// group is a command that only holds others.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: name, Short: short, SuggestionsMinimumDistance: 2,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			if near := suggestions(cmd, args[0]); len(near) > 0 {
+				return fmt.Errorf("unknown command %q; did you mean %s?", args[0], strings.Join(near, " or "))
+			}
+			return fmt.Errorf("unknown command %q", args[0])
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+// suggestions prefers a command of that very name one level down, as "session stop" for "stop".
+func suggestions(cmd *cobra.Command, typed string) []string {
+	var nested []string
+	for _, child := range cmd.Commands() {
+		if slices.ContainsFunc(child.Commands(), func(c *cobra.Command) bool { return c.Name() == typed }) {
+			nested = append(nested, child.Name()+" "+typed)
+		}
+	}
+	if nested != nil {
+		return nested
+	}
+	return cmd.SuggestionsFor(typed)
+}
+
+// many is the upper bound of a command that takes any number of arguments.
+const many = 1 << 30
+
+// command makes a command that takes from least to most arguments.
+// One whose first argument is called NAME completes chat names.
+func (a *app) command(use, short string, least, most int, do func(ctx context.Context, args []string) error) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use, Short: short, ValidArgsFunction: cobra.NoFileCompletions,
+		Args: func(cmd *cobra.Command, args []string) error {
+			usage := cmd.Parent().CommandPath() + " " + use
+			switch {
+			case len(args) < least:
+				return fmt.Errorf("missing argument: %s", usage)
+			case len(args) > most:
+				return fmt.Errorf("unexpected argument %q: %s", args[most], usage)
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := do(cmd.Context(), args); err != nil {
+				return explain(err)
+			}
+			return nil
+		},
+	}
+	if words := strings.Fields(use); len(words) > 1 && words[1] == "NAME" {
+		cmd.ValidArgsFunction = a.completeFirstChat
+	}
+	return cmd
+}
+
+func (p process) getenv(key string) string {
+	for _, entry := range slices.Backward(p.env) {
+		if value, ok := strings.CutPrefix(entry, key+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// printJSON writes one value on one line.
+func (a *app) printJSON(value any) error {
+	data, err := jsonx.Marshal(value)
+	if err != nil {
+		return err
+	}
+	a.Out.JSON(data)
+	return a.Out.WriteError()
+}
+
+// result prints the value with --json, and otherwise a line.
+func (a *app) result(value any, format string, args ...any) error {
+	if a.json {
+		return a.printJSON(value)
+	}
+	a.Out.Println(term.Plain.Of(term.Line(fmt.Sprintf(format, args...))))
+	return nil
+}
+
+// note tells the person something on stderr. With --json, stderr holds JSON lines only.
+func (a *app) note(style term.Style, format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if a.json {
+		a.Err.JSON(jsonx.Must(jsonx.Object{"note": text}))
+		return
+	}
+	a.Err.Println(style.Of(term.Line(text)))
+}
+
+// hint is a note that only a person at a terminal needs.
+func (a *app) hint(format string, args ...any) {
+	if a.Err.IsTerminal() && !a.json {
+		a.note(term.Dim, format, args...)
+	}
+}

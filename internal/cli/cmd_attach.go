@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+func (a *app) attachCommand() *cobra.Command {
+	var plain bool
+	cmd := a.command("attach NAME", "Follow a chat; leaving does not stop it", 1, 1,
+		a.onChat(func(ctx context.Context, chat *messages.Detail, _ []string) error {
+			if plain {
+				a.MakePlain()
+			}
+			return a.attach(ctx, chat.SessionID)
+		}))
+	cmd.Flags().BoolVar(&plain, "plain", false, "no colour, no sign of life and no questions")
+	return cmd
+}
+
+// transcript draws a whole chat: everyone's prompts, and what came of them.
+type transcript struct {
+	follower
+	id      string
+	lastSeq int64
+}
+
+func (a *app) attach(ctx context.Context, id string) error {
+	if err := a.watchForPurge(ctx); err != nil {
+		return err
+	}
+	attached, err := call[messages.Attached](ctx, a, messages.Attach{
+		SessionID: id, EventStream: true,
+		Paging: messages.Paging{Kinds: []string{"transcript", record.KindQueuePaused, record.KindRenamed}},
+	})
+	if err != nil {
+		return err
+	}
+	chat := attached.Session
+	t := &transcript{id: id}
+	t.follower = follower{app: a, view: a.newView(a.Out), asker: a.newAsker(chat.Summary), handle: t.event}
+	a.hint("%s (%s in %s). Ctrl-C leaves it running. Prompt it with: %s send %[1]s \"…\"", chat.Name, chat.Harness, a.path(chat.Cwd), program)
+	if attached.HasMore {
+		a.hint("earlier turns: %s history %s", program, chat.Name)
+	}
+	for i := range attached.Events {
+		t.draw(&attached.Events[i])
+	}
+	for _, pending := range chat.Pending {
+		t.asker.add(pending)
+	}
+	return t.toTheEnd(ctx)
+}
+
+// watchForPurge subscribes to the list, the only place that tells of a chat's deletion.
+func (a *app) watchForPurge(ctx context.Context) error {
+	_, err := call[messages.ChatList](ctx, a, messages.WatchChats{Limit: 1})
+	return err
+}
+
+func purged(event messages.Event, id string) error {
+	if change, ok := event.(*messages.ChatChanged); ok && change.SessionID == id && change.Kind == "purged" {
+		return fail(exitNoSession, "purged", "the chat was deleted")
+	}
+	return nil
+}
+
+// toTheEnd follows until the person leaves, which is no failure.
+func (f *follower) toTheEnd(ctx context.Context) error {
+	err := f.until(ctx, f.link.Done())
+	if errors.Is(err, context.Canceled) {
+		if f.Err.IsTerminal() {
+			f.Err.Println() // after the echoed ^C
+		}
+		return nil
+	}
+	return cmp.Or(err, client.ErrClosed)
+}
+
+func (t *transcript) event(_ context.Context, event messages.Event) error {
+	if lagged, ok := event.(*messages.Lagged); ok {
+		t.warnLagged(lagged)
+	}
+	rec, ok := event.(*messages.Record)
+	if !ok || rec.SessionID != t.id || rec.Seq <= t.lastSeq {
+		return purged(event, t.id)
+	}
+	t.draw(rec)
+	switch rec.Kind {
+	case record.KindPermissionRequest:
+		t.asker.add(decode[messages.PendingPermission](rec.Msg))
+	case record.KindPermissionDecision:
+		t.asker.decided(decode[record.PermissionDecision](rec.Msg))
+	case record.KindRenamed:
+		t.asker.chat.Name = decode[record.Renamed](rec.Msg).To
+	}
+	return nil
+}
+
+func (t *transcript) draw(rec *messages.Record) {
+	t.lastSeq = rec.Seq
+	if t.json {
+		_ = t.printJSON(rec) // the loop sees a failed write
+		return
+	}
+	v := t.view
+	v.work(rec)
+	v.warn(rec)
+	switch rec.Kind {
+	case record.KindMessageChunk:
+		t.Out.Print(term.Plain.Of(rec.ReplyText()))
+	case record.KindUserMessage:
+		t.drawPrompt(decode[record.Message](rec.Msg))
+	case record.KindQueued:
+		v.line(term.Dim, "queued: %s", term.Fit(term.Line(decode[record.Message](rec.Msg).Text), 200))
+	case record.KindQueueRemoved:
+		v.line(term.Dim, "a queued prompt was removed")
+	case record.KindQueuePaused:
+		v.line(term.Yellow, "%s held", count(len(decode[record.QueuePaused](rec.Msg).Held), "queued prompt"))
+	case record.KindTurnResult:
+		t.Out.EndLine()
+		if result := decode[record.TurnResult](rec.Msg); result.Status != messages.TurnCompleted {
+			v.line(state(result.Status).Style, "%s", ending(result.Status, result.ErrorText, result.Detail))
+		}
+	case record.KindExited:
+		exit := decode[record.Exit](rec.Msg)
+		if exit.Code != nil {
+			exit.Signal = "status " + strconv.Itoa(*exit.Code)
+		}
+		v.line(term.Red, "the agent exited (%s)", cmp.Or(exit.Signal, "signal"))
+	case record.KindStopped:
+		v.line(term.Dim, "the agent was stopped")
+	case record.KindMode:
+		v.line(term.Dim, "mode: %s", decode[record.Mode](rec.Msg).ModeID)
+	case record.KindModel:
+		v.line(term.Dim, "model: %s", decode[record.Model](rec.Msg).ModelID)
+	case record.KindForked:
+		v.line(term.Dim, "forked from %s", decode[record.Forked](rec.Msg).ParentName)
+	case record.KindRenamed:
+		v.line(term.Dim, "renamed to %s", decode[record.Renamed](rec.Msg).To)
+	}
+}
+
+func (t *transcript) drawPrompt(message record.Message) {
+	from := ""
+	if p := message.Meta.Provenance; p != nil {
+		from = term.Line(cmp.Or(p.FromName, p.From)) + " "
+	}
+	text := strings.ReplaceAll(message.Text, "\n", "\n  ")
+	for _, block := range message.Prompt {
+		if block.Type != "text" {
+			text += fmt.Sprintf(" [%s]", cmp.Or(block.Name, block.Type))
+		}
+	}
+	t.Out.Println()
+	t.Out.Println(term.Green.Of(from+"> "), term.Bold.Of(text))
+}
+
+// ending says how a turn ended, and why if it failed.
+func ending(status, errorText, detail string) string {
+	return strings.TrimSuffix("turn "+status+": "+cmp.Or(errorText, detail), ": ")
+}

@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/home"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+func (a *app) daemonCommand() *cobra.Command {
+	shutdown := a.command("shutdown", "Stop the daemon and its agents; every chat is kept", 0, 0, a.shutDown)
+	shutdown.Aliases = []string{"stop"}
+	return group("daemon", "Run, inspect or stop the daemon",
+		a.serveCommand(), shutdown,
+		a.command("start", "Start the daemon in the background, unless it is running", 0, 0, a.showStatus),
+		a.command("status", "Show how the daemon is doing; exit 1 if it is not running", 0, 0, func(ctx context.Context, args []string) error {
+			if err := a.dial(ctx); errors.Is(err, errNoDaemon) {
+				return unreachable("%v", err)
+			} else if err != nil {
+				return err
+			}
+			return a.showStatus(ctx, args)
+		}),
+		a.command("harnesses", "List the agents that can be run", 0, 0, a.listHarnesses))
+}
+
+func (a *app) showStatus(ctx context.Context, _ []string) error {
+	status, err := call[messages.DaemonStatus](ctx, a, messages.GetStatus{})
+	if err != nil {
+		return err
+	}
+	_, socket, err := home.Resolve(a.getenv)
+	if err != nil {
+		return err
+	}
+	if a.json {
+		return a.printJSON(struct {
+			*messages.DaemonStatus
+			Socket string `json:"socket"`
+		}{status, socket})
+	}
+	a.Out.Fields(fields(
+		"status", "running", "pid", strconv.Itoa(status.PID), "version", status.Version,
+		"chats", strconv.Itoa(status.Sessions), "live agents", strconv.Itoa(status.LiveAgents),
+		"harnesses", strings.Join(status.Harnesses, ", "),
+		"home", a.path(status.Home), "socket", a.path(socket), "log", a.path(filepath.Join(status.Home, logName)),
+	))
+	return nil
+}
+
+func (a *app) listHarnesses(ctx context.Context, _ []string) error {
+	list, err := call[messages.HarnessList](ctx, a, messages.ListHarnesses{})
+	if err != nil {
+		return err
+	}
+	if a.json {
+		return a.printJSON(list)
+	}
+	var rows [][]term.Span
+	for _, id := range slices.Sorted(maps.Keys(list.Harnesses)) {
+		harness, mark := list.Harnesses[id], ""
+		if id == list.DefaultHarness {
+			mark = "default"
+		}
+		about := harness.Description
+		if about == "" {
+			about = strings.Join(harness.Argv, " ")
+		}
+		rows = append(rows, []term.Span{term.Bold.Of(id), term.Plain.Of(harness.Kind), term.Green.Of(mark), term.Plain.Of(about)})
+	}
+	a.Out.Table([]string{"HARNESS", "KIND", "", "ABOUT"}, rows)
+	return nil
+}
+
+// shutDown returns once the daemon is gone, so that the next command finds its home free.
+func (a *app) shutDown(ctx context.Context, _ []string) error {
+	if err := a.dial(ctx); errors.Is(err, errNoDaemon) {
+		return a.result(jsonx.Object{"stopped": false}, "%v", err)
+	} else if err != nil {
+		return err
+	}
+	status, err := call[messages.DaemonStatus](ctx, a, messages.GetStatus{})
+	if err != nil {
+		return err
+	}
+	_, err = call[messages.ShuttingDown](ctx, a, messages.Shutdown{Reason: "daemon shutdown"})
+	if err != nil && !errors.Is(err, client.ErrClosed) && !hasReason(err, "daemon_closed") {
+		return err
+	}
+	pulse := a.newPulse()
+	defer pulse.stop()
+	for deadline := time.Now().Add(stopLimit + time.Second); otherProcessRuns(status.PID) && time.Now().Before(deadline); {
+		pulse.show("stopping the daemon")
+		if err := pause(ctx, pollGap); err != nil {
+			return err
+		}
+	}
+	// A program that embeds the daemon outlives it, so the connection has the last word.
+	select {
+	case <-a.link.Done():
+	case <-time.After(stopLimit):
+		return fail(exitTimeout, "", "the daemon (pid %d) has not stopped", status.PID)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return a.result(jsonx.Object{"stopped": true, "pid": status.PID, "keptSessions": status.Sessions},
+		"stopped the daemon; %s kept", count(status.Sessions, "chat"))
+}
+
+// otherProcessRuns counts a zombie as gone: in a container nobody may ever reap it.
+func otherProcessRuns(pid int) bool {
+	if pid <= 0 || pid == os.Getpid() || syscall.Kill(pid, 0) != nil {
+		return false
+	}
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	return !bytes.Contains(stat, []byte(") Z "))
+}

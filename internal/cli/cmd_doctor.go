@@ -1,0 +1,205 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/home"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/version"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// The verdicts of a check.
+const (
+	verdictOK   = "ok"
+	verdictWarn = "warn"
+	verdictFail = "fail"
+)
+
+type check struct {
+	Name    string `json:"name"`
+	Status  string `json:"status"`
+	Message string `json:"message"`
+}
+
+// doctor collects checks. It starts neither the daemon nor an agent.
+type doctor struct {
+	*app
+	checks []check
+}
+
+func (d *doctor) add(verdict, name, format string, args ...any) {
+	d.checks = append(d.checks, check{name, verdict, fmt.Sprintf(format, args...)})
+}
+
+func (a *app) doctorCommand() *cobra.Command {
+	return a.command("doctor", "Say what is missing or wrong; exit 1 if anything is", 0, 0, func(ctx context.Context, _ []string) error {
+		d := &doctor{app: a}
+		if dir, socket, err := home.Resolve(a.getenv); err != nil {
+			d.add(verdictFail, "home", "%v", err)
+		} else {
+			d.checkHome(dir)
+			settings := d.checkConfig(dir)
+			d.checkHarnesses(settings)
+			d.checkDaemon(ctx, socket, settings)
+		}
+		return d.print()
+	})
+}
+
+func (d *doctor) print() error {
+	healthy := !slices.ContainsFunc(d.checks, func(c check) bool { return c.Status == verdictFail })
+	if d.json {
+		if err := d.printJSON(jsonx.Object{"ok": healthy, "checks": d.checks}); err != nil {
+			return err
+		}
+	} else {
+		styles := map[string]term.Style{verdictOK: term.Green, verdictWarn: term.Yellow, verdictFail: term.Red}
+		var rows [][]term.Span
+		for _, c := range d.checks {
+			rows = append(rows, []term.Span{styles[c.Status].Of(c.Status), term.Bold.Of(c.Name), term.Plain.Of(c.Message)})
+		}
+		d.Out.Fields(rows)
+	}
+	if !healthy {
+		return exitWith(exitRuntime)
+	}
+	return nil
+}
+
+func (d *doctor) checkHome(dir string) {
+	info, err := os.Stat(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		d.add(verdictOK, "home", "%s will be created", d.path(dir))
+		return
+	}
+	if err == nil {
+		err = tryWriting(dir)
+	}
+	switch {
+	case err != nil:
+		d.add(verdictFail, "home", "chats cannot be stored: %v", err)
+	case info.Mode().Perm()&0o077 != 0:
+		d.add(verdictWarn, "home", "other users can look into it; run: chmod 700 %s", dir)
+	default:
+		d.add(verdictOK, "home", "%s", d.path(dir))
+	}
+}
+
+func tryWriting(dir string) error {
+	file, err := os.CreateTemp(dir, "doctor-")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(make([]byte, 4096))
+	return errors.Join(err, file.Close(), os.Remove(file.Name()))
+}
+
+func (d *doctor) checkConfig(dir string) config.Settings {
+	path := filepath.Join(dir, "config.json")
+	settings, warnings, err := config.Source{Home: dir, Env: d.env}.Load()
+	_, absent := os.Stat(path)
+	switch {
+	case err != nil:
+		d.add(verdictFail, "config", "%v", err)
+	case absent != nil:
+		d.add(verdictOK, "config", "none, and none is needed")
+	case len(warnings) == 0:
+		d.add(verdictOK, "config", "%s", d.path(path))
+	}
+	for _, warning := range warnings {
+		d.add(verdictWarn, "config", "%s", warning)
+	}
+	return settings
+}
+
+// checkHarnesses fails for the default harness, and only warns of the others.
+func (d *doctor) checkHarnesses(settings config.Settings) {
+	defaultID, _, missing := settings.Resolve("")
+	switch {
+	case missing == nil:
+	case missing.Reason() == "agent_spawn_failed":
+		d.add(verdictFail, "claude", "not on PATH. %s", config.InstallHint(messages.Harness{Argv: []string{"claude"}}))
+	default:
+		d.add(verdictFail, "default harness", "%v", missing)
+	}
+	for _, id := range slices.Sorted(maps.Keys(settings.Harnesses)) {
+		harness := settings.Harnesses[id]
+		if len(harness.Argv) == 0 {
+			d.add(verdictOK, id, "built in")
+			continue
+		}
+		argv, env := config.Expand(harness, ".", d.getenv("HOME"), harness.Model)
+		path, found := lookPath(argv[0], process{env: slices.Concat(d.env, env)}.getenv("PATH"))
+		switch {
+		case found:
+			d.add(verdictOK, id, "%s", d.path(path))
+		case id == defaultID:
+			d.add(verdictFail, id, "cannot run %s. %s", argv[0], config.InstallHint(harness))
+		default:
+			d.add(verdictWarn, id, "cannot run %s. %s", argv[0], config.InstallHint(harness))
+		}
+	}
+}
+
+func lookPath(name, searchPath string) (string, bool) {
+	dirs := slices.DeleteFunc(filepath.SplitList(searchPath), func(dir string) bool { return !filepath.IsAbs(dir) })
+	if strings.Contains(name, "/") {
+		path, err := exec.LookPath(name)
+		return path, err == nil
+	}
+	for _, dir := range dirs {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return path, true
+		}
+	}
+	return "", false
+}
+
+func (d *doctor) checkDaemon(ctx context.Context, socket string, settings config.Settings) {
+	err := d.dial(ctx)
+	if errors.Is(err, errNoDaemon) {
+		d.add(verdictOK, "daemon", "not running; it starts when a command needs it")
+		return
+	}
+	var status *messages.DaemonStatus
+	var chats []messages.Summary
+	if err == nil {
+		status, err = call[messages.DaemonStatus](ctx, d.app, messages.GetStatus{})
+	}
+	if err == nil {
+		chats, err = d.chats(ctx)
+	}
+	if err != nil {
+		d.add(verdictFail, "daemon", "%v", err)
+		return
+	}
+	const restart = "; restart it with: " + program + " daemon shutdown"
+	d.add(verdictOK, "daemon", "pid %d at %s", status.PID, d.path(socket))
+	if running := d.link.Info().Daemon; running.Version != version.Number || running.Build != version.Build() {
+		d.add(verdictWarn, "daemon", "it is %s (%s), and this program is %s (%s)"+restart, running.Version, running.Build, version.Number, version.Build())
+	}
+	for _, id := range slices.Sorted(maps.Keys(settings.Harnesses)) {
+		if !slices.Contains(status.Harnesses, id) {
+			d.add(verdictWarn, "daemon", "its PATH has no %s"+restart, id)
+		}
+	}
+	for _, chat := range chats {
+		if chat.Fault != "" {
+			d.add(verdictFail, "chat "+chat.Name, "%s", chat.Fault)
+		}
+	}
+}

@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+func (a *app) lsCommand() *cobra.Command {
+	status := choices{several: true}
+	var pendingOnly bool
+	cmd := a.command("ls", "List the chats, most recently active first", 0, 0, func(ctx context.Context, _ []string) error {
+		var statuses []messages.Status
+		for _, s := range status.chosen {
+			statuses = append(statuses, messages.Status(s))
+		}
+		chats, err := a.chats(ctx, statuses...)
+		if err != nil {
+			return err
+		}
+		if pendingOnly {
+			chats = slices.DeleteFunc(chats, func(chat messages.Summary) bool { return chat.PendingPermissions == 0 })
+		}
+		switch {
+		case a.json:
+			return a.printJSON(jsonx.Object{"sessions": chats})
+		case len(chats) > 0:
+			a.printChats(chats)
+		case pendingOnly || statuses != nil:
+			a.hint("no chat matches")
+		default:
+			a.hint("no chats yet; start one with: %s run \"hello\"", program)
+		}
+		return nil
+	})
+	cmd.Aliases = []string{"list"}
+	status.register(cmd, "status", "only chats that are", "idle", "ready", "running", "waiting", "disconnected", "closed")
+	cmd.Flags().BoolVar(&pendingOnly, "pending", false, "only chats that wait for a permission")
+	return cmd
+}
+
+func (a *app) printChats(chats []messages.Summary) {
+	rows := make([][]term.Span, len(chats))
+	for i, chat := range chats {
+		style := term.Yellow
+		if chat.Fault != "" {
+			style = term.Red
+		}
+		notes := remarks(chat, time.Now())
+		rows[i] = []term.Span{
+			term.Bold.Of(chat.Name), state(chat.Status), term.Plain.Of(chat.Harness), term.Dim.Of(a.when(chat.UpdatedAt)),
+			style.Of(notes), term.Plain.Of(chat.LastPrompt),
+		}
+		if a.Out.IsTerminal() && chat.Fault != "" {
+			rows[i][4].Text = term.Fit(term.Line(notes), 30) // session info has the rest
+		}
+	}
+	a.Out.Table([]string{"NAME", "STATUS", "AGENT", "ACTIVE", "NOTES", "LAST PROMPT"}, rows)
+}
+
+// remarks lists what about a chat may need a person.
+func remarks(chat messages.Summary, now time.Time) string {
+	var notes []string
+	add := func(applies bool, note string) {
+		if applies {
+			notes = append(notes, note)
+		}
+	}
+	held := 0
+	for _, queued := range chat.Queue {
+		if queued.Held {
+			held++
+		}
+	}
+	add(chat.Fault != "", "fault: "+chat.Fault)
+	add(chat.Status == messages.StatusRunning && chat.HeardAt > 0, "silent "+span(now.Sub(time.UnixMilli(chat.HeardAt))))
+	add(chat.PendingPermissions > 0, count(chat.PendingPermissions, "permission"))
+	add(chat.Queued > held, fmt.Sprintf("%d queued", chat.Queued-held))
+	add(held > 0, fmt.Sprintf("%d held", held))
+	add(chat.Turn == nil && chat.LastTurn != nil && chat.LastTurn.Status == messages.TurnFailed, "failed")
+	add(chat.Unread, "unread")
+	return strings.Join(notes, ", ")
+}
+
+// chatPermission is a pending permission and the chat it belongs to.
+type chatPermission struct {
+	SessionID string `json:"sessionId"`
+	Name      string `json:"name"`
+	messages.PendingPermission
+}
+
+func (a *app) pendingCommand() *cobra.Command {
+	return a.command("pending", "List the permissions and questions that wait for an answer", 0, 0, func(ctx context.Context, _ []string) error {
+		chats, err := a.chats(ctx, messages.StatusWaiting)
+		if err != nil {
+			return err
+		}
+		var open []chatPermission
+		var rows [][]term.Span
+		for _, chat := range chats {
+			detail, err := a.chat(ctx, chat.SessionID)
+			if isNoSession(err) {
+				continue
+			} else if err != nil {
+				return err
+			}
+			for _, pending := range detail.Pending {
+				open = append(open, chatPermission{chat.SessionID, chat.Name, pending})
+				kind := cmp.Or(pending.Request.ToolCall.Kind, "other")
+				if len(pending.Request.Questions) > 0 {
+					kind = "question"
+				}
+				rows = append(rows, []term.Span{
+					term.Bold.Of(chat.Name), term.Dim.Of(a.shortID(pending.PermissionID)),
+					term.Yellow.Of(kind), term.Plain.Of(describeRequest(pending.Request)),
+				})
+			}
+		}
+		switch {
+		case a.json:
+			return a.printJSON(jsonx.Object{"pending": open})
+		case open == nil:
+			a.hint("nothing waits for an answer")
+		default:
+			a.Out.Table([]string{"CHAT", "ID", "KIND", "REQUEST"}, rows)
+			a.hint("answer with: %s", answerCommands(open[0].Name, open[0].Request))
+		}
+		return nil
+	})
+}
+
+const uuidLength = 36
+
+// shortID shows a person the end of a UUID, since those made together begin alike.
+func (a *app) shortID(id string) string {
+	if a.Out.IsTerminal() && len(id) == uuidLength {
+		return id[len(id)-8:]
+	}
+	return id
+}
+
+// pickByID finds the item with this id, or else the only one whose id ends or begins so.
+func pickByID[T any](items []T, idOf func(T) string, given string) (found T, ok bool) {
+	matches := 0
+	for _, item := range items {
+		switch id := idOf(item); {
+		case id == given:
+			return item, true
+		case len(given) >= 4 && (strings.HasSuffix(id, given) || strings.HasPrefix(id, given)):
+			found = item
+			matches++
+		}
+	}
+	return found, matches == 1
+}

@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+	"golang.org/x/sys/unix"
+	"gopkg.in/natefinch/lumberjack.v2"
+
+	acpmux "github.com/acpmux-actors/acpmux-actors"
+	"github.com/acpmux-actors/acpmux-actors/internal/home"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/version"
+)
+
+const (
+	logName = "daemon.log"
+	// logMegabytes bounds the log, and the one older file kept beside it.
+	logMegabytes = 5
+	// stopLimit leaves time to exit within 5 s of a signal.
+	stopLimit = 4500 * time.Millisecond
+)
+
+func (a *app) serveCommand() *cobra.Command {
+	var readyFD int
+	var level choices
+	cmd := a.command("run", "Run the daemon in the foreground", 0, 0, func(ctx context.Context, _ []string) error {
+		announce, err := announcer(readyFD)
+		if err != nil {
+			return err
+		}
+		threshold := zerolog.InfoLevel
+		if level.chosen != nil {
+			threshold, _ = zerolog.ParseLevel(level.String())
+		}
+		return a.serve(ctx, threshold, announce)
+	})
+	cmd.Flags().IntVar(&readyFD, "ready-fd", 0, "write one JSON line to this file `descriptor` once the socket is bound")
+	level.register(cmd, "log-level", "the least that is logged (default info)", "debug", "info", "warn", "error")
+	return cmd
+}
+
+// announcer returns the function that tells the daemon's starter how the start went.
+func announcer(fd int) (func(readiness), error) {
+	if fd == 0 {
+		return func(readiness) {}, nil
+	}
+	// A descriptor that closes on exec was not inherited: it is the Go runtime's own.
+	if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); err != nil || flags&unix.FD_CLOEXEC != 0 {
+		return nil, usage("--ready-fd %d is not an open file descriptor", fd)
+	}
+	if fd > 2 {
+		syscall.CloseOnExec(fd)
+	}
+	return func(state readiness) {
+		state.PID = os.Getpid()
+		_, _ = syscall.Write(fd, append(jsonx.Must(state), '\n'))
+		if fd > 2 {
+			_ = syscall.Close(fd)
+		}
+	}, nil
+}
+
+func (a *app) serve(ctx context.Context, level zerolog.Level, announce func(readiness)) error {
+	// Losing the terminal stops the daemon in good order. Losing the reader of stderr does not stop it.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	if !signal.Ignored(syscall.SIGHUP) {
+		var stop context.CancelFunc
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stop()
+	}
+	dir, socket, err := home.Resolve(a.getenv)
+	var daemon *acpmux.Daemon
+	var log zerolog.Logger
+	if err == nil {
+		log = a.daemonLog(dir).Level(level)
+		daemon, err = a.spawn(dir, socket, log)
+	}
+	if err != nil {
+		e := fail(exitRuntime, "daemon_start_failed", "%v", err)
+		if errors.Is(err, acpmux.ErrLocked) {
+			e.Detail = detailLocked
+		}
+		announce(readiness{Socket: socket, Error: e.Message, Detail: e.Detail})
+		return e
+	}
+	log.Info().Int("pid", os.Getpid()).Str("version", version.Number).Str("socket", socket).Msg("ready")
+	announce(readiness{Ready: true, Socket: socket})
+
+	select {
+	case <-ctx.Done():
+	case <-daemon.Done():
+	}
+	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopLimit)
+	defer cancel()
+	err = daemon.Stop(stopping)
+	if died := daemon.Err(); died != nil {
+		err = died
+	}
+	log.Err(err).Msg("stopped")
+	if err != nil {
+		return fail(exitRuntime, "daemon_failed", "the daemon did not stop in good order: %v", err)
+	}
+	return nil
+}
+
+func (a *app) spawn(dir, socket string, log zerolog.Logger) (*acpmux.Daemon, error) {
+	demo, err := demoCommand()
+	if err != nil {
+		return nil, err
+	}
+	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
+		return slog.New(zerolog.NewSlogHandler(log.Level(max(zerolog.WarnLevel, log.GetLevel()))))
+	}))
+	return acpmux.Spawn(system.Root, acpmux.Config{Home: dir, Socket: socket, Env: a.env, DemoCommand: demo}, log)
+}
+
+func demoCommand() ([]string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, fmt.Errorf("find this program: %w", err)
+	}
+	return []string{self, demoAgent}, nil
+}
+
+// daemonLog writes JSON lines to the home and to stderr. A log that cannot be written stops nothing.
+func (a *app) daemonLog(dir string) zerolog.Logger {
+	path := filepath.Join(dir, logName)
+	_ = os.MkdirAll(dir, 0o700) // or the log would make the home, open to all
+	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
+		_ = debug.SetCrashOutput(file, debug.CrashOptions{})
+		_ = file.Close()
+	}
+	var stderr io.Writer = jsonLines{a.stderr}
+	if a.Err.IsTerminal() && !a.json {
+		stderr = zerolog.ConsoleWriter{
+			Out: a.stderr, NoColor: !a.Err.Coloured(), TimeFormat: time.TimeOnly,
+			FormatMessage: func(message any) string { return term.Line(fmt.Sprint(message)) },
+		}
+	}
+	file := &lumberjack.Logger{Filename: path, MaxSize: logMegabytes, MaxBackups: 1}
+	return zerolog.New(zerolog.SyncWriter(zerolog.MultiLevelWriter(jsonLines{file}, stderr))).With().Timestamp().Logger()
+}
+
+// jsonLines keeps a log safe to cat.
+type jsonLines struct{ io.Writer }
+
+func (w jsonLines) Write(line []byte) (int, error) {
+	_, err := w.Writer.Write(term.CleanJSON(line))
+	return len(line), err
+}

@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+func (a *app) sessionCommand() *cobra.Command {
+	return group("session", "Inspect, change or stop a chat, and answer its permissions",
+		a.command("info NAME", "Show everything about a chat", 1, 1, a.onChat(a.showInfo)),
+		a.command("cancel NAME", "Cancel the running turn", 1, 1, a.onChat(a.cancelTurn)),
+		a.command("rename NAME NEW_NAME", "Rename a chat", 2, 2, a.onChat(a.rename)),
+		a.stopCommand(), a.forkCommand(), a.setCommand(), a.allowCommand(), a.denyCommand(), a.tailCommand())
+}
+
+func (a *app) showInfo(_ context.Context, chat *messages.Detail, _ []string) error {
+	if a.json {
+		return a.printJSON(chat)
+	}
+	var modes, models, waiting []string
+	if chat.Modes != nil {
+		for _, mode := range chat.Modes.AvailableModes {
+			modes = append(modes, mode.ID)
+		}
+	}
+	for _, model := range chat.Models {
+		models = append(models, model.ModelID)
+	}
+	for _, pending := range chat.Pending {
+		waiting = append(waiting, describeRequest(pending.Request))
+	}
+	var pid, lastTurn string
+	if chat.AgentPID != 0 {
+		pid = strconv.Itoa(chat.AgentPID)
+	}
+	if last := chat.LastTurn; last != nil {
+		lastTurn = strings.TrimPrefix(ending(last.Status, last.ErrorText, last.Detail), "turn ")
+	}
+	a.Out.Fields(fields(
+		"name", chat.Name, "id", chat.SessionID, "status", string(chat.Status), "notes", remarks(chat.Summary, time.Now()),
+		"waiting for", strings.Join(waiting, "; "), "folder", a.path(chat.Cwd), "harness", chat.Harness,
+		"model", chat.Model, "models", strings.Join(models, ", "), "mode", chat.CurrentModeID, "modes", strings.Join(modes, ", "),
+		"policy", string(chat.Policy), "agent pid", pid, "agent session", chat.AgentSessionID, "forked from", chat.ParentID,
+		"created", a.when(chat.CreatedAt), "active", a.when(chat.UpdatedAt), "turns", strconv.Itoa(chat.TurnCount),
+		"last turn", lastTurn, "last prompt", chat.LastPrompt, "last reply", chat.Preview,
+	))
+	return nil
+}
+
+func (a *app) cancelTurn(ctx context.Context, chat *messages.Detail, _ []string) error {
+	if _, err := call[messages.Empty](ctx, a, messages.Cancel{SessionID: chat.SessionID}); err != nil {
+		return err
+	}
+	result := jsonx.Object{"sessionId": chat.SessionID, "cancelled": chat.Turn != nil}
+	if chat.Turn == nil {
+		return a.result(result, "%s has no running turn", chat.Name)
+	}
+	return a.result(result, "cancelling the turn of %s", chat.Name)
+}
+
+func (a *app) rename(ctx context.Context, chat *messages.Detail, args []string) error {
+	renamed, err := call[messages.Summary](ctx, a, messages.Rename{SessionID: chat.SessionID, NewName: args[0]})
+	if err != nil {
+		return err
+	}
+	return a.result(renamed, "renamed %s to %s", chat.Name, renamed.Name)
+}
+
+func (a *app) stopCommand() *cobra.Command {
+	var purge bool
+	// The chat is not looked up first: one too damaged to describe can still be deleted.
+	cmd := a.command("stop NAME", "Stop a chat's agent; the next prompt resumes it", 1, 1, func(ctx context.Context, args []string) error {
+		ref, err := a.chatRef(args[0])
+		if err != nil {
+			return err
+		}
+		killed, err := call[messages.Killed](ctx, a, messages.Kill{SessionID: ref, Purge: purge})
+		if err != nil {
+			return err
+		}
+		if killed.Purged {
+			return a.result(killed, "deleted %s", args[0])
+		}
+		return a.result(killed, "stopped %s", args[0])
+	})
+	cmd.Flags().BoolVar(&purge, "purge", false, "also delete the chat and its log")
+	return cmd
+}
+
+func (a *app) forkCommand() *cobra.Command {
+	var name, cwd string
+	cmd := a.command("fork NAME [NEW_NAME]", "Copy a chat up to its last finished turn, and print the copy's name", 1, 2,
+		a.onChat(func(ctx context.Context, chat *messages.Detail, args []string) (err error) {
+			if len(args) > 0 {
+				name = cmp.Or(name, args[0])
+			}
+			if cwd != "" {
+				if cwd, err = filepath.Abs(cwd); err != nil {
+					return err
+				}
+			}
+			fork, err := call[messages.Opened](ctx, a, messages.Fork{SessionID: chat.SessionID, Cwd: cwd, Options: messages.ForkOptions{Name: name}})
+			if err != nil {
+				return err
+			}
+			return a.result(fork.Chat.Summary, "%s", fork.Chat.Name)
+		}))
+	cmd.Flags().StringVarP(&name, "name", "n", "", "the copy's name, as NEW_NAME")
+	cmd.Flags().StringVar(&cwd, "cwd", "", "the `folder` the copy works in (default: the same)")
+	_ = cmd.MarkFlagDirname("cwd")
+	return cmd
+}
+
+func (a *app) setCommand() *cobra.Command {
+	cmd := a.command("set NAME KEY=VALUE...", "Change a chat's model, mode, policy or another option of its agent", 2, many,
+		a.onChat(func(ctx context.Context, chat *messages.Detail, args []string) error {
+			requests := make([]messages.Request, len(args))
+			for i, arg := range args {
+				var err error
+				if requests[i], err = setting(chat.SessionID, arg); err != nil {
+					return err
+				}
+			}
+			for i, req := range requests {
+				if _, err := call[jsonx.Raw](ctx, a, req); err != nil {
+					e := explain(err)
+					e.Message = args[i] + ": " + e.Message
+					if i > 0 {
+						e.Message += " (already set: " + strings.Join(args[:i], " ") + ")"
+					}
+					return e
+				}
+			}
+			changed, err := a.chat(ctx, chat.SessionID)
+			if err != nil {
+				return err
+			}
+			return a.result(changed.Summary, "set %s in %s", strings.Join(args, " "), chat.Name)
+		}))
+	cmd.Example = "  acpmux-actors session set fix model=opus mode=plan policy=approve-reads"
+	cmd.ValidArgsFunction = a.completeThen(cobra.ShellCompDirectiveNoSpace, "model=", "mode=", "policy=")
+	return cmd
+}
+
+func setting(id, arg string) (messages.Request, error) {
+	key, value, _ := strings.Cut(arg, "=")
+	switch {
+	case key == "" || value == "":
+		return nil, usage("%q is not KEY=VALUE, such as model=opus, mode=plan or policy=ask", arg)
+	case key == "model":
+		return messages.SetModel{SessionID: id, ModelID: value}, nil
+	case key == "mode":
+		return messages.SetMode{SessionID: id, ModeID: value}, nil
+	case key != "policy":
+		return messages.SetConfigOption{SessionID: id, ConfigID: key, Value: jsonx.Must(value)}, nil
+	case !slices.Contains(policies(), value):
+		return nil, usage("unknown policy %q; want one of %s", value, strings.Join(policies(), ", "))
+	}
+	return messages.SetPolicy{SessionID: id, Policy: messages.Policy(value)}, nil
+}

@@ -1,0 +1,216 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// chatFlags shape a new chat.
+type chatFlags struct {
+	agent, name, cwd, effort string
+	policy                   choices
+	ephemeral                bool
+}
+
+func (a *app) registerChatFlags(cmd *cobra.Command, f *chatFlags, named bool) {
+	cmd.Flags().StringVarP(&f.agent, "model", "m", "", "the agent, as `HARNESS[/MODEL]`, such as claude/opus or demo")
+	if named {
+		cmd.Flags().StringVarP(&f.name, "name", "n", "", "the chat's name (default: the folder's)")
+	}
+	cmd.Flags().StringVar(&f.cwd, "cwd", "", "the `folder` the agent works in (default: this one)")
+	cmd.Flags().StringVar(&f.effort, "effort", "", "how hard the model thinks, such as low or high")
+	f.policy.register(cmd, "policy", "what is allowed without asking", policies()...)
+	_ = cmd.MarkFlagDirname("cwd")
+	_ = cmd.RegisterFlagCompletionFunc("model", a.completeHarnesses)
+}
+
+func (a *app) create(ctx context.Context, f *chatFlags) (messages.Summary, error) {
+	cwd, err := filepath.Abs(f.cwd)
+	if err != nil {
+		return messages.Summary{}, fail(exitUsage, "bad_cwd", "cannot tell which folder this is: %v", err)
+	}
+	harness, model, _ := strings.Cut(f.agent, "/")
+	opened, err := call[messages.Opened](ctx, a, messages.NewChat{Cwd: cwd, Options: messages.ChatOptions{
+		Name: f.name, Harness: harness, Model: model, Effort: f.effort,
+		Policy: messages.Policy(f.policy.String()), Ephemeral: f.ephemeral,
+	}})
+	if err != nil {
+		return messages.Summary{}, err
+	}
+	return opened.Chat.Summary, nil
+}
+
+// openedChat is what new and ensure print with --json.
+type openedChat struct {
+	messages.Summary
+	Created  bool   `json:"created"`
+	PromptID string `json:"promptId,omitzero"`
+	TurnID   string `json:"turnId,omitzero"`
+}
+
+func (a *app) runCommand() *cobra.Command {
+	return a.oneTurnCommand("run PROMPT", "Create a chat, prompt it and print the reply", &chatFlags{})
+}
+
+func (a *app) execCommand() *cobra.Command {
+	return a.oneTurnCommand("exec PROMPT", "Like run, but delete the chat afterwards", &chatFlags{ephemeral: true})
+}
+
+func (a *app) oneTurnCommand(use, short string, shape *chatFlags) *cobra.Command {
+	flags := turnFlags{quiet: true}
+	cmd := a.command(use, short, 0, many, func(ctx context.Context, args []string) error {
+		blocks, err := a.needPrompt(ctx, args, flags.files)
+		if err != nil {
+			return err
+		}
+		ctx, cancel := flags.timeout.bound(ctx)
+		defer cancel()
+		chat, err := a.create(ctx, shape)
+		if err != nil {
+			return err
+		}
+		err = a.converse(ctx, chat, blocks, &flags)
+		switch {
+		case shape.ephemeral && ctx.Err() == nil:
+			// Closing the connection would do it too, but only after this command has returned.
+			_, _ = call[messages.Killed](ctx, a, messages.Kill{SessionID: chat.SessionID, Purge: true})
+		case err == nil:
+			a.hint("go on with: %s send %s \"…\"", program, chat.Name)
+		}
+		return err
+	})
+	a.registerChatFlags(cmd, shape, true)
+	flags.register(cmd)
+	return cmd
+}
+
+func (a *app) newCommand() *cobra.Command {
+	var shape chatFlags
+	var flags turnFlags
+	var detach bool
+	cmd := a.command("new [PROMPT]", "Create a chat and attach to it", 0, many, func(ctx context.Context, args []string) error {
+		blocks, err := a.readPrompt(ctx, args, flags.files)
+		if err != nil {
+			return err
+		}
+		chat, err := a.create(ctx, &shape)
+		if err != nil {
+			return err
+		}
+		// A script has no Ctrl-C to leave with, so it stays only as long as the turn.
+		stay := !detach && a.Out.IsTerminal() && !a.json
+		if blocks != nil && !detach && !stay {
+			return a.converse(ctx, chat, blocks, &flags)
+		}
+		opened := openedChat{Summary: chat, Created: true}
+		if blocks != nil {
+			accepted, err := a.submit(ctx, chat, blocks, &flags)
+			if err != nil {
+				return err
+			}
+			opened.PromptID, opened.TurnID = accepted.PromptID, accepted.TurnID
+		}
+		if stay {
+			return inChat(chat.SessionID, a.attach(ctx, chat.SessionID))
+		}
+		return a.result(opened, "%s", chat.Name)
+	})
+	a.registerChatFlags(cmd, &shape, true)
+	flags.registerFiles(cmd)
+	cmd.Flags().BoolVarP(&detach, "detach", "d", false, "print the chat's name and return once the prompt is accepted")
+	return cmd
+}
+
+func (a *app) ensureCommand() *cobra.Command {
+	var shape chatFlags
+	flags := turnFlags{quiet: true}
+	cmd := a.command("ensure NAME [PROMPT]", "Get the chat of this name, or create it", 1, many, func(ctx context.Context, args []string) error {
+		blocks, err := a.readPrompt(ctx, args[1:], flags.files)
+		if err != nil {
+			return err
+		}
+		ctx, cancel := flags.timeout.bound(ctx)
+		defer cancel()
+		shape.name = args[0]
+		opened, err := a.ensure(ctx, &shape)
+		if err != nil {
+			return err
+		}
+		if blocks != nil {
+			return a.converse(ctx, opened.Summary, blocks, &flags)
+		}
+		return a.result(opened, "%s", opened.Name)
+	})
+	a.registerChatFlags(cmd, &shape, false)
+	flags.register(cmd)
+	return cmd
+}
+
+// ensure takes the name exactly: a chat that merely begins with it is another chat.
+func (a *app) ensure(ctx context.Context, shape *chatFlags) (openedChat, error) {
+	found, err := a.chat(ctx, shape.name)
+	switch {
+	case err == nil && (found.Name == shape.name || shape.name == "@"):
+		return openedChat{Summary: found.Summary}, nil
+	case err != nil && !isNoSession(err) && !hasReason(err, "ambiguous_session"):
+		return openedChat{}, err
+	}
+	chat, err := a.create(ctx, shape)
+	if !hasReason(err, "name_taken") {
+		return openedChat{Summary: chat, Created: true}, err
+	}
+	if found, _ = a.chat(ctx, shape.name); found == nil || found.Name != shape.name {
+		return openedChat{}, err
+	}
+	return openedChat{Summary: found.Summary}, nil
+}
+
+func (a *app) sendCommand() *cobra.Command {
+	var flags turnFlags
+	var noWait bool
+	cmd := a.command("send NAME PROMPT", "Prompt a chat and stream the reply", 1, many, func(ctx context.Context, args []string) error {
+		if noWait && (flags.timeout.set || flags.onPermission.chosen != nil) {
+			return usage("--timeout and --on-permission need a command that waits, so they do not go with --no-wait")
+		}
+		blocks, err := a.needPrompt(ctx, args[1:], flags.files)
+		if err != nil {
+			return err
+		}
+		ctx, cancel := flags.timeout.bound(ctx)
+		defer cancel()
+		chat, err := a.chat(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		if !noWait {
+			if caller := a.getenv("ACPMUX_SESSION_ID"); caller == chat.SessionID && chat.Turn != nil {
+				return usage("a chat cannot wait for its own next turn; add --no-wait")
+			}
+			return a.converse(ctx, chat.Summary, blocks, &flags)
+		}
+		accepted, err := a.submit(ctx, chat.Summary, blocks, &flags)
+		if err != nil {
+			return err
+		}
+		state := accepted.State
+		if accepted.Duplicate {
+			state = "duplicate"
+		}
+		return a.result(accepted, "%s %s", cmp.Or(state, "accepted"), accepted.PromptID)
+	})
+	cmd.Long = cmd.Short + `.
+
+The prompt waits its turn if the chat is busy. A PROMPT of - is read from stdin.
+The reply goes to stdout and the rest to stderr. Ctrl-C cancels this prompt.`
+	flags.register(cmd)
+	cmd.Flags().BoolVarP(&flags.quiet, "quiet", "q", false, "print only the reply")
+	cmd.Flags().BoolVar(&noWait, "no-wait", false, "return once the prompt is accepted")
+	cmd.Flags().StringVar(&flags.promptID, "prompt-id", "", "an `id` that runs once, however often it is sent")
+	return cmd
+}

@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// exitPermission is wait's own meaning of 2.
+const exitPermission exit = 2
+
+func (a *app) waitCommand() *cobra.Command {
+	until := choices{several: true}
+	var timeout seconds
+	var all, replies bool
+	cmd := a.command("wait [NAME...]", "Wait until a chat's turn ends or it needs a permission", 0, many, func(ctx context.Context, args []string) error {
+		req := messages.Wait{Until: until.chosen, All: all}
+		for _, name := range args {
+			ref, err := a.chatRef(name)
+			if err != nil {
+				return err
+			}
+			req.Sessions = append(req.Sessions, ref)
+		}
+		if timeout.set {
+			req.TimeoutMs = new(timeout.Milliseconds())
+		}
+		waited, err := call[messages.Waited](ctx, a, req)
+		if err != nil {
+			return err
+		}
+		if waited.TimedOut {
+			var late []string
+			for _, chat := range waited.Sessions {
+				if !chat.Resolved {
+					late = append(late, chat.Name+" is "+string(chat.Status))
+				}
+			}
+			return fail(exitTimeout, "", "after %s, %s", timeout.Duration, strings.Join(late, ", "))
+		}
+		return a.printWaited(ctx, waited, replies)
+	})
+	cmd.Long = cmd.Short + `.
+
+With no NAME, wait for any chat that is working now.
+Exits 0 when a turn ended, 1 if it failed, 2 on a waiting permission, 3 on timeout.`
+	cmd.ValidArgsFunction = a.completeChats
+	until.register(cmd, "until", "the states to wait for (default ready,permission)",
+		messages.UntilReady, messages.UntilPermission, messages.UntilRunning, messages.UntilDone, messages.UntilClosed)
+	cmd.Flags().BoolVar(&all, "all", false, "wait for every chat, not just the first")
+	cmd.Flags().Var(&timeout, "timeout", "give up after this long; the turn goes on")
+	cmd.Flags().BoolVar(&replies, "print", false, "print the reply")
+	return cmd
+}
+
+type waitedChat struct {
+	messages.WaitedChat
+	Reply *string `json:"reply,omitzero"`
+}
+
+func (a *app) printWaited(ctx context.Context, waited *messages.Waited, replies bool) error {
+	var code exit
+	var rows [][]term.Span
+	chats := make([]waitedChat, len(waited.Sessions))
+	for i, chat := range waited.Sessions {
+		if chats[i].WaitedChat = chat; !chat.Resolved {
+			continue
+		}
+		ended := chat.LastTurn != nil && (slices.Contains(chat.Matched, messages.UntilReady) || slices.Contains(chat.Matched, messages.UntilDone))
+		outcome := ""
+		switch {
+		case chat.Missing:
+			chat.Name, outcome = chat.SessionID, "deleted"
+		case slices.Contains(chat.Matched, messages.UntilPermission):
+			code, outcome = max(code, exitPermission), "needs "+count(chat.PendingPermissions, "permission")
+		case ended:
+			outcome = ending(chat.LastTurn.Status, chat.LastTurn.ErrorText, chat.LastTurn.Detail)
+			if chat.LastTurn.Status == messages.TurnFailed {
+				code = max(code, exitRuntime)
+			}
+		}
+		rows = append(rows, []term.Span{term.Bold.Of(chat.Name), state(chat.Status), term.Plain.Of(outcome)})
+		if !replies {
+			continue
+		}
+		if !ended {
+			a.note(term.Yellow, "%s is %s", chat.Name, chat.Status)
+			continue
+		}
+		turns, err := a.lastTurns(ctx, chat.Summary, 1)
+		if err != nil {
+			return err
+		}
+		for _, turn := range turns {
+			if chats[i].Reply = turn.Reply; a.json {
+				break
+			}
+			if len(chats) > 1 {
+				a.Out.Println(term.Bold.Of("== " + chat.Name))
+			}
+			a.printReply(turn)
+		}
+	}
+	switch {
+	case a.json:
+		err := a.printJSON(map[string]any{"sessions": chats, "resolved": waited.Resolved, "timedOut": false})
+		if err != nil {
+			return err
+		}
+	case len(chats) == 0:
+		a.hint("no chat is working")
+	case !replies:
+		a.Out.Fields(rows)
+	}
+	if code != 0 {
+		return exitWith(code)
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/home"
+	"github.com/acpmux-actors/acpmux-actors/internal/term"
+)
+
+// completionLimit keeps a stuck daemon from freezing the shell.
+const completionLimit = 2 * time.Second
+
+func (a *app) completeFirstChat(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return a.completeChats(cmd, args, prefix)
+}
+
+// completeChats offers the chats not yet named. It never starts the daemon.
+func (a *app) completeChats(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionLimit)
+	defer cancel()
+	a.MakePlain()
+	if a.dial(ctx) != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	chats, _ := a.chats(ctx)
+	var names []cobra.Completion
+	for _, chat := range chats {
+		if strings.HasPrefix(chat.Name, prefix) && !slices.Contains(args, chat.Name) {
+			names = append(names, cobra.CompletionWithDesc(term.Line(chat.Name), term.Line(string(chat.Status))))
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// completeThen completes a chat's name, and after it some fixed words.
+func (a *app) completeThen(directive cobra.ShellCompDirective, words ...string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		if len(args) == 0 {
+			return a.completeChats(cmd, args, prefix)
+		}
+		return words, directive | cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func (a *app) completeHarnesses(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var ids []cobra.Completion
+	if dir, _, err := home.Resolve(a.getenv); err == nil {
+		settings, _, _ := config.Source{Home: dir, Env: a.env}.Load()
+		for _, id := range slices.Sorted(maps.Keys(settings.Harnesses)) {
+			ids = append(ids, term.Line(id))
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// span is a length of time at a glance.
+func span(d time.Duration) string {
+	switch d = max(d, 0); {
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", d/time.Second)
+	case d < time.Hour:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	}
+	return fmt.Sprintf("%dd", d/(24*time.Hour))
+}
+
+// when is an age for a person, and a timestamp for a program.
+func (a *app) when(ms int64) string {
+	if a.Out.IsTerminal() {
+		return span(time.Since(time.UnixMilli(ms))) + " ago"
+	}
+	return time.UnixMilli(ms).UTC().Format(time.RFC3339)
+}
+
+// path shortens the home folder to ~ for a person.
+func (a *app) path(path string) string {
+	rest, ok := strings.CutPrefix(path, a.getenv("HOME"))
+	if ok && rest != path && a.Out.IsTerminal() && (rest == "" || rest[0] == '/') {
+		return "~" + rest
+	}
+	return path
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// state colours the status of a chat or a turn.
+func state[S ~string](status S) term.Span {
+	style := term.Dim
+	switch string(status) {
+	case string(messages.StatusRunning):
+		style = term.Cyan
+	case string(messages.StatusReady), messages.TurnCompleted:
+		style = term.Green
+	case string(messages.StatusWaiting), messages.TurnCancelled:
+		style = term.Yellow
+	case string(messages.StatusDisconnected), messages.TurnFailed:
+		style = term.Red
+	}
+	return style.Of(string(status))
+}
+
+// fields turns pairs of label and value into rows, without the empty values.
+func fields(pairs ...string) [][]term.Span {
+	var rows [][]term.Span
+	for i := 0; i+1 < len(pairs); i += 2 {
+		if pairs[i+1] != "" {
+			rows = append(rows, []term.Span{term.Dim.Of(pairs[i]), term.Plain.Of(pairs[i+1])})
+		}
+	}
+	return rows
+}
+
+// decode reads as much of a payload as has the expected shape.
+func decode[T any](data []byte) T {
+	var value T
+	_ = jsonx.Unmarshal(data, &value)
+	return value
+}
+
+// shellWord quotes text for a command that the person may paste.
+func shellWord(text string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+	if text != "" && strings.Trim(text, plain) == "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

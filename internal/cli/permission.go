@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// option finds the id of the first of some kinds that a request offers, or "".
+func option(req messages.PermissionRequest, kinds ...string) string {
+	for _, kind := range kinds {
+		for _, offered := range req.Options {
+			if offered.Kind == kind {
+				return offered.OptionID
+			}
+		}
+	}
+	return ""
+}
+
+// denial is the option that says no. Where there is none it is "", which cancels.
+func denial(req messages.PermissionRequest) string {
+	return option(req, "reject_once", "reject_always")
+}
+
+func allows(req messages.PermissionRequest, optionID string) bool {
+	return slices.ContainsFunc(req.Options, func(o messages.PermissionOption) bool {
+		return o.OptionID == optionID && strings.HasPrefix(o.Kind, "allow")
+	})
+}
+
+// subject says what a request is about.
+func subject(req messages.PermissionRequest) string {
+	if len(req.Questions) > 0 {
+		return req.Questions[0].Question
+	}
+	return cmp.Or(req.ToolCall.Title, req.ToolCall.Kind, "a tool")
+}
+
+// answerTo reads an answer: the numbers of choices, a choice's label, or the person's own words.
+func answerTo(question messages.Question, typed string) string {
+	for _, choice := range question.Options {
+		if strings.EqualFold(choice.Label, typed) {
+			return choice.Label
+		}
+	}
+	var labels []string
+	for word := range strings.FieldsFuncSeq(typed, func(r rune) bool { return r == ',' || r == ' ' }) {
+		n, err := strconv.Atoi(word)
+		if err != nil || n < 1 || n > len(question.Options) {
+			return typed
+		}
+		labels = append(labels, question.Options[n-1].Label)
+	}
+	if len(labels) == 0 || len(labels) > 1 && !question.MultiSelect {
+		return typed
+	}
+	return strings.Join(labels, ", ")
+}
+
+// describeQuestions lists questions with their numbered choices, on one line.
+func describeQuestions(questions []messages.Question) string {
+	var parts []string
+	for _, question := range questions {
+		parts = append(parts, question.Question)
+		for i, choice := range question.Options {
+			parts = append(parts, fmt.Sprintf("(%d) %s", i+1, choice.Label))
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+func describeRequest(req messages.PermissionRequest) string {
+	return cmp.Or(describeQuestions(req.Questions), subject(req))
+}
+
+// answerCommands says how to answer a request from a shell.
+func answerCommands(name string, req messages.PermissionRequest) string {
+	return fmt.Sprintf("%s session allow %s%s, or session deny %[2]s", program, name, strings.Repeat(" --answer ANSWER", len(req.Questions)))
+}
+
+// respond answers a request. It reports false if another client was first.
+func (a *app) respond(ctx context.Context, answer messages.RespondPermission) (bool, error) {
+	_, err := call[messages.Empty](ctx, a, answer)
+	if refusal, ok := errors.AsType[*messages.Error](err); ok && refusal.Code == messages.CodeNotFound && !isNoSession(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// previewLines bounds a change shown before asking. A command is always shown whole.
+const previewLines = 40
+
+// preview shows what a tool is about to do, beyond its title.
+func preview(to *term.Stream, call messages.ToolCall) {
+	quote := func(style term.Style, mark, text string, limit int) {
+		if text == "" {
+			return
+		}
+		lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+		for _, line := range lines[:min(len(lines), limit)] {
+			to.Println(style.Of("  " + mark + " " + line))
+		}
+		if len(lines) > limit {
+			to.Println(term.Dim.Of("  " + mark + " … " + count(len(lines)-limit, "more line")))
+		}
+	}
+	input := decode[struct {
+		Command string `json:"command"`
+		Plan    string `json:"plan"`
+	}](call.RawInput)
+	parts := decode[[]toolContent](call.Content)
+	switch {
+	case input.Command != "":
+		if input.Command != call.Title || strings.Contains(input.Command, "\n") {
+			quote(term.Plain, "$", input.Command, many)
+		}
+	case input.Plan != "":
+		quote(term.Plain, "│", input.Plan, many)
+	case len(parts) == 0 && len(call.RawInput) > len("{}"):
+		quote(term.Dim, "│", term.Fit(string(call.RawInput), 2000), previewLines)
+	default:
+		for _, part := range parts {
+			quote(term.Dim, "│", part.Path+part.Content.Text, previewLines)
+			quote(term.Red, "-", part.OldText, previewLines)
+			quote(term.Green, "+", part.NewText, previewLines)
+		}
+	}
+}

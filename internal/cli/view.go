@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// view shows what an agent does besides replying.
+type view struct {
+	*app
+	// to is nil when only warnings are wanted.
+	to *term.Stream
+	// activity labels the sign of life. It is empty while no turn runs.
+	activity string
+	tools    map[string]string // the titles of the calls that have not ended
+	thinking bool
+}
+
+func (a *app) newView(to *term.Stream) *view {
+	return &view{app: a, to: to, tools: map[string]string{}}
+}
+
+func (v *view) line(style term.Style, format string, args ...any) {
+	if v.to != nil {
+		v.to.Println(style.Of(term.Line(fmt.Sprintf(format, args...))))
+	}
+}
+
+// work shows a record of a turn.
+func (v *view) work(rec *messages.Record) {
+	if v.thinking && rec.Kind != record.KindThoughtChunk {
+		v.thinking = false
+		v.to.EndLine()
+	}
+	switch rec.Kind {
+	case record.KindTurnStarted, record.KindMessageChunk:
+		v.activity = "working"
+	case record.KindTurnResult:
+		v.activity = ""
+		clear(v.tools)
+	case record.KindThoughtChunk:
+		v.think(rec)
+	case record.KindToolCall, record.KindToolCallUpdate:
+		v.tool(rec)
+	case record.KindPlan:
+		v.plan(rec)
+	case record.KindPermissionAuto:
+		if auto := decode[record.PermissionAuto](rec.Msg); !allows(auto.Request, auto.OptionID) {
+			v.line(term.Yellow, "denied by the policy %s: %s", auto.Policy, subject(auto.Request))
+		}
+	}
+}
+
+// warn tells of what must not pass unseen, however quiet the command is.
+func (v *view) warn(rec *messages.Record) {
+	switch rec.Kind {
+	case record.KindContextLost:
+		v.note(term.Yellow, "context lost: the agent does not remember the earlier turns (%s)", decode[record.ContextLost](rec.Msg).Reason)
+	case record.KindSkipped:
+		v.note(term.Yellow, "skipped: %s", decode[record.Diagnostic](rec.Msg).Text)
+	case record.KindRetry:
+		retry := decode[record.Retry](rec.Msg)
+		delay := (time.Duration(retry.DelayMs) * time.Millisecond).Round(100 * time.Millisecond)
+		v.note(term.Yellow, "retry %d of %d in %s: %s", retry.Attempt, retry.MaxAttempts, delay, retry.Error)
+	}
+}
+
+func (a *app) warnLagged(lagged *messages.Lagged) {
+	a.note(term.Yellow, "skipped: %s too large to send", count(lagged.Dropped, "record"))
+}
+
+// think shows thoughts only where colour tells them from the reply.
+func (v *view) think(rec *messages.Record) {
+	v.activity = "thinking"
+	update, _ := record.ParseUpdate(rec.Kind, rec.Msg)
+	if v.to == nil || !v.to.Coloured() || update.Subagent != "" {
+		return
+	}
+	if !v.thinking {
+		v.thinking = true
+		v.to.EndLine()
+	}
+	v.to.Print(term.Dim.Of(update.Text))
+}
+
+func (v *view) tool(rec *messages.Record) {
+	update, _ := record.ParseUpdate(rec.Kind, rec.Msg)
+	call := decode[messages.ToolCall](update.Body)
+	title := term.Fit(term.Line(cmp.Or(call.Title, v.tools[call.ToolCallID], call.Kind, "tool")), 200)
+	indent := ""
+	if update.Subagent != "" {
+		indent = "  "
+	}
+	if rec.Kind == record.KindToolCall {
+		v.line(term.Cyan, "%s• %s", indent, title)
+	}
+	v.tools[call.ToolCallID], v.activity = title, title
+	if call.Status == "failed" {
+		v.line(term.Red, "%s✗ %s", indent, strings.TrimSuffix(title+": "+term.Fit(term.Line(toolText(call)), 200), ": "))
+	}
+	if call.Status == "failed" || call.Status == "completed" {
+		delete(v.tools, call.ToolCallID)
+		v.activity = "working"
+	}
+}
+
+// toolContent is one part of a tool call's content: a block, or a diff.
+type toolContent struct {
+	Type    string         `json:"type"`
+	Content messages.Block `json:"content"`
+	Path    string         `json:"path"`
+	OldText string         `json:"oldText"`
+	NewText string         `json:"newText"`
+}
+
+func toolText(call messages.ToolCall) string {
+	for _, part := range decode[[]toolContent](call.Content) {
+		if part.Content.Text != "" {
+			return part.Content.Text
+		}
+	}
+	return ""
+}
+
+func (v *view) plan(rec *messages.Record) {
+	update, _ := record.ParseUpdate(rec.Kind, rec.Msg)
+	plan := decode[struct {
+		Entries []struct {
+			Content string `json:"content"`
+			Status  string `json:"status"`
+		} `json:"entries"`
+	}](update.Body)
+	for _, entry := range plan.Entries {
+		mark := cmp.Or(map[string]string{"completed": "x", "in_progress": ">"}[entry.Status], " ")
+		v.line(term.Dim, "  [%s] %s", mark, entry.Content)
+	}
+}
