@@ -11,17 +11,17 @@ import (
 func DecodeEvent(method string, params []byte) messages.Event {
 	var event messages.Event
 	switch method {
-	case "session/update":
+	case NoteUpdate:
 		return recordOfUpdate(params)
-	case "_acpmux/event":
+	case NoteRecord:
 		event = new(messages.Record)
-	case "_acpmux/prompt_accepted":
+	case NoteAccepted:
 		event = new(messages.PromptAccepted)
-	case "_acpmux/permission_pending":
+	case NotePermission:
 		event = new(messages.PermissionPending)
-	case "_acpmux/session_changed":
+	case NoteChanged:
 		event = new(messages.ChatChanged)
-	case "_acpmux/lagged":
+	case NoteLagged:
 		event = new(messages.Lagged)
 	default:
 		return nil

@@ -1,0 +1,131 @@
+// Package harness is the actor that owns one agent process.
+//
+// It turns its chat's commands into the agent's input and the agent's output into
+// events. Its last message is the process's exit, and no process outlives it.
+package harness
+
+import (
+	"bytes"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/outlet"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
+)
+
+// Spec says which agent to run.
+type Spec struct {
+	Launch  agent.Launch
+	Harness messages.Harness
+	// ChatName goes into the agent's environment.
+	ChatName string
+}
+
+// Props makes the actor. It reports to its parent, and ends its process on [mail.Drain].
+func Props(setup *mail.Setup, spec Spec) *actor.Props {
+	return setup.Props(func() actor.Actor { return &harness{setup: setup, spec: spec} })
+}
+
+type harness struct {
+	setup      *mail.Setup
+	spec       Spec
+	translator agent.Translator
+	process    proc.Process
+	stdin      *outlet.Outlet
+	pumps      *pumps
+	out        agent.Output
+	// owed counts the bytes of output for which the chat has not been asked for credit.
+	owed int
+}
+
+func (h *harness) Receive(ctx actor.Context) {
+	switch msg := ctx.Message().(type) {
+	case *actor.Started:
+		if err := h.start(supervision.Mailer(ctx)); err != nil {
+			h.exit(ctx, agent.Exited{Err: err})
+			return
+		}
+	case *mail.Tell:
+		if h.process != nil {
+			h.translator.Send(msg.Command, &h.out)
+		}
+	case *output:
+		h.read(msg)
+	case *noise:
+		h.out.Emit(agent.Noise{Text: msg.text})
+	case *mail.Credit:
+		h.pumps.credit(msg.Bytes)
+	case *outlet.Flushed:
+		h.stdin.Done(msg)
+	case *mail.Drain:
+		if h.process != nil {
+			h.process.Stop()
+		}
+	case *exited:
+		h.exit(ctx, agent.Exited{Exit: record.Exit{Code: msg.exit.Code, Signal: msg.exit.Signal}, Stderr: msg.stderr})
+		return
+	case *actor.Stopping:
+		h.reap()
+		return
+	default:
+		return
+	}
+	h.flush(ctx)
+}
+
+func (h *harness) read(msg *output) {
+	for line := range bytes.Lines(msg.Data) {
+		h.translator.Read(bytes.TrimSuffix(line, []byte{'\n'}), &h.out)
+	}
+	if msg.Skipped > 0 {
+		h.out.Emit(agent.Skipped{Bytes: msg.Skipped})
+	}
+	h.owed += len(msg.Data)
+}
+
+// flush sends on what the translator made.
+func (h *harness) flush(ctx actor.Context) {
+	if h.stdin != nil {
+		h.stdin.Buffer = append(h.stdin.Buffer, h.out.Stdin...)
+		h.stdin.Flush() // a failure shows as the exit that caused it
+	}
+	events, credit := h.out.Events, 0
+	h.out = agent.Output{}
+	if h.owed >= creditStep {
+		credit, h.owed = h.owed, 0
+	}
+	if len(events) == 0 && credit == 0 {
+		return
+	}
+	for i, event := range events {
+		if ready, ok := event.(agent.Ready); ok {
+			events[i] = h.identify(ready)
+		}
+	}
+	ctx.Send(ctx.Parent(), &mail.AgentSaid{From: ctx.Self(), Events: events, Credit: credit})
+}
+
+func (h *harness) exit(ctx actor.Context, exit agent.Exited) {
+	h.out.Emit(exit)
+	h.flush(ctx)
+	ctx.Stop(ctx.Self())
+}
+
+// reap holds up the actor's end until the process is gone, so that its successor never runs beside it.
+func (h *harness) reap() {
+	if h.process == nil {
+		return
+	}
+	const afterKill = 3 * time.Second
+	h.process.Stop()
+	h.process.Close()
+	if h.pumps != nil {
+		h.pumps.abandon(afterKill)
+	}
+}

@@ -1,0 +1,105 @@
+package harness
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/claude"
+	"github.com/acpmux-actors/acpmux-actors/internal/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/demo"
+	"github.com/acpmux-actors/acpmux-actors/internal/outlet"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/version"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+func spawnFailed(format string, args ...any) *messages.Error {
+	return rpcerr.Refused("agent_spawn_failed", format, args...)
+}
+
+func (h *harness) start(report func(any)) *messages.Error {
+	launch, harness := h.spec.Launch, h.spec.Harness
+	if harness.Kind != messages.KindClaude {
+		return spawnFailed("this version runs no harness of the kind %q", harness.Kind)
+	}
+	if info, err := os.Stat(launch.Cwd); err != nil || !info.IsDir() {
+		return spawnFailed("the chat's folder %s is gone", launch.Cwd)
+	}
+	argv, harnessEnv := config.Expand(harness, launch.Cwd, lookup(h.setup.Env, "HOME"), launch.Model)
+	h.translator = claude.New(launch)
+	plan := h.translator.Plan()
+	for path, content := range plan.Files {
+		if err := os.WriteFile(path, content, 0o600); err != nil {
+			return rpcerr.Storage(err)
+		}
+	}
+	spec := proc.Spec{
+		Argv: slices.Concat(argv, plan.Args), Dir: launch.Cwd,
+		Env: slices.Concat(inherited(h.setup.Env), plan.Env, harnessEnv, h.chatEnv()),
+	}
+	if len(argv) == 0 {
+		h.process = demoInProcess(spec)
+	} else {
+		process, err := h.setup.Launcher.Launch(spec)
+		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+			return spawnFailed("the agent's program %q was not found. %s", argv[0], config.InstallHint(harness))
+		}
+		if err != nil {
+			return spawnFailed("the agent's program %q did not start: %v", argv[0], err)
+		}
+		h.process = process
+	}
+	h.pumps = startPumps(h.process, report)
+	h.stdin = outlet.New(h.process.Stdin(), report)
+	h.translator.Start(&h.out)
+	return nil
+}
+
+func demoInProcess(spec proc.Spec) proc.Process {
+	return proc.InProcess(func(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) int {
+		return demo.Run(ctx, spec.Argv, func(key string) string { return lookup(spec.Env, key) }, stdin, stdout, stderr)
+	})
+}
+
+// identify adds what the translator cannot know.
+func (h *harness) identify(ready agent.Ready) agent.Ready {
+	ready.PID = h.process.PID()
+	if h.spec.Harness.Family == "demo" {
+		ready.AgentInfo = &messages.Implementation{Name: "demo", Title: "Scripted demo agent", Version: version.Number}
+	}
+	return ready
+}
+
+// inherited drops what would make the agent think it runs inside whatever started the daemon.
+func inherited(env []string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		return strings.HasPrefix(entry, "CLAUDECODE=") || strings.HasPrefix(entry, "ACPMUX_SESSION_") || strings.HasPrefix(entry, "ACPMUX_SOCKET=")
+	})
+}
+
+// chatEnv tells the agent's tools which chat they run in, and how to reach its daemon.
+func (h *harness) chatEnv() []string {
+	id := h.spec.Launch.Chat
+	env := []string{"ACPMUX_ENV=1", "ACPMUX_HOME=" + h.setup.Home, "ACPMUX_SESSION_ID=" + id, "ACPMUX_SESSION_NAME=" + h.spec.ChatName}
+	if socket := h.setup.Socket; socket != "" {
+		env = append(env, "ACPMUX_SOCKET="+socket, "ACPMUX_SESSION_TOKEN="+h.setup.CallerToken(id), "ACPMUX_SESSION_TOKEN_SOCKET="+socket)
+	}
+	return env
+}
+
+func lookup(env []string, key string) string {
+	for _, entry := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(entry, key+"="); ok {
+			return value
+		}
+	}
+	return ""
+}

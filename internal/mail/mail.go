@@ -1,0 +1,167 @@
+package mail
+
+import (
+	"io"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// Quiet keeps a message to an actor that has just ended out of the host's log, where it could show a prompt.
+type Quiet struct{}
+
+// IgnoreDeadLetterLogging implements [actor.IgnoreDeadLetterLogging].
+func (Quiet) IgnoreDeadLetterLogging() {}
+
+// Peers names the daemon's standing actors. It is sent again whenever one of them is replaced.
+type Peers struct {
+	Quiet
+	Root, Sessions, Router *actor.PID
+}
+
+// Drain asks an actor to finish its work and stop.
+type Drain struct{ Quiet }
+
+// Accept hands over a client's connection.
+type Accept struct {
+	Quiet
+	Stream io.ReadWriteCloser
+}
+
+// Call is a client's request to a chat or to the router.
+type Call struct {
+	Quiet
+	From    *actor.PID
+	Token   uint64
+	Request any
+	Caller  chat.Caller
+}
+
+// Answer ends a [Call], unless it is Interim.
+type Answer struct {
+	Quiet
+	Token   uint64
+	Result  any
+	Err     *messages.Error
+	Interim bool
+	// AfterSeq is the last of the chat's records that comes before the answer.
+	AfterSeq int64
+}
+
+// Resolve asks the router which chat a name means, and about the caller's own chat.
+// It is a [Call]'s request, and its result is a [Resolved].
+type Resolve struct{ Ref, CallerID string }
+
+// Resolved is the result of [Resolve].
+type Resolved struct {
+	ID     string
+	Caller *messages.Summary
+}
+
+// Rejoin attaches a connection again to a chat whose actor was replaced. It is a [Call]'s request.
+type Rejoin struct{ Visible bool }
+
+// Offspring is a parent's result for a fork, and then the request that makes the child.
+type Offspring struct {
+	Forked record.Forked
+	// Seq is the last of the parent's records that the child takes.
+	Seq int64
+}
+
+// Wake asks for a chat's actor. With a Holder, it is answered by [Awake], and the
+// chat stays awake until that sends [Release] or ends.
+type Wake struct {
+	Quiet
+	ID     string
+	Holder *actor.PID
+}
+
+// Awake answers [Wake].
+type Awake struct {
+	Quiet
+	ID  string
+	PID *actor.PID
+	Err *messages.Error
+}
+
+// Release lets a chat go to sleep, as far as Holder is concerned.
+type Release struct {
+	Quiet
+	Holder *actor.PID
+}
+
+// Records are a chat's newest records, for those attached.
+type Records struct {
+	Quiet
+	ID      string
+	Records []messages.Record
+}
+
+// Published is a chat's row in the list, with the records that changed it.
+type Published struct {
+	Quiet
+	Summary messages.Summary
+	Records []messages.Record
+}
+
+// Purged says that a chat does not exist.
+type Purged struct {
+	Quiet
+	ID string
+}
+
+// Parked says that a chat's actor failed too often to be replaced at once.
+type Parked struct {
+	Quiet
+	ID    string
+	Fault string
+}
+
+// Claim reserves a name for a chat until it publishes that name. An empty Name gives the claim up.
+type Claim struct {
+	Quiet
+	From     *actor.PID
+	ID, Name string
+	// Numbered adds a number to a name that is taken.
+	Numbered bool
+}
+
+// Claimed answers a [Claim] with a name.
+type Claimed struct {
+	Quiet
+	Name string
+	Err  *messages.Error
+}
+
+// Notice is an encoded notification for a connection that watches the list.
+type Notice struct {
+	Quiet
+	Line []byte
+	// UnlessAttached names a chat whose attached clients learn of this from its records.
+	UnlessAttached string
+}
+
+// AgentSaid is what a harness heard, in order.
+type AgentSaid struct {
+	Quiet
+	From   *actor.PID
+	Events []agent.Event
+	// Credit is to be sent back in a [Credit] once the events are handled, unless it is 0.
+	Credit int
+}
+
+// Credit lets a harness read more of its agent's output.
+type Credit struct {
+	Quiet
+	Bytes int
+}
+
+// Tell gives a harness a command for its agent.
+type Tell struct {
+	Quiet
+	Command agent.Command
+}

@@ -1,0 +1,54 @@
+// Package mail is what the daemon's actors share: the messages between them, and the
+// settings they are born with. Nothing here is changed once it has been sent.
+package mail
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/rs/zerolog"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc"
+	"github.com/acpmux-actors/acpmux-actors/internal/store"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
+)
+
+// Setup is fixed for the life of a daemon.
+type Setup struct {
+	Home, Socket string
+	// Env is the environment that agents start from.
+	Env    []string
+	Store  store.Store
+	Config config.Source
+	// Settings are those read at the start. They serve existing chats while the file is broken.
+	Settings config.Settings
+	Launcher proc.Launcher
+	// Secret signs caller tokens.
+	Secret     []byte
+	Log        zerolog.Logger
+	Middleware []actor.ReceiverMiddleware
+}
+
+// Props makes one of the daemon's actors.
+func (s *Setup) Props(produce actor.Producer) *actor.Props {
+	if len(s.Middleware) == 0 {
+		return supervision.Props(s.Log, produce)
+	}
+	return supervision.Props(s.Log, produce, actor.WithReceiverMiddleware(s.Middleware...))
+}
+
+// CallerToken proves that a connection comes from inside a chat.
+func (s *Setup) CallerToken(chatID string) string {
+	mac := hmac.New(sha256.New, s.Secret)
+	mac.Write([]byte("acpmux-caller-session-v1\x00" + chatID))
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+// Restarts is how a failed actor is replaced.
+func Restarts() supervision.Policy {
+	return supervision.Policy{Budget: 10, Window: 10 * time.Second, Backoff: 10 * time.Millisecond, MaxBackoff: time.Second}
+}

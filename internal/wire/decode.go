@@ -1,0 +1,113 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"reflect"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// Incoming is one line from a client.
+type Incoming struct {
+	// ID is nil for a notification, which gets no reply.
+	ID      jsonx.Raw
+	Route   Route
+	Request messages.Request
+	// Ref is the id, name or prefix of the chat that a [ToChat] request is about.
+	Ref string
+	// Err is set in place of Request if the line is refused. Neither is set for a line to ignore.
+	Err *messages.Error
+}
+
+// Null is the id of a reply to a line whose own id cannot be read.
+func Null() jsonx.Raw { return jsonx.Raw("null") }
+
+// Decode reads and checks one line. The result does not refer to it.
+func Decode(line []byte) Incoming {
+	var envelope struct {
+		ID     jsonx.Raw `json:"id"`
+		Method jsonx.Raw `json:"method"`
+		Params jsonx.Raw `json:"params"`
+		Result jsonx.Raw `json:"result"`
+		Error  jsonx.Raw `json:"error"`
+	}
+	if line = bytes.TrimSpace(line); len(line) == 0 {
+		return Incoming{}
+	}
+	if err := jsonx.Unmarshal(line, &envelope); err != nil || line[0] != '{' {
+		if json.Valid(line) {
+			return invalid(nil, "a request is one JSON object; batches are not supported")
+		}
+		return Incoming{ID: Null(), Err: rpcerr.New(messages.CodeParse, "parse_error", "the line is not valid JSON: %v", err)}
+	}
+	id := envelope.ID
+	if len(id) > 0 && (bytes.ContainsAny(id[:1], "{[tf") || len(id) > maxID) {
+		return invalid(nil, "an id is a number or a short string")
+	}
+	var name string
+	if envelope.Method == nil && (envelope.Result != nil || envelope.Error != nil) {
+		return Incoming{} // a response, although the daemon asks nothing
+	}
+	if jsonx.Unmarshal(envelope.Method, &name) != nil || name == "" {
+		return invalid(id, "a request needs a method, as a string")
+	}
+	method, ok := Lookup(name)
+	if !ok {
+		return Incoming{ID: id, Err: rpcerr.New(messages.CodeUnknownMethod, "unknown_method", "the daemon has no method %.100q", name)}
+	}
+	request := method.Request()
+	if params := envelope.Params; params != nil {
+		if err := jsonx.Unmarshal(params, request); err != nil {
+			return Incoming{ID: id, Err: rpcerr.Params("invalid_params", "bad params for %s: %.300v", name, err)}
+		}
+	}
+	if method.Route == ToChat {
+		fillAlias(request, envelope.Params)
+	}
+	in := Check(request)
+	in.ID = id
+	return in
+}
+
+// maxID bounds a request's id, in bytes, which every reply repeats.
+const maxID = 1024
+
+func invalid(id jsonx.Raw, message string) Incoming {
+	if id == nil {
+		id = Null()
+	}
+	return Incoming{ID: id, Err: rpcerr.New(messages.CodeInvalidRequest, "invalid_request", "%s", message)}
+}
+
+// Check validates a pointer to a request of the table, and routes it.
+func Check(request messages.Request) Incoming {
+	in := Incoming{Route: methods[request.Method()].Route, Request: request}
+	if in.Route == ToChat {
+		if in.Ref = refOf(request).String(); in.Ref == "" {
+			return Incoming{Err: rpcerr.Params("invalid_params", "%s needs a sessionId: a chat's id or name", request.Method())}
+		}
+	}
+	if err := validate(request); err != nil {
+		return Incoming{Err: err}
+	}
+	return in
+}
+
+func refOf(request messages.Request) reflect.Value {
+	return reflect.ValueOf(request).Elem().FieldByName("SessionID")
+}
+
+// fillAlias lets "session" or "name" stand for "sessionId".
+func fillAlias(request messages.Request, params jsonx.Raw) {
+	var aliases struct {
+		Session string `json:"session"`
+		Name    string `json:"name"`
+	}
+	if ref := refOf(request); ref.String() == "" && jsonx.Unmarshal(params, &aliases) == nil {
+		ref.SetString(cmp.Or(aliases.Session, aliases.Name))
+	}
+}

@@ -1,0 +1,178 @@
+package wire
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// maxWord bounds ids and other short values, in bytes.
+const maxWord = 256
+
+var namePattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._-]{0,79}$`)
+
+// validate refuses what is wrong with a request whatever the state of the daemon.
+func validate(request messages.Request) *messages.Error {
+	switch r := request.(type) {
+	case *messages.NewChat:
+		o := &r.Options
+		return cmp.Or(optional(o.Name, checkName), optional(o.Policy, checkPolicy), word("model", o.Model), word("effort", o.Effort), checkTags(o.Tags))
+	case *messages.Fork:
+		return optional(r.Options.Name, checkName)
+	case *messages.Rename:
+		return checkName(r.NewName)
+	case *messages.SetPolicy:
+		return checkPolicy(r.Policy)
+	case *messages.SetMode:
+		return required("modeId", r.ModeID)
+	case *messages.SetModel:
+		return required("modelId", r.ModelID)
+	case *messages.SetConfigOption:
+		return required("configId", r.ConfigID)
+	case *messages.RespondPermission:
+		return required("permissionId", r.PermissionID)
+	case *messages.RemoveQueued:
+		return required("promptId", r.PromptID)
+	case *messages.GetBlob:
+		return required("id", r.ID)
+	case *messages.Prompt:
+		return cmp.Or(checkBlocks(r.Blocks), word("promptId", r.Options.PromptID), optional(r.Options.Provenance, checkProvenance))
+	case *messages.Attach:
+		return checkPaging(&r.Paging)
+	case *messages.ReadEvents:
+		return checkPaging(&r.Paging)
+	case *messages.ListChats:
+		return cmp.Or(notNegative("limit", &r.Limit), checkStatuses(r.Status), checkStatuses(r.ExcludeStatus))
+	case *messages.WatchChats:
+		return notNegative("limit", &r.Limit)
+	case *messages.Wait:
+		return cmp.Or(notNegative("timeoutMs", r.TimeoutMs), oneOf("until", r.Until,
+			messages.UntilReady, messages.UntilPermission, messages.UntilRunning, messages.UntilDone, messages.UntilClosed))
+	}
+	return nil
+}
+
+func bad(format string, args ...any) *messages.Error {
+	return rpcerr.Params("invalid_params", format, args...)
+}
+
+func optional[T comparable](value T, check func(T) *messages.Error) *messages.Error {
+	var unset T
+	if value == unset {
+		return nil
+	}
+	return check(value)
+}
+
+func required(field, value string) *messages.Error {
+	if value == "" {
+		return bad("%s is missing", field)
+	}
+	return word(field, value)
+}
+
+func word(field, value string) *messages.Error {
+	if len(value) > maxWord || strings.ContainsFunc(value, breaksLine) {
+		return bad("%s must be one line of at most %d bytes", field, maxWord)
+	}
+	return nil
+}
+
+func breaksLine(r rune) bool { return unicode.IsControl(r) || r == '\u2028' || r == '\u2029' }
+
+func notNegative[N int | int64](field string, value *N) *messages.Error {
+	if value != nil && *value < 0 {
+		return bad("%s cannot be negative", field)
+	}
+	return nil
+}
+
+func oneOf[T ~string](field string, values []T, allowed ...T) *messages.Error {
+	for _, value := range values {
+		if !slices.Contains(allowed, value) {
+			return bad("%s cannot be %.100q: choose from %v", field, value, allowed)
+		}
+	}
+	return nil
+}
+
+func checkName(name string) *messages.Error {
+	if !namePattern.MatchString(name) {
+		return rpcerr.Params("bad_name", "%.100q is not a chat name: use 1 to 80 letters, digits, dots, dashes and underscores, and begin with no dot or dash", name)
+	}
+	return nil
+}
+
+func checkPolicy(policy messages.Policy) *messages.Error {
+	return oneOf("policy", []messages.Policy{policy},
+		messages.PolicyAsk, messages.PolicyApproveReads, messages.PolicyApproveEdits, messages.PolicyApproveAll, messages.PolicyDenyAll)
+}
+
+func checkStatuses(statuses []messages.Status) *messages.Error {
+	return oneOf("status", statuses, messages.StatusIdle, messages.StatusReady, messages.StatusRunning,
+		messages.StatusWaiting, messages.StatusDisconnected, messages.StatusClosed)
+}
+
+func checkTags(tags []string) *messages.Error {
+	const maxTags = 64
+	if len(tags) > maxTags {
+		return bad("a chat has at most %d tags", maxTags)
+	}
+	for _, tag := range tags {
+		if err := required("a tag", tag); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkPaging(p *messages.Paging) *messages.Error {
+	return cmp.Or(notNegative("afterSeq", p.AfterSeq), notNegative("beforeSeq", p.BeforeSeq),
+		notNegative("limit", &p.Limit), notNegative("maxBytes", &p.MaxBytes))
+}
+
+func checkBlocks(blocks []messages.Block) *messages.Error {
+	empty := true
+	for i := range blocks {
+		b := &blocks[i]
+		switch {
+		case b.BlobID != "":
+			return bad("prompt block %d has a blobId: send the content itself", i)
+		case b.Type == "text":
+			empty = empty && strings.TrimSpace(b.Text) == ""
+		case b.Type == "image" && (b.Data == "" || b.MimeType == ""):
+			return bad("prompt block %d is an image without data or mimeType", i)
+		case b.Type == "resource" && b.Resource == nil:
+			return bad("prompt block %d has no resource", i)
+		case b.Type == "resource_link" && b.URI == "":
+			return bad("prompt block %d is a link without a uri", i)
+		case b.Type == "image", b.Type == "resource", b.Type == "resource_link":
+			empty = false
+		default:
+			return bad("prompt block %d has the type %.40q: use text, image, resource or resource_link", i, b.Type)
+		}
+	}
+	if empty {
+		return bad("the prompt is empty")
+	}
+	return nil
+}
+
+func checkProvenance(p *messages.Provenance) *messages.Error {
+	const maxSenderName = 64
+	err := cmp.Or(oneOf("kind", []string{p.Kind}, "agent_message"), required("from", p.From), required("to", p.To),
+		required("msgId", p.MsgID), required("threadId", p.ThreadID), word("replyTo", p.ReplyTo), word("fromName", p.FromName))
+	if err == nil && utf8.RuneCountInString(p.FromName) > maxSenderName {
+		err = bad("fromName has at most %d characters", maxSenderName)
+	}
+	if err != nil {
+		return rpcerr.Params("provenance.value_refused", "provenance: %s", err.Message)
+	}
+	return nil
+}
