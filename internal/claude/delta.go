@@ -2,6 +2,7 @@ package claude
 
 import (
 	"bytes"
+	"encoding/binary"
 	"unicode/utf8"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
@@ -109,10 +110,17 @@ func (s *scanner) onlyLabels() bool {
 
 // plainLen counts the leading bytes that stand for themselves in a JSON string.
 func plainLen(b []byte) int {
-	for i, c := range b {
-		if c == '"' || c == '\\' || c < ' ' {
-			return i
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	n := 0
+	// Eight at a time: subtracting borrows a byte's high bit only if it is a quote, a backslash or below a space.
+	for ; n+8 <= len(b); n += 8 {
+		word := binary.LittleEndian.Uint64(b[n:])
+		if (((word^ones*'"')-ones)|((word^ones*'\\')-ones)|(word-ones*' '))&^word&highs != 0 {
+			break
 		}
 	}
-	return len(b)
+	for n < len(b) && b[n] != '"' && b[n] != '\\' && b[n] >= ' ' {
+		n++
+	}
+	return n
 }

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 
@@ -89,5 +90,24 @@ func BenchmarkRead(b *testing.B) {
 				tr.Read(line, &out)
 			}
 		})
+	}
+}
+
+func TestPlainLenStopsAtEachSpecialByteInEachPlace(t *testing.T) {
+	const size = 19 // two words and a tail
+	for _, filler := range []byte{' ', '!', '#', ']', 0x7f, 0x80, 0xa2, 0xdc, 0xff} {
+		for place := range size {
+			for c := range 256 {
+				text := bytes.Repeat([]byte{filler}, size)
+				text[place] = byte(c)
+				want := size
+				if c == '"' || c == '\\' || c < ' ' {
+					want = place
+				}
+				if got := plainLen(text); got != want {
+					t.Fatalf("plainLen(%q) = %d, want %d", text, got, want)
+				}
+			}
+		}
 	}
 }

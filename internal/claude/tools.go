@@ -54,7 +54,7 @@ func (t *translator) onToolResult(b *block, parent string, out *agent.Output) {
 			output.WriteString(b.Content[i].Text)
 		}
 		body["rawOutput"] = output.String()
-	default:
+	case style == asContent:
 		body["content"] = resultContent(b.Content)
 	}
 	t.update(record.KindToolCallUpdate, body, parent, out)
