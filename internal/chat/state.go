@@ -58,7 +58,7 @@ type Waiting struct {
 // Settled reports whether the records leave nothing open that needs a process.
 func (s *State) Settled() bool {
 	resting := s.Row.Status == messages.StatusIdle || s.Row.Status == messages.StatusClosed || s.Row.Status == messages.StatusDisconnected
-	return resting && s.Row.Turn == nil && s.Current == nil && len(s.Pending) == 0 && s.nextWaiting() < 0
+	return resting && s.Row.AgentPID == 0 && s.Row.Turn == nil && s.Current == nil && len(s.Pending) == 0 && s.nextWaiting() < 0
 }
 
 // Summary is the chat's row in the list.

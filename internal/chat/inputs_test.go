@@ -1,0 +1,253 @@
+package chat_test
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// input is one line of a script: a verb, then words and key=value options.
+type input struct {
+	verb    string
+	words   []string
+	options map[string]string
+}
+
+func parseInput(line string) input {
+	fields := strings.Fields(line)
+	in := input{verb: fields[0], options: map[string]string{}}
+	for _, field := range fields[1:] {
+		if key, value, ok := strings.Cut(field, "="); ok {
+			in.options[key] = value
+		} else {
+			in.words = append(in.words, field)
+		}
+	}
+	return in
+}
+
+func (in input) word(i int) string {
+	if i < len(in.words) {
+		return in.words[i]
+	}
+	return ""
+}
+
+func (in input) has(word string) bool { return slices.Contains(in.words, word) }
+
+// caller is the person or, with as=POLICY, another chat in the default mode.
+func (in input) caller() chat.Caller {
+	if policy, ok := in.options["as"]; ok {
+		return chat.Caller{Label: "other", Chat: &messages.Summary{SessionID: "other", Policy: messages.Policy(policy), CurrentModeID: "default"}}
+	}
+	return chat.Caller{Label: "person"}
+}
+
+// do gives the chat an input, and reports whether that could happen at this point.
+func (w *world) do(line string) bool {
+	in := parseInput(line)
+	w.now++
+	if w.purged {
+		return false
+	}
+	if request := w.requestFor(in); request != nil {
+		w.carryOut(w.chat.Request(w.ticket(), in.caller(), request))
+		return true
+	}
+	switch in.verb {
+	case "create":
+		w.rules.ModelAtStart = in.has("model-at-start")
+		w.chat.Rules = w.rules
+		w.carryOut(w.chat.Create(w.ticket(), in.caller(), record.Created{
+			Name: "one", Policy: messages.Policy(cmp.Or(in.options["policy"], "ask")), Mode: in.options["mode"],
+		}))
+	case "fork": // the script goes on in the child
+		forked, seq := w.chat.ForkPoint()
+		w.id, w.log, w.accepted = w.id+"-child", w.log[:seq], map[string]bool{}
+		w.synced = len(w.log)
+		w.wake()
+		if !in.has("cut-short") {
+			w.carryOut(w.chat.Fork(w.ticket(), in.caller(), forked))
+		}
+	case "prompt":
+		w.carryOut(w.chat.Prompt(w.ticket(), in.caller(), chat.Prompt{
+			Blocks:  messages.Text("do " + in.word(0)),
+			Options: messages.PromptOptions{PromptID: in.word(0), SteerOnly: in.has("steer-only")},
+			Earlier: w.endingInLog(in.word(0)),
+		}))
+	case "disconnect":
+		w.chat.Forget("conn")
+		clear(w.unanswered)
+		w.abandoned = w.requests
+	case "ring":
+		return w.ring(in.word(0))
+	case "shutdown":
+		w.carryOut(w.chat.Shutdown())
+	case "restart":
+		w.restart(in)
+	case "agent":
+		return w.process != nil && w.speak(input{in.word(0), in.words[1:], in.options})
+	case "show":
+		w.out = append(w.out, w.show(in.words))
+	default:
+		require.Fail(w.t, "unknown input", line)
+	}
+	return true
+}
+
+func (w *world) requestFor(in input) any {
+	switch in.verb {
+	case "cancel":
+		return &messages.Cancel{}
+	case "kill":
+		return &messages.Kill{Purge: in.has("purge")}
+	case "rename":
+		return &messages.Rename{NewName: in.word(0)}
+	case "policy":
+		return &messages.SetPolicy{Policy: messages.Policy(in.word(0))}
+	case "mode":
+		return &messages.SetMode{ModeID: in.word(0)}
+	case "model":
+		return &messages.SetModel{ModelID: in.word(0)}
+	case "config":
+		return &messages.SetConfigOption{ConfigID: in.word(0), Value: jsonx.Must(in.word(1))}
+	case "queue":
+		return &messages.EditQueue{Op: in.word(0), PromptID: in.word(1)}
+	case "remove":
+		return &messages.RemoveQueued{PromptID: in.word(0)}
+	case "respond":
+		return &messages.RespondPermission{PermissionID: w.permissions[in.word(0)], OptionID: in.word(1)}
+	}
+	return nil
+}
+
+func (w *world) endingInLog(promptID string) *chat.Ending {
+	if w.chat.Knows(promptID) {
+		return nil
+	}
+	for _, r := range w.log {
+		if ending, ok := chat.EndingIn(r); ok && ending.PromptID == promptID {
+			return &ending
+		}
+	}
+	return nil
+}
+
+func (w *world) ring(kind string) bool {
+	byKey := func(a, b chat.Alarm) int { return strings.Compare(a.Key, b.Key) }
+	for _, alarm := range slices.SortedFunc(maps.Keys(w.alarms), byKey) {
+		if alarm.Kind == kind {
+			w.now += w.alarms[alarm].Milliseconds()
+			delete(w.alarms, alarm)
+			w.carryOut(w.chat.Ring(alarm))
+			return true
+		}
+	}
+	return false
+}
+
+// restart is a new daemon after a crash. With lose=N, up to N records that were not synced are gone.
+// With torn=N, the crash cut the last N records off the last write, so nobody was told of that write.
+func (w *world) restart(in input) {
+	lose, _ := strconv.Atoi(in.options["lose"])
+	torn, _ := strconv.Atoi(in.options["torn"])
+	w.log = w.log[:max(len(w.log)-lose, w.synced)-torn]
+	w.synced = len(w.log)
+	w.wake()
+	w.carryOut(w.chat.Recover("the daemon stopped"))
+}
+
+// speak makes the process say something, if a translator could say that now.
+func (w *world) speak(in input) bool {
+	var events []agent.Event
+	switch p := w.process; {
+	case in.verb == "exits":
+		w.process = nil
+		code, _ := strconv.Atoi(in.word(0))
+		events = []agent.Event{agent.Exited{Exit: record.Exit{Code: &code}, Stderr: in.options["stderr"]}}
+	case p.ready:
+		events = p.work(in)
+	default:
+		events = p.start(in)
+	}
+	if events != nil {
+		w.carryOut(w.chat.Hear(events))
+	}
+	return events != nil
+}
+
+func (p *process) start(in input) []agent.Event {
+	switch in.verb {
+	case "ready":
+		p.ready = true
+		return []agent.Event{agent.Ready{PID: 7, Modes: &messages.Modes{
+			CurrentModeID:  cmp.Or(p.launch.Mode, "default"),
+			AvailableModes: []messages.Mode{{ID: "default"}, {ID: "plan"}, {ID: "acceptEdits"}},
+		}}}
+	case "cannot-resume":
+		return []agent.Event{agent.ResumeFailed{Reason: "gone"}}
+	case "cannot-start":
+		return []agent.Event{agent.StartFailed{Err: rpcerr.Refused("agent_spawn_failed", "not logged in")}}
+	}
+	return nil
+}
+
+func (p *process) work(in input) (events []agent.Event) {
+	var failure *messages.Error
+	if in.has("error") {
+		failure = rpcerr.Internal("agent_error", "it went wrong")
+	}
+	switch {
+	case in.verb == "conversation":
+		return append(events, agent.Conversation{AgentSessionID: in.word(0), Model: in.options["model"]})
+	case in.verb == "says":
+		for _, word := range in.words {
+			events = append(events, agent.Update{Kind: record.KindMessageChunk, Text: word})
+		}
+	case in.verb == "opens" && p.turn == nil:
+		p.turn = new(string)
+		return append(events, agent.TurnOpened{})
+	case in.verb == "ends" && p.turn != nil:
+		ended := agent.TurnEnded{PromptID: *p.turn, Err: failure, Mark: in.options["mark"]}
+		if p.turn = nil; failure == nil {
+			ended.StopReason = cmp.Or(in.word(0), "end_turn")
+		}
+		return append(events, ended)
+	case in.verb == "asks":
+		return append(events, permission(in))
+	case in.verb == "retracts":
+		return append(events, agent.PermissionRetracted{Key: in.word(0)})
+	case in.verb == "answers" && len(p.settings) > 0:
+		events, p.settings = append(events, agent.Answered{Key: p.settings[0], Err: failure}), p.settings[1:]
+	case in.verb == "mode":
+		return append(events, agent.ModeChanged{ModeID: in.word(0)})
+	case in.verb == "background":
+		tasks, _ := strconv.Atoi(in.word(0))
+		return append(events, agent.Background{Tasks: tasks})
+	}
+	return events
+}
+
+// permission reads "KEY KIND", and the words for-person, background and question.
+func permission(in input) agent.PermissionAsked {
+	asked := agent.PermissionAsked{Key: in.word(0), ForPerson: in.has("for-person"), Background: in.has("background")}
+	asked.Request.ToolCall = messages.ToolCall{ToolCallID: in.word(0), Kind: in.word(1)}
+	asked.Request.Options = []messages.PermissionOption{
+		{OptionID: "always", Kind: "allow_always"}, {OptionID: "allow", Kind: "allow_once"}, {OptionID: "deny", Kind: "reject_once"},
+	}
+	if in.has("question") {
+		asked.Request.Questions = []messages.Question{{Question: "Which?"}}
+	}
+	return asked
+}
