@@ -79,7 +79,7 @@ var methods = table(
 	row[messages.Initialize, messages.Initialized](ToConnection),
 	row[Authenticate, messages.Empty](ToConnection),
 	row[messages.ListHarnesses, messages.HarnessList](ToConnection),
-	row[messages.Shutdown, messages.ShuttingDown](ToConnection),
+	row[messages.Shutdown, messages.ShuttingDown](ToRouter),
 
 	row[messages.GetStatus, messages.DaemonStatus](ToRouter),
 	row[messages.ListChats, messages.ChatList](ToRouter),

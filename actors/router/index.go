@@ -1,0 +1,115 @@
+package router
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// index holds the chats' rows, which are replaced and never changed.
+type index struct {
+	rows map[string]*messages.Summary
+	// byAge has the newest row last, where most changes happen.
+	byAge []*messages.Summary
+	// owners maps names, claimed ones too, to ids. claims maps ids to names not yet published.
+	owners, claims map[string]string
+}
+
+func newIndex() *index {
+	return &index{rows: map[string]*messages.Summary{}, owners: map[string]string{}, claims: map[string]string{}}
+}
+
+func older(a, b *messages.Summary) int {
+	return cmp.Or(cmp.Compare(a.UpdatedAt, b.UpdatedAt), strings.Compare(b.SessionID, a.SessionID))
+}
+
+// fill adds many new rows at once.
+func (x *index) fill(rows []*messages.Summary) {
+	for _, row := range rows {
+		x.rows[row.SessionID], x.owners[row.Name] = row, row.SessionID
+	}
+	x.byAge = append(x.byAge, rows...)
+	slices.SortFunc(x.byAge, older)
+}
+
+func (x *index) put(row *messages.Summary) {
+	id := row.SessionID
+	x.remove(id)
+	at, _ := slices.BinarySearchFunc(x.byAge, row, older)
+	x.byAge = slices.Insert(x.byAge, at, row)
+	x.rows[id], x.owners[row.Name] = row, id
+	if x.claims[id] == row.Name {
+		delete(x.claims, id)
+	}
+}
+
+func (x *index) remove(id string) {
+	row := x.rows[id]
+	if row == nil {
+		return
+	}
+	at, _ := slices.BinarySearchFunc(x.byAge, row, older)
+	x.byAge = slices.Delete(x.byAge, at, at+1)
+	delete(x.rows, id)
+	if x.owners[row.Name] == id {
+		delete(x.owners, row.Name)
+	}
+}
+
+func (x *index) claim(claim *mail.Claim) (string, *messages.Error) {
+	x.unclaim(claim.ID)
+	name := claim.Name
+	if row := x.rows[claim.ID]; name == "" || (row != nil && row.Name == name) {
+		return name, nil
+	}
+	for n := 2; x.owners[name] != ""; n++ {
+		if !claim.Numbered {
+			return "", rpcerr.Params("name_taken", "another chat is already named %s", name)
+		}
+		name = fmt.Sprintf("%s-%d", claim.Name, n)
+	}
+	x.owners[name], x.claims[claim.ID] = claim.ID, name
+	return name, nil
+}
+
+func (x *index) unclaim(id string) {
+	if name, ok := x.claims[id]; ok {
+		delete(x.owners, name)
+		delete(x.claims, id)
+	}
+}
+
+// resolve finds a chat by its id, its name, or a prefix of either that fits no other. An empty ref finds nothing.
+func (x *index) resolve(ref string) (string, *messages.Error) {
+	if ref == "" || x.rows[ref] != nil {
+		return ref, nil
+	}
+	if row := x.rows[x.owners[ref]]; row != nil {
+		return row.SessionID, nil
+	}
+	var id string
+	var names []string
+	for _, row := range x.rows {
+		if strings.HasPrefix(row.SessionID, ref) || strings.HasPrefix(row.Name, ref) {
+			id, names = row.SessionID, append(names, row.Name)
+		}
+	}
+	switch len(names) {
+	case 0:
+		return "", rpcerr.NoSession(ref)
+	case 1:
+		return id, nil
+	}
+	const shown = 20
+	count := len(names)
+	slices.Sort(names)
+	names = names[:min(count, shown)]
+	return "", rpcerr.With(rpcerr.Params("ambiguous_session", "%q fits %d chats: %s", ref, count, strings.Join(names, ", ")),
+		jsonx.Object{"candidates": names})
+}

@@ -1,0 +1,72 @@
+package router
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// pageBytes is about the most that one page of the list holds.
+const pageBytes = 1 << 20
+
+func (x *index) list(request *messages.ListChats) (messages.ChatList, *messages.Error) {
+	return x.page(request.Cursor, request.Limit, func(row *messages.Summary) bool {
+		return (len(request.Status) == 0 || slices.Contains(request.Status, row.Status)) && !slices.Contains(request.ExcludeStatus, row.Status)
+	})
+}
+
+// page returns rows, newest first. A cursor is the place of the last row seen, so it outlives that row.
+func (x *index) page(cursor string, limit int, wanted func(*messages.Summary) bool) (messages.ChatList, *messages.Error) {
+	list, end := messages.ChatList{Sessions: []messages.Summary{}}, len(x.byAge)
+	if cursor != "" {
+		at, id, found := strings.Cut(cursor, ":")
+		updatedAt, err := strconv.ParseInt(at, 10, 64)
+		if !found || err != nil {
+			return list, rpcerr.Params("bad_cursor", "%.100q is not a cursor that a list gave", cursor)
+		}
+		end, _ = slices.BinarySearchFunc(x.byAge, &messages.Summary{SessionID: id, UpdatedAt: updatedAt}, older)
+	}
+	size := 0
+	for _, row := range slices.Backward(x.byAge[:end]) {
+		if !wanted(row) {
+			continue
+		}
+		if size += weigh(row); len(list.Sessions) > 0 && (size > pageBytes || len(list.Sessions) == limit) {
+			last := &list.Sessions[len(list.Sessions)-1]
+			list.NextCursor = new(fmt.Sprintf("%d:%s", last.UpdatedAt, last.SessionID))
+			break
+		}
+		list.Sessions = append(list.Sessions, *row)
+	}
+	return list, nil
+}
+
+// weigh estimates a row's encoded size.
+func weigh(row *messages.Summary) int {
+	const plainRow, queuedPrompt = 1500, 500
+	return plainRow + len(row.Cwd) + queuedPrompt*len(row.Queue)
+}
+
+func (x *index) listForACP(request *wire.List) (any, *messages.Error) {
+	list, err := x.page(request.Cursor, 0, func(row *messages.Summary) bool { return request.Cwd == "" || request.Cwd == row.Cwd })
+	sessions := make([]jsonx.Object, len(list.Sessions))
+	for i, row := range list.Sessions {
+		sessions[i] = jsonx.Object{
+			"sessionId": row.SessionID, "cwd": row.Cwd, "title": cmp.Or(row.Title, row.Name),
+			"updatedAt": time.UnixMilli(row.UpdatedAt).UTC().Format(time.RFC3339), "_meta": messages.ChatMeta{Summary: row},
+		}
+	}
+	result := jsonx.Object{"sessions": sessions}
+	if list.NextCursor != nil {
+		result["nextCursor"] = *list.NextCursor
+	}
+	return result, err
+}

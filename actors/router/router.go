@@ -1,0 +1,159 @@
+// Package router is the actor that owns the list of chats: their names and their rows.
+//
+// Chats publish their rows to it. It resolves names, pages through the list, and
+// serves those who watch or wait, all without waking a chat. It keeps nothing of
+// its own, so a new router rebuilds itself from the chats' checkpoints.
+package router
+
+import (
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/version"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
+)
+
+// Props makes the actor. It needs [mail.Peers] first.
+func Props(setup *mail.Setup) *actor.Props {
+	return setup.Props(func() actor.Actor {
+		return &router{
+			setup: setup, index: newIndex(), unsure: map[string]bool{},
+			watchers: map[string]*actor.PID{}, waits: map[*wait]bool{},
+		}
+	})
+}
+
+type router struct {
+	setup  *mail.Setup
+	peers  *mail.Peers
+	ctx    actor.Context
+	timers supervision.Timers
+	*index
+
+	// unsure are the chats whose rows are awaited after a start. Until then requests are postponed.
+	unsure    map[string]bool
+	postponed []any
+
+	watchers map[string]*actor.PID
+	waits    map[*wait]bool
+}
+
+func (r *router) Receive(ctx actor.Context) {
+	r.ctx = ctx
+	switch msg := ctx.Message().(type) {
+	case *mail.Peers:
+		r.meet(msg)
+	case *mail.Published:
+		r.published(msg)
+		r.sure(msg.Summary.SessionID)
+	case *mail.Purged:
+		r.purged(msg.ID)
+		r.sure(msg.ID)
+	case *mail.Parked:
+		r.parked(msg)
+		r.sure(msg.ID)
+	case *mail.Call, *mail.Claim:
+		r.serve(msg)
+	case *supervision.Timeout:
+		if !r.timers.Due(msg) {
+			break
+		}
+		if w, ok := msg.Key.(*wait); ok {
+			r.endWait(w, true)
+		} else {
+			r.open()
+		}
+	case *supervision.Down:
+		r.forget(msg.Who)
+	case *actor.Stopping:
+		r.timers.Stop()
+	}
+}
+
+func (r *router) serve(message any) {
+	if len(r.unsure) > 0 {
+		r.postponed = append(r.postponed, message)
+		return
+	}
+	switch msg := message.(type) {
+	case *mail.Claim:
+		if name, err := r.claim(msg); msg.Name != "" {
+			r.ctx.Send(msg.From, &mail.Claimed{Name: name, Err: err})
+		}
+	case *mail.Call:
+		if request, ok := msg.Request.(*messages.Wait); ok {
+			r.beginWait(msg, request)
+			return
+		}
+		result, err := r.result(msg)
+		r.answer(msg, result, err)
+	}
+}
+
+func (r *router) answer(call *mail.Call, result any, err *messages.Error) {
+	r.ctx.Send(call.From, &mail.Answer{Token: call.Token, Result: result, Err: err})
+}
+
+func (r *router) result(call *mail.Call) (any, *messages.Error) {
+	switch request := call.Request.(type) {
+	case *mail.Resolve:
+		id, err := r.resolve(request.Ref)
+		return &mail.Resolved{ID: id, Caller: r.caller(request.CallerID)}, err
+	case *messages.ListChats:
+		return r.list(request)
+	case *messages.WatchChats:
+		list, err := r.list(&messages.ListChats{Limit: request.Limit, Cursor: request.Cursor})
+		if request.Enabled != nil && !*request.Enabled {
+			delete(r.watchers, call.From.Id)
+		} else if err == nil {
+			r.watchers[call.From.Id] = call.From
+			r.ctx.Watch(call.From)
+		}
+		return list, err
+	case *wire.List:
+		return r.listForACP(request)
+	case *messages.GetStatus:
+		return r.status(), nil
+	case *messages.Shutdown:
+		return messages.ShuttingDown{EndAgents: true, KeptSessions: len(r.rows)}, nil
+	}
+	return nil, rpcerr.Internal("unrouted", "the router takes no %T", call.Request)
+}
+
+// caller describes the chat that a request comes from. One that is gone has the least rights.
+func (r *router) caller(id string) *messages.Summary {
+	if row := r.rows[id]; row != nil || id == "" {
+		return row
+	}
+	return &messages.Summary{SessionID: id, Policy: messages.PolicyDenyAll}
+}
+
+func (r *router) status() messages.DaemonStatus {
+	settings, _, _ := r.setup.Config.Load()
+	status := messages.DaemonStatus{
+		Version: version.Number, Capabilities: version.Capabilities(), PID: os.Getpid(), Home: r.setup.Home,
+		Sessions: len(r.rows), Harnesses: slices.Sorted(maps.Keys(settings.Harnesses)), Peers: []string{}, Ready: true,
+	}
+	for _, row := range r.rows {
+		if row.AgentPID != 0 {
+			status.LiveAgents++
+		}
+	}
+	return status
+}
+
+func (r *router) forget(conn *actor.PID) {
+	delete(r.watchers, conn.Id)
+	for w := range r.waits {
+		if w.call.From.Equal(conn) {
+			r.dropWait(w)
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package router
+
+import (
+	"slices"
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// wait is a request that is answered once one or all of its chats are in some state.
+type wait struct {
+	call  *mail.Call
+	until []string
+	all   bool
+	ids   []string
+	// afterSeq holds, for every chat waited for, the state that is too old to count. -1 is none.
+	afterSeq map[string]int64
+}
+
+func (r *router) beginWait(call *mail.Call, request *messages.Wait) {
+	w := &wait{call: call, until: request.Until, all: request.All, afterSeq: map[string]int64{}}
+	if len(w.until) == 0 {
+		w.until = []string{messages.UntilReady, messages.UntilPermission}
+	}
+	refs := request.Sessions
+	if len(refs) == 0 {
+		for _, row := range slices.Backward(r.byAge) {
+			if working(row) {
+				refs = append(refs, row.SessionID)
+			}
+		}
+	}
+	for _, ref := range refs {
+		id, err := r.resolve(ref)
+		if err != nil {
+			r.answer(call, nil, err)
+			return
+		}
+		if _, twice := w.afterSeq[id]; !twice {
+			w.ids, w.afterSeq[id] = append(w.ids, id), -1
+		}
+	}
+	for ref, seq := range request.AfterSeq {
+		if id, _ := r.resolve(ref); slices.Contains(w.ids, id) {
+			w.afterSeq[id] = seq
+		}
+	}
+	if r.over(w) {
+		r.endWait(w, false)
+		return
+	}
+	r.waits[w] = true
+	r.ctx.Watch(call.From)
+	if ms := request.TimeoutMs; ms != nil {
+		const year = 365 * 24 * time.Hour
+		r.timers.Set(r.ctx, w, time.Duration(min(*ms, year.Milliseconds()))*time.Millisecond)
+	}
+}
+
+func working(row *messages.Summary) bool {
+	return row.Status == messages.StatusRunning || row.Status == messages.StatusWaiting
+}
+
+func (r *router) checkWaits(id string) {
+	for w := range r.waits {
+		if _, concerned := w.afterSeq[id]; concerned && r.over(w) {
+			r.endWait(w, false)
+		}
+	}
+}
+
+func (r *router) over(w *wait) bool {
+	for _, id := range w.ids {
+		if resolved := r.standing(w, id).Resolved; resolved != w.all {
+			return resolved
+		}
+	}
+	return w.all || len(w.ids) == 0
+}
+
+func (r *router) standing(w *wait, id string) messages.WaitedChat {
+	row := r.rows[id]
+	if row == nil { // it will never be in any other state
+		gone := messages.Summary{SessionID: id, Status: messages.StatusClosed}
+		return messages.WaitedChat{Summary: gone, Resolved: true, Matched: []string{messages.UntilClosed}, Missing: true}
+	}
+	matched := []string{}
+	for _, until := range w.until {
+		if row.StateSeq > w.afterSeq[id] && holds(until, row) {
+			matched = append(matched, until)
+		}
+	}
+	return messages.WaitedChat{Summary: *row, Resolved: len(matched) > 0, Matched: matched}
+}
+
+func holds(until string, row *messages.Summary) bool {
+	switch until {
+	case messages.UntilReady:
+		return !working(row)
+	case messages.UntilPermission:
+		return row.PendingPermissions > 0
+	case messages.UntilRunning:
+		return working(row)
+	case messages.UntilDone:
+		return row.Unread && !working(row)
+	}
+	return row.Status == messages.StatusClosed
+}
+
+func (r *router) endWait(w *wait, timedOut bool) {
+	r.dropWait(w)
+	waited := messages.Waited{Sessions: make([]messages.WaitedChat, len(w.ids)), Resolved: !timedOut, TimedOut: timedOut}
+	for i, id := range w.ids {
+		waited.Sessions[i] = r.standing(w, id)
+	}
+	r.answer(w.call, waited, nil)
+}
+
+func (r *router) dropWait(w *wait) {
+	delete(r.waits, w)
+	r.timers.Clear(w)
+}

@@ -1,0 +1,83 @@
+package router
+
+import (
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+func (r *router) published(published *mail.Published) {
+	row := &published.Summary
+	before := r.rows[row.SessionID]
+	r.put(row)
+	if len(r.watchers) > 0 {
+		r.announce(before, published)
+	}
+	r.checkWaits(row.SessionID)
+}
+
+func (r *router) announce(before *messages.Summary, published *mail.Published) {
+	row, told := &published.Summary, false
+	changed := func(kind, recordKind string, seq int64) {
+		change := messages.ChatChanged{SessionID: row.SessionID, Kind: kind, RecordKind: recordKind, Seq: seq, Session: *row}
+		r.notify(&mail.Notice{Line: wire.AppendNote(nil, wire.NoteChanged, change)})
+		told = true
+	}
+	for i := range published.Records {
+		rec := &published.Records[i]
+		if kind := changeKind(rec); kind != "" {
+			changed(kind, rec.Kind, rec.Seq)
+		}
+		if rec.Dir == record.DirMux && rec.Kind == record.KindPermissionRequest {
+			r.notify(&mail.Notice{Line: wire.AppendPermission(nil, rec, "watch"), UnlessAttached: row.SessionID})
+		}
+	}
+	// Some changes have no record of their own.
+	if !told && (before == nil || before.Status != row.Status || before.Fault != row.Fault || before.Unread != row.Unread) {
+		changed(record.KindStatus, record.KindStatus, row.LastSeq)
+	}
+}
+
+// changeKind names what a record means to those who watch the list, if anything.
+func changeKind(r *messages.Record) string {
+	if r.Dir != record.DirMux {
+		return ""
+	}
+	switch r.Kind {
+	case record.KindCreated, record.KindForked, record.KindStatus, record.KindRenamed, record.KindUserMessage,
+		record.KindTurnStarted, record.KindTurnEnd, record.KindTurnError, record.KindTurnResult,
+		record.KindPermissionRequest, record.KindPermissionDecision,
+		record.KindMode, record.KindModel, record.KindConfig, record.KindPolicy, record.KindTools:
+		return r.Kind
+	case record.KindQueued, record.KindDequeued, record.KindQueueRemoved, record.KindQueuePaused, record.KindQueueResumed:
+		return "queue"
+	case record.KindPermissionAuto:
+		return "permission_resolved"
+	}
+	return ""
+}
+
+func (r *router) purged(id string) {
+	r.unclaim(id)
+	if r.rows[id] == nil {
+		return
+	}
+	r.remove(id)
+	r.notify(&mail.Notice{Line: wire.AppendPurged(nil, id)})
+	r.checkWaits(id)
+}
+
+func (r *router) parked(parked *mail.Parked) {
+	if known := r.rows[parked.ID]; known != nil {
+		row := *known
+		row.Status, row.Fault, row.AgentPID, row.Turn, row.PendingPermissions = messages.StatusDisconnected, parked.Fault, 0, nil, 0
+		r.published(&mail.Published{Summary: row})
+	}
+}
+
+func (r *router) notify(notice *mail.Notice) {
+	for _, watcher := range r.watchers {
+		r.ctx.Send(watcher, notice)
+	}
+}

@@ -1,0 +1,108 @@
+package session
+
+import (
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/acpmux-actors/acpmux-actors/actors/harness"
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat"
+	"github.com/acpmux-actors/acpmux-actors/internal/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// rules reads the config anew, so that a change needs no restart of the daemon.
+func (s *session) rules(harnessID string) (messages.Harness, *messages.Error) {
+	settings, _, err := s.setup.Config.Load()
+	if err != nil {
+		settings = s.setup.Settings
+	}
+	_, h, refusal := settings.Resolve(harnessID)
+	s.chat.Rules = chat.Rules{
+		StartTimeout: settings.AgentStartTimeout, CancelTimeout: settings.CancelTimeout,
+		IdleTimeout: settings.AgentIdleTimeout, ModelAtStart: config.UsesModel(h),
+	}
+	return h, refusal
+}
+
+func (s *session) driveHarness(step chat.Step) {
+	if step.StopAgent && s.harness != nil {
+		s.ctx.Send(s.harness, &mail.Drain{})
+	} else if step.StopAgent && s.deferred != nil {
+		s.deferred = nil
+		s.commit(s.chat.Hear([]agent.Event{agent.Exited{}}))
+	}
+	switch {
+	case step.StartAgent == nil:
+	case s.disowned != nil:
+		s.deferred = &chat.Step{StartAgent: step.StartAgent}
+	default:
+		s.startHarness(*step.StartAgent)
+	}
+}
+
+func (s *session) startHarness(launch agent.Launch) {
+	h, refusal := s.rules(s.chat.Row.Harness)
+	servers, err := s.folder.LoadMCPServers()
+	if err != nil {
+		refusal = rpcerr.Storage(err)
+	}
+	if refusal != nil {
+		s.commit(s.chat.Hear([]agent.Event{agent.Exited{Err: refusal}}))
+		return
+	}
+	launch.PrivateDir, launch.MCPServers = s.folder.Dir(), servers
+	s.harness = s.ctx.SpawnPrefix(harness.Props(s.setup, harness.Spec{Launch: launch, Harness: h, ChatName: s.chat.Row.Name}), "harness")
+}
+
+// tell gives a command to the harness that it was meant for, if that still runs.
+func (s *session) tell(to *actor.PID, command agent.Command) {
+	if to == nil || !to.Equal(s.harness) {
+		return
+	}
+	if prompt, ok := command.(agent.Prompt); ok {
+		var err error
+		if prompt.Blocks, err = s.folder.Unstow(prompt.Blocks); err != nil {
+			failed := agent.TurnEnded{PromptID: prompt.PromptID, Err: rpcerr.Storage(err)}
+			s.ctx.Send(s.ctx.Self(), &mail.AgentSaid{From: to, Events: []agent.Event{failed}})
+			return
+		}
+		command = prompt
+	}
+	s.ctx.Send(to, &mail.Tell{Command: command})
+}
+
+func (s *session) agentSaid(said *mail.AgentSaid) {
+	if !said.From.Equal(s.harness) {
+		return
+	}
+	if n := len(said.Events); n > 0 {
+		if _, last := said.Events[n-1].(agent.Exited); last {
+			s.harness = nil
+		}
+	}
+	s.commitHeard(s.chat.Hear(said.Events), said.Credit)
+}
+
+// harnessDown handles the end of a harness that did not report its process's exit.
+func (s *session) harnessDown(pid *actor.PID) {
+	if pid.Equal(s.harness) {
+		s.harness = nil
+		s.commit(s.chat.Hear([]agent.Event{agent.Exited{Err: rpcerr.Internal("agent_exited", "the agent was ended because its harness failed")}}))
+		return
+	}
+	step := s.deferred
+	s.disowned, s.deferred = nil, nil
+	if step != nil {
+		s.driveHarness(*step)
+	}
+}
+
+func (s *session) disownHarness() {
+	s.deferred = nil
+	if s.harness != nil {
+		s.ctx.Stop(s.harness)
+		s.harness, s.disowned = nil, s.harness
+	}
+}

@@ -1,0 +1,159 @@
+package session
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/chat"
+	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// naming is a request that goes on once the router has granted a name.
+type naming struct {
+	call  *mail.Call
+	claim *mail.Claim
+	then  func(name string)
+}
+
+func (s *session) claim(call *mail.Call, name string, numbered bool, then func(name string)) {
+	s.naming = &naming{call, &mail.Claim{From: s.ctx.Self(), ID: s.id, Name: name, Numbered: numbered}, then}
+	s.ctx.Send(s.router, s.naming.claim)
+}
+
+func (s *session) claimed(claimed *mail.Claimed) {
+	n, backlog := s.naming, s.backlog
+	if n == nil {
+		return
+	}
+	s.naming, s.backlog = nil, nil
+	if err := cmp.Or(claimed.Err, s.fault); err != nil {
+		s.reply(n.call, nil, err)
+	} else {
+		n.then(claimed.Name)
+	}
+	for _, call := range backlog {
+		s.call(call)
+	}
+}
+
+func (s *session) abandonNaming() { s.claimed(&mail.Claimed{Err: rpcerr.Closed()}) }
+
+// opening reports whether the request that makes the chat is still open.
+func (s *session) opening() bool {
+	for _, r := range s.open {
+		switch r.Request.(type) {
+		case *messages.NewChat, *mail.Offspring:
+			return true
+		}
+	}
+	return false
+}
+
+func (s *session) create(call *mail.Call, r *messages.NewChat) {
+	created, err := s.describe(call.Caller, r)
+	if err != nil {
+		s.reply(call, nil, err)
+		return
+	}
+	s.claim(call, cmp.Or(r.Options.Name, nameLike(filepath.Base(created.Cwd))), r.Options.Name == "", func(name string) {
+		created.Name = name
+		if !s.found(call, s.folder.Create, r.MCPServers) {
+			return
+		}
+		if r.Options.Ephemeral {
+			s.owner = call.From
+			s.ctx.Watch(s.owner)
+		}
+		_, _ = s.rules(created.Harness)
+		s.commit(s.chat.Create(ticketOf(call), call.Caller, created))
+	})
+}
+
+func (s *session) describe(caller chat.Caller, r *messages.NewChat) (record.Created, *messages.Error) {
+	o := &r.Options
+	settings, _, err := s.setup.Config.Load()
+	if err != nil {
+		return record.Created{}, rpcerr.Refused("config_invalid", "%v", err)
+	}
+	id, h, refusal := settings.Resolve(o.Harness)
+	policy, forbidden := chat.PolicyFor(caller, o.Policy, cmp.Or(h.Policy, settings.PermissionPolicy))
+	return record.Created{
+		Harness: id, Family: h.Family, Cwd: filepath.Clean(r.Cwd), Policy: policy,
+		Model: cmp.Or(o.Model, h.Model), Effort: cmp.Or(o.Effort, h.Effort), Tags: o.Tags,
+	}, cmp.Or(checkCwd(r.Cwd), refusal, forbidden)
+}
+
+func (s *session) fork(call *mail.Call, offspring *mail.Offspring) {
+	forked, parent := offspring.Forked, s.setup.Store.Chat(offspring.Forked.ParentID)
+	servers, err := parent.LoadMCPServers()
+	refusal := checkCwd(forked.Cwd)
+	if err != nil {
+		refusal = rpcerr.Storage(err)
+	}
+	if refusal != nil {
+		s.reply(call, nil, refusal)
+		return
+	}
+	s.claim(call, cmp.Or(forked.Name, nameLike(forked.ParentName)+"-fork"), forked.Name == "", func(name string) {
+		forked.Name = name
+		if s.found(call, func() (eventlog.Position, error) { return s.folder.CreateCopy(parent, offspring.Seq) }, servers) {
+			_, _ = s.rules(forked.Harness)
+			s.commit(s.chat.Fork(ticketOf(call), call.Caller, forked))
+		}
+	})
+}
+
+// found makes the chat's folder, or refuses the call.
+func (s *session) found(call *mail.Call, create func() (eventlog.Position, error), servers []jsonx.Raw) bool {
+	_, err := create()
+	if err == nil {
+		err = s.folder.SaveMCPServers(servers)
+	}
+	if err == nil && !s.load() {
+		err = s.fault
+	}
+	if err != nil {
+		s.purge(&delivery{Step: chat.Step{Replies: []chat.Reply{{To: ticketOf(call), Err: rpcerr.Storage(err)}}}})
+		return false
+	}
+	s.journal.unsynced = s.folder.NewPaths()
+	if h := s.holders[call.From.GetId()]; h != nil {
+		h.attached, h.visible = true, true
+		s.countAttached()
+	}
+	return true
+}
+
+func checkCwd(cwd string) *messages.Error {
+	info, err := os.Stat(cwd)
+	switch {
+	case cwd == "":
+		return rpcerr.Params("bad_cwd", "a chat needs a cwd: the folder that its agent works in")
+	case !filepath.IsAbs(cwd):
+		err = fmt.Errorf("%s is not an absolute path", cwd)
+	case err == nil && !info.IsDir():
+		err = fmt.Errorf("%s is not a folder", cwd)
+	}
+	if err != nil {
+		return rpcerr.Params("bad_cwd", "the chat cannot work there: %.5000v", err)
+	}
+	return nil
+}
+
+var notInNames = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+
+// nameLike makes a chat's name from any text, with room for a suffix.
+func nameLike(text string) string {
+	const room = 64
+	name := strings.Trim(notInNames.ReplaceAllString(text, "-"), ".-")
+	return cmp.Or(name[:min(len(name), room)], "chat")
+}

@@ -1,0 +1,227 @@
+package session
+
+import (
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/chat"
+	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/store"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
+)
+
+const (
+	// checkpointEvery bounds the log that a wake has to replay, in bytes.
+	checkpointEvery = 4 << 20
+	// streamingPublish is how often text alone refreshes the chat's row in the list.
+	streamingPublish = time.Second
+	keptBuffer       = 64 << 10
+)
+
+// journal is the chat's log, and all that waits for it to reach the disk.
+type journal struct {
+	// writer is opened at the first write.
+	writer *eventlog.Writer
+	buffer []byte
+	// written is the log's end. Clients know of the records up to delivered.
+	written, delivered eventlog.Position
+	durable            int64
+	syncing            bool
+	// unsynced are files and folders that the next sync must cover too.
+	unsynced []string
+	outbox   []delivery
+	saved    saved
+}
+
+// saved describes the checkpoint on disk.
+type saved struct {
+	end    eventlog.Position
+	name   string
+	unread bool
+}
+
+// delivery is the part of a step that must not outrun the log.
+type delivery struct {
+	chat.Step
+	end     eventlog.Position
+	publish bool
+	summary *messages.Summary
+	// harness is the one that the commands and the credit are for.
+	harness *actor.PID
+	credit  int
+}
+
+// synced reports an fsync, which ran off the actor.
+type synced struct {
+	mail.Quiet
+	writer *eventlog.Writer
+	offset int64
+	err    error
+}
+
+func (j *journal) close() {
+	if j.writer != nil {
+		_ = j.writer.Close()
+		j.writer = nil
+	}
+}
+
+func (j *journal) checkpointDue(name string) bool {
+	return j.written.Offset-j.saved.end.Offset >= checkpointEvery || name != j.saved.name
+}
+
+func (j *journal) append(folder store.Chat, records []messages.Record) (err error) {
+	if j.writer == nil {
+		if j.writer, err = folder.Open(j.written); err != nil {
+			return err
+		}
+	}
+	lines := j.buffer[:0]
+	for i := range records {
+		r := &records[i]
+		lines = eventlog.AppendRecord(lines, r.Seq, r.At, r.Dir, r.Kind, r.Msg)
+	}
+	if cap(lines) <= keptBuffer {
+		j.buffer = lines
+	}
+	err = j.writer.Append(lines, records[len(records)-1].Seq)
+	j.written = j.writer.End()
+	return err
+}
+
+// commit carries out a step: its records first, then whatever need not wait for the disk.
+func (s *session) commit(step chat.Step) { s.commitHeard(step, 0) }
+
+func (s *session) commitHeard(step chat.Step, credit int) {
+	if len(step.Records) > 0 && !step.Purge {
+		// A chat that is being deleted has no use for its log, and deleting must work on a full disk.
+		if err := s.journal.append(s.folder, step.Records); err != nil {
+			s.fail(err)
+			return
+		}
+	}
+	for _, alarm := range step.Alarms {
+		if alarm.After == 0 {
+			s.timers.Clear(alarm.Alarm)
+		} else {
+			s.timers.Set(s.ctx, alarm.Alarm, alarm.After)
+		}
+	}
+	d := delivery{Step: step, harness: s.harness, credit: credit}
+	for i := range step.Records {
+		d.publish = d.publish || step.Records[i].Dir == record.DirMux
+	}
+	s.enqueue(d)
+	s.driveHarness(step)
+}
+
+func (s *session) enqueue(d delivery) {
+	d.end = s.journal.written
+	if d.publish {
+		summary := s.chat.Summary()
+		d.summary = &summary
+	}
+	s.journal.outbox = append(s.journal.outbox, d)
+}
+
+// deliver sends what the disk no longer holds back.
+func (s *session) deliver() {
+	j := &s.journal
+	for len(j.outbox) > 0 {
+		d := j.outbox[0]
+		if d.Sync && !d.Purge && d.end.Offset > j.durable {
+			s.startSync()
+			return
+		}
+		j.outbox[0] = delivery{}
+		if len(j.outbox) == 1 {
+			j.outbox = j.outbox[:0]
+		} else {
+			j.outbox = j.outbox[1:]
+		}
+		s.send(&d)
+	}
+}
+
+func (s *session) startSync() {
+	j := &s.journal
+	if j.syncing {
+		return
+	}
+	result, paths, report := &synced{writer: j.writer, offset: j.written.Offset}, j.unsynced, supervision.Mailer(s.ctx)
+	j.syncing, j.unsynced = true, nil
+	go func() {
+		if result.err = store.SyncPaths(paths); result.err == nil {
+			result.err = result.writer.Sync()
+		}
+		report(result)
+	}()
+}
+
+func (s *session) synced(result *synced) {
+	switch j := &s.journal; {
+	case result.writer != j.writer:
+	case result.err != nil:
+		s.fail(result.err)
+	default:
+		j.syncing, j.durable = false, result.offset
+	}
+}
+
+func (s *session) send(d *delivery) {
+	for _, accepted := range d.Accepted {
+		s.answer(accepted, true)
+	}
+	// The agent is told first: it has the longest way to go.
+	for _, command := range d.Commands {
+		s.tell(d.harness, command)
+	}
+	if d.credit > 0 && d.harness != nil {
+		s.ctx.Send(d.harness, &mail.Credit{Bytes: d.credit})
+	}
+	s.journal.delivered = d.end
+	if d.Purge {
+		s.purge(d)
+		return
+	}
+	// The router hears before any client, so that a list asked for next is never behind.
+	if d.summary != nil {
+		s.timers.Clear(publishDue{})
+		s.ctx.Send(s.router, &mail.Published{Summary: *d.summary, Records: d.Records})
+	} else if len(d.Records) > 0 && !s.timers.Running(publishDue{}) {
+		s.timers.Set(s.ctx, publishDue{}, streamingPublish)
+	}
+	s.broadcast(d.Records)
+	for _, reply := range d.Replies {
+		s.answer(reply, false)
+	}
+}
+
+func (s *session) broadcast(records []messages.Record) {
+	if len(records) > 0 {
+		s.tellAttached(&mail.Records{ID: s.id, Records: records})
+	}
+}
+
+func (s *session) tellAttached(message any) {
+	for _, h := range s.holders {
+		if h.attached {
+			s.ctx.Send(h.pid, message)
+		}
+	}
+}
+
+// publish refreshes the chat's row in the list.
+func (s *session) publish() {
+	switch {
+	case s.chat.Exists() || s.fault != nil:
+		s.enqueue(delivery{publish: true})
+		s.deliver()
+	case s.naming == nil:
+		s.ctx.Send(s.router, &mail.Purged{ID: s.id})
+	}
+}

@@ -1,0 +1,181 @@
+package session
+
+import (
+	"errors"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/chat"
+	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// request is a call that has no answer yet.
+type request struct {
+	*mail.Call
+	// accepted is set for a prompt that is on disk.
+	accepted *messages.PromptAccepted
+}
+
+func ticketOf(call *mail.Call) chat.Ticket {
+	return chat.Ticket{Conn: call.From.GetId(), Token: call.Token}
+}
+
+func (s *session) call(call *mail.Call) {
+	if s.naming != nil {
+		s.backlog = append(s.backlog, call)
+		return
+	}
+	if call.From != nil {
+		s.open[ticketOf(call)] = &request{Call: call}
+	}
+	switch r := call.Request.(type) {
+	case *messages.NewChat:
+		s.create(call, r)
+		return
+	case *mail.Offspring:
+		s.fork(call, r)
+		return
+	case *messages.Kill:
+		if r.Purge && s.fault != nil {
+			s.enqueue(delivery{Step: chat.Step{Purge: true, Replies: []chat.Reply{{To: ticketOf(call), Result: messages.Killed{SessionID: s.id, Purged: true}}}}})
+			return
+		}
+	}
+	switch {
+	case !s.chat.Exists() && s.fault != nil:
+		s.reply(call, nil, s.fault)
+	case !s.chat.Exists():
+		s.reply(call, nil, rpcerr.NoSession(s.id))
+	case !s.look(call):
+		s.change(call)
+	}
+}
+
+// look answers a request that leaves the log as it is. The connection reads pages and blobs itself.
+func (s *session) look(call *mail.Call) bool {
+	switch r := call.Request.(type) {
+	case *messages.Attach:
+		s.setAttached(call.From, true, r.Visible == nil || *r.Visible)
+	case *wire.Load, *wire.Resume:
+		s.setAttached(call.From, true, true)
+	case *mail.Rejoin:
+		s.setAttached(call.From, true, r.Visible)
+	case *messages.Detach:
+		s.setAttached(call.From, false, false)
+	case *messages.GetInfo:
+	case *messages.ReadEvents, *messages.GetBlob:
+		s.reply(call, nil, nil)
+		return true
+	case *messages.Fork:
+		forked, seq := s.chat.ForkPoint()
+		s.reply(call, &mail.Offspring{Forked: forked, Seq: seq}, nil)
+		return true
+	default:
+		return false
+	}
+	detail := s.chat.Detail()
+	s.reply(call, &detail, nil)
+	return true
+}
+
+func (s *session) change(call *mail.Call) {
+	if s.fault != nil {
+		// The request is set aside, so that it is refused once only, whichever way the healing fails.
+		ticket := ticketOf(call)
+		pending := s.open[ticket]
+		delete(s.open, ticket)
+		s.heal()
+		if pending != nil {
+			s.open[ticket] = pending
+		}
+		if s.fault != nil {
+			s.reply(call, nil, s.fault)
+			return
+		}
+	}
+	if s.chat.Rules == (chat.Rules{}) {
+		_, _ = s.rules(s.chat.Row.Harness) // an unknown harness is reported when the agent is to start
+	}
+	switch r := call.Request.(type) {
+	case *messages.Prompt:
+		s.prompt(call, r)
+	case *messages.Rename:
+		s.claim(call, r.NewName, false, func(string) { s.commit(s.chat.Request(ticketOf(call), call.Caller, r)) })
+	default:
+		s.commit(s.chat.Request(ticketOf(call), call.Caller, r))
+	}
+}
+
+func (s *session) prompt(call *mail.Call, r *messages.Prompt) {
+	prompt, id := chat.Prompt{Options: r.Options}, r.Options.PromptID
+	var err error
+	if id != "" && r.Options.Resend && !s.chat.Knows(id) {
+		prompt.Earlier, err = s.findEnding(id)
+	}
+	if err == nil && prompt.Earlier == nil && (id == "" || !s.chat.Knows(id)) {
+		var unsynced []string
+		prompt.Blocks, unsynced, err = s.folder.Stow(r.Blocks)
+		s.journal.unsynced = append(s.journal.unsynced, unsynced...)
+	}
+	if err != nil {
+		var refusal *messages.Error
+		if !errors.As(err, &refusal) {
+			refusal = rpcerr.Storage(err)
+		}
+		s.reply(call, nil, refusal)
+		return
+	}
+	s.attachMaker(call)
+	s.commit(s.chat.Prompt(ticketOf(call), call.Caller, prompt))
+}
+
+// attachMaker attaches a connection that makes or prompts the chat, unless it has chosen how.
+func (s *session) attachMaker(call *mail.Call) {
+	if h := s.holders[call.From.GetId()]; h != nil && !h.attached {
+		s.setAttached(call.From, true, true)
+	}
+}
+
+func (s *session) findEnding(promptID string) (found *chat.Ending, err error) {
+	err = eventlog.Find(s.folder.LogPath(), jsonx.AppendString([]byte(`"promptId":`), promptID), func(r messages.Record) bool {
+		if ending, ok := chat.EndingIn(r); ok && ending.PromptID == promptID {
+			found = &ending
+		}
+		return true
+	})
+	return found, err
+}
+
+// reply answers in turn, after the records that the result may tell of.
+func (s *session) reply(call *mail.Call, result any, err *messages.Error) {
+	s.enqueue(delivery{Step: chat.Step{Replies: []chat.Reply{{To: ticketOf(call), Result: result, Err: err}}}})
+}
+
+func (s *session) answer(reply chat.Reply, interim bool) {
+	r := s.open[reply.To]
+	if r == nil {
+		return
+	}
+	if interim {
+		r.accepted, _ = reply.Result.(*messages.PromptAccepted)
+	} else {
+		delete(s.open, reply.To)
+	}
+	s.ctx.Send(r.From, &mail.Answer{Token: r.Token, Result: reply.Result, Err: reply.Err, Interim: interim, AfterSeq: s.journal.delivered.Seq})
+}
+
+func (s *session) refuseOpen(err *messages.Error) {
+	for ticket, r := range s.open {
+		if s.naming != nil && r.Call == s.naming.call {
+			continue
+		}
+		refusal := err
+		if r.accepted != nil {
+			refusal = rpcerr.With(err, jsonx.Object{"promptId": r.accepted.PromptID, "turnId": r.accepted.TurnID})
+		}
+		s.answer(chat.Reply{To: ticket, Err: refusal}, false)
+	}
+}

@@ -1,0 +1,232 @@
+// Package session is the actor that owns one chat, and the supervisor of all of them.
+//
+// The decisions are made by package chat. The actor carries them out: it writes
+// the log, waits for the disk, runs the harness and tells the clients. A chat
+// that nobody needs goes to sleep, and is woken from its log.
+package session
+
+import (
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/google/uuid"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/chat"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/store"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
+)
+
+type session struct {
+	setup  *mail.Setup
+	id     string
+	folder store.Chat
+	router *actor.PID
+	// ctx is the actor's context, which is the same for every message.
+	ctx    actor.Context
+	timers supervision.Timers
+
+	chat    *chat.Chat
+	journal journal
+	// fault is set while the log cannot be read or written.
+	fault *messages.Error
+
+	harness *actor.PID
+	// disowned is a harness that is being stopped after a fault. No other starts until it is gone.
+	disowned *actor.PID
+	deferred *chat.Step
+
+	holders map[string]*holder
+	// open are the requests that have no answer yet.
+	open map[chat.Ticket]*request
+	// naming is the request that waits for a name, and backlog those that came after it.
+	naming  *naming
+	backlog []*mail.Call
+	// owner is the connection with which an ephemeral chat ends.
+	owner *actor.PID
+
+	holds, retiredAt int
+	draining         bool
+}
+
+// holder is a connection that keeps the chat awake.
+type holder struct {
+	pid               *actor.PID
+	attached, visible bool
+}
+
+func newSession(setup *mail.Setup, router *actor.PID, id string) *session {
+	return &session{
+		setup: setup, id: id, folder: setup.Store.Chat(id), router: router,
+		holders: map[string]*holder{}, open: map[chat.Ticket]*request{},
+	}
+}
+
+func (s *session) newChat(state chat.State) *chat.Chat {
+	return chat.New(s.id, state, func() int64 { return time.Now().UnixMilli() }, func() string { return uuid.Must(uuid.NewV7()).String() })
+}
+
+// The keys of the actor's own timers.
+type (
+	publishDue struct{}
+	healDue    struct{}
+)
+
+func (s *session) Receive(ctx actor.Context) {
+	s.ctx = ctx
+	switch msg := ctx.Message().(type) {
+	case *actor.Started:
+		ctx.Send(s.router, &mail.Claim{ID: s.id}) // an earlier life may have left one
+		s.wakeUp("the daemon or the chat restarted")
+	case *hold:
+		s.hold(msg.holder)
+	case *mail.Release:
+		s.release(msg.Holder)
+	case *mail.Call:
+		s.call(msg)
+	case *mail.Claimed:
+		s.claimed(msg)
+	case *mail.AgentSaid:
+		s.agentSaid(msg)
+	case *synced:
+		s.synced(msg)
+	case *supervision.Timeout:
+		s.timeout(msg)
+	case *supervision.Down:
+		s.down(msg)
+	case *mail.Peers:
+		s.meet(msg.Router)
+	case *mail.Drain:
+		s.drain()
+	case *actor.Stopping:
+		s.timers.Stop()
+		s.journal.close()
+		return
+	default:
+		return
+	}
+	s.deliver()
+	s.rest()
+}
+
+func (s *session) timeout(msg *supervision.Timeout) {
+	if !s.timers.Due(msg) {
+		return
+	}
+	switch key := msg.Key.(type) {
+	case chat.Alarm:
+		s.commit(s.chat.Ring(key))
+	case publishDue:
+		s.publish()
+	case healDue:
+		s.heal()
+	}
+}
+
+func (s *session) down(down *supervision.Down) {
+	switch {
+	case down.Who.Equal(s.harness), down.Who.Equal(s.disowned):
+		s.harnessDown(down.Who)
+	case down.Who.Equal(s.owner):
+		s.owner = nil
+		s.release(down.Who)
+		s.call(&mail.Call{Request: &messages.Kill{Purge: true}})
+	default:
+		s.release(down.Who)
+	}
+}
+
+func (s *session) hold(pid *actor.PID) {
+	s.holds++
+	if pid == nil {
+		s.publish()
+	} else if s.holders[pid.Id] == nil {
+		s.holders[pid.Id] = &holder{pid: pid}
+		s.ctx.Watch(pid)
+	}
+}
+
+func (s *session) release(pid *actor.PID) {
+	if s.holders[pid.Id] == nil {
+		return
+	}
+	s.setAttached(pid, false, false)
+	delete(s.holders, pid.Id)
+	if !pid.Equal(s.owner) {
+		s.ctx.Unwatch(pid)
+	}
+	s.chat.Forget(pid.Id)
+	for ticket := range s.open {
+		if ticket.Conn == pid.Id {
+			delete(s.open, ticket)
+		}
+	}
+}
+
+func (s *session) setAttached(pid *actor.PID, attached, visible bool) {
+	if h := s.holders[pid.GetId()]; h != nil && (h.attached != attached || h.visible != visible) {
+		h.attached, h.visible = attached, visible
+		s.countAttached()
+		if s.chat.Exists() {
+			s.enqueue(delivery{publish: true})
+		}
+	}
+}
+
+func (s *session) countAttached() {
+	c := s.chat
+	c.Row.Attached, c.Watched = 0, false
+	for _, h := range s.holders {
+		if h.attached {
+			c.Row.Attached++
+		}
+		c.Watched = c.Watched || h.visible
+	}
+	c.Row.Unread = c.Row.Unread && !c.Watched
+}
+
+// meet tells a new router what the old one knew.
+func (s *session) meet(router *actor.PID) {
+	if router.Equal(s.router) {
+		return
+	}
+	s.router = router
+	if s.naming != nil {
+		s.ctx.Send(router, s.naming.claim)
+	}
+	s.publish()
+}
+
+func (s *session) drain() {
+	s.draining = true
+	s.abandonNaming()
+	if s.owner != nil {
+		s.owner = nil
+		s.commit(s.chat.Request(chat.Ticket{}, chat.Caller{}, &messages.Kill{Purge: true}))
+	} else if s.fault == nil {
+		s.commit(s.chat.Shutdown())
+	}
+}
+
+// rest lets the chat sleep once nothing needs it.
+func (s *session) rest() {
+	if len(s.journal.outbox) > 0 {
+		return
+	}
+	busy := s.harness != nil || s.disowned != nil || s.naming != nil || s.owner != nil || s.timers.Running(healDue{})
+	switch {
+	case s.draining && s.harness == nil:
+		s.checkpoint()
+		s.ctx.Poison(s.ctx.Self())
+	case !busy && len(s.holders) == 0 && s.holds > s.retiredAt && s.chat.AtRest():
+		if s.timers.Running(publishDue{}) {
+			s.publish()
+		}
+		s.checkpoint()
+		s.retiredAt = s.holds
+		s.ctx.Send(s.ctx.Parent(), &retire{id: s.id, holds: s.holds})
+	case s.journal.checkpointDue(s.chat.Row.Name):
+		s.checkpoint()
+	}
+}

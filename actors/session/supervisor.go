@@ -1,0 +1,159 @@
+package session
+
+import (
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
+)
+
+// SupervisorProps makes the parent of all chats. It answers [mail.Wake], and needs [mail.Peers] first.
+func SupervisorProps(setup *mail.Setup) *actor.Props {
+	return setup.Props(func() actor.Actor {
+		return &supervisor{setup: setup, slots: map[string]*slot{}, ids: map[string]string{}}
+	})
+}
+
+// hold keeps a chat awake for a holder, or makes it publish its row if there is none.
+type hold struct {
+	mail.Quiet
+	holder *actor.PID
+}
+
+// retire is a chat's wish to sleep. It is granted if the chat has seen every hold sent to it.
+type retire struct {
+	mail.Quiet
+	id    string
+	holds int
+}
+
+// parkedFor is the pause after a chat has spent its budget of failures.
+const parkedFor = 10 * time.Second
+
+type supervisor struct {
+	setup *mail.Setup
+	peers *mail.Peers
+	slots map[string]*slot
+	// ids maps an actor's id to its chat's.
+	ids      map[string]string
+	timers   supervision.Timers
+	draining bool
+}
+
+// slot is a chat that is awake, or waits to be replaced.
+type slot struct {
+	pid      *actor.PID
+	holds    int
+	retiring bool
+	parked   bool
+	// waiting are the wakes for the next actor.
+	waiting  []*mail.Wake
+	failures supervision.Failures
+}
+
+func (s *supervisor) Receive(ctx actor.Context) {
+	switch msg := ctx.Message().(type) {
+	case *mail.Peers:
+		s.peers = msg
+		s.tellAll(ctx, msg)
+	case *mail.Wake:
+		s.wake(ctx, msg)
+	case *retire:
+		if slot := s.slots[msg.id]; slot != nil && slot.pid != nil && slot.holds == msg.holds {
+			slot.retiring = true
+			ctx.Poison(slot.pid)
+		}
+	case *supervision.Down:
+		s.down(ctx, msg)
+	case *supervision.Timeout:
+		if id, _ := msg.Key.(string); s.timers.Due(msg) {
+			s.respawn(ctx, id)
+		}
+	case *mail.Drain:
+		s.draining = true
+		s.timers.Stop()
+		s.tellAll(ctx, msg)
+	case *actor.Stopping:
+		s.timers.Stop()
+		return
+	default:
+		return
+	}
+	if s.draining && len(s.ids) == 0 {
+		ctx.Stop(ctx.Self())
+	}
+}
+
+func (s *supervisor) tellAll(ctx actor.Context, message any) {
+	for _, child := range ctx.Children() {
+		ctx.Send(child, message)
+	}
+}
+
+func (s *supervisor) wake(ctx actor.Context, wake *mail.Wake) {
+	awake := &mail.Awake{ID: wake.ID}
+	switch at := s.slots[wake.ID]; {
+	case s.draining:
+		awake.Err = rpcerr.Closed()
+	case at == nil:
+		s.slots[wake.ID] = &slot{waiting: []*mail.Wake{wake}}
+		s.respawn(ctx, wake.ID)
+		return
+	case at.parked:
+		awake.Err = rpcerr.Retryable(rpcerr.Internal("chat_restarted", "%s", parkedFault))
+	case at.pid == nil || at.retiring:
+		at.waiting = append(at.waiting, wake)
+		return
+	default:
+		at.holds++
+		awake.PID = at.pid
+		ctx.Send(at.pid, &hold{holder: wake.Holder})
+	}
+	if wake.Holder != nil {
+		ctx.Send(wake.Holder, awake)
+	}
+}
+
+func (s *supervisor) respawn(ctx actor.Context, id string) {
+	at, peers := s.slots[id], s.peers
+	waiting := at.waiting
+	*at = slot{failures: at.failures}
+	at.pid = ctx.SpawnPrefix(s.setup.Props(func() actor.Actor { return newSession(s.setup, peers.Router, id) }), "session")
+	s.ids[at.pid.Id] = id
+	if len(waiting) == 0 {
+		waiting = []*mail.Wake{{ID: id}}
+	}
+	for _, wake := range waiting {
+		s.wake(ctx, wake)
+	}
+}
+
+const parkedFault = "the chat failed again and again, and is paused for a moment; the daemon's log has the cause"
+
+func (s *supervisor) down(ctx actor.Context, down *supervision.Down) {
+	id, ok := s.ids[down.Who.Id]
+	if !ok {
+		return
+	}
+	delete(s.ids, down.Who.Id)
+	at := s.slots[id]
+	at.pid = nil
+	switch {
+	case s.draining:
+	case at.retiring && len(at.waiting) == 0:
+		delete(s.slots, id)
+	case at.retiring:
+		s.respawn(ctx, id)
+	default:
+		delay, ok := mail.Restarts().Fail(&at.failures, time.Now())
+		s.setup.Log.Warn().Str("chat", id).Bool("parked", !ok).Msg("a chat's actor ended unasked")
+		if at.parked = !ok; at.parked {
+			delay = parkedFor
+			ctx.Send(s.peers.Router, &mail.Parked{ID: id, Fault: parkedFault})
+		}
+		s.timers.Set(ctx, id, delay)
+	}
+}
