@@ -46,8 +46,8 @@ type session struct {
 	// owner is the connection with which an ephemeral chat ends.
 	owner *actor.PID
 
-	holds, retiredAt int
-	draining         bool
+	holds, retiredAt  int
+	draining, drained bool
 }
 
 // holder is a connection that keeps the chat awake.
@@ -216,7 +216,9 @@ func (s *session) rest() {
 	}
 	busy := s.harness != nil || s.disowned != nil || s.naming != nil || s.owner != nil || s.timers.Running(healDue{})
 	switch {
+	case s.drained:
 	case s.draining && s.harness == nil:
+		s.drained = true
 		s.checkpoint()
 		s.ctx.Poison(s.ctx.Self())
 	case !busy && len(s.holders) == 0 && s.holds > s.retiredAt && s.chat.AtRest():

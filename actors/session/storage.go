@@ -82,12 +82,12 @@ func (s *session) fail(cause error) {
 	if j.writer != nil {
 		_ = j.writer.Rewind(j.delivered)
 	}
-	unborn := j.delivered.Seq == 0 || j.saved.name == ""
 	j.close()
 	s.timers.Stop()
 	s.disownHarness()
 	s.ctx.Send(s.router, &mail.Claim{ID: s.id})
-	if unborn && s.opening() {
+	if s.opening() && j.saved.name == "" { // nobody has heard of this chat
+		s.refuseOpen(fault)
 		s.purge(&delivery{})
 	} else if s.load() {
 		// Show the chat as it will be once the disk lets that be logged.

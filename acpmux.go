@@ -1,0 +1,135 @@
+// Package acpmux embeds the acpmux-actors daemon in a protoactor-go system.
+//
+// [Spawn] starts one and returns a handle. [Props] makes one as a child that the
+// host supervises. Either way, the host's actors send it the requests of package
+// [messages] with ctx.Request, and receive a [*messages.Reply] for each, and the
+// events of the chats they are attached to. Other code uses [Daemon.Connect].
+package acpmux
+
+import (
+	"context"
+	"net"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/rs/zerolog"
+
+	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/daemon"
+	"github.com/acpmux-actors/acpmux-actors/internal/home"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// ErrLocked means that another daemon runs on the same home.
+var ErrLocked = home.ErrLocked
+
+// Config says where a daemon lives. Its settings, where set, win over config.json in Home.
+type Config struct {
+	// Home is the folder that keeps the chats. It is required, and made if it is missing.
+	Home string
+	// Socket is the path of the unix socket. Empty means none.
+	Socket string
+	// Env is the environment of the agents. nil means this process's own.
+	Env []string
+
+	// Harnesses are added to those of config.json and those found on PATH.
+	Harnesses        map[string]messages.Harness
+	DefaultHarness   string
+	PermissionPolicy messages.Policy
+	// AgentIdleTimeout may be negative, for never.
+	AgentStartTimeout, CancelTimeout, AgentIdleTimeout time.Duration
+
+	// DemoCommand runs the demo agent as a process. Without it, the demo runs in this one.
+	DemoCommand []string
+	// Middleware wraps every actor of the daemon, for tracing or metrics. The messages it sees may hold prompts.
+	Middleware []actor.ReceiverMiddleware
+}
+
+func (c *Config) setup(log zerolog.Logger) mail.Setup {
+	env := slices.Clone(c.Env)
+	if env == nil {
+		env = os.Environ()
+	}
+	return mail.Setup{
+		Home: c.Home, Socket: c.Socket, Env: env, Log: log, Middleware: c.Middleware,
+		Config: config.Source{DemoCommand: c.DemoCommand, Override: config.Settings{
+			Harnesses: c.Harnesses, DefaultHarness: c.DefaultHarness, PermissionPolicy: c.PermissionPolicy,
+			AgentStartTimeout: c.AgentStartTimeout, CancelTimeout: c.CancelTimeout, AgentIdleTimeout: c.AgentIdleTimeout,
+		}},
+	}
+}
+
+// Props makes a daemon for a host that supervises it. The actor fails if it cannot
+// lock its home or bind its socket, and a restart opens them anew. [messages.Shutdown]
+// stops it in good order. Stopping the actor ends the agents too, and leaves running
+// turns to be closed at the next start.
+func Props(cfg Config, log zerolog.Logger) *actor.Props { return daemon.Props(cfg.setup(log)) }
+
+// Daemon is a running daemon.
+type Daemon struct {
+	// PID takes the requests of package [messages].
+	PID *actor.PID
+
+	root *actor.RootContext
+	done chan struct{}
+	err  error
+}
+
+// Spawn starts a daemon under a system's root context or under an actor.
+// When it returns, the home is locked and the socket is bound. The daemon is not restarted if it fails.
+func Spawn(ctx actor.SpawnerContext, cfg Config, log zerolog.Logger) (*Daemon, error) {
+	resources, err := daemon.Open(cfg.setup(log))
+	if err != nil {
+		return nil, err
+	}
+	d := &Daemon{root: ctx.ActorSystem().Root, done: make(chan struct{})}
+	d.PID = ctx.SpawnPrefix(daemon.OneLife(resources, func(err error) {
+		d.err = err
+		close(d.done)
+	}), "acpmux")
+	return d, nil
+}
+
+// Connect returns a client that needs no socket.
+func (d *Daemon) Connect(ctx context.Context, options client.Options) (*client.Client, error) {
+	ours, theirs := net.Pipe()
+	d.root.Send(d.PID, &mail.Accept{Stream: theirs})
+	connected := make(chan struct{})
+	defer close(connected)
+	go func() {
+		select {
+		case <-d.done: // nobody is left to close the other end
+			_ = theirs.Close()
+		case <-connected:
+		}
+	}()
+	return client.New(ctx, ours, options)
+}
+
+// Stop ends the agents, closes the logs and releases the home. It returns when that is done or ctx is.
+func (d *Daemon) Stop(ctx context.Context) error {
+	d.root.Send(d.PID, &mail.Drain{})
+	select {
+	case <-d.done:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Done is closed once the daemon has stopped, for whatever reason.
+func (d *Daemon) Done() <-chan struct{} { return d.done }
+
+// Err is the failure that stopped the daemon. It is nil while it runs, and after a stop that was asked for.
+func (d *Daemon) Err() error {
+	select {
+	case <-d.done:
+		return d.err
+	default:
+		return nil
+	}
+}

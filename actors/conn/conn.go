@@ -1,0 +1,210 @@
+// Package conn is the actor that owns one client's connection, and the supervisor of all of them.
+//
+// It reads requests, passes them to the router or to a chat, and writes answers
+// and records in the order of the chat's log. A client that reads slowly never
+// holds up a chat: it falls behind, and catches up from the log.
+package conn
+
+import (
+	"io"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/google/uuid"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/outlet"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
+)
+
+// Bounds on what a client has not read yet, in bytes.
+const (
+	// Past liveBacklog, records wait in the log and not in memory.
+	liveBacklog = 1 << 20
+	// Past maxBacklog, no more requests are read and changes of the list are dropped.
+	maxBacklog = 8 << 20
+)
+
+// linger is how long a client that has ended its input may wait for its answers.
+const linger = time.Minute
+
+type lingerOver struct{}
+
+type conn struct {
+	setup  *mail.Setup
+	peers  *mail.Peers
+	stream io.ReadWriteCloser
+	ctx    actor.Context
+	timers supervision.Timers
+	out    *outlet.Outlet
+	reader *reader
+
+	id, label string
+	// callerID is the chat that the client runs in, if it proved that.
+	callerID string
+	spoke    bool
+
+	requests supervision.Pending[*request]
+	// inbox keeps requests in the order they came while the first waits for the router.
+	inbox []*request
+	links map[string]*link
+	// stalled are the links that wait for the client to read.
+	stalled map[*link]bool
+
+	watching bool
+	dropped  int
+	// ended is set once no more requests will come, and closing once no more answers matter.
+	ended, closing bool
+}
+
+func newConn(setup *mail.Setup, peers *mail.Peers, accept *mail.Accept) *conn {
+	id := uuid.NewString()
+	return &conn{
+		setup: setup, peers: peers, stream: accept.Stream, id: id, label: id,
+		links: map[string]*link{}, stalled: map[*link]bool{},
+	}
+}
+
+func (c *conn) Receive(ctx actor.Context) {
+	c.ctx = ctx
+	switch msg := ctx.Message().(type) {
+	case *actor.Started:
+		report := supervision.Mailer(ctx)
+		c.out, c.reader = outlet.New(c.stream, report), startReader(c.stream, report)
+	case *input:
+		c.input(msg)
+	case *mail.Records:
+		c.records(msg)
+	case *mail.Answer:
+		c.answered(msg)
+	case *mail.Awake:
+		c.awake(msg)
+	case *mail.Purged:
+		c.purged(msg.ID)
+	case *mail.Notice:
+		c.notice(msg)
+	case *fetched:
+		c.fetched(msg)
+	case *outlet.Flushed:
+		c.out.Done(msg)
+	case *mail.Peers:
+		c.meet(msg)
+	case *supervision.Down:
+		c.chatDown(msg.Who)
+	case *supervision.Timeout:
+		c.timeout(msg)
+	case *mail.Drain:
+		c.drain()
+	case *actor.Stopping:
+		c.timers.Stop()
+		_ = c.stream.Close()
+		c.reader.stop()
+		return
+	default:
+		return
+	}
+	c.flush()
+}
+
+func (c *conn) timeout(msg *supervision.Timeout) {
+	if !c.timers.Due(msg) {
+		return
+	}
+	if l, ok := msg.Key.(*link); ok {
+		c.wake(l)
+	} else {
+		c.ctx.Stop(c.ctx.Self())
+	}
+}
+
+// flush writes what has gathered, and goes on with whatever waited for room.
+func (c *conn) flush() {
+	c.out.Flush()
+	for len(c.stalled) > 0 && c.out.Backlog() < liveBacklog {
+		for l := range c.stalled {
+			delete(c.stalled, l)
+			c.advance(l)
+			break
+		}
+		c.out.Flush()
+	}
+	if c.dropped > 0 && c.out.Backlog() < liveBacklog {
+		c.note(wire.NoteLagged, messages.Lagged{Dropped: c.dropped, Reason: "slow_client"})
+		c.dropped = 0
+		c.out.Flush()
+	}
+	if c.out.Backlog() < maxBacklog && len(c.inbox) == 0 {
+		c.reader.resume()
+	}
+	if c.finished() {
+		c.ctx.Stop(c.ctx.Self())
+	}
+}
+
+// finished reports whether the connection has nothing left to do. Requests that came take effect, even if their client has gone.
+func (c *conn) finished() bool {
+	if !c.ended && !c.closing {
+		return false
+	}
+	if c.requests.Len() == 0 && c.out.Backlog() == 0 {
+		return true
+	}
+	for _, r := range c.requests.All() {
+		if !r.sent {
+			return false
+		}
+	}
+	return c.out.Err() != nil || (c.ended && !c.out.Listening())
+}
+
+// drain answers what is still open, now that the chats have stopped.
+func (c *conn) drain() {
+	c.closing = true
+	for _, r := range c.requests.All() {
+		if r.link == nil || !r.answered {
+			c.finish(r, nil, rpcerr.Closed())
+		}
+	}
+	c.inbox = nil
+}
+
+// meet repeats what a replaced router or supervisor of chats has lost.
+func (c *conn) meet(peers *mail.Peers) {
+	before := c.peers
+	c.peers = peers
+	if !before.Router.Equal(peers.Router) {
+		for _, r := range c.requests.All() {
+			if r.asking != nil {
+				c.askRouter(r, r.asking)
+			}
+		}
+		if c.watching {
+			c.ctx.Send(peers.Router, &mail.Call{From: c.ctx.Self(), Request: &messages.WatchChats{Limit: 1}})
+			c.note(wire.NoteLagged, messages.Lagged{Reason: "list_restarted"})
+		}
+	}
+	if !before.Sessions.Equal(peers.Sessions) {
+		for _, l := range c.links {
+			if l.pid == nil {
+				c.wake(l)
+			}
+		}
+	}
+}
+
+func (c *conn) notice(notice *mail.Notice) {
+	switch l := c.links[notice.UnlessAttached]; {
+	case l != nil && l.view != nil:
+	case c.out.Backlog() >= maxBacklog:
+		c.dropped++
+	default:
+		c.out.Buffer = append(c.out.Buffer, notice.Line...)
+	}
+}
+
+func (c *conn) note(method string, params any) {
+	c.out.Buffer = wire.AppendNote(c.out.Buffer, method, params)
+}

@@ -1,0 +1,72 @@
+package conn
+
+import (
+	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// view is how an attached client wants to see a chat's records. It is replaced, never changed.
+type view struct {
+	kinds record.Kinds
+	// stream sends every record whole, in place of ACP's updates.
+	stream  bool
+	visible bool
+	// The records up to replayTo are the history that the request replayFor asked for.
+	replayFor uint64
+	replayTo  int64
+}
+
+func (v *view) append(dst []byte, r *messages.Record) []byte {
+	switch {
+	case r.Seq <= v.replayTo:
+		return wire.AppendReplay(dst, r)
+	case v.stream && v.kinds.Match(r.Dir, r.Kind), !v.stream && r.Dir == record.DirMux:
+		dst = wire.AppendRecord(dst, r)
+	case !v.stream:
+		dst = wire.AppendUpdate(dst, r, false)
+	}
+	if r.Dir == record.DirMux && r.Kind == record.KindPermissionRequest {
+		dst = wire.AppendPermission(dst, r, "attach")
+	}
+	return dst
+}
+
+// records writes a chat's newest records if the client is level with them. Otherwise they wait in the log.
+func (c *conn) records(live *mail.Records) {
+	l := c.links[live.ID]
+	if l == nil {
+		return
+	}
+	last := live.Records[len(live.Records)-1].Seq
+	l.head = max(l.head, last)
+	if l.view != nil && l.cursor == live.Records[0].Seq-1 && !l.fetching && len(l.answers) == 0 && c.out.Backlog() < liveBacklog {
+		for i := range live.Records {
+			c.out.Buffer = l.view.append(c.out.Buffer, &live.Records[i])
+		}
+		l.cursor = last
+		return
+	}
+	c.advance(l)
+}
+
+// catchUp reads the next of the records that the client lacks.
+func (c *conn) catchUp(l *link, upTo int64) {
+	path, v := c.setup.Store.Chat(l.id).LogPath(), l.view
+	query := eventlog.Query{SessionID: l.id, After: l.cursor, Before: upTo + 1, MaxBytes: liveBacklog}
+	c.fetch(l, func(done *fetched) {
+		records, more, err := eventlog.ReadPage(path, query)
+		for i := range records {
+			done.lines = v.append(done.lines, &records[i])
+		}
+		if done.cursor = upTo; more {
+			done.cursor = records[len(records)-1].Seq
+		}
+		if err != nil {
+			lost := messages.Lagged{Dropped: int(upTo - query.After), Reason: "log_unreadable", SessionID: query.SessionID, Seq: upTo}
+			done.lines = wire.AppendNote(done.lines, wire.NoteLagged, lost)
+		}
+	})
+}

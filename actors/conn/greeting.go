@@ -1,0 +1,59 @@
+package conn
+
+import (
+	"crypto/hmac"
+	"strings"
+	"unicode"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/version"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// serve answers what needs no other actor.
+func (c *conn) serve(request messages.Request) any {
+	switch r := request.(type) {
+	case *messages.Initialize:
+		return c.initialize(r)
+	case *messages.ListHarnesses:
+		settings, _, _ := c.setup.Config.Load()
+		return settings.List()
+	}
+	return messages.Empty{}
+}
+
+const agentCapabilities = `{"loadSession":true,"promptCapabilities":{"image":true,"audio":false,"embeddedContext":true},` +
+	`"sessionCapabilities":{"list":{},"fork":{},"close":{},"delete":{}}}`
+
+func (c *conn) initialize(r *messages.Initialize) messages.Initialized {
+	if name := labelOf(r.ClientInfo.Name); name != "" {
+		c.label = name + "#" + c.id[:6]
+	}
+	// A later initialize cannot change who the caller is.
+	if caller := r.Credentials.CallerSession; caller != nil && !c.spoke &&
+		hmac.Equal([]byte(caller.Token), []byte(c.setup.CallerToken(caller.SessionID))) {
+		c.callerID = caller.SessionID
+	}
+	return messages.Initialized{
+		ProtocolVersion: 1, AuthMethods: []jsonx.Raw{}, AgentCapabilities: jsonx.Raw(agentCapabilities),
+		AgentInfo: messages.Implementation{Name: "acpmux-actors", Title: "acpmux", Version: version.Number},
+		Daemon: messages.DaemonInfo{
+			Version: version.Number, Build: version.Build(), Origin: "local", Auth: "localSocket",
+			Capabilities: version.Capabilities(), Extensions: wire.Extensions(),
+			Features: []string{"promptAccepted", "turnIds", "eventPaging", "eventKinds", "eventStream", "cancelRequest", "turnErrorText"},
+		},
+	}
+}
+
+// labelOf makes a client's name fit for the log.
+func labelOf(name string) string {
+	const longest = 64
+	letters := []rune(strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) || r == '#' || r == '@' {
+			return -1
+		}
+		return r
+	}, name))
+	return string(letters[:min(len(letters), longest)])
+}

@@ -1,0 +1,146 @@
+package conn
+
+import (
+	"github.com/google/uuid"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/chat"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// maxOpen is the number of unanswered requests that one connection may have.
+const maxOpen = 10_000
+
+// request is one of the client's requests, until it is answered.
+type request struct {
+	wire.Incoming
+	token uint64
+	// asking is what the router has been asked for it, until the router answers.
+	asking   any
+	resolved *mail.Resolved
+	// call is what its chat is asked, over link.
+	call any
+	link *link
+	// sent is set once the request takes effect without the connection, and answered once the chat has answered.
+	sent, answered bool
+}
+
+func (c *conn) input(in *input) {
+	c.reader.paused = true
+	for _, incoming := range in.requests {
+		if incoming.Request == nil && incoming.Err == nil {
+			continue
+		}
+		r := &request{Incoming: incoming}
+		if r.token = c.requests.Add(r); c.requests.Len() > maxOpen {
+			r.Err = rpcerr.Refused("too_many_requests", "%d requests wait for their answers on this connection, which is the limit", maxOpen)
+		} else if c.closing {
+			r.Err = rpcerr.Closed()
+		}
+		c.inbox = append(c.inbox, r)
+	}
+	if in.last {
+		c.ended = true
+		c.timers.Set(c.ctx, lingerOver{}, linger)
+	}
+	c.dispatch()
+}
+
+// dispatch passes on requests in the order they came.
+func (c *conn) dispatch() {
+	for len(c.inbox) > 0 {
+		r := c.inbox[0]
+		if r.Err == nil && !c.resolve(r) {
+			return
+		}
+		c.inbox = c.inbox[1:]
+		switch {
+		case r.Err != nil:
+			c.finish(r, nil, r.Err)
+		case r.Route == wire.ToConnection:
+			c.finish(r, c.serve(r.Request), nil)
+		case r.Route == wire.ToRouter:
+			r.sent = true
+			c.askRouter(r, r.Request)
+		case r.Route == wire.ToNewChat:
+			c.askChat(r, uuid.NewString(), r.Request)
+		default:
+			c.askChat(r, r.resolved.ID, forChat(r.Request))
+		}
+		c.spoke = true
+	}
+	c.inbox = nil
+}
+
+// resolve reports whether the request's chat and caller are known. If not, the router is asked.
+func (c *conn) resolve(r *request) bool {
+	switch {
+	case r.resolved != nil || r.Route == wire.ToConnection || r.Route == wire.ToRouter:
+	case c.callerID == "" && (r.Ref == "" || c.links[r.Ref] != nil):
+		r.resolved = &mail.Resolved{ID: r.Ref}
+	default:
+		if r.asking == nil {
+			c.askRouter(r, &mail.Resolve{Ref: r.Ref, CallerID: c.callerID})
+		}
+		return false
+	}
+	return true
+}
+
+// forChat turns ACP's ways to end a chat into ours.
+func forChat(request messages.Request) any {
+	switch request.(type) {
+	case *wire.Close:
+		return &messages.Kill{}
+	case *wire.Delete:
+		return &messages.Kill{Purge: true}
+	}
+	return request
+}
+
+func (c *conn) askRouter(r *request, question any) {
+	r.asking = question
+	c.ctx.Send(c.peers.Router, &mail.Call{From: c.ctx.Self(), Token: r.token, Request: question})
+}
+
+func (c *conn) callOf(r *request) *mail.Call {
+	return &mail.Call{From: c.ctx.Self(), Token: r.token, Request: r.call, Caller: chat.Caller{Label: c.label, Chat: r.resolved.Caller}}
+}
+
+func (c *conn) answered(answer *mail.Answer) {
+	r, ok := c.requests.Get(answer.Token)
+	if !ok {
+		return
+	}
+	if r.link != nil {
+		c.chatAnswered(r, answer)
+		return
+	}
+	if r.asking == nil { // both a router and its replacement have answered
+		return
+	}
+	r.asking = nil
+	if resolved, ok := answer.Result.(*mail.Resolved); ok {
+		r.resolved, r.Err = resolved, answer.Err
+		c.dispatch()
+		return
+	}
+	c.finish(r, answer.Result, answer.Err)
+	switch request := r.Request.(type) {
+	case *messages.WatchChats:
+		if answer.Err == nil {
+			c.watching = request.Enabled == nil || *request.Enabled
+		}
+	case *messages.Shutdown:
+		c.ctx.Send(c.peers.Root, &mail.Drain{})
+	}
+}
+
+// finish writes a request's one reply.
+func (c *conn) finish(r *request, result any, err *messages.Error) {
+	if _, open := c.requests.Take(r.token); open && r.ID != nil {
+		c.out.Buffer = wire.AppendReply(c.out.Buffer, r.ID, result, err)
+	}
+}

@@ -1,0 +1,240 @@
+// Package daemon is the root actor. It holds the home's lock and the socket,
+// keeps the standing actors alive, and stops them in order.
+package daemon
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/acpmux-actors/acpmux-actors/actors/conn"
+	"github.com/acpmux-actors/acpmux-actors/actors/guest"
+	"github.com/acpmux-actors/acpmux-actors/actors/router"
+	"github.com/acpmux-actors/acpmux-actors/actors/session"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
+)
+
+// How long each stage of a shutdown may take. Together they stay under 5 s.
+const (
+	drainChats       = 3500 * time.Millisecond
+	drainConnections = 500 * time.Millisecond
+)
+
+// Props makes a daemon that opens its resources whenever it starts, and fails if it cannot.
+func Props(setup mail.Setup) *actor.Props {
+	return setup.Props(func() actor.Actor {
+		return &root{open: func() (*Resources, error) { return Open(setup) }, ended: func(error) {}}
+	})
+}
+
+// OneLife makes a daemon on resources that are open. It stops in place of a restart, and calls ended once they are closed.
+func OneLife(resources *Resources, ended func(error)) *actor.Props {
+	once := make(chan *Resources, 1)
+	once <- resources
+	close(once)
+	return resources.setup.Props(func() actor.Actor {
+		first := <-once
+		return &root{open: func() (*Resources, error) { return first, nil }, ended: ended}
+	})
+}
+
+type root struct {
+	open  func() (*Resources, error)
+	ended func(error)
+
+	resources               *Resources
+	sessions, router, conns standing
+	guests                  map[string]*actor.PID
+	// arrivals are connections that came while a standing actor was being replaced.
+	arrivals []*mail.Accept
+	timers   supervision.Timers
+	draining bool
+	failure  error
+}
+
+// standing is a child that is replaced when it ends.
+type standing struct {
+	name     string
+	props    *actor.Props
+	pid      *actor.PID
+	alive    bool
+	failures supervision.Failures
+}
+
+// drainOver ends a stage of the shutdown by force.
+type drainOver struct{ of *standing }
+
+func (r *root) Receive(ctx actor.Context) {
+	switch msg := ctx.Message().(type) {
+	case *actor.Started:
+		r.start(ctx)
+	case *mail.Accept:
+		r.arrivals = append(r.arrivals, msg)
+		r.admit(ctx)
+	case messages.Request:
+		r.serveHost(ctx, msg)
+	case *mail.Drain:
+		r.drain(ctx)
+	case *supervision.Down:
+		r.down(ctx, msg)
+	case *supervision.Timeout:
+		r.timeout(ctx, msg)
+	case *actor.Restarting:
+		r.failure = errors.Join(r.failure, errors.New("the daemon's root actor failed"))
+		r.leave(ctx)
+	case *actor.Stopping, *actor.Terminated:
+		r.leave(ctx)
+	}
+}
+
+func (r *root) start(ctx actor.Context) {
+	var err error
+	if r.resources, err = r.open(); err != nil {
+		panic(fmt.Errorf("acpmux-actors cannot start: %w", err)) // for the host's supervisor
+	}
+	if r.resources == nil {
+		ctx.Stop(ctx.Self())
+		return
+	}
+	setup := r.resources.setup
+	r.guests = map[string]*actor.PID{}
+	r.sessions = standing{name: "sessions", props: session.SupervisorProps(setup)}
+	r.router = standing{name: "router", props: router.Props(setup)}
+	r.conns = standing{name: "conns", props: conn.SupervisorProps(setup)}
+	for _, s := range r.standing() {
+		s.spawn(ctx)
+	}
+	r.introduce(ctx)
+	if listener := r.resources.listener; listener != nil {
+		go accept(listener, setup.Log, supervision.Mailer(ctx))
+	}
+}
+
+// standing lists the supervisor of chats first, since it must know the router before the router wakes a chat.
+func (r *root) standing() []*standing { return []*standing{&r.sessions, &r.router, &r.conns} }
+
+func (s *standing) spawn(ctx actor.Context) { s.pid, s.alive = ctx.SpawnPrefix(s.props, s.name), true }
+
+func (r *root) introduce(ctx actor.Context) {
+	peers := &mail.Peers{Root: ctx.Self(), Sessions: r.sessions.pid, Router: r.router.pid}
+	for _, s := range r.standing() {
+		ctx.Send(s.pid, peers)
+	}
+	r.admit(ctx)
+}
+
+func (r *root) admit(ctx actor.Context) {
+	if !r.conns.alive && !r.draining {
+		return
+	}
+	for _, arrival := range r.arrivals {
+		if r.draining {
+			_ = arrival.Stream.Close()
+		} else {
+			ctx.Send(r.conns.pid, arrival)
+		}
+	}
+	r.arrivals = nil
+}
+
+// serveHost passes a request of a host's actor to the guest that stands for it.
+func (r *root) serveHost(ctx actor.Context, request messages.Request) {
+	sender := ctx.Sender()
+	if r.draining {
+		guest.Refuse(ctx, sender, request, rpcerr.Closed())
+		return
+	}
+	key := sender.GetAddress() + "/" + sender.GetId()
+	pid := r.guests[key]
+	if pid == nil {
+		pid = ctx.SpawnPrefix(guest.Props(r.resources.setup, sender), "guest")
+	}
+	if guest.Lasting(sender) {
+		r.guests[key] = pid
+	}
+	ctx.Send(pid, &guest.Ask{Request: request})
+}
+
+func (r *root) down(ctx actor.Context, down *supervision.Down) {
+	for key, pid := range r.guests {
+		if pid.Equal(down.Who) {
+			delete(r.guests, key)
+		}
+	}
+	for _, s := range r.standing() {
+		if s.pid.Equal(down.Who) {
+			s.alive = false
+			r.replace(ctx, s)
+		}
+	}
+	if r.draining {
+		r.drain(ctx)
+	}
+}
+
+func (r *root) replace(ctx actor.Context, s *standing) {
+	if r.draining {
+		return
+	}
+	delay, ok := mail.Restarts().Fail(&s.failures, time.Now())
+	if !ok {
+		r.failure = fmt.Errorf("the daemon's %s actor failed again and again", s.name)
+		panic(r.failure) // for the host's supervisor
+	}
+	r.resources.setup.Log.Warn().Str("actor", s.name).Msg("a standing actor ended unasked")
+	r.timers.Set(ctx, s, delay)
+}
+
+func (r *root) timeout(ctx actor.Context, timeout *supervision.Timeout) {
+	if !r.timers.Due(timeout) {
+		return
+	}
+	switch key := timeout.Key.(type) {
+	case *standing:
+		key.spawn(ctx)
+		r.introduce(ctx)
+	case drainOver:
+		ctx.Stop(key.of.pid)
+	}
+}
+
+// drain stops the chats first, so that clients still hear how their prompts ended, and then the connections.
+func (r *root) drain(ctx actor.Context) {
+	if !r.draining {
+		r.draining = true
+		r.timers.Stop()
+		r.resources.stopListening()
+		r.admit(ctx)
+	}
+	stage, limit := &r.sessions, drainChats
+	if !stage.alive {
+		stage, limit = &r.conns, drainConnections
+	}
+	switch over := (drainOver{stage}); {
+	case !stage.alive:
+		ctx.Stop(ctx.Self())
+	case !r.timers.Running(over):
+		ctx.Send(stage.pid, &mail.Drain{})
+		r.timers.Set(ctx, over, limit)
+	}
+}
+
+// leave closes the resources once the last child has ended, so that the lock outlasts every process and open log.
+func (r *root) leave(ctx actor.Context) {
+	if r.resources == nil {
+		return
+	}
+	r.draining = true
+	r.timers.Stop()
+	r.resources.stopListening()
+	r.admit(ctx)
+	if len(ctx.Children()) == 0 {
+		r.ended(errors.Join(r.failure, r.resources.Close()))
+		r.resources = nil
+	}
+}
