@@ -27,8 +27,14 @@ func (*Down) IgnoreDeadLetterLogging() {}
 // Props makes guarded actors. Their panics are logged with a stack and without
 // the message, which may hold a prompt. Once stopping or restarting, they get
 // only lifecycle messages and [actor.Terminated], and a panic in those is survived.
+// An actor that is a [Refuser] is told of the other messages.
 func Props(log zerolog.Logger, produce actor.Producer, options ...actor.PropsOption) *actor.Props {
 	return actor.PropsFromProducer(func() actor.Actor { return &guard{inner: produce(), log: log} }, options...)
+}
+
+// Refuser is an actor that answers what it can no longer serve, for senders that do not watch it.
+type Refuser interface {
+	Refuse(ctx actor.Context)
 }
 
 type guard struct {
@@ -50,6 +56,9 @@ func (g *guard) Receive(ctx actor.Context) {
 		}
 	default:
 		if g.stopping {
+			if refuser, ok := g.inner.(Refuser); ok {
+				refuser.Refuse(ctx)
+			}
 			return
 		}
 	}

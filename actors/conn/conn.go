@@ -16,7 +16,6 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/outlet"
 	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
-	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
@@ -24,7 +23,7 @@ import (
 const (
 	// Past liveBacklog, records wait in the log and not in memory.
 	liveBacklog = 1 << 20
-	// Past maxBacklog, no more requests are read and changes of the list are dropped.
+	// Past maxBacklog, no more requests are read and changes of the list are merged.
 	maxBacklog = 8 << 20
 )
 
@@ -50,12 +49,15 @@ type conn struct {
 	requests supervision.Pending[*request]
 	// inbox keeps requests in the order they came while the first waits for the router.
 	inbox []*request
-	links map[string]*link
+	// renaming is a request that holds up the inbox, since the next one may use the new name.
+	renaming uint64
+	links    map[string]*link
 	// stalled are the links that wait for the client to read.
 	stalled map[*link]bool
 
 	watching bool
-	dropped  int
+	// missed are the newest notices that came while the client was not reading.
+	missed map[mail.Topic][]byte
 	// ended is set once no more requests will come, and closing once no more answers matter.
 	ended, closing bool
 }
@@ -64,7 +66,7 @@ func newConn(setup *mail.Setup, peers *mail.Peers, accept *mail.Accept) *conn {
 	id := uuid.NewString()
 	return &conn{
 		setup: setup, peers: peers, stream: accept.Stream, id: id, label: id,
-		links: map[string]*link{}, stalled: map[*link]bool{},
+		links: map[string]*link{}, stalled: map[*link]bool{}, missed: map[mail.Topic][]byte{},
 	}
 }
 
@@ -106,6 +108,7 @@ func (c *conn) Receive(ctx actor.Context) {
 	default:
 		return
 	}
+	c.dispatch()
 	c.flush()
 }
 
@@ -129,11 +132,14 @@ func (c *conn) flush() {
 			c.advance(l)
 			break
 		}
+		c.dispatch()
 		c.out.Flush()
 	}
-	if c.dropped > 0 && c.out.Backlog() < liveBacklog {
-		c.note(wire.NoteLagged, messages.Lagged{Dropped: c.dropped, Reason: "slow_client"})
-		c.dropped = 0
+	if len(c.missed) > 0 && c.out.Backlog() < liveBacklog {
+		for _, line := range c.missed {
+			c.out.Buffer = append(c.out.Buffer, line...)
+		}
+		clear(c.missed)
 		c.out.Flush()
 	}
 	if c.out.Backlog() < maxBacklog && len(c.inbox) == 0 {
@@ -182,8 +188,7 @@ func (c *conn) meet(peers *mail.Peers) {
 			}
 		}
 		if c.watching {
-			c.ctx.Send(peers.Router, &mail.Call{From: c.ctx.Self(), Request: &messages.WatchChats{Limit: 1}})
-			c.note(wire.NoteLagged, messages.Lagged{Reason: "list_restarted"})
+			c.ctx.Send(peers.Router, &mail.Call{From: c.ctx.Self(), Request: &mail.Rewatch{}})
 		}
 	}
 	if !before.Sessions.Equal(peers.Sessions) {
@@ -196,10 +201,10 @@ func (c *conn) meet(peers *mail.Peers) {
 }
 
 func (c *conn) notice(notice *mail.Notice) {
-	switch l := c.links[notice.UnlessAttached]; {
-	case l != nil && l.view != nil:
-	case c.out.Backlog() >= maxBacklog:
-		c.dropped++
+	switch l := c.links[notice.Topic.Chat]; {
+	case notice.Topic.Permission && l != nil && l.view != nil:
+	case c.out.Backlog() >= maxBacklog || len(c.missed) > 0:
+		c.missed[notice.Topic] = notice.Line
 	default:
 		c.out.Buffer = append(c.out.Buffer, notice.Line...)
 	}

@@ -37,7 +37,7 @@ func (c *conn) initialize(r *messages.Initialize) messages.Initialized {
 	}
 	return messages.Initialized{
 		ProtocolVersion: 1, AuthMethods: []jsonx.Raw{}, AgentCapabilities: jsonx.Raw(agentCapabilities),
-		AgentInfo: messages.Implementation{Name: "acpmux-actors", Title: "acpmux", Version: version.Number},
+		AgentInfo: messages.Implementation{Name: "acpmux", Title: "acpmux", Version: version.Number},
 		Daemon: messages.DaemonInfo{
 			Version: version.Number, Build: version.Build(), Origin: "local", Auth: "localSocket",
 			Capabilities: version.Capabilities(), Extensions: wire.Extensions(),

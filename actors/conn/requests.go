@@ -45,13 +45,15 @@ func (c *conn) input(in *input) {
 		c.ended = true
 		c.timers.Set(c.ctx, lingerOver{}, linger)
 	}
-	c.dispatch()
 }
 
 // dispatch passes on requests in the order they came.
 func (c *conn) dispatch() {
 	for len(c.inbox) > 0 {
 		r := c.inbox[0]
+		if _, wait := c.requests.Get(c.renaming); wait {
+			return
+		}
 		if r.Err == nil && !c.resolve(r) {
 			return
 		}
@@ -68,6 +70,9 @@ func (c *conn) dispatch() {
 			c.askChat(r, uuid.NewString(), r.Request)
 		default:
 			c.askChat(r, r.resolved.ID, forChat(r.Request))
+		}
+		if _, ok := r.Request.(*messages.Rename); ok {
+			c.renaming = r.token
 		}
 		c.spoke = true
 	}
@@ -124,7 +129,6 @@ func (c *conn) answered(answer *mail.Answer) {
 	r.asking = nil
 	if resolved, ok := answer.Result.(*mail.Resolved); ok {
 		r.resolved, r.Err = resolved, answer.Err
-		c.dispatch()
 		return
 	}
 	c.finish(r, answer.Result, answer.Err)

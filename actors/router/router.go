@@ -113,10 +113,12 @@ func (r *router) result(call *mail.Call) (any, *messages.Error) {
 		if request.Enabled != nil && !*request.Enabled {
 			delete(r.watchers, call.From.Id)
 		} else if err == nil {
-			r.watchers[call.From.Id] = call.From
-			r.ctx.Watch(call.From)
+			r.watch(call.From)
 		}
 		return list, err
+	case *mail.Rewatch:
+		r.rewatch(call.From)
+		return nil, nil
 	case *wire.List:
 		return r.listForACP(request)
 	case *messages.GetStatus:

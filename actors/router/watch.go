@@ -1,6 +1,8 @@
 package router
 
 import (
+	"github.com/asynkron/protoactor-go/actor"
+
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
@@ -20,8 +22,7 @@ func (r *router) published(published *mail.Published) {
 func (r *router) announce(before *messages.Summary, published *mail.Published) {
 	row, told := &published.Summary, false
 	changed := func(kind, recordKind string, seq int64) {
-		change := messages.ChatChanged{SessionID: row.SessionID, Kind: kind, RecordKind: recordKind, Seq: seq, Session: *row}
-		r.notify(&mail.Notice{Line: wire.AppendNote(nil, wire.NoteChanged, change)})
+		r.notify(change(row, kind, recordKind, seq))
 		told = true
 	}
 	for i := range published.Records {
@@ -30,12 +31,32 @@ func (r *router) announce(before *messages.Summary, published *mail.Published) {
 			changed(kind, rec.Kind, rec.Seq)
 		}
 		if rec.Dir == record.DirMux && rec.Kind == record.KindPermissionRequest {
-			r.notify(&mail.Notice{Line: wire.AppendPermission(nil, rec, "watch"), UnlessAttached: row.SessionID})
+			r.notify(&mail.Notice{Line: wire.AppendPermission(nil, rec, "watch"), Topic: mail.Topic{Chat: row.SessionID, Permission: true}})
 		}
 	}
 	// Some changes have no record of their own.
 	if !told && (before == nil || before.Status != row.Status || before.Fault != row.Fault || before.Unread != row.Unread) {
 		changed(record.KindStatus, record.KindStatus, row.LastSeq)
+	}
+}
+
+func change(row *messages.Summary, kind, recordKind string, seq int64) *mail.Notice {
+	changed := messages.ChatChanged{SessionID: row.SessionID, Kind: kind, RecordKind: recordKind, Seq: seq, Session: *row}
+	return &mail.Notice{Topic: mail.Topic{Chat: row.SessionID}, Line: wire.AppendNote(nil, wire.NoteChanged, changed)}
+}
+
+func (r *router) watch(conn *actor.PID) {
+	r.watchers[conn.Id] = conn
+	r.ctx.Watch(conn)
+}
+
+// rewatch repeats the rows that may have changed while there was no router.
+func (r *router) rewatch(conn *actor.PID) {
+	r.watch(conn)
+	latest, _ := r.list(&messages.ListChats{})
+	for i := range latest.Sessions {
+		row := &latest.Sessions[i]
+		r.ctx.Send(conn, change(row, record.KindStatus, record.KindStatus, row.LastSeq))
 	}
 }
 
@@ -64,7 +85,7 @@ func (r *router) purged(id string) {
 		return
 	}
 	r.remove(id)
-	r.notify(&mail.Notice{Line: wire.AppendPurged(nil, id)})
+	r.notify(&mail.Notice{Topic: mail.Topic{Chat: id}, Line: wire.AppendPurged(nil, id)})
 	r.checkWaits(id)
 }
 

@@ -75,6 +75,7 @@ func (s *session) create(call *mail.Call, r *messages.NewChat) {
 		}
 		_, _ = s.rules(created.Harness)
 		s.commit(s.chat.Create(ticketOf(call), call.Caller, created))
+		s.attachMaker(call)
 	})
 }
 
@@ -108,6 +109,7 @@ func (s *session) fork(call *mail.Call, offspring *mail.Offspring) {
 		if s.found(call, func() (eventlog.Position, error) { return s.folder.CreateCopy(parent, offspring.Seq) }, servers) {
 			_, _ = s.rules(forked.Harness)
 			s.commit(s.chat.Fork(ticketOf(call), call.Caller, forked))
+			s.attachMaker(call)
 		}
 	})
 }
@@ -126,10 +128,6 @@ func (s *session) found(call *mail.Call, create func() (eventlog.Position, error
 		return false
 	}
 	s.journal.unsynced = s.folder.NewPaths()
-	if h := s.holders[call.From.GetId()]; h != nil {
-		h.attached, h.visible = true, true
-		s.countAttached()
-	}
 	return true
 }
 

@@ -173,10 +173,16 @@ func (s *session) synced(result *synced) {
 }
 
 func (s *session) send(d *delivery) {
+	// The router hears before any client, so that a list asked for next is never behind.
+	if d.summary != nil {
+		s.timers.Clear(publishDue{})
+		s.ctx.Send(s.router, &mail.Published{Summary: *d.summary, Records: d.Records})
+	} else if len(d.Records) > 0 && !s.timers.Running(publishDue{}) {
+		s.timers.Set(s.ctx, publishDue{}, streamingPublish)
+	}
 	for _, accepted := range d.Accepted {
 		s.answer(accepted, true)
 	}
-	// The agent is told first: it has the longest way to go.
 	for _, command := range d.Commands {
 		s.tell(d.harness, command)
 	}
@@ -187,13 +193,6 @@ func (s *session) send(d *delivery) {
 	if d.Purge {
 		s.purge(d)
 		return
-	}
-	// The router hears before any client, so that a list asked for next is never behind.
-	if d.summary != nil {
-		s.timers.Clear(publishDue{})
-		s.ctx.Send(s.router, &mail.Published{Summary: *d.summary, Records: d.Records})
-	} else if len(d.Records) > 0 && !s.timers.Running(publishDue{}) {
-		s.timers.Set(s.ctx, publishDue{}, streamingPublish)
 	}
 	s.broadcast(d.Records)
 	for _, reply := range d.Replies {

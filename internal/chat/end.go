@@ -42,7 +42,7 @@ func (c *Chat) Shutdown() Step {
 	}
 	if c.Row.Turn != nil && !c.turn.withAgent {
 		c.process.leaves = messages.StatusIdle
-		c.failTurn(c.closing, sourceDaemon, detailUnknown)
+		c.failTurn(rpcerr.With(c.closing, jsonx.Object{"sent": false}), sourceDaemon, detailNotSent)
 	}
 	c.wind(c.closing)
 	return c.finish()

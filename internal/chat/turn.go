@@ -12,6 +12,8 @@ const (
 	stopCancelled = "cancelled"
 	// detailUnknown marks a turn that the daemon did not see to its end.
 	detailUnknown = "outcome_unknown"
+	// detailNotSent marks a turn that ended before any agent had its prompt.
+	detailNotSent = "not_sent"
 	// errorLength bounds the text of a turn's error, in characters.
 	errorLength = 4000
 )

@@ -92,6 +92,16 @@ func (r *root) Receive(ctx actor.Context) {
 	}
 }
 
+// Refuse implements [supervision.Refuser].
+func (r *root) Refuse(ctx actor.Context) {
+	switch msg := ctx.Message().(type) {
+	case *mail.Accept:
+		_ = msg.Stream.Close()
+	case messages.Request:
+		guest.Refuse(ctx, ctx.Sender(), msg, rpcerr.Closed())
+	}
+}
+
 func (r *root) start(ctx actor.Context) {
 	var err error
 	if r.resources, err = r.open(); err != nil {

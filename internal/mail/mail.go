@@ -62,6 +62,9 @@ type Resolved struct {
 	Caller *messages.Summary
 }
 
+// Rewatch makes a connection a watcher of a new router, which repeats the latest rows. It is a [Call]'s request.
+type Rewatch struct{}
+
 // Rejoin attaches a connection again to a chat whose actor was replaced. It is a [Call]'s request.
 type Rejoin struct{ Visible bool }
 
@@ -140,9 +143,15 @@ type Claimed struct {
 // Notice is an encoded notification for a connection that watches the list.
 type Notice struct {
 	Quiet
-	Line []byte
-	// UnlessAttached names a chat whose attached clients learn of this from its records.
-	UnlessAttached string
+	Topic Topic
+	Line  []byte
+}
+
+// Topic is what a [Notice] is about. A slow client gets only the newest notice of each.
+type Topic struct {
+	Chat string
+	// Permission marks a request, which attached clients learn of from the chat's records.
+	Permission bool
 }
 
 // AgentSaid is what a harness heard, in order.

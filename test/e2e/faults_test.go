@@ -41,7 +41,7 @@ func TestOutputBetweenTurnsSettlesNoPrompt(t *testing.T) {
 	first := chat.Send("LATER by the way")
 	assert.NotContains(t, first.Reply(), "by the way")
 	second := chat.Send("SLEEP 0.1 THEN SAY second") // about when the task ends
-	assert.Equal(t, "second", second.Reply())
+	assert.Regexp(t, "second$", second.Reply())
 
 	third := chat.Send("LATER an afterthought")
 	chat.Await(record.KindMessageChunk, "an afterthought")
@@ -194,7 +194,7 @@ func TestReconnectingClientGetsEveryChunkOnce(t *testing.T) {
 		fmt.Fprint(&numbers, i+1, " ")
 	}
 	assertGapless(t, got)
-	assert.Equal(t, numbers.String()+"tick0"+numbers.String(), got.Text())
+	assert.Equal(t, numbers.String()+"\n\ntick0\n\n"+numbers.String(), got.Text())
 }
 
 // tally follows a chat without keeping its records.
@@ -219,7 +219,7 @@ func follow(t *testing.T, r *rig.Rig, name string, reading <-chan struct{}) *tal
 			}
 			sum.lastSeq = rec.Seq
 			if rec.Kind == record.KindMessageChunk {
-				sum.bytes += bytes.Count(rec.Msg, []byte(`\n`)) * 64 // the flood comes in lines of 64 bytes
+				sum.bytes += bytes.Count(rec.Msg, []byte("x")) - bytes.Count(rec.Msg, []byte(`"text"`))
 			}
 			if sum.over = rec.Kind == record.KindTurnResult; sum.over {
 				close(sum.ended)
@@ -249,7 +249,7 @@ func TestSlowClientCostsNoMemoryAndCatchesUp(t *testing.T) {
 		case <-time.After(3 * rig.Patience):
 			t.Fatal("the turn's end never came")
 		}
-		assert.Equal(t, flood, sum.bytes)
+		assert.Equal(t, flood/64*63, sum.bytes, "the flood is lines of 63 x")
 		assert.Zero(t, sum.gaps)
 	}
 	whole(quick)

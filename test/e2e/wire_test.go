@@ -224,10 +224,11 @@ func TestListsAndWatchers(t *testing.T) {
 	assert.Equal(t, []string{"b", "a"}, watcher.Call("_acpmux/watch", `{}`).Strs("sessions.*.name"))
 	c := create(r, w, "c")
 	notified(watcher, "_acpmux/session_changed", "session.name", "c")
+	w.Result(prompt(w, "b", "p", "SAY hi"))
 	w.Call("session/close", `{"sessionId":"b"}`)
 	w.Result(prompt(w, "a", "p", "SAY hi"))
 	change := notified(watcher, "_acpmux/session_changed", "session.lastTurn.status", "completed")
-	assert.Equal(t, "a", change.Str("session.name"))
+	assert.Equal(t, "b", change.Str("session.name"))
 	assert.True(t, change.Has("kind") && change.Has("recordKind") && change.Int("seq") > 0, change)
 
 	first := w.Call("_acpmux/sessions", `{"limit":2}`)
