@@ -23,6 +23,8 @@ type asker struct {
 	seen map[string]bool
 	// answers are those given so far to the questions of waiting[0].
 	answers []string
+	// shown is set once the question that is open has been shown in full.
+	shown bool
 	// typed is set while waiting[0] is being asked.
 	typed      <-chan string
 	stopTyping func()
@@ -68,7 +70,7 @@ func (k *asker) decided(decision record.PermissionDecision) {
 	}
 	if i == 0 {
 		k.hush()
-		k.answers = nil
+		k.answers, k.shown = nil, false
 	}
 	req := k.waiting[i].Request
 	k.waiting = slices.Delete(k.waiting, i, i+1)
@@ -97,7 +99,10 @@ func (k *asker) ask() {
 	case k.keyboard == nil || len(k.waiting) == 0:
 	case k.typed == nil:
 		k.typed, k.stopTyping = k.keyboard.Listen()
-		k.show(k.waiting[0].Request)
+		if !k.shown {
+			k.shown = true
+			k.show(k.waiting[0].Request)
+		}
 		k.prompt(k.waiting[0].Request)
 	case !k.Err.MidLine():
 		k.prompt(k.waiting[0].Request)
@@ -149,7 +154,7 @@ func (k *asker) entered(ctx context.Context, line string, ok bool) error {
 		return nil
 	}
 	answer.SessionID, answer.PermissionID = k.chat.SessionID, pending.PermissionID
-	k.answers = nil
+	k.answers, k.shown = nil, false
 	first, err := k.respond(ctx, answer)
 	switch {
 	case hasReason(err, "permission.person_required"):
@@ -181,6 +186,7 @@ func (k *asker) interpret(req messages.PermissionRequest, line string) (answer m
 		return messages.RespondPermission{OptionID: denial(req)}, true
 	}
 	if k.answers = append(k.answers, line); len(k.answers) < len(req.Questions) {
+		k.shown = false
 		return answer, false
 	}
 	return messages.RespondPermission{OptionID: option(req, "allow_once", "allow_always"), Answers: answersTo(req.Questions, k.answers)}, true

@@ -4,6 +4,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -17,7 +18,6 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/demo"
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
-	"github.com/acpmux-actors/acpmux-actors/internal/version"
 )
 
 const (
@@ -70,6 +70,7 @@ func run(ctx context.Context, p process) int {
 		a.link.close()
 	}
 	a.Rest()
+	a.eraseInterrupt(ctx)
 	a.Out.EndLine()
 	if err == nil && a.Out.WriteError() != nil {
 		err = explain(fmt.Errorf("cannot write the output: %w", a.Out.WriteError()))
@@ -80,17 +81,23 @@ func run(ctx context.Context, p process) int {
 	return a.report(cmd, err)
 }
 
+// eraseInterrupt keeps what is said next from following the terminal's echo of Ctrl-C.
+func (a *app) eraseInterrupt(ctx context.Context) {
+	if errors.Is(context.Cause(ctx), errInterrupt) {
+		a.EraseEcho()
+	}
+}
+
 func (a *app) root() *cobra.Command {
 	root := group(program, "Keep coding agents alive as named chats")
 	root.Long = `Keep Claude Code and other coding agents alive as named chats.
 A chat outlives your shell, its agent's process and the daemon, which starts when needed.
 
 NAME is a chat's name, its id or a unique prefix; @ is the chat a command runs in.`
-	root.Example = `  acpmux-actors run -m demo "hello"           try it, with no account
+	root.Example = `  acpmux-actors run -m demo "hello"            try it, with no account
   acpmux-actors new -d -n fix "fix the tests"  start Claude Code on a task
-  acpmux-actors attach fix                    watch it work
+  acpmux-actors attach fix                     watch it work
   acpmux-actors send fix "now commit"          go on talking`
-	root.Version = version.Number
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print results and errors as JSON")
 	root.SetArgs(append([]string{}, a.args...))
@@ -107,11 +114,30 @@ NAME is a chat's name, its id or a unique prefix; @ is the chat a command runs i
 	section("Talk:", a.runCommand(), a.execCommand(), a.newCommand(), a.ensureCommand(), a.sendCommand(), a.attachCommand())
 	section("Look:", a.lsCommand(), a.pendingCommand(), a.lastCommand(), a.historyCommand(), a.waitCommand())
 	section("Manage:", a.sessionCommand(), a.queueCommand(), a.daemonCommand())
-	root.AddCommand(a.doctorCommand(), a.versionCommand(), a.capabilitiesCommand())
+	version := a.versionCommand()
+	root.AddCommand(a.doctorCommand(), version, a.capabilitiesCommand())
 
+	// Cobra's own --version knows nothing of --json, and its help succeeds for any word.
+	wantVersion := root.Flags().BoolP("version", "v", false, "print this program's version")
+	root.RunE = func(cmd *cobra.Command, args []string) error {
+		if *wantVersion {
+			return version.RunE(cmd, args)
+		}
+		return cmd.Help()
+	}
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = func(_ *cobra.Command, args []string) error {
+			topic, rest, _ := root.Find(args)
+			if topic.HasSubCommands() {
+				return topic.ValidateArgs(rest)
+			}
+			return nil
+		}
+	}
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
-		completion.Args, completion.RunE = root.Args, root.RunE
+		completion.Args, completion.RunE = root.Args, showHelp
 	}
 	return root
 }
@@ -129,11 +155,13 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 			}
 			return fmt.Errorf("unknown command %q", args[0])
 		},
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		RunE: showHelp,
 	}
 	cmd.AddCommand(commands...)
 	return cmd
 }
+
+func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 
 // suggestions prefers a command of that very name one level down, as "session stop" for "stop".
 func suggestions(cmd *cobra.Command, typed string) []string {

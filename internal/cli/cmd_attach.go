@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -80,9 +79,6 @@ func purged(event messages.Event, id string) error {
 func (f *follower) toTheEnd(ctx context.Context) error {
 	err := f.until(ctx, f.link.Done())
 	if errors.Is(err, context.Canceled) {
-		if f.Err.IsTerminal() {
-			f.Err.Println() // after the echoed ^C
-		}
 		return nil
 	}
 	return cmp.Or(err, client.ErrClosed)
@@ -119,7 +115,7 @@ func (t *transcript) draw(rec *messages.Record) {
 	v.warn(rec)
 	switch rec.Kind {
 	case record.KindMessageChunk:
-		t.Out.Print(term.Plain.Of(rec.ReplyText()))
+		v.say(rec.ReplyText())
 	case record.KindUserMessage:
 		t.drawPrompt(decode[record.Message](rec.Msg))
 	case record.KindQueued:
@@ -157,14 +153,14 @@ func (t *transcript) drawPrompt(message record.Message) {
 	if p := message.Meta.Provenance; p != nil {
 		from = term.Line(cmp.Or(p.FromName, p.From)) + " "
 	}
-	text := strings.ReplaceAll(message.Text, "\n", "\n  ")
+	parts := []string{strings.ReplaceAll(message.Text, "\n", "\n  ")}
 	for _, block := range message.Prompt {
 		if block.Type != "text" {
-			text += fmt.Sprintf(" [%s]", cmp.Or(block.Name, block.Type))
+			parts = append(parts, "["+cmp.Or(block.Name, block.Type)+"]")
 		}
 	}
 	t.Out.Println()
-	t.Out.Println(term.Green.Of(from+"> "), term.Bold.Of(text))
+	t.Out.Println(term.Green.Of(from+"> "), term.Bold.Of(strings.Join(parts, " ")))
 }
 
 // ending says how a turn ended, and why if it failed.

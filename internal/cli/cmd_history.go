@@ -69,7 +69,7 @@ func (a *app) historyCommand() *cobra.Command {
 		for i, turn := range turns {
 			took := ""
 			if turn.EndedAt > 0 {
-				took = (time.Duration(turn.EndedAt-turn.StartedAt) * time.Millisecond).Round(time.Second).String()
+				took = (time.Duration(turn.EndedAt-turn.StartedAt) * time.Millisecond).Round(100 * time.Millisecond).String()
 			}
 			rows[i] = []term.Span{
 				term.Dim.Of(strconv.Itoa(i + 1)), term.Dim.Of(a.when(turn.StartedAt)), state(turn.Status),

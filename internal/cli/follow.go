@@ -52,6 +52,7 @@ func (f *follower) until(ctx context.Context, done <-chan struct{}) error {
 		case <-done:
 			return nil
 		case <-ctx.Done():
+			f.eraseInterrupt(ctx)
 			return ctx.Err()
 		}
 	}

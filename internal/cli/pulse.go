@@ -33,9 +33,8 @@ func (a *app) newPulse() *pulse {
 
 func (p *pulse) show(activity string) {
 	pause := time.Since(p.since)
-	midLine := p.console.Err.MidLine() || p.console.Out.IsTerminal() && p.console.Out.MidLine()
 	switch {
-	case activity == "" || pause < shortPause || midLine && pause < longPause:
+	case activity == "" || pause < shortPause || p.console.MidLine() && pause < longPause:
 	case pause < 2*time.Second:
 		p.console.Spin(activity)
 	default:

@@ -153,7 +153,7 @@ func (t *turn) finish(ctx context.Context) error {
 
 // abandon ends our prompt and nobody else's, and waits until it has ended.
 func (t *turn) abandon(ctx context.Context) error {
-	t.abandoned, t.view.activity = true, "cancelling"
+	t.abandoned, t.view.cancelling, t.view.activity = true, true, "cancelling"
 	t.asker.keyboard, t.asker.waiting = nil, nil
 	if _, err := call[messages.QueueRemoved](ctx, t.app, messages.RemoveQueued{SessionID: t.chat.SessionID, PromptID: t.promptID}); err != nil {
 		return err
@@ -296,7 +296,7 @@ func (t *turn) own(rec *messages.Record) {
 		t.Out.EndLine()
 		t.reply.midLine = false
 	}
-	t.Out.Print(term.Plain.Of(text))
+	t.view.say(text)
 }
 
 func (t *turn) onPermission(ctx context.Context, pending messages.PendingPermission) error {

@@ -20,6 +20,10 @@ type view struct {
 	activity string
 	tools    map[string]string // the titles of the calls that have not ended
 	thinking bool
+	// cancelling hides the failures of the tools that a cancel cuts short.
+	cancelling bool
+	// apart is set while a line of the view's own has ended the reply's paragraph.
+	apart bool
 }
 
 func (a *app) newView(to *term.Stream) *view {
@@ -29,7 +33,17 @@ func (a *app) newView(to *term.Stream) *view {
 func (v *view) line(style term.Style, format string, args ...any) {
 	if v.to != nil {
 		v.to.Println(style.Of(term.Line(fmt.Sprintf(format, args...))))
+		v.apart = true
 	}
+}
+
+// say prints a piece of the reply. A pipe gets it as it is.
+func (v *view) say(text string) {
+	if v.apart && v.Out.IsTerminal() && v.to.IsTerminal() {
+		text = strings.TrimLeft(text, "\n")
+	}
+	v.apart = v.apart && text == ""
+	v.Out.Print(term.Plain.Of(text))
 }
 
 // work shows a record of a turn.
@@ -101,7 +115,7 @@ func (v *view) tool(rec *messages.Record) {
 		v.line(term.Cyan, "%s• %s", indent, title)
 	}
 	v.tools[call.ToolCallID], v.activity = title, title
-	if call.Status == "failed" {
+	if call.Status == "failed" && !v.cancelling {
 		v.line(term.Red, "%s✗ %s", indent, strings.TrimSuffix(title+": "+term.Fit(term.Line(toolText(call)), 200), ": "))
 	}
 	if call.Status == "failed" || call.Status == "completed" {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	xterm "golang.org/x/term"
@@ -98,6 +99,17 @@ func (c *Console) Rest() {
 	}
 }
 
+// EraseEcho removes what the terminal has echoed, such as ^C, if it is alone on the last line.
+func (c *Console) EraseEcho() {
+	if c.Err.IsTerminal() && !c.MidLine() {
+		c.spinning = true
+		c.Rest()
+	}
+}
+
+// MidLine reports whether the last line on the screen is unfinished.
+func (c *Console) MidLine() bool { return c.Err.midLine || c.Out.IsTerminal() && c.Out.midLine }
+
 // IsTerminal reports whether a person is looking at the stream.
 func (s *Stream) IsTerminal() bool { return s.terminal != nil }
 
@@ -141,7 +153,7 @@ func (s *Stream) Print(spans ...Span) {
 // Println writes text on lines of its own.
 func (s *Stream) Println(spans ...Span) {
 	s.EndLine()
-	s.Print(append(spans[:len(spans):len(spans)], Span{Text: "\n"})...)
+	s.Print(append(slices.Clip(spans), Span{Text: "\n"})...)
 }
 
 // EndLine finishes the last line, if it is unfinished.
