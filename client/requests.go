@@ -140,3 +140,18 @@ func (c *Client) EditQueue(ctx context.Context, req messages.EditQueue) (*messag
 func (c *Client) RemoveQueued(ctx context.Context, req messages.RemoveQueued) (*messages.QueueRemoved, error) {
 	return call[messages.QueueRemoved](ctx, c, req)
 }
+
+// ListWorkflows lists the workflows of every chat.
+func (c *Client) ListWorkflows(ctx context.Context, req messages.ListWorkflows) (*messages.WorkflowList, error) {
+	return call[messages.WorkflowList](ctx, c, req)
+}
+
+// StopWorkflow asks a chat's agent to end a workflow.
+func (c *Client) StopWorkflow(ctx context.Context, req messages.StopWorkflow) error {
+	return c.Call(ctx, req, nil)
+}
+
+// ReconnectMCP restarts one of an agent's MCP servers.
+func (c *Client) ReconnectMCP(ctx context.Context, req messages.ReconnectMCP) error {
+	return c.Call(ctx, req, nil)
+}

@@ -74,3 +74,12 @@ func (EditQueue) Method() string { return "_acpmux/queue_edit" }
 
 // Method implements [Request].
 func (RemoveQueued) Method() string { return "_acpmux/queue_remove" }
+
+// Method implements [Request].
+func (ListWorkflows) Method() string { return "_acpmux/workflows" }
+
+// Method implements [Request].
+func (StopWorkflow) Method() string { return "_acpmux/workflow_stop" }
+
+// Method implements [Request].
+func (ReconnectMCP) Method() string { return "_acpmux/mcp/reconnect" }

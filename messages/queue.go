@@ -21,9 +21,22 @@ type Image struct {
 	Name     string `json:"name,omitzero"`
 }
 
+// UnreadSteer is a message sent into a turn that the agent has not read yet.
+type UnreadSteer struct {
+	PromptID string `json:"promptId"`
+	TurnID   string `json:"turnId"`
+	// Prompt is the first 200 characters.
+	Prompt string `json:"prompt"`
+}
+
 // The operations of [EditQueue].
 const (
-	OpResume = "resume" // release the held prompts
+	OpResume    = "resume"    // release the held prompts
+	OpUpdate    = "update"    // replace a queued prompt's Prompt or Text
+	OpMove      = "move"      // move it to Index
+	OpSendNow   = "send_now"  // steer it into the turn, or have an unread steer read at once
+	OpInterrupt = "interrupt" // put it first and cancel the turn
+	OpWithdraw  = "withdraw"  // take back an unread steer
 )
 
 // EditQueue changes what waits in a chat. Result: [QueueEdited].
@@ -31,6 +44,13 @@ type EditQueue struct {
 	SessionID string `json:"sessionId"`
 	Op        string `json:"op"`
 	PromptID  string `json:"promptId,omitzero"`
+	// Prompt replaces every block.
+	Prompt []Block `json:"prompt,omitzero"`
+	// Text replaces the words and keeps the other blocks. Images, unless nil, are the ids of the only images to keep.
+	Text   *string  `json:"text,omitzero"`
+	Images []string `json:"images,omitzero"`
+	// Index is the new place in the queue; 0 is next.
+	Index *int `json:"index,omitzero"`
 }
 
 // QueueEdited reports an edit. OK is false when there was nothing left to edit.
@@ -39,6 +59,13 @@ type QueueEdited struct {
 	PromptID  string `json:"promptId"`
 	Op        string `json:"op"`
 	OK        bool   `json:"ok"`
+	// Sent is "now", "steer", "next" or "interrupt", for [OpSendNow] and [OpInterrupt].
+	Sent *string `json:"sent"`
+	// StopReason is "withdrawn", and Prompt holds the blocks whole, for a steer that was taken back.
+	StopReason string  `json:"stopReason,omitzero"`
+	Prompt     []Block `json:"prompt,omitempty"`
+	// Pending says that the agent has not answered an [OpWithdraw] yet. A steer_withdrawn record may still follow.
+	Pending bool `json:"pending,omitzero"`
 }
 
 // RemoveQueued takes a prompt out of the queue. Result: [QueueRemoved].

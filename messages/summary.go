@@ -105,6 +105,11 @@ type Detail struct {
 	// Usage is the agent's latest usage_update.
 	Usage   json.RawMessage     `json:"usage"`
 	Pending []PendingPermission `json:"pending"`
+	Steers  []UnreadSteer       `json:"steers"`
+	// Withdraws reports whether the agent gives unread steers back.
+	Withdraws bool `json:"withdraws"`
+	// ContextBreakdown is nil until the agent has given one.
+	ContextBreakdown *ContextBreakdown `json:"contextBreakdown"`
 }
 
 // Modes lists the modes an agent offers.

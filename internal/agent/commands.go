@@ -16,9 +16,37 @@ type Prompt struct {
 	Blocks []messages.Block
 	// FromAgent marks words that are not the person's.
 	FromAgent bool
+	// Recap asks the session to put recent transcript text first, because the agent has lost the conversation.
+	Recap bool
 }
 
-// Cancel asks the agent to end the running turn.
+// Steer is a message for the running turn, which the agent may just have ended.
+// One [SteerFate] that is not [Kept] follows, unless the process exits.
+type Steer struct {
+	PromptID  string
+	Blocks    []messages.Block
+	FromAgent bool
+}
+
+// Withdraw asks for a steer back. A [SteerFate] follows, unless the steer has had its last.
+type Withdraw struct{ PromptID string }
+
+// SendNow makes the agent read a steer at once. One [Answered] with this Key follows, with an Err if it cannot.
+type SendNow struct{ Key, PromptID string }
+
+// MeasureContext asks what fills the context. The answer, if any, is a session_info_update.
+type MeasureContext struct{}
+
+// Reconnect restarts an MCP server. One [Answered] with this Key follows.
+type Reconnect struct{ Key, Server string }
+
+// ListServers asks for [Servers], whether or not they have changed.
+type ListServers struct{}
+
+// StopSubagent ends a workflow or a subagent, by its id. One [Answered] with this Key follows.
+type StopSubagent struct{ Key, ID string }
+
+// Cancel asks the agent to end the running turn, and to drop the steers that it has not read.
 type Cancel struct{}
 
 // Decide answers a [PermissionAsked]. An empty OptionID cancels it.
@@ -40,9 +68,16 @@ type SetConfig struct {
 	Value         jsonx.Raw
 }
 
-func (Prompt) command()    {}
-func (Cancel) command()    {}
-func (Decide) command()    {}
-func (SetMode) command()   {}
-func (SetModel) command()  {}
-func (SetConfig) command() {}
+func (Prompt) command()         {}
+func (Cancel) command()         {}
+func (Decide) command()         {}
+func (SetMode) command()        {}
+func (SetModel) command()       {}
+func (SetConfig) command()      {}
+func (Steer) command()          {}
+func (Withdraw) command()       {}
+func (SendNow) command()        {}
+func (MeasureContext) command() {}
+func (Reconnect) command()      {}
+func (ListServers) command()    {}
+func (StopSubagent) command()   {}

@@ -40,6 +40,30 @@ type TurnEnded struct {
 	Mark string
 }
 
+// SteerFate says what became of a [Steer].
+type SteerFate struct {
+	PromptID string
+	Fate     Fate
+}
+
+// Fate is what can happen to a steer.
+type Fate string
+
+// The fates. All but Kept are final.
+const (
+	// Read means that the model gets it. If no turn is open, this opens one,
+	// with no [TurnOpened], and a [TurnEnded] without a PromptID closes it.
+	Read Fate = "read"
+	// Withdrawn means that the agent confirmed a [Withdraw]: the model never sees it.
+	Withdrawn Fate = "withdrawn"
+	// Kept means that a [Withdraw] was refused, and the steer still waits.
+	Kept Fate = "kept"
+	// Dropped means that the agent let go of it unread, as on a [Cancel].
+	Dropped Fate = "dropped"
+	// Refused means that the agent did not take it as a steer. It becomes an ordinary prompt.
+	Refused Fate = "refused"
+)
+
 // PermissionAsked waits for a [Decide] with the same Key.
 type PermissionAsked struct {
 	Key     string
@@ -104,3 +128,4 @@ func (Retrying) event()            {}
 func (Noise) event()               {}
 func (Skipped) event()             {}
 func (Exited) event()              {}
+func (SteerFate) event()           {}

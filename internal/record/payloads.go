@@ -40,6 +40,9 @@ type AgentUp struct {
 	Models            []messages.Model         `json:"models,omitempty"`
 	ConfigOptions     jsonx.Raw                `json:"configOptions,omitzero"`
 	Steering          bool                     `json:"steering,omitzero"`
+	// Withdraws and Reconnects say whether it gives unread steers back, and restarts MCP servers.
+	Withdraws  bool `json:"withdraws,omitzero"`
+	Reconnects bool `json:"reconnects,omitzero"`
 }
 
 // Conversation says that the agent keeps a conversation under this id, which later starts resume.
@@ -96,6 +99,38 @@ type Left struct {
 	PromptID string `json:"promptId"`
 	TurnID   string `json:"turnId"`
 	Queued   int    `json:"queued"`
+}
+
+// QueueOrder is the queue after PromptID has moved. Next also releases that prompt, if it was held.
+type QueueOrder struct {
+	PromptID string   `json:"promptId"`
+	Order    []string `json:"order"`
+	Next     bool     `json:"next,omitzero"`
+}
+
+// SteerEnd is a steer that was read, in the turn TurnID, or withdrawn.
+type SteerEnd struct {
+	PromptID string `json:"promptId"`
+	TurnID   string `json:"turnId"`
+	// Prompt is given for a withdrawn steer, so that a client can restore it.
+	Prompt []messages.Block `json:"prompt,omitempty"`
+}
+
+// Failover moves a chat to another harness, or with Back returns it.
+type Failover struct {
+	From   string `json:"from"`
+	To     string `json:"to"`
+	Reason string `json:"reason"`
+	TurnID string `json:"turnId"`
+	Back   bool   `json:"back,omitzero"`
+	// These hold on the harness To.
+	Family string               `json:"family"`
+	Model  string               `json:"model,omitzero"`
+	Mode   string               `json:"modeId,omitzero"`
+	Effort string               `json:"effort,omitzero"`
+	Config map[string]jsonx.Raw `json:"config,omitempty"`
+	// AgentSessionID is the conversation that a chat returns to.
+	AgentSessionID string `json:"agentSessionId,omitzero"`
 }
 
 // QueuePaused holds the prompts that wait.
@@ -209,6 +244,7 @@ type Renamed struct {
 
 // Tools is a change in the agent's MCP servers.
 type Tools struct {
-	Reported   bool                 `json:"reported,omitzero"`
-	MCPServers []messages.MCPServer `json:"mcpServers"`
+	Reported    bool                 `json:"reported,omitzero"`
+	Reconnected string               `json:"reconnected,omitzero"`
+	MCPServers  []messages.MCPServer `json:"mcpServers"`
 }

@@ -29,6 +29,11 @@ const (
 	KindQueued             = "queued"              // Message
 	KindDequeued           = "dequeued"            // Left
 	KindQueueRemoved       = "queue_removed"       // Left
+	KindQueueUpdated       = "queue_updated"       // Message
+	KindQueueOrder         = "queue_order"         // QueueOrder
+	KindSteerRead          = "steer_read"          // SteerEnd
+	KindSteerWithdrawn     = "steer_withdrawn"     // SteerEnd
+	KindFailover           = "failover"            // Failover
 	KindQueuePaused        = "queue_paused"        // QueuePaused
 	KindQueueResumed       = "queue_resumed"       // QueueResumed
 	KindTurnStarted        = "turn_started"        // TurnStarted
@@ -49,16 +54,19 @@ const (
 
 // The kinds of agent update that the daemon itself looks at. See [Update].
 const (
-	KindMessageChunk   = "agent_message_chunk"
-	KindThoughtChunk   = "agent_thought_chunk"
-	KindToolCall       = "tool_call"
-	KindToolCallUpdate = "tool_call_update"
-	KindPlan           = "plan"
-	KindUsage          = "usage_update"
-	KindCommands       = "available_commands_update"
-	KindCurrentMode    = "current_mode_update"
-	KindConfigOptions  = "config_option_update"
-	KindSessionInfo    = "session_info_update"
+	KindMessageChunk     = "agent_message_chunk"
+	KindThoughtChunk     = "agent_thought_chunk"
+	KindToolCall         = "tool_call"
+	KindToolCallUpdate   = "tool_call_update"
+	KindPlan             = "plan"
+	KindUsage            = "usage_update"
+	KindCommands         = "available_commands_update"
+	KindCurrentMode      = "current_mode_update"
+	KindConfigOptions    = "config_option_update"
+	KindSubagentSpawned  = "subagent_spawned"
+	KindSubagentProgress = "subagent_progress"
+	KindSubagentState    = "subagent_state_update"
+	KindSessionInfo      = "session_info_update"
 )
 
 // Kinds filters records by exact kind or by the groups all, mux, wire and transcript.
@@ -86,7 +94,7 @@ func inTranscript(dir, kind string) bool {
 	switch kind {
 	case KindUserMessage, KindQueued, KindDequeued, KindQueueRemoved, KindTurnStarted, KindTurnResult,
 		KindPermissionRequest, KindPermissionAuto, KindPermissionDecision, KindExited, KindStopped,
-		KindMode, KindModel, KindForked, KindContextLost, KindRetry, KindSkipped:
+		KindMode, KindModel, KindForked, KindContextLost, KindRetry, KindSkipped, KindSteerRead, KindSteerWithdrawn, KindFailover:
 		return true
 	case KindUsage, KindCommands, KindCurrentMode, KindConfigOptions:
 		return false

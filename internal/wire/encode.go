@@ -53,6 +53,7 @@ const (
 	NoteAccepted   = "_acpmux/prompt_accepted"
 	NotePermission = "_acpmux/permission_pending"
 	NoteChanged    = "_acpmux/session_changed"
+	NoteWorkflows  = "_acpmux/workflows_changed"
 	NoteLagged     = "_acpmux/lagged"
 )
 

@@ -21,6 +21,8 @@ func DecodeEvent(method string, params []byte) messages.Event {
 		event = new(messages.PermissionPending)
 	case NoteChanged:
 		event = new(messages.ChatChanged)
+	case NoteWorkflows:
+		event = new(messages.WorkflowsChanged)
 	case NoteLagged:
 		event = new(messages.Lagged)
 	default:

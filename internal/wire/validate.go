@@ -142,8 +142,8 @@ func checkBlocks(blocks []messages.Block) *messages.Error {
 	for i := range blocks {
 		b := &blocks[i]
 		switch {
-		case b.BlobID != "":
-			return bad("prompt block %d has a blobId: send the content itself", i)
+		case b.BlobID != "" && (b.Type == "image" || b.Resource != nil): // the chat checks that it has this blob
+			empty = false
 		case b.Type == "text":
 			empty = empty && strings.TrimSpace(b.Text) == ""
 		case b.Type == "image" && (b.Data == "" || b.MimeType == ""):

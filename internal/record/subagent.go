@@ -1,0 +1,48 @@
+package record
+
+import (
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// Subagent is one event in the life of a subagent or a workflow.
+type Subagent struct {
+	// ID is the chat's id, a slash and the id of the call that started it.
+	ID     string  `json:"id"`
+	Parent *string `json:"parent"`
+	messages.Work
+	// Kind is [WorkflowKind], or the type of a plain subagent.
+	Kind       string `json:"kind,omitzero"`
+	Prompt     string `json:"prompt,omitzero"`
+	ToolCallID string `json:"toolCallId,omitzero"`
+	ScriptPath string `json:"scriptPath,omitzero"`
+	Background bool   `json:"background,omitzero"`
+}
+
+// WorkflowKind is the Kind of a [Subagent] that is a workflow.
+const WorkflowKind = "workflow"
+
+// Update wraps the event in an update of one of the kinds that begin with "subagent_".
+func (s *Subagent) Update(kind string) Update {
+	return Update{
+		Kind: kind,
+		Body: jsonx.Must(jsonx.Object{"sessionUpdate": kind, "subagentSessionId": s.ID}),
+		Meta: jsonx.Must(jsonx.Object{"acpmux": jsonx.Object{"subagents": []*Subagent{s}}}),
+	}
+}
+
+// Subagents returns the events that an update carries.
+func (u *Update) Subagents() []Subagent {
+	if u.Kind != KindSubagentSpawned && u.Kind != KindSubagentProgress && u.Kind != KindSubagentState {
+		return nil
+	}
+	var meta struct {
+		Acpmux struct {
+			Subagents []Subagent `json:"subagents"`
+		} `json:"acpmux"`
+	}
+	if jsonx.Unmarshal(u.Meta, &meta) != nil {
+		return nil
+	}
+	return meta.Acpmux.Subagents
+}
