@@ -1,5 +1,7 @@
 package demo
 
+import "slices"
+
 // claudeVersion is the release of Claude Code whose protocol the agent speaks.
 const claudeVersion = "2.1.358"
 
@@ -7,6 +9,8 @@ const claudeVersion = "2.1.358"
 type request struct {
 	Subtype      string `json:"subtype"`
 	CancelQueued bool   `json:"cancel_queued"`
+	SendNow      bool   `json:"send_now"`
+	ServerName   string `json:"serverName"`
 	MessageUUID  string `json:"message_uuid"`
 	Model        string `json:"model"`
 	Mode         string `json:"mode"`
@@ -18,7 +22,11 @@ func (a *agent) control(id string, r request) {
 	case "initialize":
 		a.succeed(id, a.describe())
 	case "interrupt":
-		a.succeed(id, a.interrupt(r.CancelQueued))
+		if r.SendNow {
+			a.succeed(id, object{"still_queued": uuidsOf(a.queue), "send_now": a.sendNow(r.MessageUUID)})
+		} else {
+			a.succeed(id, a.interrupt(r.CancelQueued))
+		}
 	case "cancel_async_message":
 		a.succeed(id, object{"cancelled": a.withdraw(r.MessageUUID)})
 	case "set_model":
@@ -34,7 +42,15 @@ func (a *agent) control(id string, r request) {
 		a.stopTask(r.TaskID)
 		a.succeed(id, object{})
 	case "mcp_status":
-		a.succeed(id, object{"mcpServers": []object{}})
+		a.succeed(id, object{"mcpServers": a.listServers()})
+	case "mcp_reconnect":
+		a.reconnectServer(id, r.ServerName)
+	case "get_context_usage":
+		if a.noContext {
+			a.fail(id, "get_context_usage is not supported in this context")
+		} else {
+			a.succeed(id, a.contextUsage())
+		}
 	default:
 		a.refuse(id, "unsupported_request", "Unsupported control request subtype: "+r.Subtype)
 	}
@@ -46,6 +62,11 @@ func (a *agent) succeed(id string, response object) {
 
 func (a *agent) refuse(id, code, message string) {
 	a.send(object{"type": "control_response", "response": object{"subtype": "error", "request_id": id, "error": message, "error_code": code}})
+}
+
+// fail is a refusal that has no code.
+func (a *agent) fail(id, message string) {
+	a.send(object{"type": "control_response", "response": object{"subtype": "error", "request_id": id, "error": message}})
 }
 
 func (a *agent) describe() object {
@@ -77,6 +98,20 @@ func (a *agent) interrupt(cancelQueued bool) object {
 	cancelled := a.take(func(prompt) bool { return true })
 	a.lifecycle("cancelled", cancelled...)
 	return object{"still_queued": []string{}, "cancelled": uuidsOf(cancelled)}
+}
+
+// sendNow gets an unread message read: a command moves to the background for it, and anything else is interrupted.
+func (a *agent) sendNow(id string) (outcome string) {
+	switch {
+	case a.turn == nil || !slices.Contains(uuidsOf(a.queue), id):
+		return "nothing_waiting"
+	case a.turn.sleeping:
+		a.turn.hurried = true
+		return "delivering"
+	default:
+		a.interrupt(false)
+		return "stopped"
+	}
 }
 
 // withdraw reports whether the message was still unread. One that has not come yet is dropped when it does.

@@ -102,8 +102,10 @@ type agent struct {
 	withdrawn    map[string]bool // message uuids cancelled before they came
 	allowed      map[string]bool // commands the user has always allowed
 	turn         *turn           // nil between turns
-	tasks        []task          // running in the background, soonest end first
-	notices      []task          // ended, and waiting for a turn of their own
+	tasks        []*task         // running in the background
+	notices      []*task         // ended, and waiting for a turn of their own
+	servers      []*server
+	reconnecting reconnect
 	results      int
 	usage        usage
 	lastFailed   bool
@@ -112,7 +114,7 @@ type agent struct {
 
 func newAgent(done <-chan struct{}, o options, lines <-chan []byte, stdout, stderr io.Writer) *agent {
 	return &agent{
-		options: o, done: done, lines: lines, stdout: stdout, stderr: stderr, state: "idle",
+		options: o, done: done, lines: lines, stdout: stdout, stderr: stderr, state: "idle", servers: newServers(),
 		seen: map[string]bool{}, withdrawn: map[string]bool{}, allowed: map[string]bool{},
 	}
 }
@@ -189,37 +191,48 @@ func (a *agent) exit(status int) {
 // halted reports whether the running turn must stop.
 func (a *agent) halted() bool { return a.status != nil || a.turn.interrupted }
 
+// input is nil while a reconnect is pending: Claude Code reads nothing then.
+func (a *agent) input() <-chan []byte {
+	if a.reconnecting.timeout != nil {
+		return nil
+	}
+	return a.lines
+}
+
 // handleNext waits for one thing to happen and deals with it. It reports whether that was the timeout.
 func (a *agent) handleNext(timeout <-chan time.Time) bool {
-	var taskEnd <-chan time.Time
-	if len(a.tasks) > 0 {
-		taskEnd = time.After(time.Until(a.tasks[0].end))
+	var taskDue <-chan time.Time
+	next := a.nextTask()
+	if next != nil {
+		taskDue = time.After(time.Until(next.due))
 	}
 	select {
 	case <-a.done:
 		a.exit(statusTerminated)
-	case line, open := <-a.lines:
+	case line, open := <-a.input():
 		if !open {
 			a.lines = nil
 		}
 		a.handle(line)
-	case <-taskEnd:
-		a.completeTask()
+	case <-taskDue:
+		a.advanceTask(next)
+	case <-a.reconnecting.timeout:
+		a.giveUpReconnect()
 	case <-timeout:
 		return true
 	}
 	return false
 }
 
-// pause lets d pass, or less if the turn halts. It handles waiting input even if d is zero.
+// pause lets d pass, or less if the turn halts or is hurried. It handles waiting input even if d is zero.
 func (a *agent) pause(d time.Duration) {
 	if d > 0 {
 		timeout := time.After(d)
-		for over := false; !over && !a.halted(); {
+		for over := false; !over && !a.halted() && !a.turn.hurried; {
 			over = a.handleNext(timeout)
 		}
 	}
-	for !a.halted() && len(a.lines) > 0 {
+	for !a.halted() && len(a.input()) > 0 {
 		a.handleNext(nil)
 	}
 }

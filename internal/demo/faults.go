@@ -102,9 +102,22 @@ func (a *agent) apiError(arg string) {
 		a.say("Recovered.")
 		return
 	}
+	a.failTurn(status, fmt.Sprintf("API Error: %d mock %[1]d", status))
+}
+
+func (a *agent) usageLimit(string) {
+	if a.spare {
+		a.say("Answered on the spare account.")
+		return
+	}
+	a.failTurn(http.StatusTooManyRequests, "You've hit your limit. It resets at 5pm.")
+}
+
+func (a *agent) failTurn(status int, text string) {
 	a.echoPrompt()
 	t := a.turn
-	t.apiStatus, t.text = status, fmt.Sprintf("API Error: %d mock %[1]d", status)
+	t.apiStatus, t.text = status, text
+	code, _ := errorCode(status)
 	message := (&response{agent: a, id: newID()}).message(textBlock(t.text))
 	message["model"], message["stop_reason"] = "<synthetic>", "stop_sequence"
 	a.emit("assistant", t.attribute(object{"message": message, "parent_tool_use_id": nil, "error": code, "is_api_error_message": true}))

@@ -25,12 +25,16 @@ type options struct {
 
 	home                string
 	banner, stateEvents bool
+	spare               bool // its account has no usage limit
+	noContext           bool // it refuses get_context_usage, as older versions do
 }
 
 func parseOptions(args []string, getenv func(string) string) options {
 	o := options{
 		home:        getenv("ACPMUX_HOME"),
 		banner:      getenv("ACPMUX_DEMO_BANNER") == "1",
+		spare:       getenv("ACPMUX_DEMO_SPARE") == "1",
+		noContext:   getenv("ACPMUX_DEMO_NO_CONTEXT") == "1",
 		stateEvents: getenv("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS") == "1",
 	}
 	var bypass bool

@@ -46,7 +46,7 @@ func TestActsAsRecorded(t *testing.T) {
 		"ask-user-question", "eof-mid-turn", "eof-permission", "interrupt-cancel-queued", "interrupt-streaming",
 		"interrupt-with-steers", "no-replay-flag", "permission-allow", "permission-deny", "permission-pending",
 		"set-model-and-mode", "steer-becomes-turn", "steer-priority-later", "steer-read", "steer-uuid-traps",
-		"steer-withdrawn", "steer-withdraw-too-late", "api-error-500",
+		"steer-withdrawn", "steer-withdraw-too-late", "api-error-500", "send-now-interrupt-streaming",
 	} {
 		bubble(t, name, func(t *testing.T) {
 			h, want := replay(t, readRecording(t, filepath.Join(recordings, name+".ndjson")))
@@ -58,8 +58,10 @@ func TestActsAsRecorded(t *testing.T) {
 		h := start(t, t.TempDir())
 		h.control(object{"subtype": "initialize"})
 		h.control(object{"subtype": "mcp_status"})
+		h.control(object{"subtype": "get_context_usage"})
+		h.control(object{"subtype": "mcp_reconnect", "serverName": "tracker"})
 		h.control(object{"subtype": "no_such_request"})
-		for _, prompt := range []string{"THINK so", "LATER hi", "HTTP 401", "BIG 10", "TODO"} {
+		for _, prompt := range []string{"THINK so", "LATER hi", "HTTP 401", "BIG 10", "TODO", "AGENT", "WORKFLOW w fail=1 {}", "LIMIT"} {
 			h.reply(prompt)
 		}
 		assertShapes(t, known, append(h.frames(), start(t, t.TempDir(), "--resume", newID()).frames()...))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 )
@@ -109,17 +110,30 @@ func (a *agent) sleep(arg string) {
 }
 
 func (a *agent) foreground(t tool) tool {
-	t.run = func(toolCall) (string, any) {
+	t.run = func(c toolCall) (string, any) {
 		var stdout string
 		switch program, rest := firstWord(t.command); {
 		case program == "sleep":
-			a.pause(seconds(rest))
+			if left := a.sleepFor(seconds(rest)); left > 0 {
+				return a.detach(c, left, "")
+			}
 		case program == "echo" && t.needs == needsNothing:
 			stdout = rest
 		}
 		return cmp.Or(stdout, "(Bash completed with no output)"), shellResult(stdout)
 	}
 	return t
+}
+
+// sleepFor waits, and returns the time that is left if a steer was hurried.
+func (a *agent) sleepFor(d time.Duration) (left time.Duration) {
+	t, end := a.turn, time.Now().Add(d)
+	t.sleeping = true
+	if a.pause(d); t.hurried && !a.halted() {
+		left = time.Until(end)
+	}
+	t.sleeping, t.hurried = false, false
+	return left
 }
 
 func (a *agent) writeFile(arg string) {

@@ -31,7 +31,9 @@ type turn struct {
 
 	interrupted bool
 	inTool      bool
-	apiStatus   int // of the error that failed the turn
+	sleeping    bool // in a command that can move to the background
+	hurried     bool // that command must move now, for a steer
+	apiStatus   int  // of the error that failed the turn
 }
 
 // usage counts made-up tokens.
@@ -66,7 +68,7 @@ func (a *agent) playNotice() {
 	notice := a.notices[0]
 	a.notices = a.notices[1:]
 	a.beginTurn(&turn{})
-	a.say(notice.reply)
+	a.say(cmp.Or(notice.reply, "Noted: task "+notice.outcome+"."))
 	a.endTurn(object{"origin": object{"kind": "task-notification", "producer": "session-task", "runId": notice.runID}})
 }
 
@@ -76,9 +78,9 @@ func (a *agent) beginTurn(t *turn) {
 	cwd, _ := os.Getwd() // only for show
 	frame := object{
 		"cwd": cwd, "model": a.model, "permissionMode": a.mode, "claude_code_version": claudeVersion,
-		"tools":       []string{"AskUserQuestion", "Bash", "Edit", "Read", "TodoWrite", "Write"},
-		"mcp_servers": []object{}, "slash_commands": []string{}, "apiKeySource": "none",
-		"capabilities": []string{"interrupt_receipt_v1", "interrupt_cancel_queued_v1", "msg_lifecycle_v1"},
+		"tools":       []string{"AskUserQuestion", "Bash", "Edit", "Read", "Task", "TodoWrite", "Workflow", "Write"},
+		"mcp_servers": a.listServers(), "slash_commands": []string{}, "apiKeySource": "none",
+		"capabilities": []string{"interrupt_receipt_v1", "interrupt_cancel_queued_v1", "interrupt_send_now_v1", "msg_lifecycle_v1"},
 	}
 	if uuids := uuidsOf(t.openers); len(uuids) > 0 {
 		frame["user_message_uuids"] = uuids
