@@ -55,7 +55,8 @@ type conn struct {
 	// stalled are the links that wait for the client to read.
 	stalled map[*link]bool
 
-	watching bool
+	// watching is set for the list of chats, and subscribed for that of workflows.
+	watching, subscribed bool
 	// missed are the newest notices that came while the client was not reading.
 	missed map[mail.Topic][]byte
 	// ended is set once no more requests will come, and closing once no more answers matter.
@@ -177,19 +178,21 @@ func (c *conn) drain() {
 	c.inbox = nil
 }
 
-// meet repeats what a replaced router or supervisor of chats has lost.
+// meet repeats what a replaced router, index or supervisor of chats has lost.
 func (c *conn) meet(peers *mail.Peers) {
 	before := c.peers
 	c.peers = peers
-	if !before.Router.Equal(peers.Router) {
-		for _, r := range c.requests.All() {
-			if r.asking != nil {
-				c.askRouter(r, r.asking)
-			}
+	for _, r := range c.requests.All() {
+		if r.asking != nil && !r.askee(before).Equal(r.askee(peers)) {
+			c.ask(r, r.asking)
 		}
-		if c.watching {
-			c.ctx.Send(peers.Router, &mail.Call{From: c.ctx.Self(), Request: &mail.Rewatch{}})
-		}
+	}
+	rewatch := &mail.Call{From: c.ctx.Self(), Request: &mail.Rewatch{}}
+	if c.watching && !before.Router.Equal(peers.Router) {
+		c.ctx.Send(peers.Router, rewatch)
+	}
+	if c.subscribed && !before.Workflows.Equal(peers.Workflows) {
+		c.ctx.Send(peers.Workflows, rewatch)
 	}
 	if !before.Sessions.Equal(peers.Sessions) {
 		for _, l := range c.links {

@@ -41,7 +41,7 @@ func (c *conn) initialize(r *messages.Initialize) messages.Initialized {
 		Daemon: messages.DaemonInfo{
 			Version: version.Number, Build: version.Build(), Origin: "local", Auth: "localSocket",
 			Capabilities: version.Capabilities(), Extensions: wire.Extensions(),
-			Features: []string{"promptAccepted", "turnIds", "eventPaging", "eventKinds", "eventStream", "cancelRequest", "turnErrorText"},
+			Features: []string{"promptAccepted", "turnIds", "eventPaging", "eventKinds", "eventStream", "cancelRequest", "turnErrorText", "queueEdit"},
 		},
 	}
 }

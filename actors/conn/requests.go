@@ -1,6 +1,7 @@
 package conn
 
 import (
+	"github.com/asynkron/protoactor-go/actor"
 	"github.com/google/uuid"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
@@ -17,7 +18,7 @@ const maxOpen = 10_000
 type request struct {
 	wire.Incoming
 	token uint64
-	// asking is what the router has been asked for it, until the router answers.
+	// asking is what the router or the index has been asked for it, until the answer comes.
 	asking   any
 	resolved *mail.Resolved
 	// call is what its chat is asked, over link.
@@ -63,9 +64,9 @@ func (c *conn) dispatch() {
 			c.finish(r, nil, r.Err)
 		case r.Route == wire.ToConnection:
 			c.finish(r, c.serve(r.Request), nil)
-		case r.Route == wire.ToRouter:
+		case r.Route == wire.ToRouter, r.Route == wire.ToWorkflows:
 			r.sent = true
-			c.askRouter(r, r.Request)
+			c.ask(r, r.Request)
 		case r.Route == wire.ToNewChat:
 			c.askChat(r, uuid.NewString(), r.Request)
 		default:
@@ -82,12 +83,12 @@ func (c *conn) dispatch() {
 // resolve reports whether the request's chat and caller are known. If not, the router is asked.
 func (c *conn) resolve(r *request) bool {
 	switch {
-	case r.resolved != nil || r.Route == wire.ToConnection || r.Route == wire.ToRouter:
+	case r.resolved != nil || (r.Route != wire.ToChat && r.Route != wire.ToNewChat):
 	case c.callerID == "" && (r.Ref == "" || c.links[r.Ref] != nil):
 		r.resolved = &mail.Resolved{ID: r.Ref}
 	default:
 		if r.asking == nil {
-			c.askRouter(r, &mail.Resolve{Ref: r.Ref, CallerID: c.callerID})
+			c.ask(r, &mail.Resolve{Ref: r.Ref, CallerID: c.callerID})
 		}
 		return false
 	}
@@ -105,9 +106,16 @@ func forChat(request messages.Request) any {
 	return request
 }
 
-func (c *conn) askRouter(r *request, question any) {
+func (c *conn) ask(r *request, question any) {
 	r.asking = question
-	c.ctx.Send(c.peers.Router, &mail.Call{From: c.ctx.Self(), Token: r.token, Request: question})
+	c.ctx.Send(r.askee(c.peers), &mail.Call{From: c.ctx.Self(), Token: r.token, Request: question})
+}
+
+func (r *request) askee(peers *mail.Peers) *actor.PID {
+	if r.Route == wire.ToWorkflows {
+		return peers.Workflows
+	}
+	return peers.Router
 }
 
 func (c *conn) callOf(r *request) *mail.Call {
@@ -137,6 +145,8 @@ func (c *conn) answered(answer *mail.Answer) {
 		if answer.Err == nil {
 			c.watching = request.Enabled == nil || *request.Enabled
 		}
+	case *messages.ListWorkflows:
+		c.subscribed = c.subscribed || request.Subscribe
 	case *messages.Shutdown:
 		c.ctx.Send(c.peers.Root, &mail.Drain{})
 	}

@@ -7,7 +7,9 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -22,6 +24,11 @@ func (s *session) rules(harnessID string) (messages.Harness, *messages.Error) {
 	s.chat.Rules = chat.Rules{
 		StartTimeout: settings.AgentStartTimeout, CancelTimeout: settings.CancelTimeout,
 		IdleTimeout: settings.AgentIdleTimeout, ModelAtStart: config.UsesModel(h),
+	}
+	if h.Fallback != "" {
+		if id, to, unknown := settings.Resolve(h.Fallback); unknown == nil {
+			s.chat.Rules.Fallback = chat.Fallback{Harness: id, Family: to.Family, Model: to.Model, Effort: to.Effort}
+		}
 	}
 	return h, refusal
 }
@@ -61,14 +68,25 @@ func (s *session) tell(to *actor.PID, command agent.Command) {
 	if to == nil || !to.Equal(s.harness) {
 		return
 	}
-	if prompt, ok := command.(agent.Prompt); ok {
-		var err error
-		if prompt.Blocks, err = s.folder.Unstow(prompt.Blocks); err != nil {
-			failed := agent.TurnEnded{PromptID: prompt.PromptID, Err: rpcerr.Storage(err)}
-			s.ctx.Send(s.ctx.Self(), &mail.AgentSaid{From: to, Events: []agent.Event{failed}})
-			return
+	var err error
+	var failed agent.Event
+	switch c := command.(type) {
+	case agent.Prompt:
+		if c.Blocks, err = s.folder.Unstow(c.Blocks); err != nil {
+			failed = agent.TurnEnded{PromptID: c.PromptID, Err: rpcerr.Storage(err)}
+		} else if c.Recap {
+			c.Blocks = append(s.recap(c.PromptID), c.Blocks...)
 		}
-		command = prompt
+		command = c
+	case agent.Steer:
+		if c.Blocks, err = s.folder.Unstow(c.Blocks); err != nil {
+			failed = agent.SteerFate{PromptID: c.PromptID, Fate: agent.Dropped}
+		}
+		command = c
+	}
+	if failed != nil {
+		s.ctx.Send(s.ctx.Self(), &mail.AgentSaid{From: to, Events: []agent.Event{failed}})
+		return
 	}
 	s.ctx.Send(to, &mail.Tell{Command: command})
 }
@@ -99,10 +117,28 @@ func (s *session) harnessDown(pid *actor.PID) {
 	}
 }
 
-func (s *session) disownHarness() {
+// disownChildren ends the agent without a word in the log.
+func (s *session) disownChildren() {
+	s.ctx.Send(s.workflows, &mail.Disconnected{From: s.ctx.Self()})
+	if s.steerQueue != nil {
+		s.ctx.Stop(s.steerQueue)
+		s.steerQueue = nil
+	}
 	s.deferred = nil
 	if s.harness != nil {
 		s.ctx.Stop(s.harness)
 		s.harness, s.disowned = nil, s.harness
 	}
+}
+
+// recap retells the turns before a prompt, for an agent that does not have them.
+func (s *session) recap(promptID string) []messages.Block {
+	const recent = 256 << 10
+	records, _, err := eventlog.ReadPage(s.folder.LogPath(), eventlog.Query{
+		Newest: true, MaxBytes: recent, Kinds: record.Kinds{record.KindUserMessage, record.KindMessageChunk, record.KindSteerRead},
+	})
+	if err != nil { // the loss of context has been announced
+		return nil
+	}
+	return chat.Recap(records, promptID)
 }

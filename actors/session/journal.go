@@ -5,6 +5,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/acpmux-actors/acpmux-actors/actors/steerqueue"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
@@ -53,6 +54,8 @@ type delivery struct {
 	// harness is the one that the commands and the credit are for.
 	harness *actor.PID
 	credit  int
+	// then runs once all before it has been sent.
+	then func()
 }
 
 // synced reports an fsync, which ran off the actor.
@@ -180,11 +183,11 @@ func (s *session) send(d *delivery) {
 	} else if len(d.Records) > 0 && !s.timers.Running(publishDue{}) {
 		s.timers.Set(s.ctx, publishDue{}, streamingPublish)
 	}
+	if len(d.Workflows) > 0 {
+		s.tellIndex(d.Workflows)
+	}
 	for _, accepted := range d.Accepted {
 		s.answer(accepted, true)
-	}
-	for _, command := range d.Commands {
-		s.tell(d.harness, command)
 	}
 	if d.credit > 0 && d.harness != nil {
 		s.ctx.Send(d.harness, &mail.Credit{Bytes: d.credit})
@@ -197,6 +200,15 @@ func (s *session) send(d *delivery) {
 	s.broadcast(d.Records)
 	for _, reply := range d.Replies {
 		s.answer(reply, false)
+	}
+	for _, command := range d.Commands {
+		s.tell(d.harness, command)
+	}
+	for _, fate := range d.Steers {
+		s.ctx.Send(s.steers(), &steerqueue.News{SteerFate: fate})
+	}
+	if d.then != nil {
+		d.then()
 	}
 }
 
@@ -212,6 +224,10 @@ func (s *session) tellAttached(message any) {
 			s.ctx.Send(h.pid, message)
 		}
 	}
+}
+
+func (s *session) tellIndex(rows []messages.Workflow) {
+	s.ctx.Send(s.workflows, &mail.Workflows{From: s.ctx.Self(), ID: s.id, Name: s.chat.Row.Name, Rows: rows})
 }
 
 // publish refreshes the chat's row in the list.

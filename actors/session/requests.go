@@ -7,6 +7,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -17,6 +18,10 @@ type request struct {
 	*mail.Call
 	// accepted is set for a prompt that is on disk.
 	accepted *messages.PromptAccepted
+	// steer is what a withdraw would get back, if that was unread when the request came.
+	steer *record.Message
+	// repeated is set once a withdraw has outlived a steer queue.
+	repeated bool
 }
 
 func ticketOf(call *mail.Call) chat.Ticket {
@@ -103,7 +108,12 @@ func (s *session) change(call *mail.Call) {
 	case *messages.Prompt:
 		s.prompt(call, r)
 	case *messages.Rename:
-		s.claim(call, r.NewName, false, func(string) { s.commit(s.chat.Request(ticketOf(call), call.Caller, r)) })
+		s.claim(call, r.NewName, false, func(string) {
+			s.commit(s.chat.Request(ticketOf(call), call.Caller, r))
+			s.tellIndex(nil)
+		})
+	case *messages.EditQueue:
+		s.edit(call, *r)
 	default:
 		s.commit(s.chat.Request(ticketOf(call), call.Caller, r))
 	}
@@ -116,20 +126,39 @@ func (s *session) prompt(call *mail.Call, r *messages.Prompt) {
 		prompt.Earlier, err = s.findEnding(id)
 	}
 	if err == nil && prompt.Earlier == nil && (id == "" || !s.chat.Knows(id)) {
-		var unsynced []string
-		prompt.Blocks, unsynced, err = s.folder.Stow(r.Blocks)
-		s.journal.unsynced = append(s.journal.unsynced, unsynced...)
+		prompt.Blocks, err = s.stow(r.Blocks)
 	}
 	if err != nil {
-		var refusal *messages.Error
-		if !errors.As(err, &refusal) {
-			refusal = rpcerr.Storage(err)
-		}
-		s.reply(call, nil, refusal)
+		s.reply(call, nil, refusalFor(err))
 		return
 	}
 	s.attachMaker(call)
 	s.commit(s.chat.Prompt(ticketOf(call), call.Caller, prompt))
+}
+
+func (s *session) edit(call *mail.Call, edit messages.EditQueue) {
+	var err error
+	if edit.Op == messages.OpWithdraw {
+		s.withdraw(call, edit.PromptID)
+	} else if edit.Prompt, err = s.stow(edit.Prompt); err != nil {
+		s.reply(call, nil, refusalFor(err))
+	} else {
+		s.commit(s.chat.Request(ticketOf(call), call.Caller, &edit))
+	}
+}
+
+func (s *session) stow(blocks []messages.Block) ([]messages.Block, error) {
+	stowed, unsynced, err := s.folder.Stow(blocks)
+	s.journal.unsynced = append(s.journal.unsynced, unsynced...)
+	return stowed, err
+}
+
+// refusalFor tells the client's own mistakes from the disk's.
+func refusalFor(err error) *messages.Error {
+	if refusal, ok := errors.AsType[*messages.Error](err); ok {
+		return refusal
+	}
+	return rpcerr.Storage(err)
 }
 
 // attachMaker attaches a connection that makes or prompts the chat, unless it has chosen how.

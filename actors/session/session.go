@@ -11,6 +11,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/google/uuid"
 
+	"github.com/acpmux-actors/acpmux-actors/actors/steerqueue"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
@@ -19,10 +20,10 @@ import (
 )
 
 type session struct {
-	setup  *mail.Setup
-	id     string
-	folder store.Chat
-	router *actor.PID
+	setup             *mail.Setup
+	id                string
+	folder            store.Chat
+	router, workflows *actor.PID
 	// ctx is the actor's context, which is the same for every message.
 	ctx    actor.Context
 	timers supervision.Timers
@@ -36,6 +37,8 @@ type session struct {
 	// disowned is a harness that is being stopped after a fault. No other starts until it is gone.
 	disowned *actor.PID
 	deferred *chat.Step
+	// steerQueue is spawned with the first steer.
+	steerQueue *actor.PID
 
 	holders map[string]*holder
 	// open are the requests that have no answer yet.
@@ -56,9 +59,9 @@ type holder struct {
 	attached, visible bool
 }
 
-func newSession(setup *mail.Setup, router *actor.PID, id string) *session {
+func newSession(setup *mail.Setup, peers *mail.Peers, id string) *session {
 	return &session{
-		setup: setup, id: id, folder: setup.Store.Chat(id), router: router,
+		setup: setup, id: id, folder: setup.Store.Chat(id), router: peers.Router, workflows: peers.Workflows,
 		holders: map[string]*holder{}, open: map[chat.Ticket]*request{},
 	}
 }
@@ -89,6 +92,12 @@ func (s *session) Receive(ctx actor.Context) {
 		s.claimed(msg)
 	case *mail.AgentSaid:
 		s.agentSaid(msg)
+	case *steerqueue.AskAgent:
+		if ctx.Sender().Equal(s.steerQueue) {
+			s.commit(s.chat.Withdraw(msg.PromptID))
+		}
+	case *steerqueue.Verdict:
+		s.verdict(msg)
 	case *synced:
 		s.synced(msg)
 	case *supervision.Timeout:
@@ -96,7 +105,7 @@ func (s *session) Receive(ctx actor.Context) {
 	case *supervision.Down:
 		s.down(msg)
 	case *mail.Peers:
-		s.meet(msg.Router)
+		s.meet(msg)
 	case *mail.Drain:
 		s.drain()
 	case *actor.Stopping:
@@ -128,6 +137,8 @@ func (s *session) down(down *supervision.Down) {
 	switch {
 	case down.Who.Equal(s.harness), down.Who.Equal(s.disowned):
 		s.harnessDown(down.Who)
+	case down.Who.Equal(s.steerQueue):
+		s.steerQueueDown()
 	case down.Who.Equal(s.owner):
 		s.owner = nil
 		s.release(down.Who)
@@ -186,8 +197,13 @@ func (s *session) countAttached() {
 	c.Row.Unread = c.Row.Unread && !c.Watched
 }
 
-// meet tells a new router what the old one knew.
-func (s *session) meet(router *actor.PID) {
+// meet tells a new index or router what the old one knew.
+func (s *session) meet(peers *mail.Peers) {
+	if !peers.Workflows.Equal(s.workflows) {
+		s.workflows = peers.Workflows
+		s.tellIndex(s.chat.Workflows())
+	}
+	router := peers.Router
 	if router.Equal(s.router) {
 		return
 	}

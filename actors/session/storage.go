@@ -84,7 +84,7 @@ func (s *session) fail(cause error) {
 	}
 	j.close()
 	s.timers.Stop()
-	s.disownHarness()
+	s.disownChildren()
 	s.ctx.Send(s.router, &mail.Claim{ID: s.id})
 	if s.opening() && j.saved.name == "" { // nobody has heard of this chat
 		s.refuseOpen(fault)
@@ -108,7 +108,7 @@ func (s *session) heal() {
 func (s *session) purge(d *delivery) {
 	s.journal.close()
 	s.timers.Stop()
-	s.disownHarness()
+	s.disownChildren()
 	err := s.folder.Remove()
 	s.broadcast(d.Records)
 	if err != nil {
@@ -118,6 +118,7 @@ func (s *session) purge(d *delivery) {
 	}
 	gone := &mail.Purged{ID: s.id}
 	s.ctx.Send(s.router, gone)
+	s.ctx.Send(s.workflows, gone)
 	s.tellAttached(gone)
 	for _, reply := range d.Replies {
 		s.answer(reply, false)

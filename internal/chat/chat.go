@@ -34,6 +34,7 @@ type Rules struct {
 	IdleTimeout time.Duration
 	// ModelAtStart is set when the harness takes the model on its command line.
 	ModelAtStart bool
+	Fallback     Fallback
 }
 
 // Step is the outcome of one input.
@@ -45,6 +46,9 @@ type Step struct {
 	Accepted []Reply
 	Replies  []Reply
 	Commands []agent.Command
+	// Steers are news for the steer queue, and Workflows are changed rows for the index.
+	Steers    []agent.SteerFate
+	Workflows []messages.Workflow
 
 	// These need not wait for the disk.
 	Alarms    []SetAlarm
@@ -89,6 +93,12 @@ type Chat struct {
 
 	process process
 	turn    turn
+	// cancelling lasts until the agent has ended the turn and let go of its steers.
+	cancelling, cancelTimed bool
+	// steersSent are the unread steers that the process has, and returned those that came back while others are still out.
+	steersSent, returned map[string]bool
+	subagents            map[string]*subagent
+	asks                 []ask
 	// waiters wait for the endings of prompts, by prompt id.
 	waiters map[string][]waiter
 	// asked holds the agent's side of the pending permissions, by permission id.
@@ -107,6 +117,7 @@ func New(id string, state State, now func() int64, newID func() string) *Chat {
 	return &Chat{
 		State: state, id: id, now: now, newID: newID,
 		waiters: map[string][]waiter{}, asked: map[string]agent.PermissionAsked{},
+		steersSent: map[string]bool{}, returned: map[string]bool{}, subagents: map[string]*subagent{},
 	}
 }
 
@@ -115,7 +126,7 @@ func (c *Chat) Exists() bool { return c.Row.LastSeq > 0 }
 
 // AtRest reports whether the chat can go to sleep.
 func (c *Chat) AtRest() bool {
-	return c.process.phase == absent && c.Row.Turn == nil && !c.needsAgent()
+	return c.process.phase == absent && !c.working() && !c.needsAgent()
 }
 
 // Request handles a request that changes the chat. Prompts, creation and forks have methods of their own.
@@ -146,7 +157,11 @@ func (c *Chat) Request(from Ticket, caller Caller, request any) Step {
 	case *messages.SetConfigOption:
 		c.setConfig(from, caller, r)
 	case *messages.EditQueue:
-		c.editQueue(from, r)
+		c.editQueue(from, caller, r)
+	case *messages.ReconnectMCP:
+		c.reconnect(from, r.Server)
+	case *messages.StopWorkflow:
+		c.stopWorkflow(from, r.SubagentID)
 	case *messages.RemoveQueued:
 		c.reply(from, messages.QueueRemoved{SessionID: c.id, PromptID: r.PromptID, Removed: c.removeQueued(r.PromptID)})
 	default:
@@ -162,6 +177,7 @@ const (
 	alarmCancel  = "cancel"
 	alarmIdle    = "idle"
 	alarmSetting = "setting"
+	alarmAsk     = "ask"
 )
 
 // Ring handles an alarm that was not cancelled.
@@ -180,6 +196,8 @@ func (c *Chat) Ring(alarm Alarm) Step {
 		c.stopAgent(stopIdle)
 	case alarmSetting:
 		c.settingTimedOut(alarm.Key)
+	case alarmAsk:
+		c.askTimedOut(alarm.Key)
 	}
 	return c.finish()
 }
@@ -187,6 +205,7 @@ func (c *Chat) Ring(alarm Alarm) Step {
 // finish takes every step that the input has made possible, and hands over the outcome.
 func (c *Chat) finish() Step {
 	if c.Exists() {
+		c.timeCancel()
 		c.startNextTurn()
 		c.driveAgent()
 		c.logStatus()
@@ -215,7 +234,7 @@ func (c *Chat) logStatus() {
 	switch {
 	case len(c.Pending) > 0:
 		status = messages.StatusWaiting
-	case c.Row.Turn != nil:
+	case c.working():
 		status = messages.StatusRunning
 	case c.process.phase == up:
 		status = messages.StatusReady

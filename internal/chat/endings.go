@@ -42,6 +42,11 @@ func endingOf(payload any) (Ending, bool) {
 	switch p := payload.(type) {
 	case record.Left:
 		return Ending{PromptID: p.PromptID, TurnID: p.TurnID, Status: endedWithdrawn, StopReason: stopCancelled}, true
+	case record.SteerEnd:
+		if p.Prompt != nil {
+			return Ending{PromptID: p.PromptID, TurnID: p.TurnID, Status: endedWithdrawn, StopReason: stopWithdrawn}, true
+		}
+		return Ending{PromptID: p.PromptID, TurnID: p.TurnID, Status: messages.TurnCompleted, StopReason: stopSteered}, true
 	case record.TurnResult:
 		ending := Ending{
 			PromptID: p.PromptID, TurnID: p.TurnID, TurnSeq: p.TurnSeq, Status: p.Status,
@@ -92,7 +97,8 @@ func (c *Chat) settle(promptID string, usage jsonx.Raw, failure *messages.Error)
 
 func (c *Chat) answerPrompt(to Ticket, ending *Ending, outcome messages.PromptOutcome, usage jsonx.Raw, failure *messages.Error) {
 	outcome.PromptID, outcome.TurnID, outcome.TurnSeq = ending.PromptID, ending.TurnID, ending.TurnSeq
-	outcome.Withdrawn = ending.Status == endedWithdrawn
+	outcome.Steer = ending.StopReason == stopSteered || ending.StopReason == stopWithdrawn
+	outcome.Withdrawn = ending.Status == endedWithdrawn && !outcome.Steer
 	if ending.StopReason != "" {
 		c.reply(to, messages.PromptResult{StopReason: ending.StopReason, Usage: usage, Outcome: outcome})
 		return

@@ -52,8 +52,14 @@ func (s *State) applyUpdate(seq, at int64, u *record.Update) {
 		var body struct {
 			Title         *string   `json:"title"`
 			ConfigOptions jsonx.Raw `json:"configOptions"`
+			Meta          struct {
+				Acpmux struct {
+					Context *messages.ContextBreakdown `json:"contextBreakdown"`
+				} `json:"acpmux"`
+			} `json:"_meta"`
 		}
 		_ = jsonx.Unmarshal(u.Body, &body) // a field of another shape reads as absent
+		s.Context = cmp.Or(body.Meta.Acpmux.Context, s.Context)
 		if body.Title != nil {
 			s.Row.Title = oneLine(*body.Title, promptLength)
 		}
@@ -87,6 +93,12 @@ func (s *State) applySetting(seq, at int64, payload any) {
 		if p.From != "" {
 			s.Resume = Conversation{ID: p.From, Copy: true, At: p.At}
 			s.ForkFrom = s.Resume
+		}
+	case record.Failover:
+		s.Row.Harness, s.Row.Family, s.Row.Model, s.Row.CurrentModeID, s.Row.MCPServers = p.To, p.Family, p.Model, p.Mode, nil
+		s.Model, s.Effort, s.Config, s.Context = p.Model, p.Effort, p.Config, nil
+		if p.Back && p.AgentSessionID != s.Resume.ID {
+			s.Resume = Conversation{ID: p.AgentSessionID}
 		}
 	case record.Renamed:
 		s.Row.Name = p.To
@@ -134,39 +146,6 @@ func (s *State) applyProcess(at int64, kind string, payload any) {
 	case record.Status:
 		s.Row.Status = p.Status
 		s.Row.StateSeq++
-	}
-}
-
-// applyQueue ignores "dequeued": a prompt leaves only with the record that
-// holds it next, so a write that is cut short between the two loses nothing.
-func (s *State) applyQueue(at int64, kind string, payload any) {
-	switch p := payload.(type) {
-	case record.Message:
-		s.unqueue(p.PromptID)
-		if kind == record.KindUserMessage {
-			s.Current = &p
-			s.Row.LastPrompt = cmp.Or(oneLine(p.Text, promptLength), s.Row.LastPrompt)
-			return
-		}
-		if s.Current != nil && s.Current.PromptID == p.PromptID {
-			s.Current = nil
-		}
-		s.Queue = slices.Insert(s.Queue, min(max(p.Position-1, 0), len(s.Queue)), Waiting{Message: p, QueuedAt: at})
-	case record.Left:
-		if kind == record.KindQueueRemoved {
-			s.unqueue(p.PromptID)
-			s.remember(payload)
-		}
-	case record.QueuePaused, record.QueueResumed:
-		for i := range s.Queue {
-			s.Queue[i].Held = kind == record.KindQueuePaused
-		}
-	}
-}
-
-func (s *State) unqueue(promptID string) {
-	if i := s.waitingIndex(promptID); i >= 0 {
-		s.Queue = slices.Delete(s.Queue, i, i+1)
 	}
 }
 

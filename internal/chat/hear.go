@@ -58,6 +58,10 @@ func (c *Chat) logUpdate(update *record.Update) {
 	msg := update.AppendMsg(make([]byte, 0, framing+max(len(update.Body), len(update.Text))+len(update.Meta)), c.id)
 	c.step.Records = append(c.step.Records, messages.Record{SessionID: c.id, Seq: seq, At: at, Dir: record.DirIn, Kind: update.Kind, Msg: msg})
 	c.applyUpdate(seq, at, update)
+	c.turn.usedTool = c.turn.usedTool || update.Kind == record.KindToolCall
+	for _, event := range update.Subagents() {
+		c.followSubagent(&event, at)
+	}
 }
 
 func (c *Chat) hear(event agent.Event) {
@@ -83,7 +87,11 @@ func (c *Chat) hear(event agent.Event) {
 	case agent.PermissionRetracted:
 		c.permissionRetracted(e.Key)
 	case agent.Answered:
-		c.answered(e)
+		if !c.endAsk(e.Key, func(ask) *messages.Error { return e.Err }) {
+			c.answered(e)
+		}
+	case agent.SteerFate:
+		c.steerFate(e)
 	case agent.ModeChanged:
 		c.logMode(e.ModeID)
 	case agent.Servers:

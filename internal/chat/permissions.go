@@ -16,7 +16,7 @@ const maxPending = 256
 func (c *Chat) permissionAsked(asked agent.PermissionAsked) {
 	id := c.newID()
 	optionID, decided := decide(c.Row.Policy, &asked)
-	if (c.turn.cancelling && !asked.Background) || c.process.phase == stopping || len(c.Pending) >= maxPending {
+	if (c.cancelling && !asked.Background) || c.process.phase == stopping || len(c.Pending) >= maxPending {
 		optionID, decided = "", true
 	}
 	if decided {

@@ -69,10 +69,12 @@ func (c *Chat) driveAgent() {
 		// A mode or model asked for earlier applies to this prompt, or fails first.
 		if c.Current != nil && !c.turn.withAgent && len(c.settings) == 0 {
 			c.turn.withAgent = true
-			c.tell(agent.Prompt{PromptID: c.Current.PromptID, Blocks: c.Current.Prompt, FromAgent: c.Current.FromAgent})
+			recap := c.turn.failover != nil && c.turn.failover.contextLost
+			c.tell(agent.Prompt{PromptID: c.Current.PromptID, Blocks: c.Current.Prompt, FromAgent: c.Current.FromAgent, Recap: recap})
 		}
+		c.sendSteers()
 	}
-	idle := p.phase == up && c.Row.Turn == nil && len(c.Pending) == 0 && p.background == 0 && !c.needsAgent()
+	idle := p.phase == up && !c.working() && len(c.Pending)+len(c.asks)+len(c.subagents)+p.background == 0 && !c.needsAgent()
 	if idle != p.idling {
 		p.idling = idle
 		if idle {
@@ -142,6 +144,9 @@ func (c *Chat) resumeFailed(reason string) {
 		return
 	}
 	c.logDurably(record.KindContextLost, record.ContextLost{Reason: reason})
+	if f := c.turn.failover; f != nil {
+		f.contextLost = true
+	}
 	c.stopAgent(stopRestart)
 }
 
@@ -152,7 +157,7 @@ func (c *Chat) startTimedOut() {
 }
 
 func (c *Chat) startFailed(err *messages.Error) {
-	if c.process.phase == starting {
+	if c.process.phase == starting && !c.failOver(err, false) {
 		c.stopAgent(stopFailed)
 		c.failWaitingForAgent(err)
 	}
@@ -162,7 +167,8 @@ func (c *Chat) startFailed(err *messages.Error) {
 func (c *Chat) failWaitingForAgent(err *messages.Error) {
 	c.failSettings(err, false)
 	if c.Row.Turn != nil {
-		c.failTurn(err, sourceProcess, err.Reason())
+		cause := c.failBack(err)
+		c.failTurn(cause, sourceProcess, cause.Reason())
 	}
 	c.failOpening(err)
 }
@@ -184,15 +190,19 @@ func (c *Chat) exited(exit agent.Exited) {
 		c.log(record.KindExited, exit.Exit)
 	}
 	c.dropPermissions(true)
+	c.disconnectSubagents()
+	c.dropSteers(true)
 	c.failSettings(err, true)
+	c.failAsks(err)
 
 	switch {
+	case was.phase != stopping && (was.phase == starting || c.turn.withAgent) && c.failOver(err, exit.Err == nil):
 	case was.phase == starting:
 		c.failWaitingForAgent(err)
 	case c.Row.Turn == nil || !c.turn.withAgent:
-	case was.phase == up && !c.turn.cancelling:
+	case was.phase == up && !c.cancelling:
 		c.failTurn(err, sourceProcess, err.Reason())
-	case was.why == stopShutdown && !c.turn.cancelling:
+	case was.why == stopShutdown && !c.cancelling:
 		c.failTurn(c.closing, sourceDaemon, detailUnknown)
 	default:
 		c.endTurn(agent.TurnEnded{StopReason: stopCancelled}, was.why)

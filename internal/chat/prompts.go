@@ -37,16 +37,19 @@ func (c *Chat) Prompt(from Ticket, caller Caller, prompt Prompt) Step {
 			SessionID: c.id, PromptID: id, TurnID: ending.TurnID, State: "started", Duplicate: true,
 		}})
 		c.answerPrompt(from, ending, messages.PromptOutcome{Duplicate: true, Status: ending.Status}, nil, nil)
-	case prompt.Options.SteerOnly:
+	case prompt.Options.SteerOnly && !c.takesSteers():
 		c.refuse(from, rpcerr.Params("steer.unavailable", "the chat has no running turn that takes a steer"))
-	case len(c.Queue) >= maxQueued:
+	case len(c.Queue)+len(c.Steers) >= maxQueued:
 		c.refuse(from, rpcerr.Refused("queue_full", "%d prompts already wait in this chat, which is the limit", maxQueued))
 	default:
 		message := c.message(caller, &prompt)
-		if c.Row.Turn == nil {
-			c.startTurn(message)
-		} else {
+		switch {
+		case (prompt.Options.Steer || prompt.Options.SteerOnly) && c.takesSteers():
+			c.steer(message)
+		case c.working():
 			c.enqueue(message)
+		default:
+			c.startTurn(message)
 		}
 		c.accept(from, message.PromptID, false)
 		if c.opening != nil {
@@ -80,6 +83,9 @@ func (c *Chat) unfinished(promptID string) *record.Message {
 	if i := c.waitingIndex(promptID); i >= 0 {
 		return &c.Queue[i].Message
 	}
+	if steer, ok := c.Steer(promptID); ok {
+		return &steer
+	}
 	return nil
 }
 
@@ -89,6 +95,8 @@ func (c *Chat) accept(to Ticket, promptID string, duplicate bool) {
 	accepted := &messages.PromptAccepted{SessionID: c.id, PromptID: promptID, TurnID: message.TurnID, State: "started", Duplicate: duplicate}
 	if i := c.waitingIndex(promptID); i >= 0 {
 		accepted.State, accepted.Queued, accepted.Position, accepted.Held = "queued", true, i+1, message.Held
+	} else if message.Steer {
+		accepted.State, accepted.Steer = stopSteered, true
 	}
 	c.step.Accepted = append(c.step.Accepted, Reply{To: to, Result: accepted})
 	c.waiters[promptID] = append(c.waiters[promptID], waiter{to, duplicate})

@@ -1,11 +1,7 @@
 package chat
 
 import (
-	"slices"
-
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
-	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // enqueue places a prompt ahead of held ones and, if it is the person's, of agents' messages.
@@ -35,18 +31,6 @@ func (c *Chat) holdQueue(turnID string) {
 		held[i] = c.Queue[i].PromptID
 	}
 	c.logDurably(record.KindQueuePaused, record.QueuePaused{TurnID: turnID, Held: held})
-}
-
-func (c *Chat) editQueue(from Ticket, edit *messages.EditQueue) {
-	if edit.Op != messages.OpResume {
-		c.refuse(from, rpcerr.Params("", "unknown queue_edit op %.80q", edit.Op))
-		return
-	}
-	held := slices.ContainsFunc(c.Queue, func(w Waiting) bool { return w.Held })
-	if held {
-		c.logDurably(record.KindQueueResumed, record.QueueResumed{Queued: len(c.Queue)})
-	}
-	c.reply(from, messages.QueueEdited{SessionID: c.id, PromptID: edit.PromptID, Op: edit.Op, OK: held})
 }
 
 func (c *Chat) removeQueued(promptID string) bool {

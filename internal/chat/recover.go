@@ -28,6 +28,7 @@ func (c *Chat) Recover(cause string) Step {
 		c.log(record.KindStopped, record.Exit{Reason: cause})
 	}
 	c.dropPermissions(true)
+	c.dropSteers(false)
 	if c.Row.Turn != nil {
 		c.process.leaves = messages.StatusDisconnected
 		c.failTurn(rpcerr.Internal(detailUnknown, "%s during this turn, so its outcome is unknown; it is not run again", cause), sourceDaemon, detailUnknown)

@@ -31,7 +31,10 @@ type State struct {
 
 	Queue []Waiting `json:"queue,omitempty"`
 	// Current is the prompt of the turn that runs or is about to.
-	Current *record.Message              `json:"current,omitzero"`
+	Current *record.Message `json:"current,omitzero"`
+	// Steers were sent into a turn, and have not been read.
+	Steers  []record.Message             `json:"steers,omitempty"`
+	Context *messages.ContextBreakdown   `json:"context,omitzero"`
 	Pending []messages.PendingPermission `json:"pending,omitempty"`
 	// Endings are those of the latest prompts, oldest first.
 	Endings []Ending `json:"endings,omitempty"`
@@ -58,7 +61,7 @@ type Waiting struct {
 // Settled reports whether the records leave nothing open that needs a process.
 func (s *State) Settled() bool {
 	resting := s.Row.Status == messages.StatusIdle || s.Row.Status == messages.StatusClosed || s.Row.Status == messages.StatusDisconnected
-	return resting && s.Row.AgentPID == 0 && s.Row.Turn == nil && s.Current == nil && len(s.Pending) == 0 && s.nextWaiting() < 0
+	return resting && s.Row.AgentPID == 0 && !s.working() && s.Current == nil && len(s.Pending) == 0 && s.nextWaiting() < 0
 }
 
 // Summary is the chat's row in the list.
@@ -82,6 +85,7 @@ func (s *State) Detail() messages.Detail {
 	detail := messages.Detail{
 		Summary: s.Summary(), ConfigOptions: s.Agent.ConfigOptions, Models: s.Agent.Models, AgentInfo: s.Agent.AgentInfo,
 		AgentCapabilities: s.Agent.AgentCapabilities, Usage: s.Usage, Pending: slices.Clone(s.Pending),
+		Steers: s.unreadSteers(), Withdraws: s.Agent.Withdraws, ContextBreakdown: s.Context,
 	}
 	if s.Agent.Modes != nil {
 		detail.Modes = &messages.Modes{CurrentModeID: s.Row.CurrentModeID, AvailableModes: s.Agent.Modes.AvailableModes}

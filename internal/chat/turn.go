@@ -28,13 +28,17 @@ const (
 // turn is how far the running turn has come.
 type turn struct {
 	// withAgent is set once the process has the prompt, or opened the turn itself.
-	withAgent  bool
-	cancelling bool
+	withAgent bool
+	usedTool  bool
+	failover  *failover
 }
+
+// working reports whether a turn runs, or an unread steer is about to open one.
+func (s *State) working() bool { return s.Row.Turn != nil || len(s.Steers) > 0 }
 
 func (c *Chat) startNextTurn() {
 	i := c.nextWaiting()
-	if c.Row.Turn != nil || i < 0 || c.closing != nil {
+	if c.working() || i < 0 || c.closing != nil {
 		return
 	}
 	message := c.Queue[i].Message
@@ -55,36 +59,57 @@ func (c *Chat) startTurn(message record.Message) {
 // turnOpened logs a turn that no prompt asked for. Beside a prompt's turn, its output is part of that one.
 func (c *Chat) turnOpened() {
 	if c.Row.Turn == nil {
-		c.log(record.KindTurnStarted, record.TurnStarted{Client: sourceAgent, TurnID: c.newID()})
-		c.turn = turn{withAgent: true}
-		c.logStatus()
+		c.openTurn(record.TurnStarted{Client: sourceAgent})
 	}
+}
+
+func (c *Chat) openTurn(started record.TurnStarted) {
+	started.TurnID = c.newID()
+	c.cancelling = false // it was meant for the turn before
+	c.log(record.KindTurnStarted, started)
+	c.turn = turn{withAgent: true}
+	c.logStatus()
 }
 
 func (c *Chat) turnEnded(ended agent.TurnEnded) {
 	if c.Row.Turn == nil || !c.turn.withAgent || c.Row.Turn.PromptID != ended.PromptID {
 		return
 	}
-	if ended.Err != nil && !c.turn.cancelling {
-		c.failTurn(ended.Err, sourceAgent, ended.Err.Reason())
-		return
-	}
-	if ended.Err != nil {
+	switch {
+	case ended.Err == nil:
+		c.endTurn(ended, "")
+	case c.cancelling:
 		ended.StopReason = stopCancelled
+		c.endTurn(ended, "")
+	case !c.failOver(ended.Err, false):
+		c.failTurn(ended.Err, sourceAgent, ended.Err.Reason())
 	}
-	c.endTurn(ended, "")
+	if c.process.phase == up {
+		c.tell(agent.MeasureContext{})
+	}
 }
 
 func (c *Chat) cancel() {
 	switch {
-	case c.Row.Turn == nil || c.turn.cancelling:
-	case !c.turn.withAgent:
+	case !c.working() || c.cancelling:
+	case c.Row.Turn != nil && !c.turn.withAgent:
 		c.endTurn(agent.TurnEnded{StopReason: stopCancelled}, "")
 	default:
-		c.turn.cancelling = true
+		c.cancelling = true
 		c.tell(agent.Cancel{})
 		c.dropPermissions(false)
-		c.setAlarm(alarmCancel, "", c.Rules.CancelTimeout)
+	}
+}
+
+// timeCancel bounds a cancel, from the moment the agent can hear it.
+func (c *Chat) timeCancel() {
+	c.cancelling = c.cancelling && c.working()
+	if timed := c.cancelling && !c.reconnecting(); timed != c.cancelTimed {
+		after := c.Rules.CancelTimeout
+		if c.cancelTimed = timed; !timed {
+			after = 0
+		}
+		c.setAlarm(alarmCancel, "", after)
 	}
 }
 
@@ -119,9 +144,8 @@ func (c *Chat) failTurn(err *messages.Error, source, detail string) {
 
 func (c *Chat) closeTurn() *messages.Turn {
 	c.dropPermissions(false)
-	if c.turn.cancelling {
-		c.setAlarm(alarmCancel, "", 0)
-	}
+	c.dropSteers(false)
+	c.cancelling = c.cancelling && len(c.Steers) > 0
 	c.turn = turn{}
 	return c.Row.Turn
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/actors/guest"
 	"github.com/acpmux-actors/acpmux-actors/actors/router"
 	"github.com/acpmux-actors/acpmux-actors/actors/session"
+	"github.com/acpmux-actors/acpmux-actors/actors/workflowindex"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -47,9 +48,9 @@ type root struct {
 	open  func() (*Resources, error)
 	ended func(error)
 
-	resources               *Resources
-	sessions, router, conns standing
-	guests                  map[string]*actor.PID
+	resources                          *Resources
+	workflows, sessions, router, conns standing
+	guests                             map[string]*actor.PID
 	// arrivals are connections that came while a standing actor was being replaced.
 	arrivals []*mail.Accept
 	timers   supervision.Timers
@@ -113,6 +114,7 @@ func (r *root) start(ctx actor.Context) {
 	}
 	setup := r.resources.setup
 	r.guests = map[string]*actor.PID{}
+	r.workflows = standing{name: "workflows", props: workflowindex.Props(setup)}
 	r.sessions = standing{name: "sessions", props: session.SupervisorProps(setup)}
 	r.router = standing{name: "router", props: router.Props(setup)}
 	r.conns = standing{name: "conns", props: conn.SupervisorProps(setup)}
@@ -125,13 +127,15 @@ func (r *root) start(ctx actor.Context) {
 	}
 }
 
-// standing lists the supervisor of chats first, since it must know the router before the router wakes a chat.
-func (r *root) standing() []*standing { return []*standing{&r.sessions, &r.router, &r.conns} }
+// standing is in order of dependence: the supervisor of chats must know the router before the router wakes a chat.
+func (r *root) standing() []*standing {
+	return []*standing{&r.workflows, &r.sessions, &r.router, &r.conns}
+}
 
 func (s *standing) spawn(ctx actor.Context) { s.pid, s.alive = ctx.SpawnPrefix(s.props, s.name), true }
 
 func (r *root) introduce(ctx actor.Context) {
-	peers := &mail.Peers{Root: ctx.Self(), Sessions: r.sessions.pid, Router: r.router.pid}
+	peers := &mail.Peers{Root: ctx.Self(), Sessions: r.sessions.pid, Router: r.router.pid, Workflows: r.workflows.pid}
 	for _, s := range r.standing() {
 		ctx.Send(s.pid, peers)
 	}

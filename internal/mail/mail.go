@@ -20,7 +20,7 @@ func (Quiet) IgnoreDeadLetterLogging() {}
 // Peers names the daemon's standing actors. It is sent again whenever one of them is replaced.
 type Peers struct {
 	Quiet
-	Root, Sessions, Router *actor.PID
+	Root, Sessions, Router, Workflows *actor.PID
 }
 
 // Drain asks an actor to finish its work and stop.
@@ -62,7 +62,7 @@ type Resolved struct {
 	Caller *messages.Summary
 }
 
-// Rewatch makes a connection a watcher of a new router, which repeats the latest rows. It is a [Call]'s request.
+// Rewatch makes a connection a watcher of a new router or index, which tells what it may have missed. It is a [Call]'s request.
 type Rewatch struct{}
 
 // Rejoin attaches a connection again to a chat whose actor was replaced. It is a [Call]'s request.
@@ -111,6 +111,20 @@ type Published struct {
 	Records []messages.Record
 }
 
+// Workflows are changed rows of one chat's workflows, and that chat's name.
+type Workflows struct {
+	Quiet
+	From     *actor.PID
+	ID, Name string
+	Rows     []messages.Workflow
+}
+
+// Disconnected ends a chat's running workflows when that cannot be logged.
+type Disconnected struct {
+	Quiet
+	From *actor.PID
+}
+
 // Purged says that a chat does not exist.
 type Purged struct {
 	Quiet
@@ -152,6 +166,7 @@ type Topic struct {
 	Chat string
 	// Permission marks a request, which attached clients learn of from the chat's records.
 	Permission bool
+	Workflows  bool
 }
 
 // AgentSaid is what a harness heard, in order.

@@ -24,6 +24,7 @@ type Route int
 const (
 	ToConnection Route = iota
 	ToRouter
+	ToWorkflows
 	ToChat
 	ToNewChat
 )
@@ -87,6 +88,8 @@ var methods = table(
 	row[messages.Wait, messages.Waited](ToRouter),
 	row[List, jsonx.Raw](ToRouter),
 
+	row[messages.ListWorkflows, messages.WorkflowList](ToWorkflows),
+
 	row[messages.NewChat, messages.Opened](ToNewChat),
 
 	row[messages.Fork, messages.Opened](ToChat),
@@ -110,6 +113,8 @@ var methods = table(
 	row[messages.GetBlob, messages.Blob](ToChat),
 	row[messages.EditQueue, messages.QueueEdited](ToChat),
 	row[messages.RemoveQueued, messages.QueueRemoved](ToChat),
+	row[messages.StopWorkflow, messages.Empty](ToChat),
+	row[messages.ReconnectMCP, messages.Empty](ToChat),
 )
 
 func row[Request, Result any, Pointer interface {

@@ -39,6 +39,12 @@ func validate(request messages.Request) *messages.Error {
 		return required("permissionId", r.PermissionID)
 	case *messages.RemoveQueued:
 		return required("promptId", r.PromptID)
+	case *messages.EditQueue:
+		return checkEdit(r)
+	case *messages.ReconnectMCP:
+		return required("server", r.Server)
+	case *messages.StopWorkflow:
+		return required("subagentSessionId", r.SubagentID)
 	case *messages.GetBlob:
 		return required("id", r.ID)
 	case *messages.Prompt:
@@ -135,6 +141,22 @@ func checkTags(tags []string) *messages.Error {
 func checkPaging(p *messages.Paging) *messages.Error {
 	return cmp.Or(notNegative("afterSeq", p.AfterSeq), notNegative("beforeSeq", p.BeforeSeq),
 		notNegative("limit", &p.Limit), notNegative("maxBytes", &p.MaxBytes))
+}
+
+func checkEdit(r *messages.EditQueue) *messages.Error {
+	err := oneOf("op", []string{r.Op},
+		messages.OpResume, messages.OpUpdate, messages.OpMove, messages.OpSendNow, messages.OpInterrupt, messages.OpWithdraw)
+	switch {
+	case err != nil || r.Op == messages.OpResume:
+		return err
+	case r.Op == messages.OpMove && r.Index == nil:
+		err = bad("move needs an index")
+	case r.Op == messages.OpUpdate && r.Prompt != nil:
+		err = checkBlocks(r.Prompt)
+	case r.Op == messages.OpUpdate && r.Text == nil:
+		err = bad("update needs a prompt or a text")
+	}
+	return cmp.Or(required("promptId", r.PromptID), err)
 }
 
 func checkBlocks(blocks []messages.Block) *messages.Error {

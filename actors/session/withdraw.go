@@ -1,0 +1,71 @@
+package session
+
+import (
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/acpmux-actors/acpmux-actors/actors/steerqueue"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// steers returns the chat's steer queue, which it spawns if need be.
+func (s *session) steers() *actor.PID {
+	if s.steerQueue == nil {
+		var unread []string
+		for i := range s.chat.Steers {
+			unread = append(unread, s.chat.Steers[i].PromptID)
+		}
+		s.steerQueue = s.ctx.SpawnPrefix(steerqueue.Props(s.setup, unread), "steerqueue")
+	}
+	return s.steerQueue
+}
+
+func (s *session) withdraw(call *mail.Call, promptID string) {
+	ticket := ticketOf(call)
+	if steer, unread := s.chat.Steer(promptID); unread && s.open[ticket] != nil {
+		s.open[ticket].steer = &steer
+	}
+	// It takes its turn in the outbox, so that it cannot overtake the news of its own steer.
+	s.enqueue(delivery{then: func() { s.ctx.Request(s.steers(), &steerqueue.Withdraw{Ticket: ticket, PromptID: promptID}) }})
+}
+
+func (s *session) verdict(verdict *steerqueue.Verdict) {
+	r := s.open[verdict.Ticket]
+	if r == nil {
+		return
+	}
+	result := messages.QueueEdited{SessionID: s.id, PromptID: verdict.PromptID, Op: messages.OpWithdraw, Pending: verdict.Pending}
+	if verdict.Withdrawn && r.steer != nil {
+		whole, err := s.folder.Unstow(r.steer.Prompt)
+		if err != nil {
+			s.reply(r.Call, nil, rpcerr.Storage(err))
+			return
+		}
+		result.OK, result.StopReason, result.Prompt = true, "withdrawn", whole
+	}
+	s.reply(r.Call, result, nil)
+}
+
+// steerQueueDown takes up the withdraws that a failed steer queue left unanswered.
+func (s *session) steerQueueDown() {
+	s.steerQueue = nil
+	for ticket, r := range s.open {
+		edit, ok := r.Request.(*messages.EditQueue)
+		if !ok || edit.Op != messages.OpWithdraw {
+			continue
+		}
+		if _, unread := s.chat.Steer(edit.PromptID); unread && !r.repeated {
+			r.repeated = true
+			s.withdraw(r.Call, edit.PromptID)
+		} else {
+			s.verdict(verdictFrom(&s.chat.State, ticket, edit.PromptID))
+		}
+	}
+}
+
+func verdictFrom(state *chat.State, ticket chat.Ticket, promptID string) *steerqueue.Verdict {
+	_, unread := state.Steer(promptID)
+	return &steerqueue.Verdict{Ticket: ticket, PromptID: promptID, Withdrawn: state.WasWithdrawn(promptID), Pending: unread}
+}

@@ -1,0 +1,92 @@
+// Package workflowindex is the actor that keeps one list of the workflows of all chats.
+//
+// Chats send it whole rows. It orders, bounds and groups them, and ends the rows
+// of a chat whose actor has ended. The list lives in memory: a new index gets the
+// running rows from the chats again.
+package workflowindex
+
+import (
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
+)
+
+// quietTime is the least time between two notices of change.
+const quietTime = 250 * time.Millisecond
+
+type quietOver struct{}
+
+// Props makes the actor.
+func Props(setup *mail.Setup) *actor.Props {
+	return setup.Props(func() actor.Actor { return &index{table: newTable(), subscribers: map[string]*actor.PID{}} })
+}
+
+type index struct {
+	*table
+	subscribers map[string]*actor.PID
+	timers      supervision.Timers
+}
+
+func (x *index) Receive(ctx actor.Context) {
+	switch msg := ctx.Message().(type) {
+	case *mail.Workflows:
+		if len(msg.Rows) == 0 {
+			x.rename(msg.ID, msg.Name)
+		} else {
+			ctx.Watch(msg.From)
+		}
+		for _, row := range msg.Rows {
+			row.ChatName = msg.Name
+			x.put(row, msg.From.Id)
+		}
+	case *mail.Purged:
+		x.purge(msg.ID)
+	case *mail.Disconnected:
+		x.disconnect(msg.From.Id, time.Now().UnixMilli())
+	case *supervision.Down:
+		delete(x.subscribers, msg.Who.Id)
+		x.disconnect(msg.Who.Id, time.Now().UnixMilli())
+	case *mail.Call:
+		x.serve(ctx, msg)
+	case *supervision.Timeout:
+		x.timers.Due(msg)
+	case *actor.Stopping:
+		x.timers.Stop()
+		return
+	default:
+		return
+	}
+	x.announce(ctx)
+}
+
+func (x *index) serve(ctx actor.Context, call *mail.Call) {
+	request, asked := call.Request.(*messages.ListWorkflows)
+	if !asked || request.Subscribe {
+		x.subscribers[call.From.Id] = call.From
+		ctx.Watch(call.From)
+	}
+	if asked {
+		ctx.Send(call.From, &mail.Answer{Token: call.Token, Result: messages.WorkflowList{Workflows: x.list(request.IncludeEnded)}})
+	} else { // it was subscribed to the index before this one
+		x.changed = true
+	}
+}
+
+func (x *index) announce(ctx actor.Context) {
+	if !x.changed || x.timers.Running(quietOver{}) {
+		return
+	}
+	if x.changed = false; len(x.subscribers) == 0 {
+		return
+	}
+	notice := &mail.Notice{Topic: mail.Topic{Workflows: true}, Line: wire.AppendNote(nil, wire.NoteWorkflows, messages.WorkflowsChanged{})}
+	for _, subscriber := range x.subscribers {
+		ctx.Send(subscriber, notice)
+	}
+	x.timers.Set(ctx, quietOver{}, quietTime)
+}

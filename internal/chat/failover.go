@@ -1,0 +1,107 @@
+package chat
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// Fallback is the harness that takes over when the chat's own cannot serve a prompt.
+type Fallback struct {
+	Harness, Family, Model, Effort string
+}
+
+// outOfService matches the errors that another account or provider may not have.
+var outOfService = regexp.MustCompile(`(?is)usage limit|rate[ _]limit|hit your limit|reached your.*limit|limit.*reached your|quota|` +
+	`out of credits|insufficient credits|not logged in|/login|unauthorized|authentication|invalid api key|\b(401|429)\b`)
+
+// failover is a turn's second try. A turn has at most one.
+type failover struct {
+	// cause ended the first try, and back undoes the move.
+	cause *messages.Error
+	back  record.Failover
+	// contextLost is set if the fallback could not resume the conversation.
+	contextLost bool
+}
+
+// failOver moves a failed prompt to the fallback, and reports whether it did. died says that the process ended by itself.
+func (c *Chat) failOver(cause *messages.Error, died bool) bool {
+	to, row := c.Rules.Fallback, &c.Row
+	worthIt := outOfService.MatchString(cause.Message) || (died && !c.turn.usedTool)
+	if !worthIt || to.Harness == "" || to.Harness == row.Harness ||
+		c.Current == nil || c.turn.failover != nil || c.cancelling || c.closing != nil || len(c.killers) > 0 {
+		return false
+	}
+	back := record.Failover{
+		From: to.Harness, To: row.Harness, TurnID: row.Turn.TurnID, Back: true, AgentSessionID: c.Resume.ID,
+		Family: row.Family, Model: c.Model, Mode: row.CurrentModeID, Effort: c.Effort, Config: c.Config,
+	}
+	move := record.Failover{
+		From: row.Harness, To: to.Harness, TurnID: row.Turn.TurnID, Reason: clip(cause.Message, errorLength),
+		Family: to.Family, Model: to.Model, Effort: to.Effort,
+	}
+	if to.Family == row.Family { // other agents have other modes and models
+		move.Model, move.Effort, move.Mode, move.Config = cmp.Or(to.Model, c.Model), cmp.Or(to.Effort, c.Effort), row.CurrentModeID, c.Config
+	}
+	c.logDurably(record.KindFailover, move)
+	c.dropPermissions(true)
+	c.stopAgent(stopRestart)
+	c.turn = turn{failover: &failover{cause: cause, back: back}}
+	return true
+}
+
+// failBack undoes a failover whose agent did not start, and returns the error that the turn fails with.
+func (c *Chat) failBack(err *messages.Error) *messages.Error {
+	f := c.turn.failover
+	if f == nil {
+		return err
+	}
+	f.back.Reason = clip(err.Message, errorLength)
+	c.logDurably(record.KindFailover, f.back)
+	return f.cause
+}
+
+// Recap retells what was said before a prompt, as a block to go ahead of it.
+func Recap(records []messages.Record, promptID string) []messages.Block {
+	const longest = 24 << 10
+	var told strings.Builder
+	steers, replying := map[string]string{}, false
+	for _, r := range records {
+		said := ""
+		switch p := record.Decode(r.Kind, r.Msg).(type) {
+		case record.Message:
+			if p.PromptID == promptID && !p.Steer {
+				return recapOf(told.String(), longest)
+			}
+			if p.Steer { // it counts only once it is read
+				steers[p.PromptID] = p.Text
+			} else {
+				said = p.Text
+			}
+		case record.SteerEnd:
+			said = steers[p.PromptID]
+		}
+		if text := r.ReplyText(); text != "" {
+			if !replying {
+				told.WriteString("\n\nAssistant: ")
+			}
+			told.WriteString(text)
+			replying = true
+		} else if said != "" {
+			told.WriteString("\n\nUser: " + said)
+			replying = false
+		}
+	}
+	return recapOf(told.String(), longest)
+}
+
+func recapOf(told string, longest int) []messages.Block {
+	if told == "" {
+		return nil
+	}
+	told = strings.ToValidUTF8(told[max(len(told)-longest, 0):], "")
+	return messages.Text("You are taking over this conversation from another agent. Its most recent part was:" + told + "\n\nThe new message follows.")
+}

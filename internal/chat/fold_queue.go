@@ -1,0 +1,69 @@
+package chat
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+)
+
+// applyQueue ignores "dequeued": a prompt leaves only with the record that
+// holds it next, so a write that is cut short between the two loses nothing.
+func (s *State) applyQueue(at int64, kind string, payload any) {
+	switch p := payload.(type) {
+	case record.Message:
+		s.applyMessage(at, kind, p)
+	case record.Left:
+		if kind == record.KindQueueRemoved {
+			s.unqueue(p.PromptID)
+			s.remember(payload)
+		}
+	case record.SteerEnd:
+		s.unqueue(p.PromptID)
+		s.remember(payload)
+		s.Row.StateSeq++
+	case record.QueueOrder:
+		places := make(map[string]int, len(p.Order))
+		for place, id := range p.Order {
+			places[id] = place
+		}
+		slices.SortStableFunc(s.Queue, func(a, b Waiting) int { return places[a.PromptID] - places[b.PromptID] })
+		if i := s.waitingIndex(p.PromptID); i >= 0 && p.Next {
+			s.Queue[i].Held = false
+		}
+	case record.QueuePaused, record.QueueResumed:
+		for i := range s.Queue {
+			s.Queue[i].Held = kind == record.KindQueuePaused
+		}
+	}
+}
+
+func (s *State) applyMessage(at int64, kind string, m record.Message) {
+	if kind == record.KindQueueUpdated {
+		if i := s.waitingIndex(m.PromptID); i >= 0 {
+			m.Held = s.Queue[i].Held
+			s.Queue[i].Message = m
+		}
+		return
+	}
+	s.unqueue(m.PromptID)
+	if kind == record.KindQueued {
+		if s.Current != nil && s.Current.PromptID == m.PromptID {
+			s.Current = nil
+		}
+		s.Queue = slices.Insert(s.Queue, min(max(m.Position-1, 0), len(s.Queue)), Waiting{Message: m, QueuedAt: at})
+		return
+	}
+	if m.Steer {
+		s.Steers = append(s.Steers, m)
+	} else {
+		s.Current = &m
+	}
+	s.Row.LastPrompt = cmp.Or(oneLine(m.Text, promptLength), s.Row.LastPrompt)
+}
+
+// unqueue takes a prompt from wherever it waits.
+func (s *State) unqueue(promptID string) {
+	s.Queue = slices.DeleteFunc(s.Queue, func(w Waiting) bool { return w.PromptID == promptID })
+	s.Steers = slices.DeleteFunc(s.Steers, func(m record.Message) bool { return m.PromptID == promptID })
+}

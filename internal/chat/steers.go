@@ -1,0 +1,122 @@
+package chat
+
+import (
+	"slices"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// The stop reasons of a steer.
+const (
+	stopSteered   = "steered"
+	stopWithdrawn = "withdrawn"
+)
+
+// Unread is the Fate in [Step.Steers] of a steer that has just been accepted.
+const Unread agent.Fate = "unread"
+
+func (c *Chat) takesSteers() bool {
+	return c.Row.Turn != nil && c.Row.Steering && !c.cancelling && (c.process.phase != stopping || !c.turn.withAgent)
+}
+
+// steer sends a message into the running turn.
+func (c *Chat) steer(message record.Message) {
+	message.Steer, message.TurnID, message.Position, message.Held = true, c.Row.Turn.TurnID, 0, false
+	c.logDurably(record.KindUserMessage, message)
+	c.step.Steers = append(c.step.Steers, agent.SteerFate{PromptID: message.PromptID, Fate: Unread})
+}
+
+// sendSteers gives the agent the steers that it does not have yet, once it has their turn.
+func (c *Chat) sendSteers() {
+	for i := range c.Steers {
+		if s := &c.Steers[i]; c.turn.withAgent && !c.steersSent[s.PromptID] {
+			c.steersSent[s.PromptID] = true
+			c.tell(agent.Steer{PromptID: s.PromptID, Blocks: s.Prompt, FromAgent: s.FromAgent})
+		}
+	}
+}
+
+// Steer returns a steer that is still unread.
+func (s *State) Steer(promptID string) (record.Message, bool) {
+	i := slices.IndexFunc(s.Steers, func(m record.Message) bool { return m.PromptID == promptID })
+	if i < 0 {
+		return record.Message{}, false
+	}
+	return s.Steers[i], true
+}
+
+// WasWithdrawn reports whether a steer was taken back lately.
+func (s *State) WasWithdrawn(promptID string) bool {
+	ending := s.ending(promptID)
+	return ending != nil && ending.StopReason == stopWithdrawn
+}
+
+// Withdraw tries to take a steer back. Only the agent can say that it is not too late. [Step.Steers] tells the outcome.
+func (c *Chat) Withdraw(promptID string) Step {
+	switch _, unread := c.Steer(promptID); {
+	case !unread:
+	case c.steersSent[promptID]:
+		c.tell(agent.Withdraw{PromptID: promptID})
+	default:
+		c.steerFate(agent.SteerFate{PromptID: promptID, Fate: agent.Withdrawn})
+	}
+	return c.finish()
+}
+
+func (c *Chat) steerFate(fate agent.SteerFate) {
+	steer, unread := c.Steer(fate.PromptID)
+	if !unread {
+		return
+	}
+	c.step.Steers = append(c.step.Steers, fate)
+	switch fate.Fate {
+	case agent.Kept:
+		return
+	case agent.Read:
+		if c.Row.Turn == nil { // its own turn ended first
+			c.openTurn(record.TurnStarted{Prompt: clip(steer.Text, promptLength), Client: steer.Client})
+		}
+		c.logDurably(record.KindSteerRead, record.SteerEnd{PromptID: steer.PromptID, TurnID: c.Row.Turn.TurnID})
+		c.settle(steer.PromptID, nil, nil)
+	case agent.Withdrawn:
+		c.logDurably(record.KindSteerWithdrawn, record.SteerEnd{PromptID: steer.PromptID, TurnID: steer.TurnID, Prompt: steer.Prompt})
+		c.settle(steer.PromptID, nil, nil)
+	default:
+		steer.Steer, steer.TurnID = false, c.newID()
+		if fate.Fate == agent.Refused {
+			c.enqueue(steer)
+			break
+		}
+		// Steers that come back together keep their order.
+		steer.Position, steer.Held = 1, true
+		for steer.Position <= len(c.Queue) && c.returned[c.Queue[steer.Position-1].PromptID] {
+			steer.Position++
+		}
+		c.returned[steer.PromptID] = true
+		c.logDurably(record.KindQueued, steer)
+	}
+	delete(c.steersSent, fate.PromptID)
+	if len(c.Steers) == 0 {
+		clear(c.returned)
+	}
+}
+
+// dropSteers returns to the queue the steers that will not be read: those the process had been sent, or the others.
+func (c *Chat) dropSteers(sent bool) {
+	for _, steer := range slices.Clone(c.Steers) {
+		if c.steersSent[steer.PromptID] == sent {
+			c.steerFate(agent.SteerFate{PromptID: steer.PromptID, Fate: agent.Dropped})
+		}
+	}
+}
+
+func (s *State) unreadSteers() []messages.UnreadSteer {
+	steers := make([]messages.UnreadSteer, len(s.Steers))
+	for i := range s.Steers {
+		m := &s.Steers[i]
+		steers[i] = messages.UnreadSteer{PromptID: m.PromptID, TurnID: m.TurnID, Prompt: clip(m.Text, promptLength)}
+	}
+	return steers
+}

@@ -1,0 +1,73 @@
+package chat
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// maxSubagents bounds the running subagents that one chat follows.
+const maxSubagents = 1024
+
+// subagent is one that runs. It is known from live events only, never from the log.
+type subagent struct {
+	messages.Workflow
+	parent     *string
+	isWorkflow bool
+}
+
+// Workflows returns the rows of those that run.
+func (c *Chat) Workflows() []messages.Workflow {
+	var rows []messages.Workflow
+	for _, s := range c.subagents {
+		if s.isWorkflow {
+			rows = append(rows, s.Workflow)
+		}
+	}
+	return rows
+}
+
+func (c *Chat) followSubagent(event *record.Subagent, at int64) {
+	s := c.subagents[event.ID]
+	if s == nil {
+		if event.ID == "" || len(c.subagents) >= maxSubagents {
+			return
+		}
+		s = &subagent{parent: event.Parent, Workflow: messages.Workflow{SessionID: c.id, SubagentID: event.ID, StartedAt: at}}
+		c.subagents[event.ID] = s
+	}
+	s.isWorkflow = s.isWorkflow || event.Kind == record.WorkflowKind || event.RunID != ""
+	s.ChatName, s.UpdatedAt, s.Work = c.Row.Name, at, latest(&s.Work, &event.Work)
+	if s.State != messages.WorkRunning {
+		s.EndedAt = at
+		delete(c.subagents, event.ID)
+	}
+	if s.isWorkflow {
+		c.step.Workflows = append(c.step.Workflows, s.Workflow)
+	}
+}
+
+// latest takes each field from news, unless that lacks it.
+func latest(old, news *messages.Work) messages.Work {
+	args := news.Args
+	if len(args) == 0 || string(args) == "null" {
+		args = old.Args
+	}
+	return messages.Work{
+		State: cmp.Or(news.State, old.State, messages.WorkRunning), Name: cmp.Or(news.Name, old.Name), Task: cmp.Or(news.Task, old.Task),
+		RunID: cmp.Or(news.RunID, old.RunID), Args: args, ArgsDigest: cmp.Or(news.ArgsDigest, old.ArgsDigest),
+		Agents: cmp.Or(news.Agents, old.Agents), Tokens: cmp.Or(news.Tokens, old.Tokens), ToolUses: cmp.Or(news.ToolUses, old.ToolUses),
+		ElapsedMs: cmp.Or(news.ElapsedMs, old.ElapsedMs), Action: cmp.Or(news.Action, old.Action), Reason: cmp.Or(news.Reason, old.Reason),
+	}
+}
+
+// disconnectSubagents ends what ran in a process that is gone.
+func (c *Chat) disconnectSubagents() {
+	for _, id := range slices.Sorted(maps.Keys(c.subagents)) {
+		event := record.Subagent{ID: id, Parent: c.subagents[id].parent, Work: messages.Work{State: messages.WorkDisconnected}}
+		c.logUpdate(new(event.Update(record.KindSubagentState)))
+	}
+}
