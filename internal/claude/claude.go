@@ -26,6 +26,9 @@ type translator struct {
 	// prompt is the one that awaits its ending, if any.
 	prompt *prompt
 	turn   turn
+	steers steers
+	// sendsNow is set if this Claude Code offers to read a steer at once, and refusesContext once it has refused to measure.
+	sendsNow, refusesContext bool
 	// lifecycle is set once this Claude Code has shown that it reports on each message.
 	lifecycle bool
 	// mark is the conversation's latest assistant frame.
@@ -59,6 +62,18 @@ func (t *translator) Send(command agent.Command, out *agent.Output) {
 	switch c := command.(type) {
 	case agent.Prompt:
 		t.sendPrompt(c, out)
+	case agent.Steer:
+		t.sendSteer(c, out)
+	case agent.Withdraw:
+		t.withdraw(c, out)
+	case agent.SendNow:
+		t.sendNow(c, out)
+	case agent.MeasureContext:
+		t.measureContext(out)
+	case agent.Reconnect:
+		t.reconnect(c, out)
+	case agent.ListServers:
+		t.listServers(out)
 	case agent.Cancel:
 		t.cancel(out)
 	case agent.Decide:
@@ -131,7 +146,10 @@ func handle[Frame any](line []byte, out *agent.Output, on func(*Frame, *agent.Ou
 }
 
 func noise(line []byte, out *agent.Output) {
-	if len(bytes.TrimSpace(line)) > 0 {
+	switch {
+	case bytes.Contains(line, []byte(`"control_response"`)): // replies hold servers' settings and the raw context
+		out.Emit(agent.Noise{Text: "Claude Code sent a reply that could not be read"})
+	case len(bytes.TrimSpace(line)) > 0:
 		out.Emit(agent.Noise{Text: string(line)})
 	}
 }

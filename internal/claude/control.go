@@ -9,6 +9,13 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
+const (
+	// patience is how many later requests may go out before one is given up.
+	patience = 1024
+	// unanswered is the subtype of the reply that stands in for one that never came.
+	unanswered = "unanswered"
+)
+
 // requests are the control requests sent to Claude Code.
 type requests struct {
 	sent    int
@@ -27,21 +34,34 @@ func (r reply) failed() bool { return r.Subtype != "success" }
 
 // refusal is a failed reply as the answer to a client who asked for a setting.
 func (r reply) refusal() *messages.Error {
-	err := invalid(cmp.Or(r.Error, "Claude Code refused the request"))
+	err := r.failure()
+	if r.Subtype != unanswered {
+		err.Code = messages.CodeInvalidParams
+	}
+	return err
+}
+
+func (r reply) failure() *messages.Error {
+	err := &messages.Error{Code: messages.CodeInternal, Message: cmp.Or(r.Error, "Claude Code refused the request")}
 	if r.ErrorCode != "" {
 		err.Data = jsonx.Object{"agentCode": r.ErrorCode}
 	}
 	return err
 }
 
-// request sends a control request. then, unless nil, is called once with its reply.
+func done(key string) agent.Answered { return agent.Answered{Key: key, Result: jsonx.Raw(`{}`)} }
+
+func requestID(n int) string { return "acpmux-" + strconv.Itoa(n) }
+
+// request sends a control request. then is called once with its reply.
 func (t *translator) request(body jsonx.Object, then func(reply, *agent.Output), out *agent.Output) {
 	t.requests.sent++
-	id := "acpmux-" + strconv.Itoa(t.requests.sent)
-	if then != nil {
-		t.requests.waiting[id] = then
-	}
+	id := requestID(t.requests.sent)
+	t.requests.waiting[id] = then
 	out.Write(jsonx.Object{"type": "control_request", "request_id": id, "request": body})
+
+	stale := reply{Subtype: unanswered, RequestID: requestID(t.requests.sent - patience), Error: "Claude Code did not answer"}
+	t.onReply(&replyFrame{Response: stale}, out)
 }
 
 type replyFrame struct {
@@ -71,7 +91,7 @@ func (t *translator) onRequest(f *requestFrame, out *agent.Output) {
 	respond(f.RequestID, jsonx.Object{"subtype": "error", "error": "acpmux cannot serve this request: " + strconv.Quote(r.Subtype)}, out)
 }
 
-func respond(requestID string, response jsonx.Object, out *agent.Output) {
-	response["request_id"] = requestID
+func respond(id string, response jsonx.Object, out *agent.Output) {
+	response["request_id"] = id
 	out.Write(jsonx.Object{"type": "control_response", "response": response})
 }

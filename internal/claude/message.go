@@ -95,6 +95,9 @@ func (t *translator) onAssistant(f *messageFrame, out *agent.Output) {
 
 // onUser shows tool results and what a slash command prints. The rest is echoes and notes to the model.
 func (t *translator) onUser(f *messageFrame, out *agent.Output) {
+	if !t.lifecycle { // then a steer's echo is the only sign
+		t.steerRead(f.UUID, out)
+	}
 	// set_model prints a note in the same way.
 	commandRuns := f.Parent == "" && t.prompt != nil && t.prompt.slash && t.settings.modelChanges == 0
 	for i := range f.Message.Content {

@@ -24,7 +24,7 @@ func (t *translator) sendPrompt(c agent.Prompt, out *agent.Output) {
 	// Never the prompt's id: Claude Code silently drops a uuid that it has seen, even in an earlier process.
 	t.prompt = &prompt{id: c.PromptID, uuid: uuid.NewString(), slash: strings.HasPrefix(content[0].Text, "/")}
 	line := userLine(t.prompt.uuid, content, c.FromAgent)
-	if t.turn.running {
+	if t.busy() {
 		// Or it would join Claude Code's own turn as a steer, and lose its PDFs.
 		line["priority"] = "later"
 	} else {

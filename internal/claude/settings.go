@@ -80,7 +80,7 @@ func (t *translator) setMode(c agent.SetMode, out *agent.Output) {
 			return
 		}
 		// The answer goes first: where an alias was asked for, the mode's real name then has the last word.
-		out.Emit(agent.Answered{Key: c.Key, Result: jsonx.Raw(`{}`)})
+		out.Emit(done(c.Key))
 		t.settings.mode = cmp.Or(lenient[struct {
 			Mode string `json:"mode"`
 		}](r.Response).Mode, c.ModeID)
@@ -103,7 +103,7 @@ func (t *translator) setModel(c agent.SetModel, out *agent.Output) {
 			out.Emit(agent.Answered{Key: c.Key, Err: r.refusal()})
 			return
 		}
-		out.Emit(agent.Answered{Key: c.Key, Result: jsonx.Raw(`{}`)})
+		out.Emit(done(c.Key))
 		resolved := lenient[struct {
 			Model string `json:"model"`
 		}](r.Response).Model

@@ -100,6 +100,9 @@ func (t *translator) onInitialized(r reply, out *agent.Output) {
 		Modes:             t.settings.modes(),
 		Models:            models,
 		ConfigOptions:     t.settings.configOptions(),
+		Steering:          true,
+		Withdraws:         true,
+		Reconnects:        true,
 	})
 	t.listCommands(lenient[[]slashCommand](info.Commands), out)
 }

@@ -25,6 +25,7 @@ type systemFrame struct {
 	Model          string               `json:"model"`
 	PermissionMode string               `json:"permissionMode"`
 	Servers        []messages.MCPServer `json:"mcp_servers"`
+	Capabilities   jsonx.Raw            `json:"capabilities"`
 	Status         jsonx.Raw            `json:"status"`
 	Tasks          []struct{}           `json:"tasks"`
 	Commands       []slashCommand       `json:"commands"`
@@ -47,6 +48,7 @@ func (t *translator) onSystem(f *systemFrame, out *agent.Output) {
 	switch f.Subtype {
 	case "init":
 		t.turn.running = true
+		t.sendsNow = slices.Contains(lenient[[]string](f.Capabilities), "interrupt_send_now_v1")
 		t.conversationIs(f.SessionID, f.Model, out)
 		t.modeIs(f.PermissionMode, out)
 		t.serversAre(f.Servers, out)
@@ -80,23 +82,5 @@ func (t *translator) conversationIs(id, model string, out *agent.Output) {
 	if id != "" && now != t.reported.conversation {
 		t.reported.conversation = now
 		out.Emit(now)
-	}
-}
-
-func (t *translator) serversAre(listed []messages.MCPServer, out *agent.Output) {
-	servers := agent.Servers{}
-	for _, server := range listed {
-		switch server.Status {
-		case "disabled":
-			continue
-		case "connected", "pending":
-		default:
-			server.Status = "failed"
-		}
-		servers = append(servers, server)
-	}
-	if t.reported.servers == nil || !slices.Equal(servers, t.reported.servers) {
-		t.reported.servers = servers
-		out.Emit(slices.Clone(servers))
 	}
 }

@@ -32,26 +32,37 @@ type turn struct {
 	// announced is set if the chat was told that no prompt asked for it.
 	announced bool
 	cancelled bool
+	// opener is the uuid of the steer whose reading announced it, if one did.
+	opener string
+	// hurried is set if Claude Code may cut it short to read a steer at once.
+	hurried bool
+}
+
+// busy reports whether Claude Code is in a turn, or about to begin one for a steer.
+func (t *translator) busy() bool { return t.turn.running || t.turn.announced || len(t.steers) > 0 }
+
+func (t *translator) openTurn() {
+	t.turn.announced = true
+	t.stream.text, t.stream.thought = prose{}, prose{}
 }
 
 // announceTurn is called at each sign of work, not at init: after a resume there can be a turn with nothing in it.
 func (t *translator) announceTurn(out *agent.Output) {
 	if t.turn.running && !t.turn.announced && t.prompt == nil {
-		t.turn.announced = true
-		t.stream.text, t.stream.thought = prose{}, prose{}
+		t.openTurn()
 		out.Emit(agent.TurnOpened{})
 	}
 }
 
 func (t *translator) cancel(out *agent.Output) {
-	if t.prompt == nil && !t.turn.running {
+	if t.prompt == nil && !t.busy() {
 		return
 	}
 	if t.prompt != nil {
 		t.prompt.cancelled = true
 	}
-	t.turn.cancelled = t.turn.running
-	t.request(jsonx.Object{"subtype": "interrupt", "cancel_queued": true}, nil, out)
+	t.turn.cancelled = t.turn.running || t.turn.announced
+	t.request(jsonx.Object{"subtype": "interrupt", "cancel_queued": true}, t.onInterrupted, out)
 }
 
 type lifecycleFrame struct {
@@ -59,17 +70,9 @@ type lifecycleFrame struct {
 	State string `json:"state"`
 }
 
-func (t *translator) onLifecycle(f *lifecycleFrame, out *agent.Output) {
-	t.lifecycle = true
-	p := t.prompt
-	if p == nil || p.uuid != f.UUID {
-		return
-	}
-	ended := agent.TurnEnded{PromptID: p.id, Mark: t.mark}
+// ending reports whether Claude Code will say no more about the message, and how its turn ends if no result comes.
+func (f *lifecycleFrame) ending() (ended agent.TurnEnded, over bool) {
 	switch f.State {
-	case "started":
-		p.started = true
-		return
 	case "completed":
 		ended.StopReason = stopEndTurn
 	case "cancelled":
@@ -77,14 +80,28 @@ func (t *translator) onLifecycle(f *lifecycleFrame, out *agent.Output) {
 	case "discarded", "refused":
 		ended.Err = &messages.Error{Code: messages.CodeInternal, Message: "Claude Code " + f.State + " the prompt"}
 	default:
+		return ended, false
+	}
+	return ended, true
+}
+
+func (t *translator) onLifecycle(f *lifecycleFrame, out *agent.Output) {
+	t.lifecycle = true
+	p := t.prompt
+	if p == nil || p.uuid != f.UUID {
+		t.onSteerLifecycle(f, out)
 		return
 	}
-	if p.started && t.turn.running {
+	switch ended, over := f.ending(); {
+	case !over:
+		p.started = p.started || f.State == "started"
+	case p.started && t.turn.running:
 		p.finished = true // the turn's result is still to come, and says more
-		return
+	default:
+		ended.PromptID, ended.Mark = p.id, t.mark
+		t.prompt = nil
+		out.Emit(ended)
 	}
-	t.prompt = nil
-	out.Emit(ended)
 }
 
 type result struct {
@@ -113,6 +130,10 @@ func (t *translator) onResult(r *result, out *agent.Output) {
 		t.onStartupFailure(r, out)
 		return
 	}
+	for _, id := range r.UUIDs {
+		t.steerRead(id, out)
+	}
+	t.dropGone(out)
 	settles := t.prompt != nil && t.settlesPrompt(r)
 	if settles || t.turn.announced {
 		if !r.IsError && t.stream.text.last == "" { // some slash commands answer only here
@@ -150,8 +171,10 @@ func (t *translator) settlesPrompt(r *result) bool {
 
 func (t *translator) ending(promptID string, r *result, cancelled bool) agent.TurnEnded {
 	ended := agent.TurnEnded{PromptID: promptID, Usage: turnUsage(r), Mark: t.mark}
-	switch {
-	case cancelled || strings.HasPrefix(r.TerminalReason, "aborted_"):
+	switch aborted := strings.HasPrefix(r.TerminalReason, "aborted_"); {
+	case aborted && t.turn.hurried && !cancelled:
+		ended.StopReason = stopEndTurn
+	case aborted || cancelled:
 		ended.StopReason = stopCancelled
 	case r.Subtype == "error_max_turns":
 		ended.StopReason = "max_turn_requests"
