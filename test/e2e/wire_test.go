@@ -93,6 +93,7 @@ func TestTurnOnTheWire(t *testing.T) {
 	}
 	assert.Equal(t, []string{"started", "agent_message_chunk", "reply"}, among(order, "started", "agent_message_chunk", "reply"))
 
+	notified(w, "session/update", "update.sessionUpdate", "session_info_update") // the turn's last record
 	log := logged(w, id, "")
 	for i, rec := range log.List("") {
 		shaped(t, rec, `{"sessionId":%q,"seq":%d}`, id, i+1)
@@ -122,7 +123,10 @@ func TestPaging(t *testing.T) {
 	r, w := connect(t)
 	create(r, w, "a")
 	for _, id := range []string{"p1", "p2", "p3"} {
-		w.Result(prompt(w, "a", id, "SAY "+id))
+		turn := w.Result(prompt(w, "a", id, "SAY "+id)).Int("_meta.acpmux.turnSeq")
+		w.AwaitFunc(func(frame rig.Value) bool { // the breakdown follows the answer
+			return frame.Is("params.update.sessionUpdate", "session_info_update") && frame.Int("params._meta.acpmux.seq") > turn
+		})
 	}
 	last := w.Call("_acpmux/info", `{"sessionId":"a"}`).Int("lastSeq")
 	page := func(method, paging string, hasMore bool, seqs ...int) {
@@ -150,7 +154,7 @@ func TestPaging(t *testing.T) {
 	shaped(t, w.Call("_acpmux/events", `{"sessionId":"a","kinds":["user_message"],"limit":2}`),
 		`{"hasMore":true,"events":[{"msg":{"promptId":"p1"}},{"msg":{"promptId":"p2"}}]}`)
 	shaped(t, w.Call("_acpmux/events", `{"sessionId":"a","kinds":["user_message"],"limit":3}`), `{"hasMore":false}`)
-	assert.Equal(t, slices.Repeat([]string{"user_message", "turn_started", "agent_message_chunk", "turn_result"}, 3), logged(w, "a", `"transcript"`).Strs("*.kind"))
+	assert.Equal(t, slices.Repeat([]string{"user_message", "turn_started", "agent_message_chunk", "turn_result", "session_info_update"}, 3), logged(w, "a", `"transcript"`).Strs("*.kind"))
 	assert.NotContains(t, logged(w, "a", `"mux"`).Strs("*.dir"), "in")
 	assert.NotContains(t, logged(w, "a", `"wire"`).Strs("*.dir"), "mux")
 }

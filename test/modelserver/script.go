@@ -144,6 +144,8 @@ func workflow(name, arg string) answer {
 		switch {
 		case i < int(number(options["fail"], 0)):
 			prompts[i] = "HTTP 400"
+		case i >= len(prompts)-int(number(options["quick"], 0)):
+			prompts[i] = "SAY at once"
 		case options["gate"] != "":
 			prompts[i] = "GATE " + options["gate"]
 		case number(options["secs"], 0) > 0:

@@ -16,8 +16,9 @@
 //	WRITE <path> [text]         a Write call
 //	ASK                         AskUserQuestion: "Which colour?", Red or Blue
 //	AGENT, BGAGENT <script>     a subagent; " NEXT " stands for " THEN " in its script
-//	WORKFLOW <name> [agents=2] [secs=0] [gate=name] [fail=0] [throw=1] [{args}]
-//	                            parallel agents, of which the first fail get HTTP 400, then one that sums up
+//	WORKFLOW <name> [agents=2] [secs=0] [gate=name] [fail=0] [quick=0] [throw=1] [{args}]
+//	                            parallel agents, then one that sums up; the first fail get HTTP 400,
+//	                            and the last quick do not wait
 //	MCP <server> <tool> [json]  a call of an MCP tool
 //	TOOL <name> [json]          a call of any other tool
 //	HTTP <status> [times]       that status: always, or that many times and then "Recovered."

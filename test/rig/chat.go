@@ -21,10 +21,14 @@ type Chat struct {
 }
 
 // Create makes a chat in Work, on the rig's harness unless the options name another.
-func (c *Client) Create(options messages.ChatOptions) *Chat {
+func (c *Client) Create(options messages.ChatOptions, servers ...*MCPServer) *Chat {
 	c.rig.t.Helper()
 	options.Harness = cmp.Or(options.Harness, c.rig.Harness)
-	return &Chat{Ask[messages.Opened](c, messages.NewChat{Cwd: c.rig.Work, Options: options}).SessionID, c}
+	request := messages.NewChat{Cwd: c.rig.Work, Options: options}
+	for _, server := range servers {
+		request.MCPServers = append(request.MCPServers, []byte(server.Config))
+	}
+	return &Chat{Ask[messages.Opened](c, request).SessionID, c}
 }
 
 // Named makes a chat with default options.
@@ -130,6 +134,14 @@ func (ch *Chat) Send(text string) *Sent {
 	return ch.Submit(ch.Prompt("", text))
 }
 
+// Steer returns once text, with any other blocks, has gone into the running turn.
+func (ch *Chat) Steer(text string, more ...messages.Block) *Sent {
+	ch.c.rig.t.Helper()
+	prompt := ch.Prompt("", text)
+	prompt.Blocks, prompt.Options.Steer, prompt.Options.SteerOnly = append(prompt.Blocks, more...), true, true
+	return ch.Submit(prompt)
+}
+
 // Submit returns once a prompt is accepted.
 func (ch *Chat) Submit(prompt messages.Prompt) *Sent {
 	ch.c.rig.t.Helper()
@@ -157,6 +169,12 @@ type Sent struct {
 	messages.PromptAccepted
 	chat    *Chat
 	pending *client.Pending
+}
+
+// Edit applies an operation of [messages.EditQueue] to the prompt.
+func (s *Sent) Edit(op string) messages.QueueEdited {
+	s.chat.c.rig.t.Helper()
+	return Ask[messages.QueueEdited](s.chat.c, messages.EditQueue{SessionID: s.SessionID, PromptID: s.PromptID, Op: op})
 }
 
 // Result waits for an ending that must not be a failure.

@@ -28,6 +28,9 @@ const (
 // Main builds the binary and runs a package's tests, on Linux in network, mount and
 // process namespaces of their own if the system allows that. Call it from TestMain.
 func Main(m *testing.M) int {
+	if len(os.Args) == 3 && os.Args[1] == mcpServerArg {
+		return serveMCP(os.Args[2])
+	}
 	_ = flag.Set("test.parallel", "4") // a default: the tests wait more than they compute
 	if os.Getenv(envBin) != "" {
 		return runInside(m)
