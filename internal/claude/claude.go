@@ -6,7 +6,6 @@ package claude
 
 import (
 	"bytes"
-	"fmt"
 
 	"github.com/google/uuid"
 
@@ -39,6 +38,8 @@ type translator struct {
 
 	calls map[string]resultStyle
 	asks  map[string]ask
+	// subagents are in the order of their calls.
+	subagents []*subagent
 }
 
 // New returns the translator for one Claude Code process.
@@ -74,6 +75,8 @@ func (t *translator) Send(command agent.Command, out *agent.Output) {
 		t.reconnect(c, out)
 	case agent.ListServers:
 		t.listServers(out)
+	case agent.StopSubagent:
+		t.stopSubagent(c, out)
 	case agent.Cancel:
 		t.cancel(out)
 	case agent.Decide:
@@ -171,7 +174,7 @@ func (t *translator) update(kind string, body jsonx.Object, parent string, out *
 
 func (t *translator) tagged(u agent.Update, parent string) agent.Update {
 	if parent != "" {
-		u.Subagent = fmt.Sprintf("%s/%s", t.launch.Chat, parent)
+		u.Subagent = t.subagentID(parent)
 		u.Meta = jsonx.Must(jsonx.Object{"acpmux": jsonx.Object{"subagent": u.Subagent}})
 	}
 	return u

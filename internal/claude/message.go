@@ -11,11 +11,13 @@ import (
 // syntheticModel signs the messages that Claude Code writes itself.
 const syntheticModel = "<synthetic>"
 
-// messageFrame is an assistant or user frame. A user frame's tool_use_result repeats the result, and is not read.
+// messageFrame is an assistant or user frame.
 type messageFrame struct {
 	UUID    string  `json:"uuid"`
 	Parent  string  `json:"parent_tool_use_id"`
 	Message message `json:"message"`
+	// Detail repeats a tool's result, and is read only for a subagent's.
+	Detail jsonx.Raw `json:"tool_use_result"`
 }
 
 type message struct {
@@ -85,6 +87,7 @@ func (t *translator) onAssistant(f *messageFrame, out *agent.Output) {
 				t.whole(kind, text, f.Parent, out)
 			}
 		} else if b.Type == "tool_use" {
+			t.spawn(b, f.Parent, out)
 			t.onToolUse(b, f.Parent, out)
 		}
 	}
@@ -104,6 +107,7 @@ func (t *translator) onUser(f *messageFrame, out *agent.Output) {
 		switch b := &f.Message.Content[i]; {
 		case b.Type == "tool_result":
 			t.onToolResult(b, f.Parent, out)
+			t.onSpawnResult(b, f.Detail, out)
 		case commandRuns && f.UUID != t.prompt.uuid:
 			t.whole(record.KindMessageChunk, commandOutput(b.Text), "", out)
 		}

@@ -23,6 +23,9 @@ type rig struct {
 	stdin  []string
 	// uuid is that of the latest prompt. It stands in for $U in a line.
 	uuid string
+	// steerUUID is that of the latest steer, and stands in for $S. steerIDs gives each steer's id by its uuid.
+	steerUUID string
+	steerIDs  map[string]string
 }
 
 const initialized = `{"type":"control_response","response":{"subtype":"success","request_id":"$R",` +
@@ -30,7 +33,7 @@ const initialized = `{"type":"control_response","response":{"subtype":"success",
 
 func started(t testing.TB, launch agent.Launch) *rig {
 	launch.Chat, launch.Cwd = "chat", "/work-dir"
-	r := &rig{t: t, tr: New(launch)}
+	r := &rig{t: t, tr: New(launch), steerIDs: map[string]string{}}
 	r.do(r.tr.Start)
 	return r
 }
@@ -85,13 +88,20 @@ func (r *rig) prompt(id, text string) {
 	r.uuid = r.sent("uuid")
 }
 
+func (r *rig) steer(id string) (uuid string) {
+	r.send(agent.Steer{PromptID: id, Blocks: messages.Text("also this")})
+	r.steerUUID = r.sent("uuid")
+	r.steerIDs[r.steerUUID] = id
+	return r.steerUUID
+}
+
 // read takes lines in which $U is the latest prompt's uuid and $R the latest request's id.
 func (r *rig) read(lines ...string) {
 	for _, line := range lines {
 		if strings.Contains(line, "$R") {
 			line = strings.ReplaceAll(line, "$R", r.sent("request_id"))
 		}
-		buffer := []byte(strings.ReplaceAll(line, "$U", r.uuid))
+		buffer := []byte(strings.NewReplacer("$U", r.uuid, "$S", r.steerUUID).Replace(line))
 		r.do(func(out *agent.Output) {
 			r.tr.Read(buffer, out)
 			clear(buffer) // no event may point into it
@@ -151,11 +161,13 @@ func (r *rig) said(kind string) string {
 	return text.String()
 }
 
-// turns lists the turns' edges, such as "opened" and "p:end_turn".
+// turns lists the turns' edges and the steers' fates, such as "opened", "s:read" and "p:end_turn".
 func (r *rig) turns() []string {
 	var edges []string
 	for _, event := range r.events {
 		switch e := event.(type) {
+		case agent.SteerFate:
+			edges = append(edges, e.PromptID+":"+string(e.Fate))
 		case agent.TurnOpened:
 			edges = append(edges, "opened")
 		case agent.TurnEnded:
@@ -169,7 +181,7 @@ func (r *rig) turns() []string {
 }
 
 const (
-	initFrame   = `{"type":"system","subtype":"init","session_id":"s","model":"m","permissionMode":"default"}`
+	initFrame   = `{"type":"system","subtype":"init","session_id":"s","model":"m","permissionMode":"default","capabilities":["interrupt_send_now_v1"]}`
 	requesting  = `{"type":"system","subtype":"status","status":"requesting"}`
 	ourResult   = `{"subtype":"success","num_turns":1,"type":"result","user_message_uuids":["$U"]}`
 	bareResult  = `{"type":"result","subtype":"success"}`
@@ -180,6 +192,14 @@ const (
 
 func lifecycle(state string) string {
 	return `{"type":"command_lifecycle","command_uuid":"$U","state":"` + state + `"}`
+}
+
+func success(response string) string {
+	return `{"type":"control_response","response":{"subtype":"success","request_id":"$R","response":` + response + `}}`
+}
+
+func refusal(text string) string {
+	return `{"type":"control_response","response":{"subtype":"error","request_id":"$R","error":"` + text + `"}}`
 }
 
 func messageStart(id string) string {

@@ -24,14 +24,14 @@ type steer struct {
 type steers []*steer
 
 func (all steers) withID(id string) *steer {
-	return all.find(func(s *steer) bool { return s.id == id })
+	return find(all, func(s *steer) bool { return s.id == id })
 }
 
 func (all steers) withUUID(id string) *steer {
-	return all.find(func(s *steer) bool { return s.uuid == id })
+	return find(all, func(s *steer) bool { return s.uuid == id })
 }
 
-func (all steers) find(match func(*steer) bool) *steer {
+func find[T any](all []*T, match func(*T) bool) *T {
 	if i := slices.IndexFunc(all, match); i >= 0 {
 		return all[i]
 	}

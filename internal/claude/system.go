@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
@@ -19,6 +20,7 @@ type reported struct {
 }
 
 type systemFrame struct {
+	taskFields
 	Subtype        string               `json:"subtype"`
 	SessionID      string               `json:"session_id"`
 	Parent         string               `json:"parent_tool_use_id"`
@@ -42,6 +44,10 @@ type systemFrame struct {
 }
 
 func (t *translator) onSystem(f *systemFrame, out *agent.Output) {
+	if strings.HasPrefix(f.Subtype, "task_") {
+		t.onTask(f, out)
+		return
+	}
 	if f.Parent != "" {
 		return
 	}

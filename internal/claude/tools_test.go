@@ -24,7 +24,7 @@ func TestTitlesAndKinds(t *testing.T) {
 	} {
 		r := inTurn(t)
 		r.read(toolUse(c.tool, c.input))
-		body := one[agent.Update](r).Body
+		body := r.updates(record.KindToolCall)[0].Body
 		assert.Equal(t, []string{c.kind, c.title, c.locations, c.tool},
 			[]string{at(body, "kind"), at(body, "title"), at(body, "locations"), at(body, "_meta", "claudeCode", "toolName")})
 	}

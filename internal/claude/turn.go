@@ -134,6 +134,7 @@ func (t *translator) onResult(r *result, out *agent.Output) {
 		t.steerRead(id, out)
 	}
 	t.dropGone(out)
+	t.endForeground("", out)
 	settles := t.prompt != nil && t.settlesPrompt(r)
 	if settles || t.turn.announced {
 		if !r.IsError && t.stream.text.last == "" { // some slash commands answer only here
