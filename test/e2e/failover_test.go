@@ -56,7 +56,7 @@ func TestWhichFailuresFailOver(t *testing.T) {
 	for script, moves := range map[string]int{"HTTP 429": 1, "HTTP 401": 1, "EXIT 1": 1, "HTTP 400": 0, "SLEEP 0.01 THEN EXIT 1": 0} {
 		t.Run(script, func(t *testing.T) {
 			_, chat := withFallback(t, demoWith())
-			chat.Send(script).Failure() // on either harness
+			assert.Equal(t, messages.CodeInternal, chat.Send(script).Failure().Code, "it fails on either harness")
 			assert.Len(t, chat.Log(record.KindFailover), moves)
 			assert.Equal(t, []string{"failed"}, endings(t, chat))
 		})

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -35,7 +36,7 @@ func TestClaudeRepairedMCPServerReconnects(t *testing.T) {
 
 	server.Set(rig.Broken)
 	start := chat.Info().LastSeq
-	c.Refused(reconnect)
+	assert.Equal(t, messages.CodeInternal, c.Refused(reconnect).Code)
 	rig.Await(c, func(rec *messages.Record) bool { return rec.Seq > start && rec.Kind == record.KindTools })
 	assert.Equal(t, failed, chat.Info().MCPServers, "a failed reconnect breaks a healthy server")
 }
@@ -75,6 +76,20 @@ func TestPendingReconnectEndsWithItsAgent(t *testing.T) {
 	require.ErrorAs(t, pending.Wait(r.Context(), nil), &refusal)
 	assert.Equal(t, messages.CodeInternal, refusal.Code)
 	assert.Contains(t, chat.Info().MCPServers, messages.MCPServer{Name: "tracker", Status: "failed"})
+}
+
+func TestSilentReconnectFailsAfterItsBound(t *testing.T) {
+	c := rig.Demo(t).Up()
+	chat := c.Named("a")
+	chat.Say("MCP docs hang 32")
+	start, asked := chat.Info().LastSeq, time.Now()
+	refusal := c.Refused(messages.ReconnectMCP{SessionID: chat.ID, Server: "docs"})
+	assert.GreaterOrEqual(t, time.Since(asked), 30*time.Second)
+	assert.Equal(t, messages.CodeInternal, refusal.Code)
+	assert.NotContains(t, refusal.Message, "Connection timed out", "the agent's own answer comes later")
+	rig.Await(c, func(rec *messages.Record) bool { return rec.Seq > start && rec.Kind == record.KindTools })
+	assert.Contains(t, chat.Info().MCPServers, messages.MCPServer{Name: "docs", Status: "failed"})
+	c.Do(messages.ReconnectMCP{SessionID: chat.ID, Server: "docs"})
 }
 
 // hangReconnect runs a command on the real agent, steers it, and then blocks the agent's input for 8 s.

@@ -113,18 +113,18 @@ func raceWithdraws(t *testing.T, r *rig.Rig, chat *rig.Chat, races int, begin fu
 		require.False(t, edit.Pending)
 		require.Equal(t, "end_turn", turn.Result().StopReason)
 
-		fate, kind, direction := "steered", record.KindSteerRead, time.Duration(-1)
-		if edit.OK {
-			fate, kind, direction = "withdrawn", record.KindSteerWithdrawn, 1
-		}
-		require.Equal(t, fate, steer.Result().StopReason, "race %d", race)
-		chat.Until(messages.UntilReady)
 		if race > 0 && won[race-1] == edit.OK {
-			stride *= 2
+			stride = min(2*stride, 100*time.Millisecond)
 		} else {
 			stride = max(stride/4, time.Millisecond)
 		}
-		want[steer.PromptID], won, lag = []string{kind}, append(won, edit.OK), lag+direction*min(stride, 100*time.Millisecond)
+		fate, kind, shift := "steered", record.KindSteerRead, -stride
+		if edit.OK {
+			fate, kind, shift = "withdrawn", record.KindSteerWithdrawn, stride
+		}
+		require.Equal(t, fate, steer.Result().StopReason, "race %d", race)
+		chat.Until(messages.UntilReady)
+		want[steer.PromptID], won, lag = []string{kind}, append(won, edit.OK), lag+shift
 	}
 
 	chat.Say("last") // anything that the agent still held would come with this
