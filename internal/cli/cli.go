@@ -111,9 +111,9 @@ NAME is a chat's name, its id or a unique prefix; @ is the chat a command runs i
 			root.AddCommand(cmd)
 		}
 	}
-	section("Talk:", a.runCommand(), a.execCommand(), a.newCommand(), a.ensureCommand(), a.sendCommand(), a.attachCommand())
-	section("Look:", a.lsCommand(), a.pendingCommand(), a.lastCommand(), a.historyCommand(), a.waitCommand())
-	section("Manage:", a.sessionCommand(), a.queueCommand(), a.daemonCommand())
+	section("Talk:", a.runCommand(), a.execCommand(), a.newCommand(), a.ensureCommand(), a.sendCommand(), a.withdrawCommand(), a.attachCommand())
+	section("Look:", a.lsCommand(), a.pendingCommand(), a.lastCommand(), a.historyCommand(), a.waitCommand(), a.workflowsCommand(), a.contextCommand())
+	section("Manage:", a.sessionCommand(), a.queueCommand(), a.mcpCommand(), a.daemonCommand())
 	version := a.versionCommand()
 	root.AddCommand(a.doctorCommand(), version, a.capabilitiesCommand())
 

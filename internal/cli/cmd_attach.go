@@ -41,7 +41,7 @@ func (a *app) attach(ctx context.Context, id string) error {
 	}
 	attached, err := call[messages.Attached](ctx, a, messages.Attach{
 		SessionID: id, EventStream: true,
-		Paging: messages.Paging{Kinds: []string{"transcript", record.KindQueuePaused, record.KindRenamed}},
+		Paging: messages.Paging{Kinds: []string{"transcript", record.KindQueuePaused, record.KindQueueUpdated, record.KindRenamed}},
 	})
 	if err != nil {
 		return err
@@ -117,9 +117,22 @@ func (t *transcript) draw(rec *messages.Record) {
 	case record.KindMessageChunk:
 		v.say(rec.ReplyText())
 	case record.KindUserMessage:
-		t.drawPrompt(decode[record.Message](rec.Msg))
+		if message := decode[record.Message](rec.Msg); !message.Steer {
+			t.Out.Println()
+			t.Out.Println(term.Green.Of(sender(message)+"> "), term.Bold.Of(promptText(message)))
+		}
+	case record.KindTurnStarted:
+		if decode[record.TurnStarted](rec.Msg).PromptID == "" { // no prompt sets it apart from the turn before
+			t.Out.Println()
+		}
 	case record.KindQueued:
-		v.line(term.Dim, "queued: %s", term.Fit(term.Line(decode[record.Message](rec.Msg).Text), 200))
+		message, how := decode[record.Message](rec.Msg), "queued"
+		if message.Held {
+			how = "held"
+		}
+		v.line(term.Dim, "%s: %s", how, term.Fit(term.Line(message.Text), 200))
+	case record.KindQueueUpdated:
+		v.line(term.Dim, "a queued prompt now reads: %s", term.Fit(term.Line(decode[record.Message](rec.Msg).Text), 200))
 	case record.KindQueueRemoved:
 		v.line(term.Dim, "a queued prompt was removed")
 	case record.KindQueuePaused:
@@ -148,19 +161,22 @@ func (t *transcript) draw(rec *messages.Record) {
 	}
 }
 
-func (t *transcript) drawPrompt(message record.Message) {
-	from := ""
+// sender names the agent that a prompt is from, if it is not the person's.
+func sender(message record.Message) string {
 	if p := message.Meta.Provenance; p != nil {
-		from = term.Line(cmp.Or(p.FromName, p.From)) + " "
+		return term.Line(cmp.Or(p.FromName, p.From)) + " "
 	}
+	return ""
+}
+
+func promptText(message record.Message) string {
 	parts := []string{strings.ReplaceAll(message.Text, "\n", "\n  ")}
 	for _, block := range message.Prompt {
 		if block.Type != "text" {
-			parts = append(parts, "["+cmp.Or(block.Name, block.Type)+"]")
+			parts = append(parts, "["+blockName(block)+"]")
 		}
 	}
-	t.Out.Println()
-	t.Out.Println(term.Green.Of(from+"> "), term.Bold.Of(strings.Join(parts, " ")))
+	return strings.Join(parts, " ")
 }
 
 // ending says how a turn ended, and why if it failed.

@@ -28,6 +28,10 @@ type pastTurn struct {
 	StartedAt  int64   `json:"startedAt"`
 	EndedAt    int64   `json:"endedAt,omitzero"`
 	Reply      *string `json:"reply,omitzero"`
+
+	Steers    []*pastSteer   `json:"steers,omitempty"`
+	Subagents []*subagent    `json:"subagents,omitempty"`
+	Failovers []pastFailover `json:"failovers,omitempty"`
 }
 
 func (t *pastTurn) add(rec *messages.Record) {
@@ -46,16 +50,9 @@ func (t *pastTurn) add(rec *messages.Record) {
 
 func (a *app) historyCommand() *cobra.Command {
 	return a.command("history NAME", "List a chat's turns, one a line", 1, 1, a.onChat(func(ctx context.Context, chat *messages.Detail, _ []string) error {
-		var turns []pastTurn
-		err := a.records(ctx, chat.SessionID, 0, []string{record.KindTurnStarted, record.KindTurnResult}, func(rec *messages.Record) bool {
-			if rec.Kind == record.KindTurnStarted {
-				turns = append(turns, pastTurn{})
-			}
-			if len(turns) > 0 {
-				turns[len(turns)-1].add(rec)
-			}
-			return true
-		})
+		past := history{steers: map[string]*pastSteer{}, subagents: map[string]*subagent{}}
+		err := a.records(ctx, chat.SessionID, 0, historyKinds(), past.add)
+		turns := past.turns
 		switch {
 		case err != nil:
 			return err
@@ -71,12 +68,16 @@ func (a *app) historyCommand() *cobra.Command {
 			if turn.EndedAt > 0 {
 				took = (time.Duration(turn.EndedAt-turn.StartedAt) * time.Millisecond).Round(100 * time.Millisecond).String()
 			}
+			prompt := term.Plain.Of(turn.Prompt)
+			if turn.PromptID == "" && turn.Prompt == "" {
+				prompt = term.Dim.Of("(opened by the agent)")
+			}
 			rows[i] = []term.Span{
 				term.Dim.Of(strconv.Itoa(i + 1)), term.Dim.Of(a.when(turn.StartedAt)), state(turn.Status),
-				term.Dim.Of(took), term.Plain.Of(turn.Prompt),
+				term.Dim.Of(took), term.Dim.Of(turn.notes()), prompt,
 			}
 		}
-		a.Out.Table([]string{"#", "STARTED", "STATUS", "TOOK", "PROMPT"}, rows)
+		a.Out.Table([]string{"#", "STARTED", "STATUS", "TOOK", "NOTES", "PROMPT"}, rows)
 		return nil
 	}))
 }

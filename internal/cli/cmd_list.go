@@ -148,6 +148,11 @@ func (a *app) shortID(id string) string {
 	return id
 }
 
+// namesID reports whether given is the id, or enough of either end of it.
+func namesID(given, id string) bool {
+	return given == id || len(given) >= 4 && (strings.HasSuffix(id, given) || strings.HasPrefix(id, given))
+}
+
 // pickByID finds the item with this id, or else the only one whose id ends or begins so.
 func pickByID[T any](items []T, idOf func(T) string, given string) (found T, ok bool) {
 	matches := 0
@@ -155,7 +160,7 @@ func pickByID[T any](items []T, idOf func(T) string, given string) (found T, ok 
 		switch id := idOf(item); {
 		case id == given:
 			return item, true
-		case len(given) >= 4 && (strings.HasSuffix(id, given) || strings.HasPrefix(id, given)):
+		case namesID(given, id):
 			found = item
 			matches++
 		}

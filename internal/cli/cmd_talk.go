@@ -173,11 +173,15 @@ func (a *app) ensure(ctx context.Context, shape *chatFlags) (openedChat, error) 
 
 func (a *app) sendCommand() *cobra.Command {
 	var flags turnFlags
-	var noWait bool
+	var noWait, steer, noSteer bool
 	cmd := a.command("send NAME PROMPT", "Prompt a chat and stream the reply", 1, many, func(ctx context.Context, args []string) error {
+		if steer && noSteer {
+			return usage("give --steer or --no-steer, not both")
+		}
 		if noWait && (flags.timeout.set || flags.onPermission.chosen != nil) {
 			return usage("--timeout and --on-permission need a command that waits, so they do not go with --no-wait")
 		}
+		flags.steer = steer || !noSteer && (noWait || a.getenv("ACPMUX_SESSION_ID") != "")
 		blocks, err := a.needPrompt(ctx, args[1:], flags.files)
 		if err != nil {
 			return err
@@ -206,11 +210,14 @@ func (a *app) sendCommand() *cobra.Command {
 	})
 	cmd.Long = cmd.Short + `.
 
-The prompt waits its turn if the chat is busy. A PROMPT of - is read from stdin.
+If the chat is busy the prompt queues, or steers: it joins the running turn when the agent's
+step ends, and the command returns then. A PROMPT of - is read from stdin.
 The reply goes to stdout and the rest to stderr. Ctrl-C cancels this prompt.`
 	flags.register(cmd)
 	cmd.Flags().BoolVarP(&flags.quiet, "quiet", "q", false, "print only the reply")
 	cmd.Flags().BoolVar(&noWait, "no-wait", false, "return once the prompt is accepted")
+	cmd.Flags().BoolVar(&steer, "steer", false, "join the running turn (the default with --no-wait, or from inside a chat)")
+	cmd.Flags().BoolVar(&noSteer, "no-steer", false, "queue behind the running turn")
 	cmd.Flags().StringVar(&flags.promptID, "prompt-id", "", "an `id` that runs once, however often it is sent")
 	return cmd
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // completionLimit keeps a stuck daemon from freezing the shell.
@@ -36,7 +37,7 @@ func (a *app) completeChats(cmd *cobra.Command, args []string, prefix string) ([
 	var names []cobra.Completion
 	for _, chat := range chats {
 		if strings.HasPrefix(chat.Name, prefix) && !slices.Contains(args, chat.Name) {
-			names = append(names, cobra.CompletionWithDesc(term.Line(chat.Name), term.Line(string(chat.Status))))
+			names = append(names, offer(chat.Name, string(chat.Status)))
 		}
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
@@ -50,6 +51,35 @@ func (a *app) completeThen(directive cobra.ShellCompDirective, words ...string) 
 		}
 		return words, directive | cobra.ShellCompDirectiveNoFileComp
 	}
+}
+
+func offer(word, description string) cobra.Completion {
+	return cobra.CompletionWithDesc(term.Line(word), term.Line(description))
+}
+
+// chatOffers lists the words that can follow a chat's name.
+type chatOffers func(context.Context, *messages.Detail) []cobra.Completion
+
+// completeSecond completes a chat's name, and then one thing in that chat.
+func (a *app) completeSecond(offers chatOffers) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		if len(args) != 1 {
+			return a.completeFirstChat(cmd, args, prefix)
+		}
+		return a.completeInChat(cmd, args[0], offers)
+	}
+}
+
+func (a *app) completeInChat(cmd *cobra.Command, name string, offers chatOffers) ([]cobra.Completion, cobra.ShellCompDirective) {
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionLimit)
+	defer cancel()
+	a.MakePlain()
+	if a.dial(ctx) == nil {
+		if chat, err := a.chat(ctx, name); err == nil {
+			return offers(ctx, chat), cobra.ShellCompDirectiveNoFileComp
+		}
+	}
+	return nil, cobra.ShellCompDirectiveNoFileComp
 }
 
 func (a *app) completeHarnesses(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {

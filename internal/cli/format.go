@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"strconv"
 	"strings"
 	"time"
@@ -33,12 +35,12 @@ func (a *app) when(ms int64) string {
 }
 
 // path shortens the home folder to ~ for a person.
-func (a *app) path(path string) string {
-	rest, ok := strings.CutPrefix(path, a.getenv("HOME"))
-	if ok && rest != path && a.Out.IsTerminal() && (rest == "" || rest[0] == '/') {
+func (a *app) path(full string) string {
+	rest, ok := strings.CutPrefix(full, a.getenv("HOME"))
+	if ok && rest != full && a.Out.IsTerminal() && (rest == "" || rest[0] == '/') {
 		return "~" + rest
 	}
-	return path
+	return full
 }
 
 func count(n int, noun string) string {
@@ -48,15 +50,45 @@ func count(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun
 }
 
-// state colours the status of a chat or a turn.
+// compact is a number at a glance.
+func compact(n int64) string {
+	scaled := func(unit float64, suffix string) string {
+		return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(n)/unit), ".0") + suffix
+	}
+	switch {
+	case n < 1000:
+		return strconv.FormatInt(n, 10)
+	case n < 999_950:
+		return scaled(1e3, "k")
+	}
+	return scaled(1e6, "M")
+}
+
+// amount is compact for a person, and exact for a program.
+func (a *app) amount(n int64) string {
+	if a.Out.IsTerminal() {
+		return compact(n)
+	}
+	return strconv.FormatInt(n, 10)
+}
+
+// blockName names an image or a file of a prompt.
+func blockName(block messages.Block) string {
+	if block.Resource != nil && block.Resource.URI != "" {
+		return cmp.Or(block.Name, path.Base(block.Resource.URI))
+	}
+	return cmp.Or(block.Name, block.Type)
+}
+
+// state colours the status of a chat, a turn, a workflow or an MCP server.
 func state[S ~string](status S) term.Span {
 	style := term.Dim
 	switch string(status) {
 	case string(messages.StatusRunning):
 		style = term.Cyan
-	case string(messages.StatusReady), messages.TurnCompleted:
+	case string(messages.StatusReady), messages.TurnCompleted, "connected":
 		style = term.Green
-	case string(messages.StatusWaiting), messages.TurnCancelled:
+	case string(messages.StatusWaiting), messages.TurnCancelled, "pending":
 		style = term.Yellow
 	case string(messages.StatusDisconnected), messages.TurnFailed:
 		style = term.Red

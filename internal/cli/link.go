@@ -125,6 +125,8 @@ func activityOf(req messages.Request) string {
 		return "starting the agent"
 	case messages.Kill:
 		return "stopping the agent"
+	case messages.ReconnectMCP:
+		return "reconnecting"
 	}
 	return "waiting"
 }

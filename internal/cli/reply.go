@@ -31,7 +31,7 @@ func (r *reply) add(rec *messages.Record) string {
 	case record.KindMessageChunk:
 		return r.addText(rec.ReplyText())
 	case record.KindToolCall:
-		r.afterTool = true
+		r.afterTool = r.afterTool || !ofSubagent(rec)
 	case record.KindPermissionRequest:
 		pending := decode[messages.PendingPermission](rec.Msg)
 		if r.asked == nil {

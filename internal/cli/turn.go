@@ -27,7 +27,7 @@ type turnFlags struct {
 	promptID     string
 	timeout      seconds
 	onPermission choices
-	quiet        bool
+	quiet, steer bool
 }
 
 func (f *turnFlags) registerFiles(cmd *cobra.Command) {
@@ -72,7 +72,7 @@ func (a *app) send(ctx context.Context, chat messages.Summary, blocks []messages
 	var err error
 	t.request, err = a.start(ctx, messages.Prompt{
 		SessionID: chat.SessionID, Blocks: blocks,
-		Options: messages.PromptOptions{PromptID: t.promptID, Resend: flags.promptID != ""},
+		Options: messages.PromptOptions{PromptID: t.promptID, Resend: flags.promptID != "", Steer: flags.steer},
 	})
 	return t, t.failure(err)
 }
@@ -131,7 +131,7 @@ func (t *turn) finish(ctx context.Context) error {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), cancelLimit)
 		defer cancel()
-		if err := t.abandon(ctx); err != nil {
+		if err := t.abandon(ctx, stopped); err != nil {
 			return err
 		}
 	}
@@ -139,7 +139,7 @@ func (t *turn) finish(ctx context.Context) error {
 	if err := t.request.Wait(ctx, &result); err != nil {
 		return err
 	}
-	if result.StopReason == "cancelled" || errors.Is(stopped, errPermissionNeeded) {
+	if result.StopReason == "cancelled" || result.StopReason == "withdrawn" || errors.Is(stopped, errPermissionNeeded) {
 		return t.cancelled(stopped, result.Outcome)
 	}
 	if !t.started && result.Outcome.TurnSeq > 0 { // a repeat of a prompt that began before we came
@@ -152,15 +152,22 @@ func (t *turn) finish(ctx context.Context) error {
 }
 
 // abandon ends our prompt and nobody else's, and waits until it has ended.
-func (t *turn) abandon(ctx context.Context) error {
+func (t *turn) abandon(ctx context.Context, why error) error {
 	t.abandoned, t.view.cancelling, t.view.activity = true, true, "cancelling"
 	t.asker.keyboard, t.asker.waiting = nil, nil
+	withdraw := messages.EditQueue{SessionID: t.chat.SessionID, Op: messages.OpWithdraw, PromptID: t.promptID}
+	if _, err := call[messages.QueueEdited](ctx, t.app, withdraw); err != nil {
+		return err
+	}
 	if _, err := call[messages.QueueRemoved](ctx, t.app, messages.RemoveQueued{SessionID: t.chat.SessionID, PromptID: t.promptID}); err != nil {
 		return err
 	}
 	chat, err := call[messages.Detail](ctx, t.app, messages.GetInfo{SessionID: t.chat.SessionID})
 	if err != nil {
 		return err
+	}
+	if isUnread(chat, t.promptID) {
+		return fail(explain(why).Exit, "steer_kept", "the agent has not given the steer back, and may still read it")
 	}
 	if chat.Turn != nil && chat.Turn.PromptID == t.promptID {
 		if _, err := call[messages.Empty](ctx, t.app, messages.Cancel{SessionID: t.chat.SessionID}); err != nil {
@@ -171,8 +178,10 @@ func (t *turn) abandon(ctx context.Context) error {
 }
 
 func (t *turn) cancelled(why error, outcome messages.PromptOutcome) error {
-	what := "the turn was cancelled"
-	if outcome.Withdrawn {
+	what, detail := "the turn was cancelled", "cancelled"
+	if outcome.Steer {
+		what, detail = "the steer was withdrawn before the agent read it", "withdrawn"
+	} else if outcome.Withdrawn {
 		what = "the prompt was taken out of the queue and did not run"
 	}
 	switch {
@@ -183,7 +192,7 @@ func (t *turn) cancelled(why error, outcome messages.PromptOutcome) error {
 	case why != nil:
 		return fail(exitInterrupted, "", "%s", what)
 	}
-	return fail(exitInterrupted, "cancelled", "%s", what)
+	return fail(exitInterrupted, detail, "%s", what)
 }
 
 func (t *turn) print(result messages.PromptResult) error {
@@ -207,7 +216,11 @@ func (t *turn) print(result messages.PromptResult) error {
 	}
 	t.Out.Print(term.Plain.Of(t.reply.text.String()))
 	t.Out.EndLine()
-	if result.StopReason != "end_turn" {
+	switch result.StopReason {
+	case "end_turn":
+	case "steered":
+		t.note(term.Dim, "steered: the agent has read it; for the reply, run: %s wait %s --print", program, t.chat.Name)
+	default:
 		t.note(term.Yellow, "the agent stopped early: %s", result.StopReason)
 	}
 	return nil
@@ -237,6 +250,8 @@ func (t *turn) onAccepted(ctx context.Context, accepted *messages.PromptAccepted
 	switch {
 	case accepted.Held:
 		t.onHeld()
+	case accepted.Steer:
+		t.onSteer()
 	case accepted.Queued:
 		t.view.activity = "queued"
 		t.note(term.Dim, "queued at position %d, behind the running turn", accepted.Position)
@@ -256,9 +271,17 @@ func (t *turn) onAccepted(ctx context.Context, accepted *messages.PromptAccepted
 	return nil
 }
 
+func (t *turn) onSteer() {
+	t.view.activity = "unread"
+	t.note(term.Dim, "sent into the running turn; the agent reads it when its step ends")
+}
+
 func (t *turn) onHeld() {
+	if t.view.activity == "held" {
+		return
+	}
 	t.view.activity = "held"
-	t.note(term.Yellow, "held, because a turn before it failed; release it with: %s queue %s resume", program, t.chat.Name)
+	t.note(term.Yellow, "held, because a turn before it did not finish; release it with: %s queue %s resume", program, t.chat.Name)
 }
 
 func (t *turn) onRecord(ctx context.Context, rec *messages.Record) error {
@@ -275,12 +298,32 @@ func (t *turn) onRecord(ctx context.Context, rec *messages.Record) error {
 		return t.onPermission(ctx, decode[messages.PendingPermission](rec.Msg))
 	case record.KindPermissionDecision:
 		t.asker.decided(decode[record.PermissionDecision](rec.Msg))
+	case record.KindUserMessage, record.KindQueued:
+		if message := decode[record.Message](rec.Msg); message.PromptID == t.promptID && t.accepted != nil {
+			t.onMoved(rec.Kind, message)
+		}
 	case record.KindQueuePaused:
 		if slices.Contains(decode[record.QueuePaused](rec.Msg).Held, t.promptID) {
 			t.onHeld()
 		}
 	}
 	return nil
+}
+
+// onMoved follows our prompt from the queue into a turn as a steer, and back.
+func (t *turn) onMoved(kind string, message record.Message) {
+	was := t.accepted.Steer
+	t.accepted.Steer, t.accepted.TurnID = message.Steer, message.TurnID
+	switch {
+	case t.abandoned || was == message.Steer:
+	case message.Steer:
+		t.onSteer()
+	case message.Held:
+		t.onHeld()
+	case kind == record.KindQueued:
+		t.view.activity = "queued"
+		t.note(term.Dim, "the agent refused the steer, so it is queued")
+	}
 }
 
 // own takes a record of our turn.
@@ -300,7 +343,7 @@ func (t *turn) own(rec *messages.Record) {
 }
 
 func (t *turn) onPermission(ctx context.Context, pending messages.PendingPermission) error {
-	ours := t.started && !t.ended || t.accepted != nil && pending.TurnID == t.accepted.TurnID
+	ours := t.started && !t.ended || t.accepted != nil && !t.accepted.Steer && pending.TurnID == t.accepted.TurnID
 	switch choice := t.flags.onPermission.String(); {
 	case t.abandoned:
 	case ours && choice == "fail":

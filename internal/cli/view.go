@@ -17,9 +17,11 @@ type view struct {
 	// to is nil when only warnings are wanted.
 	to *term.Stream
 	// activity labels the sign of life. It is empty while no turn runs.
-	activity string
-	tools    map[string]string // the titles of the calls that have not ended
-	thinking bool
+	activity  string
+	tools     map[string]string // the titles of the calls that have not ended
+	subagents map[string]*subagent
+	steers    map[string]string // how the unread ones begin
+	thinking  bool
 	// cancelling hides the failures of the tools that a cancel cuts short.
 	cancelling bool
 	// apart is set while a line of the view's own has ended the reply's paragraph.
@@ -27,7 +29,7 @@ type view struct {
 }
 
 func (a *app) newView(to *term.Stream) *view {
-	return &view{app: a, to: to, tools: map[string]string{}}
+	return &view{app: a, to: to, tools: map[string]string{}, subagents: map[string]*subagent{}, steers: map[string]string{}}
 }
 
 func (v *view) line(style term.Style, format string, args ...any) {
@@ -52,9 +54,16 @@ func (v *view) work(rec *messages.Record) {
 		v.thinking = false
 		v.to.EndLine()
 	}
+	if v.activity == "" && rec.Dir == record.DirIn && ofSubagent(rec) {
+		defer func() { v.activity = "" }() // work in the background is no turn
+	}
 	switch rec.Kind {
 	case record.KindTurnStarted, record.KindMessageChunk:
 		v.activity = "working"
+	case record.KindSubagentSpawned, record.KindSubagentProgress, record.KindSubagentState:
+		v.subagent(rec)
+	case record.KindUserMessage, record.KindQueued, record.KindSteerRead, record.KindSteerWithdrawn:
+		v.steer(rec)
 	case record.KindTurnResult:
 		v.activity = ""
 		clear(v.tools)
@@ -71,11 +80,39 @@ func (v *view) work(rec *messages.Record) {
 	}
 }
 
+// steer shows a message sent into the turn, and later its fate.
+func (v *view) steer(rec *messages.Record) {
+	message := decode[record.Message](rec.Msg)
+	text, unread := v.steers[message.PromptID]
+	delete(v.steers, message.PromptID)
+	fate := func(what string) { v.line(term.Dim, "↳ %s", strings.TrimSuffix("steer "+what+": "+text, ": ")) }
+	switch {
+	case message.Steer:
+		v.steers[message.PromptID] = term.Fit(term.Line(promptText(message)), 60)
+		if v.to != nil {
+			v.to.Println(term.Green.Of("↳ "+sender(message)+"steer: "), term.Bold.Of(promptText(message)))
+			v.apart = true
+		}
+	case rec.Kind == record.KindSteerRead:
+		fate("read")
+	case rec.Kind == record.KindSteerWithdrawn:
+		fate("withdrawn")
+	case rec.Kind == record.KindQueued && unread:
+		fate("not read")
+	}
+}
+
 // warn tells of what must not pass unseen, however quiet the command is.
 func (v *view) warn(rec *messages.Record) {
 	switch rec.Kind {
 	case record.KindContextLost:
 		v.note(term.Yellow, "context lost: the agent does not remember the earlier turns (%s)", decode[record.ContextLost](rec.Msg).Reason)
+	case record.KindFailover:
+		if move := decode[record.Failover](rec.Msg); move.Back {
+			v.note(term.Yellow, "failover: back to %s, since %s failed too (%s)", move.To, move.From, move.Reason)
+		} else {
+			v.note(term.Yellow, "failover: from %s to %s (%s)", move.From, move.To, move.Reason)
+		}
 	case record.KindSkipped:
 		v.note(term.Yellow, "skipped: %s", decode[record.Diagnostic](rec.Msg).Text)
 	case record.KindRetry:

@@ -50,6 +50,8 @@ type Stream struct {
 	colour   bool
 	midLine  bool
 	err      error
+	// liveLines is the height of the last [Stream.LiveTable].
+	liveLines int
 }
 
 // NewConsole finds out which of the two streams are terminals. It honours NO_COLOR and TERM=dumb.

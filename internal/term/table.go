@@ -17,19 +17,33 @@ const (
 // is cut to fit the screen. A pipe gets whole values between tabs, and no header.
 func (s *Stream) Table(header []string, rows [][]Span) {
 	if s.IsTerminal() && header != nil {
-		titles := make([]Span, len(header))
-		for i, title := range header {
-			titles[i] = Dim.Of(title)
-		}
-		rows = slices.Insert(slices.Clone(rows), 0, titles)
+		rows = withHeader(header, rows)
 	}
 	s.align(rows, true)
+}
+
+func withHeader(header []string, rows [][]Span) [][]Span {
+	titles := make([]Span, len(header))
+	for i, title := range header {
+		titles[i] = Dim.Of(title)
+	}
+	return slices.Insert(slices.Clone(rows), 0, titles)
 }
 
 // Fields writes rows like a [Stream.Table] with no header, but cuts nothing.
 func (s *Stream) Fields(rows [][]Span) { s.align(rows, false) }
 
 func (s *Stream) align(rows [][]Span, fit bool) {
+	var out []Span
+	for _, line := range s.layout(rows, fit) {
+		out = append(append(out, line...), Span{Text: "\n"})
+	}
+	s.EndLine()
+	s.Print(out...)
+}
+
+// layout turns rows of cells into lines.
+func (s *Stream) layout(rows [][]Span, fit bool) (lines [][]Span) {
 	var widths []int
 	for _, row := range rows {
 		for i, cell := range row {
@@ -39,9 +53,9 @@ func (s *Stream) align(rows [][]Span, fit bool) {
 			widths[i] = max(widths[i], uniseg.StringWidth(Line(cell.Text)))
 		}
 	}
-	var out []Span
 	columns := s.Columns()
 	for _, row := range rows {
+		var out []Span
 		left, gap := columns, ""
 		for i, cell := range row {
 			text := Line(cell.Text)
@@ -58,8 +72,7 @@ func (s *Stream) align(rows [][]Span, fit bool) {
 				gap = "\t"
 			}
 		}
-		out = append(out, Span{Text: "\n"})
+		lines = append(lines, out)
 	}
-	s.EndLine()
-	s.Print(out...)
+	return lines
 }

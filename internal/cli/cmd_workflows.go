@@ -1,0 +1,172 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+func (a *app) workflowsCommand() *cobra.Command {
+	var all, watch bool
+	cmd := a.command("workflows", "List the workflows of every chat", 0, 0, func(ctx context.Context, _ []string) error {
+		if watch {
+			if err := a.watchWorkflows(ctx, all); !errors.Is(err, context.Canceled) {
+				return err
+			}
+			return nil
+		}
+		list, err := call[messages.WorkflowList](ctx, a, messages.ListWorkflows{IncludeEnded: all})
+		switch {
+		case err != nil:
+			return err
+		case a.json:
+			return a.printJSON(list)
+		case len(list.Workflows) > 0:
+			a.Out.Table(workflowHeader(), a.workflowRows(list.Workflows))
+		case all:
+			a.hint("no workflow has run since the daemon started")
+		default:
+			a.hint("no workflow is running; --all adds those that ended")
+		}
+		return nil
+	})
+	cmd.Flags().BoolVarP(&all, "all", "a", false, "add the 50 that ended last")
+	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "keep the table up to date; a pipe gets a line for each change")
+	cmd.AddCommand(a.stopWorkflowCommand())
+	return cmd
+}
+
+func workflowHeader() []string {
+	return []string{"ID", "CHAT", "WORKFLOW", "STATE", "AGENTS", "TOKENS", "TIME", "NOTES"}
+}
+
+func (a *app) workflowRows(list []messages.Workflow) [][]term.Span {
+	chatOf := map[string]string{}
+	for _, w := range list {
+		chatOf[w.SubagentID] = w.ChatName
+	}
+	rows := make([][]term.Span, len(list))
+	for i, w := range list {
+		id, chat, name, agents, tokens := w.SubagentID, w.ChatName, w.Name, "", ""
+		if a.Out.IsTerminal() {
+			id, chat, name = id[max(len(id)-8, 0):], term.Fit(term.Line(chat), 16), term.Fit(term.Line(name), 20)
+		}
+		if w.Agents != nil {
+			agents = fmt.Sprintf("%d/%d", w.Agents.Done, w.Agents.Started)
+		}
+		if w.Tokens != nil {
+			tokens = a.amount(*w.Tokens)
+		}
+		took := time.UnixMilli(cmp.Or(w.EndedAt, time.Now().UnixMilli())).Sub(time.UnixMilli(w.StartedAt))
+		rows[i] = []term.Span{
+			term.Dim.Of(id), term.Bold.Of(chat), term.Plain.Of(name), state(w.State), term.Plain.Of(agents), term.Plain.Of(tokens),
+			term.Dim.Of(max(took, 0).Truncate(time.Second).String()), workflowNotes(w, chatOf),
+		}
+	}
+	return rows
+}
+
+// workflowNotes puts first what may need a person, since a terminal cuts the rest.
+func workflowNotes(w messages.Workflow, chatOf map[string]string) term.Span {
+	var notes, twins []string
+	for _, id := range w.DuplicateOf {
+		twins = append(twins, cmp.Or(chatOf[id], id))
+	}
+	if slices.Sort(twins); twins != nil {
+		notes = append(notes, "duplicate of "+strings.Join(slices.Compact(twins), ", "))
+	}
+	if w.Agents != nil && w.Agents.Failed > 0 {
+		notes = append(notes, count(w.Agents.Failed, "agent")+" failed")
+	}
+	style := term.Yellow
+	if notes == nil {
+		style = term.Plain
+	}
+	doing := w.Reason
+	if w.State == messages.WorkRunning {
+		doing = cmp.Or(w.Action, w.Task)
+	}
+	if doing != "" {
+		notes = append(notes, doing)
+	}
+	return style.Of(strings.Join(notes, "; "))
+}
+
+func (a *app) stopWorkflowCommand() *cobra.Command {
+	cmd := a.command("stop NAME [WORKFLOW]", "Stop a running workflow", 1, 2, func(ctx context.Context, args []string) error {
+		w, err := a.findWorkflow(ctx, args)
+		if err != nil {
+			return err
+		}
+		if _, err := call[messages.Empty](ctx, a, messages.StopWorkflow{SessionID: w.SessionID, SubagentID: w.SubagentID}); err != nil {
+			return inChat(w.SessionID, err)
+		}
+		return a.result(jsonx.Object{"sessionId": w.SessionID, "subagentSessionId": w.SubagentID}, "stopping %s in %s", w.Name, w.ChatName)
+	})
+	cmd.Long = cmd.Short + `.
+
+WORKFLOW is its name or id, and is needed only if the chat runs several. An id also does without NAME.`
+	cmd.ValidArgsFunction = a.completeSecond(func(ctx context.Context, chat *messages.Detail) (offers []cobra.Completion) {
+		running, _ := a.runningWorkflows(ctx, chat.SessionID)
+		for _, w := range running {
+			offers = append(offers, offer(w.SubagentID, w.Name))
+		}
+		return offers
+	})
+	return cmd
+}
+
+// runningWorkflows lists those of one chat, or of all.
+func (a *app) runningWorkflows(ctx context.Context, chatID string) ([]messages.Workflow, error) {
+	list, err := call[messages.WorkflowList](ctx, a, messages.ListWorkflows{})
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(list.Workflows, func(w messages.Workflow) bool { return chatID != "" && w.SessionID != chatID }), nil
+}
+
+// findWorkflow takes a chat and perhaps a workflow's name or id, or an id alone.
+func (a *app) findWorkflow(ctx context.Context, args []string) (*messages.Workflow, error) {
+	chat, noChat := a.chat(ctx, args[0])
+	chatID, given := "", args[len(args)-1]
+	switch {
+	case noChat == nil:
+		chatID = chat.SessionID
+	case len(args) > 1 || !isNoSession(noChat):
+		return nil, noChat
+	}
+	found, err := a.runningWorkflows(ctx, chatID)
+	if err != nil {
+		return nil, err
+	}
+	if len(args) > 1 || noChat != nil {
+		found = slices.DeleteFunc(found, func(w messages.Workflow) bool {
+			return !namesID(given, w.SubagentID) && (noChat != nil || w.Name != given)
+		})
+	}
+	switch {
+	case len(found) == 1:
+		return &found[0], nil
+	case len(found) > 1:
+		var options []string
+		for _, w := range found {
+			options = append(options, fmt.Sprintf("%s (%s in %s)", w.SubagentID, w.Name, w.ChatName))
+		}
+		return nil, inChat(found[0].SessionID, fail(exitUsage, "ambiguous_workflow", "%d workflows match; name one: %s", len(found), strings.Join(options, ", ")))
+	case noChat != nil:
+		return nil, fail(exitNoSession, "", "no chat and no running workflow's id matches %q", given)
+	case len(args) > 1:
+		return nil, inChat(chatID, fail(exitRuntime, "workflows.not_running", "%s runs no workflow %q", chat.Name, given))
+	}
+	return nil, inChat(chatID, fail(exitRuntime, "workflows.not_running", "%s runs no workflow", chat.Name))
+}

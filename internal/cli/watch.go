@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// watchWorkflows shows the list until a signal. What ends meanwhile stays in it, so that its outcome is seen.
+func (a *app) watchWorkflows(ctx context.Context, all bool) error {
+	if err := a.connect(ctx); err != nil {
+		return err
+	}
+	var clock <-chan time.Time
+	live := a.Out.IsTerminal() && !a.json
+	if live {
+		clock = time.Tick(time.Second)
+	}
+	var shown []messages.Workflow
+	old := map[string]bool{}
+	for first, stale := true, true; a.Out.WriteError() == nil; first = false {
+		if stale {
+			a.link.backlog = nil
+			list, err := call[messages.WorkflowList](ctx, a, messages.ListWorkflows{IncludeEnded: true, Subscribe: true})
+			if err != nil {
+				return err
+			}
+			list.Workflows = slices.DeleteFunc(list.Workflows, func(w messages.Workflow) bool {
+				if first && !all && w.State != messages.WorkRunning {
+					old[w.SubagentID] = true
+				}
+				return old[w.SubagentID]
+			})
+			switch {
+			case a.json && (first || !reflect.DeepEqual(shown, list.Workflows)):
+				_ = a.printJSON(list) // the loop sees a failed write
+			case !a.json && !live:
+				a.printChanges(shown, list.Workflows)
+			}
+			shown = list.Workflows
+		}
+		if live {
+			a.Out.LiveTable(workflowHeader(), a.workflowRows(shown), term.Dim.Of(tally(shown)))
+		}
+		if stale = len(a.link.backlog) > 0; stale {
+			continue
+		}
+		select {
+		case <-a.link.events:
+			stale = true
+		case <-clock:
+		case <-a.link.Done():
+			return client.ErrClosed
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil // the failed write is reported for every command
+}
+
+// printChanges prints the rows that differ in more than their time, oldest first. A deleted chat's read "gone".
+func (a *app) printChanges(before, now []messages.Workflow) {
+	const idColumn, stateColumn, timeColumn = 0, 3, 6
+	known := map[string][]term.Span{}
+	earlier := a.workflowRows(before)
+	for _, row := range earlier {
+		known[row[idColumn].Text] = row
+	}
+	var changed [][]term.Span
+	for _, row := range slices.Backward(a.workflowRows(now)) {
+		was := known[row[idColumn].Text]
+		if was != nil {
+			was[timeColumn] = row[timeColumn]
+		}
+		if !slices.Equal(was, row) {
+			changed = append(changed, row)
+		}
+		delete(known, row[idColumn].Text)
+	}
+	for _, row := range earlier {
+		if known[row[idColumn].Text] != nil && row[stateColumn].Text == messages.WorkRunning {
+			row[stateColumn].Text, row[len(row)-1].Text = "gone", ""
+			changed = append(changed, row)
+		}
+	}
+	a.Out.Table(nil, changed)
+}
+
+func tally(list []messages.Workflow) string {
+	running, duplicates := 0, 0
+	for _, w := range list {
+		if w.State == messages.WorkRunning {
+			running++
+		}
+		if len(w.DuplicateOf) > 0 {
+			duplicates++
+		}
+	}
+	text := count(running, "workflow") + " running"
+	if duplicates > 0 {
+		text += ", " + count(duplicates, "duplicate")
+	}
+	return text + ". Ctrl-C leaves."
+}
