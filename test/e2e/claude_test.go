@@ -230,9 +230,8 @@ func TestClaudeIdleAgentStopsAndResumes(t *testing.T) {
 	c := r.Up()
 	chat := c.Named("dozy")
 	turn := chat.Send("SLOW 1").Result().Outcome.TurnSeq // a turn outlasts the limit unharmed
-	rig.Await(c, func(r *messages.Record) bool {
-		return r.Seq > turn && r.Kind == record.KindStatus && bytes.Contains(r.Msg, []byte(`"idle"`))
-	})
+	rig.Await(c, func(r *messages.Record) bool { return r.Seq > turn && r.Kind == record.KindStopped })
+	assert.Equal(t, messages.StatusIdle, chat.Info().Status)
 	r.AssertGone("stream-json")
 	assert.Zero(t, rig.Ask[messages.DaemonStatus](c, messages.GetStatus{}).LiveAgents)
 	assert.Equal(t, "History: SLOW 1 | HISTORY", chat.Say("HISTORY"))
