@@ -16,6 +16,8 @@ type messageFrame struct {
 	UUID    string  `json:"uuid"`
 	Parent  string  `json:"parent_tool_use_id"`
 	Message message `json:"message"`
+	// Error marks a frame that only words a failure, which the turn's result repeats.
+	Error jsonx.Raw `json:"error"`
 	// Detail repeats a tool's result, and is read only for a subagent's.
 	Detail jsonx.Raw `json:"tool_use_result"`
 }
@@ -79,6 +81,9 @@ func (t *translator) onAssistant(f *messageFrame, out *agent.Output) {
 		if m.Model != syntheticModel && m.Usage.total() > 0 {
 			t.contextTokens = m.Usage
 		}
+	}
+	if f.Parent == "" && m.Model == syntheticModel && lenient[string](f.Error) != "" {
+		return
 	}
 	for i := range m.Content {
 		b := &m.Content[i]

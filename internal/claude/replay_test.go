@@ -106,7 +106,8 @@ func replayProcess(t *testing.T, lines []recorded, seen map[string]bool) *proces
 }
 
 func (p *process) hear(msg jsonx.Raw) {
-	if at(msg, "type") == "assistant" && at(msg, "parent_tool_use_id") == "null" {
+	failure := lenient[messageFrame](msg).Error != nil // its words belong to the turn's error
+	if at(msg, "type") == "assistant" && at(msg, "parent_tool_use_id") == "null" && !failure {
 		for _, b := range lenient[[]jsonx.Raw]([]byte(at(msg, "message", "content"))) {
 			p.words[record.KindMessageChunk] += at(b, "text")
 			p.words[record.KindThoughtChunk] += at(b, "thinking")

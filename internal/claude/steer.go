@@ -16,6 +16,9 @@ type steer struct {
 	later bool
 	// withdrawals counts the requests to take it back that have no answer yet.
 	withdrawals int
+	// doubtful is set once a withdrawal was answered "false". Claude Code says that, too,
+	// of a steer that it has taken from its queue, and then drops it unread all the same.
+	doubtful bool
 	// gone is set once it has left the queue unread. Only a withdrawal's answer, which comes second, says why.
 	gone bool
 }
@@ -80,6 +83,8 @@ func (t *translator) onSteerLifecycle(f *lifecycleFrame, out *agent.Output) {
 		t.steerRead(s.uuid, out)
 	case f.State == "cancelled" && s.withdrawals > 0:
 		s.gone = true
+	case f.State == "cancelled" && s.doubtful:
+		t.settle(s, agent.Withdrawn, out)
 	case f.State == "cancelled" || f.State == "discarded":
 		t.settle(s, agent.Dropped, out)
 	case f.State == "refused":
@@ -108,6 +113,8 @@ func (t *translator) withdraw(c agent.Withdraw, out *agent.Output) {
 		case !slices.Contains(t.steers, s):
 		case confirmed:
 			t.settle(s, agent.Withdrawn, out)
+		case !s.gone && !r.failed():
+			s.doubtful = true // its next lifecycle frame decides
 		case !s.gone:
 			out.Emit(agent.SteerFate{PromptID: s.id, Fate: agent.Kept})
 		case s.withdrawals == 0:

@@ -46,10 +46,11 @@ func TestSteerRaces(t *testing.T) {
 		want   string
 	}{
 		"confirmed before the lifecycle": {[]string{doWithdraw, yes, cancelled}, "s:withdrawn"},
-		"refused, then read":             {[]string{doWithdraw, no, read}, "s:kept s:read"},
+		"refused, then read":             {[]string{doWithdraw, no, read}, "s:read"},
+		"refused, yet dropped unread":    {[]string{doWithdraw, ourResult, no, cancelled}, "p:end_turn s:withdrawn"},
 		"read, then refused":             {[]string{doWithdraw, read, no}, "s:read"},
 		"an error keeps it":              {[]string{doWithdraw, refusal("no")}, "s:kept"},
-		"a second try":                   {[]string{doWithdraw, no, doWithdraw, cancelled, yes}, "s:kept s:withdrawn"},
+		"a second try":                   {[]string{doWithdraw, no, doWithdraw, cancelled, yes}, "s:withdrawn"},
 		"a cancel wins":                  {[]string{doCancel, doWithdraw, cancelled, no}, "s:dropped"},
 		"the answer is lost":             {[]string{doWithdraw, cancelled, ourResult}, "s:dropped p:end_turn"},
 		"the answer comes late":          {[]string{doWithdraw, ourResult, cancelled, yes}, "p:end_turn s:withdrawn"},
