@@ -90,7 +90,7 @@ func (c *Chat) reconnect(from Ticket, server string) {
 			c.refuse(from, err)
 			return
 		}
-		if i := listed(); i >= 0 && c.Row.MCPServers[i].Status != "connected" {
+		if i := listed(); i >= 0 && c.process.phase == up && c.Row.MCPServers[i].Status != "connected" {
 			servers := slices.Clone(c.Row.MCPServers)
 			servers[i].Status = "connected"
 			c.log(record.KindTools, record.Tools{Reconnected: server, MCPServers: servers})
@@ -106,6 +106,10 @@ func (c *Chat) stopWorkflow(from Ticket, id string) {
 	}
 	key := c.newID()
 	c.ask(key, agent.StopSubagent{Key: key, ID: id}, stopTimeout, func(err *messages.Error) {
-		c.step.Replies = append(c.step.Replies, Reply{To: from, Result: messages.Empty{}, Err: err})
+		if err != nil {
+			c.refuse(from, err)
+		} else {
+			c.reply(from, messages.Empty{})
+		}
 	})
 }

@@ -15,9 +15,9 @@ import (
 // The fields that a script shows, where they are set. A record's first value is shown without its key.
 var (
 	recordFields = strings.Fields(`promptId to configId value modeId modelId policy agentSessionId status detail reason
-		position held fromAgent outcome optionId cancelled parentId from at`)
-	replyFields   = strings.Fields(`promptId state position held stopReason status withdrawn duplicate reason retryable ok removed purged`)
-	commandFields = strings.Fields(`PromptID FromAgent Key OptionID ModeID ModelID ConfigID Value Resume Fork ForkAt Mode Model Config`)
+		position held fromAgent outcome optionId cancelled parentId from at steer order next back reconnected`)
+	replyFields   = strings.Fields(`promptId state position held stopReason status withdrawn duplicate reason retryable ok sent removed purged steer`)
+	commandFields = strings.Fields(`PromptID FromAgent Key OptionID ModeID ModelID ConfigID Value Resume Fork ForkAt Mode Model Config Recap Server ID`)
 )
 
 // describe gives a step's effects in the order in which they are carried out.
@@ -45,6 +45,12 @@ func (w *world) describe(step *chat.Step) (lines []string) {
 	for _, command := range step.Commands {
 		add("send", append([]string{strings.TrimPrefix(fmt.Sprintf("%T", command), "agent.")}, pick(jsonx.Must(command), commandFields)...))
 	}
+	for _, fate := range step.Steers {
+		add("steer", []string{fate.PromptID, string(fate.Fate)})
+	}
+	for i := range step.Workflows {
+		add("workflow", pick(jsonx.Must(step.Workflows[i]), strings.Fields("subagentSessionId state name args tokens")))
+	}
 	if step.StopAgent {
 		add("stop", []string{"agent"})
 	}
@@ -61,7 +67,9 @@ func describeRecord(r messages.Record) string {
 	values := pick(r.Msg, recordFields)
 	if r.Dir == record.DirIn {
 		update, _ := record.ParseUpdate(r.Kind, r.Msg)
-		values = []string{"text=" + update.Text}
+		if values = nil; update.Text != "" {
+			values = []string{"text=" + update.Text}
+		}
 	}
 	if len(values) == 0 {
 		return r.Kind
@@ -78,17 +86,22 @@ func describeReply(reply chat.Reply) []string {
 	return append(words, pick(jsonx.Must(reply.Result), replyFields)...)
 }
 
-// show gives fields of the summary, or "queue", "alarms" or "atRest".
+// show gives fields of the summary, or "queue", "texts", "steers", "context", "alarms" or "atRest".
 func (w *world) show(names []string) string {
 	row := w.chat.Summary()
 	fields := fieldsOf(jsonx.Must(row))
-	var queue, alarms []string
+	var queue, texts, steers, alarms []string
 	for _, waiting := range row.Queue {
 		if waiting.Held {
 			waiting.PromptID += "(held)"
 		}
-		queue = append(queue, waiting.PromptID)
+		queue, texts = append(queue, waiting.PromptID), append(texts, waiting.Prompt)
 	}
+	detail := w.chat.Detail()
+	for _, steer := range detail.Steers {
+		steers = append(steers, steer.PromptID)
+	}
+	fields["texts"], fields["steers"], fields["context"] = texts, steers, fieldsOf(jsonx.Must(detail.ContextBreakdown))["totalTokens"]
 	for alarm, after := range w.alarms {
 		alarms = append(alarms, fmt.Sprintf("%s(%s)", alarm.Kind, after))
 	}

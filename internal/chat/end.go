@@ -42,7 +42,11 @@ func (c *Chat) Shutdown() Step {
 	}
 	if c.Row.Turn != nil && !c.turn.withAgent {
 		c.process.leaves = messages.StatusIdle
-		c.failTurn(rpcerr.With(c.closing, jsonx.Object{"sent": false}), sourceDaemon, detailNotSent)
+		if f := c.turn.failover; f != nil { // the first agent may have had the prompt
+			c.failTurn(f.cause, sourceProcess, f.cause.Reason())
+		} else {
+			c.failTurn(rpcerr.With(c.closing, jsonx.Object{"sent": false}), sourceDaemon, detailNotSent)
+		}
 	}
 	c.wind(c.closing)
 	return c.finish()

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -49,8 +50,20 @@ func (c *Chat) failOver(cause *messages.Error, died bool) bool {
 	c.logDurably(record.KindFailover, move)
 	c.dropPermissions(true)
 	c.stopAgent(stopRestart)
+	c.process.replaced = c.process.phase != absent
 	c.turn = turn{failover: &failover{cause: cause, back: back}}
 	return true
+}
+
+// describesAgent reports whether an event tells of the agent's own state, which a failover has cleared.
+func describesAgent(event agent.Event) bool {
+	switch e := event.(type) {
+	case agent.Servers, agent.ModeChanged:
+		return true
+	case agent.Update:
+		return e.Kind == record.KindSessionInfo || e.Kind == record.KindConfigOptions
+	}
+	return false
 }
 
 // failBack undoes a failover whose agent did not start, and returns the error that the turn fails with.
@@ -82,7 +95,9 @@ func Recap(records []messages.Record, promptID string) []messages.Block {
 				said = p.Text
 			}
 		case record.SteerEnd:
-			said = steers[p.PromptID]
+			if r.Kind == record.KindSteerRead {
+				said = steers[p.PromptID]
+			}
 		}
 		if text := r.ReplyText(); text != "" {
 			if !replying {

@@ -97,8 +97,10 @@ func (s *State) applySetting(seq, at int64, payload any) {
 	case record.Failover:
 		s.Row.Harness, s.Row.Family, s.Row.Model, s.Row.CurrentModeID, s.Row.MCPServers = p.To, p.Family, p.Model, p.Mode, nil
 		s.Model, s.Effort, s.Config, s.Context = p.Model, p.Effort, p.Config, nil
-		if p.Back && p.AgentSessionID != s.Resume.ID {
-			s.Resume = Conversation{ID: p.AgentSessionID}
+		if !p.Back {
+			s.Left = &Left{s.Resume, s.ForkFrom}
+		} else if s.Left != nil {
+			s.Resume, s.ForkFrom = s.Left.Resume, s.Left.ForkFrom
 		}
 	case record.Renamed:
 		s.Row.Name = p.To
@@ -149,6 +151,16 @@ func (s *State) applyProcess(at int64, kind string, payload any) {
 	}
 }
 
+// moveForkPoint takes in a turn that has ended, unless a copy would be cut off before it.
+func (s *State) moveForkPoint(seq int64) {
+	switch from := s.ForkFrom; {
+	case s.Resume.ID == "":
+		s.ForkSeq = seq
+	case from.At == "" || from.ID != s.Resume.ID || (s.Mark != "" && s.Mark != from.At):
+		s.ForkSeq, s.ForkFrom = seq, Conversation{ID: s.Resume.ID, Copy: true, At: s.Mark}
+	}
+}
+
 func (s *State) applyTurn(seq, at int64, payload any) {
 	switch p := payload.(type) {
 	case record.TurnStarted:
@@ -157,12 +169,12 @@ func (s *State) applyTurn(seq, at int64, payload any) {
 		s.Row.TurnCount++
 		s.Row.StateSeq++
 	case record.TurnEnd:
-		s.Deaths = 0
-		if s.Resume.ID != "" && (p.AgentMark != "" || s.ForkFrom.ID != s.Resume.ID) {
-			s.ForkFrom = Conversation{ID: s.Resume.ID, Copy: true, At: cmp.Or(p.AgentMark, s.Resume.At)}
-		}
+		s.Deaths, s.Mark = 0, p.AgentMark
 	case record.TurnResult:
-		s.Row.Turn, s.Current, s.Row.HeardAt, s.Row.Unread, s.ForkSeq = nil, nil, 0, true, seq
+		if p.Status != messages.TurnFailed {
+			s.moveForkPoint(seq)
+		}
+		s.Row.Turn, s.Current, s.Row.HeardAt, s.Row.Unread, s.Mark, s.Left = nil, nil, 0, true, "", nil
 		s.Row.LastTurn = &messages.LastTurn{
 			TurnID: p.TurnID, PromptID: p.PromptID, Status: p.Status, StopReason: p.StopReason,
 			ErrorText: p.ErrorText, Detail: p.Detail, EndedAt: at,

@@ -16,6 +16,10 @@ const maxMerged = 64 << 10
 // Hear handles what the agent said, in order.
 func (c *Chat) Hear(events []agent.Event) Step {
 	for len(events) > 0 {
+		if c.process.replaced && describesAgent(events[0]) {
+			events = events[1:]
+			continue
+		}
 		if update, ok := events[0].(agent.Update); ok {
 			merged := mergeChunks(&update, events[1:])
 			c.logUpdate((*record.Update)(&update))

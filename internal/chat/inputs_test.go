@@ -68,9 +68,12 @@ func (w *world) do(line string) bool {
 	switch in.verb {
 	case "create":
 		w.rules.ModelAtStart = in.has("model-at-start")
+		if in.has("fallback") {
+			w.rules.Fallback = chat.Fallback{Harness: "spare"}
+		}
 		w.chat.Rules = w.rules
 		w.carryOut(w.chat.Create(w.ticket(), in.caller(), record.Created{
-			Name: "one", Policy: messages.Policy(cmp.Or(in.options["policy"], "ask")), Mode: in.options["mode"],
+			Name: "one", Harness: "main", Policy: messages.Policy(cmp.Or(in.options["policy"], "ask")), Mode: in.options["mode"],
 		}))
 	case "fork": // the script goes on in the child
 		forked, seq := w.chat.ForkPoint()
@@ -83,9 +86,11 @@ func (w *world) do(line string) bool {
 	case "prompt":
 		w.carryOut(w.chat.Prompt(w.ticket(), in.caller(), chat.Prompt{
 			Blocks:  messages.Text("do " + in.word(0)),
-			Options: messages.PromptOptions{PromptID: in.word(0), SteerOnly: in.has("steer-only")},
+			Options: messages.PromptOptions{PromptID: in.word(0), Steer: in.has("steer"), SteerOnly: in.has("steer-only")},
 			Earlier: w.endingInLog(in.word(0)),
 		}))
+	case "withdraw":
+		w.carryOut(w.chat.Withdraw(in.word(0)))
 	case "disconnect":
 		w.chat.Forget("conn")
 		clear(w.unanswered)
@@ -123,7 +128,12 @@ func (w *world) requestFor(in input) any {
 	case "config":
 		return &messages.SetConfigOption{ConfigID: in.word(0), Value: jsonx.Must(in.word(1))}
 	case "queue":
-		return &messages.EditQueue{Op: in.word(0), PromptID: in.word(1)}
+		index, _ := strconv.Atoi(in.word(2))
+		return &messages.EditQueue{Op: in.word(0), PromptID: in.word(1), Index: &index, Text: new(in.word(2))}
+	case "reconnect":
+		return &messages.ReconnectMCP{Server: in.word(0)}
+	case "stop-workflow":
+		return &messages.StopWorkflow{SubagentID: in.word(0)}
 	case "remove":
 		return &messages.RemoveQueued{PromptID: in.word(0)}
 	case "respond":
@@ -177,7 +187,9 @@ func (w *world) speak(in input) bool {
 		code, _ := strconv.Atoi(in.word(0))
 		events = []agent.Event{agent.Exited{Exit: record.Exit{Code: &code}, Stderr: in.options["stderr"]}}
 	case p.ready:
-		events = p.work(in)
+		if events = p.work(in); events == nil {
+			events = slices.Concat(w.decide(in), report(in))
+		}
 	default:
 		events = p.start(in)
 	}
@@ -191,7 +203,7 @@ func (p *process) start(in input) []agent.Event {
 	switch in.verb {
 	case "ready":
 		p.ready = true
-		return []agent.Event{agent.Ready{PID: 7, Modes: &messages.Modes{
+		return []agent.Event{agent.Ready{PID: 7, Steering: !in.has("plain"), Withdraws: !in.has("plain"), Reconnects: !in.has("plain"), Modes: &messages.Modes{
 			CurrentModeID:  cmp.Or(p.launch.Mode, "default"),
 			AvailableModes: []messages.Mode{{ID: "default"}, {ID: "plan"}, {ID: "acceptEdits"}},
 		}}}
@@ -207,6 +219,8 @@ func (p *process) work(in input) (events []agent.Event) {
 	var failure *messages.Error
 	if in.has("error") {
 		failure = rpcerr.Internal("agent_error", "it went wrong")
+	} else if in.has("limit") {
+		failure = rpcerr.Internal("agent_error", "You've hit your limit")
 	}
 	switch {
 	case in.verb == "conversation":
@@ -237,6 +251,48 @@ func (p *process) work(in input) (events []agent.Event) {
 		return append(events, agent.Background{Tasks: tasks})
 	}
 	return events
+}
+
+// decide gives a fate to the steer that is named, or else to the oldest.
+func (w *world) decide(in input) []agent.Event {
+	p := w.process
+	fate := map[string]agent.Fate{"reads": agent.Read, "gives-back": agent.Withdrawn, "keeps": agent.Kept, "drops": agent.Dropped, "refuses": agent.Refused}[in.verb]
+	answers := fate == agent.Withdrawn || fate == agent.Kept
+	i := slices.IndexFunc(p.steers, func(id string) bool { return id == cmp.Or(in.word(0), id) && (!answers || p.withdrawing[id]) })
+	if fate == "" || i < 0 {
+		return nil
+	}
+	id := p.steers[i]
+	if delete(p.withdrawing, id); fate != agent.Kept {
+		p.steers = slices.Delete(p.steers, i, i+1)
+	}
+	if fate == agent.Read {
+		require.False(w.t, w.ran[id], "steer %s is read after it ran", id)
+		w.ran[id], p.turn = true, cmp.Or(p.turn, new(string))
+	}
+	return []agent.Event{agent.SteerFate{PromptID: id, Fate: fate}}
+}
+
+// report is what an agent may say at any time.
+func report(in input) []agent.Event {
+	switch in.verb {
+	case "server":
+		return []agent.Event{agent.Servers{{Name: in.word(0), Status: in.word(1)}}}
+	case "tool":
+		return []agent.Event{agent.Update{Kind: record.KindToolCall, Body: jsonx.Raw(`{}`)}}
+	case "context":
+		return []agent.Event{agent.Update{Kind: record.KindSessionInfo, Body: jsonx.Raw(`{"_meta":{"acpmux":{"contextBreakdown":{"totalTokens":` + in.word(0) + `}}}}`)}}
+	case "subagent":
+		event := record.Subagent{ID: in.word(0), Kind: in.options["kind"], Work: messages.Work{State: in.word(1), Name: in.options["name"]}}
+		if args, ok := in.options["args"]; ok {
+			event.Args = []byte(args)
+		}
+		if tokens, err := strconv.ParseInt(in.options["tokens"], 10, 64); err == nil {
+			event.Tokens = &tokens
+		}
+		return []agent.Event{agent.Update(event.Update(record.KindSubagentProgress))}
+	}
+	return nil
 }
 
 // permission reads "KEY KIND", and the words for-person, background and question.

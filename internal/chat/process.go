@@ -47,6 +47,8 @@ type process struct {
 	background int
 	backingOff bool
 	idling     bool
+	// replaced is set while the process of a harness that the chat has left is ending.
+	replaced bool
 }
 
 func (c *Chat) needsAgent() bool {
@@ -178,7 +180,7 @@ func (c *Chat) exited(exit agent.Exited) {
 	if was.phase == absent {
 		return
 	}
-	c.process.phase, c.process.background = absent, 0
+	c.process.phase, c.process.background, c.process.replaced = absent, 0, false
 	c.setAlarm(alarmStart, "", 0)
 	err := exitError(&exit, was.phase)
 	if was.phase == stopping {

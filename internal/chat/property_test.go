@@ -29,6 +29,10 @@ var anyInput = []string{
 	"policy ask|approve-edits|deny-all", "mode plan|other", "model m1|m2", "config effort|mode high", "rename two",
 	"agent answers ok|error", "agent exits 0|1", "agent cannot-resume|cannot-start", "ring start|cancel|idle|setting", "ring backoff",
 	"kill now|now|now|now|purge", "shutdown|disconnect|cancel", "restart lose=0|lose=1|lose=9",
+	"prompt r|s|t|u steer", "prompt r|s|t|u|v|w|x steer|steer-only", "withdraw r|s|t|u", "withdraw r|s|a",
+	"agent reads|drops|refuses", "agent gives-back|keeps", "queue send_now|interrupt|move|update a|b|i|r|s 0|1|9",
+	"agent ends limit", "agent tool", "agent context 1|2", "agent server db failed|connected", "reconnect db", "ring ask",
+	"agent subagent w1|w2 running|running|completed kind=workflow|kind=plain", "stop-workflow w1",
 }
 
 func drawInput(t *rapid.T) string {
@@ -63,7 +67,7 @@ func TestPromisesHoldForAnyInputs(t *testing.T) {
 			}
 			return do("agent ready")
 		}
-		do(rapid.SampledFrom([]string{"create", "create model-at-start"}).Draw(t, "create"))
+		do(rapid.SampledFrom([]string{"create", "create model-at-start", "create fallback"}).Draw(t, "create"))
 		for _, line := range rapid.SliceOfN(rapid.Custom(drawInput), 30, 120).Draw(t, "inputs") {
 			do(line)
 			if rapid.Bool().Draw(t, "obey") { // or few runs would get as far as a turn
@@ -77,12 +81,13 @@ func TestPromisesHoldForAnyInputs(t *testing.T) {
 		// With an agent that does its part, all that is open comes to an end.
 		for range 2 { // a turn that was doomed may hold the queue once more
 			do("queue resume")
-			for steps := 0; obey() || do("ring backoff") || do("agent answers") || do("agent ends"); steps++ {
+			for steps := 0; obey() || do("ring backoff") || do("agent answers") || do("agent ends") || do("agent reads"); steps++ {
 				require.Less(t, steps, 1000, "the chat never comes to rest")
 			}
 		}
 		require.Empty(t, w.unanswered, "requests with no reply")
 		require.Nil(t, w.chat.Summary().Turn)
+		require.Empty(t, w.chat.Steers)
 		do("shutdown")
 		do("agent exits")
 		require.True(t, w.chat.AtRest() && w.chat.Settled())

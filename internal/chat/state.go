@@ -22,9 +22,13 @@ type State struct {
 
 	// Resume is the conversation that the next start goes on with.
 	Resume Conversation `json:"resume,omitzero"`
-	// ForkSeq ends the last finished turn, and ForkFrom is that point in the agent's own terms.
+	// ForkSeq ends the last turn that a copy of the conversation would remember, and ForkFrom is that point in the agent's own terms.
 	ForkSeq  int64        `json:"forkSeq"`
 	ForkFrom Conversation `json:"forkFrom,omitzero"`
+	// Mark is the agent's name for the end of the turn whose result comes next.
+	Mark string `json:"mark,omitzero"`
+	// Left is what this turn's failover returns to if the fallback does not start.
+	Left *Left `json:"left,omitzero"`
 
 	Agent record.AgentUp `json:"agent,omitzero"`
 	Usage jsonx.Raw      `json:"usage,omitzero"`
@@ -50,6 +54,12 @@ type Conversation struct {
 	// Copy is set while it is a parent's, to be copied up to the mark At.
 	Copy bool   `json:"copy,omitzero"`
 	At   string `json:"at,omitzero"`
+}
+
+// Left holds the conversations of the harness that a failover has left.
+type Left struct {
+	Resume   Conversation `json:"resume,omitzero"`
+	ForkFrom Conversation `json:"forkFrom,omitzero"`
 }
 
 // Waiting is a prompt in the queue.

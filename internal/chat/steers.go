@@ -85,7 +85,7 @@ func (c *Chat) steerFate(fate agent.SteerFate) {
 		c.settle(steer.PromptID, nil, nil)
 	default:
 		steer.Steer, steer.TurnID = false, c.newID()
-		if fate.Fate == agent.Refused {
+		if fate.Fate == agent.Refused && !c.cancelling && c.process.phase == up {
 			c.enqueue(steer)
 			break
 		}

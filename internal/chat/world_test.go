@@ -41,6 +41,9 @@ type world struct {
 	// permissions maps the agent's keys to the chat's ids.
 	permissions map[string]string
 
+	// unread and workflows are what the steer queue and the index have been told.
+	unread, workflows map[string]bool
+
 	alarms  map[chat.Alarm]time.Duration
 	process *process
 }
@@ -52,8 +55,11 @@ type process struct {
 	stopping bool
 	// turn is the prompt id of its open turn, which is empty for one of its own.
 	turn *string
-	// settings are the keys of the changes that it has yet to answer.
+	// settings are the keys of the commands that it has yet to answer.
 	settings []string
+	// steers wait in its own queue, and withdrawing are those that it has been asked for.
+	steers      []string
+	withdrawing map[string]bool
 }
 
 func newWorld(t require.TestingT) *world {
@@ -71,7 +77,7 @@ func (w *world) wake() {
 		w.ids++
 		return fmt.Sprint("id", w.ids)
 	})
-	w.chat.Rules = w.rules
+	w.chat.Rules, w.unread, w.workflows = w.rules, map[string]bool{}, map[string]bool{}
 	w.unanswered, w.alarms, w.process = map[chat.Ticket]bool{}, map[chat.Alarm]time.Duration{}, nil
 }
 
@@ -95,7 +101,7 @@ func (w *world) carryOut(step chat.Step) {
 	for _, reply := range step.Accepted {
 		require.True(w.t, w.unanswered[reply.To], "request %d is accepted after its reply", reply.To.Token)
 		id := reply.Result.(*messages.PromptAccepted).PromptID
-		require.True(w.t, w.durable(id, record.KindQueued, record.KindTurnStarted), "prompt %s is accepted before it is on disk", id)
+		require.True(w.t, w.durable(id, record.KindQueued, record.KindTurnStarted, record.KindUserMessage), "prompt %s is accepted before it is on disk", id)
 		w.accepted[id] = true
 	}
 	for _, reply := range step.Replies {
@@ -108,6 +114,7 @@ func (w *world) carryOut(step chat.Step) {
 			delete(w.alarms, set.Alarm)
 		}
 	}
+	w.follow(&step)
 	for _, command := range step.Commands {
 		w.command(command)
 	}
@@ -116,12 +123,28 @@ func (w *world) carryOut(step chat.Step) {
 	}
 	if step.StartAgent != nil {
 		require.Nil(w.t, w.process, "a second process is started")
-		w.process = &process{launch: *step.StartAgent}
+		w.process = &process{launch: *step.StartAgent, withdrawing: map[string]bool{}}
 	}
 	if w.purged = step.Purge; w.purged {
 		require.Nil(w.t, w.process, "the chat is purged before its process has ended")
 		require.Empty(w.t, w.unanswered, "the chat is purged with requests open")
 	}
+}
+
+func (w *world) follow(step *chat.Step) {
+	for _, news := range step.Steers {
+		if w.unread[news.PromptID] = true; news.Fate != chat.Unread && news.Fate != agent.Kept {
+			delete(w.unread, news.PromptID)
+		}
+	}
+	for i := range step.Workflows {
+		row := &step.Workflows[i]
+		if w.workflows[row.SubagentID] = true; row.State != messages.WorkRunning {
+			delete(w.workflows, row.SubagentID)
+		}
+	}
+	require.Len(w.t, w.unread, len(w.chat.Steers), "the steer queue's entries")
+	require.Len(w.t, w.workflows, len(w.chat.Workflows()), "the index's running rows")
 }
 
 func (w *world) persist(step *chat.Step) {
@@ -133,6 +156,9 @@ func (w *world) persist(step *chat.Step) {
 		}
 		payload := record.Decode(r.Kind, r.Msg)
 		require.NotNil(w.t, payload, "a %s record cannot be read back", r.Kind)
+		if move, ok := payload.(record.Failover); ok && !move.Back && w.chat.Current != nil {
+			delete(w.ran, w.chat.Current.PromptID) // the one case in which a prompt is sent again
+		}
 		if pending, ok := payload.(messages.PendingPermission); ok {
 			w.permissions[pending.Request.ToolCall.ToolCallID] = pending.PermissionID
 		}
@@ -151,6 +177,19 @@ func (w *world) command(command agent.Command) {
 		require.True(w.t, p.turn == nil || *p.turn == "", "prompt %s is sent during another's turn", c.PromptID)
 		require.True(w.t, w.durable(c.PromptID, record.KindTurnStarted), "prompt %s runs before its mark is on disk", c.PromptID)
 		w.ran[c.PromptID], p.turn = true, &c.PromptID
+	case agent.Steer:
+		require.False(w.t, w.ran[c.PromptID] || slices.Contains(p.steers, c.PromptID), "steer %s is sent twice", c.PromptID)
+		require.True(w.t, w.durable(c.PromptID, record.KindUserMessage), "steer %s is sent before it is on disk", c.PromptID)
+		p.steers = append(p.steers, c.PromptID)
+	case agent.Withdraw:
+		require.Contains(w.t, p.steers, c.PromptID, "the agent is asked for a steer that does not wait there")
+		p.withdrawing[c.PromptID] = true
+	case agent.SendNow:
+		p.settings = append(p.settings, c.Key)
+	case agent.Reconnect:
+		p.settings = append(p.settings, c.Key)
+	case agent.StopSubagent:
+		p.settings = append(p.settings, c.Key)
 	case agent.SetMode:
 		p.settings = append(p.settings, c.Key)
 	case agent.SetModel:
@@ -174,11 +213,15 @@ func (w *world) checkPrompts() {
 		if ending, ok := chat.EndingIn(r); ok {
 			places[ending.PromptID]++
 			require.False(w.t, ending.Status == "withdrawn" && w.ran[ending.PromptID], "prompt %s ran and is called withdrawn", ending.PromptID)
+			require.False(w.t, ending.StopReason == "steered" && !w.ran[ending.PromptID], "steer %s is called read", ending.PromptID)
 		}
 	}
 	row := w.chat.Summary()
 	for _, waiting := range row.Queue {
 		places[waiting.PromptID]++
+	}
+	for _, steer := range w.chat.Detail().Steers {
+		places[steer.PromptID]++
 	}
 	if row.Turn != nil {
 		places[row.Turn.PromptID]++
@@ -200,6 +243,7 @@ func (w *world) checkProcess() {
 	if row := w.chat.Summary(); w.process == nil {
 		require.Zero(w.t, row.AgentPID, "the chat names a process that is gone")
 		require.Zero(w.t, row.PendingPermissions, "a permission is pending for no agent")
+		require.Empty(w.t, w.workflows, "a workflow runs in no agent")
 		require.NotEqual(w.t, messages.StatusReady, row.Status)
 	} else {
 		require.False(w.t, w.chat.AtRest(), "the chat would sleep while its process runs")
