@@ -10,9 +10,9 @@ import (
 
 // pastSteer is a steer and its fate: "unread", "read", "withdrawn" or "queued".
 type pastSteer struct {
-	PromptID string
-	Prompt   string
-	Fate     string
+	PromptID string `json:"promptId"`
+	Prompt   string `json:"prompt"`
+	Fate     string `json:"fate"`
 }
 
 // history folds a log into turns. A steer or a subagent stays with the turn it began in, whenever it ends.
@@ -65,10 +65,10 @@ func (h *history) add(rec *messages.Record) bool {
 }
 
 type pastFailover struct {
-	From   string
-	To     string
-	Reason string
-	Back   bool
+	From   string `json:"from"`
+	To     string `json:"to"`
+	Reason string `json:"reason"`
+	Back   bool   `json:"back,omitzero"`
 }
 
 // notes counts what happened in a turn besides its prompt and reply.

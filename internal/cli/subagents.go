@@ -12,8 +12,8 @@ import (
 
 // subagent is what the events of a subagent or a workflow have said so far.
 type subagent struct {
-	ID       string
-	Workflow bool
+	ID       string `json:"id"`
+	Workflow bool   `json:"workflow"`
 	messages.Work
 	announced bool
 }
@@ -57,7 +57,7 @@ func (s *subagent) outcome() string {
 	if s.Tokens != nil {
 		costs = append(costs, compact(*s.Tokens)+" tokens")
 	}
-	if s.ElapsedMs != nil {
+	if s.ElapsedMs != nil && *s.ElapsedMs >= 1000 {
 		costs = append(costs, span(time.Duration(*s.ElapsedMs)*time.Millisecond))
 	}
 	text := strings.Join(append([]string{s.label() + " " + s.State}, costs...), ", ")
@@ -77,6 +77,9 @@ func (v *view) subagent(rec *messages.Record) {
 		case !s.announced && event.Name != "" && (!s.Workflow || rec.Kind != record.KindSubagentSpawned):
 			s.announced = true
 			v.line(term.Cyan, "◆ %s started", s.label())
+			if !s.Workflow {
+				v.tools[event.ToolCallID] = s.label() // this line stands for the call's own
+			}
 		}
 	}
 }

@@ -148,7 +148,7 @@ func (v *view) tool(rec *messages.Record) {
 	if update.Subagent != "" {
 		indent = "  "
 	}
-	if rec.Kind == record.KindToolCall {
+	if _, shown := v.tools[call.ToolCallID]; rec.Kind == record.KindToolCall && !shown {
 		v.line(term.Cyan, "%s• %s", indent, title)
 	}
 	v.tools[call.ToolCallID], v.activity = title, title
