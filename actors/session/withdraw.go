@@ -28,7 +28,9 @@ func (s *session) withdraw(call *mail.Call, promptID string) {
 		s.open[ticket].steer = &steer
 	}
 	// It takes its turn in the outbox, so that it cannot overtake the news of its own steer.
-	s.enqueue(delivery{then: func() { s.ctx.Request(s.steers(), &steerqueue.Withdraw{Ticket: ticket, PromptID: promptID}) }})
+	// The queue is spawned now: one spawned then might not know a steer whose fate is still in the outbox.
+	queue := s.steers()
+	s.enqueue(delivery{then: func() { s.ctx.Request(queue, &steerqueue.Withdraw{Ticket: ticket, PromptID: promptID}) }})
 }
 
 func (s *session) verdict(verdict *steerqueue.Verdict) {

@@ -47,13 +47,15 @@ type AskAgent struct {
 
 // Props makes the actor, with the steers that are unread already.
 func Props(setup *mail.Setup, unread []string) *actor.Props {
-	return setup.Props(func() actor.Actor {
-		q := &queue{unread: map[string]*steer{}}
-		for _, id := range unread {
-			q.unread[id] = &steer{}
-		}
-		return q
-	})
+	return setup.Props(func() actor.Actor { return newQueue(unread) })
+}
+
+func newQueue(unread []string) *queue {
+	q := &queue{unread: map[string]*steer{}}
+	for _, id := range unread {
+		q.unread[id] = &steer{}
+	}
+	return q
 }
 
 type queue struct {

@@ -1,0 +1,246 @@
+package daemon_test
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/rs/zerolog"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	acpmux "github.com/acpmux-actors/acpmux-actors"
+	"github.com/acpmux-actors/acpmux-actors/actors/steerqueue"
+	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// tree is the whole actor tree in a synctest bubble, with one chat on the demo agent.
+type tree struct {
+	*testing.T
+	*client.Client
+	// fault sees each message before its actor does. It may panic, or swallow the message by returning true.
+	fault   atomic.Pointer[func(self *actor.PID, message any) bool]
+	root    *actor.RootContext
+	notices atomic.Int64
+}
+
+const chat = "one"
+
+func withTree(t *testing.T, test func(*tree)) {
+	synctest.Test(t, func(t *testing.T) {
+		quiet := actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) })
+		tr := &tree{T: t, root: actor.NewActorSystem(quiet).Root}
+		defer func() { <-time.After(2 * time.Second) }() // the dead letter throttle would outlive the bubble
+		inject := func(next actor.ReceiverFunc) actor.ReceiverFunc {
+			return func(ctx actor.ReceiverContext, envelope *actor.MessageEnvelope) {
+				if fault := tr.fault.Load(); fault == nil || !(*fault)(ctx.Self(), envelope.Message) {
+					next(ctx, envelope)
+				}
+			}
+		}
+		config := acpmux.Config{Home: t.TempDir(), Env: []string{}, DefaultHarness: "demo", Middleware: []actor.ReceiverMiddleware{inject}}
+		d, err := acpmux.Spawn(tr.root, config, zerolog.Nop())
+		require.NoError(t, err)
+		defer func() { assert.NoError(t, d.Stop(context.Background())) }()
+		tr.Client, err = d.Connect(t.Context(), client.Options{OnEvent: func(event messages.Event) {
+			if _, ok := event.(*messages.WorkflowsChanged); ok {
+				tr.notices.Add(1)
+			}
+		}})
+		require.NoError(t, err)
+		defer func() { _ = tr.Close() }()
+		tr.do(messages.NewChat{Cwd: t.TempDir(), Options: messages.ChatOptions{Name: chat}}, nil)
+		test(tr)
+	})
+}
+
+// once runs act for the first message of type M to an actor of a kind, and swallows that message if act says so.
+func once[M any](t *tree, kind string, act func(self *actor.PID) bool) {
+	t.fault.Store(new(func(self *actor.PID, message any) bool {
+		_, wanted := message.(M)
+		name := self.Id[strings.LastIndexByte(self.Id, '/')+1:]
+		return wanted && strings.HasPrefix(name, kind) && t.fault.Swap(nil) != nil && act(self)
+	}))
+}
+
+func crash(*actor.PID) bool { panic("injected") }
+func lose(*actor.PID) bool  { return true }
+
+func (t *tree) do(request messages.Request, result any) {
+	require.NoError(t, t.Call(t.Context(), request, result))
+}
+
+// start returns once the request has gone as far as it can without time passing.
+func (t *tree) start(request messages.Request) *client.Pending {
+	pending, err := t.Start(t.Context(), request)
+	require.NoError(t, err)
+	synctest.Wait()
+	return pending
+}
+
+func prompt(text string) messages.Prompt {
+	return messages.Prompt{SessionID: chat, Blocks: messages.Text(text)}
+}
+
+// steer leaves the steer "s" unread for ten minutes.
+func (t *tree) steer() *client.Pending {
+	t.start(prompt("SLEEP 600"))
+	<-time.After(time.Second)
+	steer := prompt("wait")
+	steer.Options = messages.PromptOptions{PromptID: "s", SteerOnly: true}
+	return t.start(steer)
+}
+
+func (t *tree) withdraw() (edited messages.QueueEdited) {
+	t.do(messages.EditQueue{SessionID: chat, Op: messages.OpWithdraw, PromptID: "s"}, &edited)
+	return edited
+}
+
+func (t *tree) stopReason(pending *client.Pending) string {
+	var result messages.PromptResult
+	require.NoError(t, pending.Wait(t.Context(), &result))
+	return result.StopReason
+}
+
+func (t *tree) workflows() []messages.Workflow {
+	var list messages.WorkflowList
+	t.do(messages.ListWorkflows{IncludeEnded: true, Subscribe: true}, &list)
+	require.Len(t, list.Workflows, 1)
+	return list.Workflows
+}
+
+func TestAWithdrawOutlivesItsSteerQueue(t *testing.T) {
+	for _, arm := range []func(*tree, string, func(*actor.PID) bool){once[*steerqueue.Withdraw], once[*steerqueue.News]} {
+		withTree(t, func(t *tree) {
+			steer := t.steer()
+			arm(t, "steerqueue", crash)
+			edited := t.withdraw()
+			assert.Nil(t, t.fault.Load(), "the fault was injected")
+			assert.True(t, edited.OK)
+			assert.Equal(t, messages.Text("wait"), edited.Prompt)
+			assert.Equal(t, "withdrawn", t.stopReason(steer))
+			assert.False(t, t.withdraw().OK)
+		})
+	}
+}
+
+func TestASteerQueueThatAlwaysFailsHangsNothing(t *testing.T) {
+	withTree(t, func(t *tree) {
+		steer := t.steer()
+		t.fault.Store(new(func(self *actor.PID, message any) bool {
+			_, withdraw := message.(*steerqueue.Withdraw)
+			return withdraw && crash(self)
+		}))
+		assert.False(t, t.withdraw().OK)
+		assert.Equal(t, "steered", t.stopReason(steer))
+	})
+}
+
+func TestALostWithdrawIsPendingAndTheSteerIsRead(t *testing.T) {
+	withTree(t, func(t *tree) {
+		steer := t.steer()
+		once[*mail.Tell](t, "harness", lose)
+		began := time.Now()
+		edited := t.withdraw()
+		assert.Equal(t, 5*time.Second, time.Since(began))
+		assert.True(t, edited.Pending && !edited.OK)
+		assert.Equal(t, "steered", t.stopReason(steer))
+	})
+}
+
+func TestNothingIsAskedForASteerThatWasRead(t *testing.T) {
+	withTree(t, func(t *tree) {
+		require.Equal(t, "steered", t.stopReason(t.steer()))
+		t.fault.Store(new(func(_ *actor.PID, message any) bool {
+			if tell, ok := message.(*mail.Tell); ok {
+				assert.NotEqual(t, agent.Withdraw{PromptID: "s"}, tell.Command)
+			}
+			return false
+		}))
+		edited := t.withdraw()
+		assert.False(t, edited.OK || edited.Pending)
+	})
+}
+
+func TestAReconnectIsBoundedAndAWithdrawMeanwhileEndsTruthfully(t *testing.T) {
+	withTree(t, func(t *tree) {
+		t.do(prompt("MCP docs hang 45"), nil)
+		steer := t.steer()
+		began := time.Now()
+		reconnect := t.start(messages.ReconnectMCP{SessionID: chat, Server: "docs"})
+		assert.True(t, t.withdraw().Pending)
+
+		var refusal *messages.Error
+		require.ErrorAs(t, reconnect.Wait(t.Context(), nil), &refusal)
+		assert.Equal(t, 30*time.Second, time.Since(began))
+		assert.Equal(t, -32603, refusal.Code)
+		assert.Equal(t, "deadline_exceeded", refusal.Reason())
+
+		assert.Equal(t, "withdrawn", t.stopReason(steer))
+		synctest.Wait()
+		var detail messages.Detail
+		t.do(messages.GetInfo{SessionID: chat}, &detail)
+		assert.Equal(t, "failed", detail.MCPServers[0].Status)
+	})
+}
+
+func TestACancelDuringAReconnectKeepsTheProcess(t *testing.T) {
+	withTree(t, func(t *tree) {
+		t.do(prompt("MCP docs hang 25"), nil)
+		turn := t.start(prompt("HANG"))
+		t.start(messages.ReconnectMCP{SessionID: chat, Server: "docs"})
+		t.do(messages.Cancel{SessionID: chat}, nil)
+		assert.Equal(t, "cancelled", t.stopReason(turn))
+		var detail messages.Detail
+		t.do(messages.GetInfo{SessionID: chat}, &detail)
+		assert.Equal(t, messages.StatusReady, detail.Status)
+	})
+}
+
+func TestACrashOfTheIndexLosesNoRunningRowAndNoSubscriber(t *testing.T) {
+	withTree(t, func(t *tree) {
+		t.do(prompt(`WORKFLOW audit secs=600 {"pr":1}`), nil)
+		synctest.Wait()
+		before := t.workflows()
+		once[*mail.Call](t, "workflows", crash)
+		asked := t.start(messages.ListWorkflows{})
+		require.NoError(t, asked.Wait(t.Context(), nil), "the request that met the crash")
+		<-time.After(time.Second)
+		assert.Nil(t, t.fault.Load(), "the fault was injected")
+		assert.Positive(t, t.notices.Load())
+		assert.Equal(t, before, t.workflows())
+	})
+}
+
+func TestTheEndOfAHarnessOrOfItsChatDisconnectsItsWorkflows(t *testing.T) {
+	for name, arm := range map[string]func(*tree){
+		"harness panics": func(t *tree) { once[*mail.Tell](t, "harness", crash) },
+		"harness stopped": func(t *tree) {
+			once[*mail.Tell](t, "harness", func(self *actor.PID) bool { t.root.Stop(self); return true })
+		},
+		"chat panics": func(t *tree) { once[*mail.Call](t, "session", crash) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			withTree(t, func(t *tree) {
+				t.do(prompt("WORKFLOW audit secs=600"), nil)
+				synctest.Wait()
+				require.Equal(t, messages.WorkRunning, t.workflows()[0].State)
+				arm(t)
+				require.Error(t, t.Call(t.Context(), prompt("SAY hi"), nil))
+				<-time.After(time.Second)
+				row := t.workflows()[0]
+				assert.Equal(t, messages.WorkDisconnected, row.State)
+				assert.NotZero(t, row.EndedAt)
+				t.do(prompt("SAY hi"), nil)
+			})
+		})
+	}
+}
