@@ -77,21 +77,22 @@ func (c *Chat) failBack(err *messages.Error) *messages.Error {
 	return f.cause
 }
 
-// Recap retells what was said before a prompt, as a block to go ahead of it.
+// Recap retells what was said before a prompt, and the steers that its first try read, as a block to go ahead of it.
 func Recap(records []messages.Record, promptID string) []messages.Block {
 	const longest = 24 << 10
 	var told strings.Builder
-	steers, replying := map[string]string{}, false
+	steers, user, replying, reached := map[string]string{}, "User", false, false
 	for _, r := range records {
 		said := ""
 		switch p := record.Decode(r.Kind, r.Msg).(type) {
 		case record.Message:
-			if p.PromptID == promptID && !p.Steer {
-				return recapOf(told.String(), longest)
-			}
-			if p.Steer { // it counts only once it is read
+			switch {
+			case r.Kind != record.KindUserMessage:
+			case p.Steer: // it counts only once it is read
 				steers[p.PromptID] = p.Text
-			} else {
+			case p.PromptID == promptID:
+				user, reached = "User, adding to the new message", true
+			default:
 				said = p.Text
 			}
 		case record.SteerEnd:
@@ -99,14 +100,14 @@ func Recap(records []messages.Record, promptID string) []messages.Block {
 				said = steers[p.PromptID]
 			}
 		}
-		if text := r.ReplyText(); text != "" {
+		if text := r.ReplyText(); text != "" && !reached {
 			if !replying {
 				told.WriteString("\n\nAssistant: ")
 			}
 			told.WriteString(text)
 			replying = true
 		} else if said != "" {
-			told.WriteString("\n\nUser: " + said)
+			told.WriteString("\n\n" + user + ": " + said)
 			replying = false
 		}
 	}

@@ -38,7 +38,13 @@ func TestRecapTellsWhatTheAgentHadRead(t *testing.T) {
 	recap := chat.Recap(w.log, "b")
 	require.Len(t, recap, 1)
 	assert.Contains(t, recap[0].Text, ":\n\nUser: do a\n\nAssistant: onetwo\n\nUser: do s\n\nAssistant: three\n\nThe new message")
+}
+
+func TestRecapKeepsTheSteersThatTheFirstTryRead(t *testing.T) {
+	w := played(t, "create; agent ready; prompt a; agent says half; prompt s steer")
 	assert.Empty(t, chat.Recap(w.log, "a"))
+	require.True(t, w.do("agent reads"))
+	assert.Contains(t, chat.Recap(w.log, "a")[0].Text, ":\n\nUser, adding to the new message: do s\n\nThe new message")
 }
 
 func TestRecapKeepsTheEndOfALongConversation(t *testing.T) {
