@@ -155,3 +155,23 @@ func (c *Client) StopWorkflow(ctx context.Context, req messages.StopWorkflow) er
 func (c *Client) ReconnectMCP(ctx context.Context, req messages.ReconnectMCP) error {
 	return c.Call(ctx, req, nil)
 }
+
+// ReadTranscript reads a page of a chat as people see it.
+func (c *Client) ReadTranscript(ctx context.Context, req messages.ReadTranscript) (*messages.Transcript, error) {
+	return call[messages.Transcript](ctx, c, req)
+}
+
+// Find searches a chat as it is drawn.
+func (c *Client) Find(ctx context.Context, req messages.Find) (*messages.Found, error) {
+	return call[messages.Found](ctx, c, req)
+}
+
+// TakeOver makes a watched chat one that takes prompts.
+func (c *Client) TakeOver(ctx context.Context, req messages.TakeOver) (*messages.Summary, error) {
+	return call[messages.Summary](ctx, c, req)
+}
+
+// GetWebAccess returns the links to the page.
+func (c *Client) GetWebAccess(ctx context.Context, req messages.GetWebAccess) (*messages.WebAccess, error) {
+	return call[messages.WebAccess](ctx, c, req)
+}

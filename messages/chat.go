@@ -21,7 +21,8 @@ type ChatOptions struct {
 	Policy  Policy   `json:"policy,omitzero"`
 	Tags    []string `json:"tags,omitempty"`
 	// Ephemeral purges the chat when this connection closes.
-	Ephemeral bool `json:"ephemeral,omitzero"`
+	Ephemeral bool      `json:"ephemeral,omitzero"`
+	Adopt     *Adoption `json:"adopt,omitzero"`
 }
 
 // Opened is a chat that was created, forked or loaded.

@@ -83,3 +83,15 @@ func (StopWorkflow) Method() string { return "_acpmux/workflow_stop" }
 
 // Method implements [Request].
 func (ReconnectMCP) Method() string { return "_acpmux/mcp/reconnect" }
+
+// Method implements [Request].
+func (ReadTranscript) Method() string { return "_acpmux/transcript" }
+
+// Method implements [Request].
+func (Find) Method() string { return "_acpmux/find" }
+
+// Method implements [Request].
+func (TakeOver) Method() string { return "_acpmux/watch_take_over" }
+
+// Method implements [Request].
+func (GetWebAccess) Method() string { return "_acpmux/web_access" }

@@ -26,6 +26,10 @@ type Settings struct {
 	CancelTimeout     time.Duration
 	// AgentIdleTimeout is 0 for never. In [Source.Override], where 0 is unset, never is any negative value.
 	AgentIdleTimeout time.Duration
+	// WebSocket is read at the start only. Of an override, Listen counts.
+	WebSocket WebSocket
+	// WebRoots are where a client with web rights may make chats, besides the folders of existing ones.
+	WebRoots []string
 }
 
 // Source is where settings come from.
@@ -89,7 +93,10 @@ func (s Source) overridden(base Settings) Settings {
 	for id, h := range harnesses {
 		harnesses[id] = complete(h)
 	}
+	base.WebSocket.Listen = cmp.Or(over.WebSocket.Listen, base.WebSocket.Listen)
 	return Settings{
+		WebSocket:         base.WebSocket,
+		WebRoots:          base.WebRoots,
 		Harnesses:         harnesses,
 		DefaultHarness:    cmp.Or(over.DefaultHarness, base.DefaultHarness),
 		PermissionPolicy:  cmp.Or(over.PermissionPolicy, base.PermissionPolicy),
@@ -101,13 +108,7 @@ func (s Source) overridden(base Settings) Settings {
 
 // lookPath is exec.LookPath on Env. It passes over relative folders, which would depend on a chat's cwd.
 func (s Source) lookPath(name string) string {
-	var path string
-	for _, entry := range s.Env {
-		if value, ok := strings.CutPrefix(entry, "PATH="); ok {
-			path = value
-		}
-	}
-	for _, dir := range filepath.SplitList(path) {
+	for _, dir := range filepath.SplitList(Getenv(s.Env, "PATH")) {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
@@ -126,4 +127,22 @@ func policies() []messages.Policy {
 	return []messages.Policy{
 		messages.PolicyAsk, messages.PolicyApproveReads, messages.PolicyApproveEdits, messages.PolicyApproveAll, messages.PolicyDenyAll,
 	}
+}
+
+// Getenv looks a variable up in an environment, where the last entry wins.
+func Getenv(env []string, key string) string {
+	for _, entry := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(entry, key+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// ExpandHome replaces a leading ~/ with the HOME of an environment.
+func ExpandHome(path string, env []string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(Getenv(env, "HOME"), rest)
+	}
+	return path
 }

@@ -56,6 +56,10 @@ func (d *decoder) file(data []byte) {
 			s.PermissionPolicy = oneOf(d, f, policies()...)
 		case "agentStartTimeoutMs":
 			s.AgentStartTimeout = d.milliseconds(f, 1)
+		case "websocket":
+			s.WebSocket = d.websocket(f)
+		case "webRoots":
+			s.WebRoots = d.folders(f)
 		case "cancelTimeoutMs":
 			s.CancelTimeout = d.milliseconds(f, 1)
 		case "agentIdleTimeoutMs":

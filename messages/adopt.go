@@ -1,0 +1,17 @@
+package messages
+
+// Adoption takes in a conversation that began elsewhere. Adopting it again returns the same chat.
+type Adoption struct {
+	AgentSessionID string `json:"agentSessionId"`
+	Harness        string `json:"harness,omitzero"`
+	// IfLive says what to do if a running process holds it: "refuse" (the default), "fork" or "open".
+	IfLive string `json:"ifLive,omitzero"`
+	// Watch follows it read-only, until [TakeOver].
+	Watch bool `json:"watch,omitzero"`
+}
+
+// TakeOver makes a watched chat one that takes prompts. Result: [Summary].
+type TakeOver struct {
+	SessionID string `json:"sessionId"`
+	IfLive    string `json:"ifLive,omitzero"`
+}
