@@ -58,7 +58,11 @@ func (a *app) workflowRows(list []messages.Workflow) [][]term.Span {
 	rows := make([][]term.Span, len(list))
 	for i, w := range list {
 		id, chat, name, agents, tokens := w.SubagentID, w.ChatName, w.Name, "", ""
+		status := state(w.State)
 		if a.Out.IsTerminal() {
+			if len(w.DuplicateOf) > 0 { // a narrow screen has no room for the notes
+				status = term.Yellow.Of("duplicate")
+			}
 			id, chat, name = id[max(len(id)-8, 0):], term.Fit(term.Line(chat), 16), term.Fit(term.Line(name), 20)
 		}
 		if w.Agents != nil {
@@ -69,7 +73,7 @@ func (a *app) workflowRows(list []messages.Workflow) [][]term.Span {
 		}
 		took := time.UnixMilli(cmp.Or(w.EndedAt, time.Now().UnixMilli())).Sub(time.UnixMilli(w.StartedAt))
 		rows[i] = []term.Span{
-			term.Dim.Of(id), term.Bold.Of(chat), term.Plain.Of(name), state(w.State), term.Plain.Of(agents), term.Plain.Of(tokens),
+			term.Dim.Of(id), term.Bold.Of(chat), term.Plain.Of(name), status, term.Plain.Of(agents), term.Plain.Of(tokens),
 			term.Dim.Of(max(took, 0).Truncate(time.Second).String()), workflowNotes(w, chatOf),
 		}
 	}

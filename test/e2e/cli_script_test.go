@@ -33,7 +33,11 @@ func TestJSONWorksBeforeAndAfterEveryCommand(t *testing.T) {
 		{"exec -m demo --policy approve-all BASH make", `{"permissions":{"requested":1,"allowed":1,"denied":0}}`},
 		{"last a", `{"turns":[{"reply":"hi","status":"completed"}]}`},
 		{"pending", `{"pending":[]}`},
-		{"queue a", `{"queue":[],"queuePaused":false}`},
+		{"queue a", `{"steers":[],"queue":[],"queuePaused":false}`},
+		{"workflows --all", `{"workflows":[]}`},
+		{"context a", `{"name":"a"}`},
+		{"mcp reconnect a tracker", `{"server":"tracker","reconnected":true}`},
+		{"mcp ls a", `{"mcpServers":[{"name":"docs"},{"name":"tracker","status":"connected"}]}`},
 		{"session set a mode=plan policy=deny-all", `{"currentModeId":"plan","policy":"deny-all"}`},
 		{"session info a", `{"name":"a","turnCount":2}`},
 		{"session cancel a", `{"cancelled":false}`},
@@ -72,6 +76,10 @@ func TestMistypedCommandsNameTheCauseAndStartNoDaemon(t *testing.T) {
 		"last":                           "missing argument",
 		"last a b":                       `unexpected argument "b"`,
 		"last @":                         "runs in none",
+		"send a --steer --no-steer x":    "not both",
+		"queue a nope":                   "one of edit, move",
+		"queue a move 1":                 "want queue NAME move ITEM PLACE",
+		"mcp reconnect a":                "missing argument",
 		"run":                            "give a prompt",
 		"run -":                          "the prompt is empty",
 		"run --timeout soon hi":          "want a number of seconds",
@@ -193,7 +201,7 @@ func TestCompletion(t *testing.T) {
 	c := r.Up()
 	c.Named("api")
 	c.Named("web")
-	for _, command := range []string{"send", "attach", "last", "history", "wait", "queue", "ensure", "session stop", "session allow", "session set"} {
+	for _, command := range []string{"send", "attach", "last", "history", "wait", "queue", "withdraw", "context", "mcp ls", "mcp reconnect", "workflows stop", "ensure", "session stop", "session allow", "session set"} {
 		assert.Equal(t, []string{"api"}, offers(append(strings.Fields(command), "a")...), command)
 	}
 	assert.Equal(t, []string{"web"}, offers("wait", "api", ""))
