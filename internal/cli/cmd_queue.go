@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,11 +35,10 @@ func (a *app) queueVerbs() []queueVerb {
 func (a *app) queueCommand() *cobra.Command {
 	verbs := a.queueVerbs()
 	var names []string
-	help := ""
+	var help strings.Builder
 	for _, verb := range verbs {
 		names = append(names, verb.name)
-		use := verb.name + " " + verb.usage
-		help += "\n  " + use + strings.Repeat(" ", 17-len(use)) + verb.help
+		fmt.Fprintf(&help, "\n  %-17s%s", verb.name+" "+verb.usage, verb.help)
 	}
 	cmd := a.command("queue NAME ["+strings.Join(names, "|")+" …]", "List or change the prompts and steers that wait", 1, many,
 		func(ctx context.Context, args []string) error {
@@ -54,7 +54,7 @@ func (a *app) queueCommand() *cobra.Command {
 			}
 			return a.onChat(verbs[i].do)(ctx, slices.Delete(args, 1, 2))
 		})
-	cmd.Long = cmd.Short + ".\n" + help + "\n\nITEM is an id, or a place in the list: 1 for the next prompt, s1 for the oldest unread steer."
+	cmd.Long = cmd.Short + ".\n" + help.String() + "\n\nITEM is an id, or a place in the list: 1 for the next prompt, s1 for the oldest unread steer."
 	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		switch {
 		case len(args) < 2:
