@@ -7,6 +7,7 @@
 package acpmux
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"os"
@@ -21,11 +22,15 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/daemon"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // ErrLocked means that another daemon runs on the same home.
 var ErrLocked = home.ErrLocked
+
+// ListenAsConfigured is the [Config.Listen] of the acpmux-actors program.
+const ListenAsConfigured = "config"
 
 // Config says where a daemon lives. Its settings, where set, win over config.json in Home.
 type Config struct {
@@ -33,6 +38,9 @@ type Config struct {
 	Home string
 	// Socket is the path of the unix socket. Empty means none.
 	Socket string
+	// Listen is the host and port of the page and the WebSocket. Empty means none,
+	// and [ListenAsConfigured] leaves the choice to config.json.
+	Listen string
 	// Env is the environment of the agents. nil means this process's own.
 	Env []string
 
@@ -54,11 +62,16 @@ func (c *Config) setup(log zerolog.Logger) mail.Setup {
 	if env == nil {
 		env = os.Environ()
 	}
+	listen := cmp.Or(c.Listen, config.ListenOff)
+	if listen == ListenAsConfigured {
+		listen = ""
+	}
 	return mail.Setup{
 		Home: c.Home, Socket: c.Socket, Env: env, Log: log, Middleware: c.Middleware,
 		Config: config.Source{DemoCommand: c.DemoCommand, Override: config.Settings{
 			Harnesses: c.Harnesses, DefaultHarness: c.DefaultHarness, PermissionPolicy: c.PermissionPolicy,
 			AgentStartTimeout: c.AgentStartTimeout, CancelTimeout: c.CancelTimeout, AgentIdleTimeout: c.AgentIdleTimeout,
+			WebSocket: config.WebSocket{Listen: listen},
 		}},
 	}
 }
@@ -97,7 +110,7 @@ func Spawn(ctx actor.SpawnerContext, cfg Config, log zerolog.Logger) (*Daemon, e
 // Connect returns a client that needs no socket.
 func (d *Daemon) Connect(ctx context.Context, options client.Options) (*client.Client, error) {
 	ours, theirs := net.Pipe()
-	d.root.Send(d.PID, &mail.Accept{Stream: theirs})
+	d.root.Send(d.PID, &mail.Accept{Stream: theirs, Origin: rights.Unix})
 	connected := make(chan struct{})
 	defer close(connected)
 	go func() {

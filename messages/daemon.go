@@ -19,6 +19,8 @@ type Implementation struct {
 // Credentials count only in a connection's first request.
 type Credentials struct {
 	CallerSession *CallerSession `json:"callerSession,omitzero"`
+	// LocalAppToken gives a page on this machine the rights of the person.
+	LocalAppToken string `json:"localAppToken,omitzero"`
 }
 
 // CallerSession proves that a connection comes from inside a chat.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/rights"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -43,7 +44,7 @@ func (c *conn) conclude(l *link, a answer) bool {
 		case *messages.Fork:
 			if offspring, ok := a.Result.(*mail.Offspring); ok {
 				l.open--
-				c.askChat(r, uuid.NewString(), child(*offspring, request))
+				c.askChat(r, uuid.NewString(), c.child(*offspring, request, r.resolved))
 				return true
 			}
 			l.attach(a.AfterSeq)
@@ -69,8 +70,14 @@ func (l *link) attach(after int64) {
 	}
 }
 
-func child(offspring mail.Offspring, request *messages.Fork) *mail.Offspring {
-	offspring.Forked.Name = request.Options.Name
-	offspring.Forked.Cwd = filepath.Clean(cmp.Or(request.Cwd, offspring.Forked.Cwd))
+func (c *conn) child(offspring mail.Offspring, request *messages.Fork, resolved *mail.Resolved) *mail.Offspring {
+	child := &offspring.Forked
+	child.Name, child.Cwd = request.Options.Name, filepath.Clean(cmp.Or(resolved.Cwd, request.Cwd, child.Cwd))
+	if c.origin < rights.App { // it inherits nothing that its maker could not have chosen
+		child.Policy, child.Config = messages.PolicyAsk, nil
+		if !rights.ModeAsks(child.Mode) {
+			child.Mode = ""
+		}
+	}
 	return &offspring
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/outlet"
+	"github.com/acpmux-actors/acpmux-actors/internal/rights"
 	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
@@ -27,10 +28,17 @@ const (
 	maxBacklog = 8 << 20
 )
 
-// linger is how long a client that has ended its input may wait for its answers.
-const linger = time.Minute
+const (
+	// linger is how long a client that has ended its input may wait for its answers.
+	linger = time.Minute
+	// proofTime is how long a page has to show that it is the app.
+	proofTime = 10 * time.Second
+)
 
-type lingerOver struct{}
+type (
+	lingerOver struct{}
+	proofOver  struct{}
+)
 
 type conn struct {
 	setup  *mail.Setup
@@ -42,6 +50,9 @@ type conn struct {
 	reader *reader
 
 	id, label string
+	origin    rights.Origin
+	// provesApp is set while the connection can still become the app.
+	provesApp func(token string) bool
 	// callerID is the chat that the client runs in, if it proved that.
 	callerID string
 	spoke    bool
@@ -66,7 +77,7 @@ type conn struct {
 func newConn(setup *mail.Setup, peers *mail.Peers, accept *mail.Accept) *conn {
 	id := uuid.NewString()
 	return &conn{
-		setup: setup, peers: peers, stream: accept.Stream, id: id, label: id,
+		setup: setup, peers: peers, stream: accept.Stream, id: id, label: id, origin: accept.Origin, provesApp: accept.ProvesApp,
 		links: map[string]*link{}, stalled: map[*link]bool{}, missed: map[mail.Topic][]byte{},
 	}
 }
@@ -77,6 +88,9 @@ func (c *conn) Receive(ctx actor.Context) {
 	case *actor.Started:
 		report := supervision.Mailer(ctx)
 		c.out, c.reader = outlet.New(c.stream, report), startReader(c.stream, report)
+		if c.provesApp != nil {
+			c.timers.Set(ctx, proofOver{}, proofTime)
+		}
 	case *input:
 		c.input(msg)
 	case *mail.Records:
@@ -117,9 +131,12 @@ func (c *conn) timeout(msg *supervision.Timeout) {
 	if !c.timers.Due(msg) {
 		return
 	}
-	if l, ok := msg.Key.(*link); ok {
-		c.wake(l)
-	} else {
+	switch key := msg.Key.(type) {
+	case *link:
+		c.wake(key)
+	case proofOver:
+		c.provesApp = nil
+	case lingerOver:
 		c.ctx.Stop(c.ctx.Self())
 	}
 }

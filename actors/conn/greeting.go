@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/rights"
 	"github.com/acpmux-actors/acpmux-actors/internal/version"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -31,15 +32,25 @@ func (c *conn) initialize(r *messages.Initialize) messages.Initialized {
 		c.label = name + "#" + c.id[:6]
 	}
 	// A later initialize cannot change who the caller is.
-	if caller := r.Credentials.CallerSession; caller != nil && !c.spoke &&
+	if !c.spoke && c.provesApp != nil && c.provesApp(r.Credentials.LocalAppToken) {
+		c.origin = rights.App
+	}
+	if caller := r.Credentials.CallerSession; caller != nil && !c.spoke && c.origin == rights.Unix &&
 		hmac.Equal([]byte(caller.Token), []byte(c.setup.CallerToken(caller.SessionID))) {
 		c.callerID = caller.SessionID
+	}
+	origin, auth := "remote", "listenerToken"
+	switch c.origin {
+	case rights.Unix:
+		origin, auth = "local", "localSocket"
+	case rights.App:
+		origin, auth = "local", "localApp"
 	}
 	return messages.Initialized{
 		ProtocolVersion: 1, AuthMethods: []jsonx.Raw{}, AgentCapabilities: jsonx.Raw(agentCapabilities),
 		AgentInfo: messages.Implementation{Name: "acpmux", Title: "acpmux", Version: version.Number},
 		Daemon: messages.DaemonInfo{
-			Version: version.Number, Build: version.Build(), Origin: "local", Auth: "localSocket",
+			Version: version.Number, Build: version.Build(), Origin: origin, Auth: auth,
 			Capabilities: version.Capabilities(), Extensions: wire.Extensions(),
 			Features: []string{"promptAccepted", "turnIds", "eventPaging", "eventKinds", "eventStream", "cancelRequest", "turnErrorText", "queueEdit"},
 		},

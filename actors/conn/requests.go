@@ -1,11 +1,14 @@
 package conn
 
 import (
+	"cmp"
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/google/uuid"
+	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/rights"
 	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -55,6 +58,9 @@ func (c *conn) dispatch() {
 		if _, wait := c.requests.Get(c.renaming); wait {
 			return
 		}
+		if r.Err == nil {
+			r.Err = cmp.Or(c.origin.MayCall(r.Request.Method()), c.origin.MayAsk(r.Request))
+		}
 		if r.Err == nil && !c.resolve(r) {
 			return
 		}
@@ -68,7 +74,7 @@ func (c *conn) dispatch() {
 			r.sent = true
 			c.ask(r, r.Request)
 		case r.Route == wire.ToNewChat:
-			c.askChat(r, uuid.NewString(), r.Request)
+			c.newChat(r)
 		default:
 			c.askChat(r, r.resolved.ID, forChat(r.Request))
 		}
@@ -80,19 +86,54 @@ func (c *conn) dispatch() {
 	c.inbox = nil
 }
 
-// resolve reports whether the request's chat and caller are known. If not, the router is asked.
+// resolve reports whether all is known that the request's chat will need. If not, the router is asked.
 func (c *conn) resolve(r *request) bool {
-	switch {
-	case r.resolved != nil || (r.Route != wire.ToChat && r.Route != wire.ToNewChat):
-	case c.callerID == "" && (r.Ref == "" || c.links[r.Ref] != nil):
-		r.resolved = &mail.Resolved{ID: r.Ref}
-	default:
-		if r.asking == nil {
-			c.ask(r, &mail.Resolve{Ref: r.Ref, CallerID: c.callerID})
-		}
+	if r.resolved != nil || (r.Route != wire.ToChat && r.Route != wire.ToNewChat) {
+		return true
+	}
+	if r.asking != nil {
 		return false
 	}
-	return true
+	question := mail.Resolve{Ref: r.Ref, CallerID: c.callerID}
+	// The usual request is for a chat that the connection holds, and needs nothing else.
+	known := c.callerID == "" && c.links[r.Ref] != nil
+	switch request := r.Request.(type) {
+	case *messages.NewChat:
+		if c.origin < rights.App {
+			question.Confine = &request.Cwd
+		}
+		if adopt := request.Options.Adopt; adopt != nil {
+			question.AgentSessionID = adopt.AgentSessionID
+		}
+	case *messages.Fork:
+		if known = false; c.origin < rights.App && request.Cwd != "" {
+			question.Confine = &request.Cwd
+		}
+	case *messages.Prompt, *messages.EditQueue:
+		known = known && !strings.HasPrefix(c.label, "acpmux-cli#")
+	case *messages.ReadTranscript, *messages.Find:
+		known = false
+	}
+	if known {
+		r.resolved = &mail.Resolved{ID: r.Ref}
+	} else {
+		c.ask(r, &question)
+	}
+	return known
+}
+
+// newChat picks the chat's id. An adopted conversation always gets the same one, so that two adoptions meet in one actor.
+func (c *conn) newChat(r *request) {
+	id := uuid.NewString()
+	if request, ok := r.Request.(*messages.NewChat); ok {
+		if adopt := request.Options.Adopt; adopt != nil {
+			id = cmp.Or(r.resolved.ID, uuid.NewSHA1(uuid.NameSpaceURL, []byte("acpmux:adopt:"+adopt.AgentSessionID)).String())
+		}
+		if c.origin < rights.App {
+			request.Cwd, request.Options.Policy = r.resolved.Cwd, cmp.Or(request.Options.Policy, messages.PolicyAsk)
+		}
+	}
+	c.askChat(r, id, r.Request)
 }
 
 // forChat turns ACP's ways to end a chat into ours.
@@ -119,7 +160,8 @@ func (r *request) askee(peers *mail.Peers) *actor.PID {
 }
 
 func (c *conn) callOf(r *request) *mail.Call {
-	return &mail.Call{From: c.ctx.Self(), Token: r.token, Request: r.call, Caller: chat.Caller{Label: c.label, Chat: r.resolved.Caller}}
+	caller := chat.Caller{Label: c.label, Chat: r.resolved.Caller, Listed: r.resolved.Chats}
+	return &mail.Call{From: c.ctx.Self(), Token: r.token, Request: r.call, Caller: caller}
 }
 
 func (c *conn) answered(answer *mail.Answer) {
@@ -155,6 +197,6 @@ func (c *conn) answered(answer *mail.Answer) {
 // finish writes a request's one reply.
 func (c *conn) finish(r *request, result any, err *messages.Error) {
 	if _, open := c.requests.Take(r.token); open && r.ID != nil {
-		c.out.Buffer = wire.AppendReply(c.out.Buffer, r.ID, result, err)
+		c.out.Buffer = wire.AppendReply(c.out.Buffer, r.ID, c.origin.Redact(result), err)
 	}
 }

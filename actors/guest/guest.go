@@ -16,6 +16,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/lines"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/outlet"
+	"github.com/acpmux-actors/acpmux-actors/internal/rights"
 	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -91,7 +92,7 @@ func (g *guest) connect(ctx actor.Context) {
 	report := supervision.Mailer(ctx)
 	g.stream, g.out = ours, outlet.New(ours, report)
 	go read(ours, report)
-	ctx.Send(ctx.Parent(), &mail.Accept{Stream: theirs})
+	ctx.Send(ctx.Parent(), &mail.Accept{Stream: theirs, Origin: rights.Unix})
 	if Lasting(g.host) {
 		ctx.Watch(g.host)
 	}

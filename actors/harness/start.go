@@ -33,7 +33,7 @@ func (h *harness) start(report func(any)) *messages.Error {
 	if info, err := os.Stat(launch.Cwd); err != nil || !info.IsDir() {
 		return spawnFailed("the chat's folder %s is gone", launch.Cwd)
 	}
-	argv, harnessEnv := config.Expand(harness, launch.Cwd, lookup(h.setup.Env, "HOME"), launch.Model)
+	argv, harnessEnv := config.Expand(harness, launch.Cwd, config.Getenv(h.setup.Env, "HOME"), launch.Model)
 	h.translator = claude.New(launch)
 	plan := h.translator.Plan()
 	for path, content := range plan.Files {
@@ -65,7 +65,7 @@ func (h *harness) start(report func(any)) *messages.Error {
 
 func demoInProcess(spec proc.Spec) proc.Process {
 	return proc.InProcess(func(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) int {
-		return demo.Run(ctx, spec.Argv, func(key string) string { return lookup(spec.Env, key) }, stdin, stdout, stderr)
+		return demo.Run(ctx, spec.Argv, func(key string) string { return config.Getenv(spec.Env, key) }, stdin, stdout, stderr)
 	})
 }
 
@@ -93,13 +93,4 @@ func (h *harness) chatEnv() []string {
 		env = append(env, "ACPMUX_SOCKET="+socket, "ACPMUX_SESSION_TOKEN="+h.setup.CallerToken(id), "ACPMUX_SESSION_TOKEN_SOCKET="+socket)
 	}
 	return env
-}
-
-func lookup(env []string, key string) string {
-	for _, entry := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(entry, key+"="); ok {
-			return value
-		}
-	}
-	return ""
 }

@@ -19,6 +19,8 @@ type index struct {
 	byAge []*messages.Summary
 	// owners maps names, claimed ones too, to ids. claims maps ids to names not yet published.
 	owners, claims map[string]string
+	// names is handed out, and so is replaced when a name comes or goes. nil means out of date.
+	names map[string]string
 }
 
 func newIndex() *index {
@@ -34,13 +36,18 @@ func (x *index) fill(rows []*messages.Summary) {
 	for _, row := range rows {
 		x.rows[row.SessionID], x.owners[row.Name] = row, row.SessionID
 	}
-	x.byAge = append(x.byAge, rows...)
+	x.byAge, x.names = append(x.byAge, rows...), nil
 	slices.SortFunc(x.byAge, older)
 }
 
 func (x *index) put(row *messages.Summary) {
 	id := row.SessionID
-	x.remove(id)
+	names := x.names
+	if x.remove(id); names[row.Name] == id {
+		x.names = names
+	} else {
+		x.names = nil
+	}
 	at, _ := slices.BinarySearchFunc(x.byAge, row, older)
 	x.byAge = slices.Insert(x.byAge, at, row)
 	x.rows[id], x.owners[row.Name] = row, id
@@ -57,9 +64,20 @@ func (x *index) remove(id string) {
 	at, _ := slices.BinarySearchFunc(x.byAge, row, older)
 	x.byAge = slices.Delete(x.byAge, at, at+1)
 	delete(x.rows, id)
+	x.names = nil
 	if x.owners[row.Name] == id {
 		delete(x.owners, row.Name)
 	}
+}
+
+func (x *index) listed() map[string]string {
+	if x.names == nil {
+		x.names = make(map[string]string, len(x.rows))
+		for id, row := range x.rows {
+			x.names[row.Name] = id
+		}
+	}
+	return x.names
 }
 
 func (x *index) claim(claim *mail.Claim) (string, *messages.Error) {

@@ -104,8 +104,9 @@ func (r *router) answer(call *mail.Call, result any, err *messages.Error) {
 func (r *router) result(call *mail.Call) (any, *messages.Error) {
 	switch request := call.Request.(type) {
 	case *mail.Resolve:
-		id, err := r.resolve(request.Ref)
-		return &mail.Resolved{ID: id, Caller: r.caller(request.CallerID)}, err
+		return r.resolveAll(request)
+	case *messages.GetWebAccess:
+		return r.webAccess(request)
 	case *messages.ListChats:
 		return r.list(request)
 	case *messages.WatchChats:
@@ -129,6 +130,19 @@ func (r *router) result(call *mail.Call) (any, *messages.Error) {
 	return nil, rpcerr.Internal("unrouted", "the router takes no %T", call.Request)
 }
 
+func (r *router) resolveAll(request *mail.Resolve) (resolved *mail.Resolved, err *messages.Error) {
+	resolved = &mail.Resolved{Caller: r.caller(request.CallerID), Chats: r.listed()}
+	if resolved.ID, err = r.resolve(request.Ref); err == nil && request.Confine != nil {
+		resolved.Cwd, err = r.confine(*request.Confine)
+	}
+	if conversation := request.AgentSessionID; conversation != "" {
+		if i := slices.IndexFunc(r.byAge, func(row *messages.Summary) bool { return row.AgentSessionID == conversation }); i >= 0 {
+			resolved.ID = r.byAge[i].SessionID
+		}
+	}
+	return resolved, err
+}
+
 // caller describes the chat that a request comes from. One that is gone has the least rights.
 func (r *router) caller(id string) *messages.Summary {
 	if row := r.rows[id]; row != nil || id == "" {
@@ -142,6 +156,10 @@ func (r *router) status() messages.DaemonStatus {
 	status := messages.DaemonStatus{
 		Version: version.Number, Capabilities: version.Capabilities(), PID: os.Getpid(), Home: r.setup.Home,
 		Sessions: len(r.rows), Harnesses: slices.Sorted(maps.Keys(settings.Harnesses)), Peers: []string{}, Ready: true,
+	}
+	if web := r.setup.Web; web != nil {
+		access := web.Access()
+		status.Listen, status.WebURL = access.Listen, access.URL
 	}
 	for _, row := range r.rows {
 		if row.AgentPID != 0 {

@@ -70,7 +70,11 @@ func (s *session) look(call *mail.Call) bool {
 		s.setAttached(call.From, true, r.Visible)
 	case *messages.Detach:
 		s.setAttached(call.From, false, false)
-	case *messages.GetInfo:
+	case *messages.ReadTranscript:
+		if r.Follow {
+			s.setAttached(call.From, true, true)
+		}
+	case *messages.GetInfo, *messages.Find:
 	case *messages.ReadEvents, *messages.GetBlob:
 		s.reply(call, nil, nil)
 		return true

@@ -25,6 +25,8 @@ type Caller struct {
 	Label string
 	// Chat is set for a connection from inside a chat, which is not the person.
 	Chat *messages.Summary
+	// Listed maps the names of all chats to ids. It is given for a shell, whose prompts may name their sender in the text.
+	Listed map[string]string
 }
 
 // Rules are what the config says about a chat's agent.

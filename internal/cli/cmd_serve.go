@@ -125,7 +125,7 @@ func (a *app) spawn(dir, socket string, log zerolog.Logger) (*acpmux.Daemon, err
 	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
 		return slog.New(zerolog.NewSlogHandler(log.Level(max(zerolog.WarnLevel, log.GetLevel()))))
 	}))
-	return acpmux.Spawn(system.Root, acpmux.Config{Home: dir, Socket: socket, Env: a.env, DemoCommand: demo}, log)
+	return acpmux.Spawn(system.Root, acpmux.Config{Home: dir, Socket: socket, Listen: acpmux.ListenAsConfigured, Env: a.env, DemoCommand: demo}, log)
 }
 
 func demoCommand() ([]string, error) {

@@ -122,9 +122,7 @@ func (r *root) start(ctx actor.Context) {
 		s.spawn(ctx)
 	}
 	r.introduce(ctx)
-	if listener := r.resources.listener; listener != nil {
-		go accept(listener, setup.Log, supervision.Mailer(ctx))
-	}
+	r.resources.serve(supervision.Mailer(ctx))
 }
 
 // standing is in order of dependence: the supervisor of chats must know the router before the router wakes a chat.

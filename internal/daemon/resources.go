@@ -5,15 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"net"
 	"path/filepath"
 	"time"
 
 	"github.com/rs/zerolog"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
+	"github.com/acpmux-actors/acpmux-actors/internal/rights"
+	"github.com/acpmux-actors/acpmux-actors/internal/web"
 )
 
 // Resources are what a daemon holds in the operating system.
@@ -21,6 +25,7 @@ type Resources struct {
 	setup    *mail.Setup
 	lock     io.Closer
 	listener net.Listener
+	web      *web.Server
 }
 
 // Open locks the home, binds the socket, and completes the setup.
@@ -37,21 +42,50 @@ func Open(setup mail.Setup) (r *Resources, err error) {
 	}
 	setup.Store.Dir, setup.Config.Home, setup.Config.Env = filepath.Join(setup.Home, "chats"), setup.Home, setup.Env
 	setup.Secret = []byte(rand.Text())
-	if err = setup.Store.Check(); err == nil && setup.Socket != "" {
-		r.listener, err = home.Listen(setup.Home, setup.Socket)
+	setup.Settings, setup.Launcher = readConfig(&setup), proc.NewLauncher()
+	if err = setup.Store.Check(); err == nil {
+		err = r.listen()
 	}
 	if err != nil {
-		return nil, errors.Join(err, r.lock.Close())
+		return nil, errors.Join(err, r.Close())
 	}
+	return r, nil
+}
+
+func (r *Resources) listen() (err error) {
+	setup := r.setup
+	if setup.Settings.WebSocket.Listen != config.ListenOff {
+		if r.web, err = web.Listen(setup.Home, setup.Settings.WebSocket); err != nil {
+			return err
+		}
+		setup.Web = r.web
+	}
+	if setup.Socket != "" {
+		r.listener, err = home.Listen(setup.Home, setup.Socket)
+	}
+	return err
+}
+
+// serve begins to hand over connections.
+func (r *Resources) serve(report func(any)) {
+	if r.listener != nil {
+		go accept(r.listener, r.setup.Log, report)
+	}
+	if r.web != nil {
+		r.web.Serve(report, nil, log.New(r.setup.Log, "", 0))
+	}
+}
+
+func readConfig(setup *mail.Setup) config.Settings {
 	settings, warnings, err := setup.Config.Load()
 	for _, warning := range warnings {
 		setup.Log.Warn().Msg(warning)
 	}
 	if err != nil {
 		setup.Log.Error().Err(err).Msg("no chat can be made until the config is corrected")
+		settings.WebSocket.Listen = config.ListenOff // the file may have said so
 	}
-	setup.Settings, setup.Launcher = settings, proc.NewLauncher()
-	return r, nil
+	return settings
 }
 
 // accept hands over connections until the listener is closed.
@@ -61,7 +95,7 @@ func accept(listener net.Listener, log zerolog.Logger, report func(any)) {
 		stream, err := listener.Accept()
 		switch {
 		case err == nil:
-			report(&mail.Accept{Stream: stream})
+			report(&mail.Accept{Stream: stream, Origin: rights.Unix})
 		case errors.Is(err, net.ErrClosed):
 			return
 		default:
@@ -72,6 +106,9 @@ func accept(listener net.Listener, log zerolog.Logger, report func(any)) {
 }
 
 func (r *Resources) stopListening() {
+	if r.web != nil {
+		r.web.StopListening()
+	}
 	if r.listener != nil {
 		_ = r.listener.Close()
 		r.listener = nil
@@ -81,6 +118,9 @@ func (r *Resources) stopListening() {
 // Close gives everything back. The lock goes last.
 func (r *Resources) Close() error {
 	r.stopListening()
+	if r.web != nil {
+		r.web.Close()
+	}
 	r.setup.Launcher.Close()
 	if err := r.lock.Close(); err != nil {
 		return fmt.Errorf("unlock %s: %w", r.setup.Home, err)

@@ -8,6 +8,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -30,6 +31,9 @@ type Drain struct{ Quiet }
 type Accept struct {
 	Quiet
 	Stream io.ReadWriteCloser
+	Origin rights.Origin
+	// ProvesApp, unless nil, checks the token by which the connection can become [rights.App].
+	ProvesApp func(token string) bool
 }
 
 // Call is a client's request to a chat or to the router.
@@ -54,12 +58,22 @@ type Answer struct {
 
 // Resolve asks the router which chat a name means, and about the caller's own chat.
 // It is a [Call]'s request, and its result is a [Resolved].
-type Resolve struct{ Ref, CallerID string }
+type Resolve struct {
+	Ref, CallerID string
+	// AgentSessionID, in place of Ref, finds the chat that has this conversation, if any.
+	AgentSessionID string
+	// Confine is a folder that a client with web rights wants to work in.
+	Confine *string
+}
 
 // Resolved is the result of [Resolve].
 type Resolved struct {
 	ID     string
 	Caller *messages.Summary
+	// Cwd is the folder to confine, with its links resolved.
+	Cwd string
+	// Chats maps the names in the list to ids.
+	Chats map[string]string
 }
 
 // Rewatch makes a connection a watcher of a new router or index, which tells what it may have missed. It is a [Call]'s request.

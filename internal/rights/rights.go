@@ -3,6 +3,7 @@ package rights
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
@@ -124,4 +125,25 @@ func (o Origin) MayAsk(request messages.Request) *messages.Error {
 // ModeAsks reports whether a mode is known to ask before it acts.
 func ModeAsks(id string) bool {
 	return slices.Contains([]string{"default", "manual", "plan", "read-only", "dontAsk"}, id)
+}
+
+// Redact takes out of a result the secrets that an origin may not see.
+func (o Origin) Redact(result any) any {
+	switch r := result.(type) {
+	case messages.DaemonStatus:
+		if o < Unix {
+			r.WebURL = ""
+		}
+		return r
+	case messages.HarnessList:
+		if o < App {
+			r.Harnesses = maps.Clone(r.Harnesses)
+			for id, h := range r.Harnesses {
+				h.Env, h.Argv = nil, h.Argv[:min(len(h.Argv), 1)] // arguments may hold a key too
+				r.Harnesses[id] = h
+			}
+		}
+		return r
+	}
+	return result
 }

@@ -54,6 +54,7 @@ const (
 	NotePermission = "_acpmux/permission_pending"
 	NoteChanged    = "_acpmux/session_changed"
 	NoteWorkflows  = "_acpmux/workflows_changed"
+	NoteRows       = "_acpmux/rows_changed"
 	NoteLagged     = "_acpmux/lagged"
 )
 

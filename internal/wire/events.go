@@ -23,6 +23,8 @@ func DecodeEvent(method string, params []byte) messages.Event {
 		event = new(messages.ChatChanged)
 	case NoteWorkflows:
 		event = new(messages.WorkflowsChanged)
+	case NoteRows:
+		event = new(messages.RowsChanged)
 	case NoteLagged:
 		event = new(messages.Lagged)
 	default:

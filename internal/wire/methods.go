@@ -86,6 +86,7 @@ var methods = table(
 	row[messages.ListChats, messages.ChatList](ToRouter),
 	row[messages.WatchChats, messages.ChatList](ToRouter),
 	row[messages.Wait, messages.Waited](ToRouter),
+	row[messages.GetWebAccess, messages.WebAccess](ToRouter),
 	row[List, jsonx.Raw](ToRouter),
 
 	row[messages.ListWorkflows, messages.WorkflowList](ToWorkflows),
@@ -110,6 +111,9 @@ var methods = table(
 	row[messages.Attach, messages.Attached](ToChat),
 	row[messages.Detach, messages.Empty](ToChat),
 	row[messages.ReadEvents, messages.Page](ToChat),
+	row[messages.ReadTranscript, messages.Transcript](ToChat),
+	row[messages.Find, messages.Found](ToChat),
+	row[messages.TakeOver, messages.Summary](ToChat),
 	row[messages.GetBlob, messages.Blob](ToChat),
 	row[messages.EditQueue, messages.QueueEdited](ToChat),
 	row[messages.RemoveQueued, messages.QueueRemoved](ToChat),

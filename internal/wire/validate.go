@@ -22,7 +22,8 @@ func validate(request messages.Request) *messages.Error {
 	switch r := request.(type) {
 	case *messages.NewChat:
 		o := &r.Options
-		return cmp.Or(optional(o.Name, checkName), optional(o.Policy, checkPolicy), word("model", o.Model), word("effort", o.Effort), checkTags(o.Tags))
+		return cmp.Or(optional(o.Name, checkName), optional(o.Policy, checkPolicy), word("model", o.Model), word("effort", o.Effort), checkTags(o.Tags),
+			optional(o.Adopt, checkAdoption))
 	case *messages.Fork:
 		return optional(r.Options.Name, checkName)
 	case *messages.Rename:
@@ -45,6 +46,19 @@ func validate(request messages.Request) *messages.Error {
 		return required("server", r.Server)
 	case *messages.StopWorkflow:
 		return required("subagentSessionId", r.SubagentID)
+	case *messages.TakeOver:
+		return checkIfLive(r.IfLive)
+	case *messages.ReadTranscript:
+		if r.Follow && (r.BeforeSeq != nil || r.AfterSeq != nil) {
+			return bad("follow begins with the newest rows, and takes no beforeSeq or afterSeq")
+		}
+		return checkPaging(&messages.Paging{AfterSeq: r.AfterSeq, BeforeSeq: r.BeforeSeq, Limit: r.Limit})
+	case *messages.Find:
+		const longest = 4096
+		if r.Text == "" || len(r.Text) > longest {
+			return bad("the text to find must have 1 to %d bytes", longest)
+		}
+		return notNegative("limit", &r.Limit)
 	case *messages.GetBlob:
 		return required("id", r.ID)
 	case *messages.Prompt:
@@ -141,6 +155,14 @@ func checkTags(tags []string) *messages.Error {
 func checkPaging(p *messages.Paging) *messages.Error {
 	return cmp.Or(notNegative("afterSeq", p.AfterSeq), notNegative("beforeSeq", p.BeforeSeq),
 		notNegative("limit", &p.Limit), notNegative("maxBytes", &p.MaxBytes))
+}
+
+func checkAdoption(a *messages.Adoption) *messages.Error {
+	return cmp.Or(required("agentSessionId", a.AgentSessionID), word("harness", a.Harness), checkIfLive(a.IfLive))
+}
+
+func checkIfLive(choice string) *messages.Error {
+	return oneOf("ifLive", []string{cmp.Or(choice, "refuse")}, "refuse", "fork", "open")
 }
 
 func checkEdit(r *messages.EditQueue) *messages.Error {
