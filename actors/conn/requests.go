@@ -58,8 +58,8 @@ func (c *conn) dispatch() {
 		if _, wait := c.requests.Get(c.renaming); wait {
 			return
 		}
-		if r.Err == nil {
-			r.Err = cmp.Or(c.origin.MayCall(r.Request.Method()), c.origin.MayAsk(r.Request))
+		if r.Method != "" {
+			r.Err = cmp.Or(c.origin.MayCall(r.Method), r.Err, c.origin.MayAsk(r.Request))
 		}
 		if r.Err == nil && !c.resolve(r) {
 			return

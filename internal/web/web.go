@@ -56,10 +56,6 @@ func Listen(home string, settings config.WebSocket) (*Server, error) {
 		return nil, fmt.Errorf("the page cannot be served (websocket.listen may be \"off\"): %w", err)
 	}
 	s.address = netip.MustParseAddrPort(s.listener.Addr().String())
-	if !s.address.Addr().IsLoopback() && !settings.AllowInsecureNetwork {
-		s.Close()
-		return nil, fmt.Errorf("%s is not a loopback address, and the WebSocket has no TLS: set websocket.allowInsecureNetwork to listen there", settings.Listen)
-	}
 	return s, nil
 }
 
@@ -68,6 +64,9 @@ func (s *Server) bind() (net.Listener, error) {
 	host, port, err := net.SplitHostPort(cmp.Or(s.settings.Listen, defaultListen))
 	if err != nil {
 		return nil, err
+	}
+	if !loopback(net.JoinHostPort(host, port)) && !s.settings.AllowInsecureNetwork {
+		return nil, fmt.Errorf("%s is not a loopback address, and the WebSocket has no TLS: set websocket.allowInsecureNetwork to listen there", s.settings.Listen)
 	}
 	if s.settings.Listen != "" && port != "0" {
 		return net.Listen("tcp", s.settings.Listen)

@@ -14,8 +14,10 @@ import (
 // Incoming is one line from a client.
 type Incoming struct {
 	// ID is nil for a notification, which gets no reply.
-	ID      jsonx.Raw
-	Route   Route
+	ID    jsonx.Raw
+	Route Route
+	// Method is set if the daemon serves it, even where the params are refused.
+	Method  string
 	Request messages.Request
 	// Ref is the id, name or prefix of the chat that a [ToChat] request is about.
 	Ref string
@@ -62,14 +64,14 @@ func Decode(line []byte) Incoming {
 	request := method.Request()
 	if params := envelope.Params; params != nil {
 		if err := jsonx.Unmarshal(params, request); err != nil {
-			return Incoming{ID: id, Err: rpcerr.Params("invalid_params", "bad params for %s: %.300v", name, err)}
+			return Incoming{ID: id, Method: name, Err: rpcerr.Params("invalid_params", "bad params for %s: %.300v", name, err)}
 		}
 	}
 	if method.Route == ToChat {
 		fillAlias(request, envelope.Params)
 	}
 	in := Check(request)
-	in.ID = id
+	in.ID, in.Method = id, name
 	return in
 }
 
