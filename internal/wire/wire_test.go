@@ -69,6 +69,9 @@ func TestDecodeRoutesAndKeepsNothingOfTheLine(t *testing.T) {
 		line := []byte(text)
 		in := wire.Decode(line)
 		clear(line)
+		if want.Request != nil {
+			want.Method = want.Request.Method()
+		}
 		assert.Equal(t, want, in, text)
 	}
 }
