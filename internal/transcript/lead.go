@@ -1,0 +1,74 @@
+package transcript
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	wordChars      = `\pL\pM\p{Nd}_.@/\-`
+	word           = `([` + wordChars + `]+)`
+	bracketWord    = `[:` + wordChars + `]+`
+	maxBracketName = 64
+)
+
+var (
+	bracketLead = regexp.MustCompile(`^\[(` + bracketWord + `(?: ` + bracketWord + `){0,3})\]`)
+	fromLead    = regexp.MustCompile(`^From ` + word + `:`)
+	arrowLead   = regexp.MustCompile(`^` + word + `[ \t]*(?:->|→)[ \t]*` + word + `:`)
+	// notSenders are put in brackets by the agents' own tools.
+	notSenders = []string{"Request interrupted", "Subagent hand-back", "cmux agent message"}
+)
+
+// lead is an opening that names a sender: "[name]", "From name:" or "name -> to:".
+type lead struct{ name, to, body string }
+
+func leadOf(text string) (lead, bool) {
+	var l lead
+	var opening string
+	if m := bracketLead.FindStringSubmatch(text); m != nil && bracketName(m[1]) {
+		opening, l.name = m[0], m[1]
+	} else if m := fromLead.FindStringSubmatch(text); m != nil && agentLike(m[1]) {
+		opening, l.name = m[0], m[1]
+	} else if m := arrowLead.FindStringSubmatch(text); m != nil && !strings.HasSuffix(m[1], "-") && m[2][0] != '-' && m[2][0] != '/' {
+		opening, l.name, l.to = m[0], m[1], m[2]
+	} else {
+		return lead{}, false
+	}
+	rest := text[len(opening):]
+	if l.body = strings.TrimSpace(rest); l.body == "" || !startsWithSpace(rest) {
+		return lead{}, false
+	}
+	return l, true
+}
+
+func bracketName(name string) bool {
+	return utf8.RuneCountInString(name) <= maxBracketName &&
+		!slices.ContainsFunc(notSenders, func(s string) bool { return strings.HasPrefix(name, s) })
+}
+
+// agentLike says whether name is one word in the style of "docs-bot" or "hub/tests".
+func agentLike(name string) bool {
+	pieces := strings.Split(strings.ReplaceAll(name, "/", "-"), "-")
+	return len(pieces) > 1 && !slices.Contains(pieces, "") && !strings.ContainsAny(name, " :") &&
+		strings.ContainsFunc(name, unicode.IsLetter) && !strings.ContainsFunc(name, unicode.IsUpper)
+}
+
+// unsigned drops the lead with which an agent signed a message whose sender is known anyway.
+func unsigned(body string) string {
+	if l, ok := leadOf(body); ok && agentLike(l.name) {
+		return l.body
+	}
+	return body
+}
+
+func startsWithSpace(s string) bool {
+	r, _ := utf8.DecodeRuneInString(s)
+	return unicode.IsSpace(r)
+}
+
+func trimStart(s string) string { return strings.TrimLeftFunc(s, unicode.IsSpace) }
+func trimEnd(s string) string   { return strings.TrimRightFunc(s, unicode.IsSpace) }

@@ -1,0 +1,126 @@
+// Package transcript holds the two readers that decide what a chat shows: who sent a prompt, and what a tool's
+// result says. Both are pure and take time linear in their input. docs/transcripts.md has the rules.
+package transcript
+
+import (
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// The kinds of [messages.Part].
+const (
+	Person = "person"
+	Agent  = "agent"
+	Notice = "notice"
+)
+
+// Prompt is a prompt as it was recorded.
+type Prompt struct {
+	Text, Client string
+	Provenance   jsonx.Raw
+}
+
+// Context is what a reader knows of the chats.
+type Context struct {
+	// Names are this chat's name and short name.
+	Names []string
+	// Chats maps each listed name to its chat's id.
+	Chats map[string]string
+}
+
+// ReadPrompt splits a prompt by who said what. Once a chat named waitsOn is listed, it reads differently.
+func ReadPrompt(p Prompt, ctx Context) (parts []messages.Part, waitsOn string) {
+	text := strings.TrimSpace(strings.ReplaceAll(p.Text, "\r\n", "\n"))
+	switch source := fieldsOf(p.Provenance); {
+	case source != nil:
+		parts = source.read(text, ctx)
+	case p.Client == "adopt" || p.Client == "watch":
+		return readAdopted(p.Text, text, ctx)
+	case strings.HasPrefix(p.Client, "acpmux-cli#") || strings.HasPrefix(p.Client, "acpmux-peer#"):
+		if l, ok := leadOf(text); ok && (l.to == "" || ctx.accepts(l)) {
+			parts = append(parts, ctx.agent(l.name, l.body))
+		} else {
+			waitsOn = l.name
+		}
+	}
+	if parts == nil {
+		parts = append(parts, messages.Part{Kind: Person, Body: p.Text})
+	}
+	return parts, waitsOn
+}
+
+// Listed gives the id of the chat that name stands for, here or on a peer, ignoring case.
+func (c Context) Listed(name string) (id string, ok bool) {
+	if id, ok := c.Chats[name]; ok {
+		return id, true
+	}
+	best := ""
+	for entry := range c.Chats {
+		last := entry[strings.LastIndexByte(entry, '/')+1:]
+		if (strings.EqualFold(entry, name) || strings.EqualFold(last, name)) && (!ok || entry < best) {
+			best, ok = entry, true
+		}
+	}
+	if !ok {
+		return "", false
+	}
+	return c.Chats[best], true
+}
+
+// accepts says whether an arrow is a message between chats, and not the person's own notation.
+func (c Context) accepts(arrow lead) bool {
+	if _, ok := c.Listed(arrow.name); ok {
+		return true
+	}
+	for _, name := range c.Names {
+		if strings.EqualFold(name, arrow.to) {
+			return agentLike(arrow.name)
+		}
+	}
+	return false
+}
+
+func (c Context) agent(from, body string) messages.Part {
+	id, _ := c.Listed(from)
+	return messages.Part{Kind: Agent, From: from, Body: body, FromID: id}
+}
+
+const lineLength = 200
+
+// PromptLine is the line that stands for a prompt in a list of chats. When it is empty, the earlier line stays.
+func PromptLine(p Prompt, ctx Context) string {
+	parts, _ := ReadPrompt(p, ctx)
+	if len(parts) == 0 {
+		return ""
+	}
+	if source := fieldsOf(p.Provenance); len(parts) > 1 && source != nil {
+		return oneLine(source.digestLine(parts))
+	}
+	last := parts[len(parts)-1]
+	switch {
+	case last.Kind != Agent:
+		return oneLine(last.Body)
+	case last.Body == "":
+		return oneLine(last.From)
+	}
+	first, _, _ := strings.Cut(last.Body, "\n")
+	return oneLine(last.From + ": " + first)
+}
+
+func oneLine(text string) string {
+	var line []rune
+	for word := range strings.FieldsSeq(text) {
+		if line != nil {
+			line = append(line, ' ')
+		}
+		for _, r := range word {
+			if len(line) >= lineLength {
+				return string(line[:lineLength])
+			}
+			line = append(line, r)
+		}
+	}
+	return string(line)
+}
