@@ -69,7 +69,8 @@ func changeKind(r *messages.Record) string {
 	case record.KindCreated, record.KindForked, record.KindStatus, record.KindRenamed, record.KindUserMessage,
 		record.KindTurnStarted, record.KindTurnEnd, record.KindTurnError, record.KindTurnResult,
 		record.KindPermissionRequest, record.KindPermissionDecision,
-		record.KindMode, record.KindModel, record.KindConfig, record.KindPolicy, record.KindTools, record.KindFailover:
+		record.KindMode, record.KindModel, record.KindConfig, record.KindPolicy, record.KindTools, record.KindFailover,
+		record.KindAdopted, record.KindWatchStarted, record.KindWatchTakenOver:
 		return r.Kind
 	case record.KindQueued, record.KindDequeued, record.KindQueueRemoved, record.KindQueuePaused, record.KindQueueResumed,
 		record.KindQueueUpdated, record.KindQueueOrder, record.KindSteerRead, record.KindSteerWithdrawn:

@@ -119,6 +119,7 @@ func (s *session) harnessDown(pid *actor.PID) {
 
 // disownChildren ends the agent without a word in the log.
 func (s *session) disownChildren() {
+	s.stopReader()
 	s.ctx.Send(s.workflows, &mail.Disconnected{From: s.ctx.Self()})
 	if s.steerQueue != nil {
 		s.ctx.Stop(s.steerQueue)

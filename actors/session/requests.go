@@ -38,7 +38,11 @@ func (s *session) call(call *mail.Call) {
 	}
 	switch r := call.Request.(type) {
 	case *messages.NewChat:
-		s.create(call, r)
+		if r.Options.Adopt != nil {
+			s.adopt(call, r)
+		} else {
+			s.create(call, r)
+		}
 		return
 	case *mail.Offspring:
 		s.fork(call, r)
@@ -116,6 +120,8 @@ func (s *session) change(call *mail.Call) {
 			s.commit(s.chat.Request(ticketOf(call), call.Caller, r))
 			s.tellIndex(nil)
 		})
+	case *messages.TakeOver:
+		s.takeOver(call, r)
 	case *messages.EditQueue:
 		s.edit(call, *r)
 	default:

@@ -39,6 +39,9 @@ type session struct {
 	deferred *chat.Step
 	// steerQueue is spawned with the first steer.
 	steerQueue *actor.PID
+	// reader runs while the chat reads a transcript. readers counts those started.
+	reader  *reader
+	readers uint64
 
 	holders map[string]*holder
 	// open are the requests that have no answer yet.
@@ -98,6 +101,12 @@ func (s *session) Receive(ctx actor.Context) {
 		}
 	case *steerqueue.Verdict:
 		s.verdict(msg)
+	case *searched:
+		s.searched(msg)
+	case *batchRead:
+		s.batchRead(msg)
+	case *mail.Answer:
+		s.listed(msg)
 	case *synced:
 		s.synced(msg)
 	case *supervision.Timeout:
@@ -110,12 +119,14 @@ func (s *session) Receive(ctx actor.Context) {
 		s.drain()
 	case *actor.Stopping:
 		s.timers.Stop()
+		s.stopReader()
 		s.journal.close()
 		return
 	default:
 		return
 	}
 	s.deliver()
+	s.driveReader()
 	s.rest()
 }
 
@@ -208,6 +219,7 @@ func (s *session) meet(peers *mail.Peers) {
 		return
 	}
 	s.router = router
+	s.askListed()
 	if s.naming != nil {
 		s.ctx.Send(router, s.naming.claim)
 	}

@@ -5,6 +5,7 @@
 package chat
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
@@ -107,8 +108,9 @@ type Chat struct {
 	asked    map[string]agent.PermissionAsked
 	settings []setting
 	// opening is the request that made the chat, until its agent is up.
-	opening *opening
-	killers []killer
+	opening  *opening
+	adoption adoption
+	killers  []killer
 	// closing is the answer to every request once the chat is being purged or the daemon stops.
 	closing *messages.Error
 	purging bool
@@ -128,13 +130,13 @@ func (c *Chat) Exists() bool { return c.Row.LastSeq > 0 }
 
 // AtRest reports whether the chat can go to sleep.
 func (c *Chat) AtRest() bool {
-	return c.process.phase == absent && !c.working() && !c.needsAgent()
+	return c.process.phase == absent && !c.working() && !c.needsAgent() && !c.following()
 }
 
 // Request handles a request that changes the chat. Prompts, creation and forks have methods of their own.
 func (c *Chat) Request(from Ticket, caller Caller, request any) Step {
-	if c.closing != nil {
-		c.refuse(from, c.closing)
+	if refusal := cmp.Or(c.closing, c.readOnly(request)); refusal != nil {
+		c.refuse(from, refusal)
 		return c.finish()
 	}
 	switch r := request.(type) {

@@ -40,7 +40,7 @@ func (c *Chat) Shutdown() Step {
 	if c.process.phase != absent && c.process.why != stopKill {
 		c.stopAgent(stopShutdown)
 	}
-	if c.Row.Turn != nil && !c.turn.withAgent {
+	if c.Row.Turn != nil && !c.turn.withAgent && c.Source == nil {
 		c.process.leaves = messages.StatusIdle
 		if f := c.turn.failover; f != nil { // the first agent may have had the prompt
 			c.failTurn(f.cause, sourceProcess, f.cause.Reason())
@@ -62,6 +62,7 @@ func (c *Chat) wind(err *messages.Error) {
 	c.dropPermissions(true)
 	c.failSettings(err, false)
 	c.failOpening(err)
+	c.failAdoption(err)
 	if c.process.phase == absent {
 		c.ended()
 	}

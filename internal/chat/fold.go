@@ -37,6 +37,7 @@ func (s *State) reads(kind string) bool {
 
 func (s *State) applyUpdate(seq, at int64, u *record.Update) {
 	s.Row.LastSeq, s.Row.UpdatedAt = seq, at
+	s.countAhead()
 	if s.Row.Turn != nil {
 		s.Row.HeardAt = at
 	}
@@ -76,6 +77,7 @@ func (s *State) apply(seq, at int64, kind string, payload any) {
 		s.Row.UpdatedAt = at
 	}
 	s.applySetting(seq, at, payload)
+	s.applySource(payload)
 	s.applyProcess(at, kind, payload)
 	s.applyQueue(at, kind, payload)
 	s.applyTurn(seq, at, payload)

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 )
 
 // applyQueue ignores "dequeued": a prompt leaves only with the record that
@@ -59,7 +61,16 @@ func (s *State) applyMessage(at int64, kind string, m record.Message) {
 	} else {
 		s.Current = &m
 	}
-	s.Row.LastPrompt = cmp.Or(oneLine(m.Text, promptLength), s.Row.LastPrompt)
+	s.Row.LastPrompt = cmp.Or(m.Line, s.promptLine(&m, nil), s.Row.LastPrompt)
+}
+
+// promptLine is what stands for a prompt in the list. listed is as in [Caller].
+func (s *State) promptLine(m *record.Message, listed map[string]string) string {
+	prompt := transcript.Prompt{Text: m.Text, Client: m.Client}
+	if m.Meta.Provenance != nil {
+		prompt.Provenance = jsonx.Must(m.Meta.Provenance)
+	}
+	return transcript.PromptLine(prompt, transcript.Context{Names: []string{s.Row.Name}, Chats: listed})
 }
 
 // unqueue takes a prompt from wherever it waits.

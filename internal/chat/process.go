@@ -52,7 +52,7 @@ type process struct {
 }
 
 func (c *Chat) needsAgent() bool {
-	return c.opening != nil || len(c.settings) > 0 || (c.Row.Turn != nil && !c.turn.withAgent)
+	return c.opening != nil || len(c.settings) > 0 || (c.Row.Turn != nil && !c.turn.withAgent && c.Source == nil)
 }
 
 // driveAgent starts a process if one is needed, and gives one that is up what waits for it.

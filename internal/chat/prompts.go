@@ -30,6 +30,8 @@ func (c *Chat) Prompt(from Ticket, caller Caller, prompt Prompt) Step {
 	switch ending := cmp.Or(c.ending(id), prompt.Earlier); {
 	case c.closing != nil:
 		c.refuse(from, c.closing)
+	case c.Source != nil:
+		c.refuse(from, c.readOnly(prompt))
 	case c.unfinished(id) != nil:
 		c.accept(from, id, true)
 	case ending != nil:
@@ -71,6 +73,11 @@ func (c *Chat) message(caller Caller, prompt *Prompt) record.Message {
 	}
 	if message.PromptID == "" {
 		message.PromptID = c.newID()
+	}
+	if len(caller.Listed) > 0 { // a replay will not have the list
+		if line := c.promptLine(&message, caller.Listed); line != c.promptLine(&message, nil) {
+			message.Line = line
+		}
 	}
 	return message
 }

@@ -20,7 +20,10 @@ func (c *Chat) Recover(cause string) Step {
 		}
 		c.logDurably(record.KindForked, forked)
 	}
-	if c.Settled() {
+	if c.Source != nil {
+		c.recoverSource()
+	}
+	if c.Source != nil || c.Settled() {
 		return c.finish()
 	}
 	c.process.leaves = messages.StatusIdle

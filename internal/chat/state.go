@@ -29,6 +29,8 @@ type State struct {
 	Mark string `json:"mark,omitzero"`
 	// Left is what this turn's failover returns to if the fallback does not start.
 	Left *Left `json:"left,omitzero"`
+	// Source is set while the chat is being adopted, or is watched.
+	Source *Source `json:"source,omitzero"`
 
 	Agent record.AgentUp `json:"agent,omitzero"`
 	Usage jsonx.Raw      `json:"usage,omitzero"`
@@ -71,7 +73,7 @@ type Waiting struct {
 // Settled reports whether the records leave nothing open that needs a process.
 func (s *State) Settled() bool {
 	resting := s.Row.Status == messages.StatusIdle || s.Row.Status == messages.StatusClosed || s.Row.Status == messages.StatusDisconnected
-	return resting && s.Row.AgentPID == 0 && !s.working() && s.Current == nil && len(s.Pending) == 0 && s.nextWaiting() < 0
+	return resting && !s.following() && s.Row.AgentPID == 0 && !s.working() && s.Current == nil && len(s.Pending) == 0 && s.nextWaiting() < 0
 }
 
 // Summary is the chat's row in the list.

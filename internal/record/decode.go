@@ -51,6 +51,10 @@ var decoders = map[string]func([]byte) any{
 	KindPolicy:             decodeAs[Policy],
 	KindRenamed:            decodeAs[Renamed],
 	KindTools:              decodeAs[Tools],
+	KindAdopted:            decodeAs[Adopted],
+	KindWatchStarted:       decodeAs[WatchStarted],
+	KindWatchTakenOver:     decodeAs[Adopted],
+	KindSourceRead:         decodeAs[Cursor],
 }
 
 func decodeAs[T any](msg []byte) any {

@@ -18,6 +18,8 @@ type Created struct {
 	Effort    string               `json:"effort,omitzero"`
 	Tags      []string             `json:"tags,omitempty"`
 	Config    map[string]jsonx.Raw `json:"config,omitempty"`
+	// Source is set for a chat that is adopted or watched.
+	Source *Source `json:"source,omitzero"`
 }
 
 // Forked follows the records copied from a parent. What waited or ran there stays there.
@@ -87,6 +89,8 @@ type Message struct {
 	FromAgent bool             `json:"fromAgent,omitzero"`
 	Held      bool             `json:"held,omitzero"`
 	Meta      MessageMeta      `json:"_meta,omitzero"`
+	// Line is its line in the list, given where that depended on which other chats there were.
+	Line string `json:"line,omitzero"`
 }
 
 // MessageMeta names a prompt's sender when that is not the person.

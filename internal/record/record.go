@@ -50,6 +50,10 @@ const (
 	KindPolicy             = "policy"              // Policy
 	KindRenamed            = "renamed"             // Renamed
 	KindTools              = "tools"               // Tools
+	KindAdopted            = "adopted"             // Adopted
+	KindWatchStarted       = "watch_started"       // WatchStarted
+	KindWatchTakenOver     = "watch_taken_over"    // Adopted
+	KindSourceRead         = "source_read"         // Cursor
 )
 
 // The kinds of agent update that the daemon itself looks at. See [Update].
@@ -94,7 +98,8 @@ func inTranscript(dir, kind string) bool {
 	switch kind {
 	case KindUserMessage, KindQueued, KindDequeued, KindQueueRemoved, KindTurnStarted, KindTurnResult,
 		KindPermissionRequest, KindPermissionAuto, KindPermissionDecision, KindExited, KindStopped,
-		KindMode, KindModel, KindForked, KindContextLost, KindRetry, KindSkipped, KindSteerRead, KindSteerWithdrawn, KindFailover:
+		KindMode, KindModel, KindForked, KindContextLost, KindRetry, KindSkipped, KindSteerRead, KindSteerWithdrawn, KindFailover,
+		KindAdopted, KindWatchStarted, KindWatchTakenOver:
 		return true
 	case KindUsage, KindCommands, KindCurrentMode, KindConfigOptions:
 		return false

@@ -1,0 +1,242 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/adopt"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat"
+	"github.com/acpmux-actors/acpmux-actors/internal/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
+)
+
+// searched reports a look at Claude Code's files, which ran off the actor.
+type searched struct {
+	mail.Quiet
+	call      *mail.Call
+	path, cwd string
+	holder    int
+	err       *messages.Error
+}
+
+// adopt looks for a conversation's transcript, unless the chat has it already.
+func (s *session) adopt(call *mail.Call, r *messages.NewChat) {
+	if s.fault != nil {
+		s.reply(call, nil, s.fault)
+		return
+	}
+	if s.chat.Exists() {
+		s.stopReader() // a new one says when it has caught up
+		s.commit(s.chat.AdoptAgain(ticketOf(call)))
+		s.attachMaker(call)
+		return
+	}
+	_, configDir, refusal := s.adoptingHarness(r)
+	if refusal != nil {
+		s.reply(call, nil, refusal)
+		return
+	}
+	id, report := r.Options.Adopt.AgentSessionID, supervision.Mailer(s.ctx)
+	go func() {
+		found := &searched{call: call}
+		if found.path, found.cwd, found.err = adopt.Find(configDir, id); found.err == nil && !r.Options.Adopt.Watch {
+			found.holder = adopt.Holder(found.path, id)
+		}
+		report(found)
+	}()
+}
+
+// adoptingHarness picks the harness, and says where its Claude Code keeps its files.
+func (s *session) adoptingHarness(r *messages.NewChat) (id, configDir string, refusal *messages.Error) {
+	settings, _, err := s.setup.Config.Load()
+	if err != nil {
+		return "", "", rpcerr.Refused("config_invalid", "%v", err)
+	}
+	asked := cmp.Or(r.Options.Adopt.Harness, r.Options.Harness)
+	id, h, refusal := settings.Resolve(asked)
+	if asked == "" && h.Family != "claude" {
+		id, h, refusal = settings.Resolve("claude")
+	}
+	if refusal != nil {
+		return "", "", refusal
+	}
+	if h.Kind != messages.KindClaude {
+		return "", "", rpcerr.Params("adopt.unsupported", "only Claude Code's conversations can be adopted, and the harness %s does not run it", id)
+	}
+	_, own := config.Expand(h, r.Cwd, config.Getenv(s.setup.Env, "HOME"), cmp.Or(r.Options.Model, h.Model))
+	env := slices.Concat(s.setup.Env, own)
+	configDir = cmp.Or(config.Getenv(env, "CLAUDE_CONFIG_DIR"), filepath.Join(config.Getenv(env, "HOME"), ".claude"))
+	if !filepath.IsAbs(configDir) {
+		configDir = filepath.Join(r.Cwd, configDir)
+	}
+	return id, configDir, nil
+}
+
+func (s *session) takeOver(call *mail.Call, r *messages.TakeOver) {
+	if s.chat.Row.Watching == "" {
+		s.commit(s.chat.TakeOver(ticketOf(call), r.IfLive, 0))
+		return
+	}
+	source, report := s.chat.Source.Source, supervision.Mailer(s.ctx)
+	go func() { report(&searched{call: call, holder: adopt.Holder(source.Path, source.AgentSessionID)}) }()
+}
+
+// searched goes on with a request, in a chat that may have changed meanwhile.
+func (s *session) searched(found *searched) {
+	call := found.call
+	if s.open[ticketOf(call)] == nil { // it has been refused, or its client has left
+		return
+	}
+	switch r := call.Request.(type) {
+	case *messages.TakeOver:
+		s.commit(s.chat.TakeOver(ticketOf(call), r.IfLive, found.holder))
+	case *messages.NewChat:
+		if s.draining {
+			s.reply(call, nil, rpcerr.Closed())
+		} else if s.naming != nil || s.chat.Exists() {
+			s.call(call)
+		} else {
+			s.createAdopted(call, *r, found)
+		}
+	}
+}
+
+func (s *session) createAdopted(call *mail.Call, r messages.NewChat, found *searched) {
+	adoption := r.Options.Adopt
+	fork, live := chat.IfLive(adoption.IfLive, found.holder)
+	harness, _, unknown := s.adoptingHarness(&r)
+	r.Cwd, r.Options.Harness = cmp.Or(r.Cwd, found.cwd), harness
+	created, refusal := s.describe(call.Caller, &r)
+	if refusal = cmp.Or(found.err, live, unknown, refusal); refusal != nil {
+		s.reply(call, nil, refusal)
+		return
+	}
+	created.Source = &record.Source{AgentSessionID: adoption.AgentSessionID, Path: found.path, Watch: adoption.Watch, Fork: fork}
+	s.claim(call, cmp.Or(r.Options.Name, nameLike(filepath.Base(created.Cwd))), r.Options.Name == "", func(name string) {
+		if created.Name = name; s.found(call, s.folder.Create, r.MCPServers) {
+			s.commit(s.chat.Adopt(ticketOf(call), call.Caller, created))
+		}
+	})
+}
+
+// reader is the goroutine that reads the chat's source, one batch ahead of the log at most.
+type reader struct {
+	reading chat.Reading
+	stop    context.CancelFunc
+	logged  chan struct{}
+	// held is the batch that waits for the list of chats, asked for under token.
+	held  *chat.Batch
+	token uint64
+}
+
+type batchRead struct {
+	mail.Quiet
+	by    *reader
+	batch chat.Batch
+}
+
+// driveReader starts and stops the reader as the chat wants.
+func (s *session) driveReader() {
+	reading := s.chat.Reading()
+	if s.fault != nil || s.draining {
+		reading = chat.ReadNothing
+	}
+	if s.reader != nil && s.reader.reading != reading {
+		s.stopReader()
+	}
+	if s.reader != nil || reading == chat.ReadNothing {
+		return
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	s.readers++
+	r, report := &reader{reading: reading, stop: stop, logged: make(chan struct{}, 1), token: s.readers}, supervision.Mailer(s.ctx)
+	s.reader = r
+	path, from := s.chat.Source.Path, s.chat.Rewind()
+	batches := adopt.Rest(path, from)
+	if reading == chat.ReadOn {
+		batches = adopt.Follow(ctx, path, from)
+	}
+	go func() {
+		for batch := range batches {
+			report(&batchRead{by: r, batch: batch})
+			select {
+			case <-r.logged:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+}
+
+func (s *session) stopReader() {
+	if s.reader != nil {
+		s.reader.stop()
+		s.reader = nil
+	}
+}
+
+func (s *session) batchRead(read *batchRead) {
+	if read.by != s.reader {
+		return
+	}
+	// A prompt may name another chat as its sender.
+	if s.reader.held = &read.batch; slices.ContainsFunc(read.batch.Entries, func(e chat.Entry) bool { return e.Prompt != nil }) {
+		s.askListed()
+	} else {
+		s.importHeld(nil)
+	}
+}
+
+func (s *session) askListed() {
+	if s.reader != nil && s.reader.held != nil {
+		s.ctx.Send(s.router, &mail.Call{From: s.ctx.Self(), Token: s.reader.token, Request: &mail.Resolve{}})
+	}
+}
+
+func (s *session) listed(answer *mail.Answer) {
+	if s.reader == nil || s.reader.held == nil || s.reader.token != answer.Token {
+		return
+	}
+	resolved, _ := answer.Result.(*mail.Resolved)
+	s.importHeld(cmp.Or(resolved, &mail.Resolved{}).Chats)
+}
+
+func (s *session) importHeld(listed map[string]string) {
+	r, batch := s.reader, *s.reader.held
+	r.held = nil
+	for i := range batch.Entries {
+		if entry := &batch.Entries[i]; entry.Prompt != nil {
+			entry.Prompt = s.stowOrName(entry.Prompt)
+		}
+	}
+	step := s.chat.Import(batch, listed)
+	s.commit(step)
+	// Those who adopt are attached only now, and so spared the past turns.
+	for _, reply := range step.Replies {
+		if request := s.open[reply.To]; request != nil {
+			if _, adopts := request.Request.(*messages.NewChat); adopts {
+				s.attachMaker(request.Call)
+			}
+		}
+	}
+	s.enqueue(delivery{then: func() { r.logged <- struct{}{} }})
+}
+
+// stowOrName puts a word in the place of images that cannot be kept.
+func (s *session) stowOrName(blocks []messages.Block) []messages.Block {
+	if stowed, err := s.stow(blocks); err == nil {
+		return stowed
+	}
+	for i := range blocks {
+		if blocks[i].Type != "text" {
+			blocks[i] = messages.Block{Type: "text", Text: "[image]"}
+		}
+	}
+	return blocks
+}

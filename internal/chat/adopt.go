@@ -1,0 +1,300 @@
+package chat
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// Source is a transcript that the chat's turns come from. While it has one, no agent starts.
+type Source struct {
+	record.Source
+	Cursor record.Cursor `json:"cursor"`
+	// Ahead counts the prompts and updates logged since Cursor was. It is 0 unless a write was cut short.
+	Ahead int `json:"ahead,omitzero"`
+}
+
+// Batch is a stretch of a transcript, which ends at Cursor.
+type Batch struct {
+	Entries []Entry
+	Cursor  record.Cursor
+	// CaughtUp is set at the end of the file, and Last if the reading ends there.
+	CaughtUp, Last bool
+	// Trouble says why no more could be read.
+	Trouble string
+}
+
+// Entry is a prompt, an [agent.Update] or an [agent.TurnEnded]. A prompt within a turn is a steer that was read.
+type Entry struct {
+	// At is 0 if the time is not known.
+	At     int64
+	Prompt []messages.Block
+	Event  agent.Event
+}
+
+// Reading is what the chat wants done with its source.
+type Reading int
+
+// The ways to read a source.
+const (
+	ReadNothing Reading = iota
+	ReadRest
+	ReadOn
+)
+
+// adoption is what waits for the source to be read.
+type adoption struct {
+	openers, takers []Ticket
+	fork            bool
+	// skip counts the prompts and updates that are read again after a torn write.
+	skip    int
+	trouble string
+}
+
+// following reports whether a source is to be read. Stopping a watched chat pauses that.
+func (s *State) following() bool {
+	return s.Source != nil && (!s.Source.Watch || s.Row.Status != messages.StatusClosed)
+}
+
+// Reading says how the source is to be read now.
+func (c *Chat) Reading() Reading {
+	switch {
+	case c.closing != nil || !c.following():
+		return ReadNothing
+	case c.Source.Watch && len(c.adoption.takers) == 0:
+		return ReadOn
+	}
+	return ReadRest
+}
+
+// Rewind tells the chat that a reader starts, and returns where.
+func (c *Chat) Rewind() record.Cursor {
+	c.adoption.skip = c.Source.Ahead
+	return c.Source.Cursor
+}
+
+// IfLive decides how to go on with a conversation that the process holder has, or with holder 0 none has.
+func IfLive(choice string, holder int) (fork bool, refusal *messages.Error) {
+	if holder == 0 || choice == "open" || choice == "fork" {
+		return holder != 0 && choice == "fork", nil
+	}
+	return false, rpcerr.With(rpcerr.Params("adopt.live",
+		"the conversation is open in process %d; quit that first, watch it, or set ifLive to fork (go on with a copy) or open (share it)", holder),
+		jsonx.Object{"pid": holder})
+}
+
+// Adopt begins the log of a chat that has a source, and answers once that has been read.
+func (c *Chat) Adopt(from Ticket, caller Caller, created record.Created) Step {
+	c.bound(caller, &created)
+	c.logDurably(record.KindCreated, created)
+	if created.Source.Watch {
+		c.log(record.KindWatchStarted, record.WatchStarted{Family: created.Family})
+	}
+	c.adoption.openers = []Ticket{from}
+	c.unpause()
+	return c.finish()
+}
+
+// AdoptAgain answers a request for a conversation that this chat already has. A paused watch goes on.
+func (c *Chat) AdoptAgain(from Ticket) Step {
+	if c.closing != nil {
+		c.refuse(from, c.closing)
+		return c.finish()
+	}
+	c.adoption.openers = append(c.adoption.openers, from)
+	if c.Source == nil {
+		c.answerOpeners()
+	} else {
+		c.unpause()
+	}
+	return c.finish()
+}
+
+// TakeOver ends a watch, once the rest of the transcript has been read. holder is as for [IfLive].
+func (c *Chat) TakeOver(from Ticket, ifLive string, holder int) Step {
+	fork, refusal := IfLive(ifLive, holder)
+	if c.Row.Watching == "" {
+		refusal = rpcerr.Params("watch.not_watching", "the chat %s is not watched, so there is nothing to take over", c.Row.Name)
+	}
+	if refusal = cmp.Or(c.closing, refusal); refusal != nil {
+		c.refuse(from, refusal)
+	} else {
+		c.adoption.takers, c.adoption.fork = append(c.adoption.takers, from), c.adoption.fork || fork
+		c.unpause()
+	}
+	return c.finish()
+}
+
+func (c *Chat) unpause() { c.process.leaves = messages.StatusIdle }
+
+// readOnly is the refusal of a request that needs an agent while the chat has a source.
+func (c *Chat) readOnly(request any) *messages.Error {
+	switch request.(type) {
+	case *messages.Kill, *messages.Rename, *messages.SetPolicy:
+		return nil
+	}
+	switch {
+	case c.Source == nil:
+		return nil
+	case c.Source.Watch:
+		return rpcerr.Refused("watch.read_only", "the chat %s only watches a conversation that runs elsewhere; take it over first", c.Row.Name)
+	}
+	return rpcerr.Retryable(rpcerr.Refused("adopt.reading", "the chat %s is still reading its past turns", c.Row.Name))
+}
+
+// Import logs a batch whose images have been stowed. listed is as in [Caller].
+func (c *Chat) Import(batch Batch, listed map[string]string) Step {
+	now, before := c.now, c.Row.LastSeq
+	for _, entry := range batch.Entries {
+		c.now = func() int64 { return cmp.Or(entry.At, now()) }
+		c.importEntry(entry, listed)
+	}
+	c.now = now
+	if c.adoption.skip == 0 && (c.Row.LastSeq != before || c.Source.Ahead > 0) {
+		c.log(record.KindSourceRead, batch.Cursor)
+	}
+	if batch.Trouble != "" && batch.Trouble != c.adoption.trouble {
+		c.log(record.KindSkipped, record.Diagnostic{Text: batch.Trouble})
+	}
+	c.adoption.trouble = batch.Trouble
+	if batch.Last {
+		c.leaveSource(batch.Cursor.Mark)
+	}
+	if batch.CaughtUp {
+		c.adoption.skip = 0
+		c.answerOpeners()
+	}
+	return c.finish()
+}
+
+func (c *Chat) importEntry(entry Entry, listed map[string]string) {
+	ended, ends := entry.Event.(agent.TurnEnded)
+	switch {
+	case c.adoption.skip > 0:
+		if !ends {
+			c.adoption.skip--
+		}
+	case !ends:
+		c.importContent(entry, listed)
+	case c.Row.Turn == nil:
+	case ended.Err != nil:
+		c.failTurn(ended.Err, sourceAgent, ended.Err.Reason())
+	default:
+		c.endTurn(ended, "")
+	}
+}
+
+func (c *Chat) importContent(entry Entry, listed map[string]string) {
+	caller := Caller{Label: "adopt", Listed: listed}
+	if c.Source.Watch {
+		caller.Label = "watch"
+	}
+	if update, ok := entry.Event.(agent.Update); ok {
+		if c.Row.Turn == nil {
+			c.log(record.KindTurnStarted, record.TurnStarted{Client: caller.Label, TurnID: c.newID()})
+		}
+		c.logUpdate((*record.Update)(&update))
+		return
+	}
+	message := c.message(caller, &Prompt{Blocks: entry.Prompt})
+	if turn := c.Row.Turn; turn != nil {
+		message.Steer, message.TurnID = true, turn.TurnID
+		c.log(record.KindUserMessage, message)
+		c.readImportedSteers()
+		return
+	}
+	started := record.TurnStarted{Prompt: clip(message.Text, promptLength), Client: message.Client, PromptID: message.PromptID, TurnID: message.TurnID}
+	if c.Source.Watch {
+		c.log(record.KindTurnStarted, started)
+		c.log(record.KindUserMessage, message)
+	} else {
+		c.log(record.KindUserMessage, message)
+		c.log(record.KindTurnStarted, started)
+	}
+}
+
+func (c *Chat) readImportedSteers() {
+	for _, steer := range slices.Clone(c.Steers) {
+		c.log(record.KindSteerRead, record.SteerEnd{PromptID: steer.PromptID, TurnID: steer.TurnID})
+	}
+}
+
+// recoverSource leaves a turn open, since it runs elsewhere, and completes what a torn write left half logged.
+func (c *Chat) recoverSource() {
+	c.readImportedSteers()
+	if m := c.Current; m != nil && c.Row.Turn == nil {
+		c.log(record.KindTurnStarted, record.TurnStarted{Prompt: clip(m.Text, promptLength), Client: m.Client, PromptID: m.PromptID, TurnID: m.TurnID})
+	}
+	if c.following() {
+		c.unpause()
+	}
+}
+
+// leaveSource makes the chat one like any other.
+func (c *Chat) leaveSource(mark string) {
+	if c.Row.Turn != nil {
+		c.endTurn(agent.TurnEnded{StopReason: stopCancelled}, "")
+	}
+	kind, adopted := record.KindAdopted, record.Adopted{AgentSessionID: c.Source.AgentSessionID, Fork: c.Source.Fork || c.adoption.fork}
+	if c.Source.Watch {
+		kind = record.KindWatchTakenOver
+	}
+	if adopted.Fork {
+		adopted.At = mark
+	}
+	c.logDurably(kind, adopted)
+	c.logStatus()
+	for _, ticket := range c.adoption.takers {
+		c.reply(ticket, c.Summary())
+	}
+	c.adoption.takers = nil
+}
+
+func (c *Chat) answerOpeners() {
+	for _, ticket := range c.adoption.openers {
+		c.logStatus()
+		detail := c.Detail()
+		c.reply(ticket, Opened(&detail))
+	}
+	c.adoption.openers = nil
+}
+
+func (c *Chat) failAdoption(err *messages.Error) {
+	for _, ticket := range slices.Concat(c.adoption.openers, c.adoption.takers) {
+		c.refuse(ticket, err)
+	}
+	c.adoption.openers, c.adoption.takers, c.adoption.fork = nil, nil, false
+}
+
+func (s *State) applySource(payload any) {
+	switch p := payload.(type) {
+	case record.Created:
+		if p.Source == nil {
+			return
+		}
+		s.Source, s.Resume = &Source{Source: *p.Source}, Conversation{ID: p.Source.AgentSessionID}
+		if s.Row.AgentSessionID = s.Resume.ID; p.Source.Watch {
+			s.Row.Watching = p.Family
+		}
+	case record.Message:
+		s.countAhead()
+	case record.Cursor:
+		if s.Source != nil {
+			s.Source.Cursor, s.Source.Ahead = p, 0
+		}
+	case record.Adopted:
+		s.Source, s.Row.Watching, s.Row.Unread = nil, "", false
+		s.Resume = Conversation{ID: p.AgentSessionID, Copy: p.Fork, At: p.At}
+	}
+}
+
+func (s *State) countAhead() {
+	if s.Source != nil {
+		s.Source.Ahead++
+	}
+}

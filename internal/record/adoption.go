@@ -1,0 +1,40 @@
+package record
+
+// Source is the transcript of a conversation that began elsewhere.
+type Source struct {
+	AgentSessionID string `json:"agentSessionId"`
+	Path           string `json:"path"`
+	// Watch follows it until it is taken over. Otherwise it is read once, and with Fork a copy of it goes on.
+	Watch bool `json:"watch,omitzero"`
+	Fork  bool `json:"fork,omitzero"`
+}
+
+// Cursor is how far a transcript has been read, with all that its next rows depend on.
+type Cursor struct {
+	Offset int64 `json:"offset"`
+	// Check is a checksum of the bytes just before Offset, which tells that the file was rewritten.
+	Check uint32 `json:"check"`
+	// Newest is the time of the newest row. Seeking passes over the rows of a rewritten file until one is newer.
+	Newest  int64 `json:"newest,omitzero"`
+	Seeking bool  `json:"seeking,omitzero"`
+	// Mark names the agent's latest row.
+	Mark string `json:"mark,omitzero"`
+	// Said and Thought are set once the turn has such a block, and Answered while its latest is text.
+	Said     bool `json:"said,omitzero"`
+	Thought  bool `json:"thought,omitzero"`
+	Answered bool `json:"answered,omitzero"`
+	// Calls are the tool calls that have no result yet.
+	Calls map[string]int `json:"calls,omitempty"`
+}
+
+// WatchStarted says that the chat follows its source.
+type WatchStarted struct {
+	Family string `json:"family"`
+}
+
+// Adopted ends the reading of a source. The next prompt resumes the conversation or, with Fork, a copy of it up to the mark At.
+type Adopted struct {
+	AgentSessionID string `json:"agentSessionId"`
+	Fork           bool   `json:"fork"`
+	At             string `json:"at,omitzero"`
+}
