@@ -181,7 +181,7 @@ func (c *Chat) importEntry(entry Entry, listed map[string]string) {
 		}
 	case !ends:
 		c.importContent(entry, listed)
-	case c.Row.Turn == nil:
+	case c.Row.Turn == nil, c.lacksPrompt():
 	case ended.Err != nil:
 		c.failTurn(ended.Err, sourceAgent, ended.Err.Reason())
 	default:
@@ -202,21 +202,25 @@ func (c *Chat) importContent(entry Entry, listed map[string]string) {
 		return
 	}
 	message := c.message(caller, &Prompt{Blocks: entry.Prompt})
-	if turn := c.Row.Turn; turn != nil {
+	if c.Row.Turn == nil && c.Source.Watch {
+		c.log(record.KindTurnStarted, startOf(&message))
+	}
+	switch turn := c.Row.Turn; {
+	case turn == nil:
+		c.log(record.KindUserMessage, message)
+		c.log(record.KindTurnStarted, startOf(&message))
+	case c.lacksPrompt():
+		message.PromptID, message.TurnID = turn.PromptID, turn.TurnID
+		c.log(record.KindUserMessage, message)
+	default:
 		message.Steer, message.TurnID = true, turn.TurnID
 		c.log(record.KindUserMessage, message)
 		c.readImportedSteers()
-		return
-	}
-	started := record.TurnStarted{Prompt: clip(message.Text, promptLength), Client: message.Client, PromptID: message.PromptID, TurnID: message.TurnID}
-	if c.Source.Watch {
-		c.log(record.KindTurnStarted, started)
-		c.log(record.KindUserMessage, message)
-	} else {
-		c.log(record.KindUserMessage, message)
-		c.log(record.KindTurnStarted, started)
 	}
 }
+
+// lacksPrompt reports whether a watched turn has begun, and its prompt is yet to be logged.
+func (s *State) lacksPrompt() bool { return s.Row.Turn.PromptID != "" && s.Current == nil }
 
 func (c *Chat) readImportedSteers() {
 	for _, steer := range slices.Clone(c.Steers) {
@@ -228,7 +232,7 @@ func (c *Chat) readImportedSteers() {
 func (c *Chat) recoverSource() {
 	c.readImportedSteers()
 	if m := c.Current; m != nil && c.Row.Turn == nil {
-		c.log(record.KindTurnStarted, record.TurnStarted{Prompt: clip(m.Text, promptLength), Client: m.Client, PromptID: m.PromptID, TurnID: m.TurnID})
+		c.log(record.KindTurnStarted, startOf(m))
 	}
 	if c.following() {
 		c.unpause()

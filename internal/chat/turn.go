@@ -49,11 +49,13 @@ func (c *Chat) startNextTurn() {
 
 func (c *Chat) startTurn(message record.Message) {
 	c.log(record.KindUserMessage, message)
-	c.logDurably(record.KindTurnStarted, record.TurnStarted{
-		Prompt: clip(message.Text, promptLength), Client: message.Client, PromptID: message.PromptID, TurnID: message.TurnID,
-	})
+	c.logDurably(record.KindTurnStarted, startOf(&message))
 	c.turn = turn{}
 	c.logStatus()
+}
+
+func startOf(m *record.Message) record.TurnStarted {
+	return record.TurnStarted{Prompt: clip(m.Text, promptLength), Client: m.Client, PromptID: m.PromptID, TurnID: m.TurnID}
 }
 
 // turnOpened logs a turn that no prompt asked for. Beside a prompt's turn, its output is part of that one.
