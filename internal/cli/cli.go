@@ -94,9 +94,9 @@ func (a *app) root() *cobra.Command {
 A chat outlives your shell, its agent's process and the daemon, which starts when needed.
 
 NAME is a chat's name, its id or a unique prefix; @ is the chat a command runs in.`
-	root.Example = `  acpmux-actors run -m demo "hello"            try it, with no account
+	root.Example = `  acpmux-actors demo                           try it, with no account
   acpmux-actors new -d -n fix "fix the tests"  start Claude Code on a task
-  acpmux-actors attach fix                     watch it work
+  acpmux-actors attach fix                     watch it work, and steer it
   acpmux-actors send fix "now commit"          go on talking`
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print results and errors as JSON")
@@ -112,10 +112,10 @@ NAME is a chat's name, its id or a unique prefix; @ is the chat a command runs i
 		}
 	}
 	section("Talk:", a.runCommand(), a.execCommand(), a.newCommand(), a.ensureCommand(), a.sendCommand(), a.withdrawCommand(), a.attachCommand())
-	section("Look:", a.lsCommand(), a.pendingCommand(), a.lastCommand(), a.historyCommand(), a.waitCommand(), a.workflowsCommand(), a.contextCommand())
+	section("Look:", a.webCommand(), a.lsCommand(), a.pendingCommand(), a.lastCommand(), a.historyCommand(), a.waitCommand(), a.workflowsCommand(), a.contextCommand())
 	section("Manage:", a.sessionCommand(), a.queueCommand(), a.mcpCommand(), a.daemonCommand())
 	version := a.versionCommand()
-	root.AddCommand(a.doctorCommand(), version, a.capabilitiesCommand())
+	root.AddCommand(a.demoCommand(), a.doctorCommand(), version, a.capabilitiesCommand())
 
 	// Cobra's own --version knows nothing of --json, and its help succeeds for any word.
 	wantVersion := root.Flags().BoolP("version", "v", false, "print this program's version")

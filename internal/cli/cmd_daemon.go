@@ -59,7 +59,7 @@ func (a *app) showStatus(ctx context.Context, _ []string) error {
 		"status", "running", "pid", strconv.Itoa(status.PID), "version", status.Version,
 		"chats", strconv.Itoa(status.Sessions), "live agents", strconv.Itoa(status.LiveAgents),
 		"harnesses", strings.Join(status.Harnesses, ", "),
-		"home", a.path(status.Home), "socket", a.path(socket), "log", a.path(filepath.Join(status.Home, logName)),
+		"listen", status.Listen, "home", a.path(status.Home), "socket", a.path(socket), "log", a.path(filepath.Join(status.Home, logName)),
 	))
 	return nil
 }

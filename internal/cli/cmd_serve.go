@@ -1,15 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"runtime/debug"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -20,10 +23,13 @@ import (
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	acpmux "github.com/acpmux-actors/acpmux-actors"
+	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/version"
+	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 const (
@@ -36,8 +42,12 @@ const (
 
 func (a *app) serveCommand() *cobra.Command {
 	var readyFD int
+	var listen string
 	var level choices
 	cmd := a.command("run", "Run the daemon in the foreground", 0, 0, func(ctx context.Context, _ []string) error {
+		if listen != "" && listen != config.ListenOff && !isHostPort(listen) {
+			return usage("--listen %q is neither off nor a host and port, such as 127.0.0.1:47811", listen)
+		}
 		announce, err := announcer(readyFD)
 		if err != nil {
 			return err
@@ -46,11 +56,18 @@ func (a *app) serveCommand() *cobra.Command {
 		if level.chosen != nil {
 			threshold, _ = zerolog.ParseLevel(level.String())
 		}
-		return a.serve(ctx, threshold, announce)
+		return a.serve(ctx, cmp.Or(listen, acpmux.ListenAsConfigured), threshold, announce)
 	})
 	cmd.Flags().IntVar(&readyFD, "ready-fd", 0, "write one JSON line to this file `descriptor` once the socket is bound")
+	cmd.Flags().StringVar(&listen, "listen", "", "serve the page at this `HOST:PORT`, or off (default: as in config.json)")
 	level.register(cmd, "log-level", "the least that is logged (default info)", "debug", "info", "warn", "error")
 	return cmd
+}
+
+func isHostPort(address string) bool {
+	_, port, err := net.SplitHostPort(address)
+	_, portErr := strconv.ParseUint(port, 10, 16)
+	return err == nil && portErr == nil
 }
 
 // announcer returns the function that tells the daemon's starter how the start went.
@@ -74,20 +91,15 @@ func announcer(fd int) (func(readiness), error) {
 	}, nil
 }
 
-func (a *app) serve(ctx context.Context, level zerolog.Level, announce func(readiness)) error {
-	// Losing the terminal stops the daemon in good order. Losing the reader of stderr does not stop it.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	if !signal.Ignored(syscall.SIGHUP) {
-		var stop context.CancelFunc
-		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
-		defer stop()
-	}
+func (a *app) serve(ctx context.Context, listen string, level zerolog.Level, announce func(readiness)) error {
+	ctx, stop := untilHangup(ctx)
+	defer stop()
 	dir, socket, err := home.Resolve(a.getenv)
 	var daemon *acpmux.Daemon
 	var log zerolog.Logger
 	if err == nil {
 		log = a.daemonLog(dir).Level(level)
-		daemon, err = a.spawn(dir, socket, log)
+		daemon, err = a.spawn(dir, socket, listen, log)
 	}
 	if err != nil {
 		e := fail(exitRuntime, "daemon_start_failed", "%v", err)
@@ -97,16 +109,39 @@ func (a *app) serve(ctx context.Context, level zerolog.Level, announce func(read
 		announce(readiness{Socket: socket, Error: e.Message, Detail: e.Detail})
 		return e
 	}
-	log.Info().Int("pid", os.Getpid()).Str("version", version.Number).Str("socket", socket).Msg("ready")
-	announce(readiness{Ready: true, Socket: socket})
+	access := webAccess(ctx, daemon)
+	log.Info().Int("pid", os.Getpid()).Str("version", version.Number).Str("socket", socket).Str("listen", access.Listen).Msg("ready")
+	announce(readiness{Ready: true, Socket: socket, Listen: access.Listen, WebURL: access.URL})
+	return runToTheEnd(ctx, daemon, log)
+}
 
+// untilHangup lets the loss of the terminal stop a daemon in good order. Losing the reader of its output does not stop it.
+func untilHangup(ctx context.Context) (context.Context, context.CancelFunc) {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	if signal.Ignored(syscall.SIGHUP) {
+		return context.WithCancel(ctx)
+	}
+	return signal.NotifyContext(ctx, syscall.SIGHUP)
+}
+
+// webAccess is empty for a daemon that serves no page.
+func webAccess(ctx context.Context, daemon *acpmux.Daemon) (access messages.WebAccess) {
+	if c, err := daemon.Connect(ctx, client.Options{}); err == nil {
+		_ = c.Call(ctx, messages.GetWebAccess{}, &access)
+		_ = c.Close()
+	}
+	return access
+}
+
+// runToTheEnd stops the daemon when ctx ends, unless it has stopped by then.
+func runToTheEnd(ctx context.Context, daemon *acpmux.Daemon, log zerolog.Logger) error {
 	select {
 	case <-ctx.Done():
 	case <-daemon.Done():
 	}
 	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopLimit)
 	defer cancel()
-	err = daemon.Stop(stopping)
+	err := daemon.Stop(stopping)
 	if died := daemon.Err(); died != nil {
 		err = died
 	}
@@ -117,15 +152,19 @@ func (a *app) serve(ctx context.Context, level zerolog.Level, announce func(read
 	return nil
 }
 
-func (a *app) spawn(dir, socket string, log zerolog.Logger) (*acpmux.Daemon, error) {
+func (a *app) spawn(dir, socket, listen string, log zerolog.Logger) (*acpmux.Daemon, error) {
 	demo, err := demoCommand()
 	if err != nil {
 		return nil, err
 	}
+	return spawnDaemon(acpmux.Config{Home: dir, Socket: socket, Listen: listen, Env: a.env, DemoCommand: demo}, log)
+}
+
+func spawnDaemon(cfg acpmux.Config, log zerolog.Logger) (*acpmux.Daemon, error) {
 	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
 		return slog.New(zerolog.NewSlogHandler(log.Level(max(zerolog.WarnLevel, log.GetLevel()))))
 	}))
-	return acpmux.Spawn(system.Root, acpmux.Config{Home: dir, Socket: socket, Listen: acpmux.ListenAsConfigured, Env: a.env, DemoCommand: demo}, log)
+	return acpmux.Spawn(system.Root, cfg, log)
 }
 
 func demoCommand() ([]string, error) {

@@ -116,7 +116,7 @@ func decode[T any](data []byte) T {
 
 // shellWord quotes text for a command that the person may paste.
 func shellWord(text string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/"
 	if text != "" && strings.Trim(text, plain) == "" {
 		return text
 	}

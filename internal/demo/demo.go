@@ -1,7 +1,7 @@
 // Package demo is a scripted agent that speaks Claude Code's stream-json, for
 // trying the product without an account and for tests.
 //
-// The prompt is the script: see directives. Tools are only pretended. The one
+// The prompt is the script: see directives and scenes. Tools are only pretended. The one
 // thing it writes is its own conversation, under $ACPMUX_HOME/demo.
 package demo
 

@@ -51,6 +51,10 @@ func directives() []directive {
 
 // playScript plays the steps of a prompt, up to the first that has no directive.
 func (a *agent) playScript(script string) {
+	if scene, ok := scenes()[script]; ok {
+		scene(a)
+		return
+	}
 	t := a.turn
 	played := false
 	for step := range strings.SplitSeq(script, " THEN ") {
@@ -125,8 +129,10 @@ func (a *agent) slow(arg string) {
 	}), total/time.Duration(ticks))
 }
 
-func (a *agent) think(text string) {
-	const thought, signature = "Let me think.", "ZGVtbw=="
+func (a *agent) think(text string) { a.reason("Let me think.", text) }
+
+func (a *agent) reason(thought, text string) {
+	const signature = "ZGVtbw=="
 	r := a.respond()
 	r.startBlock(object{"type": "thinking", "thinking": "", "signature": ""})
 	r.delta("thinking_delta", "thinking", thought)

@@ -84,25 +84,33 @@ func (a *agent) apiError(arg string) {
 	if status == 0 {
 		status = http.StatusInternalServerError
 	}
-	code, retried := errorCode(status)
+	_, retried := errorCode(status)
 	recovers := retried && times > 0 && times <= maxRetries
 	if !recovers {
 		times = 2
 	}
-	for attempt := 1; retried && attempt <= times; attempt++ {
-		a.system("api_retry", object{
-			"attempt": attempt, "max_retries": max(times, 2), "retry_delay_ms": retryDelay.Milliseconds(),
-			"error_status": status, "error": code,
-		})
-		if a.pause(retryDelay); a.halted() {
-			return
-		}
+	if retried {
+		a.retry(status, times)
+	}
+	if a.halted() {
+		return
 	}
 	if recovers {
 		a.say("Recovered.")
 		return
 	}
 	a.failTurn(status, fmt.Sprintf("API Error: %d mock %[1]d", status))
+}
+
+func (a *agent) retry(status, times int) {
+	code, _ := errorCode(status)
+	for attempt := 1; attempt <= times && !a.halted(); attempt++ {
+		a.system("api_retry", object{
+			"attempt": attempt, "max_retries": max(times, 2), "retry_delay_ms": retryDelay.Milliseconds(),
+			"error_status": status, "error": code,
+		})
+		a.pause(retryDelay)
+	}
 }
 
 func (a *agent) usageLimit(string) {

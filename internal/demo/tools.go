@@ -176,16 +176,18 @@ func (a *agent) todo(arg string) {
 }
 
 func (a *agent) ask(string) {
-	const question = "Which colour?"
-	questions := []object{{
-		"question": question, "header": "Colour", "multiSelect": false,
-		"options": []object{{"label": "Red", "description": "Warm"}, {"label": "Blue", "description": "Cool"}},
-	}}
+	a.choose("Colour", "Which colour?", object{"label": "Red", "description": "Warm"}, object{"label": "Blue", "description": "Cool"})
+}
+
+// choose asks the person a question. The answer is empty if there was none.
+func (a *agent) choose(header, question string, options ...object) (answer string) {
+	questions := []object{{"question": question, "header": header, "multiSelect": false, "options": options}}
 	a.call(tool{name: "AskUserQuestion", input: object{"questions": questions}, needs: needsUser, run: func(c toolCall) (string, any) {
 		text := "The user did not answer the questions."
-		if answer, ok := c.answers[question]; ok {
+		if answer = c.answers[question]; answer != "" {
 			text = fmt.Sprintf("Your questions have been answered: %q=%q. You can now continue with these answers in mind.", question, answer)
 		}
 		return text, object{"questions": questions, "answers": c.answers}
 	}})
+	return answer
 }

@@ -20,6 +20,7 @@ const (
 // workflow is a pretended run: workers, of which the first fail, then one agent that sums up.
 type workflow struct {
 	workers, failing int
+	throws           bool
 	started          time.Time
 	stepTime         time.Duration
 	finished         int // agents, one each step
@@ -46,10 +47,16 @@ func (a *agent) startWorkflow(arg string) {
 	w := &workflow{workers: min(number(options["agents"], 3), maxWorkers), failing: number(options["fail"], 0)}
 	w.stepTime = seconds(options["secs"]) / time.Duration(w.workers+1)
 
-	a.call(tool{name: "Workflow", input: input, run: func(c toolCall) (string, any) {
-		w.started = time.Now()
-		t := newTask("local_workflow", c.id, "Pretend to run "+name, w.stepTime)
-		if t.workflow = w; number(options["throw"], 0) > 0 {
+	w.throws = number(options["throw"], 0) > 0
+	a.call(a.launch(w, name, "Pretend to run "+name, input))
+}
+
+// launch is the call that starts a workflow in the background.
+func (a *agent) launch(w *workflow, name, description string, input object) tool {
+	return tool{name: "Workflow", input: input, run: func(c toolCall) (string, any) {
+		w.started = time.Now().Add(-time.Duration(w.finished) * w.stepTime)
+		t := newTask("local_workflow", c.id, description, w.stepTime)
+		if t.workflow = w; w.throws {
 			t.outcome = "failed"
 		}
 		a.addTask(t)
@@ -59,7 +66,7 @@ func (a *agent) startWorkflow(arg string) {
 			"status": "async_launched", "taskId": t.id, "taskType": t.kind, "workflowName": name,
 			"runId": "wf_" + newID()[:12], "summary": t.description,
 		}
-	}})
+	}}
 }
 
 // stepWorkflow finishes one agent, and reports whether any is left.
