@@ -97,11 +97,12 @@ func (s *session) searched(found *searched) {
 	case *messages.TakeOver:
 		s.commit(s.chat.TakeOver(ticketOf(call), r.IfLive, found.holder))
 	case *messages.NewChat:
-		if s.draining {
+		switch {
+		case s.draining:
 			s.reply(call, nil, rpcerr.Closed())
-		} else if s.naming != nil || s.chat.Exists() {
+		case s.naming != nil || s.chat.Exists():
 			s.call(call)
-		} else {
+		default:
 			s.createAdopted(call, *r, found)
 		}
 	}

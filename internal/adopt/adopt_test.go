@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -49,7 +50,7 @@ func wake(log []messages.Record) *logged {
 	for _, r := range log {
 		state.Replay(r)
 	}
-	l := &logged{chat.New("id", state, func() int64 { return 1 }, uuid.NewString), log[:len(log):len(log)]}
+	l := &logged{chat.New("id", state, func() int64 { return 1 }, uuid.NewString), slices.Clip(log)}
 	l.keep(l.Recover("restart"))
 	return l
 }
@@ -139,15 +140,15 @@ func TestFollowSurvivesHalfLinesTruncationAndDeletion(t *testing.T) {
 		func() {
 			require.NoError(t, os.Rename(write(t, path+".new", user(4, "three"), reply(5, strings.Repeat("long", 100)), user(6, "four")), path))
 		},
-		func() {
-			require.NoError(t, os.RemoveAll(filepath.Dir(filepath.Dir(path))))
-			go write(t, path, user(6, "four"), user(7, "five"))
-		},
+		func() { require.NoError(t, os.RemoveAll(filepath.Dir(filepath.Dir(path)))) },
 		cancel,
 	}
 	var prompts []string
 	for batch := range Follow(ctx, path, record.Cursor{}) {
 		require.Empty(t, batch.Trouble)
+		if _, err := os.Stat(path); err != nil { // the reader has found it gone
+			write(t, path, user(6, "four"), user(7, "five"))
+		}
 		for _, entry := range batch.Entries {
 			if entry.Prompt != nil {
 				prompts = append(prompts, entry.Prompt[0].Text)

@@ -56,7 +56,7 @@ func changed(ctx context.Context, watcher *fsnotify.Watcher) bool {
 	case <-ctx.Done():
 		return false
 	case <-watcher.Events:
-	case <-watcher.Errors: // events were lost
+	case <-watcher.Errors: //nolint:errcheck // events were lost, and a read makes up for them
 	}
 	return true
 }

@@ -175,6 +175,11 @@ func TestClaudeWatchOutlivesRestartsUntilTakenOver(t *testing.T) {
 		assert.Equal(t, []any{messages.CodeRefused, "watch.read_only"}, []any{refusal.Code, refusal.Reason()})
 	}
 
+	c.Do(messages.Fork{SessionID: chat.ID})
+	fork := c.Follow("seen-fork")
+	fork.Say("aside")
+	assert.True(t, r.Model.Runs("aside")[0].Contains("Echo: one"))
+
 	c.Create(messages.ChatOptions{Name: "pat", Harness: "demo"})
 	o.say("pat -> you: two", "Echo: pat")
 	chat.Await(record.KindMessageChunk, "Echo: pat")
