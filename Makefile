@@ -8,7 +8,7 @@ TOOLS := $(CURDIR)/.tools
 go-tool = go version -m "$(TOOLS)/bin/$(1)" 2>/dev/null | grep -q '^.mod.*[[:space:]]$(3)[[:space:]]' || \
 	{ echo "installing $(1) $(3)"; GOBIN="$(TOOLS)/bin" go install $(2)@$(3); }
 
-.PHONY: build test lint claude golangci-lint gotestsum
+.PHONY: build test lint page page-lint page-tools claude golangci-lint gotestsum
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/acpmux-actors
@@ -17,9 +17,21 @@ test: lint claude gotestsum
 	.tools/bin/gotestsum --jsonfile .tools/tests.json -- -race -count=1 -timeout 20m ./...
 	@if grep '"Action":"skip".*"Test":' .tools/tests.json; then echo "a skipped test is a failure here"; exit 1; fi
 
-lint: golangci-lint
+lint: golangci-lint page-lint
 	.tools/bin/golangci-lint run --allow-parallel-runners ./...
 	GOOS=darwin go vet ./...
+
+# The bundle is committed, so that building the binary needs no Node.
+page: page-tools
+	cd web && npm run --silent bundle -- --outdir=../internal/web/dist
+
+page-lint: page-tools
+	cd web && npm run --silent lint
+	rm -rf .tools/page && cd web && npm run --silent bundle -- --outdir=../.tools/page
+	@diff -rq .tools/page internal/web/dist || { echo "the page's bundle is stale: run make page"; exit 1; }
+
+page-tools:
+	@cd web && { cmp -s package.json node_modules/.installed || { npm install && cp package.json node_modules/.installed; }; }
 
 claude:
 	@grep -qs '"version": "$(CLAUDE_VERSION)"' .tools/node_modules/@anthropic-ai/claude-code/package.json && \

@@ -1,0 +1,11 @@
+import { render } from "preact";
+import { connect } from "./state/connection";
+import { App } from "./views/App";
+import "./styles/base.css";
+import "./styles/layout.css";
+import "./styles/transcript.css";
+import "./styles/composer.css";
+import "./styles/panels.css";
+
+connect();
+render(<App />, document.body);

@@ -1,0 +1,109 @@
+import { computed, signal } from "@preact/signals";
+import type { Notifications } from "../protocol";
+import { tokens } from "./tokens";
+
+export const link = signal<"connecting" | "online" | "offline" | "refused">("connecting");
+export const online = computed(() => link.value === "online");
+/** Whether the page has the person's full rights, and not web rights only. */
+export const local = signal(false);
+
+export class CallError extends Error {
+  constructor(
+    message: string,
+    readonly data: { reason?: string; retryable?: boolean } = {},
+  ) {
+    super(message);
+  }
+}
+
+const lost = () => new CallError("The daemon is not connected.", { reason: "offline", retryable: true });
+export const isOffline = (error: unknown) => error instanceof CallError && error.data.reason === "offline";
+
+const calls = new Map<number, { resolve(result: unknown): void; reject(error: CallError): void }>();
+const notifications = new EventTarget();
+let socket: WebSocket | undefined;
+let lastId = 0;
+let failures = 0;
+let retry: number | undefined;
+
+export function call<T = unknown>(method: string, params: object = {}): Promise<T> {
+  return new Promise((resolve, reject) => {
+    if (socket?.readyState !== WebSocket.OPEN) return reject(lost());
+    calls.set(++lastId, { resolve, reject });
+    socket.send(JSON.stringify({ jsonrpc: "2.0", id: lastId, method, params }));
+  });
+}
+
+/** Listens for a notification, until the returned function is called. */
+export function on<M extends keyof Notifications>(method: M, handle: (params: Notifications[M]) => void) {
+  const listener = (event: Event) => handle((event as CustomEvent).detail);
+  notifications.addEventListener(method, listener);
+  return () => notifications.removeEventListener(method, listener);
+}
+
+/** Runs on every new connection, and at once if there is one, until the returned function is called. */
+export const whenOnline = (run: () => void) => online.subscribe((up) => up && run());
+
+export function connect() {
+  tokens.subscribe(dial);
+  addEventListener("online", () => online.value || dial());
+}
+
+function dial() {
+  hangUp();
+  const given = tokens.value;
+  if (!given || !/^[\w.~-]+$/.test(given.token)) {
+    link.value = "refused";
+    return;
+  }
+  const opened = new WebSocket(location.origin.replace(/^http/, "ws"), ["acpmux.v1", `acpmux.token.${given.token}`]);
+  socket = opened;
+  opened.onmessage = ({ data }) => receive(data);
+  opened.onopen = () => introduce(given.app).catch(() => opened.close());
+  opened.onclose = () => {
+    hangUp();
+    retry = setTimeout(dial, Math.min(200 * 1.5 ** failures++, 3000));
+    if (failures > 1) void diagnose(given.token);
+  };
+}
+
+async function introduce(localAppToken?: string) {
+  const { _meta } = await call<{ _meta: { acpmux: { origin: string } } }>("initialize", {
+    protocolVersion: 1,
+    clientInfo: { name: "acpmux-web", version: "1" },
+    _meta: { acpmux: { localAppToken } },
+  });
+  failures = 0;
+  local.value = _meta.acpmux.origin === "local";
+  link.value = "online";
+}
+
+/** A failed WebSocket does not say why, so this asks for a path that needs the same token. */
+async function diagnose(token: string) {
+  const response = await fetch("/debug/", { method: "HEAD", headers: { Authorization: `Bearer ${token}` } }).catch(() => {});
+  if (!online.value && token === tokens.value?.token) link.value = response?.status === 401 ? "refused" : "offline";
+}
+
+function hangUp() {
+  clearTimeout(retry);
+  if (socket) {
+    socket.onopen = socket.onmessage = socket.onclose = null;
+    socket.close();
+  }
+  socket = undefined;
+  if (online.value) link.value = "offline";
+  for (const waiting of calls.values()) waiting.reject(lost());
+  calls.clear();
+}
+
+function receive(data: string) {
+  const { id, method, params, result, error } = JSON.parse(data);
+  if (method) {
+    notifications.dispatchEvent(new CustomEvent(method, { detail: params }));
+    return;
+  }
+  const waiting = calls.get(id);
+  calls.delete(id);
+  if (error) waiting?.reject(new CallError(error.message, error.data ?? {}));
+  else waiting?.resolve(result);
+}

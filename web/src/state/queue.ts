@@ -1,0 +1,87 @@
+import { signal } from "@preact/signals";
+import type { Block } from "../protocol";
+import { call, isOffline, on, whenOnline } from "./connection";
+import { restoreDraft, wordsOf } from "./drafts";
+import { load, save } from "./storage";
+import { report, reportIfOnline } from "./ui";
+
+interface Edited {
+  ok: boolean;
+  pending?: boolean;
+  prompt?: Block[];
+}
+
+interface Records {
+  events: { seq: number; kind: string; msg: { promptId?: string; prompt?: Block[] } }[] | null;
+  hasMore: boolean;
+}
+
+export const editQueue = (sessionId: string, op: string, params: object = {}) =>
+  call<Edited>("_acpmux/queue_edit", { sessionId, op, ...params });
+
+/** The newest record of some kinds about a prompt. */
+async function lastRecord(sessionId: string, promptId: string, kinds: string[]) {
+  for (let beforeSeq = Number.MAX_SAFE_INTEGER; ; ) {
+    const { events, hasMore } = await call<Records>("_acpmux/events", { sessionId, kinds, beforeSeq, limit: 20 });
+    const found = events?.findLast((record) => record.msg.promptId === promptId);
+    if (found || !hasMore || !events?.[0]) return found;
+    beforeSeq = events[0].seq;
+  }
+}
+
+/** The queue lists only the start of each prompt, so editing needs its record. */
+export async function queuedText(sessionId: string, promptId: string) {
+  const record = await lastRecord(sessionId, promptId, ["queued", "queue_updated"]);
+  if (!record?.msg.prompt) throw new Error("This prompt no longer waits.");
+  return wordsOf(record.msg.prompt);
+}
+
+/** Maps each steer that this tab asked back, and whose fate it does not know yet, to its chat. */
+export const withdrawing = signal(load<Record<string, string>>("sessionStorage", "withdrawing") ?? {});
+
+withdrawing.subscribe((steers) => save("sessionStorage", "withdrawing", steers));
+
+function settle(promptId: string, givenBack?: Block[]) {
+  const { [promptId]: sessionId, ...others } = withdrawing.value;
+  if (!sessionId) return;
+  withdrawing.value = others;
+  if (givenBack) restoreDraft(sessionId, givenBack);
+}
+
+export async function withdraw(sessionId: string, promptId: string) {
+  withdrawing.value = { ...withdrawing.value, [promptId]: sessionId };
+  try {
+    const { ok, pending, prompt } = await editQueue(sessionId, "withdraw", { promptId });
+    if (ok) return settle(promptId, prompt);
+    if (pending) return;
+    if ((await learnFate(sessionId, promptId)) !== "steer_withdrawn") report("Too late: the message could not be taken back.");
+    settle(promptId);
+  } catch (error) {
+    if (isOffline(error)) return;
+    settle(promptId);
+    report(error);
+  }
+}
+
+async function learnFate(sessionId: string, promptId: string) {
+  const record = await lastRecord(sessionId, promptId, ["steer_withdrawn", "steer_read", "queued", "user_message"]);
+  if (record?.kind !== "user_message") settle(promptId, record?.kind === "steer_withdrawn" ? record.msg.prompt : undefined);
+  return record?.kind;
+}
+
+// The agent may give a steer back long after the request was answered, or while the connection is down.
+on("_acpmux/rows_changed", ({ sessionId, detailChanged, removed }) => {
+  if (!detailChanged && !removed) return;
+  for (const [promptId, chatId] of Object.entries(withdrawing.value)) {
+    if (chatId === sessionId) learnFate(chatId, promptId).catch(reportIfOnline);
+  }
+});
+
+/** Asks again for the steers of a chat that was out of sight, since the request may never have arrived. */
+export function resumeWithdrawals(sessionId: string) {
+  return whenOnline(() => {
+    for (const [promptId, chatId] of Object.entries(withdrawing.value)) {
+      if (chatId === sessionId) void withdraw(chatId, promptId);
+    }
+  });
+}

@@ -1,0 +1,21 @@
+// A browser may refuse storage, or have no room. The page then works from memory.
+
+type Area = "localStorage" | "sessionStorage";
+
+export function load<T>(area: Area, key: string): T | undefined {
+  try {
+    return JSON.parse(window[area].getItem(key) ?? "null") ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Saves a value, or with undefined removes it. One that does not fit leaves no older one behind. */
+export function save(area: Area, key: string, value: unknown) {
+  try {
+    if (value !== undefined) return window[area].setItem(key, JSON.stringify(value));
+  } catch {}
+  try {
+    window[area].removeItem(key);
+  } catch {}
+}

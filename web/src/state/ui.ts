@@ -1,0 +1,42 @@
+import { signal } from "@preact/signals";
+import type { Summary } from "../protocol";
+import { isOffline } from "./connection";
+
+export type Dialog = { kind: "new" } | { kind: "rename" | "delete"; chat: Summary };
+
+export const dialog = signal<Dialog>();
+/** Whether a narrow screen shows the sidebar. */
+export const drawer = signal(false);
+export const inspecting = signal(false);
+export const toast = signal<{ text: string }>();
+
+export const now = signal(Date.now());
+setInterval(() => {
+  now.value = Date.now();
+}, 1000);
+
+export const explain = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+export function report(error: unknown) {
+  toast.value = { text: explain(error) };
+}
+
+/** For work that the next connection does again. */
+export function reportIfOnline(error: unknown) {
+  if (!isOffline(error)) report(error);
+}
+
+const fragment = () => new URLSearchParams(location.hash.slice(1));
+
+export const route = signal(fragment());
+export const chatLink = (id: string) => `#${new URLSearchParams({ chat: id })}`;
+
+addEventListener("hashchange", () => {
+  route.value = fragment();
+  drawer.value = false;
+});
+
+export function go(hash: string) {
+  location.hash = hash;
+  route.value = fragment();
+}

@@ -1,0 +1,97 @@
+import { useSignalEffect } from "@preact/signals";
+import { CircleAlert, KeyRound, MessagesSquare, Plus, X } from "lucide-preact";
+import { useEffect } from "preact/hooks";
+import { chats, chatsById, listed, waits } from "../state/chats";
+import { link } from "../state/connection";
+import { chatLink, dialog, drawer, go, route, toast } from "../state/ui";
+import { Chat } from "./Chat";
+import { Button, DrawerButton, Empty } from "./controls";
+import { Dialogs } from "./Dialogs";
+import { useKeys } from "./keys";
+import { Sidebar } from "./Sidebar";
+import { Workflows } from "./Workflows";
+
+function step(by: number) {
+  const at = chats.value.findIndex((chat) => chat.sessionId === route.value.get("chat"));
+  const next = chats.value.at(at < 0 ? 0 : (at + by) % chats.value.length);
+  if (next) go(chatLink(next.sessionId));
+}
+
+export function App() {
+  useKeys({
+    "Alt+KeyN": () => (dialog.value = { kind: "new" }),
+    "Alt+KeyW": () => go("#workflows"),
+    "Alt+ArrowDown": () => step(1),
+    "Alt+ArrowUp": () => step(-1),
+  });
+  useSignalEffect(() => {
+    const waiting = chats.value.filter(waits).length;
+    const name = chatsById.value.get(route.value.get("chat") ?? "")?.name;
+    document.title = `${waiting ? `(${waiting}) ` : ""}${name ? `${name} · ` : ""}acpmux`;
+  });
+  if (link.value === "refused") return <Refused />;
+  const chatId = route.value.get("chat");
+  return (
+    <div class="app" data-testid="app" data-link={link.value} data-drawer={drawer.value}>
+      <Sidebar />
+      <button type="button" class="scrim" aria-label="Hide chats" onClick={() => (drawer.value = false)} />
+      <main>
+        {link.value === "offline" && (
+          <p class="offline" role="status" data-testid="offline">
+            Reconnecting to the daemon. What you send waits until it is back.
+          </p>
+        )}
+        {chatId ? <Chat key={chatId} id={chatId} /> : route.value.has("workflows") ? <Workflows /> : <Home />}
+      </main>
+      <Dialogs />
+      <Toast />
+    </div>
+  );
+}
+
+function Home() {
+  const any = chats.value.length > 0;
+  return (
+    <>
+      <header class="bar narrow-only">
+        <DrawerButton />
+        <h1>acpmux</h1>
+      </header>
+      {listed.value && (
+        <Empty icon={MessagesSquare} title={any ? "Pick a chat" : "No chats yet"}>
+          <p>A chat keeps its agent alive when you close this page.</p>
+          <Button icon={Plus} look="primary" onClick={() => (dialog.value = { kind: "new" })}>
+            Start a chat
+          </Button>
+        </Empty>
+      )}
+    </>
+  );
+}
+
+const Refused = () => (
+  <main class="alone" data-testid="refused">
+    <Empty icon={KeyRound} title="This page needs a new link">
+      <p>
+        Its token is missing, wrong or was rotated. Run <code>acpmux-actors web</code> to open it again.
+      </p>
+    </Empty>
+  </main>
+);
+
+function Toast() {
+  const shown = toast.value;
+  const dismiss = () => (toast.value = undefined);
+  useEffect(() => {
+    const timer = setTimeout(dismiss, 10_000);
+    return () => clearTimeout(timer);
+  }, [shown]);
+  if (!shown) return null;
+  return (
+    <div class="toast" role="alert" data-testid="toast">
+      <CircleAlert />
+      <span>{shown.text}</span>
+      <Button icon={X} label="Dismiss" onClick={dismiss} />
+    </div>
+  );
+}

@@ -1,0 +1,87 @@
+import { useSignal, useSignalEffect } from "@preact/signals";
+import { Eye, MessageSquareOff, PanelRight, Search } from "lucide-preact";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { statusNames } from "../format";
+import { chatsById } from "../state/chats";
+import { local } from "../state/connection";
+import { Transcript } from "../state/transcript";
+import { inspecting } from "../state/ui";
+import { Composer } from "./Composer";
+import { Button, DrawerButton, Empty, NeedsApp } from "./controls";
+import { Find } from "./Find";
+import { Inspector } from "./Inspector";
+import { useKeys } from "./keys";
+import { Queue } from "./Queue";
+import { Rows } from "./Rows";
+
+export function Chat({ id }: { id: string }) {
+  const chat = useMemo(() => new Transcript(id), [id]);
+  useLayoutEffect(() => chat.open(), [chat]);
+  /** Counts the requests for Find, each of which focuses it. Zero is closed. */
+  const finding = useSignal(0);
+  const wasListed = useRef(false);
+  useSignalEffect(() => {
+    if (chatsById.value.has(id)) wasListed.current = true;
+    else if (wasListed.current) chat.failure.value = "It was deleted, or its machine is out of reach.";
+  });
+  const inspect = () => (inspecting.value = !inspecting.value);
+  useKeys({ "Mod+KeyF": () => finding.value++, "Alt+KeyI": inspect });
+
+  const detail = chat.detail.value;
+  const summary = chatsById.value.get(id) ?? detail;
+  const failure = chat.failure.value;
+  return (
+    <div class="chat">
+      <section class="conversation" aria-label="Chat">
+        <header class="bar">
+          <DrawerButton />
+          <h1 class="clip">{summary?.name}</h1>
+          {summary && (
+            <span class="badge" data-testid="status" data-status={summary.status}>
+              {summary.watching ? "Watching" : statusNames[summary.status]}
+            </span>
+          )}
+          <span class="grow clip muted wide-only" title={summary?.cwd}>
+            {summary && `${summary.harness} · ${summary.cwd}`}
+          </span>
+          <span class="grow narrow-only" />
+          <Button icon={Search} label="Find in chat" pressed={finding.value > 0} onClick={() => finding.value++} />
+          <Button icon={PanelRight} label="Inspector" pressed={inspecting.value} onClick={inspect} />
+        </header>
+        {finding.value > 0 && <Find chat={chat} focus={finding.value} onClose={() => (finding.value = 0)} />}
+        {failure ? (
+          <Empty icon={MessageSquareOff} title="This chat cannot be opened">
+            <p>{failure}</p>
+          </Empty>
+        ) : (
+          <>
+            <Rows chat={chat} />
+            <div class="dock column">
+              {detail?.fault && <p class="callout failure">{detail.fault}</p>}
+              <Queue chat={chat} />
+              {summary?.watching ? <Watched chat={chat} /> : <Composer chat={chat} />}
+            </div>
+          </>
+        )}
+      </section>
+      {inspecting.value && detail && <Inspector detail={detail} />}
+    </div>
+  );
+}
+
+const Watched = ({ chat }: { chat: Transcript }) => (
+  <div class="card">
+    <header>
+      <Eye />
+      <span class="grow">This conversation runs elsewhere, and is read-only here.</span>
+      <Button
+        look="outline"
+        disabled={!local.value}
+        onClick={() => chat.call("_acpmux/watch_take_over").then(chat.refreshDetail)}
+      >
+        Take over
+      </Button>
+    </header>
+    {!local.value && <NeedsApp what="taking it over" />}
+  </div>
+);

@@ -1,0 +1,34 @@
+import { ChevronRight, type LucideIcon } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+
+/** State that the person toggles, and that Find switches on when it reaches the row. */
+export function useRevealed(reveal: boolean | undefined, initially = false) {
+  const [state, set] = useState({ open: initially || Boolean(reveal), reveal });
+  if (state.reveal !== reveal) set({ open: state.open || Boolean(reveal), reveal });
+  return [state.open || (Boolean(reveal) && !state.reveal), (open: boolean) => set({ open, reveal })] as const;
+}
+
+interface FoldProps {
+  icon: LucideIcon;
+  title: ComponentChildren;
+  aside?: ComponentChildren;
+  reveal?: boolean;
+  children: ComponentChildren;
+}
+
+/** One line that opens. What it holds is drawn only then. */
+export function Fold({ icon: Icon, title, aside, reveal, children }: FoldProps) {
+  const [open, setOpen] = useRevealed(reveal);
+  return (
+    <div class="fold">
+      <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <Icon />
+        <span class="clip">{title}</span>
+        {aside}
+        <ChevronRight class="chevron" />
+      </button>
+      {open && <div class="unfolded">{children}</div>}
+    </div>
+  );
+}

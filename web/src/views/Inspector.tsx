@@ -1,0 +1,144 @@
+import { X } from "lucide-preact";
+import { capital, short } from "../format";
+import type { Breakdown, Detail } from "../protocol";
+import { call, local } from "../state/connection";
+import { inspecting } from "../state/ui";
+import { Button, Dot, NeedsApp } from "./controls";
+
+const hues = 7;
+const largestRows = 8;
+
+export function Inspector({ detail }: { detail: Detail }) {
+  const { contextBreakdown, usage } = detail;
+  const cost = usage?.cost?.amount;
+  const facts = {
+    Agent: detail.harness,
+    Model: detail.model,
+    Folder: detail.cwd,
+    Cost: typeof cost === "number" && `${cost.toFixed(2)} ${usage?.cost?.currency ?? ""}`,
+  };
+  return (
+    <aside class="inspector" aria-label="Inspector" data-testid="inspector">
+      <header class="bar">
+        <h2 class="grow">Inspector</h2>
+        <Button icon={X} label="Close inspector" onClick={() => (inspecting.value = false)} />
+      </header>
+      <div class="scroller">
+        {contextBreakdown ? (
+          <Context breakdown={contextBreakdown} />
+        ) : (
+          <section>
+            <h3>Context</h3>
+            {usage?.used && usage.size ? <Total used={usage.used} size={usage.size} /> : null}
+            <p class="muted">The agent has given no breakdown. Claude Code gives one after each turn.</p>
+          </section>
+        )}
+        <Servers detail={detail} />
+        <section>
+          <h3>Chat</h3>
+          <dl>
+            {Object.entries(facts).map(
+              ([name, value]) =>
+                value && (
+                  <div key={name}>
+                    <dt>{name}</dt>
+                    <dd>{value}</dd>
+                  </div>
+                ),
+            )}
+          </dl>
+        </section>
+      </div>
+    </aside>
+  );
+}
+
+const Total = ({ used, size }: { used: number; size: number }) => (
+  <p class="total">
+    <strong>{short(used)}</strong>
+    <span class="grow muted">of {short(size)} tokens</span>
+    {size > 0 && <span class="muted">{Math.round((100 * used) / size)}%</span>}
+  </p>
+);
+
+function Context({ breakdown }: { breakdown: Breakdown }) {
+  const { categories, totalTokens, maxTokens, memoryFiles, mcpTools, skills } = breakdown;
+  const ofKind = (kind: string) => (categories ?? []).filter((share) => share.kind === kind).sort((a, b) => b.tokens - a.tokens);
+  const drawn = [
+    ...ofKind("used").map((share, i) => ({ ...share, hue: String(i % hues) })),
+    ...[...ofKind("buffer"), ...ofKind("free")].map((share) => ({ ...share, hue: share.kind })),
+  ];
+  const deferred = ofKind("deferred").map((share) => ({ ...share, hue: share.kind }));
+  const largest = [
+    ...(memoryFiles ?? []).map(({ path, tokens }) => ({
+      name: path.split("/").slice(-2).join("/"),
+      full: path,
+      tokens,
+      kind: "Memory",
+    })),
+    ...(mcpTools ?? []).map(({ name, tokens }) => ({ name, full: name, tokens, kind: "MCP" })),
+    ...(skills ?? []).map(({ name, tokens }) => ({ name, full: name, tokens, kind: "Skill" })),
+  ].sort((a, b) => b.tokens - a.tokens);
+  return (
+    <>
+      <section data-testid="context">
+        <h3>Context</h3>
+        <Total used={totalTokens} size={maxTokens} />
+        <div class="chart" role="img" aria-label={`${totalTokens} of ${maxTokens} tokens used`}>
+          {drawn.map(({ name, tokens, hue }) => (
+            <span key={name} data-hue={hue} title={name} style={{ flexGrow: tokens }} />
+          ))}
+        </div>
+        <ul>
+          {[...drawn, ...deferred].map(({ name, tokens, hue }) => (
+            <li key={name}>
+              <span class="swatch" data-hue={hue} />
+              <span class="grow clip">{name}</span>
+              <span class="number">{short(tokens)}</span>
+            </li>
+          ))}
+        </ul>
+      </section>
+      {largest.length > 0 && (
+        <section>
+          <h3>Largest items</h3>
+          <ul>
+            {largest.slice(0, largestRows).map(({ name, full, tokens, kind }) => (
+              <li key={kind + full} title={full}>
+                <span class="grow clip">{name}</span>
+                <span class="badge">{kind}</span>
+                <span class="number">{short(tokens)}</span>
+              </li>
+            ))}
+          </ul>
+        </section>
+      )}
+    </>
+  );
+}
+
+function Servers({ detail: { sessionId, mcpServers } }: { detail: Detail }) {
+  return (
+    <section>
+      <h3>MCP servers</h3>
+      <ul>
+        {mcpServers?.map(({ name, status }) => (
+          <li key={name} class="server" data-testid="mcp-server" data-name={name} data-status={status}>
+            <Dot status={status} />
+            <span class="grow clip">
+              {name} <span class="muted">{capital(status)}</span>
+            </span>
+            <Button
+              look="outline small"
+              disabled={!local.value}
+              onClick={() => call("_acpmux/mcp/reconnect", { sessionId, server: name })}
+            >
+              Reconnect
+            </Button>
+          </li>
+        ))}
+      </ul>
+      {!mcpServers?.length ? <p class="muted">The agent lists none.</p> : !local.value && <NeedsApp what="Reconnect" />}
+    </section>
+  );
+}

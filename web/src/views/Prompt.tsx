@@ -1,0 +1,89 @@
+import { Bot, Clock, FileText, X } from "lucide-preact";
+import { useState } from "preact/hooks";
+import type { Part, Prompt } from "../protocol";
+import { chatNamed, chatsById } from "../state/chats";
+import { editQueue, withdraw, withdrawing } from "../state/queue";
+import type { Transcript } from "../state/transcript";
+import { chatLink } from "../state/ui";
+import { focusComposer } from "./Composer";
+import { Button } from "./controls";
+import { Markdown } from "./Markdown";
+import { Picture } from "./Picture";
+
+export function PromptView({ prompt, at, chat }: { prompt: Prompt; at: number; chat: Transcript }) {
+  const { images, files, steer } = prompt;
+  const parts = (prompt.parts ?? []).filter((part) => part.kind !== "person" || part.body);
+  const relayed = parts.some((part) => part.kind === "agent");
+  return (
+    <div class="said" data-steer={steer} data-relayed={relayed}>
+      {steer === "unread" && <Unread promptId={prompt.promptId} chat={chat} />}
+      <div class="parts" title={new Date(at).toLocaleString()}>
+        {parts.map((part) => (
+          <PartView key={part.body} part={part} />
+        ))}
+        {(images || files) && (
+          <div class="attachments">
+            {images?.map(({ id, name, mimeType }) => (
+              <Picture key={id} chatId={chat.id} blobId={id} name={name} mimeType={mimeType} />
+            ))}
+            {files?.map((name) => (
+              <span key={name} class="chip">
+                <FileText />
+                <span class="clip">{name}</span>
+              </span>
+            ))}
+          </div>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function PartView({ part }: { part: Part }) {
+  if (part.kind === "notice") return <p class="notice">{part.body}</p>;
+  if (part.kind === "agent") return <AgentCard part={part} />;
+  return (
+    <div class="bubble" data-testid="bubble">
+      {part.body}
+    </div>
+  );
+}
+
+function AgentCard({ part: { from = "", fromId = "", body, markdown } }: { part: Part }) {
+  const sender = chatsById.value.get(fromId) ?? chatNamed(from);
+  return (
+    <article class="card relayed" data-testid="agent-card" aria-label={`Message from ${from}`}>
+      <header>
+        <Bot />
+        {sender ? <a href={chatLink(sender.sessionId)}>{from}</a> : <strong>{from}</strong>}
+        <span class="muted" data-chrome>
+          sent a message
+        </span>
+      </header>
+      {body && <Markdown nodes={markdown} text={body} />}
+    </article>
+  );
+}
+
+function Unread({ promptId, chat }: { promptId: string; chat: Transcript }) {
+  const [hurried, setHurried] = useState(false);
+  const asked = promptId in withdrawing.value;
+  const sendNow = async () => {
+    if (!(await editQueue(chat.id, "send_now", { promptId })).ok) throw new Error("The message could not be sent now.");
+    setHurried(true);
+  };
+  const takeBack = () => withdraw(chat.id, promptId).then(focusComposer);
+  return (
+    <div class="steer" data-testid="steer" data-chrome>
+      <span role="img" aria-label="Not read yet" title={asked ? "Taking it back" : "Not read yet"}>
+        <Clock />
+      </span>
+      {!hurried && (
+        <Button look="small" disabled={asked} onClick={sendNow}>
+          Send now
+        </Button>
+      )}
+      {chat.detail.value?.withdraws && <Button icon={X} label="Take back" look="small" disabled={asked} onClick={takeBack} />}
+    </div>
+  );
+}

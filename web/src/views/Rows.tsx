@@ -1,0 +1,124 @@
+import { ArrowDown, MessageSquare } from "lucide-preact";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { duration } from "../format";
+import { online } from "../state/connection";
+import { wordsOf } from "../state/drafts";
+import { outbox } from "../state/outbox";
+import type { Transcript } from "../state/transcript";
+import { now, reportIfOnline } from "../state/ui";
+import { Button, Dot, Empty } from "./controls";
+import { PermissionCard } from "./Permission";
+import { RowView } from "./Row";
+
+const nearEnd = 40;
+
+export function Rows({ chat }: { chat: Transcript }) {
+  const rows = chat.rows.value;
+  const { scroller, content, onScroll } = useScrolling(chat);
+  const unsent = outbox.value.filter(({ sessionId }) => sessionId === chat.id);
+  return (
+    <div class="transcript">
+      <div class="scroller" ref={scroller} onScroll={onScroll}>
+        <div class="rows column" ref={content} role="log" aria-label="Transcript" aria-live="off" data-testid="transcript">
+          {chat.hasOlder.value && <More key="older" label="Show older" edge={rows[0]?.seq} load={() => chat.older()} />}
+          {rows.map((row) => (
+            <RowView key={row.seq} row={row} chat={chat} />
+          ))}
+          {chat.hasNewer.value && <More key="newer" label="Show newer" edge={rows.at(-1)?.seq} load={() => chat.newer()} />}
+          <OutOfSight chat={chat} />
+          {unsent.map(({ promptId, prompt }) => (
+            <div key={promptId} class="said unsent" data-testid="unsent">
+              <span class="muted">{online.value ? "Sending…" : "Not sent yet"}</span>
+              <div class="bubble">{wordsOf(prompt) || "Attachments"}</div>
+            </div>
+          ))}
+          <Activity chat={chat} />
+        </div>
+      </div>
+      {chat.detail.value && rows.length + unsent.length === 0 && (
+        <Empty icon={MessageSquare} title="Nothing said yet">
+          <p>The agent keeps working if you leave.</p>
+        </Empty>
+      )}
+      {!chat.pinned.value && <Button icon={ArrowDown} label="Jump to latest" look="outline jump" onClick={() => chat.toEnd()} />}
+    </div>
+  );
+}
+
+/** Sticks to the end while the person is there, and otherwise holds their place as rows come above. */
+function useScrolling(chat: Transcript) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const content = useRef<HTMLDivElement>(null);
+  const lastTop = useRef(0);
+  const pinned = chat.pinned.value;
+  const anchor = pinned ? null : content.current?.querySelector("[data-seq]");
+  const anchorTop = anchor?.getBoundingClientRect().top ?? 0;
+
+  const stick = () => {
+    const view = scroller.current;
+    if (!view || !chat.pinned.value) return;
+    view.scrollTop = view.scrollHeight;
+    lastTop.current = view.scrollTop;
+  };
+  const onScroll = () => {
+    const view = scroller.current;
+    if (!view) return;
+    const atEnd = view.scrollHeight - view.scrollTop - view.clientHeight < nearEnd;
+    if (atEnd && !chat.hasNewer.value) chat.pinned.value = true;
+    else if (view.scrollTop < lastTop.current) chat.pinned.value = false;
+    lastTop.current = view.scrollTop;
+  };
+  useLayoutEffect(() => {
+    if (anchor?.isConnected) scroller.current?.scrollBy(0, anchor.getBoundingClientRect().top - anchorTop);
+    stick();
+  });
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(stick);
+    for (const element of [scroller.current, content.current]) if (element) observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+  return { scroller, content, onScroll };
+}
+
+/** Loads the next page when it comes into view. */
+function More({ label, edge, load }: { label: string; edge?: number; load(): Promise<void> }) {
+  const element = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const observer = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && load().catch(reportIfOnline), {
+      root: element.current?.closest(".scroller"),
+      rootMargin: "400px",
+    });
+    if (element.current) observer.observe(element.current);
+    return () => observer.disconnect();
+  }, [edge]);
+  return (
+    <div class="more-rows" ref={element}>
+      <Button look="small" onClick={load}>
+        {label}
+      </Button>
+    </div>
+  );
+}
+
+/** Offers the requests whose rows are older than those loaded. */
+function OutOfSight({ chat }: { chat: Transcript }) {
+  if (!chat.hasOlder.value || chat.hasNewer.value) return null;
+  const shown = new Set(chat.rows.value.map((row) => row.permission?.permissionId));
+  const hidden = chat.detail.value?.pending?.filter(({ permissionId }) => !shown.has(permissionId));
+  return hidden?.map(({ permissionId, request }) => {
+    const { title = "", kind = "", rawInput } = request.toolCall;
+    const tool = { title, kind, status: "pending", input: JSON.stringify(rawInput, null, 2) };
+    return <PermissionCard key={permissionId} chat={chat} permission={{ permissionId, request, tool, outcome: "pending" }} />;
+  });
+}
+
+function Activity({ chat }: { chat: Transcript }) {
+  const detail = chat.detail.value;
+  if (detail?.status !== "running" || !detail.turn || chat.hasNewer.value || !online.value) return null;
+  return (
+    <p class="activity" data-testid="working">
+      <Dot status="running" />
+      Working · {duration(now.value - detail.turn.startedAt)}
+    </p>
+  );
+}

@@ -1,0 +1,23 @@
+import { useLayoutEffect } from "preact/hooks";
+import { dialog } from "../state/ui";
+
+/** Binds keys such as "Alt+KeyN" or "Mod+KeyF" for the whole page. Mod is Ctrl or Command. */
+export function useKeys(bindings: Record<string, () => unknown>) {
+  useLayoutEffect(() => {
+    const press = (event: KeyboardEvent) => {
+      const held = [(event.ctrlKey || event.metaKey) && "Mod", event.altKey && "Alt", event.shiftKey && "Shift"];
+      const run = bindings[[...held.filter(Boolean), event.code].join("+")];
+      if (!run || dialog.value) return;
+      event.preventDefault();
+      run();
+    };
+    addEventListener("keydown", press);
+    return () => removeEventListener("keydown", press);
+  });
+}
+
+/** Escape and Enter also end the composition of a character, and then mean nothing more. */
+export const pressed = (event: KeyboardEvent, key: string) => event.key === key && !event.isComposing;
+
+/** On a touch screen, focus raises the keyboard and Enter starts a new line. */
+export const hasKeyboard = () => !matchMedia("(pointer: coarse)").matches;
