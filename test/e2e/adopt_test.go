@@ -165,7 +165,7 @@ func TestClaudeWatchOutlivesRestartsUntilTakenOver(t *testing.T) {
 	c, o := r.Up(), startOutsider(t, r, filepath.Join(r.UserHome, ".claude"))
 	o.say("one", "Echo: one")
 	request := adoption("seen", messages.Adoption{AgentSessionID: o.id, Watch: true})
-	assert.Equal(t, "claude", rig.Ask[messages.Opened](c, request).Chat.Summary.Watching)
+	assert.Equal(t, "claude", rig.Ask[messages.Opened](c, request).Chat.Watching)
 	chat := c.Follow("seen")
 	assert.Equal(t, []string{record.KindTurnStarted, record.KindUserMessage}, chat.Log(record.KindTurnStarted, record.KindUserMessage).Kinds())
 	for _, request := range []messages.Request{
@@ -220,7 +220,7 @@ func TestClaudeAdoptedTurnsEndAsTheyDid(t *testing.T) {
 	live.Await(record.KindMessageChunk, "Waiting.")
 	c.Do(messages.Cancel{SessionID: live.ID})
 	cancelled.Result()
-	live.Send("HTTP 400").Failure()
+	require.Contains(t, live.Send("HTTP 400").Failure().Message, "400")
 	live.Send("/context").Result()
 	live.Say("last")
 	id := live.Info().AgentSessionID
