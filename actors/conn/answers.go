@@ -16,6 +16,7 @@ import (
 // conclude acts on a chat's answer once the records before it are written.
 // It returns false if the answer has to wait for more records.
 func (c *conn) conclude(l *link, a answer) bool {
+	c.sendRows(l)
 	r, result := a.to, a.Result
 	if a.Interim {
 		l.attach(a.AfterSeq)
@@ -30,6 +31,12 @@ func (c *conn) conclude(l *link, a answer) bool {
 			return true
 		case *messages.ReadEvents:
 			c.fetchEvents(l, a, request)
+			return true
+		case *messages.ReadTranscript:
+			c.fetchTranscript(l, a, request)
+			return true
+		case *messages.Find:
+			c.fetchFound(l, a, request)
 			return true
 		case *messages.GetBlob:
 			c.fetchBlob(l, a, request)

@@ -134,6 +134,8 @@ func (c *conn) timeout(msg *supervision.Timeout) {
 	switch key := msg.Key.(type) {
 	case *link:
 		c.wake(key)
+	case rowsDue:
+		c.advance(key.link)
 	case proofOver:
 		c.provesApp = nil
 	case lingerOver:

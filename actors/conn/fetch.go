@@ -30,6 +30,8 @@ type fetched struct {
 	// The lines hold the records up to cursor, or the reply to request.
 	cursor  int64
 	request *request
+	// follow replaces the view of a link that still has one.
+	follow *view
 }
 
 func (c *conn) fetch(l *link, read func(*fetched)) {
@@ -45,6 +47,9 @@ func (c *conn) fetched(done *fetched) {
 	l := done.link
 	l.fetching, l.cursor = false, max(l.cursor, done.cursor)
 	c.out.Buffer = append(c.out.Buffer, done.lines...)
+	if done.follow != nil && l.view != nil {
+		l.view = done.follow
+	}
 	if done.request != nil {
 		l.open--
 		c.requests.Take(done.request.token)

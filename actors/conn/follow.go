@@ -4,6 +4,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript/rows"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -17,10 +18,14 @@ type view struct {
 	// The records up to replayTo are the history that the request replayFor asked for.
 	replayFor uint64
 	replayTo  int64
+	// rows takes the records of a client that follows rows.
+	rows *rows.Live
 }
 
 func (v *view) append(dst []byte, r *messages.Record) []byte {
 	switch {
+	case v.rows != nil:
+		v.rows.Add(r)
 	case r.Seq <= v.replayTo:
 		return wire.AppendReplay(dst, r)
 	case v.stream && v.kinds.Match(r.Dir, r.Kind), !v.stream && r.Dir == record.DirMux:
@@ -47,6 +52,7 @@ func (c *conn) records(live *mail.Records) {
 			c.out.Buffer = l.view.append(c.out.Buffer, &live.Records[i])
 		}
 		l.cursor = last
+		c.showRows(l)
 		return
 	}
 	c.advance(l)

@@ -127,6 +127,7 @@ func (c *conn) purged(id string) {
 // advance writes the link's answers and missed records in the order of the log, and lets go of an idle link.
 func (c *conn) advance(l *link) {
 	for !l.fetching {
+		c.showRows(l)
 		upTo := l.head
 		if len(l.answers) > 0 {
 			upTo = l.answers[0].AfterSeq

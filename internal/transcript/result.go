@@ -137,3 +137,16 @@ func closingBlock(s string) int {
 	}
 	return -1
 }
+
+// Pretty prints JSON on lines without unwrapping it. Any other text stays as it is.
+func Pretty(text string) string {
+	if longerThan(text, maxRead) {
+		return text
+	}
+	if doc, ok := parse(text); ok {
+		if pretty, ok := doc.pretty(); ok {
+			return pretty
+		}
+	}
+	return text
+}

@@ -1,0 +1,193 @@
+// Package markdown parses GitHub's Markdown into nodes that hold text and never markup.
+package markdown
+
+import (
+	"bufio"
+	"bytes"
+	"html"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	gfm "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/parser"
+	render "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+const maxDepth = 32
+
+var (
+	// Without the parsers of HTML, a tag is text like any other.
+	grammar = goldmark.New(goldmark.WithParser(parser.NewParser(
+		parser.WithBlockParsers(inOrder(
+			parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), parser.NewListParser(), parser.NewListItemParser(),
+			parser.NewCodeBlockParser(), parser.NewATXHeadingParser(), parser.NewFencedCodeBlockParser(),
+			parser.NewBlockquoteParser(), parser.NewParagraphParser())...),
+		parser.WithInlineParsers(inOrder(
+			parser.NewCodeSpanParser(), parser.NewLinkParser(), parser.NewAutoLinkParser(), parser.NewEmphasisParser())...),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+	)), goldmark.WithExtensions(extension.GFM)).Parser()
+
+	safeAddress = regexp.MustCompile(`^(?i:https?://|mailto:)[^\x00-\x1f\x7f]+$`)
+
+	containers = map[ast.NodeKind]string{
+		ast.KindParagraph: "p", ast.KindTextBlock: "p", ast.KindBlockquote: "quote", ast.KindListItem: "li", ast.KindThematicBreak: "hr",
+		gfm.KindStrikethrough: "del", gfm.KindTable: "table", gfm.KindTableHeader: "tr", gfm.KindTableRow: "tr", gfm.KindTableCell: "td",
+	}
+)
+
+func inOrder(parsers ...any) (values []util.PrioritizedValue) {
+	for i, p := range parsers {
+		values = append(values, util.Prioritized(p, 100*(i+1)))
+	}
+	return values
+}
+
+// Parse reads Markdown. A text that would cost too much to parse or to draw becomes one "pre", as it is.
+func Parse(source string) []messages.Node {
+	if affordable(source) {
+		c := converter{source: []byte(source), addressBytes: 4*len(source) + 4096}
+		if nodes := c.children(grammar.Parse(text.NewReader(c.source)), 0); !c.excessive {
+			return nodes
+		}
+	}
+	return []messages.Node{{Type: "pre", Text: source}}
+}
+
+type converter struct {
+	source []byte
+	// addressBytes is what links may still take: references can repeat a long address many times.
+	addressBytes int
+	excessive    bool
+}
+
+func (c *converter) children(parent ast.Node, depth int) (nodes []messages.Node) {
+	if c.excessive = c.excessive || depth > maxDepth || c.addressBytes < 0; c.excessive {
+		return nil
+	}
+	var words []byte // goldmark cuts text at every character that might have been a mark
+	add := func(more ...messages.Node) {
+		if len(words) > 0 {
+			nodes, words = append(nodes, messages.Node{Type: "text", Text: unescaped(words)}), words[:0]
+		}
+		nodes = append(nodes, more...)
+	}
+	for child := parent.FirstChild(); child != nil; child = child.NextSibling() {
+		switch n := child.(type) {
+		case *ast.Text:
+			if words = append(words, n.Value(c.source)...); n.SoftLineBreak() || n.HardLineBreak() {
+				add(messages.Node{Type: "br"})
+			}
+		case *ast.String:
+			words = append(words, n.Value...)
+		case *gfm.TaskCheckBox:
+			words = append(words, map[bool]string{true: "☑ ", false: "☐ "}[n.IsChecked]...)
+		default:
+			if node := c.node(child, depth); node.Type != "" && (node.Type != "p" || node.Children != nil) {
+				add(node)
+			}
+		}
+	}
+	add()
+	return nodes
+}
+
+func (c *converter) node(from ast.Node, depth int) messages.Node {
+	node := messages.Node{Type: containers[from.Kind()]}
+	switch n := from.(type) {
+	case *ast.FencedCodeBlock:
+		return messages.Node{Type: "pre", Text: c.lines(n), Language: string(n.Language(c.source))}
+	case *ast.CodeBlock:
+		return messages.Node{Type: "pre", Text: c.lines(n)}
+	case *ast.CodeSpan:
+		return messages.Node{Type: "code", Text: c.code(n)}
+	case *ast.AutoLink:
+		address := string(n.URL(c.source))
+		if n.AutoLinkType == ast.AutoLinkEmail && !strings.HasPrefix(address, "mailto:") {
+			address = "mailto:" + address
+		}
+		return c.link(address, []messages.Node{{Type: "text", Text: string(n.Label(c.source))}})
+	case *ast.Link:
+		return c.link(unescaped(n.Destination), c.children(n, depth+1))
+	case *ast.Image:
+		return c.link(unescaped(n.Destination), c.children(n, depth+1))
+	case *ast.Heading:
+		node.Type = "h" + strconv.Itoa(n.Level)
+	case *ast.List:
+		if node.Type = "ul"; n.IsOrdered() {
+			node.Type, node.Start = "ol", n.Start
+		}
+	case *ast.Emphasis:
+		if node.Type = "em"; n.Level > 1 {
+			node.Type = "strong"
+		}
+	case *gfm.TableCell:
+		if n.Parent().Kind() == gfm.KindTableHeader {
+			node.Type = "th"
+		}
+	}
+	node.Children = c.children(from, depth+1)
+	return node
+}
+
+func (c *converter) link(address string, label []messages.Node) messages.Node {
+	if label == nil {
+		label = []messages.Node{{Type: "text", Text: address}}
+	}
+	if c.addressBytes -= len(address); !safeAddress.MatchString(address) {
+		address = ""
+	}
+	return messages.Node{Type: "link", Href: address, Children: label}
+}
+
+func (c *converter) lines(block ast.Node) string {
+	return strings.TrimSuffix(string(block.Lines().Value(c.source)), "\n")
+}
+
+func (c *converter) code(span ast.Node) string {
+	var code []byte
+	for child := span.FirstChild(); child != nil; child = child.NextSibling() {
+		if piece, ok := child.(*ast.Text); ok {
+			code = append(code, piece.Value(c.source)...)
+		}
+	}
+	return strings.ReplaceAll(string(code), "\n", " ")
+}
+
+// unescaped resolves backslashes and entities, which goldmark does in one pass only on the way to HTML.
+func unescaped(raw []byte) string {
+	if !bytes.ContainsAny(raw, `\&`) {
+		return string(raw)
+	}
+	var escaped strings.Builder
+	w := bufio.NewWriterSize(&escaped, 64)
+	render.DefaultWriter.Write(w, raw)
+	_ = w.Flush() // a Builder never fails
+	return html.UnescapeString(escaped.String())
+}
+
+// Plain is the text that nodes draw, with each block on lines of its own.
+func Plain(nodes []messages.Node) string {
+	return strings.TrimSuffix(string(appendPlain(nil, nodes)), "\n")
+}
+
+func appendPlain(dst []byte, nodes []messages.Node) []byte {
+	for _, n := range nodes {
+		dst = appendPlain(append(dst, n.Text...), n.Children)
+		switch n.Type {
+		case "text", "code", "em", "strong", "del", "link":
+		default:
+			if len(dst) > 0 && dst[len(dst)-1] != '\n' {
+				dst = append(dst, '\n')
+			}
+		}
+	}
+	return dst
+}

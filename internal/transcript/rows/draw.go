@@ -1,0 +1,58 @@
+package rows
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript/markdown"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// draw gives the row as it stands, sharing nothing that the fold will change. It reports false if there is nothing to show.
+func (e *entry) draw(ctx transcript.Context, whole bool) (messages.Row, bool) {
+	row := e.row
+	if e.removed {
+		return row, false
+	}
+	switch row.Kind {
+	case messages.RowReply, messages.RowThought:
+		row.Text = strings.TrimLeft(string(e.text), "\n")
+		row.Markdown = markdown.Parse(row.Text)
+		return row, len(bytes.TrimSpace(e.text)) > 0
+	case messages.RowPrompt:
+		row.Prompt = e.drawPrompt(ctx)
+		return row, len(row.Prompt.Parts)+len(row.Prompt.Images)+len(row.Prompt.Files) > 0
+	case messages.RowTool:
+		row.Tool = new(e.call.draw(whole))
+	case messages.RowSubagent:
+		row.Work = new(*row.Work)
+	case messages.RowPermission:
+		row.Permission = new(*row.Permission)
+		// Nobody is asked to allow what they cannot see.
+		row.Permission.Tool = e.call.draw(whole || e.open)
+		if asked := &row.Permission.Request.ToolCall; !whole && len(asked.Content)+len(asked.RawInput) > maxShown {
+			asked.Content, asked.RawInput = nil, nil
+		}
+	}
+	return row, true
+}
+
+func (e *entry) drawPrompt(ctx transcript.Context) *messages.PromptRow {
+	row, prompt := *e.row.Prompt, transcript.Prompt{Text: e.message.Text, Client: e.message.Client}
+	sender := ""
+	if p := e.message.Meta.Provenance; p != nil {
+		if prompt.Provenance = jsonx.Must(p); p.Kind == "session_message" {
+			sender = p.From // the daemon's own word, and good for a chat newer than ctx
+		}
+	}
+	row.Parts, row.WaitsOn = transcript.ReadPrompt(prompt, ctx)
+	for i := range row.Parts {
+		if part := &row.Parts[i]; part.Kind == transcript.Agent {
+			part.Markdown, part.FromID = markdown.Parse(part.Body), cmp.Or(sender, part.FromID)
+		}
+	}
+	return &row
+}

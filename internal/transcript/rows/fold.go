@@ -1,0 +1,188 @@
+// Package rows turns a chat's records into the rows that people see: a page at a time, live, or to search them.
+//
+// Which record begins a row never depends on more than a few thousand records before it,
+// so a page can be read from the middle of a log and agrees with every other page.
+package rows
+
+import (
+	"cmp"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// entry is a row in the making. The costly part, reading its text, waits until it is drawn.
+type entry struct {
+	row     messages.Row
+	text    []byte
+	message *record.Message
+	call    *call
+	// open is set while later records can change it, and shown if a client has it.
+	open, removed, shown bool
+}
+
+// key is what later records call an open row.
+type key struct{ kind, id string }
+
+// fold holds the open rows, and reports each row that begins or changes.
+type fold struct {
+	open map[key]*entry
+	// The chat's own speech goes on across whatever its subagents say meanwhile.
+	own, others speech
+	// certain is the seq from which rows are those of a fold over the whole log.
+	certain int64
+	now     *messages.Record
+	began   func(*entry)
+	changed func(*entry)
+}
+
+func newFold(certain int64) *fold {
+	return &fold{open: map[key]*entry{}, certain: certain, began: func(*entry) {}, changed: func(*entry) {}}
+}
+
+func (f *fold) add(r *messages.Record) {
+	if f.now = r; r.Dir == record.DirMux {
+		f.daemons(r.Kind, r.Msg)
+	} else {
+		f.agents(r.Kind, r.Msg)
+	}
+	f.now = nil
+}
+
+// begin starts a row at the current record. One with an id stays open.
+func (f *fold) begin(id string, e *entry) {
+	e.row.Seq, e.row.At = f.now.Seq, f.now.At
+	if id != "" {
+		f.close(key{e.row.Kind, id})
+		f.open[key{e.row.Kind, id}], e.open = e, true
+	}
+	f.began(e)
+	f.changed(e)
+}
+
+func (f *fold) close(k key) {
+	if e := f.open[k]; e != nil {
+		delete(f.open, k)
+		e.open = false
+		f.changed(e)
+	}
+}
+
+// abandon closes the open rows that will get no ending of their own.
+func (f *fold) abandon(ended func(*messages.Row) bool) {
+	for k, e := range f.open {
+		if !ended(&e.row) {
+			continue
+		}
+		switch k.kind {
+		case messages.RowTool:
+			e.call.Status = statusCancelled
+		case messages.RowSubagent:
+			e.row.Work.State = messages.WorkDisconnected
+		case messages.RowPermission:
+			e.row.Permission.Outcome = statusCancelled
+		case messages.RowPrompt:
+			e.removed = e.message.Steer
+		}
+		f.close(k)
+	}
+}
+
+// endTurn leaves alone what outlives a turn: subagents, their calls, requests and unread steers.
+func (f *fold) endTurn() {
+	f.pause()
+	f.abandon(func(row *messages.Row) bool {
+		return row.Kind == messages.RowTool && row.Subagent == "" || row.Kind == messages.RowPrompt && row.Prompt.Steer == ""
+	})
+}
+
+func (f *fold) daemons(kind string, msg []byte) {
+	switch kind {
+	case record.KindStatus, record.KindStderr:
+		return
+	case record.KindTurnStarted, record.KindTurnResult:
+		f.endTurn()
+	case record.KindExited, record.KindStopped, record.KindForked:
+		f.pause()
+		f.abandon(func(row *messages.Row) bool {
+			return kind == record.KindForked || row.Kind == messages.RowTool || row.Kind == messages.RowSubagent
+		})
+	case record.KindSteerRead, record.KindRetry, record.KindFailover, record.KindContextLost:
+		f.pause()
+	}
+	switch p := record.Decode(kind, msg).(type) {
+	case record.Message:
+		f.prompt(kind, &p)
+	case record.SteerEnd:
+		f.settlePrompt(p.PromptID, kind == record.KindSteerRead)
+	case messages.PendingPermission:
+		f.begin(p.PermissionID, permission(p.PermissionID, p.Request))
+	case record.PermissionAuto:
+		// What the policy allows shows as the call itself.
+		if e := permission(p.PermissionID, p.Request); e.decide(p.OptionID, nil) != outcomeAllowed {
+			f.begin("", e)
+		}
+	case record.PermissionDecision:
+		if k := (key{messages.RowPermission, p.PermissionID}); f.open[k] != nil {
+			f.open[k].decide(p.Outcome.OptionID, p.Answers)
+			f.close(k)
+		}
+	default:
+		if rowKind, text := remark(kind, p); text != "" {
+			f.begin("", &entry{row: messages.Row{Kind: rowKind, Topic: kind, Text: text}})
+		}
+	}
+}
+
+func (f *fold) prompt(kind string, m *record.Message) {
+	switch kind {
+	case record.KindQueued:
+		f.settlePrompt(m.PromptID, false)
+	case record.KindUserMessage:
+		row := &messages.PromptRow{PromptID: m.PromptID, Images: m.Images}
+		for i := range m.Prompt {
+			if b := &m.Prompt[i]; b.Resource != nil {
+				row.Files = append(row.Files, cmp.Or(b.Name, baseName(b.Resource.URI)))
+			} else if b.Type != "text" && b.Type != "image" {
+				row.Files = append(row.Files, cmp.Or(b.Name, baseName(b.URI), b.Type))
+			}
+		}
+		if m.Prompt = nil; m.Steer {
+			row.Steer = "unread"
+		} else {
+			f.pause()
+			f.abandon(func(row *messages.Row) bool { return row.Prompt != nil && row.Prompt.Steer == "" })
+		}
+		f.begin(m.PromptID, &entry{row: messages.Row{Kind: messages.RowPrompt, Prompt: row}, message: m})
+	}
+}
+
+// settlePrompt marks a steer as read, or removes a prompt that never reached the agent.
+func (f *fold) settlePrompt(id string, read bool) {
+	if k := (key{messages.RowPrompt, id}); f.open[k] != nil {
+		f.open[k].row.Prompt.Steer, f.open[k].removed = "read", !read
+		f.close(k)
+	}
+}
+
+const outcomeAllowed = "allowed"
+
+func permission(id string, request messages.PermissionRequest) *entry {
+	asked := &messages.PermissionRow{PermissionID: id, Request: request, Outcome: statusPending}
+	return &entry{row: messages.Row{Kind: messages.RowPermission, Permission: asked}, call: &call{ToolCall: request.ToolCall}}
+}
+
+func (e *entry) decide(optionID string, answers map[string]string) (outcome string) {
+	p := e.row.Permission
+	p.Outcome, p.Answers = statusCancelled, answers
+	for _, option := range p.Request.Options {
+		switch {
+		case optionID == "" || option.OptionID != optionID:
+		case option.Kind == "reject_once" || option.Kind == "reject_always":
+			p.Outcome = "rejected"
+		default:
+			p.Outcome = outcomeAllowed
+		}
+	}
+	return p.Outcome
+}

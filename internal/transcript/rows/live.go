@@ -1,0 +1,85 @@
+package rows
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// Live keeps a client's rows current. It holds only those that are open or have yet to be sent.
+type Live struct {
+	Context transcript.Context
+	fold    *fold
+	changed map[*entry]bool
+	detail  bool
+	lastSeq int64
+}
+
+// Follow goes on from the newest page.
+func Follow(newest *Page, ctx transcript.Context) *Live {
+	l := &Live{Context: ctx, fold: newest.fold, changed: map[*entry]bool{}, lastSeq: newest.LastSeq}
+	l.fold.began = func(e *entry) { e.shown = true }
+	l.fold.changed = func(e *entry) {
+		if e.shown {
+			l.changed[e] = true
+		}
+	}
+	return l
+}
+
+// Adopt takes on the open rows of another page that the client has read, up to the same record.
+func (l *Live) Adopt(page *Page) {
+	for k, e := range page.fold.open {
+		if e.shown {
+			l.fold.open[k] = e
+		}
+	}
+	for ours, theirs := range map[*speech]speech{&l.fold.own: page.fold.own, &l.fold.others: page.fold.others} {
+		if theirs.entry != nil && theirs.shown {
+			*ours = theirs
+		}
+	}
+}
+
+// Add takes the chat's next record.
+func (l *Live) Add(r *messages.Record) {
+	l.fold.add(r)
+	l.lastSeq = r.Seq
+	switch r.Kind {
+	case record.KindUsage, record.KindCommands, record.KindCurrentMode, record.KindConfigOptions, record.KindSessionInfo:
+		l.detail = true
+	case record.KindRenamed:
+		if renamed, ok := record.Decode(r.Kind, r.Msg).(record.Renamed); ok && r.Dir == record.DirMux {
+			l.Context.Names, l.detail = []string{renamed.To}, true
+		}
+	case record.KindStderr:
+	default:
+		l.detail = l.detail || r.Dir == record.DirMux
+	}
+}
+
+// Pending says whether there is anything to [Live.Take].
+func (l *Live) Pending() bool { return l.detail || len(l.changed) > 0 }
+
+// Take gives what has changed since it was last called. Its SessionID is left to the caller.
+func (l *Live) Take() messages.RowsChanged {
+	news := messages.RowsChanged{Rows: []messages.Row{}, DetailChanged: l.detail, LastSeq: l.lastSeq}
+	for _, e := range slices.SortedFunc(maps.Keys(l.changed), func(a, b *entry) int { return cmp.Compare(a.row.Seq, b.row.Seq) }) {
+		if row, ok := e.draw(l.Context, false); ok {
+			news.Rows = append(news.Rows, row)
+		} else if e.removed {
+			news.Removed = append(news.Removed, row.Seq)
+		}
+	}
+	l.changed, l.detail = map[*entry]bool{}, false
+	return news
+}
+
+// Empty stands in for a newest page that could not be read, so that later rows still come.
+func Empty(lastSeq int64) *Page {
+	return &Page{Transcript: messages.Transcript{LastSeq: lastSeq}, fold: newFold(0)}
+}

@@ -1,0 +1,188 @@
+package rows
+
+import (
+	"cmp"
+	"path"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript/markdown"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+const (
+	statusPending   = "pending"
+	statusCompleted = "completed"
+	statusFailed    = "failed"
+	statusCancelled = "cancelled"
+)
+
+// maxShown bounds a call's title, its input, its diffs and its result, each in bytes.
+const maxShown = 64 << 10
+
+// call is a tool call as the agent has described it so far.
+type call struct {
+	messages.ToolCall
+	rawOutput jsonx.Raw
+	// read keeps the input, diffs and result until the agent changes them.
+	read *messages.ToolRow
+}
+
+// update takes the fields that news has. Each replaces the earlier one whole.
+func (c *call) update(news map[string]jsonx.Raw) {
+	for name, field := range map[string]*string{"toolCallId": &c.ToolCallID, "title": &c.Title, "kind": &c.Kind, "status": &c.Status} {
+		*field = cmp.Or(lenient[string](news[name]), *field)
+	}
+	for name, field := range map[string]*jsonx.Raw{"content": &c.Content, "rawInput": &c.RawInput, "rawOutput": &c.rawOutput} {
+		if value := news[name]; value != nil && string(value) != "null" {
+			*field, c.read = value, nil
+		}
+	}
+	if news["kind"] != nil {
+		c.read = nil
+	}
+}
+
+func (c *call) draw(whole bool) messages.ToolRow {
+	if c.read == nil {
+		c.read = c.readDetails()
+	}
+	row := *c.read
+	row.ID, row.Kind, row.Status = c.ToolCallID, cmp.Or(c.Kind, "other"), cmp.Or(c.Status, statusPending)
+	if row.Title = cmp.Or(c.Title, "Tool"); !whole {
+		shorten(&row)
+	}
+	return row
+}
+
+func (c *call) readDetails() *messages.ToolRow {
+	row, shell := &messages.ToolRow{}, c.Kind == "execute"
+	var texts []string
+	for _, raw := range lenient[[]jsonx.Raw](c.Content) {
+		switch item := lenient[map[string]jsonx.Raw](raw); lenient[string](item["type"]) {
+		case "diff":
+			row.Diffs = append(row.Diffs, diff(lenient[string](item["path"]), lenient[string](item["oldText"]), lenient[string](item["newText"])))
+		case "content":
+			texts = append(texts, blockText(item["content"]))
+		case "terminal": // only an id
+		default:
+			texts = append(texts, blockText(raw))
+		}
+	}
+	output := strings.Join(texts, "\n\n")
+	if output == "" && len(c.rawOutput) > 0 {
+		if output = string(c.rawOutput); output[0] == '"' {
+			output = lenient[string](c.rawOutput)
+		} else {
+			shell = false // a structure about the command, and not what it printed
+		}
+	}
+	if output != "" {
+		result := transcript.ReadToolResult(output, shell)
+		if row.Result = &result; result.Kind == transcript.Markdown {
+			result.Markdown = markdown.Parse(result.Text)
+		}
+	}
+	if row.Diffs == nil {
+		row.Input = c.input()
+	}
+	return row
+}
+
+func (c *call) input() string {
+	if c.Kind == "execute" {
+		if command := lenient[string](lenient[map[string]jsonx.Raw](c.RawInput)["command"]); command != "" {
+			return command
+		}
+	}
+	if input := string(c.RawInput); input != "{}" && input != "null" {
+		return transcript.Pretty(input)
+	}
+	return ""
+}
+
+// blockText is the text of an ACP content block. Media are named, and any other block stays JSON.
+func blockText(raw jsonx.Raw) string {
+	switch block := lenient[map[string]jsonx.Raw](raw); lenient[string](block["type"]) {
+	case "text":
+		return lenient[string](block["text"])
+	case "image", "audio":
+		return "[" + cmp.Or(lenient[string](block["mimeType"]), lenient[string](block["type"])) + "]"
+	}
+	return string(raw)
+}
+
+func baseName(uri string) string {
+	if uri == "" {
+		return ""
+	}
+	return path.Base(uri)
+}
+
+// diff gives no line numbers, since an edit's texts are often only a piece of the file.
+func diff(file, before, after string) messages.FileDiff {
+	d := messages.FileDiff{Path: file, Lines: []string{}}
+	before, after = ended(before), ended(after)
+	unified, err := udiff.ToUnified("old", "new", before, udiff.Lines(before, after), udiff.DefaultContextLines)
+	if err != nil {
+		return messages.FileDiff{Path: file, Lines: []string{"@@ cannot compare: " + err.Error()}}
+	}
+	header := true
+	for line := range strings.Lines(unified) {
+		switch {
+		case header:
+			header = line[0] != '@'
+		case line[0] == '@':
+			d.Lines = append(d.Lines, "@@")
+		default:
+			d.Lines = append(d.Lines, strings.TrimSuffix(line, "\n"))
+		}
+	}
+	return d
+}
+
+func ended(text string) string {
+	if text == "" || strings.HasSuffix(text, "\n") {
+		return text
+	}
+	return text + "\n"
+}
+
+// shorten cuts a row without changing what it shares with the whole one.
+func shorten(row *messages.ToolRow) {
+	for _, text := range []*string{&row.Title, &row.Input} {
+		if len(*text) > maxShown {
+			*text = head(*text, maxShown) + "…"
+		}
+	}
+	if r := row.Result; r != nil && r.Markdown == nil && len(r.Text) > maxShown {
+		text := strings.Clone(head(r.Text, maxShown))
+		row.Result = &messages.ToolResult{Kind: r.Kind, Text: text, Error: r.Error, Cut: len(r.Text) - len(text)}
+	}
+	diffs, room := row.Diffs, maxShown
+	row.Diffs = nil
+	for _, d := range diffs {
+		for i, line := range d.Lines {
+			if room -= len(line); room < 0 {
+				d.Lines, d.Cut = d.Lines[:i], len(d.Lines)-i
+				break
+			}
+		}
+		row.Diffs = append(row.Diffs, d)
+	}
+}
+
+// head cuts s to at most n bytes, between characters.
+func head(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	for n > 0 && !utf8.RuneStart(s[n]) {
+		n--
+	}
+	return s[:n]
+}

@@ -1,0 +1,113 @@
+package rows
+
+import (
+	"cmp"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+func (f *fold) agents(kind string, msg []byte) {
+	u, err := record.ParseUpdate(kind, msg)
+	if err != nil {
+		return
+	}
+	switch kind {
+	case record.KindMessageChunk:
+		f.chunk(messages.RowReply, &u)
+	case record.KindThoughtChunk:
+		f.chunk(messages.RowThought, &u)
+	case record.KindToolCall:
+		f.interrupt(u.Subagent)
+		f.tool(&u)
+	case record.KindToolCallUpdate:
+		f.tool(&u)
+	case record.KindPlan:
+		f.interrupt(u.Subagent)
+		if plan := lenient[struct {
+			Entries []messages.PlanEntry `json:"entries"`
+		}](u.Body).Entries; len(plan) > 0 {
+			f.begin("", &entry{row: messages.Row{Kind: messages.RowPlan, Subagent: u.Subagent, Plan: plan}})
+		}
+	default:
+		for i, event := range u.Subagents() {
+			f.work(&event, kind == record.KindSubagentSpawned && i == 0) // a record begins one row at most
+		}
+	}
+}
+
+// lenient reads what an agent wrote. What has another shape reads as absent.
+func lenient[T any](raw jsonx.Raw) (v T) {
+	if len(raw) > 0 {
+		_ = jsonx.Unmarshal(raw, &v)
+	}
+	return v
+}
+
+func (f *fold) interrupt(subagent string) {
+	if subagent == "" {
+		f.pause()
+	} else {
+		f.hush(&f.others)
+	}
+}
+
+func (f *fold) chunk(kind string, u *record.Update) {
+	if u.Text == "" {
+		u.Text = blockText(lenient[map[string]jsonx.Raw](u.Body)["content"])
+	}
+	if u.Text != "" {
+		f.say(kind, u.Subagent, u.Text)
+	}
+}
+
+func (f *fold) tool(u *record.Update) {
+	news := lenient[map[string]jsonx.Raw](u.Body)
+	k := key{messages.RowTool, lenient[string](news["toolCallId"])}
+	e := f.open[k]
+	switch {
+	case e != nil:
+		e.call.update(news)
+		f.changed(e)
+	case u.Kind == record.KindToolCall:
+		e = &entry{row: messages.Row{Kind: messages.RowTool, Subagent: u.Subagent}, call: &call{}}
+		e.call.update(news)
+		f.begin(k.id, e)
+	default:
+		return
+	}
+	if s := e.call.Status; s == statusCompleted || s == statusFailed || s == statusCancelled {
+		f.close(k)
+	}
+}
+
+func (f *fold) work(event *record.Subagent, spawned bool) {
+	k := key{messages.RowSubagent, event.ID}
+	if e := f.open[k]; e != nil {
+		e.row.Work.Kind = cmp.Or(event.Kind, e.row.Work.Kind)
+		merge(&e.row.Work.Work, &event.Work)
+		f.changed(e)
+	} else if spawned {
+		row := messages.Row{Kind: messages.RowSubagent, Work: &messages.WorkRow{ID: event.ID, Kind: event.Kind, Work: event.Work}}
+		if row.Work.State = cmp.Or(event.State, messages.WorkRunning); event.Parent != nil {
+			row.Subagent = *event.Parent
+		}
+		f.begin(event.ID, &entry{row: row})
+	}
+	if event.ID != "" && event.State != "" && event.State != messages.WorkRunning {
+		f.close(k)
+		f.abandon(func(row *messages.Row) bool { return row.Kind == messages.RowTool && row.Subagent == event.ID })
+	}
+}
+
+// merge takes the fields that news has.
+func merge(w, news *messages.Work) {
+	if len(news.Args) > 0 && string(news.Args) != "null" {
+		w.Args = news.Args
+	}
+	w.State, w.Name, w.Task = cmp.Or(news.State, w.State), cmp.Or(news.Name, w.Name), cmp.Or(news.Task, w.Task)
+	w.RunID, w.ArgsDigest = cmp.Or(news.RunID, w.RunID), cmp.Or(news.ArgsDigest, w.ArgsDigest)
+	w.Agents, w.Tokens, w.ToolUses = cmp.Or(news.Agents, w.Agents), cmp.Or(news.Tokens, w.Tokens), cmp.Or(news.ToolUses, w.ToolUses)
+	w.ElapsedMs, w.Action, w.Reason = cmp.Or(news.ElapsedMs, w.ElapsedMs), cmp.Or(news.Action, w.Action), cmp.Or(news.Reason, w.Reason)
+}
