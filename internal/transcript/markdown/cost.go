@@ -1,6 +1,9 @@
 package markdown
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 const (
 	maxSource = 512 << 10
@@ -10,6 +13,9 @@ const (
 	baseSteps, stepsPerByte = 4 << 20, 256
 	stepsPerCell            = 512
 )
+
+// item opens a list item, and so a new paragraph.
+var item = regexp.MustCompile(`^[-*+] \S`)
 
 // affordable estimates the work that goldmark does in time quadratic in a paragraph:
 // pairing marks, looking for the ends of links, and filling in a table's missing cells.
@@ -22,6 +28,9 @@ func affordable(source string) bool {
 		if strings.Trim(line, " \t\r\n") == "" {
 			marks, links, columns = 0, 0, 0
 			continue
+		}
+		if item.MatchString(line) {
+			marks, links = 0, 0
 		}
 		// The marks of a rule, or a row of numbers, nest nothing.
 		opening := line[:len(line)-len(strings.TrimLeft(line, " \t>-+*.)0123456789"))]

@@ -13,8 +13,8 @@ import (
 const (
 	defaultRows = 100
 	pageBytes   = 1 << 20
-	// Past readBytes of records, a page makes do with the rows it has.
-	readBytes = 4 << 20
+	// Past readBytes or readRecords of the log, a page makes do with the rows it has.
+	readBytes, readRecords = 4 << 20, 2 * stretch
 	// The first read of a log is small, and each further one twice as large.
 	firstRead = 64 << 10
 )
@@ -122,8 +122,9 @@ func (l Log) ahead(f *fold, after int64, more func(bytes int) bool) error {
 	return nil
 }
 
-func (g *gathering) full(bytes int) bool {
-	return len(g.entries) >= g.limit || len(g.entries) > 0 && bytes >= readBytes
+// full says whether the rows up to a seq are enough, now that bytes have been read.
+func (g *gathering) full(upTo int64, bytes int) bool {
+	return len(g.entries) >= g.limit || len(g.entries) > 0 && (bytes >= readBytes || upTo-g.entries[0].row.Seq >= readRecords)
 }
 
 func (g *gathering) unfinished() bool {
@@ -131,7 +132,7 @@ func (g *gathering) unfinished() bool {
 }
 
 func (g *gathering) before(after, before int64) error {
-	if err := g.back(before, func(bytes int) bool { return g.full(bytes) || g.fold.certain <= after }); err != nil {
+	if err := g.back(before, func(bytes int) bool { return g.full(before, bytes) || g.fold.certain <= after }); err != nil {
 		return err
 	}
 	for len(g.entries) > g.limit || len(g.entries) > 0 && g.entries[0].row.Seq <= after {
@@ -148,7 +149,7 @@ func (g *gathering) after(after int64) error {
 	g.older, g.entries = g.older || len(g.entries) > 0, nil
 	read := 0
 	g.fold.began = func(e *entry) {
-		if g.newer = g.newer || g.full(read); !g.newer {
+		if g.newer = g.newer || g.full(e.row.Seq, read); !g.newer {
 			g.entries = append(g.entries, e)
 		}
 	}
