@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -76,11 +77,11 @@ func (k *asker) decided(decision record.PermissionDecision) {
 	k.waiting = slices.Delete(k.waiting, i, i+1)
 	switch {
 	case decision.Outcome.OptionID == "":
-		k.note(term.Dim, "no longer asked: %s", subject(req))
-	case allows(req, decision.Outcome.OptionID):
-		k.note(term.Dim, "allowed by another client: %s", subject(req))
+		k.note(term.Dim, "no longer asked: %s", ask.Subject(req))
+	case ask.Allows(req, decision.Outcome.OptionID):
+		k.note(term.Dim, "allowed by another client: %s", ask.Subject(req))
 	default:
-		k.note(term.Dim, "denied by another client: %s", subject(req))
+		k.note(term.Dim, "denied by another client: %s", ask.Subject(req))
 	}
 }
 
@@ -111,7 +112,7 @@ func (k *asker) ask() {
 
 func (k *asker) show(req messages.PermissionRequest) {
 	if len(req.Questions) == 0 {
-		k.Err.Println(term.Yellow.Of("? "), term.Bold.Of("Permission needed: "+term.Line(subject(req))))
+		k.Err.Println(term.Yellow.Of("? "), term.Bold.Of("Permission needed: "+term.Line(ask.Subject(req))))
 		preview(k.Err, req.ToolCall)
 		return
 	}
@@ -129,7 +130,7 @@ func (k *asker) prompt(req messages.PermissionRequest) {
 		text = "Numbers, your own words, or - to decline: "
 	case len(req.Questions) > 0:
 		text = "A number, your own words, or - to decline: "
-	case option(req, "allow_always") != "":
+	case ask.Option(req, "allow_always") != "":
 		text = "Allow? [y]es, [a]lways, [n]o: "
 	}
 	k.Err.Print(term.Yellow.Of(text))
@@ -171,11 +172,11 @@ func (k *asker) interpret(req messages.PermissionRequest, line string) (answer m
 	if len(req.Questions) == 0 {
 		switch strings.ToLower(line) {
 		case "y", "yes":
-			answer.OptionID = option(req, "allow_once", "allow_always")
+			answer.OptionID = ask.Option(req, "allow_once", "allow_always")
 		case "a", "always":
-			answer.OptionID = option(req, "allow_always")
+			answer.OptionID = ask.Option(req, "allow_always")
 		case "n", "no":
-			return messages.RespondPermission{OptionID: denial(req)}, true
+			return messages.RespondPermission{OptionID: ask.Denial(req)}, true
 		}
 		return answer, answer.OptionID != ""
 	}
@@ -183,19 +184,11 @@ func (k *asker) interpret(req messages.PermissionRequest, line string) (answer m
 	case "":
 		return answer, false
 	case "-":
-		return messages.RespondPermission{OptionID: denial(req)}, true
+		return messages.RespondPermission{OptionID: ask.Denial(req)}, true
 	}
 	if k.answers = append(k.answers, line); len(k.answers) < len(req.Questions) {
 		k.shown = false
 		return answer, false
 	}
-	return messages.RespondPermission{OptionID: option(req, "allow_once", "allow_always"), Answers: answersTo(req.Questions, k.answers)}, true
-}
-
-func answersTo(questions []messages.Question, typed []string) map[string]string {
-	answers := map[string]string{}
-	for i, question := range questions {
-		answers[question.Question] = answerTo(question, typed[i])
-	}
-	return answers
+	return messages.RespondPermission{OptionID: ask.Option(req, "allow_once", "allow_always"), Answers: ask.Answers(req.Questions, k.answers)}, true
 }

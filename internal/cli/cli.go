@@ -111,11 +111,11 @@ NAME is a chat's name, its id or a unique prefix; @ is the chat a command runs i
 			root.AddCommand(cmd)
 		}
 	}
-	section("Talk:", a.runCommand(), a.execCommand(), a.newCommand(), a.ensureCommand(), a.sendCommand(), a.withdrawCommand(), a.attachCommand())
-	section("Look:", a.webCommand(), a.lsCommand(), a.pendingCommand(), a.lastCommand(), a.historyCommand(), a.waitCommand(), a.workflowsCommand(), a.contextCommand())
+	section("Talk:", a.runCommand(), a.execCommand(), a.newCommand(), a.ensureCommand(), a.sendCommand(), a.withdrawCommand(), a.attachCommand(), a.adoptCommand())
+	section("Look:", a.webCommand(), a.lsCommand(), a.showCommand(), a.findCommand(), a.pendingCommand(), a.lastCommand(), a.historyCommand(), a.waitCommand(), a.workflowsCommand(), a.contextCommand())
 	section("Manage:", a.sessionCommand(), a.queueCommand(), a.mcpCommand(), a.daemonCommand())
 	version := a.versionCommand()
-	root.AddCommand(a.demoCommand(), a.doctorCommand(), version, a.capabilitiesCommand())
+	root.AddCommand(a.demoCommand(), a.doctorCommand(), version, a.capabilitiesCommand(), a.readCommand())
 
 	// Cobra's own --version knows nothing of --json, and its help succeeds for any word.
 	wantVersion := root.Flags().BoolP("version", "v", false, "print this program's version")

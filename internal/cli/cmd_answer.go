@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -13,19 +14,19 @@ func (a *app) allowCommand() *cobra.Command {
 	var answers []string
 	cmd := a.command("allow NAME [ID]", "Allow what a chat asks for (default: its oldest request)", 1, 2,
 		a.answerWith("allowed", func(req messages.PermissionRequest) (messages.RespondPermission, error) {
-			answer := messages.RespondPermission{OptionID: option(req, "allow_once", "allow_always")}
+			answer := messages.RespondPermission{OptionID: ask.Option(req, "allow_once", "allow_always")}
 			if always {
-				answer.OptionID = option(req, "allow_always")
+				answer.OptionID = ask.Option(req, "allow_always")
 			}
 			switch {
 			case answer.OptionID == "":
-				return answer, usage("the agent does not offer that answer to: %s", subject(req))
+				return answer, usage("the agent does not offer that answer to: %s", ask.Subject(req))
 			case len(req.Questions) == 0 && len(answers) > 0:
-				return answer, usage("--answer is for a question, and this is a permission: %s", subject(req))
+				return answer, usage("--answer is for a question, and this is a permission: %s", ask.Subject(req))
 			case len(answers) != len(req.Questions):
 				return answer, usage("give one --answer for each question: %s", describeQuestions(req.Questions))
 			}
-			answer.Answers = answersTo(req.Questions, answers)
+			answer.Answers = ask.Answers(req.Questions, answers)
 			return answer, nil
 		}))
 	cmd.Flags().BoolVar(&always, "always", false, "let the agent remember the answer")
@@ -36,7 +37,7 @@ func (a *app) allowCommand() *cobra.Command {
 func (a *app) denyCommand() *cobra.Command {
 	return a.command("deny NAME [ID]", "Deny what a chat asks for (default: its oldest request)", 1, 2,
 		a.answerWith("denied", func(req messages.PermissionRequest) (messages.RespondPermission, error) {
-			return messages.RespondPermission{OptionID: denial(req)}, nil
+			return messages.RespondPermission{OptionID: ask.Denial(req)}, nil
 		}))
 }
 
@@ -67,6 +68,6 @@ func (a *app) answerWith(verb string, choose func(messages.PermissionRequest) (m
 		if len(answer.Answers) > 0 {
 			verb = "answered"
 		}
-		return a.result(answer, "%s: %s", verb, subject(pending.Request))
+		return a.result(answer, "%s: %s", verb, ask.Subject(pending.Request))
 	})
 }

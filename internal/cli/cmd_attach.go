@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -17,14 +18,14 @@ import (
 
 func (a *app) attachCommand() *cobra.Command {
 	var plain bool
-	cmd := a.command("attach NAME", "Follow a chat; leaving does not stop it", 1, 1,
+	cmd := a.command("attach NAME", "Follow a chat and talk to it; leaving does not stop it", 1, 1,
 		a.onChat(func(ctx context.Context, chat *messages.Detail, _ []string) error {
 			if plain {
 				a.MakePlain()
 			}
 			return a.attach(ctx, chat.SessionID)
 		}))
-	cmd.Flags().BoolVar(&plain, "plain", false, "no colour, no sign of life and no questions")
+	cmd.Flags().BoolVar(&plain, "plain", false, "only follow, with the output of a pipe")
 	return cmd
 }
 
@@ -36,6 +37,9 @@ type transcript struct {
 }
 
 func (a *app) attach(ctx context.Context, id string) error {
+	if keyboard := term.NewKeyboard(a.stdin); keyboard != nil && a.Out.IsTerminal() && !a.json && !keyboard.InBackground() {
+		return a.interact(ctx, id, keyboard)
+	}
 	if err := a.watchForPurge(ctx); err != nil {
 		return err
 	}
@@ -60,6 +64,17 @@ func (a *app) attach(ctx context.Context, id string) error {
 		t.asker.add(pending)
 	}
 	return t.toTheEnd(ctx)
+}
+
+// interact hands the terminal to a chat, which makes its own connections.
+func (a *app) interact(ctx context.Context, id string, keyboard *term.Keyboard) error {
+	a.link.close()
+	a.link = nil
+	err := tui.Run(ctx, tui.Setup{SessionID: id, Out: a.Out, Keyboard: keyboard, Dial: a.dialAs, Attachment: attachment})
+	if errors.Is(err, tui.ErrDeleted) {
+		return fail(exitNoSession, "purged", "%v", err)
+	}
+	return err
 }
 
 // watchForPurge subscribes to the list, the only place that tells of a chat's deletion.

@@ -20,7 +20,7 @@ func (a *app) sessionCommand() *cobra.Command {
 		a.command("info NAME", "Show everything about a chat", 1, 1, a.onChat(a.showInfo)),
 		a.command("cancel NAME", "Cancel the running turn", 1, 1, a.onChat(a.cancelTurn)),
 		a.command("rename NAME NEW_NAME", "Rename a chat", 2, 2, a.onChat(a.rename)),
-		a.stopCommand(), a.forkCommand(), a.setCommand(), a.allowCommand(), a.denyCommand(), a.tailCommand())
+		a.stopCommand(), a.forkCommand(), a.setCommand(), a.allowCommand(), a.denyCommand(), a.tailCommand(), a.takeOverCommand())
 }
 
 func (a *app) showInfo(_ context.Context, chat *messages.Detail, _ []string) error {

@@ -32,36 +32,42 @@ func (l *link) close() {
 }
 
 // dial connects to a daemon that is running, and never starts one.
-func (a *app) dial(ctx context.Context) error {
-	_, socket, err := home.Resolve(a.getenv)
-	if err != nil {
-		return err
-	}
+func (a *app) dial(ctx context.Context) (err error) {
 	l := &link{events: make(chan messages.Event), closing: make(chan struct{})}
+	l.Client, err = a.dialAs(ctx, "acpmux-cli", func(event messages.Event) {
+		select {
+		case l.events <- event:
+		case <-l.closing:
+		}
+	})
+	if err == nil {
+		a.link = l
+	}
+	return err
+}
+
+func (p process) dialAs(ctx context.Context, name string, onEvent func(messages.Event)) (*client.Client, error) {
+	_, socket, err := home.Resolve(p.getenv)
+	if err != nil {
+		return nil, err
+	}
 	greeting, cancel := context.WithTimeout(ctx, greetingLimit)
 	defer cancel()
-	l.Client, err = client.Dial(greeting, socket, client.Options{
-		Name: "acpmux-cli", Version: version.Number, Credentials: a.credentials(socket),
-		OnEvent: func(event messages.Event) {
-			select {
-			case l.events <- event:
-			case <-l.closing:
-			}
-		},
+	c, err := client.Dial(greeting, socket, client.Options{
+		Name: name, Version: version.Number, Credentials: p.credentials(socket), OnEvent: onEvent,
 	})
 	switch {
 	case err == nil:
-		a.link = l
-		return nil
+		return c, nil
 	case ctx.Err() != nil:
-		return ctx.Err()
+		return nil, ctx.Err()
 	case greeting.Err() != nil:
-		return unreachable("the daemon at %s does not answer", socket)
+		return nil, unreachable("the daemon at %s does not answer", socket)
 	case isAny(err, syscall.ENOENT, syscall.ECONNREFUSED, syscall.ECONNRESET, syscall.EAGAIN, client.ErrClosed),
 		hasReason(err, "daemon_closed"):
-		return errNoDaemon
+		return nil, errNoDaemon
 	}
-	return unreachable("cannot reach the daemon: %v", err)
+	return nil, unreachable("cannot reach the daemon: %v", err)
 }
 
 var errNoDaemon = errors.New("the daemon is not running")
@@ -80,9 +86,9 @@ func isAny(err error, targets ...error) bool {
 }
 
 // credentials prove which chat the command runs in, to that chat's own daemon only.
-func (a *app) credentials(socket string) messages.Credentials {
-	id, token := a.getenv("ACPMUX_SESSION_ID"), a.getenv("ACPMUX_SESSION_TOKEN")
-	if id == "" || token == "" || filepath.Clean(a.getenv("ACPMUX_SESSION_TOKEN_SOCKET")) != filepath.Clean(socket) {
+func (p process) credentials(socket string) messages.Credentials {
+	id, token := p.getenv("ACPMUX_SESSION_ID"), p.getenv("ACPMUX_SESSION_TOKEN")
+	if id == "" || token == "" || filepath.Clean(p.getenv("ACPMUX_SESSION_TOKEN_SOCKET")) != filepath.Clean(socket) {
 		return messages.Credentials{}
 	}
 	return messages.Credentials{CallerSession: &messages.CallerSession{SessionID: id, Token: token}}

@@ -5,65 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
-
-// option finds the id of the first of some kinds that a request offers, or "".
-func option(req messages.PermissionRequest, kinds ...string) string {
-	for _, kind := range kinds {
-		for _, offered := range req.Options {
-			if offered.Kind == kind {
-				return offered.OptionID
-			}
-		}
-	}
-	return ""
-}
-
-// denial is the option that says no. Where there is none it is "", which cancels.
-func denial(req messages.PermissionRequest) string {
-	return option(req, "reject_once", "reject_always")
-}
-
-func allows(req messages.PermissionRequest, optionID string) bool {
-	return slices.ContainsFunc(req.Options, func(o messages.PermissionOption) bool {
-		return o.OptionID == optionID && strings.HasPrefix(o.Kind, "allow")
-	})
-}
-
-// subject says what a request is about.
-func subject(req messages.PermissionRequest) string {
-	if len(req.Questions) > 0 {
-		return req.Questions[0].Question
-	}
-	return cmp.Or(req.ToolCall.Title, req.ToolCall.Kind, "a tool")
-}
-
-// answerTo reads an answer: the numbers of choices, a choice's label, or the person's own words.
-func answerTo(question messages.Question, typed string) string {
-	for _, choice := range question.Options {
-		if strings.EqualFold(choice.Label, typed) {
-			return choice.Label
-		}
-	}
-	var labels []string
-	for word := range strings.FieldsFuncSeq(typed, func(r rune) bool { return r == ',' || r == ' ' }) {
-		n, err := strconv.Atoi(word)
-		if err != nil || n < 1 || n > len(question.Options) {
-			return typed
-		}
-		labels = append(labels, question.Options[n-1].Label)
-	}
-	if len(labels) == 0 || len(labels) > 1 && !question.MultiSelect {
-		return typed
-	}
-	return strings.Join(labels, ", ")
-}
 
 // describeQuestions lists questions with their numbered choices, on one line.
 func describeQuestions(questions []messages.Question) string {
@@ -78,7 +25,7 @@ func describeQuestions(questions []messages.Question) string {
 }
 
 func describeRequest(req messages.PermissionRequest) string {
-	return cmp.Or(describeQuestions(req.Questions), subject(req))
+	return cmp.Or(describeQuestions(req.Questions), ask.Subject(req))
 }
 
 // answerCommands says how to answer a request from a shell.

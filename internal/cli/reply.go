@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -41,12 +42,12 @@ func (r *reply) add(rec *messages.Record) string {
 		r.permissions.Requested++
 	case record.KindPermissionDecision:
 		decision := decode[record.PermissionDecision](rec.Msg)
-		r.permissions.add(allows(r.asked[decision.PermissionID], decision.Outcome.OptionID))
+		r.permissions.add(ask.Allows(r.asked[decision.PermissionID], decision.Outcome.OptionID))
 		delete(r.asked, decision.PermissionID)
 	case record.KindPermissionAuto:
 		auto := decode[record.PermissionAuto](rec.Msg)
 		r.permissions.Requested++
-		r.permissions.add(allows(auto.Request, auto.OptionID))
+		r.permissions.add(ask.Allows(auto.Request, auto.OptionID))
 	}
 	return ""
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -347,12 +348,12 @@ func (t *turn) onPermission(ctx context.Context, pending messages.PendingPermiss
 	switch choice := t.flags.onPermission.String(); {
 	case t.abandoned:
 	case ours && choice == "fail":
-		t.needed = subject(pending.Request)
+		t.needed = ask.Subject(pending.Request)
 		return errPermissionNeeded
 	case ours && choice == "deny":
-		t.view.line(term.Yellow, "denied: %s", subject(pending.Request))
+		t.view.line(term.Yellow, "denied: %s", ask.Subject(pending.Request))
 		_, err := t.respond(ctx, messages.RespondPermission{
-			SessionID: t.chat.SessionID, PermissionID: pending.PermissionID, OptionID: denial(pending.Request),
+			SessionID: t.chat.SessionID, PermissionID: pending.PermissionID, OptionID: ask.Denial(pending.Request),
 		})
 		return err
 	default:

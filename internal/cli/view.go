@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -74,8 +75,8 @@ func (v *view) work(rec *messages.Record) {
 	case record.KindPlan:
 		v.plan(rec)
 	case record.KindPermissionAuto:
-		if auto := decode[record.PermissionAuto](rec.Msg); !allows(auto.Request, auto.OptionID) {
-			v.line(term.Yellow, "denied by the policy %s: %s", auto.Policy, subject(auto.Request))
+		if auto := decode[record.PermissionAuto](rec.Msg); !ask.Allows(auto.Request, auto.OptionID) {
+			v.line(term.Yellow, "denied by the policy %s: %s", auto.Policy, ask.Subject(auto.Request))
 		}
 	}
 }

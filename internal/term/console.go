@@ -18,6 +18,8 @@ const (
 	Plain  Style = ""
 	Bold   Style = "1"
 	Dim    Style = "2"
+	Italic Style = "3"
+	Struck Style = "9"
 	Red    Style = "31"
 	Green  Style = "32"
 	Yellow Style = "33"

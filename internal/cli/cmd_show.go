@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// pageRows is how many rows show asks for at once.
+const pageRows = 500
+
+func (a *app) showCommand() *cobra.Command {
+	var pen draw.Pen
+	var last uint
+	cmd := a.command("show NAME", "Print a chat as the page draws it", 1, 1, a.onChat(func(ctx context.Context, chat *messages.Detail, _ []string) error {
+		if a.Out.IsTerminal() {
+			pen.Width = a.Out.Columns()
+		}
+		var all []messages.Row
+		var before messages.Row
+		err := a.readRows(ctx, messages.ReadTranscript{SessionID: chat.SessionID, Whole: pen.Whole || a.json}, int(min(last, many)), func(row messages.Row) {
+			if a.json {
+				all = append(all, row)
+				return
+			}
+			lines := pen.Row(row)
+			if len(lines) == 0 {
+				return
+			}
+			if draw.Apart(before, row) {
+				a.Out.Println()
+			}
+			for _, line := range lines {
+				a.Out.Println(line...)
+			}
+			before = row
+		})
+		if err == nil && a.json {
+			return a.printJSON(jsonx.Object{"sessionId": chat.SessionID, "name": chat.Name, "rows": all})
+		}
+		if err == nil && before.Kind == "" {
+			a.hint("%s has had no turn yet", chat.Name)
+		}
+		return err
+	}))
+	cmd.Flags().UintVarP(&last, "count", "n", 0, "print only this many of the last rows")
+	cmd.Flags().BoolVar(&pen.Whole, "whole", false, "add each tool's input, and fold no result or diff")
+	return cmd
+}
+
+// readRows visits the last rows of a chat, or with 0 all of them, oldest first.
+func (a *app) readRows(ctx context.Context, req messages.ReadTranscript, last int, visit func(messages.Row)) error {
+	if last == 0 {
+		req.AfterSeq = new(int64(0))
+	}
+	var rows []messages.Row
+	for more := true; more && a.Out.WriteError() == nil; {
+		if req.Limit = pageRows; last > 0 {
+			req.Limit = min(last-len(rows), pageRows)
+		}
+		page, err := call[messages.Transcript](ctx, a, req)
+		switch {
+		case err != nil:
+			return err
+		case len(page.Rows) == 0:
+			more = false
+		case last > 0:
+			rows = slices.Concat(page.Rows, rows)
+			req.BeforeSeq, more = &rows[0].Seq, page.HasOlder && len(rows) < last
+		default:
+			for _, row := range page.Rows {
+				visit(row)
+			}
+			req.AfterSeq, more = &page.Rows[len(page.Rows)-1].Seq, page.HasNewer
+		}
+	}
+	for _, row := range rows {
+		visit(row)
+	}
+	return nil
+}
+
+func (a *app) findCommand() *cobra.Command {
+	var limit uint
+	cmd := a.command("find NAME TEXT", "Search a chat as it is drawn, ignoring case; exit 1 for no match", 2, many,
+		a.onChat(func(ctx context.Context, chat *messages.Detail, words []string) error {
+			text := strings.Join(words, " ")
+			if text == "" {
+				return usage("the text to find is empty")
+			}
+			found, err := call[messages.Found](ctx, a, messages.Find{SessionID: chat.SessionID, Text: text, Limit: int(min(limit, many))})
+			switch {
+			case err != nil:
+				return err
+			case found.Total == 0:
+				return fail(exitRuntime, "no_match", "nothing in %s matches %q", chat.Name, text)
+			case a.json:
+				return a.printJSON(found)
+			}
+			a.printMatches(found.Matches)
+			if hidden := found.Total - len(found.Matches); hidden > 0 {
+				a.note(term.Dim, "and %d more; -n shows more", hidden)
+			}
+			return nil
+		}))
+	cmd.Flags().UintVarP(&limit, "count", "n", 0, "print at most this many matches (default 1000)")
+	return cmd
+}
+
+func (a *app) printMatches(matches []messages.Match) {
+	for _, match := range matches {
+		seq := strconv.FormatInt(match.Seq, 10)
+		place := seq + "\t" + term.Line(match.Kind) + "\t"
+		if a.Out.IsTerminal() {
+			place = fmt.Sprintf("%*s  %-10s  ", len(strconv.FormatInt(matches[len(matches)-1].Seq, 10)), seq, match.Kind)
+		}
+		a.Out.Println(term.Dim.Of(place), term.Plain.Of(term.Line(match.Before)), term.Yellow.Of(term.Line(match.Text)), term.Plain.Of(term.Line(match.After)))
+	}
+}

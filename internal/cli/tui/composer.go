@@ -1,0 +1,149 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// composer is what the person is typing.
+type composer struct {
+	editor      term.Editor
+	attachments []messages.Block
+	// history holds what was entered, and back how far Up has gone into it.
+	history []string
+	back    int
+	// notice is shown until the next key.
+	notice string
+	// shownAsk is the request on the screen, and aimedAt the one that was there when the draft began.
+	shownAsk, aimedAt string
+	// answers are those given so far to the questions of the request answering.
+	answering string
+	answers   []string
+}
+
+func (c *chat) press(key term.Key) {
+	c.notice = ""
+	if c.editor.Text() == "" {
+		c.aimedAt = c.shownAsk
+	}
+	switch empty := c.editor.Text() == "" && c.attachments == nil; {
+	case empty && (key.Name == "ctrl+c" || key.Name == "ctrl+d"):
+		c.leave(nil)
+	case key.Name == "ctrl+c":
+		c.editor.Set("")
+		c.attachments = nil
+	case key.Name == "enter" && !empty:
+		c.enter()
+	case key.Name == "esc":
+		c.cancel("")
+	case key.Name == "ctrl+x":
+		c.withdraw("")
+	case key.Name == "ctrl+s":
+		c.sendNow("")
+	case key.Name == "ctrl+z":
+		c.suspend()
+	case key.Name == "up":
+		c.recall(1)
+	case key.Name == "down":
+		c.recall(-1)
+	case key.Name == "tab":
+		if matches := completions(c.editor.Text()); len(matches) == 1 {
+			c.editor.Set(matches[0].name + " ")
+		}
+	default:
+		c.editor.Press(key)
+	}
+}
+
+func (c *chat) suspend() {
+	c.screen.Close()
+	c.restore()
+	_ = syscall.Kill(0, syscall.SIGTSTP)
+	time.Sleep(spinGap) // the signal stops the process a moment after the call has returned
+	if err := c.takeTerminal(); err != nil {
+		c.leave(err)
+	}
+}
+
+// recall steps through the history, but never over a draft.
+func (c *chat) recall(step int) {
+	entry := func(back int) string {
+		if back == 0 {
+			return ""
+		}
+		return c.history[len(c.history)-back]
+	}
+	if c.editor.Text() == "" {
+		c.back = 0
+	}
+	if to := c.back + step; c.editor.Text() == entry(c.back) && to >= 0 && to <= len(c.history) {
+		c.back = to
+		c.editor.Set(entry(to))
+	}
+}
+
+func (c *chat) enter() {
+	typed := c.editor.Text()
+	text := strings.TrimSpace(typed)
+	c.editor.Set("")
+	c.history, c.back = append(c.history, typed), 0
+	name, arg := text, ""
+	if i := strings.IndexAny(text, " \n"); i >= 0 {
+		name, arg = text[:i], strings.TrimSpace(text[i:])
+	}
+	all := commands()
+	switch i := slices.IndexFunc(all, func(cmd command) bool { return cmd.name == name }); {
+	case i >= 0 && arg == "" && all[i].needsArgument():
+		c.editor.Set(name + " ")
+		c.notice = "usage: " + all[i].usage()
+	case i >= 0:
+		all[i].run(c, arg)
+	case strings.HasPrefix(text, "//"):
+		c.send(text[1:], true)
+	case strings.LastIndexByte(name, '/') == 0: // a path has more slashes
+		c.editor.Set(typed)
+		c.notice = "unknown command " + name + "; /help lists them, and /" + name + " sends it to the agent"
+	case !c.shortAnswer(text):
+		c.send(typed, true)
+	}
+}
+
+func (c *chat) send(text string, steer bool) {
+	blocks := c.attachments
+	if strings.TrimSpace(text) != "" {
+		blocks = append(messages.Text(text), blocks...)
+	}
+	if blocks == nil {
+		return
+	}
+	prompt := messages.Prompt{SessionID: c.SessionID, Blocks: blocks, Options: messages.PromptOptions{PromptID: uuid.NewString(), Steer: steer}}
+	c.attachments, c.outbox = nil, append(c.outbox, prompt)
+	c.deliver(prompt)
+}
+
+// giveBack puts a prompt in the composer, ahead of any draft.
+func (c *composer) giveBack(blocks []messages.Block) {
+	c.editor.Set(textOf(slices.Concat(blocks, messages.Text(c.editor.Text()))))
+	for _, block := range blocks {
+		if block.Type != "text" {
+			c.attachments = append(c.attachments, block)
+		}
+	}
+}
+
+func textOf(blocks []messages.Block) string {
+	var texts []string
+	for _, block := range blocks {
+		if block.Text != "" {
+			texts = append(texts, block.Text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}

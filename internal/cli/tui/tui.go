@@ -1,0 +1,147 @@
+// Package tui is the interactive chat of attach. Finished rows go to the terminal's own scrollback;
+// what still changes, and the composer, are redrawn below them. One goroutine owns all state.
+package tui
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+const (
+	// frameGap bounds how often a flood of rows is drawn, and spinGap paces the sign of life.
+	frameGap = 25 * time.Millisecond
+	spinGap  = 100 * time.Millisecond
+)
+
+// ErrDeleted ends [Run] when the chat is gone.
+var ErrDeleted = errors.New("the chat was deleted")
+
+// Setup is what a chat needs of its command.
+type Setup struct {
+	SessionID string
+	Out       *term.Stream
+	Keyboard  *term.Keyboard
+	// Dial connects to a running daemon under a client's name.
+	Dial func(ctx context.Context, name string, onEvent func(messages.Event)) (*client.Client, error)
+	// Attachment reads a file for a prompt.
+	Attachment func(ctx context.Context, path string) (messages.Block, error)
+}
+
+type chat struct {
+	Setup
+	ctx context.Context //nolint:containedctx // it lives for one call
+	// inbox takes the work that other goroutines hand to the loop.
+	inbox chan func()
+	leave context.CancelCauseFunc
+
+	client *client.Client // nil while there is no connection
+	// early holds the events that came before the connection's first page.
+	early  []messages.Event
+	outbox []messages.Prompt // sent or to be sent, and not yet accepted
+
+	detail messages.Detail
+	// refreshing is set while the detail is asked for, and stale if it changed again meanwhile.
+	refreshing, stale bool
+	rows              ledger
+
+	composer
+	screen  *term.Screen
+	restore func()
+}
+
+// Run shows the chat until the person leaves, which does not stop it.
+func Run(ctx context.Context, setup Setup) error {
+	ctx, leave := context.WithCancelCause(ctx)
+	defer leave(nil)
+	c := &chat{Setup: setup, ctx: ctx, leave: leave, inbox: make(chan func()), rows: ledger{printed: map[int64]string{}}}
+	if err := c.takeTerminal(); err != nil {
+		return err
+	}
+	defer c.giveTerminalBack()
+	resized := make(chan os.Signal, 1)
+	signal.Notify(resized, syscall.SIGWINCH)
+	defer signal.Stop(resized)
+	go c.connect(0)
+
+	var frame, spin <-chan time.Time
+	for keys := c.Keyboard.Keys(); c.Out.WriteError() == nil; {
+		select {
+		case key, open := <-keys:
+			if !open {
+				return nil
+			}
+			c.press(key)
+		case work := <-c.inbox:
+			work()
+		case <-resized:
+		case <-spin:
+		case <-frame:
+			if frame, spin = nil, nil; c.detail.Turn != nil {
+				spin = time.After(spinGap)
+			}
+			c.draw()
+			continue
+		case <-ctx.Done():
+			if err := context.Cause(ctx); !errors.Is(err, context.Canceled) {
+				return err
+			}
+			return nil
+		}
+		if frame == nil {
+			frame = time.After(frameGap)
+		}
+	}
+	return c.Out.WriteError()
+}
+
+func (c *chat) takeTerminal() (err error) {
+	if c.restore, err = c.Keyboard.Raw(); err == nil {
+		c.screen = c.Out.Screen()
+	}
+	return err
+}
+
+// giveTerminalBack leaves on the screen what has been said, and what was typed but never arrived.
+func (c *chat) giveTerminalBack() {
+	finished := c.rows.flush(c.pen(), func(int) bool { return true })
+	for _, prompt := range c.outbox {
+		finished = append(finished, term.Wrap(c.pen().Width, term.Yellow.Of("perhaps not sent: "+textOf(prompt.Blocks)))...)
+	}
+	c.screen.Draw(finished, nil, term.Cursor{})
+	c.screen.Close()
+	c.restore()
+}
+
+// post hands work to the loop, from another goroutine.
+func (c *chat) post(work func()) {
+	select {
+	case c.inbox <- work:
+	case <-c.ctx.Done():
+	}
+}
+
+// request does not wait: then gets the outcome later, in the loop.
+func request[Result any](c *chat, req messages.Request, then func(*Result, error)) {
+	if c.client == nil {
+		then(nil, client.ErrClosed)
+		return
+	}
+	pending, err := c.client.Start(c.ctx, req)
+	if err != nil {
+		then(nil, err)
+		return
+	}
+	go func() {
+		result := new(Result)
+		err := pending.Wait(c.ctx, result)
+		c.post(func() { then(result, err) })
+	}()
+}
