@@ -171,9 +171,9 @@ func TestTerminalNewAttachesAndLeavingKeepsTheTurn(t *testing.T) {
 	r := rig.Demo(t)
 	c := r.Up()
 	attached := onTerminal(t, r, "new", "-m", "demo", "-n", "a", "BASH make THEN SAY built THEN HANG")
-	attached.answer("[n]o: ", "y\n")
-	attached.answer("built", ctrlC)
-	assert.Contains(t, screen(attached.end(0)), "> BASH make")
+	attached.sees("[n]o, then Enter", "y\r")
+	attached.sees("\nbuilt", ctrlC)
+	assert.Contains(t, emulate(t, attached.end(0)), "> BASH make")
 	assert.Equal(t, messages.StatusRunning, c.Find("a").Info().Status)
 }
 
@@ -212,8 +212,10 @@ func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
 
 	chat.Say("SAY the end")
 	attach := onTerminal(t, r, "attach", "a")
-	attach.answer("the end", ctrlC)
-	harmless(attach.end(0), "attach")
+	attach.sees("\nthe end", ctrlC)
+	harmless(strings.ReplaceAll(emulate(t, attach.end(0)), "\n", ""), "attach")
+	check(0, "show", "a", "--whole")
+	check(0, "find", "a", "title")
 
 	assert.Equal(t, text, rig.JSON[rig.Value](r, "send", "a", "SAY "+text).Str("reply"), "--json keeps the value")
 }

@@ -1,0 +1,164 @@
+package e2e
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/test/rig"
+)
+
+const (
+	ctrlS    = "\x13"
+	ctrlX    = "\x18"
+	escape   = "\x1b"
+	frameEnd = "\x1b[?2026l"
+)
+
+var screenToken = regexp.MustCompile(`(?s)\x1b\[(?:\?20(?:04|26)[hl]|\d*[mACJK])|.`)
+
+// emulate is the scrollback and screen of a 24-line terminal that got raw. Sequences that attach does not use stay in the text.
+func emulate(t *testing.T, raw string) string {
+	t.Helper()
+	lines, row, column := [][]rune{nil}, 0, 0
+	for _, token := range screenToken.FindAllString(raw, -1) {
+		var action byte
+		var steps int
+		if strings.HasPrefix(token, "\x1b[") {
+			action = token[len(token)-1]
+			steps, _ = strconv.Atoi(token[2 : len(token)-1])
+		}
+		switch {
+		case token == "\r":
+			column = 0
+		case token == "\n":
+			if row++; row == len(lines) {
+				lines = append(lines, nil)
+			}
+		case action == 'A':
+			row -= steps
+			require.GreaterOrEqual(t, row, max(len(lines)-24, 0), "the cursor left the screen")
+		case action == 'C':
+			column += steps
+		case action == 'J':
+			lines = lines[:row+1]
+			fallthrough
+		case action == 'K':
+			lines[row] = lines[row][:min(column, len(lines[row]))]
+		case action == 0:
+			for len(lines[row]) <= column {
+				lines[row] = append(lines[row], ' ')
+			}
+			lines[row][column] = []rune(token)[0]
+			column++
+			require.LessOrEqual(t, column, terminalColumns, "a line is too wide: %s", string(lines[row]))
+		}
+	}
+	text := make([]string, len(lines))
+	for i, line := range lines {
+		text[i] = strings.TrimRight(string(line), " ")
+	}
+	return strings.Join(text, "\n")
+}
+
+// sees waits until a frame newer than the last one awaited shows text, and then types.
+func (term *terminal) sees(text, keys string) {
+	term.t.Helper()
+	var raw, shown string
+	_, ok := term.written.Await(term.rig.Context(), func(piece string) bool {
+		raw += piece
+		end := strings.LastIndex(raw, frameEnd)
+		if end < term.awaited {
+			return false
+		}
+		if shown = emulate(term.t, raw[:end]); !strings.Contains(shown, text) {
+			return false
+		}
+		term.awaited = end
+		return true
+	})
+	require.True(term.t, ok, "never shown %q in:\n%s", text, shown)
+	_, err := term.keys.WriteString(keys)
+	require.NoError(term.t, err)
+}
+
+func TestAttachTalksAndPrintsEachRowOnce(t *testing.T) {
+	r := rig.Demo(t)
+	r.Up().Named("a").Say("SAY some **bold** words")
+	attach := onTerminal(t, r, "attach", "a")
+	attach.sees("Enter sends", "SLOX\x7fW 0.6 THEN BASH make\r")
+	attach.sees("Allow make?", "y\r")
+	attach.sees("Pretended: the demo agent runs no command and changes no file.)\n\n── a ready", "ASK\r")
+	attach.sees("Which colour? A number", "2\r")
+	attach.sees("\nDone. Result: Your questions", "/cancle\r")
+	attach.sees("unknown command /cancle", ctrlC+"\x1b[200~[note] FLOOD 6400\rsecond line\x1b[201~\r")
+	attach.sees("xxx\n\n── a ready", ctrlC)
+
+	shown := emulate(t, attach.end(0))
+	for _, once := range []string{"\nsome bold words\n", "\ntick0 tick1\n", "\n✓ make\n", "Which colour? Blue", "> [note] FLOOD 6400\n  second line\n"} {
+		assert.Equal(t, 1, strings.Count(shown, once), "%q in:\n%s", once, shown)
+	}
+	assert.Equal(t, 100, strings.Count(shown, strings.Repeat("x", 63)), "a reply taller than the screen is kept whole")
+	assert.NotContains(t, shown, "Enter sends")
+}
+
+func TestAttachSteersWithdrawsHurriesAndCancels(t *testing.T) {
+	r := rig.Demo(t)
+	chat := r.Up().Named("a")
+	attach := onTerminal(t, r, "attach", "a")
+	attach.sees("Enter sends", "SLEEP 600\r")
+	attach.sees("• sleep 600", "/attach "+r.Write(r.Path("notes.txt"), "notes")+"\ruse tabs\r")
+	attach.sees("[notes.txt] ◷ not read yet", "my draft"+ctrlX)
+	attach.sees("> use tabs\n  my draft\n  [file:", ctrlC+"use spaces\r")
+	attach.sees("> use spaces\n  ◷ not read yet", "/queue HANG\r")
+	attach.sees("1. queued: HANG", ctrlS)
+	attach.sees("\n> HANG\n", escape)
+	attach.sees("── a ready", ctrlD)
+
+	shown := emulate(t, attach.end(0))
+	assert.Contains(t, shown, "> use spaces\n")
+	assert.NotRegexp(t, "use tabs|not read yet", shown)
+	assert.Len(t, chat.Log(record.KindSteerWithdrawn), 1)
+	assert.Len(t, chat.Log(record.KindSteerRead), 1)
+	assert.Equal(t, []string{"completed", "cancelled"}, endings(t, chat))
+}
+
+func TestAttachNeverAnswersARequestThatCameWhileTyping(t *testing.T) {
+	r := rig.Demo(t)
+	chat := r.Up().Named("a")
+	chat.Send("BASH make THEN BASH deploy")
+	attach := onTerminal(t, r, "attach", "a")
+	attach.sees("Allow make?", "y")
+	attach.sees("\n> y\n", "")
+	r.OK("session", "allow", "a")
+	attach.sees("Allow deploy?", "\r")
+	attach.sees("changed while you typed", ctrlC)
+	attach.end(0)
+	assert.Equal(t, messages.StatusWaiting, chat.Info().Status)
+}
+
+func TestAttachSurvivesADaemonRestartAndEndsWithItsChat(t *testing.T) {
+	r := rig.Demo(t)
+	r.Up().Named("a").Say("SAY before")
+	attach := onTerminal(t, r, "attach", "a")
+	attach.sees("Enter sends", "")
+	r.SignalDaemon(syscall.SIGKILL)
+	attach.sees("waiting for the daemon", "SAY meanwhile\r")
+	attach.sees("sending: SAY meanwhile", "")
+	chat := r.Up().Find("a")
+	attach.sees("\nmeanwhile\n\n── a ready", "")
+	assert.Equal(t, []string{"completed", "completed"}, endings(t, chat))
+	r.OK("session", "stop", "a", "--purge")
+
+	shown := emulate(t, attach.end(4))
+	assert.Equal(t, 1, strings.Count(shown, "\nbefore\n"), shown)
+	assert.Equal(t, 1, strings.Count(shown, "\nmeanwhile\n"), shown)
+	assert.Contains(t, shown, "the chat was deleted")
+}
