@@ -103,6 +103,6 @@ func (c *conn) sendRows(l *link) {
 	news, before := live.Take(), len(c.out.Buffer)
 	news.SessionID = l.id
 	c.note(wire.NoteRows, news)
-	size := time.Duration(len(c.out.Buffer) - before)
-	c.timers.Set(c.ctx, rowsDue{l}, min(rowsPause+size*rowsPausePerByte, maxRowsPause))
+	size := len(c.out.Buffer) - before
+	c.timers.Set(c.ctx, rowsDue{l}, min(rowsPause+time.Duration(size)*rowsPausePerByte, maxRowsPause))
 }

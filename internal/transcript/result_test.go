@@ -21,11 +21,11 @@ func nested(open, inner, closing string, levels int) string {
 func TestWhatAResultSays(t *testing.T) {
 	for output, want := range map[string]messages.ToolResult{
 		"done\r\n": {Kind: Text, Text: "done"},
-		"<ide_selection a=\"b\">x</ide_selection>\n- one\n<system-reminder></system-reminder> ": {Kind: Markdown, Text: "- one"},
-		`{"jsonrpc":"2.0","id":1,"error":{"code":3,"message":"no"}}`:                            {Kind: Text, Text: "no", Error: true},
-		`{"output":"[1.50,{}]","metadata":{"exit_code":2}}`:                                     {Kind: JSON, Text: "[\n  1.50,\n  {}\n]", Error: true},
-		`{"result":"a","result":"b"}`:                                                           {Kind: JSON, Text: "{\n  \"result\": \"a\",\n  \"result\": \"b\"\n}"},
-		nested(`{"result":`, `"deep"`, "}", 6):                                                  {Kind: Text, Text: "deep"},
+		"<ide_selection a=\"b\">x</ide_selection>\n- one\n<system-reminder></system-reminder>": {Kind: Markdown, Text: "- one"},
+		`{"jsonrpc":"2.0","id":1,"error":{"code":3,"message":"no"}}`:                           {Kind: Text, Text: "no", Error: true},
+		`{"output":"[1.50,{}]","metadata":{"exit_code":2}}`:                                    {Kind: JSON, Text: "[\n  1.50,\n  {}\n]", Error: true},
+		`{"result":"a","result":"b"}`:                                                          {Kind: JSON, Text: "{\n  \"result\": \"a\",\n  \"result\": \"b\"\n}"},
+		nested(`{"result":`, `"deep"`, "}", 6):                                                 {Kind: Text, Text: "deep"},
 	} {
 		assert.Equal(t, want, ReadToolResult(output, false))
 	}

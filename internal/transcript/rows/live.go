@@ -32,13 +32,15 @@ func Follow(newest *Page, ctx transcript.Context) *Live {
 }
 
 // Adopt takes on the open rows of another page that the client has read, up to the same record.
-func (l *Live) Adopt(page *Page) {
-	for k, e := range page.fold.open {
+func (l *Live) Adopt(page *Page) { l.fold.adopt(page.fold) }
+
+func (f *fold) adopt(other *fold) {
+	for k, e := range other.open {
 		if e.shown {
-			l.fold.open[k] = e
+			f.open[k] = e
 		}
 	}
-	for ours, theirs := range map[*speech]speech{&l.fold.own: page.fold.own, &l.fold.others: page.fold.others} {
+	for ours, theirs := range map[*speech]speech{&f.own: other.own, &f.others: other.others} {
 		if theirs.entry != nil && theirs.shown {
 			*ours = theirs
 		}

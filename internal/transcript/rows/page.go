@@ -43,6 +43,7 @@ func (l Log) Page(request messages.ReadTranscript) (*Page, error) {
 		before = min(max(*request.BeforeSeq, 1), before)
 	}
 	forward := request.AfterSeq != nil && request.BeforeSeq == nil
+	var first *fold
 	for {
 		g := &gathering{log: l, limit: limit}
 		var err error
@@ -55,6 +56,10 @@ func (l Log) Page(request messages.ReadTranscript) (*Page, error) {
 			return nil, err
 		}
 		page := g.draw(forward, request.Whole)
+		// Rows that are blank so far belong to the page too, since they may yet fill.
+		first = cmp.Or(first, g.fold)
+		first.adopt(g.fold)
+		page.fold = first
 		// An empty page would leave its reader no place to go on from.
 		switch {
 		case len(page.Rows) > 0 || len(g.entries) == 0:
@@ -161,7 +166,7 @@ func (g *gathering) after(after int64) error {
 
 // draw starts at the end that was asked for, and stops when the page is heavy enough.
 func (g *gathering) draw(forward, whole bool) *Page {
-	page := &Page{fold: g.fold}
+	page := &Page{}
 	page.Rows, page.HasOlder, page.HasNewer, page.LastSeq = []messages.Row{}, g.older, g.newer, g.log.LastSeq
 	order, more := slices.Backward(g.entries), &page.HasOlder
 	if forward {

@@ -189,10 +189,23 @@ func TestPagesAndLiveRowsAgreeWithOneReading(t *testing.T) {
 				live.Adopt(read())
 			}
 		}
-		for len(read().Rows) > 0 {
+		for more := true; more; {
+			more = read().HasOlder
 		}
 		require.ElementsMatch(t, want, slices.Collect(maps.Values(seen)))
 	})
+}
+
+func TestAReplyThatIsBlankSoFarIsFollowed(t *testing.T) {
+	var s script
+	s.call("", "a")
+	s.say("", " ")
+	live := Follow(s.page(t, messages.ReadTranscript{Limit: 1}), s.log(0).Context)
+	s.say("", "words")
+	s.result("a", "ok")
+	live.Add(&s.records[2])
+	live.Add(&s.records[3])
+	assert.Equal(t, []string{"tool a completed", "reply  words"}, sketch(live.Take().Rows))
 }
 
 func TestALongChatOpensAtItsEnd(t *testing.T) {
@@ -218,7 +231,7 @@ func TestALongChatOpensAtItsEnd(t *testing.T) {
 	for _, row := range chunks.walk(t, 100, false) {
 		text.WriteString(row.Text)
 	}
-	assert.True(t, text.String() == strings.Repeat("a b ", 3*stretch), "the pages hold one long reply once")
+	assert.Equal(t, strings.Repeat("a b ", 3*stretch), text.String(), "the pages hold one long reply once")
 }
 
 func TestLongResultsAreCutAndPagesStaySmall(t *testing.T) {
