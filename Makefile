@@ -21,13 +21,17 @@ lint: golangci-lint page-lint
 	.tools/bin/golangci-lint run --allow-parallel-runners ./...
 	GOOS=darwin go vet ./...
 
+# $(call bundle,FOLDER) builds the page, with the licences of the libraries in it.
+bundle = cd web && npm run --silent bundle -- --outdir=../$(1) && cd node_modules && \
+	tail -n +1 preact/LICENSE @preact/signals/LICENSE lucide-preact/LICENSE > ../../$(1)/licenses.txt
+
 # The bundle is committed, so that building the binary needs no Node.
 page: page-tools
-	cd web && npm run --silent bundle -- --outdir=../internal/web/dist
+	$(call bundle,internal/web/dist)
 
 page-lint: page-tools
 	cd web && npm run --silent lint
-	rm -rf .tools/page && cd web && npm run --silent bundle -- --outdir=../.tools/page
+	rm -rf .tools/page && $(call bundle,.tools/page)
 	@diff -rq .tools/page internal/web/dist || { echo "the page's bundle is stale: run make page"; exit 1; }
 
 page-tools:

@@ -4,6 +4,7 @@ import { App } from "./views/App";
 import "./styles/base.css";
 import "./styles/layout.css";
 import "./styles/transcript.css";
+import "./styles/cards.css";
 import "./styles/composer.css";
 import "./styles/panels.css";
 

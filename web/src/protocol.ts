@@ -166,7 +166,7 @@ export interface Row {
   prompt?: Prompt;
   tool?: Tool;
   plan?: { content: string; status: string }[];
-  work?: Work & { kind: string };
+  work?: Work & { id: string; kind: string };
   permission?: Permission;
 }
 

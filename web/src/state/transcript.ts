@@ -1,6 +1,6 @@
 import { batch, effect, signal } from "@preact/signals";
 import type { Detail, Match, Page, Row, RowsChanged } from "../protocol";
-import { chatNamed } from "./chats";
+import { chatNamed, chatsById } from "./chats";
 import { coalesce } from "./coalesce";
 import { call, isOffline, on, online, whenOnline } from "./connection";
 import { resumeWithdrawals } from "./queue";
@@ -26,6 +26,7 @@ export class Transcript {
   /** Rises when the stretch is replaced, which outdates the pages asked for before. */
   private stretch = 0;
   private closed = false;
+  private sought?: Match;
 
   constructor(readonly id: string) {}
 
@@ -37,6 +38,7 @@ export class Transcript {
       whenOnline(() => void this.follow()),
       resumeWithdrawals(this.id),
       this.awaitSenders(),
+      this.watchListing(),
     ];
     return () => {
       this.closed = true;
@@ -82,11 +84,16 @@ export class Transcript {
   }
 
   async show(match: Match) {
+    this.sought = match;
     this.pinned.value = false;
     if (!this.rows.value.some((row) => row.seq === match.seq)) await this.replace({ afterSeq: match.seq - 1 });
     const row = this.rows.value.find(({ seq }) => seq === match.seq);
     if (row && isCut(row)) await this.whole(match.seq);
-    this.match.value = match;
+    if (this.sought === match) this.match.value = match;
+  }
+
+  endFind() {
+    this.sought = this.match.value = undefined;
   }
 
   /** Forgets old rows while the person watches new ones, so that a long turn does not slow the page. */
@@ -156,6 +163,16 @@ export class Transcript {
     const bySeq = new Map([...this.rows.value, ...(rows ?? [])].map((row) => [row.seq, row]));
     for (const seq of removed) bySeq.delete(seq);
     this.rows.value = [...bySeq.values()].sort((a, b) => a.seq - b.seq);
+  }
+
+  /** A chat leaves the list when it is deleted or its machine is out of reach, and may come back. */
+  private watchListing() {
+    let was = chatsById.value.has(this.id);
+    return chatsById.subscribe((chats) => {
+      const is = chats.has(this.id);
+      if (is !== was && (was || this.failure.value)) void this.follow();
+      was = is;
+    });
   }
 
   /** Reads a prompt again, once, when the chat that seems to have sent it is listed. */

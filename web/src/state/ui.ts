@@ -29,6 +29,7 @@ export function reportIfOnline(error: unknown) {
 const fragment = () => new URLSearchParams(location.hash.slice(1));
 
 export const route = signal(fragment());
+export const workflowsLink = "#workflows";
 export const chatLink = (id: string) => `#${new URLSearchParams({ chat: id })}`;
 
 addEventListener("hashchange", () => {

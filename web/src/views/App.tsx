@@ -3,9 +3,9 @@ import { CircleAlert, KeyRound, MessagesSquare, Plus, X } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { chats, chatsById, listed, waits } from "../state/chats";
 import { link } from "../state/connection";
-import { chatLink, dialog, drawer, go, route, toast } from "../state/ui";
+import { chatLink, dialog, drawer, go, route, toast, workflowsLink } from "../state/ui";
 import { Chat } from "./Chat";
-import { Button, DrawerButton, Empty } from "./controls";
+import { Button, Empty } from "./controls";
 import { Dialogs } from "./Dialogs";
 import { useKeys } from "./keys";
 import { Sidebar } from "./Sidebar";
@@ -20,7 +20,7 @@ function step(by: number) {
 export function App() {
   useKeys({
     "Alt+KeyN": () => (dialog.value = { kind: "new" }),
-    "Alt+KeyW": () => go("#workflows"),
+    "Alt+KeyW": () => go(workflowsLink),
     "Alt+ArrowDown": () => step(1),
     "Alt+ArrowUp": () => step(-1),
   });
@@ -32,7 +32,13 @@ export function App() {
   if (link.value === "refused") return <Refused />;
   const chatId = route.value.get("chat");
   return (
-    <div class="app" data-testid="app" data-link={link.value} data-drawer={drawer.value}>
+    <div
+      class="app"
+      data-testid="app"
+      data-link={link.value}
+      data-drawer={drawer.value}
+      data-home={!chatId && !route.value.has("workflows")}
+    >
       <Sidebar />
       <button type="button" class="scrim" aria-label="Hide chats" onClick={() => (drawer.value = false)} />
       <main>
@@ -49,25 +55,15 @@ export function App() {
   );
 }
 
-function Home() {
-  const any = chats.value.length > 0;
-  return (
-    <>
-      <header class="bar narrow-only">
-        <DrawerButton />
-        <h1>acpmux</h1>
-      </header>
-      {listed.value && (
-        <Empty icon={MessagesSquare} title={any ? "Pick a chat" : "No chats yet"}>
-          <p>A chat keeps its agent alive when you close this page.</p>
-          <Button icon={Plus} look="primary" onClick={() => (dialog.value = { kind: "new" })}>
-            Start a chat
-          </Button>
-        </Empty>
-      )}
-    </>
+const Home = () =>
+  listed.value && (
+    <Empty icon={MessagesSquare} title={chats.value.length > 0 ? "Pick a chat" : "No chats yet"}>
+      <p>A chat keeps its agent alive when you close this page.</p>
+      <Button icon={Plus} look="primary" onClick={() => (dialog.value = { kind: "new" })}>
+        Start a chat
+      </Button>
+    </Empty>
   );
-}
 
 const Refused = () => (
   <main class="alone" data-testid="refused">

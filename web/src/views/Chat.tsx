@@ -1,6 +1,6 @@
-import { useSignal, useSignalEffect } from "@preact/signals";
+import { useSignal } from "@preact/signals";
 import { Eye, MessageSquareOff, PanelRight, Search } from "lucide-preact";
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import { statusNames } from "../format";
 import { chatsById } from "../state/chats";
 import { local } from "../state/connection";
@@ -19,11 +19,7 @@ export function Chat({ id }: { id: string }) {
   useLayoutEffect(() => chat.open(), [chat]);
   /** Counts the requests for Find, each of which focuses it. Zero is closed. */
   const finding = useSignal(0);
-  const wasListed = useRef(false);
-  useSignalEffect(() => {
-    if (chatsById.value.has(id)) wasListed.current = true;
-    else if (wasListed.current) chat.failure.value = "It was deleted, or its machine is out of reach.";
-  });
+
   const inspect = () => (inspecting.value = !inspecting.value);
   useKeys({ "Mod+KeyF": () => finding.value++, "Alt+KeyI": inspect });
 
@@ -42,7 +38,7 @@ export function Chat({ id }: { id: string }) {
             </span>
           )}
           <span class="grow clip muted wide-only" title={summary?.cwd}>
-            {summary && `${summary.harness} · ${summary.cwd}`}
+            {summary && `${summary.harness} · ${summary.cwd.split("/").pop() || "/"}`}
           </span>
           <span class="grow narrow-only" />
           <Button icon={Search} label="Find in chat" pressed={finding.value > 0} onClick={() => finding.value++} />
@@ -56,10 +52,12 @@ export function Chat({ id }: { id: string }) {
         ) : (
           <>
             <Rows chat={chat} />
-            <div class="dock column">
-              {detail?.fault && <p class="callout failure">{detail.fault}</p>}
-              <Queue chat={chat} />
-              {summary?.watching ? <Watched chat={chat} /> : <Composer chat={chat} />}
+            <div class="dock">
+              <div class="column">
+                {detail?.fault && <p class="callout failure">{detail.fault}</p>}
+                <Queue chat={chat} />
+                {summary?.watching ? <Watched chat={chat} /> : <Composer chat={chat} />}
+              </div>
             </div>
           </>
         )}

@@ -43,7 +43,7 @@ export function Find({ chat, focus, onClose }: { chat: Transcript; focus: number
 
   const wanted = found?.matches[found.at];
   useEffect(() => {
-    if (!wanted) chat.match.value = undefined;
+    if (!wanted) chat.endFind();
     else if (!same(wanted, chat.match.value)) chat.show(wanted).catch(reportIfOnline);
   }, [wanted]);
   useHighlights(chat);
@@ -88,18 +88,15 @@ function useHighlights(chat: Transcript) {
   useEffect(() => {
     const rows = document.querySelector(".rows");
     if (!match || !rows) return;
-    scrollToRange(highlight(rows, match));
+    // By the next frame the row has unfolded.
+    const frame = requestAnimationFrame(() => scrollToRange(highlight(rows, match)));
     const observer = new MutationObserver(() => highlight(rows, match));
     observer.observe(rows, { subtree: true, childList: true, characterData: true });
     return () => {
+      cancelAnimationFrame(frame);
       observer.disconnect();
       clearHighlights();
     };
   }, [match]);
-  useEffect(
-    () => () => {
-      chat.match.value = undefined;
-    },
-    [],
-  );
+  useEffect(() => () => chat.endFind(), []);
 }

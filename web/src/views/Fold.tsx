@@ -1,12 +1,14 @@
 import { ChevronRight, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 /** State that the person toggles, and that Find switches on when it reaches the row. */
-export function useRevealed(reveal: boolean | undefined, initially = false) {
-  const [state, set] = useState({ open: initially || Boolean(reveal), reveal });
-  if (state.reveal !== reveal) set({ open: state.open || Boolean(reveal), reveal });
-  return [state.open || (Boolean(reveal) && !state.reveal), (open: boolean) => set({ open, reveal })] as const;
+export function useRevealed(reveal?: boolean) {
+  const [open, setOpen] = useState(Boolean(reveal));
+  useLayoutEffect(() => {
+    if (reveal) setOpen(true);
+  }, [reveal]);
+  return [open, setOpen] as const;
 }
 
 interface FoldProps {

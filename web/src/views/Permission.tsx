@@ -24,7 +24,7 @@ export function PermissionCard({ permission, chat, ...toolProps }: Props) {
             <header>
               <ShieldQuestion />
               <strong data-chrome>Allow this?</strong>
-              <span class="clip muted">{tool.title}</span>
+              {tool.title !== tool.input && <span class="muted">{tool.title}</span>}
             </header>
             {(tool.input || tool.diffs) && body}
             <footer data-chrome>
@@ -57,7 +57,7 @@ export function PermissionCard({ permission, chat, ...toolProps }: Props) {
           title={
             <>
               <span data-chrome>{capital(outcome)}: </span>
-              {tool.title}
+              <span data-chrome={tool.title === tool.input || undefined}>{tool.title}</span>
             </>
           }
         >
@@ -114,7 +114,7 @@ function Ask({ question, answer, onAnswer }: { question: Question; answer?: Answ
         {question.question}
       </legend>
       {question.options?.map(({ label, description }) => (
-        <label key={label} class="option">
+        <label key={label} class="option" data-chrome>
           <input
             type={several ? "checkbox" : "radio"}
             name={group}

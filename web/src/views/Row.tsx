@@ -9,15 +9,20 @@ import { PromptView } from "./Prompt";
 import { ToolRow } from "./Tool";
 import { WorkCard } from "./Work";
 
-export interface RowProps {
+interface RowProps {
   row: Row;
   chat: Transcript;
 }
 
-export function RowView({ row, chat }: RowProps) {
+export function RowView({ row, chat, speaker }: RowProps & { speaker?: string }) {
   const found = useComputed(() => chat.match.value?.seq === row.seq).value;
   return (
     <div class="row" data-testid="row" data-seq={row.seq} data-kind={row.kind} data-subagent={row.subagent} data-found={found}>
+      {speaker && (
+        <p class="speaker" data-chrome>
+          {speaker}
+        </p>
+      )}
       <Content row={row} chat={chat} found={found} />
     </div>
   );

@@ -1,6 +1,7 @@
 import { ArrowDown, MessageSquare } from "lucide-preact";
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { duration } from "../format";
+import type { Row } from "../protocol";
 import { online } from "../state/connection";
 import { wordsOf } from "../state/drafts";
 import { outbox } from "../state/outbox";
@@ -9,20 +10,19 @@ import { now, reportIfOnline } from "../state/ui";
 import { Button, Dot, Empty } from "./controls";
 import { PermissionCard } from "./Permission";
 import { RowView } from "./Row";
-
-const nearEnd = 40;
+import { useScrolling } from "./scrolling";
 
 export function Rows({ chat }: { chat: Transcript }) {
   const rows = chat.rows.value;
-  const { scroller, content, onScroll } = useScrolling(chat);
+  const { scroller, content, away } = useScrolling(chat);
   const unsent = outbox.value.filter(({ sessionId }) => sessionId === chat.id);
   return (
     <div class="transcript">
-      <div class="scroller" ref={scroller} onScroll={onScroll}>
+      <div class="scroller" {...scroller}>
         <div class="rows column" ref={content} role="log" aria-label="Transcript" aria-live="off" data-testid="transcript">
           {chat.hasOlder.value && <More key="older" label="Show older" edge={rows[0]?.seq} load={() => chat.older()} />}
-          {rows.map((row) => (
-            <RowView key={row.seq} row={row} chat={chat} />
+          {rows.map((row, at) => (
+            <RowView key={row.seq} row={row} chat={chat} speaker={speakerOf(rows, at)} />
           ))}
           {chat.hasNewer.value && <More key="newer" label="Show newer" edge={rows.at(-1)?.seq} load={() => chat.newer()} />}
           <OutOfSight chat={chat} />
@@ -40,44 +40,18 @@ export function Rows({ chat }: { chat: Transcript }) {
           <p>The agent keeps working if you leave.</p>
         </Empty>
       )}
-      {!chat.pinned.value && <Button icon={ArrowDown} label="Jump to latest" look="outline jump" onClick={() => chat.toEnd()} />}
+      {away && <Button icon={ArrowDown} label="Jump to latest" look="outline jump" onClick={() => chat.toEnd()} />}
     </div>
   );
 }
 
-/** Sticks to the end while the person is there, and otherwise holds their place as rows come above. */
-function useScrolling(chat: Transcript) {
-  const scroller = useRef<HTMLDivElement>(null);
-  const content = useRef<HTMLDivElement>(null);
-  const lastTop = useRef(0);
-  const pinned = chat.pinned.value;
-  const anchor = pinned ? null : content.current?.querySelector("[data-seq]");
-  const anchorTop = anchor?.getBoundingClientRect().top ?? 0;
-
-  const stick = () => {
-    const view = scroller.current;
-    if (!view || !chat.pinned.value) return;
-    view.scrollTop = view.scrollHeight;
-    lastTop.current = view.scrollTop;
-  };
-  const onScroll = () => {
-    const view = scroller.current;
-    if (!view) return;
-    const atEnd = view.scrollHeight - view.scrollTop - view.clientHeight < nearEnd;
-    if (atEnd && !chat.hasNewer.value) chat.pinned.value = true;
-    else if (view.scrollTop < lastTop.current) chat.pinned.value = false;
-    lastTop.current = view.scrollTop;
-  };
-  useLayoutEffect(() => {
-    if (anchor?.isConnected) scroller.current?.scrollBy(0, anchor.getBoundingClientRect().top - anchorTop);
-    stick();
-  });
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(stick);
-    for (const element of [scroller.current, content.current]) if (element) observer.observe(element);
-    return () => observer.disconnect();
-  }, []);
-  return { scroller, content, onScroll };
+/** Names a subagent above its row, unless the row before already says whose it is. */
+function speakerOf(rows: Row[], at: number) {
+  const id = rows[at]?.subagent;
+  const before = rows[at - 1];
+  if (!id || id === before?.subagent || id === before?.work?.id) return undefined;
+  const work = rows.find((row) => row.work?.id === id)?.work;
+  return work?.name || work?.task || "Subagent";
 }
 
 /** Loads the next page when it comes into view. */

@@ -3,9 +3,9 @@ import { CloudOff, Ellipsis, GitFork, Pencil, Power, Search, SquarePen, Trash2, 
 import { useId, useRef } from "preact/hooks";
 import { age, statusNames } from "../format";
 import type { Summary } from "../protocol";
-import { activeAt, chats, relist, unreachable, waits } from "../state/chats";
+import { activeAt, chats, listed, relist, unreachable, waits } from "../state/chats";
 import { call, link, local } from "../state/connection";
-import { chatLink, dialog, drawer, go, now, route } from "../state/ui";
+import { chatLink, dialog, drawer, go, now, route, workflowsLink } from "../state/ui";
 import { workflows } from "../state/workflows";
 import { Button, Dot } from "./controls";
 import { pressed, useKeys } from "./keys";
@@ -50,7 +50,9 @@ export function Sidebar() {
         <Group title="Waiting for you" members={shown.filter(waits)} />
         <Group title="Chats" members={shown.filter((chat) => !waits(chat))} />
         {fitting.length > shown.length && <Button onClick={() => (limit.value += pageChats)}>Show more</Button>}
-        {wanted && shown.length === 0 && <p class="group">No chat fits.</p>}
+        {listed.value && shown.length === 0 && (
+          <p class="group">{wanted ? "No chat fits." : "Your chats will be listed here."}</p>
+        )}
       </div>
       <footer>
         {unreachable.value.length > 0 && (
@@ -62,7 +64,7 @@ export function Sidebar() {
             </Button>
           </p>
         )}
-        <a href="#workflows" aria-current={route.value.has("workflows") && "page"}>
+        <a href={workflowsLink} onClick={closeDrawer} aria-current={route.value.has("workflows") && "page"}>
           <Workflow />
           <span class="grow">Workflows</span>
           {running.length > 0 && (

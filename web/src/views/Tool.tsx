@@ -16,6 +16,8 @@ const icons = new Map<string, LucideIcon>([
   ["think", Brain],
 ]);
 
+const isRunning = (status: string) => status === "pending" || status === "in_progress";
+
 export interface ToolProps {
   tool: Tool;
   reveal?: boolean;
@@ -25,17 +27,23 @@ export interface ToolProps {
 
 export function ToolRow(props: ToolProps) {
   const { tool, reveal } = props;
+  const titled = tool.input === tool.title;
   return (
     <div data-testid="tool" data-status={tool.status}>
-      <Fold icon={icons.get(tool.kind) ?? Wrench} title={tool.title} aside={<Outcome tool={tool} />} reveal={reveal}>
-        <ToolBody {...props} />
+      <Fold
+        icon={icons.get(tool.kind) ?? Wrench}
+        title={titled ? <code>{tool.title}</code> : tool.title}
+        aside={<Outcome tool={tool} />}
+        reveal={reveal}
+      >
+        <ToolBody {...props} tool={titled ? { ...tool, input: undefined } : tool} />
       </Fold>
     </div>
   );
 }
 
 function Outcome({ tool: { status, result, diffs } }: { tool: Tool }) {
-  if (status === "pending" || status === "in_progress") return <LoaderCircle class="spin" role="img" aria-label="Running" />;
+  if (isRunning(status)) return <LoaderCircle class="spin" role="img" aria-label="Running" />;
   if (status !== "completed" || result?.error) {
     const cancelled = status === "cancelled";
     return (
@@ -71,7 +79,7 @@ export function ToolBody({ tool: { input, diffs, result, kind, status }, reveal,
       )}
       {!input && !diffs && !result?.text && (
         <p class="result muted" data-chrome>
-          No output
+          {isRunning(status) ? "No output yet" : "No output"}
         </p>
       )}
       {loadWhole && (

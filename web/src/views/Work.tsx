@@ -12,8 +12,9 @@ interface WorkProps {
 
 /** A subagent or a workflow. */
 export function WorkCard({ work, kind, aside, children }: WorkProps) {
-  const { state, name, task, agents, tokens, toolUses, elapsedMs, action, reason } = work;
+  const { state, name, task, agents, tokens, toolUses, elapsedMs, reason } = work;
   const running = state === "running";
+  const action = running && work.action;
   const all = agents ? agents.started + (agents.queued ?? 0) : 0;
   const facts = [
     all && `${agents?.done} of ${count(all, "agent")} done`,
@@ -21,7 +22,6 @@ export function WorkCard({ work, kind, aside, children }: WorkProps) {
     tokens && count(tokens, "token"),
     toolUses && count(toolUses, "tool call"),
     elapsedMs && duration(elapsedMs),
-    running && action,
   ].filter(Boolean);
   return (
     <article class="card work" data-testid="work" data-state={state}>
@@ -36,11 +36,13 @@ export function WorkCard({ work, kind, aside, children }: WorkProps) {
       </header>
       {name && task && task !== name && <p>{task}</p>}
       {running && all > 0 && <progress aria-label="Agents done" value={agents?.done} max={all} />}
-      {facts.length > 0 && (
-        <p class="facts" data-chrome>
-          {facts.join(" · ")}
+      {(facts.length > 0 || action) && (
+        <p class="facts">
+          <span data-chrome>{[...facts, ...(action ? [""] : [])].join(" · ")}</span>
+          {action}
         </p>
       )}
+
       {reason && <p class="facts">{reason}</p>}
       {children}
     </article>

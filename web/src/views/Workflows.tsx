@@ -47,22 +47,20 @@ const Group = ({ title, members }: { title: string; members: Workflow[] }) =>
 function Item({ workflow }: { workflow: Workflow }) {
   const { sessionId, subagentSessionId, chatName, state, args, duplicateOf } = workflow;
   const twins = workflows.value.filter((other) => other !== workflow && duplicateOf?.includes(other.subagentSessionId));
-  const aside = (
-    <>
-      <a class="chat-link" href={chatLink(sessionId)}>
-        <MessageSquare />
-        <span class="clip">{chatName}</span>
-      </a>
-      {state === "running" && (
-        <Button look="outline small" onClick={() => call("_acpmux/workflow_stop", { sessionId, subagentSessionId })}>
-          Stop
-        </Button>
-      )}
-    </>
+  const aside = state === "running" && (
+    <Button look="outline small" onClick={() => call("_acpmux/workflow_stop", { sessionId, subagentSessionId })}>
+      Stop
+    </Button>
   );
   return (
     <WorkCard work={workflow} kind="workflow" aside={aside}>
-      {args != null && <code class="clip">{JSON.stringify(args)}</code>}
+      <p class="origin">
+        <a href={chatLink(sessionId)}>
+          <MessageSquare />
+          <span class="clip">{chatName}</span>
+        </a>
+        {args != null && <code class="grow clip muted">{JSON.stringify(args)}</code>}
+      </p>
       {twins.length > 0 && (
         <p class="callout warning" data-testid="duplicate">
           <TriangleAlert />

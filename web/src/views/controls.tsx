@@ -76,7 +76,7 @@ export function Picker({ label, icon: Icon, value, choices, onPick }: PickerProp
   return (
     <span class="picker" title={label}>
       <Icon />
-      <span aria-hidden="true">{current.name}</span>
+      <span aria-hidden="true">{/^default\b/i.test(current.name) ? label : current.name}</span>
       <ChevronDown />
       <select aria-label={label} value={value} onChange={(event) => pick(event.currentTarget)}>
         <Options choices={listed ? choices : [current, ...choices]} />

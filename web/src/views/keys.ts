@@ -7,7 +7,13 @@ export function useKeys(bindings: Record<string, () => unknown>) {
     const press = (event: KeyboardEvent) => {
       const held = [(event.ctrlKey || event.metaKey) && "Mod", event.altKey && "Alt", event.shiftKey && "Shift"];
       const run = bindings[[...held.filter(Boolean), event.code].join("+")];
-      if (!run || dialog.value) return;
+      // On a Mac, Option with a letter types a character.
+      const typing =
+        event.altKey &&
+        /^Key/.test(event.code) &&
+        !/^[a-z]$/i.test(event.key) &&
+        document.activeElement?.matches("input, textarea");
+      if (!run || typing || dialog.value) return;
       event.preventDefault();
       run();
     };
