@@ -11,8 +11,10 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -29,11 +31,13 @@ func (a *app) attachCommand() *cobra.Command {
 	return cmd
 }
 
-// transcript draws a whole chat: everyone's prompts, and what came of them.
-type transcript struct {
+// feed prints a whole chat as it happens: everyone's prompts, and what came of them.
+type feed struct {
 	follower
 	id      string
 	lastSeq int64
+	// listed maps the name of each chat to its id.
+	listed map[string]string
 }
 
 func (a *app) attach(ctx context.Context, id string) error {
@@ -41,6 +45,10 @@ func (a *app) attach(ctx context.Context, id string) error {
 		return a.interact(ctx, id, keyboard)
 	}
 	if err := a.watchForPurge(ctx); err != nil {
+		return err
+	}
+	all, err := a.chats(ctx)
+	if err != nil {
 		return err
 	}
 	attached, err := call[messages.Attached](ctx, a, messages.Attach{
@@ -51,7 +59,10 @@ func (a *app) attach(ctx context.Context, id string) error {
 		return err
 	}
 	chat := attached.Session
-	t := &transcript{id: id}
+	t := &feed{id: id, listed: map[string]string{}}
+	for _, other := range all {
+		t.listed[other.Name] = other.SessionID
+	}
 	t.follower = follower{app: a, view: a.newView(a.Out), asker: a.newAsker(chat.Summary), handle: t.event}
 	a.hint("%s (%s in %s). Ctrl-C leaves it running. Prompt it with: %s send %[1]s \"…\"", chat.Name, chat.Harness, a.path(chat.Cwd), program)
 	if attached.HasMore {
@@ -99,9 +110,12 @@ func (f *follower) toTheEnd(ctx context.Context) error {
 	return cmp.Or(err, client.ErrClosed)
 }
 
-func (t *transcript) event(_ context.Context, event messages.Event) error {
+func (t *feed) event(_ context.Context, event messages.Event) error {
 	if lagged, ok := event.(*messages.Lagged); ok {
 		t.warnLagged(lagged)
+	}
+	if change, ok := event.(*messages.ChatChanged); ok {
+		t.listed[change.Session.Name] = change.SessionID
 	}
 	rec, ok := event.(*messages.Record)
 	if !ok || rec.SessionID != t.id || rec.Seq <= t.lastSeq {
@@ -119,7 +133,7 @@ func (t *transcript) event(_ context.Context, event messages.Event) error {
 	return nil
 }
 
-func (t *transcript) draw(rec *messages.Record) {
+func (t *feed) draw(rec *messages.Record) {
 	t.lastSeq = rec.Seq
 	if t.json {
 		_ = t.printJSON(rec) // the loop sees a failed write
@@ -133,8 +147,7 @@ func (t *transcript) draw(rec *messages.Record) {
 		v.say(rec.ReplyText())
 	case record.KindUserMessage:
 		if message := decode[record.Message](rec.Msg); !message.Steer {
-			t.Out.Println()
-			t.Out.Println(term.Green.Of(sender(message)+"> "), term.Bold.Of(promptText(message)))
+			t.prompt(message)
 		}
 	case record.KindTurnStarted:
 		if decode[record.TurnStarted](rec.Msg).PromptID == "" { // no prompt sets it apart from the turn before
@@ -173,6 +186,23 @@ func (t *transcript) draw(rec *messages.Record) {
 		v.line(term.Dim, "forked from %s", decode[record.Forked](rec.Msg).ParentName)
 	case record.KindRenamed:
 		v.line(term.Dim, "renamed to %s", decode[record.Renamed](rec.Msg).To)
+	}
+}
+
+// prompt gives each part of a prompt to whoever said it.
+func (t *feed) prompt(message record.Message) {
+	prompt := transcript.Prompt{Text: message.Text, Client: message.Client}
+	if from := message.Meta.Provenance; from != nil {
+		prompt.Provenance = jsonx.Must(from)
+	}
+	parts, _ := transcript.ReadPrompt(prompt, transcript.Context{Names: []string{t.asker.chat.Name}, Chats: t.listed})
+	t.Out.Println()
+	for _, part := range parts {
+		if message.Text = part.Body; part.Kind == transcript.Notice {
+			t.view.line(term.Dim, "%s", part.Body)
+		} else {
+			t.Out.Println(term.Green.Of(strings.TrimLeft(term.Line(part.From)+" > ", " ")), term.Bold.Of(promptText(message)))
+		}
 	}
 }
 

@@ -9,13 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	reader "github.com/acpmux-actors/acpmux-actors/internal/transcript"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 )
 
 func (a *app) readCommand() *cobra.Command {
 	return group("read", "Apply a transcript reader to JSON lines on stdin; needs no daemon",
-		a.command("prompt", "Say who sent each prompt", 0, 0, a.eachLine(reader.ReadPromptJSON)),
-		a.command("tool-result", "Say what each tool's result says", 0, 0, a.eachLine(reader.ReadToolResultJSON)))
+		a.command("prompt", "Say who sent each prompt", 0, 0, a.eachLine(transcript.ReadPromptJSON)),
+		a.command("tool-result", "Say what each tool's result says", 0, 0, a.eachLine(transcript.ReadToolResultJSON)))
 }
 
 // eachLine answers every line that is not blank as soon as it has come, however long it is.

@@ -3,6 +3,7 @@ package tour
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -34,7 +35,9 @@ func Stage(ctx context.Context, c *client.Client, cwd string) error {
 
 	release := s.open("release-notes")
 	s.play(release, demo.PromptRelease, messages.PromptOptions{})
-	s.play(release, demo.PromptHandOver, messages.PromptOptions{Provenance: &messages.Provenance{Kind: "agent_message", From: first, FromName: First}})
+	s.play(release, demo.PromptHandOver, messages.PromptOptions{Provenance: &messages.Provenance{
+		Kind: "agent_message", From: first, FromName: First, To: release, MsgID: "hand-over", ThreadID: "hand-over",
+	}})
 
 	// A turn that ends with nobody attached leaves its chat unread.
 	triage := s.open("payment-alerts")
@@ -94,7 +97,10 @@ func (s *stage) send(id, text string, options messages.PromptOptions) (sent *cli
 // play waits for the turn's end, which may be a failure that is part of the show.
 func (s *stage) play(id, text string, options messages.PromptOptions) {
 	if sent := s.send(id, text, options); sent != nil {
-		_ = sent.Wait(s.ctx, nil)
+		s.err = sent.Wait(s.ctx, nil)
+	}
+	if failure, ok := errors.AsType[*messages.Error](s.err); ok && failure.Data["turnId"] != nil {
+		s.err = nil
 	}
 }
 
