@@ -79,6 +79,8 @@ type PromptAccepted struct {
 	Held      bool `json:"held,omitzero"`
 	Steer     bool `json:"steer,omitzero"`
 	Duplicate bool `json:"duplicate,omitzero"`
+	// AfterSeq is the last record before this event. See [Attach.ReplayAfter].
+	AfterSeq int64 `json:"afterSeq"`
 }
 
 // PromptResult is how a prompt ended, unless its turn failed: that is an [Error].

@@ -68,6 +68,8 @@ type Attach struct {
 	EventStream bool `json:"eventStream,omitzero"`
 	// Visible (the default) means that a person looks at the chat, so it does not become unread.
 	Visible *bool `json:"visible,omitzero"`
+	// ReplayAfter sends the records after it as events, before the result and in place of a page.
+	ReplayAfter *int64 `json:"replayAfter,omitzero"`
 }
 
 // Attached is a chat and a page of its log.

@@ -20,15 +20,27 @@ func (c *conn) conclude(l *link, a answer) bool {
 	r, result := a.to, a.Result
 	if a.Interim {
 		l.attach(a.AfterSeq)
-		c.note(wire.NoteAccepted, a.Result)
+		accepted, _ := a.Result.(*messages.PromptAccepted)
+		placed := *accepted
+		placed.AfterSeq = a.AfterSeq
+		c.note(wire.NoteAccepted, placed)
 		return true
 	}
 	if a.Err == nil {
 		switch request := r.Request.(type) {
 		case *messages.Attach:
-			l.view, l.cursor = &view{kinds: request.Kinds, stream: request.EventStream, visible: request.Visible == nil || *request.Visible}, a.AfterSeq
-			c.fetchAttach(l, a, request)
-			return true
+			v := &view{kinds: request.Kinds, stream: request.EventStream, visible: request.Visible == nil || *request.Visible, replayFor: r.token}
+			if request.ReplayAfter == nil {
+				l.view, l.cursor = v, a.AfterSeq
+				c.fetchAttach(l, a, request)
+				return true
+			}
+			if l.view == nil || l.view.replayFor != r.token {
+				l.view, l.cursor = v, min(*request.ReplayAfter, a.AfterSeq)
+				return false
+			}
+			detail, _ := a.Result.(*messages.Detail)
+			result = messages.Attached{Session: *detail, Page: messages.Page{Events: []messages.Record{}, LastSeq: a.AfterSeq}}
 		case *messages.ReadEvents:
 			c.fetchEvents(l, a, request)
 			return true

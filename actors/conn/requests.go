@@ -2,9 +2,10 @@ package conn
 
 import (
 	"cmp"
+	"strings"
+
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/google/uuid"
-	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"

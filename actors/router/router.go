@@ -162,7 +162,7 @@ func (r *router) status() messages.DaemonStatus {
 		status.Listen, status.WebURL = access.Listen, access.URL
 	}
 	for _, row := range r.rows {
-		if row.AgentPID != 0 {
+		if row.AgentPID != 0 || row.Status == messages.StatusReady || working(row) { // an agent in this process has no pid
 			status.LiveAgents++
 		}
 	}

@@ -64,7 +64,7 @@ func validate(request messages.Request) *messages.Error {
 	case *messages.Prompt:
 		return cmp.Or(checkBlocks(r.Blocks), word("promptId", r.Options.PromptID), optional(r.Options.Provenance, checkProvenance))
 	case *messages.Attach:
-		return checkPaging(&r.Paging)
+		return cmp.Or(checkPaging(&r.Paging), notNegative("replayAfter", r.ReplayAfter))
 	case *messages.ReadEvents:
 		return checkPaging(&r.Paging)
 	case *messages.ListChats:

@@ -332,3 +332,13 @@ func TestSettingsAreLoggedAndApplied(t *testing.T) {
 	w.Result(prompt(w, "a", "p2", "SETTINGS"))
 	shaped(t, w.Call("_acpmux/info", `{"sessionId":"a"}`), `{"preview":"mode=plan model=second"}`)
 }
+
+func TestAttachCanReplayWhatWasMissed(t *testing.T) {
+	r, w := connect(t)
+	create(r, w, "a")
+	w.Result(prompt(w, "a", "p1", "SAY one"))
+	w.Result(prompt(w, "a", "p2", "SAY two"))
+	late := r.Wire()
+	shaped(t, late.Call("_acpmux/attach", `{"sessionId":"a","replayAfter":%d}`, accepted(w, "p2").Int("afterSeq")), `{"events":[]}`)
+	assert.Equal(t, []string{"two"}, among(late.Notified("session/update").Strs("*.update.content.text"), "one", "two"))
+}
