@@ -100,7 +100,7 @@ func writeRedirect(path, url string) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name()) //nolint:errcheck // it is gone once renamed
+	defer os.Remove(file.Name())
 	_, err = fmt.Fprintf(file, `<!doctype html><meta charset="utf-8"><title>%s</title><meta http-equiv="refresh" content="0;url=%s"><a href="%[2]s">Open %[1]s</a>`,
 		program, html.EscapeString(url))
 	if err = errors.Join(err, file.Close()); err != nil {

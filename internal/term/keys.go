@@ -2,6 +2,7 @@ package term
 
 import (
 	"bytes"
+	"errors"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -35,7 +36,7 @@ func (k *Keyboard) Keys() <-chan Key {
 			n, err := unix.Read(k.fd, buf)
 			if n > 0 {
 				reads <- buf[:n]
-			} else if err != unix.EINTR { //nolint:errorlint // a bare errno
+			} else if !errors.Is(err, unix.EINTR) {
 				return
 			}
 		}

@@ -22,7 +22,7 @@ const (
 	frameEnd = "\x1b[?2026l"
 )
 
-var screenToken = regexp.MustCompile(`(?s)\x1b\[(?:\?20(?:04|26)[hl]|\d*[mACJK])|.`)
+var screenToken = regexp.MustCompile(`(?s)\x1b\[(?:\?20(?:04|26)[hl]|\d*[mACJK])|[^\x1b\r\n]+|.`)
 
 // emulate is the scrollback and screen of a 24-line terminal that got raw. Sequences that attach does not use stay in the text.
 func emulate(t *testing.T, raw string) string {
@@ -53,11 +53,11 @@ func emulate(t *testing.T, raw string) string {
 		case action == 'K':
 			lines[row] = lines[row][:min(column, len(lines[row]))]
 		case action == 0:
-			for len(lines[row]) <= column {
+			text := []rune(token)
+			for len(lines[row]) < column+len(text) {
 				lines[row] = append(lines[row], ' ')
 			}
-			lines[row][column] = []rune(token)[0]
-			column++
+			column += copy(lines[row][column:], text)
 			require.LessOrEqual(t, column, terminalColumns, "a line is too wide: %s", string(lines[row]))
 		}
 	}

@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"os"
+	"os/signal"
 	"slices"
 	"strings"
 	"syscall"
@@ -65,8 +67,14 @@ func (c *chat) press(key term.Key) {
 func (c *chat) suspend() {
 	c.screen.Close()
 	c.restore()
+	continued := make(chan os.Signal, 1)
+	signal.Notify(continued, syscall.SIGCONT)
+	defer signal.Stop(continued)
 	_ = syscall.Kill(0, syscall.SIGTSTP)
-	time.Sleep(spinGap) // the signal stops the process a moment after the call has returned
+	select {
+	case <-continued:
+	case <-time.After(time.Second): // with no shell to return to, the signal is ignored
+	}
 	if err := c.takeTerminal(); err != nil {
 		c.leave(err)
 	}

@@ -42,7 +42,10 @@ func (c *chat) connect(since int64) {
 			c.leave(err)
 		}
 		c.post(func() { c.early = nil })
-		time.Sleep(redialGap)
+		select {
+		case <-time.After(redialGap):
+		case <-c.ctx.Done():
+		}
 	}
 }
 

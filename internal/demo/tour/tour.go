@@ -25,7 +25,7 @@ const (
 func Stage(ctx context.Context, c *client.Client, cwd string) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	s := &stage{ctx: ctx, client: c, cwd: cwd}
+	s := &stage{ctx: ctx, client: c, cwd: cwd, poll: time.Tick(pollGap)}
 
 	first := s.open(First)
 	s.play(first, demo.PromptFix, messages.PromptOptions{})
@@ -72,6 +72,7 @@ type stage struct {
 	ctx    context.Context //nolint:containedctx // it lives for one call
 	client *client.Client
 	cwd    string
+	poll   <-chan time.Time
 	err    error
 }
 
@@ -106,13 +107,13 @@ func (s *stage) play(id, text string, options messages.PromptOptions) {
 
 // await waits for a chat's first record of a kind.
 func (s *stage) await(id, kind string) {
-	for page := (messages.Page{}); s.err == nil && len(page.Events) == 0; time.Sleep(pollGap) {
+	for page := (messages.Page{}); s.err == nil && len(page.Events) == 0; <-s.poll {
 		s.call(messages.ReadEvents{SessionID: id, Paging: messages.Paging{Kinds: []string{kind}}}, &page)
 	}
 }
 
 func (s *stage) until(id string, reached func(messages.Detail) bool) {
-	for chat := (messages.Detail{}); s.err == nil && !reached(chat); time.Sleep(pollGap) {
+	for chat := (messages.Detail{}); s.err == nil && !reached(chat); <-s.poll {
 		s.call(messages.GetInfo{SessionID: id}, &chat)
 	}
 }
