@@ -11,7 +11,15 @@ const drafts = new Map<string, Draft>();
 
 function stored<T extends { length: number }>(key: string, empty: T) {
   const value = signal(load<T>("localStorage", key) ?? empty);
-  value.subscribe((latest) => save("localStorage", key, latest.length ? latest : undefined));
+  let mirroring = false;
+  value.subscribe((latest) => mirroring || save("localStorage", key, latest.length ? latest : undefined));
+  // A draft that another tab has sent must not linger here.
+  addEventListener("storage", (event) => {
+    if (event.key !== key) return;
+    mirroring = true;
+    value.value = load<T>("localStorage", key) ?? empty;
+    mirroring = false;
+  });
   return value;
 }
 

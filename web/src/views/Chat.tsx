@@ -33,7 +33,7 @@ export function Chat({ id }: { id: string }) {
           <DrawerButton />
           <h1 class="clip">{summary?.name}</h1>
           {summary && (
-            <span class="badge" data-testid="status" data-status={summary.status}>
+            <span class="badge" role="status" data-testid="status" data-status={summary.status}>
               {summary.watching ? "Watching" : statusNames[summary.status]}
             </span>
           )}

@@ -7,6 +7,9 @@ import { Button } from "./controls";
 
 const plainTags = new Set(["p", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "li", "tr", "th", "td", "em", "strong", "del"]);
 
+/** Prose that is too long to parse comes as one block of code, and has to wrap. */
+const wrappedFrom = 10_000;
+
 export const Markdown = ({ nodes, text }: { nodes?: Node[]; text?: string }) => (
   <div class="markdown">{nodes ? nodes.map(draw) : <p class="plain">{text}</p>}</div>
 );
@@ -54,7 +57,7 @@ function CodeBlock({ text }: { text: string }) {
   };
   return (
     <div class="code-block">
-      <pre>{text}</pre>
+      <pre class={text.length > wrappedFrom ? "long" : undefined}>{text}</pre>
       {isSecureContext && <Button icon={copied ? Check : Copy} label="Copy code" onClick={copy} />}
     </div>
   );

@@ -14,14 +14,22 @@ export function PromptView({ prompt, at, chat }: { prompt: Prompt; at: number; c
   const { images, files, steer } = prompt;
   const parts = (prompt.parts ?? []).filter((part) => part.kind !== "person" || part.body);
   const relayed = parts.some((part) => part.kind === "agent");
+  const controls = steer === "unread" && <Unread promptId={prompt.promptId} chat={chat} />;
   return (
-    <div class="said" data-steer={steer} data-relayed={relayed}>
-      {steer === "unread" && <Unread promptId={prompt.promptId} chat={chat} />}
-      <div class="parts" title={new Date(at).toLocaleString()}>
-        {parts.map((part) => (
-          <PartView key={part.body} part={part} />
-        ))}
-        {(images || files) && (
+    <div data-steer={steer} title={new Date(at).toLocaleString()}>
+      {parts.length > 0 && (
+        <div class="said" data-relayed={relayed}>
+          {controls}
+          <div class="parts">
+            {parts.map((part) => (
+              <PartView key={part.body} part={part} />
+            ))}
+          </div>
+        </div>
+      )}
+      {(images || files) && (
+        <div class="said">
+          {parts.length === 0 && controls}
           <div class="attachments">
             {images?.map(({ id, name, mimeType }) => (
               <Picture key={id} chatId={chat.id} blobId={id} name={name} mimeType={mimeType} />
@@ -33,8 +41,8 @@ export function PromptView({ prompt, at, chat }: { prompt: Prompt; at: number; c
               </span>
             ))}
           </div>
-        )}
-      </div>
+        </div>
+      )}
     </div>
   );
 }

@@ -30,6 +30,7 @@ export function RowView({ row, chat, speaker }: RowProps & { speaker?: string })
 
 function Content({ row, chat, found }: RowProps & { found: boolean }) {
   const loadWhole = isCut(row) ? () => chat.whole(row.seq) : undefined;
+  const toolProps = { reveal: found, folder: chat.detail.peek()?.cwd, loadWhole };
   switch (row.kind) {
     case "prompt":
       return row.prompt && <PromptView prompt={row.prompt} at={row.at} chat={chat} />;
@@ -42,13 +43,13 @@ function Content({ row, chat, found }: RowProps & { found: boolean }) {
         </Fold>
       );
     case "tool":
-      return row.tool && <ToolRow tool={row.tool} reveal={found} loadWhole={loadWhole} />;
+      return row.tool && <ToolRow tool={row.tool} {...toolProps} />;
     case "plan":
       return <Plan steps={row.plan ?? []} />;
     case "subagent":
       return row.work && <WorkCard work={row.work} kind={row.work.kind} />;
     case "permission":
-      return row.permission && <PermissionCard permission={row.permission} chat={chat} reveal={found} loadWhole={loadWhole} />;
+      return row.permission && <PermissionCard permission={row.permission} chat={chat} {...toolProps} />;
     case "warning":
     case "failure":
       return (

@@ -45,11 +45,13 @@ export function Rows({ chat }: { chat: Transcript }) {
   );
 }
 
-/** Names a subagent above its row, unless the row before already says whose it is. */
+/** Names a subagent above its row, unless the rows before already say whose it is. */
 function speakerOf(rows: Row[], at: number) {
   const id = rows[at]?.subagent;
-  const before = rows[at - 1];
-  if (!id || id === before?.subagent || id === before?.work?.id) return undefined;
+  if (!id || id === rows[at - 1]?.subagent) return undefined;
+  // The call that starts a subagent may stand between its card and its rows.
+  const cards = rows.slice(Math.max(at - 2, 0), at).filter((row) => row.work);
+  if (id === cards.at(-1)?.work?.id) return undefined;
   const work = rows.find((row) => row.work?.id === id)?.work;
   return work?.name || work?.task || "Subagent";
 }

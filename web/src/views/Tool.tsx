@@ -21,6 +21,8 @@ const isRunning = (status: string) => status === "pending" || status === "in_pro
 export interface ToolProps {
   tool: Tool;
   reveal?: boolean;
+  /** Paths within it are shown without it, except to Find. */
+  folder?: string;
   /** Given if the daemon cut a part of the call. */
   loadWhole?(): Promise<void>;
 }
@@ -61,7 +63,8 @@ function Outcome({ tool: { status, result, diffs } }: { tool: Tool }) {
   );
 }
 
-export function ToolBody({ tool: { input, diffs, result, kind, status }, reveal, loadWhole }: ToolProps) {
+export function ToolBody({ tool: { input, diffs, result, kind, status }, reveal, folder, loadWhole }: ToolProps) {
+  const shorten = (path: string) => (folder && !reveal && path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path);
   return (
     <div class="tool-body">
       {input && (
@@ -70,7 +73,7 @@ export function ToolBody({ tool: { input, diffs, result, kind, status }, reveal,
         </pre>
       )}
       {diffs?.map((diff) => (
-        <Diff key={diff.path} path={diff.path} lines={diff.lines ?? []} />
+        <Diff key={diff.path} path={shorten(diff.path)} lines={diff.lines ?? []} />
       ))}
       {result?.text && (
         <div class="result" data-testid="tool-result" data-kind={result.kind} data-error={result.error || status === "failed"}>
@@ -116,7 +119,16 @@ const Diff = ({ path, lines }: { path: string; lines: string[] }) => (
     <figcaption>{path}</figcaption>
     <pre>
       {lines.map((line) => (
-        <div data-sign={line[0]}>{line}</div>
+        <div data-sign={line[0]}>
+          {line[0] === "@" ? (
+            line
+          ) : (
+            <>
+              <code>{line[0]}</code>
+              {line.slice(1)}
+            </>
+          )}
+        </div>
       ))}
     </pre>
   </figure>
