@@ -103,7 +103,7 @@ export class Transcript {
     this.hasOlder.value = true;
   }
 
-  private async follow() {
+  async follow() {
     const { length, 0: first } = this.rows.value;
     const reading = first && !this.pinned.value;
     try {

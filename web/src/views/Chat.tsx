@@ -48,6 +48,9 @@ export function Chat({ id }: { id: string }) {
         {failure ? (
           <Empty icon={MessageSquareOff} title="This chat cannot be opened">
             <p>{failure}</p>
+            <Button look="outline" onClick={() => chat.follow()}>
+              Try again
+            </Button>
           </Empty>
         ) : (
           <>
