@@ -1,6 +1,9 @@
 CLAUDE_VERSION    := 2.1.358
 LINT_VERSION      := v2.15.0
 GOTESTSUM_VERSION := v1.13.0
+NODE_VERSION      := 24
+ACP_PACKAGES      := @agentclientprotocol/codex-acp@2.13.0 @google/gemini-cli@0.72.0 opencode-ai@1.19.5 \
+	@agentclientprotocol/sdk@2.12.1 acpx@0.19.1
 
 TOOLS := $(CURDIR)/.tools
 
@@ -8,12 +11,12 @@ TOOLS := $(CURDIR)/.tools
 go-tool = go version -m "$(TOOLS)/bin/$(1)" 2>/dev/null | grep -q '^.mod.*[[:space:]]$(3)[[:space:]]' || \
 	{ echo "installing $(1) $(3)"; GOBIN="$(TOOLS)/bin" go install $(2)@$(3); }
 
-.PHONY: build test lint page page-lint page-tools claude golangci-lint gotestsum
+.PHONY: build test lint page page-lint page-tools claude node acp-tools golangci-lint gotestsum
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/acpmux-actors
 
-test: lint claude gotestsum
+test: lint claude acp-tools gotestsum
 	.tools/bin/gotestsum --jsonfile .tools/tests.json -- -race -count=1 -timeout 20m ./...
 	@if grep '"Action":"skip".*"Test":' .tools/tests.json; then echo "a skipped test is a failure here"; exit 1; fi
 
@@ -41,6 +44,25 @@ claude:
 	@grep -qs '"version": "$(CLAUDE_VERSION)"' .tools/node_modules/@anthropic-ai/claude-code/package.json && \
 		test -x .tools/node_modules/.bin/claude || \
 		npm install --prefix "$(TOOLS)" --no-save --no-package-lock --no-audit --no-fund @anthropic-ai/claude-code@$(CLAUDE_VERSION)
+
+# $(call new-node,PROGRAM) succeeds if that is a Node new enough for the ACP agents.
+new-node = $(1) -e 'process.exit(parseInt(process.versions.node) < 22 ? 1 : 0)' 2>/dev/null
+
+# .tools/node/bin/node is the machine's Node if that will do, else conda-forge's, else npm's.
+node:
+	@$(call new-node,.tools/node/bin/node) || { rm -rf .tools/node; \
+		if $(call new-node,node); then \
+			mkdir -p .tools/node/bin && ln -s "$$(node -p process.execPath)" .tools/node/bin/node; \
+		elif ! { command -v micromamba >/dev/null && \
+			micromamba create -qy -p "$(TOOLS)/node" --override-channels -c conda-forge nodejs=$(NODE_VERSION); }; then \
+			npm install --global --prefix "$(TOOLS)/node" --no-audit --no-fund node@$(NODE_VERSION); \
+		fi; }
+
+# In a prefix of their own, since npm prunes what a command does not name.
+acp-tools: node
+	@echo '$(ACP_PACKAGES)' | cmp -s - .tools/acp/node_modules/.installed || { \
+		PATH="$(TOOLS)/node/bin:$$PATH" npm install --prefix "$(TOOLS)/acp" --no-save --no-package-lock --no-audit --no-fund $(ACP_PACKAGES) && \
+		echo '$(ACP_PACKAGES)' > .tools/acp/node_modules/.installed; }
 
 golangci-lint:
 	@$(call go-tool,$@,github.com/golangci/golangci-lint/v2/cmd/golangci-lint,$(LINT_VERSION))
