@@ -57,9 +57,9 @@ func (c content) text() string {
 	return strings.Join(parts, "\n")
 }
 
-// What Claude Code adds to the messages it sends.
+// What agents add to the messages they send.
 var (
-	cliNote      = regexp.MustCompile(`^(\[Request interrupted|\[Image[: ]|<local-command-|<command-name>)`)
+	cliNote      = regexp.MustCompile(`^(\[Request interrupted|\[Image[: ]|<local-command-|<command-name>|<environment_context>|<turn_aborted>|<session_context>)`)
 	reminder     = regexp.MustCompile(`(?s)<system-reminder>.*?</system-reminder>`)
 	taskNotice   = regexp.MustCompile(`(?s)<task-notification>.*?</task-notification>`)
 	steerWrapper = regexp.MustCompile(`(?s)while you were working:\n(.*?)(?:\n\n|\n?</system-reminder>|$)`)

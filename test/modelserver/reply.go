@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"net/http"
 	"os"
 	"slices"
@@ -51,13 +52,23 @@ func newReply(number int, model string, inputTokens int, a answer) reply {
 	return r
 }
 
-func (s *Server) stream(ctx context.Context, w http.ResponseWriter, r reply, a answer) {
+// events opens the stream for an answer.
+func (s *Server) events(ctx context.Context, w http.ResponseWriter, a answer) events {
 	w.Header().Set("Content-Type", "text/event-stream")
-	emit := func(kind string, data jsonx.Object) {
-		data["type"] = kind
-		_, _ = fmt.Fprintf(w, "event: %s\ndata: %s\n\n", kind, jsonx.Must(data))
-		_ = http.NewResponseController(w).Flush()
-	}
+	return events{w, func(text string) iter.Seq[string] {
+		return func(yield func(string) bool) {
+			pieces := a.pieces(text)
+			for _, piece := range pieces {
+				if !yield(piece) || !s.pass(ctx, a.gate) || !pause(ctx, a.lasts/time.Duration(len(pieces))) {
+					return
+				}
+			}
+		}
+	}}
+}
+
+func streamMessages(out events, r reply) {
+	emit := out.sendTyped
 	head := r
 	head.Content, head.StopReason, head.Usage.Output = nil, nil, 1
 	emit("message_start", jsonx.Object{"message": head})
@@ -79,12 +90,8 @@ func (s *Server) stream(ctx context.Context, w http.ResponseWriter, r reply, a a
 			delta("signature_delta", "signature", "bW9jaw==")
 		default:
 			start(jsonx.Object{"text": ""})
-			pieces := a.pieces(b.Text)
-			for _, piece := range pieces {
+			for piece := range out.paced(b.Text) {
 				delta("text_delta", "text", piece)
-				if !s.pass(ctx, a.gate) || !pause(ctx, a.lasts/time.Duration(len(pieces))) {
-					return
-				}
 			}
 		}
 		emit("content_block_stop", jsonx.Object{"index": index})

@@ -1,4 +1,5 @@
-// Package modelserver is a scripted Anthropic Messages API, so that the real Claude Code can run offline.
+// Package modelserver is a scripted model, so that real agents can run offline. It speaks Anthropic's Messages
+// API (Claude Code), OpenAI's Responses (Codex) and Chat Completions (OpenCode), and Gemini's API.
 //
 // The latest user prompt is the script. A directive is an upper-case word anywhere in it, and takes the
 // rest of its line as the argument, so keep ordinary prompts in lower case. " THEN " separates steps, one
@@ -25,6 +26,8 @@
 //	HANG                        no answer
 //
 // A turn opened by a finished background task is answered "Noted: task <status>."
+//
+// A Bash call becomes the shell tool of the agent that asks. The other named tools are Claude Code's.
 package modelserver
 
 import (
@@ -32,6 +35,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
@@ -49,7 +53,7 @@ type Server struct {
 type Request struct {
 	Path  string
 	Model string
-	// Turn is false for Claude Code's side calls, such as a model check, which carry no tools.
+	// Turn is false for an agent's side calls, such as a model check, which carry no tools.
 	Turn bool
 	// Messages is the conversation as it was sent, in JSON.
 	Messages string
@@ -69,7 +73,7 @@ func Start() *Server {
 	return s
 }
 
-// URL is the value for ANTHROPIC_BASE_URL.
+// URL is the base URL, without /v1.
 func (s *Server) URL() string { return s.http.URL }
 
 // Close ends the server and any answer in progress.
@@ -117,32 +121,38 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var body struct {
-		Model    string      `json:"model"`
-		Stream   bool        `json:"stream"`
-		Tools    []jsonx.Raw `json:"tools"`
-		Messages jsonx.Raw   `json:"messages"`
+		Model  string      `json:"model"`
+		Stream bool        `json:"stream"`
+		Tools  []jsonx.Raw `json:"tools"`
+		// Each API has one of these.
+		Messages jsonx.Raw `json:"messages"`
+		Input    jsonx.Raw `json:"input"`
+		Contents jsonx.Raw `json:"contents"`
 	}
-	var conversation []message
 	if len(data) > 0 {
-		if err = jsonx.Unmarshal(data, &body); err == nil && body.Messages != nil {
-			err = jsonx.Unmarshal(body.Messages, &conversation)
-		}
+		err = jsonx.Unmarshal(data, &body)
+	}
+	api, known := dialectOf(r.URL.Path)
+	sent := slices.Concat(body.Messages, body.Input, body.Contents)
+	var conversation []message
+	if err == nil {
+		conversation, err = api.read(sent)
 	}
 	if err != nil {
 		sendError(w, http.StatusBadRequest, err.Error())
 		return
 	}
 	req := Request{
-		Path: r.URL.Path, Model: body.Model, Turn: r.URL.Path == "/v1/messages" && len(body.Tools) > 0,
-		Messages: string(body.Messages), Conversation: readConversation(conversation),
+		Path: r.URL.Path, Model: body.Model, Turn: known && len(body.Tools) > 0,
+		Messages: string(sent), Conversation: readConversation(conversation),
 	}
 	number := s.requests.Add(req)
 
 	// Generous, so that usage exceeds Claude Code's own estimate of its prompt.
 	tokens := len(data)/3 + 1
-	switch req.Path {
-	case "/v1/messages":
-	case "/v1/messages/count_tokens":
+	switch {
+	case known:
+	case req.Path == "/v1/messages/count_tokens":
 		sendJSON(w, http.StatusOK, jsonx.Object{"input_tokens": tokens})
 		return
 	default:
@@ -151,13 +161,14 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 
 	next := s.answer(req)
+	api.renameShell(next.blocks)
 	switch {
 	case next.hang:
 		<-r.Context().Done()
 	case next.status != 0:
 		sendError(w, next.status, next.problem)
-	case body.Stream:
-		s.stream(r.Context(), w, newReply(number, body.Model, tokens, next), next)
+	case body.Stream || r.URL.Query().Get("alt") == "sse":
+		api.stream(s.events(r.Context(), w, next), newReply(number, body.Model, tokens, next))
 	case s.pass(r.Context(), next.gate):
 		sendJSON(w, http.StatusOK, newReply(number, body.Model, tokens, next))
 	}

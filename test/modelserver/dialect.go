@@ -1,0 +1,69 @@
+package modelserver
+
+import (
+	"fmt"
+	"iter"
+	"net/http"
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+)
+
+// dialect is one model API. Scripts are read and planned in Anthropic's terms, and a dialect translates.
+type dialect struct {
+	// read translates a request's conversation.
+	read func(conversation jsonx.Raw) ([]message, error)
+	// shell is the agent's own form of a Bash call.
+	shell func(command string) (tool string, input jsonx.Object)
+	// stream writes a reply.
+	stream func(out events, r reply)
+}
+
+func dialectOf(path string) (d dialect, known bool) {
+	switch {
+	case path == "/v1/responses":
+		return dialect{readResponses, codexShell, streamResponses}, true
+	case path == "/v1/chat/completions":
+		return dialect{readCompletions, openCodeShell, streamCompletions}, true
+	case strings.HasSuffix(path, ":streamGenerateContent"):
+		return dialect{readGemini, geminiShell, streamGemini}, true
+	}
+	return dialect{read: decode[[]message], stream: streamMessages}, path == "/v1/messages"
+}
+
+// renameShell turns Bash calls into calls of the agent's shell tool.
+func (d dialect) renameShell(blocks []block) {
+	for i, b := range blocks {
+		if d.shell != nil && b.Name == "Bash" {
+			args, _ := decode[jsonx.Object](b.Input)
+			tool, input := d.shell(fmt.Sprint(args["command"]))
+			blocks[i].Name, blocks[i].Input = tool, jsonx.Must(input)
+		}
+	}
+}
+
+func decode[T any](data jsonx.Raw) (value T, err error) {
+	if len(data) > 0 {
+		err = jsonx.Unmarshal(data, &value)
+	}
+	return value, err
+}
+
+// events is a stream of server-sent events.
+type events struct {
+	w http.ResponseWriter
+	// paced yields a text in pieces, as fast as the script says.
+	paced func(text string) iter.Seq[string]
+}
+
+func (e events) write(format string, args ...any) {
+	_, _ = fmt.Fprintf(e.w, format, args...)
+	_ = http.NewResponseController(e.w).Flush()
+}
+
+func (e events) send(data jsonx.Object) { e.write("data: %s\n\n", jsonx.Must(data)) }
+
+func (e events) sendTyped(kind string, data jsonx.Object) {
+	data["type"] = kind
+	e.write("event: %s\ndata: %s\n\n", kind, jsonx.Must(data))
+}
