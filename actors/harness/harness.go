@@ -95,6 +95,9 @@ func (h *harness) flush(ctx actor.Context) {
 		h.stdin.Buffer = append(h.stdin.Buffer, h.out.Stdin...)
 		h.stdin.Flush() // a failure shows as the exit that caused it
 	}
+	if h.out.Quit {
+		h.process.Stop()
+	}
 	events, credit := h.out.Events, 0
 	h.out = agent.Output{}
 	if h.owed >= creditStep {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/acp"
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/claude"
 	"github.com/acpmux-actors/acpmux-actors/internal/config"
@@ -27,14 +28,13 @@ func spawnFailed(format string, args ...any) *messages.Error {
 
 func (h *harness) start(report func(any)) *messages.Error {
 	launch, harness := h.spec.Launch, h.spec.Harness
-	if harness.Kind != messages.KindClaude {
+	if h.translator = translatorFor(harness, launch); h.translator == nil {
 		return spawnFailed("this version runs no harness of the kind %q", harness.Kind)
 	}
 	if info, err := os.Stat(launch.Cwd); err != nil || !info.IsDir() {
 		return spawnFailed("the chat's folder %s is gone", launch.Cwd)
 	}
 	argv, harnessEnv := config.Expand(harness, launch.Cwd, config.Getenv(h.setup.Env, "HOME"), launch.Model)
-	h.translator = claude.New(launch)
 	plan := h.translator.Plan()
 	for path, content := range plan.Files {
 		if err := os.WriteFile(path, content, 0o600); err != nil {
@@ -61,6 +61,18 @@ func (h *harness) start(report func(any)) *messages.Error {
 	h.stdin = outlet.New(h.process.Stdin(), report)
 	h.translator.Start(&h.out)
 	return nil
+}
+
+func translatorFor(harness messages.Harness, launch agent.Launch) agent.Translator {
+	switch {
+	case harness.Kind == messages.KindClaude:
+		return claude.New(launch)
+	case harness.Kind != messages.KindACP || len(harness.Argv) == 0:
+		return nil
+	case config.UsesModel(harness):
+		launch.Model = "" // the process starts with it
+	}
+	return acp.New(launch, config.LoginHint(harness))
 }
 
 func demoInProcess(spec proc.Spec) proc.Process {

@@ -51,6 +51,8 @@ type Output struct {
 	Stdin []byte
 	// Events go to the chat.
 	Events []Event
+	// Quit ends a process that is of no more use.
+	Quit bool
 }
 
 // Write adds v to the agent's input as one line of JSON.

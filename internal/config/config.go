@@ -76,6 +76,11 @@ func (s Source) defaults() Settings {
 	if program := s.lookPath(claude); program != "" {
 		harnesses[claude] = messages.Harness{Kind: messages.KindClaude, Argv: []string{program}, Description: "Claude Code"}
 	}
+	for _, known := range knownAgents() {
+		if program := s.lookPath(known.program); program != "" {
+			harnesses[known.id] = messages.Harness{Kind: messages.KindACP, Family: known.id, Argv: append([]string{program}, known.args...), Description: known.name}
+		}
+	}
 	return Settings{
 		Harnesses:         harnesses,
 		DefaultHarness:    claude,

@@ -119,10 +119,10 @@ func (d *decoder) environment(object field) map[string]string {
 }
 
 // checkReferences checks the harnesses that the file names against all that there are.
-// Claude Code may be named while it is not installed: starting it then says how to get it.
+// A known agent may be named while it is not installed: starting it then says how to get it.
 func (d *decoder) checkReferences(all Settings) {
 	check := func(key, name string) {
-		if _, _, err := all.Resolve(name); err != nil && name != claude {
+		if _, _, err := all.Resolve(name); err != nil && installHintFor(name) == "" {
 			d.fail(key, err.Message)
 		}
 	}

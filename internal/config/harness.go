@@ -35,11 +35,11 @@ func (s Settings) Resolve(idOrFamily string) (id string, h messages.Harness, err
 			return id, complete(h), nil
 		}
 	}
-	if want == claude {
+	if hint := installHintFor(want); hint != "" {
 		return "", messages.Harness{}, &messages.Error{
 			Code:    messages.CodeRefused,
-			Message: "claude is not on the daemon's PATH. " + installClaude,
-			Data:    map[string]any{"reason": "agent_spawn_failed", "harness": claude},
+			Message: programOf(want) + " is not on the daemon's PATH. " + hint,
+			Data:    map[string]any{"reason": "agent_spawn_failed", "harness": want},
 		}
 	}
 	return "", messages.Harness{}, &messages.Error{
@@ -121,8 +121,10 @@ func UsesModel(h messages.Harness) bool {
 
 // InstallHint is a sentence on what to do when a harness's program is missing.
 func InstallHint(h messages.Harness) string {
-	if len(h.Argv) > 0 && filepath.Base(h.Argv[0]) == claude {
-		return installClaude
+	for _, id := range []string{claude, "codex", "gemini", "opencode"} {
+		if len(h.Argv) > 0 && filepath.Base(h.Argv[0]) == programOf(id) {
+			return installHintFor(id)
+		}
 	}
 	return "Install the program or correct the harness's argv in config.json, or try the scripted agent with `-m demo`."
 }
