@@ -48,8 +48,9 @@ func (r *Rig) writeSettings(folder, file, content string) {
 }
 
 func (r *Rig) addCodex() {
-	r.install("codex-acp", "OPENAI_API_KEY=dummy", "NO_BROWSER=1")
+	r.install("codex-acp", "OPENAI_API_KEY=dummy", "NO_BROWSER=1", "INITIAL_AGENT_MODE=read-only") // by default a model answers for the person
 	r.writeSettings(".codex", "config.toml", fmt.Sprintf(`
+model = "gpt-5.5"
 model_provider = "mock"
 check_for_update_on_startup = false
 analytics.enabled = false
@@ -86,4 +87,11 @@ func (r *Rig) addOpenCode() {
 	for _, feature := range []string{"AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "SHARE"} {
 		r.Env = append(r.Env, "OPENCODE_DISABLE_"+feature+"=1")
 	}
+}
+
+// ReportTo makes the rig's failures those of a sequential subtest, until that ends.
+func (r *Rig) ReportTo(t *testing.T) {
+	parent := r.t
+	r.t = t
+	t.Cleanup(func() { r.t = parent })
 }

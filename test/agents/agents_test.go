@@ -1,0 +1,72 @@
+// Package agents runs one table of behaviours through the daemon, on every real agent.
+// Each agent is found on PATH, with no harness in the config.
+package agents
+
+import (
+	"os"
+	"testing"
+
+	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/test/rig"
+)
+
+func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }
+
+// harness is a real agent, and what it can do.
+type harness struct {
+	id                            string
+	steers, withdraws, reconnects bool
+}
+
+var harnesses = []harness{
+	{id: "claude", steers: true, withdraws: true, reconnects: true},
+	{id: "codex", steers: true},
+	{id: "gemini"},
+	{id: "opencode"},
+}
+
+// scene is one chat on one harness.
+type scene struct {
+	harness
+	rig    *rig.Rig
+	client *rig.Client
+	chat   *rig.Chat
+}
+
+// The behaviours of a harness share a chat, since an agent takes seconds to start. Each also runs alone.
+var behaviours = []struct {
+	name  string
+	check func(*testing.T, scene)
+}{
+	{"prompt", answersAPrompt},
+	{"allowed tool", runsAnAllowedTool},
+	{"rejected tool", skipsARejectedTool},
+	{"cancel", cancelsATurn},
+	{"cancel while asking", cancelsWhileAsking},
+	{"queue", runsQueuedPromptsInOrder},
+	{"steer", steersOrQueues},
+	{"withdraw", withdrawsOrSaysNo},
+	{"mcp reconnect", reconnectsOrSaysNo},
+	{"agent killed", resumesAfterItsAgentIsKilled},
+	{"agent killed in a turn", failsTheTurnOfAKilledAgent},
+	{"daemon killed", resumesAfterTheDaemonIsKilled},
+}
+
+func TestBehaviour(t *testing.T) {
+	for _, h := range harnesses {
+		t.Run(h.id, func(t *testing.T) {
+			r := rig.Agent(t, h.id)
+			r.Up().Create(messages.ChatOptions{Name: "a"}, r.MCPServer("db", rig.Healthy))
+			for _, b := range behaviours {
+				passed := t.Run(b.name, func(t *testing.T) {
+					r.ReportTo(t)
+					client := r.Dial()
+					b.check(t, scene{h, r, client, client.Follow("a")})
+				})
+				if !passed {
+					return
+				}
+			}
+		})
+	}
+}
