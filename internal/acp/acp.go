@@ -11,6 +11,10 @@ import (
 
 // New returns the translator for one process. loginHint is a sentence on how to log its agent in.
 func New(launch agent.Launch, loginHint string) agent.Translator {
+	return newTranslator(launch, loginHint)
+}
+
+func newTranslator(launch agent.Launch, loginHint string) *translator {
 	return &translator{
 		launch: launch, loginHint: loginHint,
 		calls: map[int]call{}, asked: map[string]jsonx.Raw{}, tools: map[string]toolLabel{},

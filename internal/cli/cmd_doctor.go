@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,12 +12,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/actors/harness"
 	"github.com/acpmux-actors/acpmux-actors/internal/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/version"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -35,7 +39,7 @@ type check struct {
 	Message string `json:"message"`
 }
 
-// doctor collects checks. It starts neither the daemon nor an agent.
+// doctor collects checks. It greets each ACP agent, and starts neither the daemon nor a chat.
 type doctor struct {
 	*app
 	checks []check
@@ -53,7 +57,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		} else {
 			d.checkHome(dir)
 			settings := d.checkConfig(dir)
-			d.checkHarnesses(settings)
+			d.checkHarnesses(ctx, settings)
 			d.checkDaemon(ctx, socket, settings)
 		}
 		return d.print()
@@ -127,32 +131,60 @@ func (d *doctor) checkConfig(dir string) config.Settings {
 }
 
 // checkHarnesses fails for the default harness, and only warns of the others.
-func (d *doctor) checkHarnesses(settings config.Settings) {
+func (d *doctor) checkHarnesses(ctx context.Context, settings config.Settings) {
 	defaultID, _, missing := settings.Resolve("")
 	switch {
 	case missing == nil:
 	case missing.Reason() == "agent_spawn_failed":
-		d.add(verdictFail, "claude", "not on PATH. %s", config.InstallHint(messages.Harness{Argv: []string{"claude"}}))
+		d.add(verdictFail, settings.DefaultHarness, "%s", missing.Message)
 	default:
 		d.add(verdictFail, "default harness", "%v", missing)
 	}
+	launcher := proc.NewLauncher()
+	defer func() { _ = launcher.Close() }()
+	limit := min(settings.AgentStartTimeout, greetingTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it did not answer within %s", limit))
+	defer cancel()
+	var results []chan check
 	for _, id := range slices.Sorted(maps.Keys(settings.Harnesses)) {
-		harness := settings.Harnesses[id]
-		if len(harness.Argv) == 0 {
-			d.add(verdictOK, id, "built in")
-			continue
-		}
-		argv, env := config.Expand(harness, ".", d.getenv("HOME"), harness.Model)
-		path, found := lookPath(argv[0], process{env: slices.Concat(d.env, env)}.getenv("PATH"))
-		switch {
-		case found:
-			d.add(verdictOK, id, "%s", d.path(path))
-		case id == defaultID:
-			d.add(verdictFail, id, "cannot run %s. %s", argv[0], config.InstallHint(harness))
-		default:
-			d.add(verdictWarn, id, "cannot run %s. %s", argv[0], config.InstallHint(harness))
-		}
+		result := make(chan check, 1)
+		results = append(results, result)
+		go func() {
+			switch found, err := d.tryHarness(ctx, launcher, settings.Harnesses[id]); {
+			case err == nil:
+				result <- check{id, verdictOK, found}
+			case id == defaultID:
+				result <- check{id, verdictFail, err.Error()}
+			default:
+				result <- check{id, verdictWarn, err.Error()}
+			}
+		}()
 	}
+	for _, result := range results {
+		d.checks = append(d.checks, <-result)
+	}
+}
+
+// greetingTimeout bounds the wait for all agents together.
+const greetingTimeout = 30 * time.Second
+
+func (d *doctor) tryHarness(ctx context.Context, launcher proc.Launcher, h messages.Harness) (string, error) {
+	if len(h.Argv) == 0 {
+		return "built in", nil
+	}
+	argv, env := config.Expand(h, ".", d.getenv("HOME"), h.Model)
+	path, found := lookPath(argv[0], config.Getenv(slices.Concat(d.env, env), "PATH"))
+	if !found {
+		return "", fmt.Errorf("cannot run %s. %s", argv[0], config.InstallHint(h))
+	}
+	if h.Kind != messages.KindACP {
+		return d.path(path), nil
+	}
+	name, err := harness.Probe(ctx, launcher, h, ".", d.env)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", d.path(path), err)
+	}
+	return fmt.Sprintf("%s answers as %s", d.path(path), cmp.Or(name, "an ACP agent")), nil
 }
 
 func lookPath(name, searchPath string) (string, bool) {

@@ -1,0 +1,69 @@
+package harness
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/acp"
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// Probe starts an ACP agent outside any chat, waits for its greeting and ends it. It returns what the agent calls itself, if anything.
+func Probe(ctx context.Context, launcher proc.Launcher, h messages.Harness, cwd string, env []string) (string, error) {
+	argv, harnessEnv := config.Expand(h, cwd, config.Getenv(env, "HOME"), h.Model)
+	process, err := launcher.Launch(proc.Spec{Argv: argv, Dir: cwd, Env: append(inherited(env), harnessEnv...)})
+	if err != nil {
+		return "", err
+	}
+	defer process.Close()
+	defer context.AfterFunc(ctx, process.Stop)()
+	stderr := make(chan string, 1)
+	go func() { stderr <- readStderr(process.Stderr(), func(any) {}) }()
+
+	name, err := greet(acp.Probe(config.LoginHint(h)), process)
+	late := ctx.Err() != nil
+	process.Stop()
+	process.Wait()
+	if errors.Is(err, errSilent) {
+		if late {
+			err = context.Cause(ctx)
+		}
+		if words := strings.Join(strings.Fields(<-stderr), " "); words != "" {
+			err = fmt.Errorf("%w: %.400s", err, words)
+		}
+	}
+	return name, err
+}
+
+var errSilent = errors.New("it ended without an answer")
+
+func greet(translator agent.Translator, process proc.Process) (string, error) {
+	var out agent.Output
+	translator.Start(&out)
+	stdout := bufio.NewScanner(process.Stdout())
+	stdout.Buffer(nil, maxLine)
+	for {
+		_, _ = process.Stdin().Write(out.Stdin) // a failure shows as the exit that caused it
+		if out = (agent.Output{}); !stdout.Scan() {
+			return "", errSilent
+		}
+		translator.Read(stdout.Bytes(), &out)
+		for _, event := range out.Events {
+			switch e := event.(type) {
+			case agent.StartFailed:
+				return "", e.Err
+			case agent.Ready:
+				if e.AgentInfo == nil {
+					return "", nil
+				}
+				return strings.TrimSpace(e.AgentInfo.Name + " " + e.AgentInfo.Version), nil
+			}
+		}
+	}
+}
