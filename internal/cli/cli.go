@@ -111,7 +111,7 @@ NAME is a chat's name, its id or a unique prefix; @ is the chat a command runs i
 			root.AddCommand(cmd)
 		}
 	}
-	section("Talk:", a.runCommand(), a.execCommand(), a.newCommand(), a.ensureCommand(), a.sendCommand(), a.withdrawCommand(), a.attachCommand(), a.adoptCommand())
+	section("Talk:", a.runCommand(), a.execCommand(), a.newCommand(), a.ensureCommand(), a.sendCommand(), a.withdrawCommand(), a.attachCommand(), a.adoptCommand(), a.acpCommand())
 	section("Look:", a.webCommand(), a.lsCommand(), a.showCommand(), a.findCommand(), a.pendingCommand(), a.lastCommand(), a.historyCommand(), a.waitCommand(), a.workflowsCommand(), a.contextCommand())
 	section("Manage:", a.sessionCommand(), a.queueCommand(), a.mcpCommand(), a.daemonCommand())
 	version := a.versionCommand()

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/bridge"
+	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+func (a *app) acpCommand() *cobra.Command {
+	var agent, effort string
+	var policy choices
+	cmd := a.command("acp", "Be an ACP agent on stdio, for an editor such as Zed", 0, 0, func(ctx context.Context, _ []string) error {
+		// An editor that quits must not take along a prompt that is still on its way.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+		harness, model, _ := strings.Cut(agent, "/")
+		bridge.Serve(ctx, a.stdin, a.stdout, bridge.Options{
+			Dial: a.dialForEditor,
+			Chat: messages.ChatOptions{Harness: harness, Model: model, Effort: effort, Policy: messages.Policy(policy.String())},
+		})
+		return nil
+	})
+	cmd.Long = cmd.Short + ".\n\nIts sessions are chats of the daemon, and go on when the editor quits."
+	cmd.Flags().StringVarP(&agent, "model", "m", "", "the agent of new chats, as `HARNESS[/MODEL]`, such as claude/opus or demo")
+	cmd.Flags().StringVar(&effort, "effort", "", "how hard the model thinks, such as low or high")
+	policy.register(cmd, "policy", "what is allowed without asking", policies()...)
+	_ = cmd.RegisterFlagCompletionFunc("model", a.completeHarnesses)
+	return cmd
+}
+
+func (p process) dialForEditor(ctx context.Context, start bool, onEvent func(messages.Event)) (*client.Client, error) {
+	if start {
+		starter := &app{process: p, Console: term.NewConsole(io.Discard, io.Discard, p.getenv)}
+		if err := starter.connect(ctx); err != nil {
+			return nil, err
+		}
+		starter.link.close()
+	}
+	return p.dialAs(ctx, "acpmux-editor", onEvent)
+}
