@@ -112,7 +112,7 @@ func (t *translator) ready(_ jsonx.Raw, err *messages.Error, out *agent.Output) 
 }
 
 func (t *translator) refuse(why agent.Event, out *agent.Output) {
-	t.opening = opening{}
+	t.opening = opening{phase: closed}
 	out.Emit(why)
 }
 
