@@ -11,12 +11,12 @@ TOOLS := $(CURDIR)/.tools
 go-tool = go version -m "$(TOOLS)/bin/$(1)" 2>/dev/null | grep -q '^.mod.*[[:space:]]$(3)[[:space:]]' || \
 	{ echo "installing $(1) $(3)"; GOBIN="$(TOOLS)/bin" go install $(2)@$(3); }
 
-.PHONY: build test lint page page-lint page-tools claude node acp-tools golangci-lint gotestsum
+.PHONY: build test lint page page-lint page-tools claude chromium node acp-tools golangci-lint gotestsum
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/acpmux-actors
 
-test: lint claude acp-tools gotestsum
+test: lint claude chromium acp-tools gotestsum
 	.tools/bin/gotestsum --jsonfile .tools/tests.json -- -race -count=1 -timeout 20m ./...
 	@if grep '"Action":"skip".*"Test":' .tools/tests.json; then echo "a skipped test is a failure here"; exit 1; fi
 
@@ -63,6 +63,13 @@ acp-tools: node
 	@echo '$(ACP_PACKAGES)' | cmp -s - .tools/acp/node_modules/.installed || { \
 		PATH="$(TOOLS)/node/bin:$$PATH" npm install --prefix "$(TOOLS)/acp" --no-save --no-package-lock --no-audit --no-fund $(ACP_PACKAGES) && \
 		echo '$(ACP_PACKAGES)' > .tools/acp/node_modules/.installed; }
+
+# The names are those that test/browser looks for.
+chromium:
+	@for name in chromium chromium-browser google-chrome; do command -v $$name >/dev/null && exit; done; \
+		command -v apt-get >/dev/null || { echo "the browser tests need chromium on PATH"; exit 1; }; \
+		echo "installing Debian's chromium"; sudo=; [ "$$(id -u)" = 0 ] || sudo=sudo; \
+		$$sudo apt-get update -qq && $$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium
 
 golangci-lint:
 	@$(call go-tool,$@,github.com/golangci/golangci-lint/v2/cmd/golangci-lint,$(LINT_VERSION))

@@ -27,7 +27,8 @@ const (
 
 // Main builds the binary and runs a package's tests, on Linux in network, mount and
 // process namespaces of their own if the system allows that. Call it from TestMain.
-func Main(m *testing.M) int {
+// It shows the notices even if `go test` hides the package's output.
+func Main(m *testing.M, notices ...string) int {
 	if len(os.Args) == 3 && os.Args[1] == mcpServerArg {
 		return serveMCP(os.Args[2])
 	}
@@ -45,7 +46,10 @@ func Main(m *testing.M) int {
 		return 1
 	}
 	if _, err := os.Stat(pinnedClaude()); err != nil {
-		announce("SKIPPED: the tests on the real Claude Code (test/e2e, TestClaude*). `make test` installs it and runs them.")
+		notices = append(notices, "SKIPPED: the tests on the real Claude Code (TestClaude*). `make test` installs it and runs them.")
+	}
+	for _, notice := range notices {
+		announce(notice)
 	}
 	if code, ok := runIsolated(dir); ok {
 		return code

@@ -2,6 +2,7 @@ package rig
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -18,7 +19,7 @@ const mcpServerArg = "mcp-server"
 // Health is what an [MCPServer] does when it is started.
 type Health string
 
-// A healthy server has one tool, ping, which answers "pong".
+// A healthy server has one tool, ping, which answers with its argument text, or else "pong".
 const (
 	Healthy Health = "healthy"
 	Broken  Health = "broken" // it exits
@@ -69,7 +70,7 @@ func serveMCP(healthFile string) int {
 		case "tools/list":
 			answer = `"result":{"tools":[{"name":"ping","description":"Answers pong","inputSchema":{"type":"object"}}]}`
 		case "tools/call":
-			answer = `"result":{"content":[{"type":"text","text":"pong"}]}`
+			answer = fmt.Sprintf(`"result":{"content":[{"type":"text","text":%s}]}`, jsonx.Must(cmp.Or(request.Str("params.arguments.text"), "pong")))
 		}
 		fmt.Printf(`{"jsonrpc":"2.0","id":%s,%s}`+"\n", request.At("id"), answer)
 	}

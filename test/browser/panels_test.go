@@ -1,0 +1,81 @@
+package browser
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/acpmux-actors/acpmux-actors/test/rig"
+)
+
+const (
+	inspector   = `[data-testid=inspector]`
+	servers     = `[data-testid=mcp-server]`
+	running     = `.workflows [data-testid=work][data-state=running]`
+	duplicates  = `[data-testid=duplicate]`
+	unavailable = `[data-testid=unavailable]`
+)
+
+func TestClaudeMCPServerReconnects(t *testing.T) {
+	s := serve(t, rig.Claude)
+	server := s.MCPServer("flaky", rig.Broken)
+	chat := s.trusted("a", server)
+	chat.Say("hello")
+	p := s.open(chat)
+	p.press("main", "Inspector")
+	p.await(`[data-testid=context]`, "System prompt", "Free space")
+
+	p.press(servers+`[data-status=failed]`, "Reconnect")
+	p.await(toast, "Connection closed")
+	p.press(toast, "Dismiss")
+
+	server.Set(rig.Healthy)
+	p.press(servers+`[data-status=failed]`, "Reconnect")
+	p.await(servers+`[data-status=connected]`, "flaky")
+	p.send("MCP flaky ping")
+	p.await(replies, "pong")
+}
+
+func TestDuplicateWorkflowsWarnUntilOneIsStopped(t *testing.T) {
+	s := serve(t, rig.Demo)
+	one := s.client.Named("one")
+	p := s.open(one)
+	p.press("nav", "Workflows")
+	p.await("main", "No workflows")
+
+	one.Say(`WORKFLOW audit secs=600 {"pr":12,"depth":"full"}`)
+	s.client.Named("other").Say(`WORKFLOW audit secs=600 {"pr":13,"depth":"full"}`)
+	p.shows(running+" .origin a", "other", "one")
+	p.await(running + " progress")
+	assert.Empty(t, p.texts(duplicates))
+
+	two := s.client.Named("two")
+	two.Say(`WORKFLOW audit secs=600 {"depth":"full","pr":12}`)
+	const warning = "Duplicate: also running with the same arguments in "
+	p.shows(duplicates, warning+"one.", warning+"two.")
+
+	p.press(running+`:has([href$="`+two.ID+`"])`, "Stop")
+	p.shows(running+" .origin a", "other", "one")
+	p.shows(`[aria-label=Ended] .origin a`, "two")
+	p.lacks(duplicates)
+}
+
+func TestWebRightsSayWhyViewsAreUnavailable(t *testing.T) {
+	s := serve(t, rig.Demo)
+	chat := s.client.Named("a")
+	chat.Say("WORKFLOW audit secs=600")
+	p := s.visit(s.access.URL + "&chat=" + chat.ID)
+	p.shows(`[data-testid=rights]`, "Connected with web rights")
+	assert.NotContains(t, eval[string](p, `() => location.href`), "token")
+	p.send("SAY still heard")
+	p.await(replies, "still heard")
+
+	p.press("main", "Inspector")
+	p.await(inspector+" "+unavailable, "web rights only", "Reconnect")
+	p.shows(servers+" button:disabled", "Reconnect", "Reconnect")
+
+	p.press("nav", "Workflows")
+	p.await("main "+unavailable, "web rights only", "workflows", "acpmux-actors web")
+	assert.Empty(t, p.texts(running))
+	assert.Empty(t, p.texts(toast))
+}
