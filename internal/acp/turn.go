@@ -15,6 +15,7 @@ type turn struct {
 	// begun is set once the agent may have acted on the prompt, which is then never sent again.
 	begun     bool
 	cancelled bool
+	breakdown breakdown
 	// steers have been sent and not answered.
 	steers map[string]bool
 	// ending waits for those answers, so that a steer is never read outside its turn.
@@ -46,6 +47,9 @@ func (t *translator) onPrompted(result jsonx.Raw, err *messages.Error, out *agen
 	if err == nil {
 		r := lenient[fields](result)
 		ended.StopReason, ended.Usage = cmp.Or(lenient[string](r["stopReason"]), "end_turn"), tidy(r["usage"])
+	}
+	if ended.StopReason == "end_turn" && t.turn.breakdown.happened {
+		ended.StopReason, ended.Err = "", t.turn.breakdown.failure()
 	}
 	t.endTurn(ended, out)
 }

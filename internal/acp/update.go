@@ -100,6 +100,7 @@ func (t *translator) onUpdate(params jsonx.Raw, out *agent.Output) bool {
 func (t *translator) emitUpdate(update agent.Update, out *agent.Output) {
 	if t.turn != nil && update.Kind != record.KindCommands {
 		t.turn.begun = true
+		t.turn.breakdown.note(update)
 	}
 	out.Emit(update)
 }

@@ -43,6 +43,7 @@ var behaviours = []struct {
 	{"rejected tool", skipsARejectedTool},
 	{"cancel", cancelsATurn},
 	{"cancel while asking", cancelsWhileAsking},
+	{"model error", failsOnAModelError},
 	{"queue", runsQueuedPromptsInOrder},
 	{"steer", steersOrQueues},
 	{"withdraw", withdrawsOrSaysNo},

@@ -74,6 +74,11 @@ func (s scene) cancel(t *testing.T, turn *rig.Sent) {
 	assert.Equal(t, pid, s.chat.Info().AgentPID, "the agent obeyed, and was not replaced")
 }
 
+func failsOnAModelError(t *testing.T, s scene) {
+	assert.Contains(t, s.chat.Send("HTTP 400").Failure().Message, "mock 400")
+	assert.Equal(t, "better", s.chat.Say("SAY better"))
+}
+
 func runsQueuedPromptsInOrder(t *testing.T, s scene) {
 	turn := s.hold("queue")
 	second, third := s.chat.Send("second in line"), s.chat.Send("third in line")

@@ -1,0 +1,36 @@
+package acp
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// breakdown is a failed turn that Codex answers with end_turn. It reports a status, and then says the error as a reply.
+type breakdown struct {
+	happened bool
+	cause    string
+}
+
+func (b *breakdown) note(update agent.Update) {
+	switch {
+	case update.Kind == record.KindSessionInfo:
+		codex := lenient[fields](lenient[fields](update.Body)["_meta"])["codex"]
+		switch lenient[string](lenient[fields](lenient[fields](codex)["threadStatus"])["type"]) {
+		case "systemError":
+			b.happened = true
+		case "active":
+			*b = breakdown{}
+		}
+	case update.Kind == record.KindMessageChunk && b.happened:
+		b.cause = update.Text
+	}
+}
+
+func (b *breakdown) failure() *messages.Error {
+	return rpcerr.Internal("", "%s", cmp.Or(strings.TrimSpace(b.cause), "the agent reported an error with no message"))
+}
