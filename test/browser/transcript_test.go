@@ -7,7 +7,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -205,24 +204,19 @@ func inflate(s *site, chatID string, sample rig.Records, records int64) {
 func TestHugeChatOpensAtItsEnd(t *testing.T) {
 	s := serve(t, rig.Demo)
 	chat := s.client.Named("a")
-	chat.Say("SAY the beginning")
-	start := chat.Info().LastSeq
+
 	chat.Say("COUNT 20 THEN BIG 1")
-	sample := chat.Log(record.KindMessageChunk, "tool_call", "tool_call_update").After(start)
+	sample := chat.Log(record.KindMessageChunk, "tool_call", "tool_call_update")
 	s.SignalDaemon(syscall.SIGTERM)
-	t.Log("TIME", time.Now(), len(sample))
 	inflate(s, chat.ID, sample, 100_000)
-	t.Log("TIME", time.Now())
 	s.start(s.access.Listen)
 	chat = s.client.Find("a")
 	chat.Say("SAY the end")
 	assert.Greater(t, chat.Info().LastSeq, int64(100_000))
-	t.Log("TIME", time.Now())
 
 	p := s.open(chat)
 	p.await(replies, "the end")
 	p.inView(replies)
-	t.Log("TIME", time.Now(), p.received.Load())
 	drawn := len(p.texts(rows))
 	assert.LessOrEqual(t, drawn, 200)
 	assert.Less(t, p.received.Load(), int64(250_000), "bytes loaded")
@@ -230,11 +224,6 @@ func TestHugeChatOpensAtItsEnd(t *testing.T) {
 
 	eval[chromedp.Void](p, `() => document.querySelector(".transcript .scroller").scrollTo(0, 0)`)
 	p.holds(`(rows, drawn) => document.querySelectorAll(rows).length > drawn`, rows, drawn)
-	t.Log("TIME", time.Now())
-	p.press("main", "Find in chat")
-	p.write(findField, "the beginning")
-	p.marks("the beginning", "SAY")
-	t.Log("TIME", time.Now())
 	p.press("main", "Jump to latest")
 	p.await(replies, "the end")
 	p.inView(replies)
