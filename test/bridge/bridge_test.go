@@ -205,7 +205,7 @@ func TestAStalledEditorHoldsNothingUpAndMissesNothing(t *testing.T) {
 	want := chat.Say("FLOOD 2000000")
 	close(resume)
 	e.stopReason(e.prompt("a", "SAY end"))
-	assert.True(t, want+"end" == e.text(), "the text differs")
+	assert.Zero(t, strings.Compare(want+"end", e.text()), "the text differs") // Equal would print megabytes
 }
 
 func TestSettingsChangeFromBothSides(t *testing.T) {

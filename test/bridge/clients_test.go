@@ -20,7 +20,6 @@ func runNode(t *testing.T, r *rig.Rig, args ...string) []byte {
 	cmd.Env, cmd.Dir, cmd.Stderr = r.Env, r.Work, &stderr
 	out, err := cmd.Output()
 	require.NoError(t, err, "%s\n%s", out, &stderr)
-	t.Log(stderr.String())
 	return out
 }
 
