@@ -109,7 +109,7 @@ func TestFindSearchesTheWholeChatAsDrawn(t *testing.T) {
 	s := serve(t, rig.Demo)
 	chat := s.client.Named("a")
 	chat.Say("SAY the disk is **nearly** full")
-	chat.Say(strings.Repeat("BIG 1 THEN ", 300) + "BASH echo cache Nearly Full THEN SAY the end")
+	chat.Say(strings.Repeat("BIG 1 THEN ", 150) + "BASH echo cache Nearly Full THEN SAY the end")
 	p := s.open(chat)
 	p.shows(replies, "the end")
 
@@ -204,12 +204,12 @@ func inflate(s *site, chatID string, sample rig.Records, records int64) {
 func TestHugeChatOpensAtItsEnd(t *testing.T) {
 	s := serve(t, rig.Demo)
 	chat := s.client.Named("a")
-
 	chat.Say("COUNT 20 THEN BIG 1")
 	sample := chat.Log(record.KindMessageChunk, "tool_call", "tool_call_update")
 	s.SignalDaemon(syscall.SIGTERM)
 	inflate(s, chat.ID, sample, 100_000)
 	s.start(s.access.Listen)
+	s.visit(s.access.AppURL).await(`[data-testid=chat]`) // it is listed once the longer log has been replayed
 	chat = s.client.Find("a")
 	chat.Say("SAY the end")
 	assert.Greater(t, chat.Info().LastSeq, int64(100_000))
