@@ -65,6 +65,13 @@ type DaemonStatus struct {
 	Listen       string   `json:"listen"`
 	WebURL       string   `json:"webUrl"`
 	Ready        bool     `json:"ready"`
+
+	// Connections counts the clients on the socket and the WebSocket.
+	Connections int `json:"connections"`
+	// SlowClients counts those that have fallen behind, and will catch up from the log.
+	SlowClients int `json:"slowClients"`
+	// Restarts counts the actors that failed since the daemon started, by kind.
+	Restarts map[string]int `json:"restarts"`
 }
 
 // ListHarnesses asks which agents can be run. Result: [HarnessList].

@@ -65,6 +65,8 @@ type conn struct {
 	links    map[string]*link
 	// stalled are the links that wait for the client to read.
 	stalled map[*link]bool
+	// slow is what the supervisor was last told.
+	slow bool
 
 	// watching is set for the list of chats, and subscribed for that of workflows.
 	watching, subscribed bool
@@ -165,6 +167,7 @@ func (c *conn) flush() {
 	if c.out.Backlog() < maxBacklog && len(c.inbox) == 0 {
 		c.reader.resume()
 	}
+	c.reportPace()
 	if c.finished() {
 		c.ctx.Stop(c.ctx.Self())
 	}

@@ -10,7 +10,7 @@ import (
 // SupervisorProps makes the parent of all connections. It takes [mail.Accept], and needs [mail.Peers] first.
 // A connection that fails is closed and not replaced: its client reconnects.
 func SupervisorProps(setup *mail.Setup) *actor.Props {
-	return setup.Props(func() actor.Actor { return &supervisor{setup: setup} })
+	return setup.Props(func() actor.Actor { return &supervisor{setup: setup, census: newCensus()} })
 }
 
 type supervisor struct {
@@ -18,6 +18,7 @@ type supervisor struct {
 	peers    *mail.Peers
 	open     int
 	draining bool
+	census   census
 }
 
 func (s *supervisor) Receive(ctx actor.Context) {
@@ -27,9 +28,17 @@ func (s *supervisor) Receive(ctx actor.Context) {
 			_ = msg.Stream.Close()
 			return
 		}
+		if !s.census.admits(msg, s.setup.Settings.MaxConnections) {
+			return
+		}
 		s.open++
 		peers := s.peers
-		ctx.SpawnPrefix(s.setup.Props(func() actor.Actor { return newConn(s.setup, peers, msg) }), "conn")
+		pid := ctx.SpawnPrefix(s.setup.Props(func() actor.Actor { return newConn(s.setup, peers, msg) }), "conn")
+		s.census.add(pid, msg)
+	case *pace:
+		s.census.slow[msg.conn.Id] = msg.slow
+	case *mail.Census:
+		s.census.answer(ctx, msg)
 	case *mail.Peers:
 		s.peers = msg
 		tellChildren(ctx, msg)
@@ -38,6 +47,10 @@ func (s *supervisor) Receive(ctx actor.Context) {
 		tellChildren(ctx, msg)
 	case *supervision.Down:
 		s.open--
+		s.census.remove(msg.Who)
+		if msg.Cause != nil {
+			ctx.Send(ctx.Parent(), &mail.Failed{Kind: "conn"})
+		}
 	default:
 		return
 	}

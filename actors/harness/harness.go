@@ -11,6 +11,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/outlet"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
@@ -25,6 +26,9 @@ type Spec struct {
 	Harness messages.Harness
 	// ChatName goes into the agent's environment.
 	ChatName string
+	// Seats is the actor that lets the agent start, unless MaxAgents run.
+	Seats     *actor.PID
+	MaxAgents int
 }
 
 // Props makes the actor. It reports to its parent, and ends its process on [mail.Drain].
@@ -47,6 +51,12 @@ type harness struct {
 func (h *harness) Receive(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
 	case *actor.Started:
+		ctx.Send(h.spec.Seats, &mail.Seat{Harness: ctx.Self(), Limit: h.spec.MaxAgents})
+	case *mail.Seated:
+		if msg.Err != nil {
+			h.exit(ctx, agent.Exited{Err: msg.Err})
+			return
+		}
 		if err := h.start(supervision.Mailer(ctx)); err != nil {
 			h.exit(ctx, agent.Exited{Err: err})
 			return
@@ -64,9 +74,11 @@ func (h *harness) Receive(ctx actor.Context) {
 	case *outlet.Flushed:
 		h.stdin.Done(msg)
 	case *mail.Drain:
-		if h.process != nil {
-			h.process.Stop()
+		if h.process == nil { // it still waits for its seat
+			h.exit(ctx, agent.Exited{})
+			return
 		}
+		h.process.Stop()
 	case *exited:
 		h.exit(ctx, agent.Exited{Exit: record.Exit{Code: msg.exit.Code, Signal: msg.exit.Signal}, Stderr: msg.stderr})
 		return
@@ -81,6 +93,7 @@ func (h *harness) Receive(ctx actor.Context) {
 
 func (h *harness) read(msg *output) {
 	for line := range bytes.Lines(msg.Data) {
+		line, _ = jsonx.Prune(line) // skipped whole, a request of the agent would never be answered
 		h.translator.Read(bytes.TrimSuffix(line, []byte{'\n'}), &h.out)
 	}
 	if msg.Skipped > 0 {
@@ -115,6 +128,7 @@ func (h *harness) flush(ctx actor.Context) {
 }
 
 func (h *harness) exit(ctx actor.Context, exit agent.Exited) {
+	ctx.Send(h.spec.Seats, &mail.Unseat{Harness: ctx.Self()})
 	h.out.Emit(exit)
 	h.flush(ctx)
 	ctx.Stop(ctx.Self())

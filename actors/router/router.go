@@ -92,6 +92,10 @@ func (r *router) serve(message any) {
 			r.beginWait(msg, request)
 			return
 		}
+		if _, ok := msg.Request.(*messages.GetStatus); ok {
+			r.ctx.Send(r.peers.Root, &mail.Census{Call: msg, Status: r.status()})
+			return
+		}
 		result, err := r.result(msg)
 		r.answer(msg, result, err)
 	}
@@ -122,8 +126,6 @@ func (r *router) result(call *mail.Call) (any, *messages.Error) {
 		return nil, nil
 	case *wire.List:
 		return r.listForACP(request)
-	case *messages.GetStatus:
-		return r.status(), nil
 	case *messages.Shutdown:
 		return messages.ShuttingDown{EndAgents: true, KeptSessions: len(r.rows)}, nil
 	}

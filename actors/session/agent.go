@@ -21,6 +21,7 @@ func (s *session) rules(harnessID string) (messages.Harness, *messages.Error) {
 		settings = s.setup.Settings
 	}
 	_, h, refusal := settings.Resolve(harnessID)
+	s.maxAgents = settings.MaxAgents
 	s.chat.Rules = chat.Rules{
 		StartTimeout: settings.AgentStartTimeout, CancelTimeout: settings.CancelTimeout,
 		IdleTimeout: settings.AgentIdleTimeout, ModelAtStart: config.UsesModel(h),
@@ -60,7 +61,8 @@ func (s *session) startHarness(launch agent.Launch) {
 		return
 	}
 	launch.PrivateDir, launch.MCPServers = s.folder.Dir(), servers
-	s.harness = s.ctx.SpawnPrefix(harness.Props(s.setup, harness.Spec{Launch: launch, Harness: h, ChatName: s.chat.Row.Name}), "harness")
+	spec := harness.Spec{Launch: launch, Harness: h, ChatName: s.chat.Row.Name, Seats: s.ctx.Parent(), MaxAgents: s.maxAgents}
+	s.harness = s.ctx.SpawnPrefix(harness.Props(s.setup, spec), "harness")
 }
 
 // tell gives a command to the harness that it was meant for, if that still runs.
@@ -106,6 +108,7 @@ func (s *session) agentSaid(said *mail.AgentSaid) {
 // harnessDown handles the end of a harness that did not report its process's exit.
 func (s *session) harnessDown(pid *actor.PID) {
 	if pid.Equal(s.harness) {
+		s.ctx.Send(s.ctx.Parent(), &mail.Failed{Kind: "harness"})
 		s.harness = nil
 		s.commit(s.chat.Hear([]agent.Event{agent.Exited{Err: rpcerr.Internal("agent_exited", "the agent was ended because its harness failed")}}))
 		return

@@ -33,6 +33,9 @@ type session struct {
 	// fault is set while the log cannot be read or written.
 	fault *messages.Error
 
+	// maxAgents is the limit as the config last gave it.
+	maxAgents int
+
 	harness *actor.PID
 	// disowned is a harness that is being stopped after a fault. No other starts until it is gone.
 	disowned *actor.PID

@@ -13,7 +13,7 @@ import (
 // SupervisorProps makes the parent of all chats. It answers [mail.Wake], and needs [mail.Peers] first.
 func SupervisorProps(setup *mail.Setup) *actor.Props {
 	return setup.Props(func() actor.Actor {
-		return &supervisor{setup: setup, slots: map[string]*slot{}, ids: map[string]string{}}
+		return &supervisor{setup: setup, slots: map[string]*slot{}, ids: map[string]string{}, seats: seats{}}
 	})
 }
 
@@ -41,6 +41,7 @@ type supervisor struct {
 	ids      map[string]string
 	timers   supervision.Timers
 	draining bool
+	seats    seats
 }
 
 // slot is a chat that is awake, or waits to be replaced.
@@ -66,7 +67,14 @@ func (s *supervisor) Receive(ctx actor.Context) {
 			slot.retiring = true
 			ctx.Poison(slot.pid)
 		}
+	case *mail.Seat:
+		s.seats.grant(ctx, msg)
+	case *mail.Unseat:
+		delete(s.seats, msg.Harness.Id)
+	case *mail.Failed:
+		ctx.Send(ctx.Parent(), msg)
 	case *supervision.Down:
+		delete(s.seats, msg.Who.Id)
 		s.down(ctx, msg)
 	case *supervision.Timeout:
 		if id, _ := msg.Key.(string); s.timers.Due(msg) {
@@ -149,6 +157,7 @@ func (s *supervisor) down(ctx actor.Context, down *supervision.Down) {
 		s.respawn(ctx, id)
 	default:
 		delay, ok := mail.Restarts().Fail(&at.failures, time.Now())
+		ctx.Send(ctx.Parent(), &mail.Failed{Kind: "session"})
 		s.setup.Log.Warn().Str("chat", id).Bool("parked", !ok).Msg("a chat's actor ended unasked")
 		if at.parked = !ok; at.parked {
 			delay = parkedFor

@@ -52,6 +52,7 @@ func (s *session) verdict(verdict *steerqueue.Verdict) {
 
 // steerQueueDown takes up the withdraws that a failed steer queue left unanswered.
 func (s *session) steerQueueDown() {
+	s.ctx.Send(s.ctx.Parent(), &mail.Failed{Kind: "steerqueue"})
 	s.steerQueue = nil
 	for ticket, r := range s.open {
 		edit, ok := r.Request.(*messages.EditQueue)

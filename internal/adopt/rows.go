@@ -86,6 +86,7 @@ type teller struct {
 }
 
 func (t *teller) read(line []byte) {
+	line, _ = jsonx.Prune(line)
 	var r row
 	if jsonx.Unmarshal(line, &r) != nil || r.Sidechain || r.UUID == "" && r.Type != "user" && r.Type != "assistant" {
 		return

@@ -186,6 +186,9 @@ func (c *Chat) exited(exit agent.Exited) {
 	if was.phase == stopping {
 		exit.Reason = was.why
 		c.log(record.KindStopped, exit.Exit)
+	} else if err.Reason() == rpcerr.ReasonTooManyAgents { // no death, so the next try is not delayed
+		c.process.leaves, exit.Reason = messages.StatusIdle, err.Reason()
+		c.log(record.KindStopped, exit.Exit)
 	} else {
 		c.process.leaves = messages.StatusDisconnected
 		exit.Reason = clip(err.Message, errorLength)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,10 +59,21 @@ func (a *app) showStatus(ctx context.Context, _ []string) error {
 	a.Out.Fields(fields(
 		"status", "running", "pid", strconv.Itoa(status.PID), "version", status.Version,
 		"chats", strconv.Itoa(status.Sessions), "live agents", strconv.Itoa(status.LiveAgents),
+		"connections", strconv.Itoa(status.Connections), "slow clients", strconv.Itoa(status.SlowClients), "restarts", restarts(status.Restarts),
 		"harnesses", strings.Join(status.Harnesses, ", "),
 		"listen", status.Listen, "home", a.path(status.Home), "socket", a.path(socket), "log", a.path(filepath.Join(status.Home, logName)),
 	))
 	return nil
+}
+
+func restarts(byKind map[string]int) string {
+	var parts []string
+	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
+		if n := byKind[kind]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%s %d", kind, n))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "none")
 }
 
 func (a *app) listHarnesses(ctx context.Context, _ []string) error {

@@ -30,6 +30,10 @@ type Settings struct {
 	WebSocket WebSocket
 	// WebRoots are where a client with web rights may make chats, besides the folders of existing ones.
 	WebRoots []string
+	// MaxAgents bounds the live agents, and MaxConnections the clients of each listener. Neither has an override.
+	MaxAgents, MaxConnections int
+	// Metrics has the page's listener serve metrics and profiles. It has no override.
+	Metrics bool
 }
 
 // Source is where settings come from.
@@ -88,6 +92,8 @@ func (s Source) defaults() Settings {
 		AgentStartTimeout: 90 * time.Second,
 		CancelTimeout:     10 * time.Second,
 		AgentIdleTimeout:  30 * time.Minute,
+		MaxAgents:         defaultMaxAgents,
+		MaxConnections:    defaultMaxConnections,
 	}
 }
 
@@ -102,6 +108,9 @@ func (s Source) overridden(base Settings) Settings {
 	return Settings{
 		WebSocket:         base.WebSocket,
 		WebRoots:          base.WebRoots,
+		MaxAgents:         base.MaxAgents,
+		MaxConnections:    base.MaxConnections,
+		Metrics:           base.Metrics,
 		Harnesses:         harnesses,
 		DefaultHarness:    cmp.Or(over.DefaultHarness, base.DefaultHarness),
 		PermissionPolicy:  cmp.Or(over.PermissionPolicy, base.PermissionPolicy),

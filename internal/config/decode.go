@@ -60,6 +60,12 @@ func (d *decoder) file(data []byte) {
 			s.WebSocket = d.websocket(f)
 		case "webRoots":
 			s.WebRoots = d.folders(f)
+		case "maxAgents":
+			s.MaxAgents = d.limit(f)
+		case "maxConnections":
+			s.MaxConnections = d.limit(f)
+		case "metrics":
+			s.Metrics = d.flag(f)
 		case "cancelTimeoutMs":
 			s.CancelTimeout = d.milliseconds(f, 1)
 		case "agentIdleTimeoutMs":

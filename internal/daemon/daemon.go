@@ -56,6 +56,7 @@ type root struct {
 	timers   supervision.Timers
 	draining bool
 	failure  error
+	restarts map[string]int
 }
 
 // standing is a child that is replaced when it ends.
@@ -79,6 +80,10 @@ func (r *root) Receive(ctx actor.Context) {
 		r.admit(ctx)
 	case messages.Request:
 		r.serveHost(ctx, msg)
+	case *mail.Failed:
+		r.restarts[msg.Kind]++
+	case *mail.Census:
+		r.addRestarts(ctx, *msg)
 	case *mail.Drain:
 		r.drain(ctx)
 	case *supervision.Down:
@@ -113,7 +118,7 @@ func (r *root) start(ctx actor.Context) {
 		return
 	}
 	setup := r.resources.setup
-	r.guests = map[string]*actor.PID{}
+	r.guests, r.restarts = map[string]*actor.PID{}, noRestarts()
 	r.workflows = standing{name: "workflows", props: workflowindex.Props(setup)}
 	r.sessions = standing{name: "sessions", props: session.SupervisorProps(setup)}
 	r.router = standing{name: "router", props: router.Props(setup)}
@@ -199,6 +204,7 @@ func (r *root) replace(ctx actor.Context, s *standing) {
 		panic(r.failure) // for the host's supervisor
 	}
 	r.resources.setup.Log.Warn().Str("actor", s.name).Msg("a standing actor ended unasked")
+	r.restarts[s.name]++
 	r.timers.Set(ctx, s, delay)
 }
 

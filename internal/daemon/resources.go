@@ -72,7 +72,7 @@ func (r *Resources) serve(report func(any)) {
 		go accept(r.listener, r.setup.Log, report)
 	}
 	if r.web != nil {
-		r.web.Serve(report, nil, log.New(r.setup.Log, "", 0))
+		r.web.Serve(report, r.inside(report), log.New(r.setup.Log, "", 0))
 	}
 }
 

@@ -40,6 +40,7 @@ func Decode(line []byte) Incoming {
 	if line = bytes.TrimSpace(line); len(line) == 0 {
 		return Incoming{}
 	}
+	line, tooDeep := jsonx.Prune(line) // so that the refusal can name the request
 	if err := jsonx.Unmarshal(line, &envelope); err != nil || line[0] != '{' {
 		if json.Valid(line) {
 			return invalid(nil, "a request is one JSON object; batches are not supported")
@@ -56,6 +57,9 @@ func Decode(line []byte) Incoming {
 	}
 	if jsonx.Unmarshal(envelope.Method, &name) != nil || name == "" {
 		return invalid(id, "a request needs a method, as a string")
+	}
+	if tooDeep {
+		return Incoming{ID: id, Err: rpcerr.Refused("message.too_deep", "the request nests arrays and objects more than %d deep, which is the limit", jsonx.MaxDepth)}
 	}
 	method, ok := Lookup(name)
 	if !ok {

@@ -1,0 +1,21 @@
+package session
+
+import (
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+)
+
+// seats holds the ids of the harnesses that may run an agent.
+type seats map[string]bool
+
+func (s seats) grant(ctx actor.Context, seat *mail.Seat) {
+	if len(s) >= seat.Limit {
+		ctx.Send(seat.Harness, &mail.Seated{Err: rpcerr.TooManyAgents(seat.Limit)})
+		return
+	}
+	s[seat.Harness.Id] = true
+	ctx.Watch(seat.Harness)
+	ctx.Send(seat.Harness, &mail.Seated{})
+}

@@ -1,0 +1,45 @@
+package daemon
+
+import (
+	"context"
+	"maps"
+	"net"
+	"net/http"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/metrics"
+	"github.com/acpmux-actors/acpmux-actors/internal/rights"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// noRestarts names every kind of actor, so that its metric exists before its first failure.
+func noRestarts() map[string]int {
+	return map[string]int{"workflows": 0, "sessions": 0, "router": 0, "conns": 0, "session": 0, "steerqueue": 0, "harness": 0, "conn": 0}
+}
+
+func (r *root) addRestarts(ctx actor.Context, census mail.Census) {
+	census.Status.Restarts = maps.Clone(r.restarts)
+	ctx.Send(r.conns.pid, &census)
+}
+
+// inside serves metrics and profiles, if the config asks for them.
+func (r *Resources) inside(report func(any)) http.Handler {
+	if !r.setup.Settings.Metrics {
+		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, `metrics and profiles are off: set "metrics": true in config.json and restart the daemon`, http.StatusNotFound)
+		})
+	}
+	return metrics.Handler(func(ctx context.Context) (*messages.DaemonStatus, error) {
+		ours, theirs := net.Pipe()
+		report(&mail.Accept{Stream: theirs, Origin: rights.Unix})
+		c, err := client.New(ctx, ours, client.Options{Name: "metrics"})
+		if err != nil {
+			return nil, err
+		}
+		defer c.Close()
+		return c.GetStatus(ctx, messages.GetStatus{})
+	})
+}

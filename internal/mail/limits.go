@@ -1,0 +1,41 @@
+package mail
+
+import (
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// Seat asks the supervisor of chats for leave to run a chat's agent, unless Limit others run.
+// It is answered by [Seated]. The seat is kept until the harness sends [Unseat] or ends.
+type Seat struct {
+	Quiet
+	Harness *actor.PID
+	Limit   int
+}
+
+// Seated answers [Seat].
+type Seated struct {
+	Quiet
+	Err *messages.Error
+}
+
+// Unseat gives a seat back before the chat hears of the exit, so that whoever is told of it finds the seat free.
+type Unseat struct {
+	Quiet
+	Harness *actor.PID
+}
+
+// Failed tells the root that an actor of a kind ended unasked.
+type Failed struct {
+	Quiet
+	Kind string
+}
+
+// Census is a status on its way from the router, by the root and the supervisor of connections,
+// to the caller. Each sends on a copy with its own counts.
+type Census struct {
+	Quiet
+	Call   *Call
+	Status messages.DaemonStatus
+}
