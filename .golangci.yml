@@ -81,6 +81,9 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
+        text: time.Sleep
+        path: ^test/yardstick/ # it paces its load by the clock
+      - linters: [forbidigo]
         text: no locks in or between actors
         path-except: ^(actors/|supervision/|messages/|internal/chat/|internal/daemon/|[^/]+\.go$)
 

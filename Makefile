@@ -76,3 +76,17 @@ golangci-lint:
 
 gotestsum:
 	@$(call go-tool,$@,gotest.tools/gotestsum,$(GOTESTSUM_VERSION))
+
+PEER_VERSION := 0.101.0
+
+.PHONY: bench bench-tools
+
+# Linux only. BENCH picks parts of test/yardstick/run, such as BENCH="main cli".
+bench: build bench-tools
+	test/yardstick/run $(BENCH)
+
+bench-tools: acp-tools
+	CGO_ENABLED=0 go build -o .tools/bin/yardstick ./test/yardstick
+	@grep -qs '"version": "$(PEER_VERSION)"' .tools/peer/node_modules/@agentclientprotocol/claude-agent-acp/package.json || \
+		PATH="$(TOOLS)/node/bin:$$PATH" npm install --prefix "$(TOOLS)/peer" --no-save --no-package-lock --no-audit --no-fund \
+			@agentclientprotocol/claude-agent-acp@$(PEER_VERSION)

@@ -1,0 +1,120 @@
+// Package growth measures how the built daemon's costs grow with its load. Each
+// benchmark reports a ratio between two sizes, from one run. It reads /proc, so it needs Linux.
+package growth
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/acpmux-actors/acpmux-actors/client"
+)
+
+var scratch string
+
+func TestMain(m *testing.M) {
+	var err error
+	if scratch, err = os.MkdirTemp("", "growth"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(scratch)
+	m.Run()
+}
+
+var binary = sync.OnceValues(func() (string, error) {
+	path := filepath.Join(scratch, "acpmux-actors")
+	build := exec.Command("go", "build", "-o", path, "../../cmd/acpmux-actors")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%w: %s", err, out)
+	}
+	return path, nil
+})
+
+func newHome(b *testing.B) string {
+	b.Helper()
+	home, err := os.MkdirTemp(scratch, "h")
+	require.NoError(b, err)
+	return home
+}
+
+type daemon struct {
+	b    *testing.B
+	home string
+	cmd  *exec.Cmd
+	// began is just before its process did.
+	began time.Time
+}
+
+// start returns once the daemon listens. Its PATH is empty, so the demo is its only agent.
+func start(b *testing.B, home string) *daemon {
+	b.Helper()
+	path, err := binary()
+	require.NoError(b, err)
+	d := &daemon{b: b, home: home, cmd: exec.Command(path, "daemon", "run", "--ready-fd", "1", "--listen", "127.0.0.1:0")}
+	d.cmd.Env = []string{"ACPMUX_HOME=" + home, "HOME=" + home}
+	ready, err := d.cmd.StdoutPipe()
+	require.NoError(b, err)
+	d.began = time.Now()
+	require.NoError(b, d.cmd.Start())
+	b.Cleanup(d.stop)
+	line, _ := bufio.NewReader(ready).ReadString('\n')
+	require.Contains(b, line, `"ready":true`)
+	return d
+}
+
+func (d *daemon) stop() {
+	_ = d.cmd.Process.Signal(syscall.SIGTERM)
+	_ = d.cmd.Wait()
+}
+
+func (d *daemon) dial(options client.Options) *client.Client {
+	d.b.Helper()
+	c, err := client.Dial(context.Background(), filepath.Join(d.home, "acpmux.sock"), options)
+	require.NoError(d.b, err)
+	d.b.Cleanup(func() { _ = c.Close() })
+	return c
+}
+
+// sum adds up a field of the daemon's status files, such as those of its threads.
+func (d *daemon) sum(pattern, field string) (total float64) {
+	paths, _ := filepath.Glob(fmt.Sprintf("/proc/%d/%s", d.cmd.Process.Pid, pattern))
+	for _, path := range paths {
+		status, _ := os.ReadFile(path)
+		if _, rest, ok := strings.Cut(string(status), "\n"+field+":"); ok {
+			value, _ := strconv.ParseFloat(strings.Fields(rest)[0], 64)
+			total += value
+		}
+	}
+	return total
+}
+
+// medians times the functions in turn, so that a change in the machine's load falls on all alike. They are in milliseconds.
+func medians(rounds int, each ...func()) []float64 {
+	times := make([][]time.Duration, len(each))
+	for range rounds {
+		for i, f := range each {
+			began := time.Now()
+			f()
+			times[i] = append(times[i], time.Since(began))
+		}
+	}
+	var result []float64
+	for _, t := range times {
+		slices.Sort(t)
+		result = append(result, t[len(t)/2].Seconds()*1000)
+	}
+	return result
+}
