@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
@@ -147,11 +147,11 @@ func checkCwd(cwd string) *messages.Error {
 	return nil
 }
 
-var notInNames = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+var notInNames = lazy.Regexp(`[^A-Za-z0-9._-]+`)
 
 // nameLike makes a chat's name from any text, with room for a suffix.
 func nameLike(text string) string {
 	const room = 64
-	name := strings.Trim(notInNames.ReplaceAllString(text, "-"), ".-")
+	name := strings.Trim(notInNames().ReplaceAllString(text, "-"), ".-")
 	return cmp.Or(name[:min(len(name), room)], "chat")
 }

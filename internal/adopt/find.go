@@ -9,18 +9,18 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
 	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-var validID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,127}$`)
+var validID = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9_-]{0,127}$`)
 
 // Find returns a conversation's transcript under Claude Code's config folder, and the folder that it began in.
 func Find(configDir, id string) (path, cwd string, refusal *messages.Error) {
-	if !validID.MatchString(id) {
+	if !validID().MatchString(id) {
 		return "", "", rpcerr.Params("adopt.not_found", "%.200q is not the id of a Claude Code conversation", id)
 	}
 	root := filepath.Join(configDir, "projects")

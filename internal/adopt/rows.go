@@ -1,7 +1,6 @@
 package adopt
 
 import (
-	"regexp"
 	"strings"
 	"time"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/claude"
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -163,24 +163,24 @@ func (t *teller) user(r *row) {
 }
 
 var (
-	interruption = regexp.MustCompile(`^\[Request interrupted by user[^\]]*\]$`)
-	commandName  = regexp.MustCompile(`^(?s:<command-message>.*?</command-message>\s*)?<command-name>(.*?)</command-name>`)
-	commandArgs  = regexp.MustCompile(`(?s)<command-args>(.*)</command-args>`)
-	commandSaid  = regexp.MustCompile(`(?s)^<local-command-std(?:out|err)>(.*)</local-command-std(?:out|err)>$`)
-	delivered    = regexp.MustCompile(`^(?s:\s*<system-reminder>.*?</system-reminder>)*\s*` +
+	interruption = lazy.Regexp(`^\[Request interrupted by user[^\]]*\]$`)
+	commandName  = lazy.Regexp(`^(?s:<command-message>.*?</command-message>\s*)?<command-name>(.*?)</command-name>`)
+	commandArgs  = lazy.Regexp(`(?s)<command-args>(.*)</command-args>`)
+	commandSaid  = lazy.Regexp(`(?s)^<local-command-std(?:out|err)>(.*)</local-command-std(?:out|err)>$`)
+	delivered    = lazy.Regexp(`^(?s:\s*<system-reminder>.*?</system-reminder>)*\s*` +
 		`(Another Claude session sent a message|<cross-session-message|<agent-message|<task-notification>)`)
 )
 
 // typed reads what stands in the person's place: a prompt, an interrupt, a slash command or its output.
 func (t *teller) typed(c content, meta bool) {
 	text := c.text()
-	if interruption.MatchString(text) {
+	if interruption().MatchString(text) {
 		t.end(agent.TurnEnded{StopReason: "cancelled"})
-	} else if output := commandSaid.FindStringSubmatch(text); output != nil {
+	} else if output := commandSaid().FindStringSubmatch(text); output != nil {
 		t.words(record.KindMessageChunk, strings.TrimSpace(output[1]), &t.Said)
 		t.end(agent.TurnEnded{})
-	} else if name := commandName.FindStringSubmatch(text); name != nil {
-		if args := commandArgs.FindStringSubmatch(text); args != nil {
+	} else if name := commandName().FindStringSubmatch(text); name != nil {
+		if args := commandArgs().FindStringSubmatch(text); args != nil {
 			name[1] += " " + args[1]
 		}
 		t.prompt(content{{Type: "text", Text: strings.TrimSpace(name[1])}}, meta, false)
@@ -191,7 +191,7 @@ func (t *teller) typed(c content, meta bool) {
 
 // prompt leaves out Claude Code's notes to the model, unless they deliver another's message.
 func (t *teller) prompt(c content, meta, steer bool) {
-	if meta && !delivered.MatchString(c.text()) {
+	if meta && !delivered().MatchString(c.text()) {
 		return
 	}
 	var blocks []messages.Block

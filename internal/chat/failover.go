@@ -2,10 +2,10 @@ package chat
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -16,7 +16,7 @@ type Fallback struct {
 }
 
 // outOfService matches the errors that another account or provider may not have.
-var outOfService = regexp.MustCompile(`(?is)usage limit|rate[ _]limit|hit your limit|reached your.*limit|limit.*reached your|quota|` +
+var outOfService = lazy.Regexp(`(?is)usage limit|rate[ _]limit|hit your limit|reached your.*limit|limit.*reached your|quota|` +
 	`out of credits|insufficient credits|not logged in|/login|unauthorized|authentication|invalid api key|\b(401|429)\b`)
 
 // failover is a turn's second try. A turn has at most one.
@@ -31,7 +31,7 @@ type failover struct {
 // failOver moves a failed prompt to the fallback, and reports whether it did. died says that the process ended by itself.
 func (c *Chat) failOver(cause *messages.Error, died bool) bool {
 	to, row := c.Rules.Fallback, &c.Row
-	worthIt := outOfService.MatchString(cause.Message) || (died && !c.turn.usedTool)
+	worthIt := outOfService().MatchString(cause.Message) || (died && !c.turn.usedTool)
 	if !worthIt || to.Harness == "" || to.Harness == row.Harness ||
 		c.Current == nil || c.turn.failover != nil || c.cancelling || c.closing != nil || len(c.killers) > 0 {
 		return false

@@ -5,19 +5,19 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
 )
 
 const secretWords = `token|secret|password|credential|auth|key`
 
 var (
-	secretKey = regexp.MustCompile(`(?i)` + secretWords)
+	secretKey = lazy.Regexp(`(?i)` + secretWords)
 	// credential matches the well-known shapes, anywhere in a string.
-	credential = regexp.MustCompile(strings.Join([]string{
+	credential = lazy.Regexp(strings.Join([]string{
 		`\b(sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|xapp|npm|hf|pypi)[-_][\w-]{16,}`,
 		`\b(AKIA|ASIA)[A-Z0-9]{16}`,
 		`\bAIza[\w-]{30,}`,
@@ -28,7 +28,7 @@ var (
 		`(?i:(` + secretWords + `)\w*(=|"\s*:)\s*\S|(authorization|password|secret|token|api[-_]?key):\s*\S)`,
 	}, "|"))
 	// opaque finds what may be a random key. A commit id or a UUID has one case of letters, and so passes.
-	opaque = regexp.MustCompile(`[A-Za-z0-9+_=-]{32,}`)
+	opaque = lazy.Regexp(`[A-Za-z0-9+_=-]{32,}`)
 )
 
 // publicArgs returns a workflow's args, compact and with sorted keys, and their digest.
@@ -56,7 +56,7 @@ func mayHoldSecret(value any) bool {
 	case map[string]any:
 		for key, inner := range v {
 			_, isMap := inner.(map[string]any)
-			if secretKey.MatchString(key) || isMap && strings.EqualFold(key, "env") || mayHoldSecret(key) || mayHoldSecret(inner) {
+			if secretKey().MatchString(key) || isMap && strings.EqualFold(key, "env") || mayHoldSecret(key) || mayHoldSecret(inner) {
 				return true
 			}
 		}
@@ -64,7 +64,7 @@ func mayHoldSecret(value any) bool {
 		return slices.ContainsFunc(v, mayHoldSecret)
 	case string:
 		// Models often pass an object as a string of JSON.
-		return credential.MatchString(v) || slices.ContainsFunc(opaque.FindAllString(v, -1), looksRandom) ||
+		return credential().MatchString(v) || slices.ContainsFunc(opaque().FindAllString(v, -1), looksRandom) ||
 			strings.ContainsRune(v, '{') && mayHoldSecret(lenient[any]([]byte(v)))
 	}
 	return false

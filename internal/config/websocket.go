@@ -3,9 +3,10 @@ package config
 import (
 	"net"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
 )
 
 // ListenOff is the value of [WebSocket.Listen] that serves nothing.
@@ -22,7 +23,7 @@ type WebSocket struct {
 }
 
 // tokenPattern is what fits in both a subprotocol's name and a URL's fragment.
-var tokenPattern = regexp.MustCompile(`^[A-Za-z0-9._~-]+$`)
+var tokenPattern = lazy.Regexp(`^[A-Za-z0-9._~-]+$`)
 
 func (d *decoder) websocket(object field) (w WebSocket) {
 	for name, f := range d.members(object) {
@@ -32,7 +33,7 @@ func (d *decoder) websocket(object field) (w WebSocket) {
 				d.fail(f.key, `must be "off" or a host and port, such as "127.0.0.1:47811"`)
 			}
 		case "token":
-			if w.Token = d.text(f); !tokenPattern.MatchString(w.Token) {
+			if w.Token = d.text(f); !tokenPattern().MatchString(w.Token) {
 				d.fail(f.key, "must be letters, digits and any of . _ ~ -")
 			}
 		case "allowedHosts":

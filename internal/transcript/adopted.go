@@ -2,11 +2,11 @@ package transcript
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -14,8 +14,8 @@ var (
 	reminderTags  = []string{"system-reminder", "local-command-caveat", "user-prompt-submit-hook"}
 	envelopeTags  = []string{"cross-session-message", "agent-message"}
 	introductions = []string{"Another Claude session sent a message:", "Another Claude session sent a message while you were working:"}
-	attribute     = regexp.MustCompile(`^([\pL\p{Nd}_:.\-]+)="([^"]*)"`)
-	entity        = regexp.MustCompile(`&(?:lt|gt|quot|apos|amp|#[0-9]+|#x[0-9a-fA-F]+);`)
+	attribute     = lazy.Regexp(`^([\pL\p{Nd}_:.\-]+)="([^"]*)"`)
+	entity        = lazy.Regexp(`&(?:lt|gt|quot|apos|amp|#[0-9]+|#x[0-9a-fA-F]+);`)
 	namedEntities = map[string]string{"&lt;": "<", "&gt;": ">", "&quot;": `"`, "&apos;": "'", "&amp;": "&"}
 )
 
@@ -95,7 +95,7 @@ func openEnvelope(text string) (from, body string, ok bool) {
 		values := map[string]string{}
 		for startsWithSpace(rest) {
 			rest = trimStart(rest)
-			m := attribute.FindStringSubmatch(rest)
+			m := attribute().FindStringSubmatch(rest)
 			if m == nil {
 				return "", "", false
 			}
@@ -111,7 +111,7 @@ func openEnvelope(text string) (from, body string, ok bool) {
 
 // decoded replaces XML's entities in one pass, and trims.
 func decoded(text string) string {
-	return strings.TrimSpace(entity.ReplaceAllStringFunc(text, func(e string) string {
+	return strings.TrimSpace(entity().ReplaceAllStringFunc(text, func(e string) string {
 		if s, ok := namedEntities[e]; ok {
 			return s
 		}

@@ -1,11 +1,12 @@
 package transcript
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
 )
 
 const (
@@ -16,9 +17,9 @@ const (
 )
 
 var (
-	bracketLead = regexp.MustCompile(`^\[(` + bracketWord + `(?: ` + bracketWord + `){0,3})\]`)
-	fromLead    = regexp.MustCompile(`^From ` + word + `:`)
-	arrowLead   = regexp.MustCompile(`^` + word + `[ \t]*(?:->|→)[ \t]*` + word + `:`)
+	bracketLead = lazy.Regexp(`^\[(` + bracketWord + `(?: ` + bracketWord + `){0,3})\]`)
+	fromLead    = lazy.Regexp(`^From ` + word + `:`)
+	arrowLead   = lazy.Regexp(`^` + word + `[ \t]*(?:->|→)[ \t]*` + word + `:`)
 	// notSenders are put in brackets by the agents' own tools.
 	notSenders = []string{"Request interrupted", "Subagent hand-back", "cmux agent message"}
 )
@@ -29,11 +30,11 @@ type lead struct{ name, to, body string }
 func leadOf(text string) (lead, bool) {
 	var l lead
 	var opening string
-	if m := bracketLead.FindStringSubmatch(text); m != nil && bracketName(m[1]) {
+	if m := bracketLead().FindStringSubmatch(text); m != nil && bracketName(m[1]) {
 		opening, l.name = m[0], m[1]
-	} else if m := fromLead.FindStringSubmatch(text); m != nil && agentLike(m[1]) {
+	} else if m := fromLead().FindStringSubmatch(text); m != nil && agentLike(m[1]) {
 		opening, l.name = m[0], m[1]
-	} else if m := arrowLead.FindStringSubmatch(text); m != nil && !strings.HasSuffix(m[1], "-") && m[2][0] != '-' && m[2][0] != '/' {
+	} else if m := arrowLead().FindStringSubmatch(text); m != nil && !strings.HasSuffix(m[1], "-") && m[2][0] != '-' && m[2][0] != '/' {
 		opening, l.name, l.to = m[0], m[1], m[2]
 	} else {
 		return lead{}, false

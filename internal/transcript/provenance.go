@@ -2,17 +2,17 @@ package transcript
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 var (
-	messageOpening = regexp.MustCompile(`^\[cmux agent message(?: \(\d+ of \d+\))?\] from `)
-	digestHeader   = regexp.MustCompile(`^\[agent message (\d+) of (\d+)\] from `)
+	messageOpening = lazy.Regexp(`^\[cmux agent message(?: \(\d+ of \d+\))?\] from `)
+	digestHeader   = lazy.Regexp(`^\[agent message (\d+) of (\d+)\] from `)
 )
 
 // fields is a JSON object that others wrote, in which a value of the wrong type counts as missing.
@@ -74,7 +74,7 @@ func (f fields) read(text string, ctx Context) []messages.Part {
 // opened takes an agent message out of its envelope.
 func (f fields) opened(text string) string {
 	id := f.text("msgId")
-	if f.text("kind") != "agent_message" || id == "" || !messageOpening.MatchString(text) {
+	if f.text("kind") != "agent_message" || id == "" || !messageOpening().MatchString(text) {
 		return text
 	}
 	inner, closed := strings.CutSuffix(text, "\n--- end of message "+id+" ---")
@@ -122,7 +122,7 @@ func splitDigest(text string) []messages.Part {
 	start, at := 0, 0
 	for line := range strings.Lines(text) {
 		at += len(line)
-		if m := digestHeader.FindStringSubmatch(line); m != nil {
+		if m := digestHeader().FindStringSubmatch(line); m != nil {
 			i, _ := strconv.Atoi(m[1])
 			from, n := strings.TrimSpace(line[len(m[0]):]), strings.TrimLeft(m[2], "0")
 			if from != "" && i == len(parts)+1 && (i == 1 || n == total) {

@@ -1,10 +1,10 @@
 package transcript
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -26,7 +26,7 @@ const (
 var (
 	contextTags = []string{"system-reminder", "in-app-browser-context", "environment_context", "ide_selection", "ide_opened_file"}
 	// markdownMark opens a heading, a list item or a quote.
-	markdownMark = regexp.MustCompile(`^(?:#{1,6}|[ \t]*(?:[-*+]|[0-9]+\.)|>) `)
+	markdownMark = lazy.Regexp(`^(?:#{1,6}|[ \t]*(?:[-*+]|[0-9]+\.)|>) `)
 )
 
 // ReadToolResult takes what a tool said out of the JSON that carried it. What a shell printed is left as it is.
@@ -75,7 +75,7 @@ func looksLikeMarkdown(text string) bool {
 	}
 	for line := range strings.Lines(text) {
 		line = trimEnd(line)
-		mark := markdownMark.FindString(line)
+		mark := markdownMark().FindString(line)
 		if mark != "" && !startsWithSpace(line[len(mark):]) || strings.HasPrefix(line, "```") ||
 			len(line) > 1 && line[0] == '|' && line[len(line)-1] == '|' {
 			return true

@@ -2,12 +2,12 @@ package wire
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
 	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -15,7 +15,7 @@ import (
 // maxWord bounds ids and other short values, in bytes.
 const maxWord = 256
 
-var namePattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._-]{0,79}$`)
+var namePattern = lazy.Regexp(`^[A-Za-z0-9_][A-Za-z0-9._-]{0,79}$`)
 
 // validate refuses what is wrong with a request whatever the state of the daemon.
 func validate(request messages.Request) *messages.Error {
@@ -123,7 +123,7 @@ func oneOf[T ~string](field string, values []T, allowed ...T) *messages.Error {
 }
 
 func checkName(name string) *messages.Error {
-	if !namePattern.MatchString(name) {
+	if !namePattern().MatchString(name) {
 		return rpcerr.Params("bad_name", "%.100q is not a chat name: use 1 to 80 letters, digits, dots, dashes and underscores, and begin with no dot or dash", name)
 	}
 	return nil

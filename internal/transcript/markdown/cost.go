@@ -1,8 +1,9 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
 )
 
 const (
@@ -15,7 +16,7 @@ const (
 )
 
 // item opens a list item, and so a new paragraph.
-var item = regexp.MustCompile(`^[-*+] \S`)
+var item = lazy.Regexp(`^[-*+] \S`)
 
 // affordable estimates the work that goldmark does in time quadratic in a paragraph:
 // pairing marks, looking for the ends of links, and filling in a table's missing cells.
@@ -29,7 +30,7 @@ func affordable(source string) bool {
 			marks, links, columns = 0, 0, 0
 			continue
 		}
-		if item.MatchString(line) {
+		if item().MatchString(line) {
 			marks, links = 0, 0
 		}
 		// The marks of a rule, or a row of numbers, nest nothing.

@@ -5,7 +5,6 @@ import (
 	"bufio"
 	"bytes"
 	"html"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -35,7 +35,7 @@ var (
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 	)), goldmark.WithExtensions(extension.GFM)).Parser()
 
-	safeAddress = regexp.MustCompile(`^(?i:https?://|mailto:)[^\x00-\x1f\x7f]+$`)
+	safeAddress = lazy.Regexp(`^(?i:https?://|mailto:)[^\x00-\x1f\x7f]+$`)
 
 	containers = map[ast.NodeKind]string{
 		ast.KindParagraph: "p", ast.KindTextBlock: "p", ast.KindBlockquote: "quote", ast.KindListItem: "li", ast.KindThematicBreak: "hr",
@@ -141,7 +141,7 @@ func (c *converter) link(address string, label []messages.Node) messages.Node {
 	if label == nil {
 		label = []messages.Node{{Type: "text", Text: address}}
 	}
-	if c.addressBytes -= len(address); !safeAddress.MatchString(address) {
+	if c.addressBytes -= len(address); !safeAddress().MatchString(address) {
 		address = ""
 	}
 	return messages.Node{Type: "link", Href: address, Children: label}
