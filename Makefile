@@ -11,7 +11,7 @@ TOOLS := $(CURDIR)/.tools
 go-tool = go version -m "$(TOOLS)/bin/$(1)" 2>/dev/null | grep -q '^.mod.*[[:space:]]$(3)[[:space:]]' || \
 	{ echo "installing $(1) $(3)"; GOBIN="$(TOOLS)/bin" go install $(2)@$(3); }
 
-.PHONY: build test lint page page-lint page-tools claude chromium node acp-tools golangci-lint gotestsum
+.PHONY: build test soak lint page page-lint page-tools claude chromium node acp-tools golangci-lint gotestsum
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/acpmux-actors
@@ -19,6 +19,12 @@ build:
 test: lint claude chromium acp-tools gotestsum
 	.tools/bin/gotestsum --jsonfile .tools/tests.json -- -race -count=1 -timeout 20m ./...
 	@if grep '"Action":"skip".*"Test":' .tools/tests.json; then echo "a skipped test is a failure here"; exit 1; fi
+
+# SEED=0 picks one. SOAK takes other flags of test/chaos.
+SEED ?= 0
+SOAK ?= -faults 10000 -chats 200 -pace 5ms
+soak: $(if $(findstring -claude,$(SOAK)),claude)
+	go test ./test/chaos -run TestChaos -v -count=1 -timeout 1h -limit 0 -seed $(SEED) $(SOAK)
 
 lint: golangci-lint page-lint
 	.tools/bin/golangci-lint run --allow-parallel-runners ./...

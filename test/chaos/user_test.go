@@ -1,0 +1,241 @@
+package chaos
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// The kinds of client. Only a restless one hangs up, or has its conn struck. The calm one works in the spared chats.
+const (
+	restless = "restless"
+	steady   = "steady"
+	calm     = "calm"
+)
+
+// user is a client that works in some chats at random.
+type user struct {
+	*world
+	name, kind string
+	number     int
+	dice       *rand.Rand
+	chats      []string
+
+	client   *client.Client
+	attached map[string]bool
+	prompts  int
+	open     []sent
+
+	mu   sync.Mutex
+	seen map[string][]Digest
+}
+
+// sent is a prompt that has no answer yet.
+type sent struct {
+	messages.Prompt
+	*client.Pending
+}
+
+func pick[T any](dice *rand.Rand, items ...T) T { return items[dice.IntN(len(items))] }
+
+func (u *user) onEvent(event messages.Event) {
+	switch e := event.(type) {
+	case *messages.PromptAccepted:
+		u.accepted.Add(e.PromptID)
+	case *messages.Record:
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		u.seen[e.SessionID] = append(u.seen[e.SessionID], DigestOf(e))
+	}
+}
+
+func (u *user) hangUp() {
+	if u.client != nil {
+		_ = u.client.Close()
+		<-u.client.Done()
+		u.client = nil
+	}
+}
+
+// join connects if need be, and follows a chat from the last record seen.
+func (u *user) join(ctx context.Context, chat string) (err error) {
+	if u.client == nil {
+		if u.client, err = u.dial(u.name, u.onEvent); err != nil {
+			return err
+		}
+		u.attached = map[string]bool{}
+	}
+	if u.attached[chat] {
+		return nil
+	}
+	u.mu.Lock()
+	var after int64
+	if seen := u.seen[chat]; len(seen) > 0 {
+		after = seen[len(seen)-1].Seq
+	}
+	u.mu.Unlock()
+	_, err = u.client.Attach(ctx, messages.Attach{SessionID: chat, EventStream: true, ReplayAfter: &after})
+	u.attached[chat] = err == nil
+	return err
+}
+
+// step does one thing. It fails only if the daemon leaves the user waiting.
+func (u *user) step() error {
+	ctx, cancel := context.WithTimeout(u.t.Context(), *patience)
+	defer cancel()
+	chat := pick(u.dice, u.chats...)
+	err := u.act(ctx, chat)
+	if errors.Is(err, client.ErrClosed) {
+		u.hangUp()
+	} else if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("%s got no reply in chat %s: %w", u.name, chat, err)
+	}
+	return nil
+}
+
+func (u *user) act(ctx context.Context, chat string) error {
+	if err := u.resend(ctx); err != nil {
+		return err
+	}
+	if err := u.join(ctx, chat); err != nil {
+		return err
+	}
+	info, err := u.client.GetInfo(ctx, messages.GetInfo{SessionID: chat})
+	if err != nil {
+		return err
+	}
+	switch roll := u.dice.IntN(1000); {
+	case roll < 15 && u.kind == restless:
+		u.hangUp()
+		return nil
+	case roll >= 15 && roll < 17 && !*claude:
+		return u.stall(ctx, chat)
+	case roll >= 20 && roll < 50:
+		_, err = u.client.Start(ctx, pick[messages.Request](u.dice,
+			messages.ListChats{}, messages.WatchChats{}, messages.ListWorkflows{Subscribe: true}, messages.ReadTranscript{SessionID: chat}))
+		return err
+	}
+	switch request := u.choose(info).(type) {
+	case nil:
+	case messages.Prompt:
+		err = u.send(ctx, request)
+	default:
+		_, err = u.client.Start(ctx, request)
+	}
+	return err
+}
+
+// choose picks something that makes sense in the chat as it was a moment ago.
+func (u *user) choose(info *messages.Detail) messages.Request {
+	chat, roll := info.SessionID, u.dice.IntN(100)
+	edit := func(op, id string) messages.Request { return messages.EditQueue{SessionID: chat, Op: op, PromptID: id} }
+	switch {
+	case len(info.Pending) > 0 && roll < 70:
+		p := info.Pending[0]
+		return messages.RespondPermission{SessionID: chat, PermissionID: p.PermissionID, OptionID: pick(u.dice, p.Request.Options...).OptionID}
+	case len(info.Steers) > 0 && roll < 50:
+		return edit(pick(u.dice, messages.OpWithdraw, messages.OpWithdraw, messages.OpSendNow), pick(u.dice, info.Steers...).PromptID)
+	case info.QueuePaused && roll < 60:
+		return edit(messages.OpResume, "")
+	case len(info.Queue) > 0 && roll < 25:
+		id := pick(u.dice, info.Queue...).PromptID
+		return pick(u.dice, edit(messages.OpSendNow, id), edit(messages.OpInterrupt, id), messages.Request(messages.RemoveQueued{SessionID: chat, PromptID: id}))
+	case info.Turn != nil && roll >= 88:
+		return messages.Cancel{SessionID: chat}
+	case len(info.Queue)+len(info.Steers) > 4:
+		return nil
+	}
+	scripts := []string{"SAY hello", "SAY hello", "SLEEP 0.2", "SLEEP 1", "SLOW 1", "BASH touch file", "HANG"}
+	if !*claude {
+		scripts = append(scripts, "COUNT 30", "AGENT 0.2", "WORKFLOW short secs=1", "WORKFLOW long secs=3600")
+	}
+	return u.prompt(chat, pick(u.dice, scripts...), info.Turn != nil && u.dice.IntN(3) > 0)
+}
+
+func (u *user) prompt(chat, script string, steer bool) messages.Prompt {
+	u.prompts++
+	id := fmt.Sprintf("prompt-%d-%d-id", u.number, u.prompts)
+	return messages.Prompt{SessionID: chat, Blocks: messages.Text(id + " " + script), Options: messages.PromptOptions{PromptID: id, Steer: steer}}
+}
+
+func (u *user) send(ctx context.Context, prompt messages.Prompt) error {
+	pending, err := u.client.Start(ctx, prompt)
+	if err == nil {
+		u.open = append(u.open, sent{prompt, pending})
+	}
+	return err
+}
+
+// stall stops reading for a while, under more output than the daemon keeps for a client.
+func (u *user) stall(ctx context.Context, chat string) error {
+	newest, _ := u.newest.Load(u.name)
+	l := newest.(*line)
+	l.reading.Lock()
+	time.AfterFunc(time.Duration(u.dice.IntN(2000))*time.Millisecond, l.reading.Unlock)
+	return u.send(ctx, u.prompt(chat, "FLOOD 1500000", false))
+}
+
+// answered notes the answers that have come, and returns most of the prompts whose fate it did not learn.
+func (u *user) answered() (again []messages.Prompt) {
+	u.open = slices.DeleteFunc(u.open, func(s sent) bool {
+		select {
+		case <-s.Done():
+		default:
+			return false
+		}
+		var result messages.PromptResult
+		err := s.Wait(context.Background(), &result)
+		refusal, _ := errors.AsType[*messages.Error](err)
+		if err == nil {
+			u.told.Add(Told{s.Options.PromptID, result.StopReason})
+		} else if (refusal == nil || refusal.Retryable()) && u.dice.IntN(4) > 0 {
+			again = append(again, s.Prompt)
+		}
+		return true
+	})
+	return again
+}
+
+func (u *user) resend(ctx context.Context) error {
+	for _, prompt := range u.answered() {
+		prompt.Options.Resend = true
+		if err := u.join(ctx, prompt.SessionID); err != nil {
+			return err
+		}
+		if err := u.send(ctx, prompt); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// calmStep runs a turn in a spared chat, where nothing may go wrong.
+func (u *user) calmStep() {
+	u.lull.Lock()
+	defer u.lull.Unlock()
+	ctx, cancel := context.WithTimeout(u.t.Context(), *patience)
+	defer cancel()
+	chat := pick(u.dice, u.chats...)
+	prompt := u.prompt(chat, "SAY calm", false)
+	err := u.join(ctx, chat)
+	if err == nil {
+		_, err = u.client.ListWorkflows(ctx, messages.ListWorkflows{})
+	}
+	if err == nil {
+		var result *messages.PromptResult
+		if result, err = u.client.Prompt(ctx, prompt); err == nil && result.StopReason != "end_turn" {
+			err = fmt.Errorf("the turn ended as %s", result.StopReason)
+		}
+	}
+	if err != nil {
+		u.calmErrors.Add(fmt.Sprintf("%s in chat %s: %v", prompt.Options.PromptID, chat, err))
+		u.hangUp()
+	}
+}
