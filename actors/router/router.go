@@ -37,7 +37,7 @@ type router struct {
 	timers supervision.Timers
 	*index
 
-	// unsure are the chats whose rows are awaited after a start. Until then requests are postponed.
+	// unsure are the chats whose rows are awaited after a start. The requests that need them are postponed.
 	unsure    map[string]bool
 	postponed []any
 
@@ -78,12 +78,15 @@ func (r *router) Receive(ctx actor.Context) {
 }
 
 func (r *router) serve(message any) {
-	if len(r.unsure) > 0 {
+	if r.mustWait(message) {
 		r.postponed = append(r.postponed, message)
 		return
 	}
 	switch msg := message.(type) {
 	case *mail.Claim:
+		if msg.Name == "" && r.unsure[msg.ID] { // its name is held until it publishes
+			return
+		}
 		if name, err := r.claim(msg); msg.Name != "" {
 			r.ctx.Send(msg.From, &mail.Claimed{Name: name, Err: err})
 		}

@@ -1,11 +1,14 @@
 package router
 
 import (
+	"runtime"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/store"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -38,20 +41,18 @@ func (r *router) scan() {
 	if err != nil {
 		r.setup.Log.Error().Err(err).Msg("the stored chats cannot be listed")
 	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return r.rows[id] != nil })
 	var rows []*messages.Summary
-	for _, id := range ids {
-		if r.rows[id] != nil {
+	for i, stored := range readRows(r.setup.Store, ids) {
+		if stored.current {
+			rows = append(rows, stored.row)
 			continue
 		}
-		var state chat.State
-		_, data, current := r.setup.Store.Chat(id).LoadCheckpoint()
-		if current && jsonx.Unmarshal(data, &state) == nil && state.Row.SessionID == id && state.Settled() {
-			row := state.Summary()
-			rows = append(rows, &row)
-		} else {
-			r.unsure[id] = true
-			r.ctx.Send(r.peers.Sessions, &mail.Wake{ID: id})
+		if stored.row != nil && r.owners[stored.row.Name] == "" { // so that no new chat takes its name meanwhile
+			r.owners[stored.row.Name], r.claims[ids[i]] = ids[i], stored.row.Name
 		}
+		r.unsure[ids[i]] = true
+		r.ctx.Send(r.peers.Sessions, &mail.Wake{ID: ids[i]})
 	}
 	r.fill(rows)
 	if len(r.unsure) == 0 {
@@ -61,9 +62,28 @@ func (r *router) scan() {
 	}
 }
 
+// mustWait reports whether a request needs rows that have not come yet. Lists lose
+// patience, but a chat that is slow to replay is never said not to exist.
+func (r *router) mustWait(message any) bool {
+	if len(r.unsure) == 0 || r.timers.Running(patienceOver{}) {
+		return len(r.unsure) > 0
+	}
+	unlisted := func(ref string) bool { return ref != "" && r.rows[ref] == nil && r.rows[r.owners[ref]] == nil }
+	if call, ok := message.(*mail.Call); ok {
+		switch request := call.Request.(type) {
+		case *mail.Resolve:
+			return unlisted(request.Ref)
+		case *messages.Wait:
+			return slices.ContainsFunc(request.Sessions, unlisted)
+		}
+	}
+	return false
+}
+
 func (r *router) sure(id string) {
 	if r.unsure[id] {
-		if delete(r.unsure, id); len(r.unsure) == 0 {
+		r.unclaim(id) // it has published the name that it has now
+		if delete(r.unsure, id); len(r.unsure) == 0 || !r.timers.Running(patienceOver{}) {
 			r.open()
 		}
 	}
@@ -71,10 +91,33 @@ func (r *router) sure(id string) {
 
 func (r *router) open() {
 	r.timers.Clear(patienceOver{})
-	clear(r.unsure)
 	postponed := r.postponed
 	r.postponed = nil
 	for _, message := range postponed {
 		r.serve(message)
 	}
+}
+
+// storedRow is what a checkpoint says, if there is one. It is current if the chat need not be woken.
+type storedRow struct {
+	row     *messages.Summary
+	current bool
+}
+
+// readRows uses every core, since it is most of a start with many chats.
+func readRows(chats store.Store, ids []string) []storedRow {
+	rows, workers := make([]storedRow, len(ids)), runtime.GOMAXPROCS(0)
+	var reading sync.WaitGroup
+	for first := range workers {
+		reading.Go(func() {
+			for i := first; i < len(ids); i += workers {
+				_, data, current := chats.Chat(ids[i]).LoadCheckpoint()
+				if row, settled, ok := chat.RowIn(data); ok && row.SessionID == ids[i] {
+					rows[i] = storedRow{&row, current && settled}
+				}
+			}
+		})
+	}
+	reading.Wait()
+	return rows
 }

@@ -7,7 +7,9 @@ import "runtime/debug"
 const Number = "0.1.0"
 
 // Capabilities lists the protocol capability ids served, the base first.
-func Capabilities() []string { return []string{"acpmux-v1", "queue-edit-v1", "workflows-index-v1", "mcp-reconnect-v1"} }
+func Capabilities() []string {
+	return []string{"acpmux-v1", "queue-edit-v1", "workflows-index-v1", "mcp-reconnect-v1"}
+}
 
 // Build identifies the source the binary was made from, as far as Go recorded it.
 func Build() string {
