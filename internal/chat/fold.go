@@ -29,7 +29,7 @@ func (s *State) reads(kind string) bool {
 	switch kind {
 	case record.KindMessageChunk:
 		return len(s.Row.Preview) < previewLength || utf8.RuneCountInString(s.Row.Preview) < previewLength
-	case record.KindUsage, record.KindConfigOptions, record.KindSessionInfo:
+	case record.KindUsage, record.KindConfigOptions, record.KindSessionInfo, record.KindSubagentSpawned, record.KindSubagentState:
 		return true
 	}
 	return false
@@ -40,6 +40,10 @@ func (s *State) applyUpdate(seq, at int64, u *record.Update) {
 	s.countAhead()
 	if s.Row.Turn != nil {
 		s.Row.HeardAt = at
+	}
+	if u.Kind == record.KindSubagentSpawned || u.Kind == record.KindSubagentState {
+		s.applySubagents(u.Subagents())
+		return
 	}
 	if u.Subagent != "" || !s.reads(u.Kind) {
 		return

@@ -42,6 +42,8 @@ type State struct {
 	Steers  []record.Message             `json:"steers,omitempty"`
 	Context *messages.ContextBreakdown   `json:"context,omitzero"`
 	Pending []messages.PendingPermission `json:"pending,omitempty"`
+	// Spawned maps each subagent that has no logged end to its parent, so that a crash leaves none running.
+	Spawned map[string]*string `json:"spawned,omitempty"`
 	// Endings are those of the latest prompts, oldest first.
 	Endings []Ending `json:"endings,omitempty"`
 

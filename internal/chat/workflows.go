@@ -64,10 +64,33 @@ func latest(old, news *messages.Work) messages.Work {
 	}
 }
 
-// disconnectSubagents ends what ran in a process that is gone.
+// applySubagents leaves out those of a transcript, which run in no process of ours.
+func (s *State) applySubagents(events []record.Subagent) {
+	for i := range events {
+		switch event := &events[i]; {
+		case event.State != "" && event.State != messages.WorkRunning:
+			delete(s.Spawned, event.ID)
+		case event.ID != "" && s.Source == nil && len(s.Spawned) < maxSubagents:
+			if s.Spawned == nil {
+				s.Spawned = map[string]*string{}
+			}
+			s.Spawned[event.ID] = cmp.Or(s.Spawned[event.ID], event.Parent)
+		}
+	}
+	if len(s.Spawned) == 0 {
+		s.Spawned = nil
+	}
+}
+
+// disconnectSubagents ends what ran in a process that is gone, in this life of the chat or an earlier one.
 func (c *Chat) disconnectSubagents() {
-	for _, id := range slices.Sorted(maps.Keys(c.subagents)) {
-		event := record.Subagent{ID: id, Parent: c.subagents[id].parent, Work: messages.Work{State: messages.WorkDisconnected}}
+	parents := map[string]*string{}
+	maps.Copy(parents, c.Spawned)
+	for id, s := range c.subagents {
+		parents[id] = s.parent
+	}
+	for _, id := range slices.Sorted(maps.Keys(parents)) {
+		event := record.Subagent{ID: id, Parent: parents[id], Work: messages.Work{State: messages.WorkDisconnected}}
 		c.logUpdate(new(event.Update(record.KindSubagentState)))
 	}
 }

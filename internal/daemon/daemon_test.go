@@ -29,6 +29,7 @@ type tree struct {
 	// fault sees each message before its actor does. It may panic, or swallow the message by returning true.
 	fault   atomic.Pointer[func(self *actor.PID, message any) bool]
 	root    *actor.RootContext
+	daemon  *acpmux.Daemon
 	notices atomic.Int64
 }
 
@@ -50,6 +51,7 @@ func withTree(t *testing.T, test func(*tree)) {
 		d, err := acpmux.Spawn(tr.root, config, zerolog.Nop())
 		require.NoError(t, err)
 		defer func() { assert.NoError(t, d.Stop(context.Background())) }()
+		tr.daemon = d
 		tr.Client, err = d.Connect(t.Context(), client.Options{OnEvent: func(event messages.Event) {
 			if _, ok := event.(*messages.WorkflowsChanged); ok {
 				tr.notices.Add(1)
@@ -239,6 +241,10 @@ func TestTheEndOfAHarnessOrOfItsChatDisconnectsItsWorkflows(t *testing.T) {
 				row := t.workflows()[0]
 				assert.Equal(t, messages.WorkDisconnected, row.State)
 				assert.NotZero(t, row.EndedAt)
+				var ends messages.Page
+				t.do(messages.ReadEvents{SessionID: chat, Paging: messages.Paging{Kinds: []string{"subagent_state_update"}}}, &ends)
+				require.Len(t, ends.Events, 1, "the log says so too")
+				assert.Contains(t, string(ends.Events[0].Msg), messages.WorkDisconnected)
 				t.do(prompt("SAY hi"), nil)
 			})
 		})
