@@ -24,6 +24,7 @@ type supervisor struct {
 func (s *supervisor) Receive(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
 	case *mail.Accept:
+		defer ctx.Send(ctx.Parent(), &mail.Taken{By: ctx.Self()})
 		if s.draining {
 			_ = msg.Stream.Close()
 			return

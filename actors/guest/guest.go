@@ -117,6 +117,7 @@ func read(stream io.Reader, report func(any)) {
 
 func (g *guest) ask(ctx actor.Context, request messages.Request) {
 	id := g.pending.Add(request)
+	ctx.Send(ctx.Parent(), &mail.Taken{By: ctx.Self()})
 	line, err := wire.AppendRequest(nil, id, request)
 	switch {
 	case err != nil:

@@ -53,6 +53,7 @@ type root struct {
 	guests                             map[string]*actor.PID
 	// arrivals are connections that came while a standing actor was being replaced.
 	arrivals []*mail.Accept
+	handed   handovers
 	timers   supervision.Timers
 	draining bool
 	failure  error
@@ -80,6 +81,8 @@ func (r *root) Receive(ctx actor.Context) {
 		r.admit(ctx)
 	case messages.Request:
 		r.serveHost(ctx, msg)
+	case *mail.Taken:
+		r.handed.taken(msg)
 	case *mail.Failed:
 		r.restarts[msg.Kind]++
 	case *mail.Census:
@@ -153,7 +156,7 @@ func (r *root) admit(ctx actor.Context) {
 		if r.draining {
 			_ = arrival.Stream.Close()
 		} else {
-			ctx.Send(r.conns.pid, arrival)
+			r.handed.send(ctx, r.conns.pid, arrival, func() { _ = arrival.Stream.Close() })
 		}
 	}
 	r.arrivals = nil
@@ -174,10 +177,11 @@ func (r *root) serveHost(ctx actor.Context, request messages.Request) {
 	if guest.Lasting(sender) {
 		r.guests[key] = pid
 	}
-	ctx.Send(pid, &guest.Ask{Request: request})
+	r.handed.send(ctx, pid, &guest.Ask{Request: request}, func() { guest.Refuse(ctx, sender, request, rpcerr.Closed()) })
 }
 
 func (r *root) down(ctx actor.Context, down *supervision.Down) {
+	r.handed.down(down.Who)
 	for key, pid := range r.guests {
 		if pid.Equal(down.Who) {
 			delete(r.guests, key)

@@ -36,6 +36,12 @@ type Accept struct {
 	ProvesApp func(token string) bool
 }
 
+// Taken tells the root that a child now answers for the oldest connection or request that it was handed.
+type Taken struct {
+	Quiet
+	By *actor.PID
+}
+
 // Call is a client's request to a chat or to the router.
 type Call struct {
 	Quiet
