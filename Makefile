@@ -26,6 +26,16 @@ SOAK ?= -faults 10000 -chats 200 -pace 5ms
 soak: $(if $(findstring -claude,$(SOAK)),claude)
 	go test ./test/chaos -run TestChaos -v -count=1 -timeout 1h -limit 0 -seed $(SEED) $(SOAK)
 
+FUZZTIME ?= 20s
+
+# Go fuzzes one target at a time.
+.PHONY: fuzz
+fuzz:
+	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' internal | while IFS=': ' read -r file _ target; do \
+		echo "$$target in $${file%/*}"; \
+		go test "./$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s -parallel 1 || exit 1; \
+	done
+
 lint: golangci-lint page-lint
 	.tools/bin/golangci-lint run --allow-parallel-runners ./...
 	GOOS=darwin go vet ./...
