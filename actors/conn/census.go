@@ -8,6 +8,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/lines"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/rights"
@@ -93,16 +94,25 @@ func (c *conn) reportPace() {
 
 // turnAway refuses the first request, since clients show no error that answers none, and closes the stream.
 func turnAway(stream io.ReadWriteCloser, refusal *messages.Error) {
-	const patience, longest = time.Second, 64 << 10
+	const patience = 2 * time.Second
 	defer stream.Close()
-	defer time.AfterFunc(patience, func() { _ = stream.Close() }).Stop()
-	batch, _ := lines.NewReader(stream, longest).Next()
-	id := wire.Null()
-	for line := range bytes.Lines(batch.Data) {
-		if in := wire.Decode(line); in.ID != nil {
-			id = in.ID
-			break
-		}
+	defer time.AfterFunc(2*patience, func() { _ = stream.Close() }).Stop()
+	id, first := wire.Null(), make(chan jsonx.Raw, 1)
+	go func() { first <- firstID(stream) }()
+	select {
+	case id = <-first:
+	case <-time.After(patience):
 	}
 	_, _ = stream.Write(wire.AppendReply(nil, id, nil, refusal))
+}
+
+func firstID(stream io.Reader) jsonx.Raw {
+	const longest = 64 << 10
+	batch, _ := lines.NewReader(stream, longest).Next()
+	for line := range bytes.Lines(batch.Data) {
+		if in := wire.Decode(line); in.ID != nil {
+			return in.ID
+		}
+	}
+	return wire.Null()
 }
