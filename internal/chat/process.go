@@ -183,13 +183,14 @@ func (c *Chat) exited(exit agent.Exited) {
 	c.process.phase, c.process.background, c.process.replaced = absent, 0, false
 	c.setAlarm(alarmStart, "", 0)
 	err := exitError(&exit, was.phase)
-	if was.phase == stopping {
+	switch {
+	case was.phase == stopping:
 		exit.Reason = was.why
 		c.log(record.KindStopped, exit.Exit)
-	} else if err.Reason() == rpcerr.ReasonTooManyAgents { // no death, so the next try is not delayed
+	case err.Reason() == rpcerr.ReasonTooManyAgents: // no death, so the next try is not delayed
 		c.process.leaves, exit.Reason = messages.StatusIdle, err.Reason()
 		c.log(record.KindStopped, exit.Exit)
-	} else {
+	default:
 		c.process.leaves = messages.StatusDisconnected
 		exit.Reason = clip(err.Message, errorLength)
 		c.log(record.KindExited, exit.Exit)

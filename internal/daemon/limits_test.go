@@ -23,9 +23,10 @@ func (t *tree) status() (status messages.DaemonStatus) {
 	return status
 }
 
-func (t *tree) refusal(request messages.Request) (refusal *messages.Error) {
+func (t *tree) refusal(request messages.Request) string {
+	var refusal *messages.Error
 	require.ErrorAs(t, t.Call(t.Context(), request, nil), &refusal)
-	return refusal
+	return refusal.Reason()
 }
 
 func (t *tree) configure(config string) {
@@ -46,13 +47,13 @@ func TestAnAgentPastTheLimitIsRefusedAtOnceUntilAnotherEnds(t *testing.T) {
 			withTree(t, func(t *tree) {
 				t.configure(`{"maxAgents": 1}`)
 				two := messages.NewChat{Cwd: t.TempDir(), Options: messages.ChatOptions{Name: "two"}}
-				assert.Equal(t, "too_many_agents", t.refusal(two).Reason())
+				assert.Equal(t, "too_many_agents", t.refusal(two))
 				assert.Equal(t, 1, t.status().Sessions)
 				t.refusal(prompt("EXIT 1"))
 				t.do(two, nil)
 				began := time.Now()
 				for range 5 {
-					assert.Contains(t, t.refusal(prompt("SAY hi")).Message, "maxAgents")
+					assert.Equal(t, "too_many_agents", t.refusal(prompt("SAY hi")))
 				}
 				assert.Zero(t, time.Since(began))
 				end(t)
@@ -67,10 +68,10 @@ func TestAnAgentThatFailsAtEveryStartBacksOff(t *testing.T) {
 	withTree(t, func(t *tree) {
 		t.refusal(prompt("EXIT 1"))
 		t.configure(`{"harnesses": {"demo": {"kind": "claude-stdio", "argv": ["/no/such/agent"]}}}`)
-		for _, want := range []time.Duration{0, 100, 200, 400, 800, 1600, 3200, 6400, 10_000, 10_000} {
+		for _, want := range []int64{0, 100, 200, 400, 800, 1600, 3200, 6400, 10_000, 10_000} {
 			began := time.Now()
-			assert.Equal(t, "agent_spawn_failed", t.refusal(prompt("SAY hi")).Reason())
-			assert.Equal(t, want*time.Millisecond, time.Since(began))
+			assert.Equal(t, "agent_spawn_failed", t.refusal(prompt("SAY hi")))
+			assert.Equal(t, want, time.Since(began).Milliseconds())
 		}
 		t.configure(`{}`)
 		t.do(prompt("SAY hi"), nil)

@@ -13,11 +13,10 @@ import (
 const longestProfile = 600 // seconds
 
 func listProfiles(w http.ResponseWriter, _ *http.Request) {
-	names := "profile\n"
+	_, _ = io.WriteString(w, "profile\n")
 	for _, profile := range pprof.Profiles() {
-		names += profile.Name() + "\n"
+		_, _ = io.WriteString(w, profile.Name()+"\n")
 	}
-	_, _ = io.WriteString(w, names)
 }
 
 func serveProfile(w http.ResponseWriter, r *http.Request) {
