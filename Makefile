@@ -28,12 +28,12 @@ soak: $(if $(findstring -claude,$(SOAK)),claude)
 
 FUZZTIME ?= 20s
 
-# Go fuzzes one target at a time.
+# Go fuzzes one target at a time. Unbounded, shrinking each new input would take nearly all of that time.
 .PHONY: fuzz
 fuzz:
 	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' internal | while IFS=': ' read -r file _ target; do \
 		echo "$$target in $${file%/*}"; \
-		go test "./$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s -parallel 1 || exit 1; \
+		go test "./$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5x -parallel 1 || exit 1; \
 	done
 
 lint: golangci-lint page-lint
