@@ -28,7 +28,7 @@ var (
 )
 
 // stepsPerFault ties the faults to the clients' progress, so that a slow machine runs the same mix.
-const stepsPerFault = 5
+const stepsPerFault = 3
 
 type fault struct {
 	target, how string
