@@ -69,6 +69,13 @@ func (r *router) mustWait(message any) bool {
 		return len(r.unsure) > 0
 	}
 	unlisted := func(ref string) bool { return ref != "" && r.rows[ref] == nil && r.rows[r.owners[ref]] == nil }
+	if claim, ok := message.(*mail.Claim); ok && claim.Name != "" {
+		for id := range r.unsure {
+			if r.claims[id] == "" { // it has no checkpoint, so any name may be its own
+				return true
+			}
+		}
+	}
 	if call, ok := message.(*mail.Call); ok {
 		switch request := call.Request.(type) {
 		case *mail.Resolve:
