@@ -175,3 +175,33 @@ func (c *Client) TakeOver(ctx context.Context, req messages.TakeOver) (*messages
 func (c *Client) GetWebAccess(ctx context.Context, req messages.GetWebAccess) (*messages.WebAccess, error) {
 	return call[messages.WebAccess](ctx, c, req)
 }
+
+// ServeFleet founds a fleet on this host.
+func (c *Client) ServeFleet(ctx context.Context, req messages.ServeFleet) (*messages.Fleet, error) {
+	return call[messages.Fleet](ctx, c, req)
+}
+
+// InviteHost makes a new member's credential.
+func (c *Client) InviteHost(ctx context.Context, req messages.InviteHost) (*messages.Invitation, error) {
+	return call[messages.Invitation](ctx, c, req)
+}
+
+// JoinFleet joins a fleet.
+func (c *Client) JoinFleet(ctx context.Context, req messages.JoinFleet) (*messages.Fleet, error) {
+	return call[messages.Fleet](ctx, c, req)
+}
+
+// RevokeHost cuts a member off.
+func (c *Client) RevokeHost(ctx context.Context, req messages.RevokeHost) (*messages.Fleet, error) {
+	return call[messages.Fleet](ctx, c, req)
+}
+
+// LeaveFleet leaves the fleet.
+func (c *Client) LeaveFleet(ctx context.Context, req messages.LeaveFleet) (*messages.Fleet, error) {
+	return call[messages.Fleet](ctx, c, req)
+}
+
+// GetFleet describes the fleet.
+func (c *Client) GetFleet(ctx context.Context, req messages.GetFleet) (*messages.Fleet, error) {
+	return call[messages.Fleet](ctx, c, req)
+}

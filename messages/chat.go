@@ -23,6 +23,8 @@ type ChatOptions struct {
 	// Ephemeral purges the chat when this connection closes.
 	Ephemeral bool      `json:"ephemeral,omitzero"`
 	Adopt     *Adoption `json:"adopt,omitzero"`
+	// Host is the member of the fleet to make it on. Cwd is a folder there.
+	Host string `json:"host,omitzero"`
 }
 
 // Opened is a chat that was created, forked or loaded.

@@ -22,6 +22,8 @@ type ChatList struct {
 	Sessions []Summary `json:"sessions"`
 	// NextCursor is nil on the last page.
 	NextCursor *string `json:"nextCursor"`
+	// Unreachable names the hosts of the fleet whose chats are missing.
+	Unreachable []string `json:"unreachable,omitempty"`
 }
 
 // WatchChats switches [ChatChanged] events on and then reads the list. Result: [ChatList].

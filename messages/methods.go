@@ -95,3 +95,21 @@ func (TakeOver) Method() string { return "_acpmux/watch_take_over" }
 
 // Method implements [Request].
 func (GetWebAccess) Method() string { return "_acpmux/web_access" }
+
+// Method implements [Request].
+func (ServeFleet) Method() string { return "_acpmux/fleet/serve" }
+
+// Method implements [Request].
+func (InviteHost) Method() string { return "_acpmux/fleet/invite" }
+
+// Method implements [Request].
+func (JoinFleet) Method() string { return "_acpmux/fleet/join" }
+
+// Method implements [Request].
+func (RevokeHost) Method() string { return "_acpmux/fleet/revoke" }
+
+// Method implements [Request].
+func (LeaveFleet) Method() string { return "_acpmux/fleet/leave" }
+
+// Method implements [Request].
+func (GetFleet) Method() string { return "_acpmux/fleet/hosts" }

@@ -61,6 +61,8 @@ type ListWorkflows struct {
 // WorkflowList has the running workflows first, and in each group the newest.
 type WorkflowList struct {
 	Workflows []Workflow `json:"workflows"`
+	// Unreachable names the hosts of the fleet whose workflows are missing.
+	Unreachable []string `json:"unreachable,omitempty"`
 }
 
 // WorkflowsChanged says that the list is worth asking for again. It comes at most four times a second.

@@ -12,6 +12,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/google/uuid"
 
+	"github.com/acpmux-actors/acpmux-actors/actors/relay"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/outlet"
 	"github.com/acpmux-actors/acpmux-actors/internal/rights"
@@ -55,7 +56,9 @@ type conn struct {
 	provesApp func(token string) bool
 	// callerID is the chat that the client runs in, if it proved that.
 	callerID string
-	spoke    bool
+	// from is set for a client of another host.
+	from  *mail.Relayed
+	spoke bool
 
 	requests supervision.Pending[*request]
 	// inbox keeps requests in the order they came while the first waits for the router.
@@ -63,6 +66,9 @@ type conn struct {
 	// renaming is a request that holds up the inbox, since the next one may use the new name.
 	renaming uint64
 	links    map[string]*link
+	// relays stand for the client on other hosts, and uncredited are those that wait for it to read.
+	relays     map[string]*actor.PID
+	uncredited []*actor.PID
 	// stalled are the links that wait for the client to read.
 	stalled map[*link]bool
 	// slow is what the supervisor was last told.
@@ -78,8 +84,13 @@ type conn struct {
 
 func newConn(setup *mail.Setup, peers *mail.Peers, accept *mail.Accept) *conn {
 	id := uuid.NewString()
+	label := id
+	if accept.Relayed != nil {
+		label = labelOfRelayed(accept.Relayed, id)
+	}
 	return &conn{
-		setup: setup, peers: peers, stream: accept.Stream, id: id, label: id, origin: accept.Origin, provesApp: accept.ProvesApp,
+		from: accept.Relayed, relays: map[string]*actor.PID{},
+		setup: setup, peers: peers, stream: accept.Stream, id: id, label: label, origin: accept.Origin, provesApp: accept.ProvesApp,
 		links: map[string]*link{}, stalled: map[*link]bool{}, missed: map[mail.Topic][]byte{},
 	}
 }
@@ -105,6 +116,8 @@ func (c *conn) Receive(ctx actor.Context) {
 		c.purged(msg.ID)
 	case *mail.Notice:
 		c.notice(msg)
+	case *relay.Output:
+		c.relayed(msg)
 	case *fetched:
 		c.fetched(msg)
 	case *outlet.Flushed:
@@ -113,6 +126,7 @@ func (c *conn) Receive(ctx actor.Context) {
 		c.meet(msg)
 	case *supervision.Down:
 		c.chatDown(msg.Who)
+		c.relayDown(msg.Who)
 	case *supervision.Timeout:
 		c.timeout(msg)
 	case *mail.Drain:
@@ -164,6 +178,7 @@ func (c *conn) flush() {
 		clear(c.missed)
 		c.out.Flush()
 	}
+	c.creditRelays()
 	if c.out.Backlog() < maxBacklog && len(c.inbox) == 0 {
 		c.reader.resume()
 	}
@@ -204,12 +219,13 @@ func (c *conn) drain() {
 func (c *conn) meet(peers *mail.Peers) {
 	before := c.peers
 	c.peers = peers
+	tellChildren(c.ctx, peers)
 	for _, r := range c.requests.All() {
 		if r.asking != nil && !r.askee(before).Equal(r.askee(peers)) {
 			c.ask(r, r.asking)
 		}
 	}
-	rewatch := &mail.Call{From: c.ctx.Self(), Request: &mail.Rewatch{}}
+	rewatch := &mail.Call{From: c.ctx.Self(), Request: &mail.Rewatch{}, Relayed: c.from != nil}
 	if c.watching && !before.Router.Equal(peers.Router) {
 		c.ctx.Send(peers.Router, rewatch)
 	}

@@ -28,7 +28,7 @@ const agentCapabilities = `{"loadSession":true,"promptCapabilities":{"image":tru
 	`"sessionCapabilities":{"list":{},"fork":{},"close":{},"delete":{}}}`
 
 func (c *conn) initialize(r *messages.Initialize) messages.Initialized {
-	if name := labelOf(r.ClientInfo.Name); name != "" {
+	if name := labelOf(r.ClientInfo.Name); name != "" && c.from == nil {
 		c.label = name + "#" + c.id[:6]
 	}
 	// A later initialize cannot change who the caller is.
@@ -45,6 +45,9 @@ func (c *conn) initialize(r *messages.Initialize) messages.Initialized {
 		origin, auth = "local", "localSocket"
 	case rights.App:
 		origin, auth = "local", "localApp"
+	}
+	if c.from != nil {
+		origin, auth = "peer", "peerToken"
 	}
 	return messages.Initialized{
 		ProtocolVersion: 1, AuthMethods: []jsonx.Raw{}, AgentCapabilities: jsonx.Raw(agentCapabilities),

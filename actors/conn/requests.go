@@ -71,7 +71,9 @@ func (c *conn) dispatch() {
 			c.finish(r, nil, r.Err)
 		case r.Route == wire.ToConnection:
 			c.finish(r, c.serve(r.Request), nil)
-		case r.Route == wire.ToRouter, r.Route == wire.ToWorkflows:
+		case r.resolved != nil && r.resolved.Host != "":
+			c.forward(r)
+		case r.Route == wire.ToRouter, r.Route == wire.ToWorkflows, r.Route == wire.ToFleet:
 			r.sent = true
 			c.ask(r, r.Request)
 		case r.Route == wire.ToNewChat:
@@ -89,13 +91,14 @@ func (c *conn) dispatch() {
 
 // resolve reports whether all is known that the request's chat will need. If not, the router is asked.
 func (c *conn) resolve(r *request) bool {
-	if r.resolved != nil || (r.Route != wire.ToChat && r.Route != wire.ToNewChat) {
+	host := hostOf(r)
+	if r.resolved != nil || (r.Route != wire.ToChat && r.Route != wire.ToNewChat && host == "") {
 		return true
 	}
 	if r.asking != nil {
 		return false
 	}
-	question := mail.Resolve{Ref: r.Ref, CallerID: c.callerID}
+	question := mail.Resolve{Ref: r.Ref, CallerID: c.callerID, Host: host}
 	// The usual request is for a chat that the connection holds, and needs nothing else.
 	known := c.callerID == "" && c.links[r.Ref] != nil
 	switch request := r.Request.(type) {
@@ -111,7 +114,7 @@ func (c *conn) resolve(r *request) bool {
 			question.Confine = &request.Cwd
 		}
 	case *messages.Prompt, *messages.EditQueue:
-		known = known && !strings.HasPrefix(c.label, "acpmux-cli#")
+		known = known && !strings.HasPrefix(c.label, "acpmux-cli#") && !strings.HasPrefix(c.label, "acpmux-peer#")
 	case *messages.ReadTranscript, *messages.Find:
 		known = false
 	}
@@ -150,18 +153,24 @@ func forChat(request messages.Request) any {
 
 func (c *conn) ask(r *request, question any) {
 	r.asking = question
-	c.ctx.Send(r.askee(c.peers), &mail.Call{From: c.ctx.Self(), Token: r.token, Request: question})
+	c.ctx.Send(r.askee(c.peers), &mail.Call{From: c.ctx.Self(), Token: r.token, Request: question, Relayed: c.from != nil})
 }
 
 func (r *request) askee(peers *mail.Peers) *actor.PID {
-	if r.Route == wire.ToWorkflows {
+	switch r.Route {
+	case wire.ToWorkflows:
 		return peers.Workflows
+	case wire.ToFleet:
+		return peers.Fleet
 	}
 	return peers.Router
 }
 
 func (c *conn) callOf(r *request) *mail.Call {
 	caller := chat.Caller{Label: c.label, Chat: r.resolved.Caller, Listed: r.resolved.Chats}
+	if c.from != nil {
+		caller.Chat = c.from.Caller
+	}
 	return &mail.Call{From: c.ctx.Self(), Token: r.token, Request: r.call, Caller: caller}
 }
 

@@ -6,16 +6,12 @@ package guest
 
 import (
 	"bytes"
-	"io"
-	"net"
 	"strings"
 
 	"github.com/asynkron/protoactor-go/actor"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
-	"github.com/acpmux-actors/acpmux-actors/internal/lines"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/outlet"
+	"github.com/acpmux-actors/acpmux-actors/internal/pipe"
 	"github.com/acpmux-actors/acpmux-actors/internal/rights"
 	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
@@ -40,22 +36,9 @@ func Props(setup *mail.Setup, sender *actor.PID) *actor.Props {
 
 type guest struct {
 	host    *actor.PID
-	stream  net.Conn
-	out     *outlet.Outlet
+	end     *pipe.End
 	pending supervision.Pending[messages.Request]
 }
-
-// frame is a line from the daemon.
-type frame struct {
-	mail.Quiet `json:"-"`
-	ID         uint64          `json:"id"`
-	Method     string          `json:"method"`
-	Params     jsonx.Raw       `json:"params"`
-	Result     jsonx.Raw       `json:"result"`
-	Error      *messages.Error `json:"error"`
-}
-
-type closed struct{ mail.Quiet }
 
 func (g *guest) Receive(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
@@ -63,20 +46,23 @@ func (g *guest) Receive(ctx actor.Context) {
 		g.connect(ctx)
 	case *Ask:
 		g.ask(ctx, msg.Request)
-	case *frame:
-		g.receive(ctx, msg)
-	case *outlet.Flushed:
-		g.out.Done(msg)
-		g.out.Flush()
-	case *closed, *supervision.Down:
+	case *pipe.Event:
+		g.end.Take(msg)
+		for line := range bytes.Lines(msg.Data) {
+			if frame := wire.DecodeFrame(line); frame != nil {
+				g.receive(ctx, frame)
+			}
+		}
+		if g.end.More(); msg.Last {
+			ctx.Stop(ctx.Self())
+		}
+	case *supervision.Down:
 		ctx.Stop(ctx.Self())
 	case *actor.Stopping:
 		for _, request := range g.pending.All() {
 			Refuse(ctx, g.host, request, rpcerr.Closed())
 		}
-		if g.stream != nil {
-			_ = g.stream.Close()
-		}
+		g.end.Close()
 	}
 }
 
@@ -88,31 +74,13 @@ func Refuse(ctx actor.SenderContext, host *actor.PID, request messages.Request, 
 }
 
 func (g *guest) connect(ctx actor.Context) {
-	ours, theirs := net.Pipe()
-	report := supervision.Mailer(ctx)
-	g.stream, g.out = ours, outlet.New(ours, report)
-	go read(ours, report)
-	ctx.Send(ctx.Parent(), &mail.Accept{Stream: theirs, Origin: rights.Unix})
+	accept := &mail.Accept{Origin: rights.Unix}
+	g.end, accept.Stream = pipe.Lines(supervision.Mailer(ctx))
+	ctx.Send(ctx.Parent(), accept)
 	if Lasting(g.host) {
 		ctx.Watch(g.host)
 	}
-	g.out.Buffer, _ = wire.AppendRequest(nil, 0, messages.Initialize{ProtocolVersion: 1, ClientInfo: messages.Implementation{Name: "host"}})
-}
-
-func read(stream io.Reader, report func(any)) {
-	defer report(&closed{})
-	source := lines.NewReader(stream, wire.MaxIn)
-	for {
-		batch, err := source.Next()
-		for line := range bytes.Lines(batch.Data) {
-			if f := new(frame); jsonx.Unmarshal(line, f) == nil {
-				report(f)
-			}
-		}
-		if err != nil {
-			return
-		}
-	}
+	g.end.Buffer, _ = wire.AppendRequest(nil, 0, messages.Initialize{ProtocolVersion: 1, ClientInfo: messages.Implementation{Name: "host"}})
 }
 
 func (g *guest) ask(ctx actor.Context, request messages.Request) {
@@ -121,16 +89,16 @@ func (g *guest) ask(ctx actor.Context, request messages.Request) {
 	line, err := wire.AppendRequest(nil, id, request)
 	switch {
 	case err != nil:
-		g.receive(ctx, &frame{ID: id, Error: rpcerr.Params("invalid_params", "the request cannot be encoded: %v", err)})
+		g.receive(ctx, &wire.Frame{ID: id, Error: rpcerr.Params("invalid_params", "the request cannot be encoded: %v", err)})
 	case len(line) > wire.MaxIn:
-		g.receive(ctx, &frame{ID: id, Error: wire.TooLarge("the request", len(line), wire.MaxIn)})
+		g.receive(ctx, &wire.Frame{ID: id, Error: wire.TooLarge("the request", len(line), wire.MaxIn)})
 	default:
-		g.out.Buffer = append(g.out.Buffer, line...)
-		g.out.Flush()
+		g.end.Buffer = append(g.end.Buffer, line...)
+		g.end.Flush()
 	}
 }
 
-func (g *guest) receive(ctx actor.Context, f *frame) {
+func (g *guest) receive(ctx actor.Context, f *wire.Frame) {
 	if f.Method != "" {
 		if event := wire.DecodeEvent(f.Method, f.Params); event != nil && Lasting(g.host) {
 			ctx.Send(g.host, event)
@@ -141,12 +109,8 @@ func (g *guest) receive(ctx actor.Context, f *frame) {
 	if !ok {
 		return
 	}
-	if method, _ := wire.Lookup(request.Method()); f.Error != nil {
-		Refuse(ctx, g.host, request, f.Error)
-	} else if result := method.Result(); jsonx.Unmarshal(f.Result, result) != nil {
-		Refuse(ctx, g.host, request, rpcerr.Internal("encoding_failed", "the result of %s cannot be read", request.Method()))
-	} else if g.host != nil {
-		ctx.Send(g.host, &messages.Reply{Request: request, Result: result})
+	if result, err := f.Outcome(request); g.host != nil {
+		ctx.Send(g.host, &messages.Reply{Request: request, Result: result, Err: err})
 	}
 	if !Lasting(g.host) {
 		ctx.Stop(ctx.Self())

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
@@ -114,7 +115,7 @@ func (x *index) resolve(ref string) (string, *messages.Error) {
 	var id string
 	var names []string
 	for _, row := range x.rows {
-		if strings.HasPrefix(row.SessionID, ref) || strings.HasPrefix(row.Name, ref) {
+		if (strings.HasPrefix(row.SessionID, ref) || strings.HasPrefix(row.Name, ref)) && fleet.HostOf(row.SessionID) == fleet.HostOf(ref) {
 			id, names = row.SessionID, append(names, row.Name)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -17,10 +18,12 @@ import (
 // pageBytes is about the most that one page of the list holds.
 const pageBytes = 1 << 20
 
-func (x *index) list(request *messages.ListChats) (messages.ChatList, *messages.Error) {
-	return x.page(request.Cursor, request.Limit, func(row *messages.Summary) bool {
-		return (len(request.Status) == 0 || slices.Contains(request.Status, row.Status)) && !slices.Contains(request.ExcludeStatus, row.Status)
+func (r *router) list(call *mail.Call, request *messages.ListChats) (messages.ChatList, *messages.Error) {
+	list, err := r.page(request.Cursor, request.Limit, func(row *messages.Summary) bool {
+		return r.shows(call, row) && (len(request.Status) == 0 || slices.Contains(request.Status, row.Status)) && !slices.Contains(request.ExcludeStatus, row.Status)
 	})
+	list.Unreachable = r.unreachable()
+	return list, err
 }
 
 // page returns rows, newest first. A cursor is the place of the last row seen, so it outlives that row.
@@ -55,8 +58,10 @@ func weigh(row *messages.Summary) int {
 	return plainRow + len(row.Cwd) + queuedPrompt*len(row.Queue)
 }
 
-func (x *index) listForACP(request *wire.List) (any, *messages.Error) {
-	list, err := x.page(request.Cursor, 0, func(row *messages.Summary) bool { return request.Cwd == "" || request.Cwd == row.Cwd })
+func (r *router) listForACP(call *mail.Call, request *wire.List) (any, *messages.Error) {
+	list, err := r.page(request.Cursor, 0, func(row *messages.Summary) bool {
+		return r.shows(call, row) && (request.Cwd == "" || request.Cwd == row.Cwd)
+	})
 	sessions := make([]jsonx.Object, len(list.Sessions))
 	for i, row := range list.Sessions {
 		sessions[i] = jsonx.Object{

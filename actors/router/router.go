@@ -25,7 +25,7 @@ func Props(setup *mail.Setup) *actor.Props {
 	return setup.Props(func() actor.Actor {
 		return &router{
 			setup: setup, index: newIndex(), unsure: map[string]bool{},
-			watchers: map[string]*actor.PID{}, waits: map[*wait]bool{},
+			reachable: map[string]bool{}, watchers: map[string]*mail.Call{}, waits: map[*wait]bool{},
 		}
 	})
 }
@@ -41,7 +41,12 @@ type router struct {
 	unsure    map[string]bool
 	postponed []any
 
-	watchers map[string]*actor.PID
+	// self is this host's name in its fleet, and reachable holds the other hosts.
+	self      string
+	reachable map[string]bool
+
+	// watchers holds the calls by which connections began to watch.
+	watchers map[string]*mail.Call
 	waits    map[*wait]bool
 }
 
@@ -59,6 +64,12 @@ func (r *router) Receive(ctx actor.Context) {
 	case *mail.Parked:
 		r.parked(msg)
 		r.sure(msg.ID)
+	case *mail.Named:
+		r.named(msg.Host)
+	case *mail.HostState:
+		r.hostIs(msg)
+	case *mail.HostEvent:
+		r.mirrored(msg.Event)
 	case *mail.Call, *mail.Claim:
 		r.serve(msg)
 	case *supervision.Timeout:
@@ -111,37 +122,45 @@ func (r *router) answer(call *mail.Call, result any, err *messages.Error) {
 func (r *router) result(call *mail.Call) (any, *messages.Error) {
 	switch request := call.Request.(type) {
 	case *mail.Resolve:
-		return r.resolveAll(request)
+		return r.resolveAll(call, request)
 	case *messages.GetWebAccess:
 		return r.webAccess(request)
 	case *messages.ListChats:
-		return r.list(request)
+		return r.list(call, request)
 	case *messages.WatchChats:
-		list, err := r.list(&messages.ListChats{Limit: request.Limit, Cursor: request.Cursor})
+		list, err := r.list(call, &messages.ListChats{Limit: request.Limit, Cursor: request.Cursor})
 		if request.Enabled != nil && !*request.Enabled {
 			delete(r.watchers, call.From.Id)
 		} else if err == nil {
-			r.watch(call.From)
+			r.watch(call)
 		}
 		return list, err
 	case *mail.Rewatch:
-		r.rewatch(call.From)
+		r.rewatch(call)
 		return nil, nil
 	case *wire.List:
-		return r.listForACP(request)
+		return r.listForACP(call, request)
 	case *messages.Shutdown:
-		return messages.ShuttingDown{EndAgents: true, KeptSessions: len(r.rows)}, nil
+		return messages.ShuttingDown{EndAgents: true, KeptSessions: r.status().Sessions}, nil
 	}
 	return nil, rpcerr.Internal("unrouted", "the router takes no %T", call.Request)
 }
 
-func (r *router) resolveAll(request *mail.Resolve) (resolved *mail.Resolved, err *messages.Error) {
-	resolved = &mail.Resolved{Caller: r.caller(request.CallerID), Chats: r.listed()}
-	if resolved.ID, err = r.resolve(request.Ref); err == nil && request.Confine != nil {
+func (r *router) resolveAll(call *mail.Call, request *mail.Resolve) (resolved *mail.Resolved, err *messages.Error) {
+	resolved = &mail.Resolved{Caller: r.caller(request.CallerID), Chats: r.listed(), Self: r.self}
+	switch host := request.Host; {
+	case host == "" || host == r.self:
+	case call.Relayed:
+		return resolved, rpcerr.Params("fleet.no_relay", "a host relays nothing further; ask %s itself", host)
+	default: // the host has the last word on its names, and on what may be done there
+		resolved.Host = host
+		return resolved, nil
+	}
+	if resolved.ID, err = r.resolveOwn(request.Ref); err == nil && request.Confine != nil {
 		resolved.Cwd, err = r.confine(*request.Confine)
 	}
 	if conversation := request.AgentSessionID; conversation != "" {
-		if i := slices.IndexFunc(r.byAge, func(row *messages.Summary) bool { return row.AgentSessionID == conversation }); i >= 0 {
+		if i := slices.IndexFunc(r.byAge, func(row *messages.Summary) bool { return row.AgentSessionID == conversation && local(row) }); i >= 0 {
 			resolved.ID = r.byAge[i].SessionID
 		}
 	}
@@ -160,13 +179,17 @@ func (r *router) status() messages.DaemonStatus {
 	settings, _, _ := r.setup.Config.Load()
 	status := messages.DaemonStatus{
 		Version: version.Number, Capabilities: version.Capabilities(), PID: os.Getpid(), Home: r.setup.Home,
-		Sessions: len(r.rows), Harnesses: slices.Sorted(maps.Keys(settings.Harnesses)), Peers: []string{}, Ready: true,
+		Harnesses: slices.Sorted(maps.Keys(settings.Harnesses)), Peers: append([]string{}, slices.Sorted(maps.Keys(r.reachable))...), Ready: true,
 	}
 	if web := r.setup.Web; web != nil {
 		access := web.Access()
 		status.Listen, status.WebURL = access.Listen, access.URL
 	}
 	for _, row := range r.rows {
+		if !local(row) {
+			continue
+		}
+		status.Sessions++
 		if row.AgentPID != 0 || row.Status == messages.StatusReady || working(row) { // an agent in this process has no pid
 			status.LiveAgents++
 		}

@@ -26,7 +26,7 @@ func (r *router) meet(peers *mail.Peers) {
 	case !before.Sessions.Equal(peers.Sessions):
 		// Every chat that was awake went down with its supervisor.
 		for id, row := range r.rows {
-			if row.AgentPID != 0 || row.Attached > 0 || row.Turn != nil || row.Watching != "" {
+			if local(row) && (row.AgentPID != 0 || row.Attached > 0 || row.Turn != nil || row.Watching != "") {
 				r.ctx.Send(peers.Sessions, &mail.Wake{ID: id})
 			}
 		}

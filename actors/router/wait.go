@@ -26,13 +26,13 @@ func (r *router) beginWait(call *mail.Call, request *messages.Wait) {
 	refs := request.Sessions
 	if len(refs) == 0 {
 		for _, row := range slices.Backward(r.byAge) {
-			if working(row) {
+			if working(row) && r.shows(call, row) {
 				refs = append(refs, row.SessionID)
 			}
 		}
 	}
 	for _, ref := range refs {
-		id, err := r.resolve(ref)
+		id, err := r.resolveOwn(ref)
 		if err != nil {
 			r.answer(call, nil, err)
 			return
@@ -42,7 +42,7 @@ func (r *router) beginWait(call *mail.Call, request *messages.Wait) {
 		}
 	}
 	for ref, seq := range request.AfterSeq {
-		if id, _ := r.resolve(ref); slices.Contains(w.ids, id) {
+		if id, _ := r.resolveOwn(ref); slices.Contains(w.ids, id) {
 			w.afterSeq[id] = seq
 		}
 	}

@@ -1,7 +1,7 @@
 package router
 
 import (
-	"github.com/asynkron/protoactor-go/actor"
+	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
@@ -45,18 +45,18 @@ func change(row *messages.Summary, kind, recordKind string, seq int64) *mail.Not
 	return &mail.Notice{Topic: mail.Topic{Chat: row.SessionID}, Line: wire.AppendNote(nil, wire.NoteChanged, changed)}
 }
 
-func (r *router) watch(conn *actor.PID) {
-	r.watchers[conn.Id] = conn
-	r.ctx.Watch(conn)
+func (r *router) watch(call *mail.Call) {
+	r.watchers[call.From.Id] = call
+	r.ctx.Watch(call.From)
 }
 
 // rewatch repeats the rows that may have changed while there was no router.
-func (r *router) rewatch(conn *actor.PID) {
-	r.watch(conn)
-	latest, _ := r.list(&messages.ListChats{})
+func (r *router) rewatch(call *mail.Call) {
+	r.watch(call)
+	latest, _ := r.list(call, &messages.ListChats{})
 	for i := range latest.Sessions {
 		row := &latest.Sessions[i]
-		r.ctx.Send(conn, change(row, record.KindStatus, record.KindStatus, row.LastSeq))
+		r.ctx.Send(call.From, change(row, record.KindStatus, record.KindStatus, row.LastSeq))
 	}
 }
 
@@ -101,6 +101,8 @@ func (r *router) parked(parked *mail.Parked) {
 
 func (r *router) notify(notice *mail.Notice) {
 	for _, watcher := range r.watchers {
-		r.ctx.Send(watcher, notice)
+		if !watcher.Relayed || !strings.Contains(notice.Topic.Chat, "/") {
+			r.ctx.Send(watcher.From, notice)
+		}
 	}
 }

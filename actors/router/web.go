@@ -30,7 +30,9 @@ func (r *router) confine(cwd string) (string, *messages.Error) {
 		roots[config.ExpandHome(root, r.setup.Env)] = true
 	}
 	for _, row := range r.rows {
-		roots[row.Cwd] = true
+		if local(row) {
+			roots[row.Cwd] = true
+		}
 	}
 	if resolved, err := filepath.EvalSymlinks(cwd); err == nil && filepath.IsAbs(cwd) {
 		for root := range roots {

@@ -116,11 +116,11 @@ func (t *table) list(includeEnded bool) []messages.Workflow {
 			}
 		}
 	}
-	return Arrange(rows)
+	return arrange(rows)
 }
 
-// Arrange puts rows in the order of the list, and marks the duplicates among them.
-func Arrange(rows []messages.Workflow) []messages.Workflow {
+// arrange puts rows in the order of the list, and marks the duplicates among them.
+func arrange(rows []messages.Workflow) []messages.Workflow {
 	rank := func(row *messages.Workflow) int {
 		if row.State == messages.WorkRunning {
 			return 0

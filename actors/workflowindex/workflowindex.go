@@ -23,13 +23,18 @@ type quietOver struct{}
 
 // Props makes the actor.
 func Props(setup *mail.Setup) *actor.Props {
-	return setup.Props(func() actor.Actor { return &index{table: newTable(), subscribers: map[string]*actor.PID{}} })
+	return setup.Props(func() actor.Actor {
+		return &index{table: newTable(), hosts: map[string][]messages.Workflow{}, subscribers: map[string]*mail.Call{}}
+	})
 }
 
 type index struct {
 	*table
-	subscribers map[string]*actor.PID
-	timers      supervision.Timers
+	// hosts holds the rows of the other hosts, and nil for one that is unreachable.
+	hosts        map[string][]messages.Workflow
+	hostsChanged bool
+	subscribers  map[string]*mail.Call
+	timers       supervision.Timers
 }
 
 func (x *index) Receive(ctx actor.Context) {
@@ -44,6 +49,8 @@ func (x *index) Receive(ctx actor.Context) {
 			row.ChatName = msg.Name
 			x.put(row, msg.From.Id)
 		}
+	case *mail.Named, *mail.HostState, *mail.HostWorkflows:
+		x.mirror(msg)
 	case *mail.Purged:
 		x.purge(msg.ID)
 	case *mail.Disconnected:
@@ -67,26 +74,29 @@ func (x *index) Receive(ctx actor.Context) {
 func (x *index) serve(ctx actor.Context, call *mail.Call) {
 	request, asked := call.Request.(*messages.ListWorkflows)
 	if !asked || request.Subscribe {
-		x.subscribers[call.From.Id] = call.From
+		x.subscribers[call.From.Id] = call
 		ctx.Watch(call.From)
 	}
 	if asked {
-		ctx.Send(call.From, &mail.Answer{Token: call.Token, Result: messages.WorkflowList{Workflows: x.list(request.IncludeEnded)}})
+		ctx.Send(call.From, &mail.Answer{Token: call.Token, Result: x.listFor(call, request.IncludeEnded)})
 	} else { // it was subscribed to the index before this one
 		x.changed = true
 	}
 }
 
 func (x *index) announce(ctx actor.Context) {
-	if !x.changed || x.timers.Running(quietOver{}) {
+	own := x.changed
+	if (!own && !x.hostsChanged) || x.timers.Running(quietOver{}) {
 		return
 	}
-	if x.changed = false; len(x.subscribers) == 0 {
+	if x.changed, x.hostsChanged = false, false; len(x.subscribers) == 0 {
 		return
 	}
 	notice := &mail.Notice{Topic: mail.Topic{Workflows: true}, Line: wire.AppendNote(nil, wire.NoteWorkflows, messages.WorkflowsChanged{})}
 	for _, subscriber := range x.subscribers {
-		ctx.Send(subscriber, notice)
+		if own || !subscriber.Relayed { // or two hosts would tell each other for ever
+			ctx.Send(subscriber.From, notice)
+		}
 	}
 	x.timers.Set(ctx, quietOver{}, quietTime)
 }

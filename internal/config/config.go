@@ -34,6 +34,8 @@ type Settings struct {
 	MaxAgents, MaxConnections int
 	// Metrics has the page's listener serve metrics and profiles. It has no override.
 	Metrics bool
+	// Fleet is read at the start only.
+	Fleet Fleet
 }
 
 // Source is where settings come from.
@@ -111,6 +113,7 @@ func (s Source) overridden(base Settings) Settings {
 		MaxAgents:         base.MaxAgents,
 		MaxConnections:    base.MaxConnections,
 		Metrics:           base.Metrics,
+		Fleet:             base.Fleet,
 		Harnesses:         harnesses,
 		DefaultHarness:    cmp.Or(over.DefaultHarness, base.DefaultHarness),
 		PermissionPolicy:  cmp.Or(over.PermissionPolicy, base.PermissionPolicy),

@@ -58,6 +58,8 @@ func (d *decoder) file(data []byte) {
 			s.AgentStartTimeout = d.milliseconds(f, 1)
 		case "websocket":
 			s.WebSocket = d.websocket(f)
+		case "fleet":
+			s.Fleet = d.fleet(f)
 		case "webRoots":
 			s.WebRoots = d.folders(f)
 		case "maxAgents":

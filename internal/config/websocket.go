@@ -29,7 +29,7 @@ func (d *decoder) websocket(object field) (w WebSocket) {
 	for name, f := range d.members(object) {
 		switch name {
 		case "listen":
-			if w.Listen = d.text(f); w.Listen != ListenOff && !isHostPort(w.Listen) {
+			if w.Listen = d.text(f); w.Listen != ListenOff && !ValidAddress(w.Listen) {
 				d.fail(f.key, `must be "off" or a host and port, such as "127.0.0.1:47811"`)
 			}
 		case "token":
@@ -49,7 +49,8 @@ func (d *decoder) websocket(object field) (w WebSocket) {
 	return w
 }
 
-func isHostPort(address string) bool {
+// ValidAddress reports whether address is a host and a port.
+func ValidAddress(address string) bool {
 	_, port, err := net.SplitHostPort(address)
 	_, portErr := strconv.ParseUint(port, 10, 16)
 	return err == nil && portErr == nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/actors/conn"
 	"github.com/acpmux-actors/acpmux-actors/actors/guest"
+	"github.com/acpmux-actors/acpmux-actors/actors/peer"
 	"github.com/acpmux-actors/acpmux-actors/actors/router"
 	"github.com/acpmux-actors/acpmux-actors/actors/session"
 	"github.com/acpmux-actors/acpmux-actors/actors/workflowindex"
@@ -48,9 +49,9 @@ type root struct {
 	open  func() (*Resources, error)
 	ended func(error)
 
-	resources                          *Resources
-	workflows, sessions, router, conns standing
-	guests                             map[string]*actor.PID
+	resources                                 *Resources
+	workflows, sessions, router, conns, fleet standing
+	guests                                    map[string]*actor.PID
 	// arrivals are connections that came while a standing actor was being replaced.
 	arrivals []*mail.Accept
 	handed   handovers
@@ -125,6 +126,7 @@ func (r *root) start(ctx actor.Context) {
 	r.workflows = standing{name: "workflows", props: workflowindex.Props(setup)}
 	r.sessions = standing{name: "sessions", props: session.SupervisorProps(setup)}
 	r.router = standing{name: "router", props: router.Props(setup)}
+	r.fleet = standing{name: "fleet", props: peer.SupervisorProps(setup)}
 	r.conns = standing{name: "conns", props: conn.SupervisorProps(setup)}
 	for _, s := range r.standing() {
 		s.spawn(ctx)
@@ -135,13 +137,13 @@ func (r *root) start(ctx actor.Context) {
 
 // standing is in order of dependence: the supervisor of chats must know the router before the router wakes a chat.
 func (r *root) standing() []*standing {
-	return []*standing{&r.workflows, &r.sessions, &r.router, &r.conns}
+	return []*standing{&r.workflows, &r.sessions, &r.router, &r.fleet, &r.conns}
 }
 
 func (s *standing) spawn(ctx actor.Context) { s.pid, s.alive = ctx.SpawnPrefix(s.props, s.name), true }
 
 func (r *root) introduce(ctx actor.Context) {
-	peers := &mail.Peers{Root: ctx.Self(), Sessions: r.sessions.pid, Router: r.router.pid, Workflows: r.workflows.pid}
+	peers := &mail.Peers{Root: ctx.Self(), Sessions: r.sessions.pid, Router: r.router.pid, Workflows: r.workflows.pid, Fleet: r.fleet.pid}
 	for _, s := range r.standing() {
 		ctx.Send(s.pid, peers)
 	}

@@ -21,7 +21,7 @@ func (Quiet) IgnoreDeadLetterLogging() {}
 // Peers names the daemon's standing actors. It is sent again whenever one of them is replaced.
 type Peers struct {
 	Quiet
-	Root, Sessions, Router, Workflows *actor.PID
+	Root, Sessions, Router, Workflows, Fleet *actor.PID
 }
 
 // Drain asks an actor to finish its work and stop.
@@ -32,6 +32,8 @@ type Accept struct {
 	Quiet
 	Stream io.ReadWriteCloser
 	Origin rights.Origin
+	// Relayed is set for a connection from another host.
+	Relayed *Relayed
 	// ProvesApp, unless nil, checks the token by which the connection can become [rights.App].
 	ProvesApp func(token string) bool
 }
@@ -49,6 +51,8 @@ type Call struct {
 	Token   uint64
 	Request any
 	Caller  chat.Caller
+	// Relayed marks a call from another host, which is told of this one alone.
+	Relayed bool
 }
 
 // Answer ends a [Call], unless it is Interim.
@@ -66,6 +70,8 @@ type Answer struct {
 // It is a [Call]'s request, and its result is a [Resolved].
 type Resolve struct {
 	Ref, CallerID string
+	// Host is the one that the request names, if any.
+	Host string
 	// AgentSessionID, in place of Ref, finds the chat that has this conversation, if any.
 	AgentSessionID string
 	// Confine is a folder that a client with web rights wants to work in.
@@ -76,6 +82,8 @@ type Resolve struct {
 type Resolved struct {
 	ID     string
 	Caller *messages.Summary
+	// Host is set if the request is for another host. Self is this one.
+	Host, Self string
 	// Cwd is the folder to confine, with its links resolved.
 	Cwd string
 	// Chats maps the names in the list to ids.

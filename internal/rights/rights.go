@@ -21,6 +21,8 @@ const (
 	Web
 	// App also has the app's token, and is on this machine.
 	App
+	// Peer is another host of the fleet, relaying a client of its own socket. Its other clients keep their origins.
+	Peer
 	// Unix is the daemon's own user on the socket, or its host program.
 	Unix
 )
@@ -70,6 +72,12 @@ var table = map[string]right{
 	"_acpmux/mcp/reconnect":      {App, "tools.remote"},
 	"_acpmux/watch_take_over":    {App, "watch.origin_refused"},
 	"_acpmux/shutdown":           {App, "shutdown.origin_refused"},
+	"_acpmux/fleet/serve":        {Unix, "fleet.origin_refused"},
+	"_acpmux/fleet/invite":       {Unix, "fleet.origin_refused"},
+	"_acpmux/fleet/join":         {Unix, "fleet.origin_refused"},
+	"_acpmux/fleet/revoke":       {Unix, "fleet.origin_refused"},
+	"_acpmux/fleet/leave":        {Unix, "fleet.origin_refused"},
+	"_acpmux/fleet/hosts":        {least: Web},
 	"_acpmux/web_access":         {Unix, "web_access.origin_refused"},
 }
 
@@ -82,7 +90,7 @@ func (o Origin) MayCall(method string) *messages.Error {
 }
 
 func (o Origin) String() string {
-	return [...]string{"this connection", "a connection with web rights", "the page", "the socket"}[o]
+	return [...]string{"this connection", "a connection with web rights", "the page", "another host", "the socket"}[o]
 }
 
 // MayAsk refuses a request whose params go beyond an origin's rights. Where it may work is checked apart.
@@ -101,10 +109,10 @@ func (o Origin) MayAsk(request messages.Request) *messages.Error {
 	}
 	switch r := request.(type) {
 	case *messages.NewChat:
-		return cmp.Or(refuse(Unix, len(r.MCPServers) > 0, "mcp.origin_refused", "name MCP servers"),
+		return cmp.Or(refuse(Peer, len(r.MCPServers) > 0, "mcp.origin_refused", "name MCP servers"),
 			refuse(App, r.Options.Adopt != nil, "adopt.origin_refused", "adopt a conversation"), policy(r.Options.Policy))
 	case *messages.Prompt:
-		return refuse(Unix, r.Options.Provenance != nil, "provenance.origin_refused", "speak for another agent")
+		return refuse(Peer, r.Options.Provenance != nil, "provenance.origin_refused", "speak for another agent")
 	case *messages.SetPolicy:
 		return policy(r.Policy)
 	case *messages.SetMode:

@@ -103,6 +103,12 @@ func Check(request messages.Request) Incoming {
 	return in
 }
 
+// RefOf returns the chat that a [ToChat] request names.
+func RefOf(request messages.Request) string { return refOf(request).String() }
+
+// SetRef makes a [ToChat] request name another chat.
+func SetRef(request messages.Request, ref string) { refOf(request).SetString(ref) }
+
 func refOf(request messages.Request) reflect.Value {
 	return reflect.ValueOf(request).Elem().FieldByName("SessionID")
 }

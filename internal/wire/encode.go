@@ -55,6 +55,7 @@ const (
 	NoteChanged    = "_acpmux/session_changed"
 	NoteWorkflows  = "_acpmux/workflows_changed"
 	NoteRows       = "_acpmux/rows_changed"
+	NoteFleet      = "_acpmux/fleet_changed"
 	NoteLagged     = "_acpmux/lagged"
 )
 

@@ -25,6 +25,8 @@ func DecodeEvent(method string, params []byte) messages.Event {
 		event = new(messages.WorkflowsChanged)
 	case NoteRows:
 		event = new(messages.RowsChanged)
+	case NoteFleet:
+		event = new(messages.FleetChanged)
 	case NoteLagged:
 		event = new(messages.Lagged)
 	default:

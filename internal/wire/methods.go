@@ -25,6 +25,7 @@ const (
 	ToConnection Route = iota
 	ToRouter
 	ToWorkflows
+	ToFleet
 	ToChat
 	ToNewChat
 )
@@ -90,6 +91,13 @@ var methods = table(
 	row[List, jsonx.Raw](ToRouter),
 
 	row[messages.ListWorkflows, messages.WorkflowList](ToWorkflows),
+
+	row[messages.ServeFleet, messages.Fleet](ToFleet),
+	row[messages.InviteHost, messages.Invitation](ToFleet),
+	row[messages.JoinFleet, messages.Fleet](ToFleet),
+	row[messages.RevokeHost, messages.Fleet](ToFleet),
+	row[messages.LeaveFleet, messages.Fleet](ToFleet),
+	row[messages.GetFleet, messages.Fleet](ToFleet),
 
 	row[messages.NewChat, messages.Opened](ToNewChat),
 

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
 	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -23,7 +24,7 @@ func validate(request messages.Request) *messages.Error {
 	case *messages.NewChat:
 		o := &r.Options
 		return cmp.Or(optional(o.Name, checkName), optional(o.Policy, checkPolicy), word("model", o.Model), word("effort", o.Effort), checkTags(o.Tags),
-			optional(o.Adopt, checkAdoption))
+			optional(o.Adopt, checkAdoption), optional(o.Host, checkHost))
 	case *messages.Fork:
 		return optional(r.Options.Name, checkName)
 	case *messages.Rename:
@@ -46,6 +47,12 @@ func validate(request messages.Request) *messages.Error {
 		return required("server", r.Server)
 	case *messages.StopWorkflow:
 		return required("subagentSessionId", r.SubagentID)
+	case *messages.ServeFleet:
+		return cmp.Or(checkHost(r.Name), optional(r.Listen, checkAddress))
+	case *messages.InviteHost:
+		return cmp.Or(checkHost(r.Name), optional(r.Address, checkAddress))
+	case *messages.RevokeHost:
+		return checkHost(r.Name)
 	case *messages.TakeOver:
 		return checkIfLive(r.IfLive)
 	case *messages.ReadTranscript:
@@ -125,6 +132,20 @@ func oneOf[T ~string](field string, values []T, allowed ...T) *messages.Error {
 func checkName(name string) *messages.Error {
 	if !namePattern().MatchString(name) {
 		return rpcerr.Params("bad_name", "%.100q is not a chat name: use 1 to 80 letters, digits, dots, dashes and underscores, and begin with no dot or dash", name)
+	}
+	return nil
+}
+
+func checkHost(name string) *messages.Error {
+	if !config.ValidHost(name) {
+		return rpcerr.Params("bad_name", "%.100q is not a host's name: use %s", name, config.HostRule)
+	}
+	return nil
+}
+
+func checkAddress(address string) *messages.Error {
+	if !config.ValidAddress(address) {
+		return bad("%.300q is not a host and port, such as box.example:47812", address)
 	}
 	return nil
 }

@@ -1,0 +1,112 @@
+package conn
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/acpmux-actors/acpmux-actors/actors/relay"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/rights"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// hostOf names the one other host that a request may be for. The router knows whether that is this one.
+func hostOf(r *request) string {
+	switch request := r.Request.(type) {
+	case *messages.NewChat:
+		return request.Options.Host
+	case *messages.Wait:
+		// A wait for one host's chats is that host's to answer, since the list here is a moment behind.
+		host := ""
+		for i, ref := range request.Sessions {
+			if i > 0 && fleet.HostOf(ref) != host {
+				return ""
+			}
+			host = fleet.HostOf(ref)
+		}
+		return host
+	}
+	return fleet.HostOf(r.Ref)
+}
+
+// forward passes a request to the relay for its host, which is one for each set of rights that the client has had.
+func (c *conn) forward(r *request) {
+	view := fleet.View{From: r.resolved.Host, Self: r.resolved.Self}
+	client, key := mail.Relayed{Origin: min(c.origin, rights.Peer), Label: c.label}, view.From
+	if chat := r.resolved.Caller; chat != nil {
+		client.Caller = &messages.Summary{SessionID: chat.SessionID, Name: chat.Name, Family: chat.Family, Policy: chat.Policy, CurrentModeID: chat.CurrentModeID}
+		key = fmt.Sprint(key, "/", chat.Policy, "/", chat.CurrentModeID)
+	}
+	if c.relays[key] == nil {
+		c.relays[key] = c.ctx.SpawnPrefix(relay.Props(c.setup, view, client), "relay")
+		c.ctx.Send(c.relays[key], c.peers)
+	}
+	local := func(ref string) string { return strings.TrimPrefix(ref, view.From+"/") }
+	switch request := r.Request.(type) {
+	case *messages.NewChat:
+		request.Options.Host = ""
+	case *messages.Wait:
+		after := map[string]int64{}
+		for ref, seq := range request.AfterSeq {
+			after[local(ref)] = seq
+		}
+		for i, ref := range request.Sessions {
+			request.Sessions[i] = local(ref)
+		}
+		request.AfterSeq = after
+	case *messages.Detach: // the relay knows what it follows by id
+		request.SessionID = local(cmp.Or(r.resolved.Chats[r.Ref], r.Ref))
+	default:
+		wire.SetRef(request, local(r.Ref))
+	}
+	c.ctx.Send(c.relays[key], &relay.Forward{Token: r.token, ID: r.ID, Request: r.Request})
+	r.Request = nil // it is the relay's now
+}
+
+func (c *conn) relayed(output *relay.Output) {
+	c.out.Buffer = append(c.out.Buffer, output.Lines...)
+	for _, token := range output.Accepted {
+		if r, ok := c.requests.Get(token); ok {
+			r.sent = true
+		}
+	}
+	for _, token := range output.Answered {
+		c.requests.Take(token)
+	}
+	c.uncredited = append(c.uncredited, output.From)
+}
+
+func (c *conn) creditRelays() {
+	if len(c.uncredited) > 0 && c.out.Backlog() < liveBacklog {
+		for _, pid := range c.uncredited {
+			c.ctx.Send(pid, &mail.Credit{})
+		}
+		c.uncredited = nil
+	}
+}
+
+// relayDown closes the connection if pid was a relay: what that followed is lost, and the client must not think otherwise.
+func (c *conn) relayDown(pid *actor.PID) {
+	for _, r := range c.relays {
+		if r.Equal(pid) {
+			c.ctx.Stop(c.ctx.Self())
+		}
+	}
+}
+
+// labelOfRelayed keeps a person's own pane apart from a shell, whose prompts may be another agent's.
+func labelOfRelayed(client *mail.Relayed, connID string) string {
+	name, suffix, _ := strings.Cut(client.Label, "#")
+	if name == "acpmux-cli" {
+		return "acpmux-peer#" + connID[:6]
+	}
+	if suffix != "" {
+		suffix = "#" + labelOf(suffix)
+	}
+	return labelOf(name) + suffix + "@" + client.Host
+}

@@ -1,0 +1,311 @@
+package peer
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/google/uuid"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/version"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
+)
+
+// SupervisorProps makes the parent of all peers, which holds the link to NATS and serves the fleet's methods.
+// It needs [mail.Peers] first. In no fleet, it does nothing.
+func SupervisorProps(setup *mail.Setup) *actor.Props {
+	return setup.Props(func() actor.Actor { return &supervisor{setup: setup, hosts: map[string]*host{}} })
+}
+
+const (
+	// maxHosts bounds the fleet.
+	maxHosts = 256
+	// settling is how long a new link may take to hear of a host that is asked for.
+	settling = 2 * time.Second
+)
+
+type (
+	beatDue     struct{}
+	settledDown struct{}
+)
+
+type supervisor struct {
+	setup  *mail.Setup
+	peers  *mail.Peers
+	ctx    actor.Context
+	timers supervision.Timers
+
+	membership *fleet.Membership
+	hub        *fleet.Hub
+	link       *fleet.Link
+	name, life string
+	connected  bool
+	fault      string
+	joining    bool
+
+	hosts map[string]*host
+	early []*mail.Dial
+}
+
+// host is another member, and the actor that stands for it.
+type host struct {
+	messages.Host
+	pid      *actor.PID
+	life     string
+	failures supervision.Failures
+}
+
+func (s *supervisor) Receive(ctx actor.Context) {
+	s.ctx = ctx
+	switch msg := ctx.Message().(type) {
+	case *mail.Peers:
+		s.meet(msg)
+	case *mail.Call:
+		s.serve(msg)
+	case *tried:
+		s.tried(msg)
+	case *fleet.Heard:
+		if msg.Link == s.link {
+			s.heard(msg.Message)
+		}
+	case *mail.Dial:
+		s.dial(msg)
+	case *mail.HostState:
+		if h := s.hosts[msg.Name]; h != nil && h.pid.Equal(ctx.Sender()) {
+			h.Host = msg.Host
+			s.tell(msg)
+		}
+	case *mail.HostEvent, *mail.HostWorkflows:
+		s.pass(msg)
+	case *supervision.Down:
+		s.down(msg.Who)
+	case *supervision.Timeout:
+		s.timeout(msg)
+	case *actor.Stopping:
+		s.disconnect()
+	}
+}
+
+func (s *supervisor) meet(peers *mail.Peers) {
+	before := s.peers
+	s.peers = peers
+	if before == nil {
+		s.resume()
+		return
+	}
+	if !before.Router.Equal(peers.Router) {
+		s.ctx.Send(peers.Router, &mail.Named{Host: s.name})
+	}
+	s.tellPeers(peers)
+}
+
+func (s *supervisor) tellPeers(message any) {
+	for _, h := range s.hosts {
+		if h.pid != nil {
+			s.ctx.Send(h.pid, message)
+		}
+	}
+}
+
+// tell gives the router and the index a message about a host.
+func (s *supervisor) tell(message any) {
+	s.ctx.Send(s.peers.Router, message)
+	s.ctx.Send(s.peers.Workflows, message)
+}
+
+// pass hands on what a peer has mirrored, in order with its host's state.
+func (s *supervisor) pass(message any) {
+	for _, h := range s.hosts {
+		if !h.pid.Equal(s.ctx.Sender()) {
+			continue
+		}
+		if _, workflows := message.(*mail.HostWorkflows); workflows {
+			s.ctx.Send(s.peers.Workflows, message)
+		} else {
+			s.ctx.Send(s.peers.Router, message)
+		}
+	}
+}
+
+func (s *supervisor) connect(route fleet.Route) {
+	s.name, s.life, s.fault = route.Name, uuid.NewString(), ""
+	s.link = route.Connect(supervision.Mailer(s.ctx))
+	s.tell(&mail.Named{Host: s.name})
+	s.timers.Set(s.ctx, settledDown{}, settling)
+	s.timers.Set(s.ctx, beatDue{}, beat)
+	if m := s.membership; m != nil {
+		s.know(m.Hub)
+		for name := range m.Members {
+			s.know(name)
+		}
+	}
+}
+
+func (s *supervisor) disconnect() {
+	s.timers.Stop()
+	for name := range s.hosts {
+		s.forget(name)
+	}
+	s.link.Close()
+	s.hub.Close()
+	s.link, s.hub, s.name, s.connected = nil, nil, "", false
+	s.dialEarly()
+}
+
+func (s *supervisor) timeout(timeout *supervision.Timeout) {
+	if !s.timers.Due(timeout) {
+		return
+	}
+	switch key := timeout.Key.(type) {
+	case beatDue:
+		s.announce(false)
+		s.timers.Set(s.ctx, key, beat)
+	case settledDown:
+		s.dialEarly()
+	case *host:
+		s.spawn(key)
+	}
+}
+
+func (s *supervisor) announce(leaving bool) {
+	presence := &fleet.Presence{Protocol: fleet.Protocol, Version: version.Number, Life: s.life, Leaving: leaving}
+	if s.membership.Serves() {
+		presence.Members = slices.Collect(maps.Keys(s.membership.Members))
+	}
+	s.link.Announce(presence)
+}
+
+func (s *supervisor) heard(message any) {
+	switch msg := message.(type) {
+	case fleet.LinkState:
+		s.linkIs(msg)
+	case *fleet.Presence:
+		s.present(msg)
+	case *fleet.Frame:
+		if h := s.hosts[msg.Host]; h != nil && h.pid != nil {
+			s.ctx.Send(h.pid, msg)
+		}
+	}
+}
+
+func (s *supervisor) linkIs(state fleet.LinkState) {
+	if state.Err != nil && state.Err.Error() != s.fault {
+		s.fault = state.Err.Error()
+		s.setup.Log.Warn().Err(state.Err).Msg("the link to the fleet has a fault")
+	}
+	was := s.connected
+	switch s.connected = state.Up; {
+	case state.Up && !was:
+		s.fault, s.life = "", uuid.NewString() // a new life makes the others answer at once
+		s.announce(false)
+	case !state.Up && was:
+		for _, h := range s.hosts {
+			h.life = ""
+		}
+		s.tellPeers(&cut{})
+	}
+}
+
+func (s *supervisor) present(p *fleet.Presence) {
+	if p.Host == s.name {
+		s.fault = "another daemon uses this host's name"
+		return
+	}
+	if m := s.membership; m != nil && p.Host == m.Hub && p.Members != nil {
+		for name := range s.hosts {
+			if !slices.Contains(p.Members, name) {
+				s.forget(name)
+			}
+		}
+	}
+	if p.Leaving || (s.membership.Serves() && s.membership.Members[p.Host] == "") {
+		s.left(p.Host)
+		return
+	}
+	h := s.know(p.Host)
+	if h == nil || h.pid == nil {
+		return
+	}
+	if h.life != p.Life { // it must know this host before a tunnel from here arrives
+		h.life = p.Life
+		s.announce(false)
+	}
+	s.ctx.Send(h.pid, p)
+	s.dialEarly()
+}
+
+// know returns nil for this host, and past the limit.
+func (s *supervisor) know(name string) *host {
+	if s.hosts[name] == nil && name != s.name && config.ValidHost(name) && len(s.hosts) < maxHosts {
+		s.hosts[name] = &host{Host: messages.Host{Name: name}}
+		s.spawn(s.hosts[name])
+	}
+	return s.hosts[name]
+}
+
+func (s *supervisor) spawn(h *host) {
+	born := peer{setup: s.setup, peers: s.peers, link: s.link, view: fleet.View{From: h.Name, Self: s.name}}
+	h.pid, h.life = s.ctx.SpawnPrefix(s.setup.Props(func() actor.Actor { return &born }), "peer"), ""
+	h.Host = messages.Host{Name: h.Name, Fault: notHeard}
+	s.tell(&mail.HostState{Host: h.Host})
+}
+
+func (s *supervisor) forget(name string) {
+	if h := s.hosts[name]; h != nil {
+		delete(s.hosts, name)
+		s.timers.Clear(h)
+		s.tell(&mail.HostState{Host: h.Host, Gone: true})
+		if h.pid != nil {
+			s.ctx.Stop(h.pid)
+		}
+	}
+}
+
+func (s *supervisor) down(pid *actor.PID) {
+	for _, h := range s.hosts {
+		if pid.Equal(h.pid) {
+			delay, _ := mail.Restarts().Fail(&h.failures, time.Now()) // another host's faults never stop this daemon
+			h.pid = nil
+			s.timers.Set(s.ctx, h, delay)
+		}
+	}
+}
+
+func (s *supervisor) dial(dial *mail.Dial) {
+	switch h := s.hosts[dial.Host]; {
+	case (h == nil || h.life == "") && s.timers.Running(settledDown{}):
+		s.early = append(s.early, dial)
+	case s.link == nil:
+		refuse(s.ctx, dial, rpcerr.New(messages.CodeNotFound, "fleet.none", "no session matches: this daemon is in no fleet, so it knows no host %q", dial.Host))
+	case h == nil:
+		refuse(s.ctx, dial, rpcerr.New(messages.CodeNotFound, "fleet.unknown_host", "no session matches: the fleet has no host %q", dial.Host))
+	case h.pid == nil || !s.connected:
+		refuse(s.ctx, dial, unreachable(dial.Host, cmp.Or(s.fault, h.Fault)))
+	default:
+		s.ctx.Send(h.pid, dial)
+	}
+}
+
+func (s *supervisor) dialEarly() {
+	early := s.early
+	s.early = nil
+	for _, dial := range early {
+		s.dial(dial)
+	}
+}
+
+func unreachable(host, why string) *messages.Error {
+	return rpcerr.Retryable(rpcerr.Refused("fleet.unreachable", "the host %s is unreachable: %s", host, why))
+}
+
+func refuse(ctx actor.Context, dial *mail.Dial, err *messages.Error) {
+	ctx.Send(dial.From, &mail.DialFailed{Stream: dial.Stream, Err: err})
+	_ = dial.Stream.Close()
+}

@@ -1,0 +1,154 @@
+package peer
+
+import (
+	"net"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/pipe"
+	"github.com/acpmux-actors/acpmux-actors/internal/rights"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
+)
+
+const (
+	// piece is the most that one frame holds, well under the 1 MiB that NATS takes.
+	piece = 128 << 10
+	// window bounds the bytes on their way, in each direction of each tunnel.
+	window     = 1 << 20
+	maxTunnels = 1024
+)
+
+// tunnel is one connection. Its local side is a pipe.
+type tunnel struct {
+	id  string
+	end *pipe.End
+	// Of the bytes sent, the other host has passed on acked. Of those received, it knows that told were.
+	sent, acked, received, told uint64
+	heardAt                     time.Time
+	// ending is set once the other side has closed, while the last bytes are passed on.
+	ending bool
+}
+
+func (t *tunnel) taken() uint64 { return t.received - uint64(t.end.Backlog()) }
+
+func (p *peer) add(id string, stream net.Conn) *tunnel {
+	t := &tunnel{id: id, end: pipe.Pieces(stream, supervision.Mailer(p.ctx), piece), heardAt: time.Now()}
+	p.tunnels[id], p.byEnd[t.end] = t, t
+	if !p.timers.Running(beatDue{}) {
+		p.timers.Set(p.ctx, beatDue{}, beat)
+	}
+	return t
+}
+
+func (p *peer) dial(dial *mail.Dial) {
+	switch {
+	case p.refusal != nil:
+		refuse(p.ctx, dial, p.refusal)
+	case len(p.tunnels) >= maxTunnels:
+		refuse(p.ctx, dial, rpcerr.Refused("fleet.busy", "%d connections to %s are open, which is the limit", maxTunnels, dial.Host))
+	default:
+		t := p.add(uuid.NewString(), dial.Stream)
+		p.link.Send(&fleet.Frame{Host: p.view.From, Tunnel: t.id, Kind: fleet.Open, Data: jsonx.Must(dial.Client)})
+	}
+}
+
+// accept serves a tunnel from the host like any other connection, with no more rights than a peer can have.
+func (p *peer) accept(open *fleet.Frame) bool {
+	client := &mail.Relayed{}
+	if p.refusal != nil || len(p.tunnels) >= maxTunnels || jsonx.Unmarshal(open.Data, client) != nil {
+		return false
+	}
+	client.Host, client.Origin = p.view.From, min(max(client.Origin, rights.Nobody), rights.Peer)
+	if client.Caller != nil {
+		p.view.Translate(client.Caller)
+	}
+	ours, theirs := net.Pipe()
+	p.add(open.Tunnel, ours)
+	p.ctx.Send(p.peers.Root, &mail.Accept{Stream: theirs, Origin: client.Origin, Relayed: client})
+	return true
+}
+
+func (p *peer) frame(f *fleet.Frame) {
+	t := p.tunnels[f.Tunnel]
+	switch {
+	case t == nil && (f.Kind == fleet.Close || (f.Kind == fleet.Open && p.accept(f))):
+	case t == nil:
+		p.link.Send(&fleet.Frame{Host: f.Host, Tunnel: f.Tunnel, Kind: fleet.Close})
+	case f.Kind == fleet.Open || f.Sent != t.received || f.Taken > t.sent || t.end.Backlog() > window+piece:
+		p.close(t) // a frame was lost, or the host breaks the rules
+	default:
+		t.received, t.acked, t.heardAt, t.ending = t.received+uint64(len(f.Data)), f.Taken, time.Now(), f.Kind == fleet.Close
+		t.end.Buffer = append(t.end.Buffer, f.Data...)
+		t.end.Flush()
+		p.advance(t)
+	}
+}
+
+func (p *peer) piped(event *pipe.Event) {
+	t := p.byEnd[event.End]
+	if t == nil {
+		return
+	}
+	t.end.Take(event)
+	if len(event.Data) > 0 {
+		p.send(t, fleet.Data, event.Data)
+	}
+	if event.Last {
+		p.close(t)
+	} else {
+		p.advance(t)
+	}
+}
+
+func (p *peer) advance(t *tunnel) {
+	if t.ending && t.end.Backlog() == 0 {
+		p.close(t)
+		return
+	}
+	if t.taken()-t.told >= window/4 {
+		p.send(t, fleet.Data, nil)
+	}
+	if t.sent-t.acked < window {
+		t.end.More()
+	}
+}
+
+func (p *peer) send(t *tunnel, kind fleet.Kind, data []byte) {
+	t.told = t.taken()
+	p.link.Send(&fleet.Frame{Host: p.view.From, Tunnel: t.id, Kind: kind, Sent: t.sent, Taken: t.told, Data: data})
+	t.sent += uint64(len(data))
+}
+
+func (p *peer) close(t *tunnel) {
+	if !t.ending {
+		p.send(t, fleet.Close, nil)
+	}
+	t.end.Close()
+	delete(p.tunnels, t.id)
+	delete(p.byEnd, t.end)
+}
+
+func (p *peer) closeTunnels() {
+	for _, t := range p.tunnels {
+		p.close(t)
+	}
+}
+
+// checkTunnels sends an empty frame on each, by which the other side notices a last frame that was lost.
+func (p *peer) checkTunnels() {
+	for _, t := range p.tunnels {
+		if time.Since(t.heardAt) > silence {
+			p.close(t)
+		} else if !t.ending {
+			p.send(t, fleet.Data, nil)
+		}
+	}
+	if len(p.tunnels) > 0 {
+		p.timers.Set(p.ctx, beatDue{}, beat)
+	}
+}

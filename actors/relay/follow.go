@@ -1,0 +1,130 @@
+package relay
+
+import (
+	"bytes"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// followed is how the client is attached to a chat, and how far it has come.
+type followed struct {
+	attach messages.Attach
+	// rows is set if it follows the transcript, and not the records.
+	rows bool
+	seq  int64
+}
+
+func (f *followed) resume(id string) messages.Request {
+	if f.rows {
+		return &messages.ReadTranscript{SessionID: id, Follow: true, Limit: 1}
+	}
+	attach := f.attach
+	attach.SessionID, attach.ReplayAfter = id, new(f.seq)
+	return &attach
+}
+
+// follow notes a chat that a request attaches by the way.
+func (r *relay) follow(id string, seq int64) {
+	if r.followed[id] == nil {
+		r.followed[id] = &followed{seq: seq}
+	}
+}
+
+func (r *relay) read(frame *wire.Frame, line []byte) {
+	if frame.Method != "" {
+		r.notification(frame, line)
+		return
+	}
+	c, ok := r.calls.Get(frame.ID)
+	if !ok {
+		return
+	}
+	result, err := frame.Outcome(c.Request)
+	if err == nil {
+		r.learn(c, result)
+	} else if c.Token == 0 && err.Code == messages.CodeNotFound { // it was purged while the link was down
+		id := wire.RefOf(c.Request)
+		delete(r.followed, id)
+		r.out.Lines = wire.AppendPurged(r.out.Lines, r.view.Ref(id))
+	}
+	r.view.Translate(result)
+	r.finish(frame.ID, c, result, err)
+}
+
+// learn keeps track of what the host has attached the client to.
+func (r *relay) learn(c *call, result any) {
+	switch v := result.(type) {
+	case *messages.Opened:
+		r.follow(v.SessionID, v.Chat.LastSeq)
+	case *messages.Attached:
+		if attach, ok := c.Request.(*messages.Attach); ok && c.Token != 0 {
+			f := &followed{seq: v.LastSeq, attach: messages.Attach{EventStream: attach.EventStream, Visible: attach.Visible}}
+			f.attach.Kinds = attach.Kinds
+			r.followed[v.Session.SessionID] = f
+		}
+	case *messages.Transcript:
+		id := v.Session.SessionID
+		if read, ok := c.Request.(*messages.ReadTranscript); ok && read.Follow {
+			r.followed[id] = &followed{rows: true}
+		}
+		if c.Token == 0 { // rows cannot be replayed, so the client reads them again
+			r.out.Lines = wire.AppendNote(r.out.Lines, wire.NoteLagged, messages.Lagged{Reason: "link_restored", SessionID: r.view.Ref(id)})
+		}
+	case *messages.Empty:
+		if detach, ok := c.Request.(*messages.Detach); ok {
+			delete(r.followed, detach.SessionID)
+		}
+	case *messages.PromptResult:
+		if c.exposed && !c.repeated { // the repeat was ours
+			v.Outcome.Duplicate, v.Outcome.Status = false, ""
+		}
+	}
+}
+
+func (r *relay) notification(frame *wire.Frame, line []byte) {
+	switch event := wire.DecodeEvent(frame.Method, frame.Params).(type) {
+	case nil:
+	case *messages.Record:
+		if f := r.followed[event.SessionID]; f != nil {
+			f.seq = max(f.seq, event.Seq)
+		}
+		// The first sessionId of a record's line is its own. The rest is passed on as it came.
+		key := jsonx.AppendString([]byte(`"sessionId":`), event.SessionID)
+		if before, after, found := bytes.Cut(line, key); found {
+			lines := jsonx.AppendString(append(append(r.out.Lines, before...), `"sessionId":`...), r.view.Ref(event.SessionID))
+			r.out.Lines = append(append(lines, bytes.TrimRight(after, "\n")...), '\n')
+		}
+	case *messages.PromptAccepted:
+		r.follow(event.SessionID, event.AfterSeq)
+		if r.firstAcceptance(event) {
+			r.note(frame.Method, event)
+		}
+	case *messages.ChatChanged:
+		if event.Kind == "purged" {
+			delete(r.followed, event.SessionID)
+			r.out.Lines = wire.AppendPurged(r.out.Lines, r.view.Ref(event.SessionID))
+		}
+	default:
+		r.note(frame.Method, event)
+	}
+}
+
+func (r *relay) note(method string, event messages.Event) {
+	r.view.Translate(event)
+	r.out.Lines = wire.AppendNote(r.out.Lines, method, event)
+}
+
+// firstAcceptance reports whether the client has yet to hear that this prompt is on disk.
+func (r *relay) firstAcceptance(accepted *messages.PromptAccepted) bool {
+	for _, c := range r.calls.All() {
+		if prompt, ok := c.Request.(*messages.Prompt); ok && !c.accepted && prompt.Options.PromptID == accepted.PromptID {
+			accepted.Duplicate = accepted.Duplicate && !c.exposed
+			c.accepted, c.repeated = true, accepted.Duplicate
+			r.out.Accepted = append(r.out.Accepted, c.Token)
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,249 @@
+// Package relay is the actor that stands for one client on one other host.
+//
+// It passes the client's requests through a tunnel, and what comes back to the
+// client's connection, with the host's name put before each chat's. When the
+// tunnel breaks it opens another, follows each chat on from the last record that
+// it passed, and sends again what is safe to repeat.
+package relay
+
+import (
+	"bytes"
+	"net"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/google/uuid"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/pipe"
+	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
+)
+
+const (
+	redial = 250 * time.Millisecond
+	// patience is how long a prompt that may have arrived waits for its host to come back.
+	patience = 2 * time.Minute
+)
+
+type (
+	redialDue    struct{}
+	patienceOver struct{}
+)
+
+// Forward is a client's request, in the other host's terms.
+type Forward struct {
+	mail.Quiet
+	Token uint64
+	// ID is the client's, or nil for a notification.
+	ID      jsonx.Raw
+	Request messages.Request
+}
+
+// Output is for the client. The parent sends a [mail.Credit] when it has room for more.
+type Output struct {
+	mail.Quiet
+	From  *actor.PID
+	Lines []byte
+	// Accepted are prompts that go on without the client, and Answered the requests that are over.
+	Accepted, Answered []uint64
+}
+
+// Props makes the actor. It reports to its parent, and needs [mail.Peers] first.
+func Props(setup *mail.Setup, view fleet.View, client mail.Relayed) *actor.Props {
+	return setup.Props(func() actor.Actor { return &relay{view: view, client: client, followed: map[string]*followed{}} })
+}
+
+type relay struct {
+	view   fleet.View
+	client mail.Relayed
+	peers  *mail.Peers
+	ctx    actor.Context
+	timers supervision.Timers
+
+	// end is the tunnel, and dialed its other end.
+	end    *pipe.End
+	dialed net.Conn
+
+	calls supervision.Pending[*call]
+	// followed holds the chats that the client is attached to, by their ids on the host.
+	followed map[string]*followed
+	out      Output
+	// uncredited counts the outputs that the parent has no room after. The tunnel is not read meanwhile.
+	uncredited int
+}
+
+// call is a request that has no reply yet. One of the relay's own has no Token.
+type call struct {
+	Forward
+	// exposed is set if it was in a tunnel that broke, and so may have arrived.
+	exposed, accepted bool
+	// repeated is set if the client itself had sent this prompt before.
+	repeated bool
+}
+
+func (r *relay) Receive(ctx actor.Context) {
+	r.ctx = ctx
+	switch msg := ctx.Message().(type) {
+	case *mail.Peers:
+		before := r.peers
+		if r.peers = msg; before != nil && r.end != nil && !before.Fleet.Equal(msg.Fleet) {
+			r.broken()
+		}
+	case *Forward:
+		r.forward(msg)
+	case *pipe.Event:
+		if msg.End == r.end {
+			r.piped(msg)
+		}
+	case *mail.Credit:
+		r.uncredited--
+	case *mail.DialFailed:
+		if msg.Stream == r.dialed {
+			r.refused(msg.Err)
+		}
+	case *supervision.Timeout:
+		r.timeout(msg)
+	case *actor.Stopping:
+		r.timers.Stop()
+		r.end.Close()
+		return
+	default:
+		return
+	}
+	if out := r.out; len(out.Lines)+len(out.Answered)+len(out.Accepted) > 0 {
+		out.From, r.out = ctx.Self(), Output{}
+		ctx.Send(ctx.Parent(), &out)
+		r.uncredited++
+	}
+	if r.end != nil && r.uncredited == 0 {
+		r.end.More()
+	}
+}
+
+func (r *relay) timeout(timeout *supervision.Timeout) {
+	if !r.timers.Due(timeout) {
+		return
+	}
+	if timeout.Key == (redialDue{}) {
+		r.connect()
+		return
+	}
+	for id, c := range r.calls.All() {
+		r.fail(id, c, r.unknown())
+	}
+}
+
+func (r *relay) forward(forward *Forward) {
+	if prompt, ok := forward.Request.(*messages.Prompt); ok && prompt.Options.PromptID == "" {
+		prompt.Options.PromptID = uuid.Must(uuid.NewV7()).String() // so that it can be sent again
+	}
+	c := &call{Forward: *forward}
+	if id := r.calls.Add(c); r.end == nil {
+		r.connect()
+	} else {
+		r.write(id, c)
+	}
+}
+
+func (r *relay) connect() {
+	r.timers.Clear(redialDue{})
+	r.end, r.dialed = pipe.Lines(supervision.Mailer(r.ctx))
+	r.ctx.Send(r.peers.Fleet, &mail.Dial{From: r.ctx.Self(), Host: r.view.From, Client: r.client, Stream: r.dialed})
+	// The chats are followed again first, so that no reply overtakes the records that were missed.
+	for id, f := range r.followed {
+		c := &call{Forward: Forward{Request: f.resume(id)}}
+		r.write(r.calls.Add(c), c)
+	}
+	for id, c := range r.calls.All() {
+		if c.Token != 0 {
+			r.write(id, c)
+		}
+	}
+}
+
+func (r *relay) write(id uint64, c *call) {
+	r.end.Buffer, _ = wire.AppendRequest(r.end.Buffer, id, c.Request) // it was decoded from JSON
+	r.end.Flush()
+}
+
+func (r *relay) piped(event *pipe.Event) {
+	r.end.Take(event)
+	for line := range bytes.Lines(event.Data) {
+		// A tunnel can break in the middle of a line.
+		if frame := wire.DecodeFrame(line); frame != nil {
+			r.timers.Clear(patienceOver{})
+			r.read(frame, line)
+		}
+	}
+	if event.Last {
+		r.broken()
+	}
+}
+
+// refused fails at once what cannot have arrived.
+func (r *relay) refused(err *messages.Error) {
+	for id, c := range r.calls.All() {
+		if _, prompt := c.Request.(*messages.Prompt); !prompt || !c.exposed {
+			r.fail(id, c, err)
+		}
+	}
+	r.retry()
+}
+
+func (r *relay) broken() {
+	for id, c := range r.calls.All() {
+		if c.exposed = true; c.Token == 0 || !repeatable(c.Request) {
+			r.fail(id, c, r.unknown())
+		}
+	}
+	r.retry()
+}
+
+func (r *relay) retry() {
+	r.end.Close()
+	r.end, r.dialed = nil, nil
+	if r.calls.Len()+len(r.followed) > 0 {
+		r.timers.Set(r.ctx, redialDue{}, redial)
+	}
+	if r.calls.Len() > 0 && !r.timers.Running(patienceOver{}) {
+		r.timers.Set(r.ctx, patienceOver{}, patience)
+	}
+}
+
+func repeatable(request messages.Request) bool {
+	switch r := request.(type) {
+	case *messages.Prompt:
+		r.Options.Resend = true
+	case *messages.GetInfo, *messages.ReadEvents, *messages.GetBlob, *messages.ReadTranscript, *messages.Find,
+		*messages.Attach, *messages.Detach, *messages.Wait:
+	default:
+		return false
+	}
+	return true
+}
+
+func (r *relay) unknown() *messages.Error {
+	return rpcerr.Retryable(rpcerr.Refused("fleet.link_lost", "the link to %s broke before it answered, so the outcome is unknown", r.view.From))
+}
+
+func (r *relay) fail(id uint64, c *call, err *messages.Error) {
+	if prompt, ok := c.Request.(*messages.Prompt); ok {
+		err = rpcerr.With(err, jsonx.Object{"promptId": prompt.Options.PromptID})
+	}
+	r.finish(id, c, nil, err)
+}
+
+func (r *relay) finish(id uint64, c *call, result any, err *messages.Error) {
+	r.calls.Take(id)
+	if c.Token != 0 {
+		r.out.Answered = append(r.out.Answered, c.Token)
+	}
+	if c.ID != nil {
+		r.out.Lines = wire.AppendReply(r.out.Lines, c.ID, result, err)
+	}
+}

@@ -1,0 +1,45 @@
+package config
+
+import "regexp"
+
+// Fleet points at a team's own NATS servers. Its Name is empty if there are none.
+type Fleet struct {
+	Name                                       string
+	Servers                                    []string
+	User, Password                             string
+	CredentialsFile, CAFile, CertFile, KeyFile string
+}
+
+var hostPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,39}$`)
+
+// HostRule says what [ValidHost] takes.
+const HostRule = "1 to 40 lower-case letters, digits and dashes"
+
+// ValidHost reports whether a host of a fleet may be called this. The name is one token of a NATS subject.
+func ValidHost(name string) bool { return hostPattern.MatchString(name) }
+
+func (d *decoder) fleet(object field) (c Fleet) {
+	texts := map[string]*string{
+		"name": &c.Name, "user": &c.User, "password": &c.Password,
+		"credentialsFile": &c.CredentialsFile, "caFile": &c.CAFile, "certFile": &c.CertFile, "keyFile": &c.KeyFile,
+	}
+	for name, f := range d.members(object) {
+		switch text := texts[name]; {
+		case name == "servers":
+			c.Servers = d.texts(f)
+		case text != nil:
+			*text = d.text(f)
+		default:
+			d.warn(f.key, "unknown key, ignored")
+		}
+	}
+	switch {
+	case !ValidHost(c.Name):
+		d.fail(object.key+".name", "must be this host's name: "+HostRule)
+	case len(c.Servers) == 0:
+		d.fail(object.key+".servers", `must list a NATS server, such as ["tls://nats.example:4222"]`)
+	case (c.CertFile == "") != (c.KeyFile == ""):
+		d.fail(object.key+".certFile", "goes together with keyFile")
+	}
+	return c
+}
