@@ -69,6 +69,8 @@ type conn struct {
 	// relays stand for the client on other hosts, and uncredited are those that wait for it to read.
 	relays     map[string]*actor.PID
 	uncredited []*actor.PID
+	// attachedAfar holds the other hosts' chats that the client is attached to.
+	attachedAfar map[string]bool
 	// stalled are the links that wait for the client to read.
 	stalled map[*link]bool
 	// slow is what the supervisor was last told.
@@ -89,7 +91,7 @@ func newConn(setup *mail.Setup, peers *mail.Peers, accept *mail.Accept) *conn {
 		label = labelOfRelayed(accept.Relayed, id)
 	}
 	return &conn{
-		from: accept.Relayed, relays: map[string]*actor.PID{},
+		from: accept.Relayed, relays: map[string]*actor.PID{}, attachedAfar: map[string]bool{},
 		setup: setup, peers: peers, stream: accept.Stream, id: id, label: label, origin: accept.Origin, provesApp: accept.ProvesApp,
 		links: map[string]*link{}, stalled: map[*link]bool{}, missed: map[mail.Topic][]byte{},
 	}
@@ -243,7 +245,7 @@ func (c *conn) meet(peers *mail.Peers) {
 
 func (c *conn) notice(notice *mail.Notice) {
 	switch l := c.links[notice.Topic.Chat]; {
-	case notice.Topic.Permission && l != nil && l.view != nil:
+	case notice.Topic.Permission && (l != nil && l.view != nil || c.attachedAfar[notice.Topic.Chat]):
 	case c.out.Backlog() >= maxBacklog || len(c.missed) > 0:
 		c.missed[notice.Topic] = notice.Line
 	default:

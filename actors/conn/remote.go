@@ -78,6 +78,16 @@ func (c *conn) relayed(output *relay.Output) {
 	for _, token := range output.Answered {
 		c.requests.Take(token)
 	}
+	for id, attached := range output.Attached {
+		if c.attachedAfar[id] = true; !attached {
+			delete(c.attachedAfar, id)
+		}
+	}
+	for _, id := range output.Purged {
+		if !c.watching {
+			c.out.Buffer = wire.AppendPurged(c.out.Buffer, id)
+		}
+	}
 	c.uncredited = append(c.uncredited, output.From)
 }
 

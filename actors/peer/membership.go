@@ -36,8 +36,13 @@ func (s *supervisor) resume() {
 		s.hub, err = fleet.Serve(m)
 	}
 	if err != nil {
-		s.fault = err.Error()
-		s.setup.Log.Error().Err(err).Msg("the fleet cannot be taken up")
+		if err.Error() != s.fault {
+			s.fault = err.Error()
+			s.setup.Log.Error().Err(err).Msg("the fleet cannot be taken up")
+		}
+		if m.Serves() { // its port may come free, or its address come up
+			s.timers.Set(s.ctx, resumeDue{}, beat)
+		}
 	} else if m != nil {
 		s.connect(fleet.RouteTo(m, s.hub))
 	}
@@ -98,10 +103,13 @@ func (s *supervisor) alone() *messages.Error {
 }
 
 func (s *supervisor) serving() *messages.Error {
-	if s.hub == nil {
-		return rpcerr.Refused("fleet.not_serving", "only the host that runs `fleet serve` can do this")
+	switch {
+	case s.hub != nil:
+		return nil
+	case s.membership.Serves():
+		return rpcerr.Refused("fleet.not_serving", "the fleet's server is not running: %s", s.fault)
 	}
-	return nil
+	return rpcerr.Refused("fleet.not_serving", "only the host that runs `fleet serve` can do this")
 }
 
 func (s *supervisor) found(r *messages.ServeFleet) *messages.Error {
@@ -191,7 +199,7 @@ func (s *supervisor) admit(m *fleet.Membership) *messages.Error {
 		return failed("not_saved", err)
 	}
 	s.membership = m
-	s.announce(false)
+	s.announce(fleet.Presence{})
 	return failed("not_cut_off", s.hub.Admit(m.Members))
 }
 
@@ -210,10 +218,7 @@ func (s *supervisor) leave() *messages.Error {
 	if err := fleet.Forget(s.setup.Home); err != nil {
 		return failed("not_saved", err)
 	}
-	if s.link != nil {
-		s.announce(true)
-	}
-	s.disconnect()
+	s.disconnect(fleet.Presence{Leaving: true})
 	s.membership, s.fault = nil, ""
 	s.tell(&mail.Named{})
 	return nil

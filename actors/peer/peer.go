@@ -29,7 +29,10 @@ const (
 	mirrorAgain = 200 * time.Millisecond
 )
 
-const notHeard = "it has not been heard from"
+const (
+	notHeard = "it has not been heard from"
+	linkLost = "this host has lost its link to NATS"
+)
 
 // cut says that this host has lost its link.
 type cut struct{ mail.Quiet }
@@ -66,7 +69,7 @@ func (p *peer) Receive(ctx actor.Context) {
 	case *fleet.Presence:
 		p.present(msg)
 	case *cut:
-		p.lose("this host has lost its link to NATS")
+		p.lose(linkLost)
 	case *mail.Dial:
 		p.dial(msg)
 	case *fleet.Frame:
@@ -108,6 +111,10 @@ func (p *peer) timeout(timeout *supervision.Timeout) {
 }
 
 func (p *peer) present(presence *fleet.Presence) {
+	if presence.Stopping {
+		p.lose("its daemon has stopped")
+		return
+	}
 	p.timers.Set(p.ctx, fellSilent{}, silence)
 	if p.presence != nil && p.presence.Life == presence.Life {
 		return

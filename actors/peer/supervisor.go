@@ -34,6 +34,7 @@ const (
 type (
 	beatDue     struct{}
 	settledDown struct{}
+	resumeDue   struct{}
 )
 
 type supervisor struct {
@@ -78,7 +79,7 @@ func (s *supervisor) Receive(ctx actor.Context) {
 	case *mail.Dial:
 		s.dial(msg)
 	case *mail.HostState:
-		if h := s.hosts[msg.Name]; h != nil && h.pid.Equal(ctx.Sender()) {
+		if h := s.hosts[msg.Name]; h != nil && ctx.Sender().Equal(h.pid) {
 			h.Host = msg.Host
 			s.tell(msg)
 		}
@@ -89,7 +90,7 @@ func (s *supervisor) Receive(ctx actor.Context) {
 	case *supervision.Timeout:
 		s.timeout(msg)
 	case *actor.Stopping:
-		s.disconnect()
+		s.disconnect(fleet.Presence{Stopping: true})
 	}
 }
 
@@ -123,7 +124,7 @@ func (s *supervisor) tell(message any) {
 // pass hands on what a peer has mirrored, in order with its host's state.
 func (s *supervisor) pass(message any) {
 	for _, h := range s.hosts {
-		if !h.pid.Equal(s.ctx.Sender()) {
+		if !s.ctx.Sender().Equal(h.pid) {
 			continue
 		}
 		if _, workflows := message.(*mail.HostWorkflows); workflows {
@@ -148,7 +149,10 @@ func (s *supervisor) connect(route fleet.Route) {
 	}
 }
 
-func (s *supervisor) disconnect() {
+func (s *supervisor) disconnect(goodbye fleet.Presence) {
+	if s.link != nil {
+		s.announce(goodbye)
+	}
 	s.timers.Stop()
 	for name := range s.hosts {
 		s.forget(name)
@@ -165,21 +169,23 @@ func (s *supervisor) timeout(timeout *supervision.Timeout) {
 	}
 	switch key := timeout.Key.(type) {
 	case beatDue:
-		s.announce(false)
+		s.announce(fleet.Presence{})
 		s.timers.Set(s.ctx, key, beat)
 	case settledDown:
 		s.dialEarly()
+	case resumeDue:
+		s.resume()
 	case *host:
 		s.spawn(key)
 	}
 }
 
-func (s *supervisor) announce(leaving bool) {
-	presence := &fleet.Presence{Protocol: fleet.Protocol, Version: version.Number, Life: s.life, Leaving: leaving}
+func (s *supervisor) announce(presence fleet.Presence) {
+	presence.Protocol, presence.Version, presence.Life = fleet.Protocol, version.Number, s.life
 	if s.membership.Serves() {
 		presence.Members = slices.Collect(maps.Keys(s.membership.Members))
 	}
-	s.link.Announce(presence)
+	s.link.Announce(&presence)
 }
 
 func (s *supervisor) heard(message any) {
@@ -204,7 +210,7 @@ func (s *supervisor) linkIs(state fleet.LinkState) {
 	switch s.connected = state.Up; {
 	case state.Up && !was:
 		s.fault, s.life = "", uuid.NewString() // a new life makes the others answer at once
-		s.announce(false)
+		s.announce(fleet.Presence{})
 	case !state.Up && was:
 		for _, h := range s.hosts {
 			h.life = ""
@@ -224,6 +230,9 @@ func (s *supervisor) present(p *fleet.Presence) {
 				s.forget(name)
 			}
 		}
+		for _, name := range p.Members { // so that a list names one that is down
+			s.know(name)
+		}
 	}
 	if p.Leaving || (s.membership.Serves() && s.membership.Members[p.Host] == "") {
 		s.left(p.Host)
@@ -235,7 +244,7 @@ func (s *supervisor) present(p *fleet.Presence) {
 	}
 	if h.life != p.Life { // it must know this host before a tunnel from here arrives
 		h.life = p.Life
-		s.announce(false)
+		s.announce(fleet.Presence{})
 	}
 	s.ctx.Send(h.pid, p)
 	s.dialEarly()
@@ -287,7 +296,7 @@ func (s *supervisor) dial(dial *mail.Dial) {
 	case h == nil:
 		refuse(s.ctx, dial, rpcerr.New(messages.CodeNotFound, "fleet.unknown_host", "no session matches: the fleet has no host %q", dial.Host))
 	case h.pid == nil || !s.connected:
-		refuse(s.ctx, dial, unreachable(dial.Host, cmp.Or(s.fault, h.Fault)))
+		refuse(s.ctx, dial, unreachable(dial.Host, cmp.Or(s.fault, h.Fault, linkLost)))
 	default:
 		s.ctx.Send(h.pid, dial)
 	}

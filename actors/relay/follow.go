@@ -2,6 +2,7 @@ package relay
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
@@ -28,7 +29,29 @@ func (f *followed) resume(id string) messages.Request {
 // follow notes a chat that a request attaches by the way.
 func (r *relay) follow(id string, seq int64) {
 	if r.followed[id] == nil {
-		r.followed[id] = &followed{seq: seq}
+		r.attach(id, &followed{seq: seq})
+	}
+}
+
+// attach notes how a chat is followed, or with nil that it is not.
+func (r *relay) attach(id string, f *followed) {
+	if r.followed[id] = f; f == nil {
+		delete(r.followed, id)
+	}
+	if r.out.Attached == nil {
+		r.out.Attached = map[string]bool{}
+	}
+	r.out.Attached[r.view.Ref(id)] = f != nil
+}
+
+func (r *relay) purged(id string) {
+	r.attach(id, nil)
+	r.out.Purged = append(r.out.Purged, r.view.Ref(id))
+}
+
+func (r *relay) passed(id string, seq int64) {
+	if f := r.followed[id]; f != nil {
+		f.seq = max(f.seq, seq)
 	}
 }
 
@@ -45,9 +68,9 @@ func (r *relay) read(frame *wire.Frame, line []byte) {
 	if err == nil {
 		r.learn(c, result)
 	} else if c.Token == 0 && err.Code == messages.CodeNotFound { // it was purged while the link was down
-		id := wire.RefOf(c.Request)
-		delete(r.followed, id)
-		r.out.Lines = wire.AppendPurged(r.out.Lines, r.view.Ref(id))
+		r.purged(wire.RefOf(c.Request))
+	} else if err.Code == messages.CodeNotFound && strings.HasPrefix(err.Message, "no session matches") {
+		err.Message += " on " + r.view.From
 	}
 	r.view.Translate(result)
 	r.finish(frame.ID, c, result, err)
@@ -57,24 +80,24 @@ func (r *relay) read(frame *wire.Frame, line []byte) {
 func (r *relay) learn(c *call, result any) {
 	switch v := result.(type) {
 	case *messages.Opened:
-		r.follow(v.SessionID, v.Chat.LastSeq)
+		r.attach(v.SessionID, &followed{seq: v.Chat.LastSeq})
 	case *messages.Attached:
 		if attach, ok := c.Request.(*messages.Attach); ok && c.Token != 0 {
 			f := &followed{seq: v.LastSeq, attach: messages.Attach{EventStream: attach.EventStream, Visible: attach.Visible}}
 			f.attach.Kinds = attach.Kinds
-			r.followed[v.Session.SessionID] = f
+			r.attach(v.Session.SessionID, f)
 		}
 	case *messages.Transcript:
 		id := v.Session.SessionID
 		if read, ok := c.Request.(*messages.ReadTranscript); ok && read.Follow {
-			r.followed[id] = &followed{rows: true}
+			r.attach(id, &followed{rows: true})
 		}
 		if c.Token == 0 { // rows cannot be replayed, so the client reads them again
 			r.out.Lines = wire.AppendNote(r.out.Lines, wire.NoteLagged, messages.Lagged{Reason: "link_restored", SessionID: r.view.Ref(id)})
 		}
 	case *messages.Empty:
 		if detach, ok := c.Request.(*messages.Detach); ok {
-			delete(r.followed, detach.SessionID)
+			r.attach(detach.SessionID, nil)
 		}
 	case *messages.PromptResult:
 		if c.exposed && !c.repeated { // the repeat was ours
@@ -87,9 +110,7 @@ func (r *relay) notification(frame *wire.Frame, line []byte) {
 	switch event := wire.DecodeEvent(frame.Method, frame.Params).(type) {
 	case nil:
 	case *messages.Record:
-		if f := r.followed[event.SessionID]; f != nil {
-			f.seq = max(f.seq, event.Seq)
-		}
+		r.passed(event.SessionID, event.Seq)
 		// The first sessionId of a record's line is its own. The rest is passed on as it came.
 		key := jsonx.AppendString([]byte(`"sessionId":`), event.SessionID)
 		if before, after, found := bytes.Cut(line, key); found {
@@ -97,14 +118,16 @@ func (r *relay) notification(frame *wire.Frame, line []byte) {
 			r.out.Lines = append(append(lines, bytes.TrimRight(after, "\n")...), '\n')
 		}
 	case *messages.PromptAccepted:
-		r.follow(event.SessionID, event.AfterSeq)
-		if r.firstAcceptance(event) {
+		first := r.firstAcceptance(event)
+		if r.follow(event.SessionID, event.AfterSeq); first {
 			r.note(frame.Method, event)
 		}
+	case *messages.PermissionPending:
+		r.passed(event.SessionID, event.Seq) // its record may be of a kind that the client left out
+		r.note(frame.Method, event)
 	case *messages.ChatChanged:
 		if event.Kind == "purged" {
-			delete(r.followed, event.SessionID)
-			r.out.Lines = wire.AppendPurged(r.out.Lines, r.view.Ref(event.SessionID))
+			r.purged(event.SessionID)
 		}
 	default:
 		r.note(frame.Method, event)
@@ -120,7 +143,8 @@ func (r *relay) note(method string, event messages.Event) {
 func (r *relay) firstAcceptance(accepted *messages.PromptAccepted) bool {
 	for _, c := range r.calls.All() {
 		if prompt, ok := c.Request.(*messages.Prompt); ok && !c.accepted && prompt.Options.PromptID == accepted.PromptID {
-			accepted.Duplicate = accepted.Duplicate && !c.exposed
+			// Our own repeat is hidden, unless the client was not attached and so has missed the turn's start.
+			accepted.Duplicate = accepted.Duplicate && (!c.exposed || r.followed[accepted.SessionID] == nil)
 			c.accepted, c.repeated = true, accepted.Duplicate
 			r.out.Accepted = append(r.out.Accepted, c.Token)
 			return true

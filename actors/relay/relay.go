@@ -51,6 +51,9 @@ type Output struct {
 	Lines []byte
 	// Accepted are prompts that go on without the client, and Answered the requests that are over.
 	Accepted, Answered []uint64
+	// Attached holds the chats that the client has been attached to, or is no longer, and Purged those that are gone.
+	Attached map[string]bool
+	Purged   []string
 }
 
 // Props makes the actor. It reports to its parent, and needs [mail.Peers] first.
@@ -82,7 +85,7 @@ type call struct {
 	Forward
 	// exposed is set if it was in a tunnel that broke, and so may have arrived.
 	exposed, accepted bool
-	// repeated is set if the client itself had sent this prompt before.
+	// repeated is set if the client has been told that this prompt was sent before.
 	repeated bool
 }
 
@@ -115,7 +118,7 @@ func (r *relay) Receive(ctx actor.Context) {
 	default:
 		return
 	}
-	if out := r.out; len(out.Lines)+len(out.Answered)+len(out.Accepted) > 0 {
+	if out := r.out; len(out.Lines)+len(out.Answered)+len(out.Accepted)+len(out.Attached) > 0 {
 		out.From, r.out = ctx.Self(), Output{}
 		ctx.Send(ctx.Parent(), &out)
 		r.uncredited++
@@ -185,11 +188,19 @@ func (r *relay) piped(event *pipe.Event) {
 	}
 }
 
-// refused fails at once what cannot have arrived.
+// refused fails at once what cannot have arrived, and everything if the host is no member any more.
 func (r *relay) refused(err *messages.Error) {
+	gone := err.Code == messages.CodeNotFound
 	for id, c := range r.calls.All() {
 		if _, prompt := c.Request.(*messages.Prompt); !prompt || !c.exposed {
 			r.fail(id, c, err)
+		} else if gone {
+			r.fail(id, c, r.unknown())
+		}
+	}
+	if gone {
+		for id := range r.followed {
+			r.purged(id)
 		}
 	}
 	r.retry()
@@ -219,8 +230,10 @@ func repeatable(request messages.Request) bool {
 	switch r := request.(type) {
 	case *messages.Prompt:
 		r.Options.Resend = true
+	case *messages.Attach:
+		return r.ReplayAfter == nil // a part of the replay may have been passed on
 	case *messages.GetInfo, *messages.ReadEvents, *messages.GetBlob, *messages.ReadTranscript, *messages.Find,
-		*messages.Attach, *messages.Detach, *messages.Wait:
+		*messages.Detach, *messages.Wait:
 	default:
 		return false
 	}

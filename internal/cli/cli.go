@@ -93,7 +93,8 @@ func (a *app) root() *cobra.Command {
 	root.Long = `Keep Claude Code and other coding agents alive as named chats.
 A chat outlives your shell, its agent's process and the daemon, which starts when needed.
 
-NAME is a chat's name, its id or a unique prefix; @ is the chat a command runs in.`
+NAME is a chat's name, its id or a unique prefix; @ is the chat a command runs in.
+A chat on another machine of the fleet is HOST/NAME.`
 	root.Example = `  acpmux-actors demo                           try it, with no account
   acpmux-actors new -d -n fix "fix the tests"  start Claude Code on a task
   acpmux-actors attach fix                     watch it work, and steer it
@@ -113,7 +114,7 @@ NAME is a chat's name, its id or a unique prefix; @ is the chat a command runs i
 	}
 	section("Talk:", a.runCommand(), a.execCommand(), a.newCommand(), a.ensureCommand(), a.sendCommand(), a.withdrawCommand(), a.attachCommand(), a.adoptCommand(), a.acpCommand())
 	section("Look:", a.webCommand(), a.lsCommand(), a.showCommand(), a.findCommand(), a.pendingCommand(), a.lastCommand(), a.historyCommand(), a.waitCommand(), a.workflowsCommand(), a.contextCommand())
-	section("Manage:", a.sessionCommand(), a.queueCommand(), a.mcpCommand(), a.daemonCommand())
+	section("Manage:", a.sessionCommand(), a.queueCommand(), a.mcpCommand(), a.fleetCommand(), a.daemonCommand())
 	version := a.versionCommand()
 	root.AddCommand(a.demoCommand(), a.doctorCommand(), version, a.capabilitiesCommand(), a.readCommand())
 

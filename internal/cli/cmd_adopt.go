@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -14,8 +13,11 @@ func (a *app) adoptCommand() *cobra.Command {
 	var adoption messages.Adoption
 	var ifLive choices
 	cmd := a.command("adopt ID", "Take in a Claude Code conversation begun elsewhere, and print the chat's name", 1, 1, func(ctx context.Context, args []string) (err error) {
+		if req.Options.Host, req.Options.Name, err = splitName(req.Options.Host, req.Options.Name); err != nil {
+			return err
+		}
 		if req.Cwd != "" {
-			if req.Cwd, err = filepath.Abs(req.Cwd); err != nil {
+			if req.Cwd, err = folderOn(req.Options.Host, req.Cwd); err != nil {
 				return err
 			}
 		}
@@ -35,6 +37,7 @@ func (a *app) adoptCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&req.Options.Name, "name", "n", "", "the chat's name (default: the folder's)")
 	cmd.Flags().StringVarP(&adoption.Harness, "harness", "m", "", "the harness that goes on with it (default: Claude Code)")
 	cmd.Flags().StringVar(&req.Cwd, "cwd", "", "the `folder` the agent works in (default: the conversation's own)")
+	a.registerHost(cmd, &req.Options.Host)
 	_ = cmd.MarkFlagDirname("cwd")
 	_ = cmd.RegisterFlagCompletionFunc("harness", a.completeHarnesses)
 	registerIfLive(cmd, &ifLive)

@@ -81,7 +81,11 @@ func (a *app) attach(ctx context.Context, id string) error {
 func (a *app) interact(ctx context.Context, id string, keyboard *term.Keyboard) error {
 	a.link.close()
 	a.link = nil
-	err := tui.Run(ctx, tui.Setup{SessionID: id, Out: a.Out, Keyboard: keyboard, Dial: a.dialAs, Attachment: attachment})
+	attach := func(ctx context.Context, file string) (messages.Block, error) {
+		block, err := attachment(ctx, file)
+		return block, cmp.Or(err, reachesHost(id, block))
+	}
+	err := tui.Run(ctx, tui.Setup{SessionID: id, Out: a.Out, Keyboard: keyboard, Dial: a.dialAs, Attachment: attach})
 	if errors.Is(err, tui.ErrDeleted) {
 		return fail(exitNoSession, "purged", "%v", err)
 	}

@@ -234,4 +234,26 @@ func (d *doctor) checkDaemon(ctx context.Context, socket string, settings config
 			d.add(verdictFail, "chat "+chat.Name, "%s", chat.Fault)
 		}
 	}
+	d.checkFleet(ctx)
+}
+
+// checkFleet fails for this host's own link, and only warns of the other hosts.
+func (d *doctor) checkFleet(ctx context.Context) {
+	f, err := call[messages.Fleet](ctx, d.app, messages.GetFleet{})
+	switch {
+	case err != nil, f.Name == "" && f.Fault == "": // an older daemon has been reported above
+		return
+	case !f.Connected:
+		d.add(verdictFail, "fleet", "not connected: %s", cmp.Or(f.Fault, "no server has answered yet"))
+		return
+	case f.Fault != "":
+		d.add(verdictWarn, "fleet", "%s", f.Fault)
+	default:
+		d.add(verdictOK, "fleet", "connected as %s, with %s", f.Name, count(len(f.Hosts), "other host"))
+	}
+	for _, host := range f.Hosts {
+		if !host.Reachable {
+			d.add(verdictWarn, "host "+host.Name, "unreachable: %s", host.Fault)
+		}
+	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -23,16 +24,18 @@ func (a *app) lsCommand() *cobra.Command {
 		for _, s := range status.chosen {
 			statuses = append(statuses, messages.Status(s))
 		}
-		chats, err := a.chats(ctx, statuses...)
+		list, err := a.chatList(ctx, statuses...)
 		if err != nil {
 			return err
 		}
+		defer a.warnUnreachable("chats", list.Unreachable)
+		chats := list.Sessions
 		if pendingOnly {
 			chats = slices.DeleteFunc(chats, func(chat messages.Summary) bool { return chat.PendingPermissions == 0 })
 		}
 		switch {
 		case a.json:
-			return a.printJSON(jsonx.Object{"sessions": chats})
+			return a.printJSON(withUnreachable(jsonx.Object{"sessions": chats}, list.Unreachable))
 		case len(chats) > 0:
 			a.printChats(chats)
 		case pendingOnly || statuses != nil:
@@ -100,17 +103,25 @@ type chatPermission struct {
 
 func (a *app) pendingCommand() *cobra.Command {
 	return a.command("pending", "List the permissions and questions that wait for an answer", 0, 0, func(ctx context.Context, _ []string) error {
-		chats, err := a.chats(ctx, messages.StatusWaiting)
+		list, err := a.chatList(ctx, messages.StatusWaiting)
 		if err != nil {
 			return err
 		}
 		var open []chatPermission
 		var rows [][]term.Span
-		for _, chat := range chats {
-			detail, err := a.chat(ctx, chat.SessionID)
-			if isNoSession(err) {
+		for _, chat := range list.Sessions {
+			host := fleet.HostOf(chat.SessionID)
+			if slices.Contains(list.Unreachable, host) {
 				continue
-			} else if err != nil {
+			}
+			detail, err := a.chat(ctx, chat.SessionID)
+			switch {
+			case hasReason(err, "fleet.unreachable"):
+				list.Unreachable = append(list.Unreachable, host)
+				continue
+			case isNoSession(err):
+				continue
+			case err != nil:
 				return err
 			}
 			for _, pending := range detail.Pending {
@@ -125,9 +136,10 @@ func (a *app) pendingCommand() *cobra.Command {
 				})
 			}
 		}
+		defer a.warnUnreachable("requests", list.Unreachable)
 		switch {
 		case a.json:
-			return a.printJSON(jsonx.Object{"pending": open})
+			return a.printJSON(withUnreachable(jsonx.Object{"pending": open}, list.Unreachable))
 		case open == nil:
 			a.hint("nothing waits for an answer")
 		default:

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -69,7 +69,7 @@ func (a *app) cancelTurn(ctx context.Context, chat *messages.Detail, _ []string)
 }
 
 func (a *app) rename(ctx context.Context, chat *messages.Detail, args []string) error {
-	renamed, err := call[messages.Summary](ctx, a, messages.Rename{SessionID: chat.SessionID, NewName: args[0]})
+	renamed, err := call[messages.Summary](ctx, a, messages.Rename{SessionID: chat.SessionID, NewName: nameBeside(chat, args[0])})
 	if err != nil {
 		return err
 	}
@@ -105,11 +105,11 @@ func (a *app) forkCommand() *cobra.Command {
 				name = cmp.Or(name, args[0])
 			}
 			if cwd != "" {
-				if cwd, err = filepath.Abs(cwd); err != nil {
+				if cwd, err = folderOn(fleet.HostOf(chat.SessionID), cwd); err != nil {
 					return err
 				}
 			}
-			fork, err := call[messages.Opened](ctx, a, messages.Fork{SessionID: chat.SessionID, Cwd: cwd, Options: messages.ForkOptions{Name: name}})
+			fork, err := call[messages.Opened](ctx, a, messages.Fork{SessionID: chat.SessionID, Cwd: cwd, Options: messages.ForkOptions{Name: nameBeside(chat, name)}})
 			if err != nil {
 				return err
 			}

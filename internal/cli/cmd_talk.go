@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,9 +12,9 @@ import (
 
 // chatFlags shape a new chat.
 type chatFlags struct {
-	agent, name, cwd, effort string
-	policy                   choices
-	ephemeral                bool
+	agent, name, cwd, effort, host string
+	policy                         choices
+	ephemeral                      bool
 }
 
 func (a *app) registerChatFlags(cmd *cobra.Command, f *chatFlags, named bool) {
@@ -26,20 +25,30 @@ func (a *app) registerChatFlags(cmd *cobra.Command, f *chatFlags, named bool) {
 	cmd.Flags().StringVar(&f.cwd, "cwd", "", "the `folder` the agent works in (default: this one)")
 	cmd.Flags().StringVar(&f.effort, "effort", "", "how hard the model thinks, such as low or high")
 	f.policy.register(cmd, "policy", "what is allowed without asking", policies()...)
+	a.registerHost(cmd, &f.host)
 	_ = cmd.MarkFlagDirname("cwd")
 	_ = cmd.RegisterFlagCompletionFunc("model", a.completeHarnesses)
 }
 
 func (a *app) create(ctx context.Context, f *chatFlags) (messages.Summary, error) {
-	cwd, err := filepath.Abs(f.cwd)
+	host, name, err := splitName(f.host, f.name)
 	if err != nil {
-		return messages.Summary{}, fail(exitUsage, "bad_cwd", "cannot tell which folder this is: %v", err)
+		return messages.Summary{}, err
+	}
+	cwd, err := folderOn(host, f.cwd)
+	if err != nil {
+		return messages.Summary{}, err
 	}
 	harness, model, _ := strings.Cut(f.agent, "/")
 	opened, err := call[messages.Opened](ctx, a, messages.NewChat{Cwd: cwd, Options: messages.ChatOptions{
-		Name: f.name, Harness: harness, Model: model, Effort: f.effort,
+		Host: host, Name: name, Harness: harness, Model: model, Effort: f.effort,
 		Policy: messages.Policy(f.policy.String()), Ephemeral: f.ephemeral,
 	}})
+	if host != "" && hasReason(err, "bad_cwd") {
+		e := explain(err)
+		e.Message += "; name a folder of " + host + " with --cwd"
+		return messages.Summary{}, e
+	}
 	if err != nil {
 		return messages.Summary{}, err
 	}
@@ -154,9 +163,16 @@ func (a *app) ensureCommand() *cobra.Command {
 
 // ensure takes the name exactly: a chat that merely begins with it is another chat.
 func (a *app) ensure(ctx context.Context, shape *chatFlags) (openedChat, error) {
-	found, err := a.chat(ctx, shape.name)
+	host, name, err := splitName(shape.host, shape.name)
+	if err != nil {
+		return openedChat{}, err
+	}
+	ref := strings.TrimPrefix(host+"/"+name, "/")
+	// A chat of this very host is listed without it.
+	exact := func(chat *messages.Detail) bool { return chat.Name == ref || chat.Name == name }
+	found, err := a.chat(ctx, ref)
 	switch {
-	case err == nil && (found.Name == shape.name || shape.name == "@"):
+	case err == nil && (exact(found) || ref == "@"):
 		return openedChat{Summary: found.Summary}, nil
 	case err != nil && !isNoSession(err) && !hasReason(err, "ambiguous_session"):
 		return openedChat{}, err
@@ -165,7 +181,7 @@ func (a *app) ensure(ctx context.Context, shape *chatFlags) (openedChat, error) 
 	if !hasReason(err, "name_taken") {
 		return openedChat{Summary: chat, Created: true}, err
 	}
-	if found, _ = a.chat(ctx, shape.name); found == nil || found.Name != shape.name {
+	if found, _ = a.chat(ctx, ref); found == nil || !exact(found) {
 		return openedChat{}, err
 	}
 	return openedChat{Summary: found.Summary}, nil

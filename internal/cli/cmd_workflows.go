@@ -26,9 +26,11 @@ func (a *app) workflowsCommand() *cobra.Command {
 			return nil
 		}
 		list, err := call[messages.WorkflowList](ctx, a, messages.ListWorkflows{IncludeEnded: all})
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
+		}
+		defer a.warnUnreachable("workflows", list.Unreachable)
+		switch {
 		case a.json:
 			return a.printJSON(list)
 		case len(list.Workflows) > 0:

@@ -183,15 +183,20 @@ func inChat(id string, err error) error {
 	return e
 }
 
-// chats reads every page of the list.
-func (a *app) chats(ctx context.Context, statuses ...messages.Status) ([]messages.Summary, error) {
-	all := []messages.Summary{}
+func (a *app) chats(ctx context.Context) ([]messages.Summary, error) {
+	list, err := a.chatList(ctx)
+	return list.Sessions, err
+}
+
+// chatList reads every page of the list.
+func (a *app) chatList(ctx context.Context, statuses ...messages.Status) (messages.ChatList, error) {
+	all := messages.ChatList{Sessions: []messages.Summary{}}
 	for req := (messages.ListChats{Status: statuses}); ; {
 		page, err := call[messages.ChatList](ctx, a, req)
 		if err != nil {
-			return nil, err
+			return all, err
 		}
-		all = append(all, page.Sessions...)
+		all.Sessions, all.Unreachable = append(all.Sessions, page.Sessions...), page.Unreachable
 		if page.NextCursor == nil || *page.NextCursor == "" {
 			return all, nil
 		}

@@ -61,6 +61,9 @@ type turn struct {
 
 // send sends a prompt. The id is ours, so that it can be named if the daemon goes away.
 func (a *app) send(ctx context.Context, chat messages.Summary, blocks []messages.Block, flags *turnFlags) (*turn, error) {
+	if err := reachesHost(chat.SessionID, blocks...); err != nil {
+		return nil, err
+	}
 	t := &turn{flags: flags, chat: chat, promptID: cmp.Or(flags.promptID, uuid.Must(uuid.NewV7()).String())}
 	t.follower = follower{app: a, view: a.newView(a.Err), asker: a.newAsker(chat), handle: t.event}
 	if flags.quiet || a.json {
@@ -114,7 +117,7 @@ func (t *turn) failure(err error) error {
 	}
 	e := explain(err)
 	e.SessionID, e.PromptID = &t.chat.SessionID, t.promptID
-	if e.Detail == "daemon_closed" {
+	if e.Detail == "daemon_closed" || e.Detail == "fleet.link_lost" {
 		e.Message += "; to repeat the prompt without running it twice, use send " + t.chat.Name + " --prompt-id " + shellWord(t.promptID)
 	}
 	return e

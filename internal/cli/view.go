@@ -124,7 +124,9 @@ func (v *view) warn(rec *messages.Record) {
 }
 
 func (a *app) warnLagged(lagged *messages.Lagged) {
-	a.note(term.Yellow, "skipped: %s too large to send", count(lagged.Dropped, "record"))
+	if lagged.Dropped > 0 { // a restored link has lost none
+		a.note(term.Yellow, "skipped: %s too large to send", count(lagged.Dropped, "record"))
+	}
 }
 
 // think shows thoughts only where colour tells them from the reply.

@@ -4,9 +4,11 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -22,6 +24,7 @@ func (a *app) watchWorkflows(ctx context.Context, all bool) error {
 		clock = time.Tick(time.Second)
 	}
 	var shown []messages.Workflow
+	var lacking []string
 	old := map[string]bool{}
 	for first, stale := true, true; a.Out.WriteError() == nil; first = false {
 		if stale {
@@ -36,16 +39,23 @@ func (a *app) watchWorkflows(ctx context.Context, all bool) error {
 				}
 				return old[w.SubagentID]
 			})
+			hostsChanged := !slices.Equal(lacking, list.Unreachable)
 			switch {
-			case a.json && (first || !reflect.DeepEqual(shown, list.Workflows)):
+			case a.json && (first || hostsChanged || !reflect.DeepEqual(shown, list.Workflows)):
 				_ = a.printJSON(list) // the loop sees a failed write
 			case !a.json && !live:
-				a.printChanges(shown, list.Workflows)
+				if hostsChanged {
+					a.warnUnreachable("workflows", list.Unreachable)
+				}
+				// What an unreachable host ran is not known to be gone.
+				a.printChanges(slices.DeleteFunc(shown, func(w messages.Workflow) bool {
+					return slices.Contains(list.Unreachable, fleet.HostOf(w.SessionID))
+				}), list.Workflows)
 			}
-			shown = list.Workflows
+			shown, lacking = list.Workflows, list.Unreachable
 		}
 		if live {
-			a.Out.LiveTable(workflowHeader(), a.workflowRows(shown), term.Dim.Of(tally(shown)))
+			a.Out.LiveTable(workflowHeader(), a.workflowRows(shown), term.Dim.Of(tally(shown, lacking)))
 		}
 		if stale = len(a.link.backlog) > 0; stale {
 			continue
@@ -91,7 +101,7 @@ func (a *app) printChanges(before, now []messages.Workflow) {
 	a.Out.Table(nil, changed)
 }
 
-func tally(list []messages.Workflow) string {
+func tally(list []messages.Workflow, unreachable []string) string {
 	running, duplicates := 0, 0
 	for _, w := range list {
 		if w.State == messages.WorkRunning {
@@ -104,6 +114,9 @@ func tally(list []messages.Workflow) string {
 	text := count(running, "workflow") + " running"
 	if duplicates > 0 {
 		text += ", " + count(duplicates, "duplicate")
+	}
+	if len(unreachable) > 0 {
+		text += "; unreachable: " + strings.Join(unreachable, ", ")
 	}
 	return text + ". Ctrl-C leaves."
 }

@@ -30,7 +30,9 @@ type Presence struct {
 	Life string `json:"life"`
 	// Members is given by the serving host.
 	Members []string `json:"members,omitempty"`
-	Leaving bool     `json:"leaving,omitzero"`
+	// Leaving ends the host's membership, and Stopping only this life.
+	Leaving  bool `json:"leaving,omitzero"`
+	Stopping bool `json:"stopping,omitzero"`
 }
 
 // Kind is what a [Frame] does to its tunnel.

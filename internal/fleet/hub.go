@@ -90,8 +90,10 @@ func (h *Hub) Address(asked string) string {
 
 // Check implements [server.Authentication]. A host may speak and listen only as itself.
 func (h *Hub) Check(client server.ClientAuthentication) bool {
-	name, secret := client.GetOpts().Username, client.GetOpts().Password
-	if subtle.ConstantTimeCompare([]byte(digest([]byte(secret))), []byte((*h.members.Load())[name])) != 1 {
+	given := client.GetOpts()
+	name := given.Username
+	// The server lists a connection under its nkey if it names one, and [Hub.Admit] would then miss it.
+	if given.Nkey != "" || subtle.ConstantTimeCompare([]byte(digest([]byte(given.Password))), []byte((*h.members.Load())[name])) != 1 {
 		return false
 	}
 	client.RegisterUser(&server.User{Username: name, Permissions: &server.Permissions{
@@ -101,16 +103,16 @@ func (h *Hub) Check(client server.ClientAuthentication) bool {
 	return true
 }
 
-// Admit replaces the members, and cuts off every connection that is not one of theirs.
+// Admit replaces the members, and cuts off those who are no longer among them.
 func (h *Hub) Admit(members map[string]string) error {
-	h.members.Store(&members)
+	before := *h.members.Swap(&members)
 	const all = 1 << 20
 	open, err := h.server.Connz(&server.ConnzOptions{Username: true, Limit: all})
 	if err != nil {
 		return err
 	}
 	for _, connection := range open.Conns {
-		if members[connection.AuthorizedUser] == "" {
+		if name := connection.AuthorizedUser; members[name] != before[name] {
 			_ = h.server.DisconnectClientByID(connection.Cid) // it may have gone by itself
 		}
 	}

@@ -42,7 +42,8 @@ func RouteTo(m *Membership, hub *Hub) Route {
 
 // RouteOf leads to a team's own servers.
 func RouteOf(c config.Fleet) Route {
-	route := Route{Name: c.Name, servers: strings.Join(c.Servers, ",")}
+	// Their refusal may pass, unlike a revocation.
+	route := Route{c.Name, strings.Join(c.Servers, ","), []nats.Option{nats.IgnoreAuthErrorAbort()}}
 	add := func(wanted bool, option nats.Option) {
 		if wanted {
 			route.options = append(route.options, option)
@@ -60,6 +61,13 @@ func (r Route) Try() error {
 	connection, err := nats.Connect(r.servers, append([]nats.Option{nats.Timeout(5 * time.Second), nats.NoReconnect()}, r.options...)...)
 	if err == nil {
 		connection.Close()
+	}
+	return explain(err)
+}
+
+func explain(err error) error {
+	if err != nil && strings.Contains(strings.ToLower(err.Error()), nats.AUTHORIZATION_ERR) {
+		return errors.New("the server refuses this host's credential, which is wrong or revoked")
 	}
 	return err
 }
@@ -96,7 +104,7 @@ func (r Route) Connect(report func(any)) *Link {
 func (l *Link) run(r Route, report func(any)) {
 	defer close(l.done)
 	up := func(*nats.Conn) { report(LinkState{Up: true}) }
-	down := func(_ *nats.Conn, err error) { report(LinkState{Err: err}) }
+	down := func(_ *nats.Conn, err error) { report(LinkState{Err: explain(err)}) }
 	connection, err := nats.Connect(r.servers, append([]nats.Option{
 		nats.Name("acpmux " + r.Name), nats.NoEcho(), nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1),
 		nats.ReconnectWait(500 * time.Millisecond), nats.ReconnectJitter(100*time.Millisecond, 100*time.Millisecond),
@@ -104,7 +112,9 @@ func (l *Link) run(r Route, report func(any)) {
 		nats.ReconnectBufSize(-1), // what could not be sent belongs to tunnels that are reset anyway
 		nats.ConnectHandler(up), nats.ReconnectHandler(up), nats.DisconnectErrHandler(down), nats.ReconnectErrHandler(down),
 		nats.ClosedHandler(func(c *nats.Conn) { down(c, c.LastError()) }),
-		nats.ErrorHandler(func(c *nats.Conn, _ *nats.Subscription, err error) { report(LinkState{Up: c.IsConnected(), Err: err}) }),
+		nats.ErrorHandler(func(c *nats.Conn, _ *nats.Subscription, err error) {
+			report(LinkState{Up: c.IsConnected(), Err: explain(err)})
+		}),
 	}, r.options...)...)
 	if err != nil {
 		report(LinkState{Err: err})

@@ -37,7 +37,7 @@ type Rig struct {
 	// Model is what the real Claude Code talks to. It is nil in a demo rig.
 	Model *modelserver.Server
 
-	t       *testing.T
+	t       testing.TB
 	daemon  *Command
 	known   journal.Journal[Process]
 	release func()
@@ -47,6 +47,12 @@ type Rig struct {
 func Demo(t *testing.T) *Rig {
 	t.Helper()
 	t.Parallel()
+	return Machine(t)
+}
+
+// Machine is [Demo] for a benchmark, or for a test that needs several.
+func Machine(t testing.TB) *Rig {
+	t.Helper()
 	dependOnSources()
 	dir, err := os.MkdirTemp("", "t") // t.TempDir is too long for a socket
 	require.NoError(t, err)

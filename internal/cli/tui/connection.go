@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -49,10 +50,10 @@ func (c *chat) connect(since int64) {
 	}
 }
 
-// mayPass reports whether an error only says that the daemon went away.
+// mayPass reports whether an error only says that the daemon, or the chat's host, went away.
 func mayPass(err error) bool {
 	refusal, ok := errors.AsType[*messages.Error](err)
-	return ok && refusal.Reason() == "daemon_closed" || errors.Is(err, client.ErrClosed)
+	return ok && slices.Contains([]string{"daemon_closed", "fleet.unreachable", "fleet.link_lost"}, refusal.Reason()) || errors.Is(err, client.ErrClosed)
 }
 
 func (c *chat) load(conn *client.Client, since int64) (*messages.Transcript, error) {
@@ -110,6 +111,10 @@ func (c *chat) event(event messages.Event) {
 	case *messages.ChatChanged:
 		if event.SessionID == c.SessionID && event.Kind == "purged" {
 			c.leave(ErrDeleted)
+		}
+	case *messages.FleetChanged:
+		if slices.Contains(event.Unreachable, fleet.HostOf(c.SessionID)) {
+			_ = c.client.Close() // so that the person sees it, and what they type waits
 		}
 	case *messages.Lagged:
 		_ = c.client.Close() // the next connection reads what was missed

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+func (a *app) registerHost(cmd *cobra.Command, host *string) {
+	cmd.Flags().StringVar(host, "host", "", "the `host` of the fleet to make the chat on; --cwd is then a folder there")
+	_ = cmd.RegisterFlagCompletionFunc("host", a.completeHosts)
+}
+
+func (a *app) completeHosts(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionLimit)
+	defer cancel()
+	a.MakePlain()
+	var names []cobra.Completion
+	if a.dial(ctx) == nil {
+		if f, err := call[messages.Fleet](ctx, a, messages.GetFleet{}); err == nil {
+			for _, host := range f.Hosts {
+				names = append(names, offer(host.Name, reach(host).Text))
+			}
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// splitName takes a new chat's host from --host or from its name.
+func splitName(flag, given string) (host, name string, err error) {
+	host = fleet.HostOf(given)
+	switch {
+	case host == "":
+		return flag, given, nil
+	case flag != "" && flag != host:
+		return "", "", usage("%q names the host %s, and --host names %s", given, host, flag)
+	}
+	return host, strings.TrimPrefix(given, host+"/"), nil
+}
+
+// nameBeside lets a new name repeat the host of the chat that it is for.
+func nameBeside(chat *messages.Detail, name string) string {
+	if host := fleet.HostOf(chat.SessionID); host != "" {
+		return strings.TrimPrefix(name, host+"/")
+	}
+	return name
+}
+
+// folderOn makes a folder absolute. With none given it is this one's path, on another host too.
+func folderOn(host, folder string) (string, error) {
+	if host != "" && folder != "" && !filepath.IsAbs(folder) {
+		return "", fail(exitUsage, "bad_cwd", "--cwd is a folder of %s, so it must be an absolute path", host)
+	}
+	folder, err := filepath.Abs(folder)
+	if err != nil {
+		return "", fail(exitUsage, "bad_cwd", "cannot tell which folder this is: %v", err)
+	}
+	return folder, nil
+}
+
+// reachesHost refuses a file that is only named, for an agent on another machine.
+func reachesHost(chatID string, blocks ...messages.Block) error {
+	for _, block := range blocks {
+		if host := fleet.HostOf(chatID); host != "" && block.Type == "resource_link" {
+			return usage("%s is not an image, a PDF or text, so it cannot be sent to %s; copy it there", block.Name, host)
+		}
+	}
+	return nil
+}
+
+// warnUnreachable says what a list lacks. With --json, the result itself does.
+func (a *app) warnUnreachable(what string, hosts []string) {
+	if len(hosts) > 0 && !a.json {
+		a.note(term.Yellow, "unreachable, so their %s are missing: %s", what, strings.Join(hosts, ", "))
+	}
+}
+
+func withUnreachable(result jsonx.Object, hosts []string) jsonx.Object {
+	if len(hosts) > 0 {
+		result["unreachable"] = hosts
+	}
+	return result
+}
