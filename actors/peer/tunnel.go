@@ -17,9 +17,10 @@ import (
 
 const (
 	// piece is the most that one frame holds, well under the 1 MiB that NATS takes.
-	piece = 128 << 10
+	piece = 64 << 10
 	// window bounds the bytes on their way, in each direction of each tunnel.
-	window     = 1 << 20
+	// Signs of life queue behind them, so on a slow line a larger one would make a busy host look silent.
+	window     = 256 << 10
 	maxTunnels = 1024
 )
 

@@ -75,7 +75,7 @@ func decode(data []byte) (*Membership, error) {
 	switch err := jsonx.Unmarshal(data, &m); {
 	case m.Version > formatVersion:
 		return nil, errors.New("it was made by a newer acpmux-actors: upgrade this one")
-	case err != nil || !config.ValidHost(m.Name) || !config.ValidHost(m.Hub) || m.Secret == "" || m.Pin == "" || m.Address == "":
+	case err != nil || !config.ValidHost(m.Name) || !config.ValidHost(m.Hub) || m.Secret == "" || m.Pin == "" || !config.ValidAddress(m.Address):
 		return nil, errors.New("it is damaged or incomplete")
 	}
 	return &m, nil

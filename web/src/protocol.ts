@@ -50,6 +50,11 @@ export interface Breakdown {
   skills?: { name: string; tokens: number }[];
 }
 
+export interface Fleet {
+  name: string;
+  hosts: { name: string; reachable: boolean }[];
+}
+
 export interface ChatList {
   sessions: Summary[] | null;
   nextCursor?: string | null;

@@ -9,6 +9,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -60,6 +61,8 @@ func (c *chat) rule(width int) term.Spans {
 
 func (c *chat) status() term.Span {
 	switch d := c.detail; {
+	case c.client == nil && fleet.HostOf(c.SessionID) != "":
+		return term.Yellow.Of("waiting for the host " + fleet.HostOf(c.SessionID))
 	case c.client == nil:
 		return term.Yellow.Of("waiting for the daemon")
 	case d.Fault != "":

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Summary } from "../protocol";
+import type { Fleet, Summary } from "../protocol";
 import { chats, chatsById } from "../state/chats";
 import { policies } from "../state/choices";
 import { call } from "../state/connection";
@@ -63,23 +63,53 @@ function Form({ title, action, look = "primary", submit, children }: FormProps) 
   );
 }
 
+const hostOf = ({ sessionId }: Summary) => sessionId.slice(0, Math.max(sessionId.indexOf("/"), 0));
+
 function NewChat() {
   const [harnesses, setHarnesses] = useState<{ harnesses?: object; defaultHarness?: string }>({});
   useEffect(() => void call<typeof harnesses>("_acpmux/harnesses").then(setHarnesses, report), []);
-  const [folders] = useState(() => {
+  const [fleet, setFleet] = useState<Fleet>({ name: "", hosts: [] });
+  useEffect(() => void call<Fleet>("_acpmux/fleet/hosts").then(setFleet, report), []);
+  const [recent] = useState(() => {
     const open = chatsById.value.get(route.value.get("chat") ?? "");
-    return [...new Set([...(open ? [open] : []), ...chats.value].map((chat) => chat.cwd))].slice(0, 20);
+    return [...(open ? [open] : []), ...chats.value];
   });
-  const others = Object.keys(harnesses.harnesses ?? {}).filter((id) => id !== harnesses.defaultHarness);
+  const [host, setHost] = useState("");
+  const folders = [...new Set(recent.filter((chat) => hostOf(chat) === host).map((chat) => chat.cwd))].slice(0, 20);
+  // Another machine's harnesses are not listed here, but its chats show those in use.
+  const usual = host ? undefined : harnesses.defaultHarness;
+  const used = recent.filter((chat) => host && hostOf(chat) === host).map((chat) => chat.harness);
+  const others = [...new Set([...used, ...Object.keys(harnesses.harnesses ?? {})])].filter((id) => id !== usual);
   const create = async ({ cwd, ...acpmux }: Record<string, string>) => {
     const { sessionId } = await call<{ sessionId: string }>("session/new", { cwd, mcpServers: [], _meta: { acpmux } });
     go(chatLink(sessionId));
   };
   return (
     <Form title="New chat" action="Create" submit={create}>
+      {fleet.hosts.length > 0 && (
+        <label>
+          Machine
+          <select name="host" onChange={(event) => setHost(event.currentTarget.value)}>
+            <option value="">{fleet.name} (this one)</option>
+            {fleet.hosts.map(({ name, reachable }) => (
+              <option key={name} value={name} disabled={!reachable}>
+                {reachable ? name : `${name} (unreachable)`}
+              </option>
+            ))}
+          </select>
+        </label>
+      )}
       <label>
         Folder
-        <input name="cwd" required list="folders" defaultValue={folders[0]} placeholder="/path/to/project" autocapitalize="off" />
+        <input
+          key={host}
+          name="cwd"
+          required
+          list="folders"
+          defaultValue={folders[0]}
+          placeholder="/path/to/project"
+          autocapitalize="off"
+        />
       </label>
       <datalist id="folders">
         <Options choices={folders.map((value) => ({ value, name: value }))} />
@@ -92,7 +122,7 @@ function NewChat() {
         <label>
           Agent
           <select name="harness">
-            <option value="">{harnesses.defaultHarness || "Default"}</option>
+            <option value="">{usual || "Default"}</option>
             <Options choices={others.map((value) => ({ value, name: value }))} />
           </select>
         </label>
