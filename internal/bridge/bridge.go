@@ -83,6 +83,7 @@ func (b *bridge) run(ctx context.Context, frames <-chan frame) {
 			apply()
 		case <-b.retry:
 			b.retry = nil
+			b.rejoin()
 		case <-ctx.Done():
 			return
 		}

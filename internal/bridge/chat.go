@@ -3,6 +3,7 @@ package bridge
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
@@ -21,6 +22,8 @@ type chat struct {
 	silent bool
 	// level is set once it has caught up on this connection.
 	level bool
+	// away is set while its host cannot be reached, and it has to be attached again.
+	away bool
 	// opened answers the request that waits for the history.
 	opened func(error)
 
@@ -54,10 +57,12 @@ func (b *bridge) find(id jsonx.Raw, ref string, prepare func(*chat)) {
 }
 
 func (b *bridge) attach(c *chat) *call {
-	c.level = false
+	c.level, c.away = false, false
 	return callFor(messages.Attach{SessionID: c.id, EventStream: true, ReplayAfter: new(c.seq)}, func(_ *messages.Attached, err error) {
 		switch {
 		case b.chats[c.id] != c:
+		case c.opened == nil && hostAway(err):
+			b.awaitHost(c)
 		case err != nil:
 			b.forget(c, err)
 		default:
@@ -66,6 +71,17 @@ func (b *bridge) attach(c *chat) *call {
 			b.askPermissions(c)
 		}
 	})
+}
+
+func (b *bridge) awaitHost(c *chat) { c.away, b.retry = true, time.After(redialGap) }
+
+// rejoin attaches the chats whose hosts were away. A new connection does that by itself.
+func (b *bridge) rejoin() {
+	for _, c := range b.chats {
+		if c.away && b.link != nil {
+			b.unsent = append(b.unsent, b.attach(c))
+		}
+	}
 }
 
 func (c *chat) answer(err error) {
@@ -93,7 +109,7 @@ func (b *bridge) hear(event messages.Event) {
 		}
 	case *messages.Record:
 		c := b.chats[e.SessionID]
-		if c == nil || e.Seq <= c.seq {
+		if c == nil || c.away || e.Seq <= c.seq {
 			return
 		}
 		if c.seq = e.Seq; e.Dir == record.DirIn {

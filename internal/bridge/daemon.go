@@ -115,6 +115,12 @@ func cutOff(err error) bool {
 	return errors.Is(err, client.ErrClosed)
 }
 
+// hostAway reports whether a request failed for want of a link to another host of the fleet.
+func hostAway(err error) bool {
+	refusal, ok := errors.AsType[*messages.Error](err)
+	return ok && (refusal.Reason() == "fleet.unreachable" || refusal.Reason() == "fleet.link_lost")
+}
+
 // connected attaches first, so that what was missed comes before any answer.
 func (b *bridge) connected(l *link) {
 	b.link, b.dialing = l, false

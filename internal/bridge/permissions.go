@@ -114,5 +114,10 @@ func (b *bridge) decide(c *chat, p *permission, result jsonx.Raw) {
 			response.Answers[question.Question] = p.answers[i]
 		}
 	}
-	b.tell(response)
+	ask(b, response, func(_ *messages.Empty, err error) {
+		if hostAway(err) { // the editor is asked again, if the request is still open when the host is back
+			p.asked, p.answers, c.level = false, nil, false
+			b.awaitHost(c)
+		}
+	})
 }

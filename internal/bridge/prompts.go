@@ -20,6 +20,7 @@ type prompt struct {
 }
 
 func (b *bridge) prompt(id jsonx.Raw, c *chat, in *params) {
+	b.rejoin() // so that what was missed comes first
 	p := &prompt{requestID: id, id: b.promptPrefix + uuid.NewString()[:8], chatID: c.id}
 	b.prompts = append(b.prompts, p)
 	request := messages.Prompt{SessionID: c.id, Blocks: in.Prompt, Options: messages.PromptOptions{PromptID: p.id}}

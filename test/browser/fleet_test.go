@@ -1,0 +1,46 @@
+package browser
+
+import (
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/acpmux-actors/acpmux-actors/test/rig"
+)
+
+func TestPageMakesAChatOnAnotherHostAndOutlastsItsRestart(t *testing.T) {
+	s, far := serve(t, rig.Demo), rig.Machine(t)
+	far.StartDaemon()
+	s.OK("fleet", "serve", "--name", "desk", "--listen", "127.0.0.1:0")
+	far.OK("fleet", "join", s.OK("fleet", "invite", "box"))
+	far.Dial().Named("old")
+	p := s.open(s.client.Named("own"))
+	p.await(`[data-testid=chat][data-name="box/old"]`)
+
+	p.press("body", "New chat")
+	p.shows(`select[name=host] option`, "desk (this one)", "box")
+	choose := `(name, value) => { const s = document.querySelector("select[name=" + name + "]"); s.value = value; s.dispatchEvent(new Event("change", {bubbles: true})); return true }`
+	p.holds(choose, "host", "box")
+	p.holds(`(folder) => document.querySelector("input[name=cwd]").value === folder`, far.Work)
+	p.holds(choose, "harness", "demo")
+	p.write(`input[name=name]`, "x")
+	p.press("dialog", "Create")
+	p.lacks("dialog")
+	p.holds(`() => decodeURIComponent(location.hash).includes("chat=box/")`)
+	p.await(status)
+	p.send("SAY before")
+	p.shows(replies, "before")
+	p.idle()
+	assert.Equal(t, far.Work, far.Dial().Find("x").Info().Cwd)
+
+	far.SignalDaemon(syscall.SIGTERM)
+	p.await(`[data-testid=unreachable]`, "box")
+	p.lacks(`[data-testid=chat][data-name="box/old"]`)
+	far.Up().Find("x").Say("SAY meanwhile")
+	p.shows(replies, "before", "meanwhile")
+	p.lacks(`[data-testid=unreachable]`)
+	p.send("SAY after")
+	p.shows(replies, "before", "meanwhile", "after")
+	p.shows(bubbles, "SAY before", "SAY meanwhile", "SAY after")
+}
