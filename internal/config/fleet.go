@@ -1,6 +1,10 @@
 package config
 
-import "regexp"
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
 
 // Fleet points at a team's own NATS servers. Its Name is empty if there are none.
 type Fleet struct {
@@ -36,8 +40,11 @@ func (d *decoder) fleet(object field) (c Fleet) {
 	switch {
 	case !ValidHost(c.Name):
 		d.fail(object.key+".name", "must be this host's name: "+HostRule)
-	case len(c.Servers) == 0:
+	// NATS would take a blank one for its default, a server on this machine.
+	case len(c.Servers) == 0, slices.ContainsFunc(c.Servers, func(url string) bool { return strings.Trim(url, " \t,") == "" }):
 		d.fail(object.key+".servers", `must list a NATS server, such as ["tls://nats.example:4222"]`)
+	case c.Password != "" && c.User == "":
+		d.fail(object.key+".password", "goes together with user")
 	case (c.CertFile == "") != (c.KeyFile == ""):
 		d.fail(object.key+".certFile", "goes together with keyFile")
 	}

@@ -36,7 +36,8 @@ async function deliver(unsent: Unsent, resend: boolean) {
     if (!outbox.value.includes(unsent) || isOffline(error)) return;
     const reason = error instanceof CallError ? error.data.reason : undefined;
     if (reason === "daemon_closed") return;
-    if (reason === "chat_restarted") {
+    // It may have arrived, so it must keep its id.
+    if (reason === "chat_restarted" || reason === "fleet.link_lost" || (resend && reason === "fleet.unreachable")) {
       setTimeout(() => outbox.value.includes(unsent) && deliver(unsent, true), 1000);
       return;
     }
