@@ -65,11 +65,13 @@ func (r *relay) read(frame *wire.Frame, line []byte) {
 		return
 	}
 	result, err := frame.Outcome(c.Request)
-	if err == nil {
+	switch {
+	case err == nil:
 		r.learn(c, result)
-	} else if c.Token == 0 && err.Code == messages.CodeNotFound { // it was purged while the link was down
+	case err.Code != messages.CodeNotFound:
+	case c.Token == 0: // it was purged while the link was down
 		r.purged(wire.RefOf(c.Request))
-	} else if err.Code == messages.CodeNotFound && strings.HasPrefix(err.Message, "no session matches") {
+	case strings.HasPrefix(err.Message, "no session matches"):
 		err.Message += " on " + r.view.From
 	}
 	r.view.Translate(result)

@@ -144,7 +144,7 @@ func (h *host) page(app bool) *client.Client {
 	_, fragment, _ := strings.Cut(access.AppURL, "#")
 	tokens, err := url.ParseQuery(fragment)
 	require.NoError(h.t, err)
-	socket, _, err := websocket.Dial(h.Context(), "ws://"+access.Listen, &websocket.DialOptions{ //nolint:bodyclose // the library closes it
+	socket, _, err := websocket.Dial(h.Context(), "ws://"+access.Listen, &websocket.DialOptions{
 		Subprotocols: []string{"acpmux.v1", "acpmux.token." + tokens.Get("token")},
 		HTTPHeader:   map[string][]string{"Origin": {"http://" + access.Listen}},
 	})

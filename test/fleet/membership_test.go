@@ -66,7 +66,7 @@ func TestRevokedHostIsCutOffAndStaysOut(t *testing.T) {
 	follower := b.Dial()
 	turn := follower.Find("c/x").Send("HANG")
 	a.OK("fleet", "revoke", "c")
-	c.Dial().Refused(messages.Rename{SessionID: "a/own", NewName: "taken"})
+	assert.Contains(t, c.Dial().Refused(messages.Rename{SessionID: "a/own", NewName: "taken"}).Reason(), "fleet.")
 	assert.Equal(t, "fleet.link_lost", turn.Failure().Reason())
 	rig.Await(follower, func(e *messages.ChatChanged) bool { return e.Kind == "purged" })
 	assert.Equal(t, messages.StatusRunning, local.Info().Status)

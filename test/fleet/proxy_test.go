@@ -114,7 +114,7 @@ func (f *frames) Read(into []byte) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		f.rest = append(data, '\n')
+		f.rest = append(append(f.rest, data...), '\n')
 	}
 	n := copy(into, f.rest)
 	f.rest = f.rest[n:]

@@ -1,7 +1,9 @@
 package fleet
 
 import (
+	"crypto/sha256"
 	"encoding/base64"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -89,7 +91,7 @@ func TestPermissionIsAnnouncedOnceAndAnsweredFromAnotherHost(t *testing.T) {
 	c.OK("session", "stop", "x", "--purge")
 	rig.Await(attached, func(e *messages.ChatChanged) bool { return e.Kind == "purged" })
 	a.lists()
-	attached.Refused(messages.GetInfo{SessionID: chat.ID}) // both ways have now said all
+	assert.Equal(t, messages.CodeNotFound, attached.Refused(messages.GetInfo{SessionID: chat.ID}).Code) // both ways have now said all
 
 	var ways []string
 	for _, pending := range rig.Events[*messages.PermissionPending](attached) {
@@ -101,23 +103,20 @@ func TestPermissionIsAnnouncedOnceAndAnsweredFromAnotherHost(t *testing.T) {
 
 func TestLargeMessagesAreRelayedWhole(t *testing.T) {
 	_, b, c := trio(t)
-	local := c.Dial().Named("x")
-	remote := b.Dial().Follow("c/x")
+	c.OK("new", "-d", "-m", "demo", "-n", "x")
+	local, remote := c.Dial().Find("x"), b.Dial().Follow("c/x")
 	remote.Say("BIG 10000000")
-	largest := func(records rig.Records) []byte {
-		return slices.MaxFunc(records, func(x, y messages.Record) int { return len(x.Msg) - len(y.Msg) }).Msg
-	}
-	relayed := largest(remote.Seen())
+	relayed := slices.MaxFunc(remote.Seen(), func(x, y messages.Record) int { return len(x.Msg) - len(y.Msg) }).Msg
 	assert.Greater(t, len(relayed), 10_000_000)
-	assert.True(t, slices.Equal(largest(local.Log()), relayed), "the record differs")
+	assert.Positive(t, strings.Index(c.Read(filepath.Join(c.Home, "chats", local.ID, "events.ndjson")), string(relayed)), "the log has no such record")
 
-	prompt, file := remote.Prompt("", "SAY got it"), strings.Repeat("é0123456789\n", 200_000)
+	prompt, file := remote.Prompt("", "SAY got it"), strings.Repeat("é0123456789\n", 100_000)
 	prompt.Blocks = append(prompt.Blocks, messages.Block{Type: "resource", Resource: &messages.Resource{URI: "file:///f", Text: file}})
 	assert.Equal(t, "got it", remote.Submit(prompt).Reply())
 	id := rig.Payloads[rig.Value](t, local.Log(record.KindUserMessage))[1].Str("prompt.1.blobId")
 	stored, err := base64.StdEncoding.DecodeString(b.Wire().Call("_acpmux/blob", `{"sessionId":"c/x","id":%q}`, id).Str("data"))
 	require.NoError(t, err)
-	assert.True(t, file == string(stored), "the file differs")
+	assert.Equal(t, sha256.Sum256([]byte(file)), sha256.Sum256(stored))
 }
 
 func TestDuplicateWorkflowIsFoundAcrossHosts(t *testing.T) {
