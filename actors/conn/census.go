@@ -21,13 +21,16 @@ import (
 type door int
 
 const (
-	inProcess door = iota // the host and the metrics, which have no limit
+	inProcess door = iota // the host, the metrics and the fleet, which have no limit here
 	socket
 	webSocket
 	doors
 )
 
 func doorOf(accept *mail.Accept) door {
+	if accept.Relayed != nil { // its peer bounds these
+		return inProcess
+	}
 	if accept.Origin != rights.Unix {
 		return webSocket
 	}

@@ -1,9 +1,10 @@
 package config
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
 )
 
 // Fleet points at a team's own NATS servers. Its Name is empty if there are none.
@@ -14,13 +15,13 @@ type Fleet struct {
 	CredentialsFile, CAFile, CertFile, KeyFile string
 }
 
-var hostPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,39}$`)
+var hostPattern = lazy.Regexp(`^[a-z0-9][a-z0-9-]{0,39}$`)
 
 // HostRule says what [ValidHost] takes.
 const HostRule = "1 to 40 lower-case letters, digits and dashes"
 
 // ValidHost reports whether a host of a fleet may be called this. The name is one token of a NATS subject.
-func ValidHost(name string) bool { return hostPattern.MatchString(name) }
+func ValidHost(name string) bool { return hostPattern().MatchString(name) }
 
 func (d *decoder) fleet(object field) (c Fleet) {
 	texts := map[string]*string{
