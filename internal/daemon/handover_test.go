@@ -28,8 +28,10 @@ func TestAConnectionThatMeetsAFailingSupervisorIsClosed(t *testing.T) {
 
 func TestEveryRequestToAnEndingGuestGetsOneReply(t *testing.T) {
 	for name, arm := range map[string]func(*tree){
-		"it panics":       func(t *tree) { once[*guest.Ask](t, "guest", crash) },
-		"it is stopped":   func(t *tree) { once[*guest.Ask](t, "guest", func(self *actor.PID) bool { t.root.Stop(self); return false }) },
+		"it panics": func(t *tree) { once[*guest.Ask](t, "guest", crash) },
+		"it is stopped": func(t *tree) {
+			once[*guest.Ask](t, "guest", func(self *actor.PID) bool { t.root.Stop(self); return false })
+		},
 		"its conn panics": func(t *tree) { once[*mail.Answer](t, "conn", crash) },
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -72,7 +72,7 @@ func (l *line) Write(data []byte) (int, error) {
 
 func (l *line) Read(data []byte) (int, error) {
 	l.reading.Lock()
-	l.reading.Unlock() //nolint:gocritic,staticcheck // only to wait out a stall
+	l.reading.Unlock() //nolint:staticcheck // only to wait out a stall
 	n, err := l.Conn.Read(data)
 	_, _ = l.in.Write(data[:n])
 	return n, err
