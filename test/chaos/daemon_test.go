@@ -37,7 +37,9 @@ type order struct {
 
 type report struct {
 	Struck bool
-	Usage  Usage
+	// Resting is set while no chat is awake and no client connected.
+	Resting bool
+	Usage   Usage
 }
 
 // serve runs a daemon that takes orders until its stdin ends.
@@ -164,7 +166,8 @@ func (s *saboteur) obey(o order) report {
 		defer s.mu.Unlock()
 		files, _ := os.ReadDir("/dev/fd")
 		s.spare = o.Spare
-		return report{Usage: Usage{Actors: len(s.actors), Goroutines: runtime.NumGoroutine(), Descriptors: len(files)}}
+		resting := !slices.ContainsFunc(slices.Collect(maps.Values(s.actors)), func(v *victim) bool { return v.kind == "session" || v.kind == "conn" })
+		return report{Resting: resting, Usage: Usage{Actors: len(s.actors), Goroutines: runtime.NumGoroutine(), Descriptors: len(files)}}
 	case "stacks":
 		_ = pprof.Lookup("goroutine").WriteTo(os.Stderr, 1)
 		return report{}

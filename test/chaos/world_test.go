@@ -137,11 +137,12 @@ func (w *world) usage() Usage {
 	return usage
 }
 
-// restingUsage waits until only the root and its four children are left, and the figures stand still.
+// restingUsage waits until only the standing actors are left, and the figures stand still.
 func (w *world) restingUsage() (usage Usage) {
 	same := 0
 	w.await(func() bool {
-		if now := w.usage(); now != usage || now.Actors != 5 {
+		resting := w.order(order{Target: "usage", Spare: w.spared}).Resting
+		if now := w.usage(); now != usage || !resting {
 			usage, same = now, 0
 		}
 		same++
