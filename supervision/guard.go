@@ -29,6 +29,7 @@ func (*Down) IgnoreDeadLetterLogging() {}
 // only lifecycle messages and [actor.Terminated], and a panic in those is survived.
 // An actor that is a [Refuser] is told of the other messages.
 func Props(log zerolog.Logger, produce actor.Producer, options ...actor.PropsOption) *actor.Props {
+	options = append([]actor.PropsOption{actor.WithDispatcher(dispatcher{})}, options...)
 	return actor.PropsFromProducer(func() actor.Actor { return &guard{inner: produce(), log: log} }, options...)
 }
 

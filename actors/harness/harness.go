@@ -29,11 +29,13 @@ type Spec struct {
 	// Seats is the actor that lets the agent start, unless MaxAgents run.
 	Seats     *actor.PID
 	MaxAgents int
+	// Lane is the chat's. The goroutine that reads the agent takes each batch through it.
+	Lane *supervision.Lane
 }
 
 // Props makes the actor. It reports to its parent, and ends its process on [mail.Drain].
 func Props(setup *mail.Setup, spec Spec) *actor.Props {
-	return setup.Props(func() actor.Actor { return &harness{setup: setup, spec: spec} })
+	return setup.Props(func() actor.Actor { return &harness{setup: setup, spec: spec} }, actor.WithDispatcher(spec.Lane))
 }
 
 type harness struct {
@@ -143,6 +145,12 @@ func (h *harness) reap() {
 	h.process.Stop()
 	h.process.Close()
 	if h.pumps != nil {
-		h.pumps.abandon(afterKill)
+		close(h.pumps.abandoned)
+	}
+	gone := make(chan proc.Exit, 1)
+	go func(process proc.Process) { gone <- process.Wait() }(h.process)
+	select {
+	case <-gone:
+	case <-time.After(afterKill):
 	}
 }

@@ -3,7 +3,6 @@ package harness
 import (
 	"io"
 	"strings"
-	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/lines"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
@@ -42,17 +41,15 @@ type exited struct {
 type pumps struct {
 	credits   chan int
 	abandoned chan struct{}
-	done      chan struct{}
 }
 
-func startPumps(process proc.Process, report func(any)) *pumps {
+func startPumps(process proc.Process, report, carry func(any)) *pumps {
 	// At most a window and one batch are ever uncredited, so sending a credit never blocks.
-	p := &pumps{credits: make(chan int, window/creditStep+2), abandoned: make(chan struct{}), done: make(chan struct{})}
+	p := &pumps{credits: make(chan int, window/creditStep+2), abandoned: make(chan struct{})}
 	stderr := make(chan string, 1)
 	go func() { stderr <- readStderr(process.Stderr(), report) }()
 	go func() {
-		defer close(p.done)
-		p.readStdout(process.Stdout(), report)
+		p.readStdout(process.Stdout(), carry)
 		process.Stop() // an agent that has closed its output is of no more use
 		report(&exited{exit: process.Wait(), stderr: <-stderr})
 	}()
@@ -60,15 +57,6 @@ func startPumps(process proc.Process, report func(any)) *pumps {
 }
 
 func (p *pumps) credit(bytes int) { p.credits <- bytes }
-
-// abandon ends the reading, and waits for the process's end.
-func (p *pumps) abandon(limit time.Duration) {
-	close(p.abandoned)
-	select {
-	case <-p.done:
-	case <-time.After(limit):
-	}
-}
 
 func (p *pumps) readStdout(stdout io.Reader, report func(any)) {
 	reader := lines.NewReader(stdout, maxLine)

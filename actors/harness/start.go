@@ -57,7 +57,7 @@ func (h *harness) start(report func(any)) *messages.Error {
 		}
 		h.process = process
 	}
-	h.pumps = startPumps(h.process, report)
+	h.pumps = startPumps(h.process, report, h.spec.Lane.Carry(report))
 	h.stdin = outlet.New(h.process.Stdin(), report)
 	h.translator.Start(&h.out)
 	return nil

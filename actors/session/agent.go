@@ -61,7 +61,7 @@ func (s *session) startHarness(launch agent.Launch) {
 		return
 	}
 	launch.PrivateDir, launch.MCPServers = s.folder.Dir(), servers
-	spec := harness.Spec{Launch: launch, Harness: h, ChatName: s.chat.Row.Name, Seats: s.ctx.Parent(), MaxAgents: s.maxAgents}
+	spec := harness.Spec{Lane: s.lane, Launch: launch, Harness: h, ChatName: s.chat.Row.Name, Seats: s.ctx.Parent(), MaxAgents: s.maxAgents}
 	s.harness = s.ctx.SpawnPrefix(harness.Props(s.setup, spec), "harness")
 }
 

@@ -27,6 +27,8 @@ type session struct {
 	// ctx is the actor's context, which is the same for every message.
 	ctx    actor.Context
 	timers supervision.Timers
+	// lane runs this actor and its harness.
+	lane *supervision.Lane
 
 	chat    *chat.Chat
 	journal journal
@@ -65,9 +67,9 @@ type holder struct {
 	attached, visible bool
 }
 
-func newSession(setup *mail.Setup, peers *mail.Peers, id string) *session {
+func newSession(setup *mail.Setup, peers *mail.Peers, id string, lane *supervision.Lane) *session {
 	return &session{
-		setup: setup, id: id, folder: setup.Store.Chat(id), router: peers.Router, workflows: peers.Workflows,
+		setup: setup, id: id, lane: lane, folder: setup.Store.Chat(id), router: peers.Router, workflows: peers.Workflows,
 		holders: map[string]*holder{}, open: map[chat.Ticket]*request{},
 	}
 }

@@ -129,7 +129,8 @@ func (s *supervisor) respawn(ctx actor.Context, id string) {
 	at, peers := s.slots[id], s.peers
 	waiting := at.waiting
 	*at = slot{failures: at.failures}
-	at.pid = ctx.SpawnPrefix(s.setup.Props(func() actor.Actor { return newSession(s.setup, peers, id) }), "session")
+	lane := supervision.NewLane()
+	at.pid = ctx.SpawnPrefix(s.setup.Props(func() actor.Actor { return newSession(s.setup, peers, id, lane) }, actor.WithDispatcher(lane)), "session")
 	s.ids[at.pid.Id] = id
 	if len(waiting) == 0 {
 		waiting = []*mail.Wake{{ID: id}}

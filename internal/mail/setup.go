@@ -43,11 +43,11 @@ type Web interface {
 }
 
 // Props makes one of the daemon's actors.
-func (s *Setup) Props(produce actor.Producer) *actor.Props {
-	if len(s.Middleware) == 0 {
-		return supervision.Props(s.Log, produce)
+func (s *Setup) Props(produce actor.Producer, options ...actor.PropsOption) *actor.Props {
+	if len(s.Middleware) > 0 {
+		options = append(options, actor.WithReceiverMiddleware(s.Middleware...))
 	}
-	return supervision.Props(s.Log, produce, actor.WithReceiverMiddleware(s.Middleware...))
+	return supervision.Props(s.Log, produce, options...)
 }
 
 // CallerToken proves that a connection comes from inside a chat.

@@ -46,8 +46,7 @@ func start(path string, spec Spec, marker string) (*process, error) {
 		Dir:   spec.Dir,
 		Env:   env,
 		Files: []uintptr{theirs[0].Fd(), theirs[1].Fd(), theirs[2].Fd()},
-		// A session, not only a group: an agent must not read or stop on the daemon's terminal.
-		Sys: &syscall.SysProcAttr{Setsid: true},
+		Sys:   ownGroup(),
 	})
 	if err != nil {
 		closeAll(ours...)
@@ -64,6 +63,17 @@ func start(path string, spec Spec, marker string) (*process, error) {
 		stop:     stop,
 		done:     make(chan struct{}),
 	}, nil
+}
+
+// ownGroup gives a process a group of its own, and a session too if it could otherwise read or stop on the
+// daemon's terminal. Only then, because Linux shares the CPU by session, and hundreds of them starve the daemon's.
+func ownGroup() *syscall.SysProcAttr {
+	terminal, err := syscall.Open("/dev/tty", syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return &syscall.SysProcAttr{Setpgid: true}
+	}
+	_ = syscall.Close(terminal)
+	return &syscall.SysProcAttr{Setsid: true}
 }
 
 func (p *process) PID() int          { return p.pid }
