@@ -12,6 +12,8 @@ type QueuedPrompt struct {
 	Held      bool    `json:"held"`
 	Images    []Image `json:"images"`
 	FromAgent bool    `json:"fromAgent"`
+	// MaybeRead marks a steer that came back after a crash, and that the agent may have read just before it.
+	MaybeRead bool `json:"maybeRead,omitzero"`
 }
 
 // Image names an image of a prompt. See [GetBlob].

@@ -61,7 +61,7 @@ func (c *conn) records(live *mail.Records) {
 // catchUp reads the next of the records that the client lacks.
 func (c *conn) catchUp(l *link, upTo int64) {
 	path, v := c.setup.Store.Chat(l.id).LogPath(), l.view
-	query := eventlog.Query{SessionID: l.id, After: l.cursor, Before: upTo + 1, MaxBytes: liveBacklog}
+	query := eventlog.Query{SessionID: l.id, After: l.cursor, Before: upTo + 1, MaxBytes: liveBacklog / 4}
 	c.fetch(l, func(done *fetched) {
 		records, more, err := eventlog.ReadPage(path, query)
 		for i := range records {

@@ -38,7 +38,7 @@ func (c *Chat) editQueue(from Ticket, caller Caller, edit *messages.EditQueue) {
 		}
 	case edit.Op == messages.OpMove:
 		c.move(at, *edit.Index, false)
-	case edit.Op == messages.OpSendNow && c.takesSteers():
+	case edit.Op == messages.OpSendNow && c.takesSteers() && !c.Queue[at].MaybeRead: // as a steer it could be called withdrawn
 		message := c.Queue[at].Message
 		c.log(record.KindDequeued, record.Left{PromptID: message.PromptID, TurnID: message.TurnID, Queued: len(c.Queue) - 1})
 		c.steer(message)
@@ -98,7 +98,7 @@ func (c *Chat) update(caller Caller, old record.Message, edit *messages.EditQueu
 		return rpcerr.Params("invalid_params", "the edit would leave the prompt empty; remove it instead")
 	}
 	message := c.message(caller, &Prompt{Blocks: blocks, Options: messages.PromptOptions{PromptID: old.PromptID}})
-	message.TurnID = old.TurnID
+	message.TurnID, message.MaybeRead = old.TurnID, old.MaybeRead
 	c.logDurably(record.KindQueueUpdated, message)
 	return nil
 }

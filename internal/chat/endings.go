@@ -41,6 +41,9 @@ func EndingIn(r messages.Record) (Ending, bool) {
 func endingOf(payload any) (Ending, bool) {
 	switch p := payload.(type) {
 	case record.Left:
+		if p.MaybeRead {
+			return Ending{PromptID: p.PromptID, TurnID: p.TurnID, Status: endedInterrupted, StopReason: stopCancelled}, true
+		}
 		return Ending{PromptID: p.PromptID, TurnID: p.TurnID, Status: endedWithdrawn, StopReason: stopCancelled}, true
 	case record.SteerEnd:
 		if p.Prompt != nil {

@@ -197,6 +197,9 @@ func (c *Chat) exited(exit agent.Exited) {
 	}
 	c.dropPermissions(true)
 	c.disconnectSubagents()
+	if exit.Err != nil && len(c.steersSent) > 0 { // the harness failed
+		c.doubtSteers()
+	}
 	c.dropSteers(true)
 	c.failSettings(err, true)
 	c.failAsks(err)

@@ -38,7 +38,9 @@ func (c *Chat) removeQueued(promptID string) bool {
 	if i < 0 {
 		return false
 	}
-	c.logDurably(record.KindQueueRemoved, record.Left{PromptID: promptID, TurnID: c.Queue[i].TurnID, Queued: len(c.Queue) - 1})
+	c.logDurably(record.KindQueueRemoved, record.Left{
+		PromptID: promptID, TurnID: c.Queue[i].TurnID, Queued: len(c.Queue) - 1, MaybeRead: c.Queue[i].MaybeRead,
+	})
 	c.settle(promptID, nil, nil)
 	return true
 }

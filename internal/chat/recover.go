@@ -32,6 +32,7 @@ func (c *Chat) Recover(cause string) Step {
 	}
 	c.disconnectSubagents()
 	c.dropPermissions(true)
+	c.doubtSteers()
 	c.dropSteers(false)
 	if c.Row.Turn != nil {
 		c.process.leaves = messages.StatusDisconnected

@@ -87,7 +87,7 @@ func (s *State) Summary() messages.Summary {
 		w := &s.Queue[i]
 		row.Queue[i] = messages.QueuedPrompt{
 			PromptID: w.PromptID, TurnID: w.TurnID, Client: w.Client, Prompt: clip(w.Text, promptLength),
-			QueuedAt: w.QueuedAt, Held: w.Held, Images: w.Images, FromAgent: w.FromAgent,
+			QueuedAt: w.QueuedAt, Held: w.Held, Images: w.Images, FromAgent: w.FromAgent, MaybeRead: w.MaybeRead,
 		}
 		row.QueuePaused = row.QueuePaused || w.Held
 	}

@@ -112,6 +112,13 @@ func (c *Chat) dropSteers(sent bool) {
 	}
 }
 
+// doubtSteers is for when some of the agent's last output may be lost, and with it the news that it read a steer.
+func (c *Chat) doubtSteers() {
+	for i := range c.Steers {
+		c.Steers[i].MaybeRead = true
+	}
+}
+
 func (s *State) unreadSteers() []messages.UnreadSteer {
 	steers := make([]messages.UnreadSteer, len(s.Steers))
 	for i := range s.Steers {

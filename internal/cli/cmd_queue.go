@@ -90,6 +90,9 @@ func waitingItems(chat *messages.Detail) []item {
 		if queued.Held {
 			status = term.Yellow.Of("held")
 		}
+		if queued.Held && queued.MaybeRead {
+			status = term.Yellow.Of("held (may have been read)")
+		}
 		items = append(items, item{strconv.Itoa(i + 1), queued.PromptID, queued.Prompt, status, queued.QueuedAt})
 	}
 	return items

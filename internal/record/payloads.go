@@ -88,7 +88,9 @@ type Message struct {
 	Position  int              `json:"position,omitzero"`
 	FromAgent bool             `json:"fromAgent,omitzero"`
 	Held      bool             `json:"held,omitzero"`
-	Meta      MessageMeta      `json:"_meta,omitzero"`
+	// MaybeRead marks a steer whose agent may have read it just before a crash.
+	MaybeRead bool        `json:"maybeRead,omitzero"`
+	Meta      MessageMeta `json:"_meta,omitzero"`
 	// Line is its line in the list, given where that depended on which other chats there were.
 	Line string `json:"line,omitzero"`
 }
@@ -100,9 +102,10 @@ type MessageMeta struct {
 
 // Left is a prompt leaving the queue. Queued counts those that still wait.
 type Left struct {
-	PromptID string `json:"promptId"`
-	TurnID   string `json:"turnId"`
-	Queued   int    `json:"queued"`
+	PromptID  string `json:"promptId"`
+	TurnID    string `json:"turnId"`
+	Queued    int    `json:"queued"`
+	MaybeRead bool   `json:"maybeRead,omitzero"`
 }
 
 // QueueOrder is the queue after PromptID has moved. Next also releases that prompt, if it was held.
