@@ -23,7 +23,7 @@ import (
 
 // Bounds on what a client has not read yet, in bytes.
 const (
-	// Past liveBacklog, records wait in the log and not in memory.
+	// Past liveBacklog, no more records are encoded.
 	liveBacklog = 1 << 20
 	// Past maxBacklog, no more requests are read and changes of the list are merged.
 	maxBacklog = 8 << 20
@@ -71,6 +71,9 @@ type conn struct {
 	uncredited []*actor.PID
 	// attachedAfar holds the other hosts' chats that the client is attached to.
 	attachedAfar map[string]bool
+	recentBytes  int
+	// readTurns lets a few of the connection's goroutines read the disk at a time.
+	readTurns chan struct{}
 	// stalled are the links that wait for the client to read.
 	stalled map[*link]bool
 	// slow is what the supervisor was last told.
@@ -93,7 +96,7 @@ func newConn(setup *mail.Setup, peers *mail.Peers, accept *mail.Accept) *conn {
 	return &conn{
 		from: accept.Relayed, relays: map[string]*actor.PID{}, attachedAfar: map[string]bool{},
 		setup: setup, peers: peers, stream: accept.Stream, id: id, label: label, origin: accept.Origin, provesApp: accept.ProvesApp,
-		links: map[string]*link{}, stalled: map[*link]bool{}, missed: map[mail.Topic][]byte{},
+		readTurns: make(chan struct{}, maxReads), links: map[string]*link{}, stalled: map[*link]bool{}, missed: map[mail.Topic][]byte{},
 	}
 }
 

@@ -22,6 +22,8 @@ const (
 	maxPageBytes = 4 << 20
 )
 
+const maxReads = 4
+
 // fetched is what a goroutine has read from the disk and encoded, so that neither the chat nor the connection waits for it.
 type fetched struct {
 	mail.Quiet
@@ -36,9 +38,11 @@ type fetched struct {
 
 func (c *conn) fetch(l *link, read func(*fetched)) {
 	l.fetching = true
-	done, report := &fetched{link: l}, supervision.Mailer(c.ctx)
+	done, report, turn := &fetched{link: l}, supervision.Mailer(c.ctx), c.readTurns
 	go func() {
+		turn <- struct{}{}
 		read(done)
+		<-turn
 		report(done)
 	}()
 }

@@ -39,7 +39,7 @@ func (v *view) append(dst []byte, r *messages.Record) []byte {
 	return dst
 }
 
-// records writes a chat's newest records if the client is level with them. Otherwise they wait in the log.
+// records writes a chat's newest records if the client is level with them. Otherwise they wait.
 func (c *conn) records(live *mail.Records) {
 	l := c.links[live.ID]
 	if l == nil {
@@ -55,11 +55,15 @@ func (c *conn) records(live *mail.Records) {
 		c.showRows(l)
 		return
 	}
+	c.keepRecent(l, live.Records)
 	c.advance(l)
 }
 
 // catchUp reads the next of the records that the client lacks.
 func (c *conn) catchUp(l *link, upTo int64) {
+	if len(l.recent) > 0 {
+		upTo = min(upTo, l.recent[0].Seq-1)
+	}
 	path, v := c.setup.Store.Chat(l.id).LogPath(), l.view
 	query := eventlog.Query{SessionID: l.id, After: l.cursor, Before: upTo + 1, MaxBytes: liveBacklog / 4}
 	c.fetch(l, func(done *fetched) {

@@ -26,6 +26,8 @@ type link struct {
 	// view is set while the client is attached. It has the records up to cursor, and the chat has those up to head.
 	view         *view
 	cursor, head int64
+	// recent are the newest of the records between the two.
+	recent []messages.Record
 	// fetching is set while a goroutine reads from the disk for this link.
 	fetching bool
 }
@@ -135,13 +137,16 @@ func (c *conn) advance(l *link) {
 		behind := l.view != nil && l.cursor < upTo
 		switch {
 		case !behind && len(l.answers) == 0:
+			c.dropRecent(l, len(l.recent))
 			c.letGo(l)
 			return
 		case c.out.Backlog() >= liveBacklog:
 			c.stalled[l] = true
 			return
 		case behind:
-			c.catchUp(l, upTo)
+			if !c.writeRecent(l, upTo) {
+				c.catchUp(l, upTo)
+			}
 		case c.conclude(l, l.answers[0]):
 			l.answers[0] = answer{}
 			l.answers = l.answers[1:]
