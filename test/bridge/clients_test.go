@@ -25,10 +25,10 @@ func runNode(t *testing.T, r *rig.Rig, args ...string) []byte {
 
 func TestClaudeRunsATurnWithAPermissionForTheOfficialClient(t *testing.T) {
 	r := rig.Claude(t)
-	script, err := filepath.Abs("client.mjs")
+	script, err := filepath.Abs("client.mts")
 	require.NoError(t, err)
 	file := r.Path("note.txt")
-	run := rig.Decode[rig.Value](t, runNode(t, r, script, installed(t, sdk), "WRITE "+file+" approved", rig.Binary(), "acp"))
+	run := rig.Decode[rig.Value](t, runNode(t, r, "--experimental-strip-types", script, installed(t, sdk), "WRITE "+file+" approved", rig.Binary(), "acp"))
 
 	assert.Equal(t, "end_turn", run.Str("stopReason"))
 	assert.Contains(t, run.Str("reply"), "Done")

@@ -1,5 +1,5 @@
 // Runs one turn with the official ACP client, allows what is asked, and prints the traffic as JSON.
-// Usage: node client.mjs SDK_FOLDER PROMPT COMMAND [ARG...]
+// Usage: node --experimental-strip-types client.mts SDK_FOLDER PROMPT COMMAND [ARG...]
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createRequire } from "node:module";
@@ -12,8 +12,8 @@ const bridge = spawn(command, args, { stdio: ["pipe", "pipe", "inherit"] });
 const toBridge = new PassThrough();
 toBridge.pipe(bridge.stdin);
 
-function record(stream) {
-  const pieces = [];
+function record(stream: Readable): () => unknown[] {
+  const pieces: Buffer[] = [];
   stream.on("data", (piece) => pieces.push(piece));
   return () => Buffer.concat(pieces).toString().trimEnd().split("\n").map((line) => JSON.parse(line));
 }
