@@ -2,14 +2,13 @@ package messages
 
 // JSON-RPC error codes.
 const (
-	CodeParse           = -32700
-	CodeInvalidRequest  = -32600
-	CodeUnknownMethod   = -32601
-	CodeInvalidParams   = -32602
-	CodeInternal        = -32603
-	CodeRefused         = -32000
-	CodeUnauthenticated = -32001
-	CodeNotFound        = -32002
+	CodeParse          = -32700
+	CodeInvalidRequest = -32600
+	CodeUnknownMethod  = -32601
+	CodeInvalidParams  = -32602
+	CodeInternal       = -32603
+	CodeRefused        = -32000
+	CodeNotFound       = -32002
 )
 
 // Error is a refusal or failure reported by the daemon or by an agent.

@@ -5,7 +5,7 @@ import "encoding/json"
 // Policy decides which of an agent's requests are answered without asking.
 type Policy string
 
-// The policies, strictest first.
+// The policies.
 const (
 	PolicyDenyAll      Policy = "deny-all"
 	PolicyAsk          Policy = "ask"
@@ -13,6 +13,11 @@ const (
 	PolicyApproveEdits Policy = "approve-edits"
 	PolicyApproveAll   Policy = "approve-all"
 )
+
+// Policies lists them all, strictest first.
+func Policies() []Policy {
+	return []Policy{PolicyDenyAll, PolicyAsk, PolicyApproveReads, PolicyApproveEdits, PolicyApproveAll}
+}
 
 // SetPolicy changes a chat's policy for the requests to come. Result: [Summary].
 type SetPolicy struct {

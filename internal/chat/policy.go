@@ -41,9 +41,7 @@ func pick(options []messages.PermissionOption, verb string) string {
 
 // policyRank rises as a policy gets looser.
 func policyRank(policy messages.Policy) int {
-	return slices.Index([]messages.Policy{
-		messages.PolicyDenyAll, messages.PolicyAsk, messages.PolicyApproveReads, messages.PolicyApproveEdits, messages.PolicyApproveAll,
-	}, policy)
+	return slices.Index(messages.Policies(), policy)
 }
 
 // modeRank rises as a mode gets looser. One that we do not know counts as the loosest.

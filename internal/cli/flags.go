@@ -81,8 +81,9 @@ func (c *choices) register(cmd *cobra.Command, name, help string, allowed ...str
 }
 
 func policies() []string {
-	return []string{
-		string(messages.PolicyAsk), string(messages.PolicyApproveReads), string(messages.PolicyApproveEdits),
-		string(messages.PolicyApproveAll), string(messages.PolicyDenyAll),
+	var names []string
+	for _, policy := range messages.Policies() {
+		names = append(names, string(policy))
 	}
+	return names
 }

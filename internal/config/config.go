@@ -137,15 +137,6 @@ func (s Source) lookPath(name string) string {
 	return ""
 }
 
-// ValidPolicy reports whether p is one of the five permission policies.
-func ValidPolicy(p messages.Policy) bool { return slices.Contains(policies(), p) }
-
-func policies() []messages.Policy {
-	return []messages.Policy{
-		messages.PolicyAsk, messages.PolicyApproveReads, messages.PolicyApproveEdits, messages.PolicyApproveAll, messages.PolicyDenyAll,
-	}
-}
-
 // Getenv looks a variable up in an environment, where the last entry wins.
 func Getenv(env []string, key string) string {
 	for _, entry := range slices.Backward(env) {

@@ -99,7 +99,7 @@ func TestErrorsNameFileKeyAndCause(t *testing.T) {
 		`{"token": s3cret}`:           "line 1, column 11: not a JSON number, string",
 		"{\n\"a\": \"Zo\xeb\"}":       "line 2: not UTF-8",
 		`[]`:                          "the top level: must be an object, not an array",
-		`{"permissionPolicy": "yes"}`: `permissionPolicy: must be one of ["ask" "approve-reads"`,
+		`{"permissionPolicy": "yes"}`: `permissionPolicy: must be one of ["deny-all" "ask"`,
 		`{"permissionPolicy": "approve-all", "harnesses": []}`: "harnesses: must be an object",
 		`{"cancelTimeoutMs": "10s"}`:                           "cancelTimeoutMs: must be a number of milliseconds, not a string",
 		`{"cancelTimeoutMs": 0}`:                               "cancelTimeoutMs: must be a whole number from 1 ",
@@ -217,11 +217,6 @@ func TestExpand(t *testing.T) {
 	assert.True(t, UsesModel(h))
 	assert.True(t, UsesModel(messages.Harness{Env: map[string]string{"M": "${model}"}}))
 	assert.False(t, UsesModel(messages.Harness{Env: h.Env}))
-}
-
-func TestValidPolicy(t *testing.T) {
-	assert.True(t, ValidPolicy("deny-all"))
-	assert.False(t, ValidPolicy(""))
 }
 
 func BenchmarkLoad(b *testing.B) {

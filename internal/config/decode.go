@@ -53,7 +53,7 @@ func (d *decoder) file(data []byte) {
 				s.DefaultHarness = id
 			}
 		case "permissionPolicy":
-			s.PermissionPolicy = oneOf(d, f, policies()...)
+			s.PermissionPolicy = oneOf(d, f, messages.Policies()...)
 		case "agentStartTimeoutMs":
 			s.AgentStartTimeout = d.milliseconds(f, 1)
 		case "websocket":
@@ -97,7 +97,7 @@ func (d *decoder) harness(entry field) messages.Harness {
 		case "effort":
 			h.Effort = d.text(f)
 		case "policy":
-			h.Policy = oneOf(d, f, policies()...)
+			h.Policy = oneOf(d, f, messages.Policies()...)
 		case "fallback":
 			h.Fallback = d.text(f)
 		case "description":

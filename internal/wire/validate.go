@@ -151,8 +151,7 @@ func checkAddress(address string) *messages.Error {
 }
 
 func checkPolicy(policy messages.Policy) *messages.Error {
-	return oneOf("policy", []messages.Policy{policy},
-		messages.PolicyAsk, messages.PolicyApproveReads, messages.PolicyApproveEdits, messages.PolicyApproveAll, messages.PolicyDenyAll)
+	return oneOf("policy", []messages.Policy{policy}, messages.Policies()...)
 }
 
 func checkStatuses(statuses []messages.Status) *messages.Error {
