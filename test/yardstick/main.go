@@ -1,7 +1,7 @@
 //go:build linux
 
-// Yardstick measures ACP agents from the outside, with a stand-in for Claude
-// Code behind them. See README.md.
+// Command yardstick measures ACP agents from the outside, with a stand-in for
+// Claude Code behind them. See README.md.
 package main
 
 import (
