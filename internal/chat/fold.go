@@ -92,10 +92,10 @@ func (s *State) applySetting(seq, at int64, payload any) {
 	case record.Created:
 		s.begin(seq, at, &p)
 	case record.Forked:
-		past := s.Row
+		past, readLine := s.Row, s.ReadLine
 		s.begin(seq, at, &p.Created)
 		s.Row.ParentID, s.Row.TurnCount, s.Row.LastTurn = p.ParentID, past.TurnCount, past.LastTurn
-		s.Row.Title, s.Row.LastPrompt, s.Row.Preview = past.Title, past.LastPrompt, past.Preview
+		s.Row.Title, s.Row.LastPrompt, s.ReadLine, s.Row.Preview = past.Title, readLine, readLine, past.Preview
 		if p.From != "" {
 			s.Resume = Conversation{ID: p.From, Copy: true, At: p.At}
 			s.ForkFrom = s.Resume

@@ -21,6 +21,9 @@ func (s *State) applyQueue(at int64, kind string, payload any) {
 			s.remember(payload)
 		}
 	case record.SteerEnd:
+		if steer, unread := s.Steer(p.PromptID); unread && kind == record.KindSteerRead {
+			s.ReadLine = cmp.Or(s.lineOf(&steer), s.ReadLine)
+		}
 		s.unqueue(p.PromptID)
 		s.remember(payload)
 		s.Row.StateSeq++
@@ -60,8 +63,24 @@ func (s *State) applyMessage(at int64, kind string, m record.Message) {
 		s.Steers = append(s.Steers, m)
 	} else {
 		s.Current = &m
+		s.ReadLine = cmp.Or(s.lineOf(&m), s.ReadLine)
 	}
-	s.Row.LastPrompt = cmp.Or(m.Line, s.promptLine(&m, nil), s.Row.LastPrompt)
+	s.showLastPrompt()
+}
+
+func (s *State) lineOf(m *record.Message) string {
+	if m.Line != "" {
+		return m.Line
+	}
+	return s.promptLine(m, nil)
+}
+
+// showLastPrompt lets a steer stand for the chat only as long as it has a row in the transcript.
+func (s *State) showLastPrompt() {
+	s.Row.LastPrompt = s.ReadLine
+	if n := len(s.Steers); n > 0 {
+		s.Row.LastPrompt = cmp.Or(s.lineOf(&s.Steers[n-1]), s.ReadLine)
+	}
 }
 
 // promptLine is what stands for a prompt in the list. listed is as in [Caller].
@@ -77,4 +96,5 @@ func (s *State) promptLine(m *record.Message, listed map[string]string) string {
 func (s *State) unqueue(promptID string) {
 	s.Queue = slices.DeleteFunc(s.Queue, func(w Waiting) bool { return w.PromptID == promptID })
 	s.Steers = slices.DeleteFunc(s.Steers, func(m record.Message) bool { return m.PromptID == promptID })
+	s.showLastPrompt()
 }

@@ -39,9 +39,11 @@ type State struct {
 	// Current is the prompt of the turn that runs or is about to.
 	Current *record.Message `json:"current,omitzero"`
 	// Steers were sent into a turn, and have not been read.
-	Steers  []record.Message             `json:"steers,omitempty"`
-	Context *messages.ContextBreakdown   `json:"context,omitzero"`
-	Pending []messages.PendingPermission `json:"pending,omitempty"`
+	Steers []record.Message `json:"steers,omitempty"`
+	// ReadLine is the row's LastPrompt, were it not for unread steers.
+	ReadLine string                       `json:"readLine,omitzero"`
+	Context  *messages.ContextBreakdown   `json:"context,omitzero"`
+	Pending  []messages.PendingPermission `json:"pending,omitempty"`
 	// Spawned maps each subagent that has no logged end to its parent, so that a crash leaves none running.
 	Spawned map[string]*string `json:"spawned,omitempty"`
 	// Endings are those of the latest prompts, oldest first.
