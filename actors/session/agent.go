@@ -44,7 +44,7 @@ func (s *session) driveHarness(step chat.Step) {
 	switch {
 	case step.StartAgent == nil:
 	case s.disowned != nil:
-		s.deferred = &chat.Step{StartAgent: step.StartAgent}
+		s.deferred = step.StartAgent
 	default:
 		s.startHarness(*step.StartAgent)
 	}
@@ -113,10 +113,10 @@ func (s *session) harnessDown(pid *actor.PID) {
 		s.commit(s.chat.Hear([]agent.Event{agent.Exited{Err: rpcerr.Internal("agent_exited", "the agent was ended because its harness failed")}}))
 		return
 	}
-	step := s.deferred
+	launch := s.deferred
 	s.disowned, s.deferred = nil, nil
-	if step != nil {
-		s.driveHarness(*step)
+	if launch != nil {
+		s.startHarness(*launch)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/acpmux-actors/acpmux-actors/actors/steerqueue"
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
@@ -41,7 +42,7 @@ type session struct {
 	harness *actor.PID
 	// disowned is a harness that is being stopped after a fault. No other starts until it is gone.
 	disowned *actor.PID
-	deferred *chat.Step
+	deferred *agent.Launch
 	// steerQueue is spawned with the first steer.
 	steerQueue *actor.PID
 	// reader runs while the chat reads a transcript. readers counts those started.

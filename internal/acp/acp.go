@@ -84,9 +84,3 @@ func (t *translator) Read(line []byte, out *agent.Output) {
 	}
 	t.decode(line, out)
 }
-
-// lenient decodes as much as it can of a part whose shape varies.
-func lenient[T any](data []byte) (v T) {
-	_ = jsonx.Unmarshal(data, &v) // what has another shape reads as absent
-	return v
-}

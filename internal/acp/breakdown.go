@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -19,8 +20,8 @@ type breakdown struct {
 func (b *breakdown) note(update agent.Update) {
 	switch {
 	case update.Kind == record.KindSessionInfo:
-		codex := lenient[fields](lenient[fields](update.Body)["_meta"])["codex"]
-		switch lenient[string](lenient[fields](lenient[fields](codex)["threadStatus"])["type"]) {
+		codex := jsonx.Lenient[fields](jsonx.Lenient[fields](update.Body)["_meta"])["codex"]
+		switch jsonx.Lenient[string](jsonx.Lenient[fields](jsonx.Lenient[fields](codex)["threadStatus"])["type"]) {
 		case "systemError":
 			b.happened = true
 		case "active":

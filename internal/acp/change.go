@@ -47,13 +47,13 @@ func (t *translator) setEffort(effort string, then call, out *agent.Output) {
 func (t *translator) setConfig(id string, value jsonx.Raw, then call, out *agent.Output) {
 	switch {
 	case id == categoryMode:
-		t.setMode(lenient[string](value), then, out)
+		t.setMode(jsonx.Lenient[string](value), then, out)
 	case id == categoryModel:
-		t.setModel(lenient[string](value), then, out)
+		t.setModel(jsonx.Lenient[string](value), then, out)
 	case id == t.settings.option(categoryMode).ID: // the chat checks who may loosen a mode by that name only
 		then(nil, rpcerr.Params("", "the option %.80q is the agent's mode; set it as mode", id), out)
 	case id == "effort" && t.settings.option(id).ID == "":
-		t.setEffort(lenient[string](value), then, out)
+		t.setEffort(jsonx.Lenient[string](value), then, out)
 	default:
 		t.setOption(id, value, then, out)
 	}
@@ -65,7 +65,7 @@ func (t *translator) setOption(id string, value jsonx.Raw, then call, out *agent
 		params["type"] = "boolean"
 	}
 	t.change("session/set_config_option", params, func() {
-		switch text := lenient[string](value); id {
+		switch text := jsonx.Lenient[string](value); id {
 		case t.settings.option(categoryMode).ID:
 			t.settings.mode = text
 		case t.settings.option(categoryModel).ID:
@@ -84,7 +84,7 @@ func (t *translator) change(method string, params jsonx.Object, taken func(), th
 	finish := func(result jsonx.Raw, err *messages.Error, out *agent.Output) {
 		if err == nil {
 			taken()
-			t.settings.takeOptions(lenient[fields](result)["configOptions"])
+			t.settings.takeOptions(jsonx.Lenient[fields](result)["configOptions"])
 		}
 		then(result, err, out)
 	}

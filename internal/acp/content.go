@@ -38,7 +38,7 @@ func withRequired(b messages.Block) any {
 	default:
 		return b
 	}
-	block := lenient[fields](jsonx.Must(b))
+	block := jsonx.Lenient[fields](jsonx.Must(b))
 	block[name] = jsonx.Must(value)
 	return block
 }

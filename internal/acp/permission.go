@@ -14,13 +14,13 @@ import (
 type toolLabel struct{ title, kind string }
 
 func (t *translator) noteTool(update fields) {
-	id := lenient[string](update["toolCallId"])
+	id := jsonx.Lenient[string](update["toolCallId"])
 	label, known := t.tools[id]
-	switch status := lenient[string](update["status"]); {
+	switch status := jsonx.Lenient[string](update["status"]); {
 	case status == "completed" || status == "failed":
 		delete(t.tools, id)
 	case known || len(t.tools) < maxOpen:
-		t.tools[id] = toolLabel{cmp.Or(lenient[string](update["title"]), label.title), cmp.Or(lenient[string](update["kind"]), label.kind)}
+		t.tools[id] = toolLabel{cmp.Or(jsonx.Lenient[string](update["title"]), label.title), cmp.Or(jsonx.Lenient[string](update["kind"]), label.kind)}
 	}
 }
 
@@ -67,7 +67,7 @@ func respondPermission(id jsonx.Raw, optionID string, out *agent.Output) {
 }
 
 func (t *translator) onRetraction(params jsonx.Raw, out *agent.Output) {
-	retracted := lenient[fields](params)["requestId"]
+	retracted := jsonx.Lenient[fields](params)["requestId"]
 	for key, id := range t.asked {
 		if bytes.Equal(id, retracted) {
 			delete(t.asked, key)

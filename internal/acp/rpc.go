@@ -76,7 +76,7 @@ func noise(line []byte, out *agent.Output) {
 }
 
 func (t *translator) onResponse(f *frame, out *agent.Output) {
-	id := lenient[int](f.ID)
+	id := jsonx.Lenient[int](f.ID)
 	then, awaited := t.calls[id]
 	delete(t.calls, id)
 	switch {
@@ -99,15 +99,15 @@ const (
 
 // failure rewords an agent's error, whose codes mean other things to the daemon's clients.
 func (t *translator) failure(raw jsonx.Raw) *messages.Error {
-	e := lenient[struct {
+	e := jsonx.Lenient[struct {
 		Code    int       `json:"code"`
 		Message string    `json:"message"`
 		Data    jsonx.Raw `json:"data"`
 	}](raw)
-	text := cmp.Or(e.Message, lenient[string](raw), "the agent gave an error with no message")
+	text := cmp.Or(e.Message, jsonx.Lenient[string](raw), "the agent gave an error with no message")
 	// The message is often just "Internal error", with the cause in the data.
-	data := lenient[map[string]jsonx.Raw](e.Data)
-	cause := cmp.Or(lenient[string](e.Data), lenient[string](data["details"]), lenient[string](data["message"]), lenient[string](data["error"]))
+	data := jsonx.Lenient[map[string]jsonx.Raw](e.Data)
+	cause := cmp.Or(jsonx.Lenient[string](e.Data), jsonx.Lenient[string](data["details"]), jsonx.Lenient[string](data["message"]), jsonx.Lenient[string](data["error"]))
 	if !strings.Contains(text, cause) {
 		text += ": " + cause
 	}

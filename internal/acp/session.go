@@ -44,8 +44,8 @@ func (t *translator) openSession(method, id string, then call, out *agent.Output
 		params["sessionId"], t.opening.phase = id, replaying
 	}
 	t.request(method, params, func(result jsonx.Raw, err *messages.Error, out *agent.Output) {
-		r := lenient[fields](result)
-		opened := lenient[string](r["sessionId"])
+		r := jsonx.Lenient[fields](result)
+		opened := jsonx.Lenient[string](r["sessionId"])
 		if method == methodLoad || method == methodResume {
 			opened = cmp.Or(opened, id)
 		}

@@ -40,26 +40,26 @@ type choice struct {
 }
 
 func readSettings(session fields) settings {
-	modes, models := lenient[messages.Modes](session["modes"]), lenient[fields](session["models"])
+	modes, models := jsonx.Lenient[messages.Modes](session["modes"]), jsonx.Lenient[fields](session["models"])
 	s := settings{
 		mode: modes.CurrentModeID, modes: modes.AvailableModes,
-		model: lenient[string](models["currentModelId"]), models: lenient[[]messages.Model](models["availableModels"]),
+		model: jsonx.Lenient[string](models["currentModelId"]), models: jsonx.Lenient[[]messages.Model](models["availableModels"]),
 	}
 	s.takeOptions(session["configOptions"])
 	return s
 }
 
 func (s *settings) takeOptions(raw jsonx.Raw) {
-	listed := lenient[[]jsonx.Raw](raw)
+	listed := jsonx.Lenient[[]jsonx.Raw](raw)
 	if listed == nil {
 		return
 	}
 	s.rawOptions, s.options = tidy(raw), nil
 	for _, entry := range listed {
-		s.options = append(s.options, lenient[option](entry))
+		s.options = append(s.options, jsonx.Lenient[option](entry))
 	}
-	s.mode = cmp.Or(lenient[string](s.option(categoryMode).Current), s.mode)
-	s.model = cmp.Or(lenient[string](s.option(categoryModel).Current), s.model)
+	s.mode = cmp.Or(jsonx.Lenient[string](s.option(categoryMode).Current), s.mode)
+	s.model = cmp.Or(jsonx.Lenient[string](s.option(categoryModel).Current), s.model)
 }
 
 // option finds the option of a category. Its ID is empty if there is none.

@@ -43,17 +43,17 @@ func (t *translator) initialize(then call, out *agent.Output) {
 }
 
 func readPeer(result jsonx.Raw) (peer, *messages.Error) {
-	r := lenient[fields](result)
-	if lenient[float64](r["protocolVersion"]) != protocolVersion {
+	r := jsonx.Lenient[fields](result)
+	if jsonx.Lenient[float64](r["protocolVersion"]) != protocolVersion {
 		return peer{}, rpcerr.Refused("agent_spawn_failed", "the agent answered with ACP version %.40q, and only version %d is supported",
 			r["protocolVersion"], protocolVersion)
 	}
-	can := lenient[fields](r["agentCapabilities"])
-	sessions := lenient[fields](can["sessionCapabilities"])
-	steering := lenient[fields](lenient[fields](r["_meta"])["steering"])
+	can := jsonx.Lenient[fields](r["agentCapabilities"])
+	sessions := jsonx.Lenient[fields](can["sessionCapabilities"])
+	steering := jsonx.Lenient[fields](jsonx.Lenient[fields](r["_meta"])["steering"])
 	return peer{
-		info: lenient[*messages.Implementation](r["agentInfo"]), capabilities: tidy(r["agentCapabilities"]),
-		logins: lenient[[]login](r["authMethods"]), prompts: lenient[fields](can["promptCapabilities"]),
+		info: jsonx.Lenient[*messages.Implementation](r["agentInfo"]), capabilities: tidy(r["agentCapabilities"]),
+		logins: jsonx.Lenient[[]login](r["authMethods"]), prompts: jsonx.Lenient[fields](can["promptCapabilities"]),
 		loads: offered(can["loadSession"]), resumes: offered(sessions["resume"]), forks: offered(sessions["fork"]),
 		steers: offered(steering["supported"]),
 	}, nil

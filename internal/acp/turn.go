@@ -45,8 +45,8 @@ func (t *translator) onPrompted(result jsonx.Raw, err *messages.Error, out *agen
 	}
 	ended := agent.TurnEnded{Err: err}
 	if err == nil {
-		r := lenient[fields](result)
-		ended.StopReason, ended.Usage = cmp.Or(lenient[string](r["stopReason"]), "end_turn"), tidy(r["usage"])
+		r := jsonx.Lenient[fields](result)
+		ended.StopReason, ended.Usage = cmp.Or(jsonx.Lenient[string](r["stopReason"]), "end_turn"), tidy(r["usage"])
 	}
 	if ended.StopReason == "end_turn" && t.turn.breakdown.happened {
 		ended.StopReason, ended.Err = "", t.turn.breakdown.failure()
@@ -98,7 +98,7 @@ func (t *translator) steer(c agent.Steer, out *agent.Output) {
 		"_meta": jsonx.Object{"steering": jsonx.Object{"idleBehavior": "promptRequired"}},
 	}, func(result jsonx.Raw, _ *messages.Error, out *agent.Output) {
 		fate := agent.Refused
-		switch lenient[string](lenient[fields](result)["outcome"]) {
+		switch jsonx.Lenient[string](jsonx.Lenient[fields](result)["outcome"]) {
 		case "injected", "startedNewTurn": // either way the model has it, and must not get it twice
 			fate = agent.Read
 		}

@@ -57,24 +57,24 @@ func unescaped(text []byte) bool {
 
 // onUpdate reports whether the update was well formed.
 func (t *translator) onUpdate(params jsonx.Raw, out *agent.Output) bool {
-	p := lenient[fields](params)
-	body := lenient[fields](p["update"])
-	update := agent.Update{Kind: lenient[string](body["sessionUpdate"]), Meta: tidy(p["_meta"])}
+	p := jsonx.Lenient[fields](params)
+	body := jsonx.Lenient[fields](p["update"])
+	update := agent.Update{Kind: jsonx.Lenient[string](body["sessionUpdate"]), Meta: tidy(p["_meta"])}
 	if update.Kind == "" {
 		return false
 	}
-	if id := lenient[string](p["sessionId"]); id != t.sessionID && id != "" && t.opening.phase == open {
+	if id := jsonx.Lenient[string](p["sessionId"]); id != t.sessionID && id != "" && t.opening.phase == open {
 		return true // of a session that is not this chat's
 	}
-	update.Subagent = lenient[string](lenient[fields](lenient[fields](update.Meta)["acpmux"])["subagent"])
+	update.Subagent = jsonx.Lenient[string](jsonx.Lenient[fields](jsonx.Lenient[fields](update.Meta)["acpmux"])["subagent"])
 	plain := false
 	switch update.Kind {
 	case record.KindMessageChunk, record.KindThoughtChunk:
-		content := lenient[fields](body["content"])
-		update.Text = lenient[string](content["text"])
+		content := jsonx.Lenient[fields](body["content"])
+		update.Text = jsonx.Lenient[string](content["text"])
 		plain = len(body) == 2 && len(content) == 2 && string(content["type"]) == `"text"` && bytes.HasPrefix(content["text"], []byte(`"`))
 	case kindMode:
-		if mode := lenient[string](body["currentModeId"]); mode != "" {
+		if mode := jsonx.Lenient[string](body["currentModeId"]); mode != "" {
 			t.settings.mode = mode
 		}
 	case record.KindConfigOptions:

@@ -128,11 +128,11 @@ func (t *feed) event(_ context.Context, event messages.Event) error {
 	t.draw(rec)
 	switch rec.Kind {
 	case record.KindPermissionRequest:
-		t.asker.add(decode[messages.PendingPermission](rec.Msg))
+		t.asker.add(jsonx.Lenient[messages.PendingPermission](rec.Msg))
 	case record.KindPermissionDecision:
-		t.asker.decided(decode[record.PermissionDecision](rec.Msg))
+		t.asker.decided(jsonx.Lenient[record.PermissionDecision](rec.Msg))
 	case record.KindRenamed:
-		t.asker.chat.Name = decode[record.Renamed](rec.Msg).To
+		t.asker.chat.Name = jsonx.Lenient[record.Renamed](rec.Msg).To
 	}
 	return nil
 }
@@ -150,32 +150,32 @@ func (t *feed) draw(rec *messages.Record) {
 	case record.KindMessageChunk:
 		v.say(rec.ReplyText())
 	case record.KindUserMessage:
-		if message := decode[record.Message](rec.Msg); !message.Steer {
+		if message := jsonx.Lenient[record.Message](rec.Msg); !message.Steer {
 			t.prompt(message)
 		}
 	case record.KindTurnStarted:
-		if decode[record.TurnStarted](rec.Msg).PromptID == "" { // no prompt sets it apart from the turn before
+		if jsonx.Lenient[record.TurnStarted](rec.Msg).PromptID == "" { // no prompt sets it apart from the turn before
 			t.Out.Println()
 		}
 	case record.KindQueued:
-		message, how := decode[record.Message](rec.Msg), "queued"
+		message, how := jsonx.Lenient[record.Message](rec.Msg), "queued"
 		if message.Held {
 			how = "held"
 		}
 		v.line(term.Dim, "%s: %s", how, term.Fit(term.Line(message.Text), 200))
 	case record.KindQueueUpdated:
-		v.line(term.Dim, "a queued prompt now reads: %s", term.Fit(term.Line(decode[record.Message](rec.Msg).Text), 200))
+		v.line(term.Dim, "a queued prompt now reads: %s", term.Fit(term.Line(jsonx.Lenient[record.Message](rec.Msg).Text), 200))
 	case record.KindQueueRemoved:
 		v.line(term.Dim, "a queued prompt was removed")
 	case record.KindQueuePaused:
-		v.line(term.Yellow, "%s held", count(len(decode[record.QueuePaused](rec.Msg).Held), "queued prompt"))
+		v.line(term.Yellow, "%s held", count(len(jsonx.Lenient[record.QueuePaused](rec.Msg).Held), "queued prompt"))
 	case record.KindTurnResult:
 		t.Out.EndLine()
-		if result := decode[record.TurnResult](rec.Msg); result.Status != messages.TurnCompleted {
+		if result := jsonx.Lenient[record.TurnResult](rec.Msg); result.Status != messages.TurnCompleted {
 			v.line(state(result.Status).Style, "%s", ending(result.Status, result.ErrorText, result.Detail))
 		}
 	case record.KindExited:
-		exit := decode[record.Exit](rec.Msg)
+		exit := jsonx.Lenient[record.Exit](rec.Msg)
 		if exit.Code != nil {
 			exit.Signal = "status " + strconv.Itoa(*exit.Code)
 		}
@@ -183,13 +183,13 @@ func (t *feed) draw(rec *messages.Record) {
 	case record.KindStopped:
 		v.line(term.Dim, "the agent was stopped")
 	case record.KindMode:
-		v.line(term.Dim, "mode: %s", decode[record.Mode](rec.Msg).ModeID)
+		v.line(term.Dim, "mode: %s", jsonx.Lenient[record.Mode](rec.Msg).ModeID)
 	case record.KindModel:
-		v.line(term.Dim, "model: %s", decode[record.Model](rec.Msg).ModelID)
+		v.line(term.Dim, "model: %s", jsonx.Lenient[record.Model](rec.Msg).ModelID)
 	case record.KindForked:
-		v.line(term.Dim, "forked from %s", decode[record.Forked](rec.Msg).ParentName)
+		v.line(term.Dim, "forked from %s", jsonx.Lenient[record.Forked](rec.Msg).ParentName)
 	case record.KindRenamed:
-		v.line(term.Dim, "renamed to %s", decode[record.Renamed](rec.Msg).To)
+		v.line(term.Dim, "renamed to %s", jsonx.Lenient[record.Renamed](rec.Msg).To)
 	}
 }
 

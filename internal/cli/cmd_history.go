@@ -37,11 +37,11 @@ type pastTurn struct {
 func (t *pastTurn) add(rec *messages.Record) {
 	switch rec.Kind {
 	case record.KindTurnStarted:
-		started := decode[record.TurnStarted](rec.Msg)
+		started := jsonx.Lenient[record.TurnStarted](rec.Msg)
 		t.TurnID, t.PromptID, t.Client, t.Prompt = started.TurnID, started.PromptID, started.Client, started.Prompt
 		t.TurnSeq, t.StartedAt, t.Status = rec.Seq, rec.At, string(messages.StatusRunning)
 	case record.KindTurnResult:
-		if result := decode[record.TurnResult](rec.Msg); result.TurnID == t.TurnID {
+		if result := jsonx.Lenient[record.TurnResult](rec.Msg); result.TurnID == t.TurnID {
 			t.Status, t.StopReason, t.ErrorText, t.Detail = result.Status, result.StopReason, result.ErrorText, result.Detail
 			t.EndedAt = rec.At
 		}
@@ -132,7 +132,7 @@ func (a *app) lastTurns(ctx context.Context, chat messages.Summary, n int) ([]pa
 			before = end.Seq
 			var turn pastTurn
 			var words reply
-			err := a.readTurn(ctx, chat.SessionID, decode[record.TurnResult](end.Msg).TurnSeq, func(rec *messages.Record) {
+			err := a.readTurn(ctx, chat.SessionID, jsonx.Lenient[record.TurnResult](end.Msg).TurnSeq, func(rec *messages.Record) {
 				turn.add(rec)
 				words.add(rec)
 			})

@@ -2,10 +2,8 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"html"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -16,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -96,15 +95,7 @@ func (a *app) openPage(ctx context.Context, dir, url string) error {
 
 // writeRedirect makes a new file, so that it is private whatever was there before.
 func writeRedirect(path, url string) error {
-	file, err := os.CreateTemp(filepath.Dir(path), "open-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = fmt.Fprintf(file, `<!doctype html><meta charset="utf-8"><title>%s</title><meta http-equiv="refresh" content="0;url=%s"><a href="%[2]s">Open %[1]s</a>`,
+	page := fmt.Appendf(nil, `<!doctype html><meta charset="utf-8"><title>%s</title><meta http-equiv="refresh" content="0;url=%s"><a href="%[2]s">Open %[1]s</a>`,
 		program, html.EscapeString(url))
-	if err = errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return store.ReplaceFile(path, store.Cached, page)
 }

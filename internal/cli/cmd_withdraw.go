@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -80,7 +81,7 @@ func (a *app) whyKept(ctx context.Context, chatID, id string) error {
 	why := fail(exitRuntime, "no_steer", "%s has no unread steer %q", chat.Name, id)
 	err = a.records(ctx, chatID, 0, []string{record.KindSteerRead, record.KindSteerWithdrawn}, func(rec *messages.Record) bool {
 		switch {
-		case !namesID(id, decode[record.SteerEnd](rec.Msg).PromptID):
+		case !namesID(id, jsonx.Lenient[record.SteerEnd](rec.Msg).PromptID):
 		case rec.Kind == record.KindSteerRead:
 			why = fail(exitRuntime, "steer_read", "too late: the agent has read the steer")
 		default:

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -105,13 +104,6 @@ func fields(pairs ...string) [][]term.Span {
 		}
 	}
 	return rows
-}
-
-// decode reads as much of a payload as has the expected shape.
-func decode[T any](data []byte) T {
-	var value T
-	_ = jsonx.Unmarshal(data, &value)
-	return value
 }
 
 // shellWord quotes text for a command that the person may paste.

@@ -3,6 +3,7 @@ package cli
 import (
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -41,16 +42,16 @@ func (h *history) add(rec *messages.Record) bool {
 	turn.add(rec)
 	switch rec.Kind {
 	case record.KindUserMessage:
-		if m := decode[record.Message](rec.Msg); m.Steer {
+		if m := jsonx.Lenient[record.Message](rec.Msg); m.Steer {
 			h.steers[m.PromptID] = &pastSteer{m.PromptID, term.Fit(m.Text, 200), "unread"}
 			turn.Steers = append(turn.Steers, h.steers[m.PromptID])
 		}
 	case record.KindQueued, record.KindSteerRead, record.KindSteerWithdrawn:
-		if steer := h.steers[decode[record.SteerEnd](rec.Msg).PromptID]; steer != nil {
+		if steer := h.steers[jsonx.Lenient[record.SteerEnd](rec.Msg).PromptID]; steer != nil {
 			steer.Fate = strings.TrimPrefix(rec.Kind, "steer_")
 		}
 	case record.KindFailover:
-		move := decode[record.Failover](rec.Msg)
+		move := jsonx.Lenient[record.Failover](rec.Msg)
 		turn.Failovers = append(turn.Failovers, pastFailover{move.From, move.To, move.Reason, move.Back})
 	case record.KindSubagentSpawned, record.KindSubagentProgress, record.KindSubagentState:
 		for _, event := range subagentEvents(rec) {

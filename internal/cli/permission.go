@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -59,11 +60,11 @@ func preview(to *term.Stream, call messages.ToolCall) {
 			to.Println(term.Dim.Of("  " + mark + " … " + count(len(lines)-limit, "more line")))
 		}
 	}
-	input := decode[struct {
+	input := jsonx.Lenient[struct {
 		Command string `json:"command"`
 		Plan    string `json:"plan"`
 	}](call.RawInput)
-	parts := decode[[]toolContent](call.Content)
+	parts := jsonx.Lenient[[]toolContent](call.Content)
 	switch {
 	case input.Command != "":
 		if input.Command != call.Title || strings.Contains(input.Command, "\n") {

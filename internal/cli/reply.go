@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -34,18 +35,18 @@ func (r *reply) add(rec *messages.Record) string {
 	case record.KindToolCall:
 		r.afterTool = r.afterTool || !ofSubagent(rec)
 	case record.KindPermissionRequest:
-		pending := decode[messages.PendingPermission](rec.Msg)
+		pending := jsonx.Lenient[messages.PendingPermission](rec.Msg)
 		if r.asked == nil {
 			r.asked = map[string]messages.PermissionRequest{}
 		}
 		r.asked[pending.PermissionID] = pending.Request
 		r.permissions.Requested++
 	case record.KindPermissionDecision:
-		decision := decode[record.PermissionDecision](rec.Msg)
+		decision := jsonx.Lenient[record.PermissionDecision](rec.Msg)
 		r.permissions.add(ask.Allows(r.asked[decision.PermissionID], decision.Outcome.OptionID))
 		delete(r.asked, decision.PermissionID)
 	case record.KindPermissionAuto:
-		auto := decode[record.PermissionAuto](rec.Msg)
+		auto := jsonx.Lenient[record.PermissionAuto](rec.Msg)
 		r.permissions.Requested++
 		r.permissions.add(ask.Allows(auto.Request, auto.OptionID))
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -289,7 +290,7 @@ func (t *turn) onHeld() {
 }
 
 func (t *turn) onRecord(ctx context.Context, rec *messages.Record) error {
-	if rec.Kind == record.KindTurnStarted && decode[record.TurnStarted](rec.Msg).PromptID == t.promptID {
+	if rec.Kind == record.KindTurnStarted && jsonx.Lenient[record.TurnStarted](rec.Msg).PromptID == t.promptID {
 		t.started = true
 	}
 	if t.started && !t.ended {
@@ -299,15 +300,15 @@ func (t *turn) onRecord(ctx context.Context, rec *messages.Record) error {
 	}
 	switch rec.Kind {
 	case record.KindPermissionRequest:
-		return t.onPermission(ctx, decode[messages.PendingPermission](rec.Msg))
+		return t.onPermission(ctx, jsonx.Lenient[messages.PendingPermission](rec.Msg))
 	case record.KindPermissionDecision:
-		t.asker.decided(decode[record.PermissionDecision](rec.Msg))
+		t.asker.decided(jsonx.Lenient[record.PermissionDecision](rec.Msg))
 	case record.KindUserMessage, record.KindQueued:
-		if message := decode[record.Message](rec.Msg); message.PromptID == t.promptID && t.accepted != nil {
+		if message := jsonx.Lenient[record.Message](rec.Msg); message.PromptID == t.promptID && t.accepted != nil {
 			t.onMoved(rec.Kind, message)
 		}
 	case record.KindQueuePaused:
-		if slices.Contains(decode[record.QueuePaused](rec.Msg).Held, t.promptID) {
+		if slices.Contains(jsonx.Lenient[record.QueuePaused](rec.Msg).Held, t.promptID) {
 			t.onHeld()
 		}
 	}

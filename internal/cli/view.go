@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -75,7 +76,7 @@ func (v *view) work(rec *messages.Record) {
 	case record.KindPlan:
 		v.plan(rec)
 	case record.KindPermissionAuto:
-		if auto := decode[record.PermissionAuto](rec.Msg); !ask.Allows(auto.Request, auto.OptionID) {
+		if auto := jsonx.Lenient[record.PermissionAuto](rec.Msg); !ask.Allows(auto.Request, auto.OptionID) {
 			v.line(term.Yellow, "denied by the policy %s: %s", auto.Policy, ask.Subject(auto.Request))
 		}
 	}
@@ -83,7 +84,7 @@ func (v *view) work(rec *messages.Record) {
 
 // steer shows a message sent into the turn, and later its fate.
 func (v *view) steer(rec *messages.Record) {
-	message := decode[record.Message](rec.Msg)
+	message := jsonx.Lenient[record.Message](rec.Msg)
 	text, unread := v.steers[message.PromptID]
 	delete(v.steers, message.PromptID)
 	fate := func(what string) { v.line(term.Dim, "↳ %s", strings.TrimSuffix("steer "+what+": "+text, ": ")) }
@@ -107,17 +108,17 @@ func (v *view) steer(rec *messages.Record) {
 func (v *view) warn(rec *messages.Record) {
 	switch rec.Kind {
 	case record.KindContextLost:
-		v.note(term.Yellow, "context lost: the agent does not remember the earlier turns (%s)", decode[record.ContextLost](rec.Msg).Reason)
+		v.note(term.Yellow, "context lost: the agent does not remember the earlier turns (%s)", jsonx.Lenient[record.ContextLost](rec.Msg).Reason)
 	case record.KindFailover:
-		if move := decode[record.Failover](rec.Msg); move.Back {
+		if move := jsonx.Lenient[record.Failover](rec.Msg); move.Back {
 			v.note(term.Yellow, "failover: back to %s, since %s failed too (%s)", move.To, move.From, move.Reason)
 		} else {
 			v.note(term.Yellow, "failover: from %s to %s (%s)", move.From, move.To, move.Reason)
 		}
 	case record.KindSkipped:
-		v.note(term.Yellow, "skipped: %s", decode[record.Diagnostic](rec.Msg).Text)
+		v.note(term.Yellow, "skipped: %s", jsonx.Lenient[record.Diagnostic](rec.Msg).Text)
 	case record.KindRetry:
-		retry := decode[record.Retry](rec.Msg)
+		retry := jsonx.Lenient[record.Retry](rec.Msg)
 		delay := (time.Duration(retry.DelayMs) * time.Millisecond).Round(100 * time.Millisecond)
 		v.note(term.Yellow, "retry %d of %d in %s: %s", retry.Attempt, retry.MaxAttempts, delay, retry.Error)
 	}
@@ -145,7 +146,7 @@ func (v *view) think(rec *messages.Record) {
 
 func (v *view) tool(rec *messages.Record) {
 	update, _ := record.ParseUpdate(rec.Kind, rec.Msg)
-	call := decode[messages.ToolCall](update.Body)
+	call := jsonx.Lenient[messages.ToolCall](update.Body)
 	title := term.Fit(term.Line(cmp.Or(call.Title, v.tools[call.ToolCallID], call.Kind, "tool")), 200)
 	indent := ""
 	if update.Subagent != "" {
@@ -174,7 +175,7 @@ type toolContent struct {
 }
 
 func toolText(call messages.ToolCall) string {
-	for _, part := range decode[[]toolContent](call.Content) {
+	for _, part := range jsonx.Lenient[[]toolContent](call.Content) {
 		if part.Content.Text != "" {
 			return part.Content.Text
 		}
@@ -184,7 +185,7 @@ func toolText(call messages.ToolCall) string {
 
 func (v *view) plan(rec *messages.Record) {
 	update, _ := record.ParseUpdate(rec.Kind, rec.Msg)
-	plan := decode[struct {
+	plan := jsonx.Lenient[struct {
 		Entries []struct {
 			Content string `json:"content"`
 			Status  string `json:"status"`

@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store"
 )
 
 // row is one message. Only a prompt that opened a turn has its text kept.
@@ -142,10 +143,7 @@ func replaceFile(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
+	return store.ReplaceFile(path, store.Cached, data)
 }
 
 func conversationPath(home, id string) string {

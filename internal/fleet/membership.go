@@ -86,13 +86,7 @@ func (m *Membership) Save(home string) error {
 	path := pathIn(home)
 	err := os.MkdirAll(filepath.Dir(path), 0o700)
 	if err == nil {
-		err = os.WriteFile(path+".new", jsonx.Must(m), 0o600)
-	}
-	if err == nil {
-		err = store.SyncPaths([]string{path + ".new"})
-	}
-	if err == nil {
-		err = os.Rename(path+".new", path)
+		err = store.ReplaceFile(path, store.Durable, jsonx.Must(m))
 	}
 	if err != nil {
 		return err

@@ -43,3 +43,11 @@ func AppendString(dst []byte, s string) []byte {
 	dst, _ = jsontext.AppendQuote(dst, s) // the only error is invalid UTF-8, which is replaced
 	return dst
 }
+
+// Lenient decodes as much as it can of a value whose shape varies. The rest reads as absent.
+func Lenient[T any](data []byte) (v T) {
+	if len(data) > 0 {
+		_ = Unmarshal(data, &v)
+	}
+	return v
+}

@@ -74,7 +74,7 @@ func (c Chat) writeBlob(b blob) (id string, err error) {
 	if err := c.makeBlobFolder(); err != nil {
 		return "", err
 	}
-	return id, replaceFile(c.blobPath(id), cached, head, b.content)
+	return id, ReplaceFile(c.blobPath(id), Cached, head, b.content)
 }
 
 // makeBlobFolder makes no parent, so a write that comes late cannot bring back a removed chat.
@@ -106,7 +106,7 @@ func (c Chat) shareBlobs(parent Chat) error {
 		if err != nil {
 			return err
 		}
-		if err := replaceFile(c.blobPath(id), durable, data); err != nil {
+		if err := ReplaceFile(c.blobPath(id), Durable, data); err != nil {
 			return err
 		}
 	}

@@ -113,7 +113,7 @@ func (c Chat) SaveMCPServers(servers []jsonx.Raw) error {
 	if err != nil {
 		return err
 	}
-	if err := replaceFile(c.path(mcpFile), durable, data); err != nil {
+	if err := ReplaceFile(c.path(mcpFile), Durable, data); err != nil {
 		return err
 	}
 	return SyncPaths([]string{c.Dir()})

@@ -26,7 +26,7 @@ func headFor(end eventlog.Position, state []byte) checkpointHead {
 // SaveCheckpoint keeps the state, in JSON, that the log up to end adds up to.
 // It is a cache, and is not fsynced.
 func (c Chat) SaveCheckpoint(end eventlog.Position, state []byte) error {
-	return replaceFile(c.path(checkpointFile), cached, append(jsonx.Must(headFor(end, state)), '\n'), state)
+	return ReplaceFile(c.path(checkpointFile), Cached, append(jsonx.Must(headFor(end, state)), '\n'), state)
 }
 
 // LoadCheckpoint returns what was saved, or zero values if that is missing or damaged.

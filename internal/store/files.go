@@ -6,16 +6,17 @@ import (
 	"path/filepath"
 )
 
-// durability says whether a file's content is on disk before the file gets its name.
-type durability bool
+// Durability says whether a file's content is on disk before the file gets its name.
+type Durability bool
 
+// The durabilities.
 const (
-	cached  durability = false
-	durable durability = true
+	Cached  Durability = false
+	Durable Durability = true
 )
 
-// replaceFile puts the parts at path in one step, with mode 0600. It creates no folder.
-func replaceFile(path string, mode durability, parts ...[]byte) error {
+// ReplaceFile puts the parts at path in one step, with mode 0600. It creates no folder.
+func ReplaceFile(path string, mode Durability, parts ...[]byte) error {
 	file, err := os.CreateTemp(filepath.Dir(path), scratchPrefix)
 	if err != nil {
 		return err
@@ -25,7 +26,7 @@ func replaceFile(path string, mode durability, parts ...[]byte) error {
 			break
 		}
 	}
-	if err == nil && mode == durable {
+	if err == nil && mode == Durable {
 		err = file.Sync()
 	}
 	if err = errors.Join(err, file.Close()); err == nil {

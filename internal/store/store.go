@@ -49,7 +49,7 @@ func (s Store) Check() error {
 	if err := s.sweep(); err != nil || found.Version == eventlog.Version {
 		return err
 	}
-	if err := replaceFile(path, cached, jsonx.Must(format{eventlog.Version}), []byte{'\n'}); err != nil {
+	if err := ReplaceFile(path, Cached, jsonx.Must(format{eventlog.Version}), []byte{'\n'}); err != nil {
 		return err
 	}
 	return SyncPaths([]string{filepath.Dir(s.Dir)})

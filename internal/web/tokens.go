@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/store"
 )
 
 const (
@@ -71,9 +73,5 @@ func (s *Server) write(name, value string) error {
 	if err := os.MkdirAll(s.folder, 0o700); err != nil {
 		return err
 	}
-	path := filepath.Join(s.folder, name)
-	if err := os.WriteFile(path+".new", []byte(value+"\n"), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
+	return store.ReplaceFile(filepath.Join(s.folder, name), store.Cached, []byte(value+"\n"))
 }

@@ -74,7 +74,7 @@ func Decode(line []byte) Incoming {
 	if method.Route == ToChat {
 		fillAlias(request, envelope.Params)
 	}
-	in := Check(request)
+	in := check(request)
 	in.ID, in.Method = id, name
 	return in
 }
@@ -89,8 +89,8 @@ func invalid(id jsonx.Raw, message string) Incoming {
 	return Incoming{ID: id, Err: rpcerr.New(messages.CodeInvalidRequest, "invalid_request", "%s", message)}
 }
 
-// Check validates a pointer to a request of the table, and routes it.
-func Check(request messages.Request) Incoming {
+// check validates a pointer to a request of the table, and routes it.
+func check(request messages.Request) Incoming {
 	in := Incoming{Route: methods[request.Method()].Route, Request: request}
 	if in.Route == ToChat {
 		if in.Ref = refOf(request).String(); in.Ref == "" {

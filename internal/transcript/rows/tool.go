@@ -35,7 +35,7 @@ type call struct {
 // update takes the fields that news has. Each replaces the earlier one whole.
 func (c *call) update(news map[string]jsonx.Raw) {
 	for name, field := range map[string]*string{"toolCallId": &c.ToolCallID, "title": &c.Title, "kind": &c.Kind, "status": &c.Status} {
-		*field = cmp.Or(lenient[string](news[name]), *field)
+		*field = cmp.Or(jsonx.Lenient[string](news[name]), *field)
 	}
 	for name, field := range map[string]*jsonx.Raw{"content": &c.Content, "rawInput": &c.RawInput, "rawOutput": &c.rawOutput} {
 		if value := news[name]; value != nil && string(value) != "null" {
@@ -62,10 +62,10 @@ func (c *call) draw(whole bool) messages.ToolRow {
 func (c *call) readDetails() *messages.ToolRow {
 	row, shell := &messages.ToolRow{}, c.Kind == "execute"
 	var texts []string
-	for _, raw := range lenient[[]jsonx.Raw](c.Content) {
-		switch item := lenient[map[string]jsonx.Raw](raw); lenient[string](item["type"]) {
+	for _, raw := range jsonx.Lenient[[]jsonx.Raw](c.Content) {
+		switch item := jsonx.Lenient[map[string]jsonx.Raw](raw); jsonx.Lenient[string](item["type"]) {
 		case "diff":
-			row.Diffs = append(row.Diffs, diff(lenient[string](item["path"]), lenient[string](item["oldText"]), lenient[string](item["newText"])))
+			row.Diffs = append(row.Diffs, diff(jsonx.Lenient[string](item["path"]), jsonx.Lenient[string](item["oldText"]), jsonx.Lenient[string](item["newText"])))
 		case "content":
 			texts = append(texts, blockText(item["content"]))
 		case "terminal": // only an id
@@ -76,7 +76,7 @@ func (c *call) readDetails() *messages.ToolRow {
 	output := strings.Join(texts, "\n\n")
 	if output == "" && len(c.rawOutput) > 0 {
 		if output = string(c.rawOutput); output[0] == '"' {
-			output = lenient[string](c.rawOutput)
+			output = jsonx.Lenient[string](c.rawOutput)
 		} else {
 			shell = false // a structure about the command, and not what it printed
 		}
@@ -95,7 +95,7 @@ func (c *call) readDetails() *messages.ToolRow {
 
 func (c *call) input() string {
 	if c.Kind == "execute" {
-		if command := lenient[string](lenient[map[string]jsonx.Raw](c.RawInput)["command"]); command != "" {
+		if command := jsonx.Lenient[string](jsonx.Lenient[map[string]jsonx.Raw](c.RawInput)["command"]); command != "" {
 			return command
 		}
 	}
@@ -107,11 +107,11 @@ func (c *call) input() string {
 
 // blockText is the text of an ACP content block. Media are named, and any other block stays JSON.
 func blockText(raw jsonx.Raw) string {
-	switch block := lenient[map[string]jsonx.Raw](raw); lenient[string](block["type"]) {
+	switch block := jsonx.Lenient[map[string]jsonx.Raw](raw); jsonx.Lenient[string](block["type"]) {
 	case "text":
-		return lenient[string](block["text"])
+		return jsonx.Lenient[string](block["text"])
 	case "image", "audio":
-		return "[" + cmp.Or(lenient[string](block["mimeType"]), lenient[string](block["type"])) + "]"
+		return "[" + cmp.Or(jsonx.Lenient[string](block["mimeType"]), jsonx.Lenient[string](block["type"])) + "]"
 	}
 	return string(raw)
 }

@@ -25,7 +25,7 @@ func (f *fold) agents(kind string, msg []byte) {
 		f.tool(&u)
 	case record.KindPlan:
 		f.interrupt(u.Subagent)
-		if plan := lenient[struct {
+		if plan := jsonx.Lenient[struct {
 			Entries []messages.PlanEntry `json:"entries"`
 		}](u.Body).Entries; len(plan) > 0 {
 			f.begin("", &entry{row: messages.Row{Kind: messages.RowPlan, Subagent: u.Subagent, Plan: plan}})
@@ -35,14 +35,6 @@ func (f *fold) agents(kind string, msg []byte) {
 			f.work(&event, kind == record.KindSubagentSpawned && i == 0) // a record begins one row at most
 		}
 	}
-}
-
-// lenient reads what an agent wrote. What has another shape reads as absent.
-func lenient[T any](raw jsonx.Raw) (v T) {
-	if len(raw) > 0 {
-		_ = jsonx.Unmarshal(raw, &v)
-	}
-	return v
 }
 
 func (f *fold) interrupt(subagent string) {
@@ -55,7 +47,7 @@ func (f *fold) interrupt(subagent string) {
 
 func (f *fold) chunk(kind string, u *record.Update) {
 	if u.Text == "" {
-		u.Text = blockText(lenient[map[string]jsonx.Raw](u.Body)["content"])
+		u.Text = blockText(jsonx.Lenient[map[string]jsonx.Raw](u.Body)["content"])
 	}
 	if u.Text != "" {
 		f.say(kind, u.Subagent, u.Text)
@@ -63,8 +55,8 @@ func (f *fold) chunk(kind string, u *record.Update) {
 }
 
 func (f *fold) tool(u *record.Update) {
-	news := lenient[map[string]jsonx.Raw](u.Body)
-	k := key{messages.RowTool, lenient[string](news["toolCallId"])}
+	news := jsonx.Lenient[map[string]jsonx.Raw](u.Body)
+	k := key{messages.RowTool, jsonx.Lenient[string](news["toolCallId"])}
 	e := f.open[k]
 	switch {
 	case e != nil:
