@@ -182,9 +182,11 @@ func TestLoadReplaysHistoryBeforeItAnswers(t *testing.T) {
 	w.Result(prompt(w, "a", "p2", "SAY two"))
 	for _, method := range []string{"session/load", "session/resume"} {
 		editor := r.Wire()
-		shaped(t, editor.Call(method, `{"sessionId":"a"}`), `{"modes":{},"_meta":{"acpmux":{"sessionId":%q}}}`, id)
+		request := editor.Send(method, `{"sessionId":"a"}`)
+		shaped(t, editor.Result(request), `{"modes":{},"_meta":{"acpmux":{"sessionId":%q}}}`, id)
 		var said []string
-		for _, update := range editor.Notified("session/update").List("") {
+		// The last turn's breakdown may follow the reply, as a live update.
+		for _, update := range editor.NotifiedBefore(request, "session/update").List("") {
 			shaped(t, update, `{"sessionId":%q,"_meta":{"acpmux":{"replay":true}}}`, id)
 			if text := update.Str("update.content.text"); text != "" {
 				said = append(said, update.Str("update.sessionUpdate")+" "+text)

@@ -106,9 +106,22 @@ func (w *Wire) Refused(method, params string, args ...any) Value {
 func (w *Wire) Frames() []Value { return w.frames.All() }
 
 // Notified returns the params of each notification of a method so far.
-func (w *Wire) Notified(method string) Value {
+func (w *Wire) Notified(method string) Value { return paramsOf(w.Frames(), method) }
+
+// NotifiedBefore waits for the reply to a request, and returns the params of each notification of a method that came before it.
+func (w *Wire) NotifiedBefore(id int, method string) Value {
+	w.rig.t.Helper()
+	var before []Value
+	w.AwaitFunc(func(frame Value) bool {
+		before = append(before, frame)
+		return frame.Is("id", id)
+	})
+	return paramsOf(before, method)
+}
+
+func paramsOf(frames []Value, method string) Value {
 	params := []any{}
-	for _, frame := range w.Frames() {
+	for _, frame := range frames {
 		if frame.Is("method", method) {
 			params = append(params, frame.At("params").v)
 		}
