@@ -1,17 +1,14 @@
 package e2e
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -54,39 +51,6 @@ func TestOutputBetweenTurnsSettlesNoPrompt(t *testing.T) {
 	}
 	assert.Equal(t, []string{third.PromptID, "", fourth.PromptID}, prompts[len(prompts)-3:])
 	assert.Contains(t, chat.Log().Text(), "an afterthought")
-}
-
-func TestHugeLinesArriveWholeOrAreReported(t *testing.T) {
-	const whole, overLimit = 30_000_000, 64<<20 + 1
-	chat := rig.Demo(t).Up().Named("huge")
-	assert.Equal(t, "the end", chat.Say(fmt.Sprintf("BIG %d THEN LONGLINE %d THEN SAY the end", whole, overLimit)))
-
-	result := chat.Await(record.KindToolCallUpdate, `"completed"`)
-	assert.GreaterOrEqual(t, strings.Count(string(result.Msg), "x"), whole)
-	assert.Len(t, chat.Log(record.KindSkipped), 1)
-}
-
-func TestRecordTooLargeToSendIsReported(t *testing.T) {
-	c := rig.Demo(t).Up()
-	chat := c.Named("huge")
-	assert.Equal(t, "the end", chat.Say(fmt.Sprintf("BIG %d THEN SAY the end", 31<<20)))
-
-	lagged := rig.Events[*messages.Lagged](c)
-	require.Len(t, lagged, 1)
-	assert.Equal(t, messages.Lagged{Dropped: 1, Reason: "message_too_large", SessionID: chat.ID, Seq: lagged[0].Seq}, *lagged[0])
-	refusal := c.Refused(messages.ReadEvents{SessionID: chat.ID, Paging: messages.Paging{AfterSeq: new(lagged[0].Seq - 1)}})
-	assert.Equal(t, "message.too_large", refusal.Reason())
-	assert.EqualValues(t, 31<<20, refusal.Data["limit"])
-	assert.Equal(t, messages.StatusReady, chat.Info().Status)
-}
-
-func TestRequestOverTheLimitIsSkipped(t *testing.T) {
-	r := rig.Demo(t)
-	r.StartDaemon()
-	w := r.Wire()
-	w.Line(strings.Repeat("x", 64<<20+1))
-	assert.Regexp(t, "(?i)large|long|limit", w.Await("id", nil).Str("error.message"))
-	shaped(t, w.Call("_acpmux/status", `{}`), `{"ready":true}`)
 }
 
 func TestClaudeBehindABannerWorks(t *testing.T) {
@@ -195,67 +159,4 @@ func TestReconnectingClientGetsEveryChunkOnce(t *testing.T) {
 	}
 	assertGapless(t, got)
 	assert.Equal(t, numbers.String()+"\n\ntick0\n\n"+numbers.String(), got.Text())
-}
-
-// tally follows a chat without keeping its records.
-type tally struct {
-	lastSeq     int64
-	gaps, bytes int
-	over        bool
-	ended       chan struct{}
-}
-
-func follow(t *testing.T, r *rig.Rig, name string, reading <-chan struct{}) *tally {
-	t.Helper()
-	sum := &tally{ended: make(chan struct{})}
-	c := r.DialWith(client.Options{OnEvent: func(event messages.Event) {
-		select {
-		case <-reading:
-		case <-t.Context().Done():
-		}
-		if rec, ok := event.(*messages.Record); ok && !sum.over {
-			if sum.lastSeq != 0 && rec.Seq != sum.lastSeq+1 {
-				sum.gaps++
-			}
-			sum.lastSeq = rec.Seq
-			if rec.Kind == record.KindMessageChunk {
-				sum.bytes += bytes.Count(rec.Msg, []byte("x")) - bytes.Count(rec.Msg, []byte(`"text"`))
-			}
-			if sum.over = rec.Kind == record.KindTurnResult; sum.over {
-				close(sum.ended)
-			}
-		}
-	}})
-	_, err := c.Attach(r.Context(), messages.Attach{SessionID: name, EventStream: true})
-	require.NoError(t, err)
-	return sum
-}
-
-func TestSlowClientCostsNoMemoryAndCatchesUp(t *testing.T) {
-	const flood = 200_000_000
-	r := rig.Demo(t)
-	r.OK("new", "-d", "-m", "demo", "-n", "flood")
-	daemon := rig.Ask[messages.DaemonStatus](r.Dial(), messages.GetStatus{}).PID
-	always, later := make(chan struct{}), make(chan struct{})
-	close(always)
-	quick, slow := follow(t, r, "flood", always), follow(t, r, "flood", later)
-	before, _ := r.Process(daemon)
-
-	r.OK("send", "flood", "--no-wait", fmt.Sprint("FLOOD ", flood))
-	whole := func(sum *tally) {
-		t.Helper()
-		select {
-		case <-sum.ended:
-		case <-time.After(3 * rig.Patience):
-			t.Fatal("the turn's end never came")
-		}
-		assert.Equal(t, flood/64*63, sum.bytes, "the flood is lines of 63 x")
-		assert.Zero(t, sum.gaps)
-	}
-	whole(quick)
-	after, _ := r.Process(daemon)
-	assert.Less(t, after.Resident-before.Resident, flood*3/4)
-
-	close(later)
-	whole(slow)
 }

@@ -190,7 +190,7 @@ func TestClaudeSendNowGetsASteerReadDuringALongCommand(t *testing.T) {
 	assert.Equal(t, new("now"), steer.Edit(messages.OpSendNow).Sent)
 	assert.Equal(t, "steered", steer.Result().StopReason)
 	t.Logf("read after %s", time.Since(asked))
-	assert.Less(t, time.Since(asked), 15*time.Second)
+	assert.NotEmpty(t, r.Processes("sleep 60"), "the command still runs")
 	assert.Equal(t, "end_turn", turn.Result().StopReason)
 	chat.Until(messages.UntilReady)
 	assert.True(t, r.Model.Saw("urgent words"))

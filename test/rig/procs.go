@@ -14,8 +14,6 @@ import (
 type Process struct {
 	PID     int
 	Command string
-	// Resident is its memory, in bytes.
-	Resident int
 
 	parent  int
 	started string

@@ -22,14 +22,12 @@ func listProcesses(marker string) []Process {
 		}
 		stat := read("stat")
 		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-		if len(fields) < 22 || fields[0] == "Z" {
+		if len(fields) < 20 || fields[0] == "Z" {
 			continue
 		}
 		p := Process{PID: pid, started: fields[19], marked: bytes.Contains(read("environ"), []byte(marker))}
 		p.Command = strings.TrimSpace(strings.ReplaceAll(string(read("cmdline")), "\x00", " "))
 		p.parent, _ = strconv.Atoi(fields[1])
-		pages, _ := strconv.Atoi(fields[21])
-		p.Resident = pages * os.Getpagesize()
 		all = append(all, p)
 	}
 	return all

@@ -1,0 +1,139 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/test/rig"
+)
+
+// alone is a rig for a test that is not parallel. Under the race detector one huge line keeps
+// a core busy for many seconds, with no event to show progress.
+func alone(t *testing.T) *rig.Rig {
+	t.Helper()
+	return rig.Machine(t)
+}
+
+func TestHugeLinesArriveWholeOrAreReported(t *testing.T) {
+	const whole, overLimit = 30_000_000, 64<<20 + 1
+	chat := alone(t).Up().Named("huge")
+	assert.Equal(t, "the end", chat.Say(fmt.Sprintf("BIG %d THEN LONGLINE %d THEN SAY the end", whole, overLimit)))
+
+	result := chat.Await(record.KindToolCallUpdate, `"completed"`)
+	assert.GreaterOrEqual(t, strings.Count(string(result.Msg), "x"), whole)
+	assert.Len(t, chat.Log(record.KindSkipped), 1)
+}
+
+func TestRecordTooLargeToSendIsReported(t *testing.T) {
+	c := alone(t).Up()
+	chat := c.Named("huge")
+	assert.Equal(t, "the end", chat.Say(fmt.Sprintf("BIG %d THEN SAY the end", 31<<20)))
+
+	lagged := rig.Events[*messages.Lagged](c)
+	require.Len(t, lagged, 1)
+	assert.Equal(t, messages.Lagged{Dropped: 1, Reason: "message_too_large", SessionID: chat.ID, Seq: lagged[0].Seq}, *lagged[0])
+	refusal := c.Refused(messages.ReadEvents{SessionID: chat.ID, Paging: messages.Paging{AfterSeq: new(lagged[0].Seq - 1)}})
+	assert.Equal(t, "message.too_large", refusal.Reason())
+	assert.EqualValues(t, 31<<20, refusal.Data["limit"])
+	assert.Equal(t, messages.StatusReady, chat.Info().Status)
+}
+
+func TestRequestOverTheLimitIsSkipped(t *testing.T) {
+	r := rig.Demo(t)
+	r.StartDaemon()
+	w := r.Wire()
+	w.Line(strings.Repeat("x", 64<<20+1))
+	assert.Regexp(t, "(?i)large|long|limit", w.Await("id", nil).Str("error.message"))
+	shaped(t, w.Call("_acpmux/status", `{}`), `{"ready":true}`)
+}
+
+// tally follows a chat without keeping its records.
+type tally struct {
+	lastSeq     int64
+	gaps, bytes int
+	over        bool
+	// heard is signalled by each record, and closed by the turn's last.
+	heard chan struct{}
+}
+
+func follow(t *testing.T, r *rig.Rig, name string, reading <-chan struct{}) *tally {
+	t.Helper()
+	sum := &tally{heard: make(chan struct{}, 1)}
+	c := r.DialWith(client.Options{OnEvent: func(event messages.Event) {
+		select {
+		case <-reading:
+		case <-t.Context().Done():
+		}
+		if rec, ok := event.(*messages.Record); ok && !sum.over {
+			if sum.lastSeq != 0 && rec.Seq != sum.lastSeq+1 {
+				sum.gaps++
+			}
+			sum.lastSeq = rec.Seq
+			if rec.Kind == record.KindMessageChunk {
+				sum.bytes += bytes.Count(rec.Msg, []byte("x")) - bytes.Count(rec.Msg, []byte(`"text"`))
+			}
+			if sum.over = rec.Kind == record.KindTurnResult; sum.over {
+				close(sum.heard)
+			} else if len(sum.heard) == 0 {
+				sum.heard <- struct{}{}
+			}
+		}
+	}})
+	_, err := c.Attach(r.Context(), messages.Attach{SessionID: name, EventStream: true})
+	require.NoError(t, err)
+	return sum
+}
+
+// heap is the most that the daemon's heap has taken. Its resident size would count the race detector's memory too.
+func (s site) heap() float64 {
+	_, body := s.inside("/metrics", s.token)
+	found := regexp.MustCompile(`\ngo_memstats_heap_sys_bytes (.+)`).FindStringSubmatch(body)
+	require.NotNil(s.t, found, body)
+	size, err := strconv.ParseFloat(found[1], 64)
+	require.NoError(s.t, err)
+	return size
+}
+
+func TestSlowClientCostsNoMemoryAndCatchesUp(t *testing.T) {
+	const flood = 200_000_000
+	s := startSite(t, jsonx.Object{"metrics": true})
+	r := s.r
+	r.OK("new", "-d", "-m", "demo", "-n", "flood")
+	always, later := make(chan struct{}), make(chan struct{})
+	close(always)
+	quick, slow := follow(t, r, "flood", always), follow(t, r, "flood", later)
+	before := s.heap()
+
+	r.OK("send", "flood", "--no-wait", fmt.Sprint("FLOOD ", flood))
+	whole := func(sum *tally) {
+		t.Helper()
+		for more := true; more; {
+			select {
+			case _, more = <-sum.heard:
+			case <-time.After(rig.Patience):
+				t.Fatal("the records stopped before the turn's end")
+			}
+		}
+		assert.Equal(t, flood/64*63, sum.bytes, "the flood is lines of 63 x")
+		assert.Zero(t, sum.gaps)
+	}
+	whole(quick)
+	grown := s.heap() - before
+	t.Logf("the heap grew by %.0f MB", grown/1e6)
+	assert.Less(t, grown, flood*0.75)
+
+	close(later)
+	whole(slow)
+}
