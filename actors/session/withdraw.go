@@ -46,8 +46,18 @@ func (s *session) verdict(verdict *steerqueue.Verdict) {
 			return
 		}
 		result.OK, result.StopReason, result.Prompt = true, "withdrawn", whole
+		s.handedBack(verdict.PromptID)
 	}
 	s.reply(r.Call, result, nil)
+}
+
+// handedBack keeps other open withdraws from getting the steer too, which a failed steer queue can no longer see to.
+func (s *session) handedBack(promptID string) {
+	for _, r := range s.open {
+		if r.steer != nil && r.steer.PromptID == promptID {
+			r.steer = nil
+		}
+	}
 }
 
 // steerQueueDown takes up the withdraws that a failed steer queue left unanswered.

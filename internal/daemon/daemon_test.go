@@ -134,6 +134,24 @@ func TestAWithdrawOutlivesItsSteerQueue(t *testing.T) {
 	}
 }
 
+func TestOnlyOneOfTwoWithdrawsGetsTheSteerWhenItsQueueFails(t *testing.T) {
+	withTree(t, func(t *tree) {
+		t.do(prompt("MCP docs hang 3"), nil)
+		t.steer()
+		t.start(messages.ReconnectMCP{SessionID: chat, Server: "docs"}) // holds the agent's answer back
+		withdraw := messages.EditQueue{SessionID: chat, Op: messages.OpWithdraw, PromptID: "s"}
+		first, second := t.start(withdraw), t.start(withdraw)
+		once[*steerqueue.News](t, "steerqueue", crash)
+
+		var one, two messages.QueueEdited
+		require.NoError(t, first.Wait(t.Context(), &one))
+		require.NoError(t, second.Wait(t.Context(), &two))
+		assert.Nil(t, t.fault.Load(), "the fault was injected")
+		assert.NotEqual(t, one.OK, two.OK)
+		assert.Equal(t, messages.Text("wait"), append(one.Prompt, two.Prompt...))
+	})
+}
+
 func TestASteerQueueThatAlwaysFailsHangsNothing(t *testing.T) {
 	withTree(t, func(t *tree) {
 		steer := t.steer()
