@@ -81,3 +81,19 @@ func TestDaemonRestartLeavesNoGapOrRepeat(t *testing.T) {
 		})
 	}
 }
+
+func TestSendNowStaysIfItFailed(t *testing.T) {
+	s := serve(t, rig.Demo)
+	p := s.open(s.client.Named("a"))
+	p.send("SLEEP 600")
+	p.await(tools)
+	p.send("urgent words")
+	p.await(steers, "Send now")
+
+	p.outage.Store(true)
+	s.SignalDaemon(syscall.SIGKILL)
+	p.await(offline)
+	p.press(steers, "Send now")
+	p.await(toast)
+	p.await(steers+" button:enabled", "Send now")
+}
