@@ -28,6 +28,9 @@ type host struct {
 	failure error
 }
 
+// ended follows everything that the daemon sent.
+type ended struct{}
+
 func (h *host) Receive(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
 	case *actor.Started:
@@ -39,6 +42,8 @@ func (h *host) Receive(ctx actor.Context) {
 	case *messages.Reply:
 		h.replied(ctx, msg)
 	case *actor.Terminated:
+		ctx.Send(ctx.Self(), ended{}) // Terminated overtakes the daemon's last messages, and this does not
+	case ended:
 		h.done <- h.failure
 	}
 }
