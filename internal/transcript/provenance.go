@@ -27,13 +27,7 @@ func fieldsOf(raw jsonx.Raw) fields {
 	return f
 }
 
-func (f fields) text(key string) string {
-	var s string
-	if raw := f[key]; raw == nil || jsonx.Unmarshal(raw, &s) != nil {
-		return ""
-	}
-	return s
-}
+func (f fields) text(key string) string { return jsonx.Lenient[string](f[key]) }
 
 // name is the first of the keys' values that is not blank.
 func (f fields) name(keys ...string) string {
