@@ -15,6 +15,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -37,9 +38,9 @@ type Client struct {
 	conn io.ReadWriteCloser
 	info messages.Initialized
 
-	outbox  chan *Pending // callers to the writer
-	sent    chan *Pending // the writer to the matcher
-	replies chan frame    // the reader to the matcher
+	outbox  chan *Pending   // callers to the writer
+	sent    chan *Pending   // the writer to the matcher
+	replies chan wire.Frame // the reader to the matcher
 
 	open context.Context // ends with the connection
 	end  context.CancelFunc
@@ -70,7 +71,7 @@ func New(ctx context.Context, conn io.ReadWriteCloser, options Options) (*Client
 		conn:    conn,
 		outbox:  make(chan *Pending),
 		sent:    make(chan *Pending),
-		replies: make(chan frame),
+		replies: make(chan wire.Frame),
 		done:    make(chan struct{}),
 	}
 	c.open, c.end = context.WithCancel(context.Background())
@@ -148,7 +149,7 @@ func (c *Client) Start(ctx context.Context, req messages.Request) (*Pending, err
 
 // Pending is a request on its way.
 type Pending struct {
-	id     int64
+	id     uint64
 	method string
 	params []byte
 

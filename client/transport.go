@@ -12,26 +12,17 @@ import (
 // maxParams leaves room for the envelope within the daemon's limit.
 const maxParams = 64<<20 - 256
 
-// frame is a reply or a notification.
-type frame struct {
-	ID     int64           `json:"id"`
-	Method string          `json:"method"`
-	Params jsonx.Raw       `json:"params"`
-	Result jsonx.Raw       `json:"result"`
-	Error  *messages.Error `json:"error"`
-}
-
 // write numbers requests and sends them, so that a stalled daemon blocks no caller beyond its context.
 func (c *Client) write() {
 	var broken bool
-	for id := int64(1); ; id++ {
+	for id := uint64(1); ; id++ {
 		var p *Pending
 		select {
 		case p = <-c.outbox:
 		case <-c.open.Done():
 			return
 		}
-		line := strconv.AppendInt([]byte(`{"jsonrpc":"2.0","id":`), id, 10)
+		line := strconv.AppendUint([]byte(`{"jsonrpc":"2.0","id":`), id, 10)
 		line = jsonx.AppendString(append(line, `,"method":`...), p.method)
 		line = append(append(append(line, `,"params":`...), p.params...), "}\n"...)
 		p.id, p.params = id, nil
@@ -47,14 +38,14 @@ func (c *Client) write() {
 		}
 		// The connection stays open for reading: the daemon's last replies may still be in it.
 		if broken {
-			c.deliver(frame{ID: id})
+			c.deliver(wire.Frame{ID: id})
 		}
 	}
 }
 
 // match owns the requests that wait for a reply, and settles each exactly once.
 func (c *Client) match() {
-	waiting := map[int64]*Pending{}
+	waiting := map[uint64]*Pending{}
 	for {
 		select {
 		case p := <-c.sent:
@@ -89,7 +80,7 @@ func (c *Client) read(onEvent func(messages.Event)) {
 		if err != nil {
 			return
 		}
-		var f frame
+		var f wire.Frame
 		switch {
 		case jsonx.Unmarshal(line, &f) != nil: // a blank line, or nothing we asked for
 		case f.Method == "":
@@ -102,7 +93,7 @@ func (c *Client) read(onEvent func(messages.Event)) {
 	}
 }
 
-func (c *Client) deliver(reply frame) {
+func (c *Client) deliver(reply wire.Frame) {
 	select {
 	case c.replies <- reply:
 	case <-c.open.Done():
