@@ -70,6 +70,8 @@ func (c *census) remove(pid *actor.PID) {
 	delete(c.slow, pid.Id)
 }
 
+func (c *census) empty() bool { return len(c.doorOf) == 0 }
+
 func (c *census) answer(ctx actor.Context, asked *mail.Census) {
 	status := asked.Status
 	status.Connections = c.through[socket] + c.through[webSocket]

@@ -16,7 +16,6 @@ func SupervisorProps(setup *mail.Setup) *actor.Props {
 type supervisor struct {
 	setup    *mail.Setup
 	peers    *mail.Peers
-	open     int
 	draining bool
 	census   census
 }
@@ -32,7 +31,6 @@ func (s *supervisor) Receive(ctx actor.Context) {
 		if !s.census.admits(msg, s.setup.Settings.MaxConnections) {
 			return
 		}
-		s.open++
 		peers := s.peers
 		pid := ctx.SpawnPrefix(s.setup.Props(func() actor.Actor { return newConn(s.setup, peers, msg) }), "conn")
 		s.census.add(pid, msg)
@@ -47,7 +45,6 @@ func (s *supervisor) Receive(ctx actor.Context) {
 		s.draining = true
 		tellChildren(ctx, msg)
 	case *supervision.Down:
-		s.open--
 		s.census.remove(msg.Who)
 		if msg.Cause != nil {
 			ctx.Send(ctx.Parent(), &mail.Failed{Kind: "conn"})
@@ -55,7 +52,7 @@ func (s *supervisor) Receive(ctx actor.Context) {
 	default:
 		return
 	}
-	if s.draining && s.open == 0 {
+	if s.draining && s.census.empty() {
 		ctx.Stop(ctx.Self())
 	}
 }
