@@ -219,17 +219,21 @@ func oneOf[T ~string](d *decoder, f field, allowed ...T) T {
 }
 
 func (d *decoder) milliseconds(f field, least int64) time.Duration {
+	return time.Duration(d.wholeNumber(f, "a number of milliseconds", least, maxMilliseconds)) * time.Millisecond
+}
+
+func (d *decoder) wholeNumber(f field, want string, least, most int64) int64 {
 	literal, ok := f.value.(hujson.Literal)
 	if !ok || literal.Kind() != '0' {
-		d.wrongType(f, "a number of milliseconds")
+		d.wrongType(f, want)
 		return 0
 	}
-	ms, _ := strconv.ParseFloat(string(literal), 64) // too large a number reads as infinity
-	if ms != math.Trunc(ms) || ms < float64(least) || ms > float64(maxMilliseconds) {
-		d.fail(f.key, fmt.Sprintf("must be a whole number from %d to %d, not %.80s", least, maxMilliseconds, literal))
+	n, _ := strconv.ParseFloat(string(literal), 64) // too large a number reads as infinity
+	if n != math.Trunc(n) || n < float64(least) || n > float64(most) {
+		d.fail(f.key, fmt.Sprintf("must be a whole number from %d to %d, not %.80s", least, most, literal))
 		return 0
 	}
-	return time.Duration(ms) * time.Millisecond
+	return int64(n)
 }
 
 // wrongType names the type that was found and not the value, which may be a secret.

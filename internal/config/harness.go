@@ -121,7 +121,11 @@ func UsesModel(h messages.Harness) bool {
 
 // InstallHint is a sentence on what to do when a harness's program is missing.
 func InstallHint(h messages.Harness) string {
-	for _, id := range []string{claude, "codex", "gemini", "opencode"} {
+	ids := []string{claude}
+	for _, known := range knownAgents() {
+		ids = append(ids, known.id)
+	}
+	for _, id := range ids {
 		if len(h.Argv) > 0 && filepath.Base(h.Argv[0]) == programOf(id) {
 			return installHintFor(id)
 		}
