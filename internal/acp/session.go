@@ -83,7 +83,7 @@ func (t *translator) awaitHistory(then call, out *agent.Output) {
 // hold keeps an update that comes while a session opens, unless it is history.
 func (o *opening) hold(update agent.Update) {
 	switch {
-	case update.Kind == kindMode || update.Kind == record.KindConfigOptions: // Ready has the last word on these
+	case update.Kind == record.KindCurrentMode || update.Kind == record.KindConfigOptions: // Ready has the last word on these
 	case update.Kind == record.KindCommands || update.Kind == record.KindUsage:
 		o.early = append(slices.DeleteFunc(o.early, func(u agent.Update) bool { return u.Kind == update.Kind }), update)
 	case o.phase == replaying:

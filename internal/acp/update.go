@@ -9,8 +9,6 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 )
 
-const kindMode = "current_mode_update"
-
 // chunkShape is how a line with a plain chunk of one kind begins, up to its text.
 type chunkShape struct {
 	kind   string
@@ -73,7 +71,7 @@ func (t *translator) onUpdate(params jsonx.Raw, out *agent.Output) bool {
 		content := jsonx.Lenient[fields](body["content"])
 		update.Text = jsonx.Lenient[string](content["text"])
 		plain = len(body) == 2 && len(content) == 2 && string(content["type"]) == `"text"` && bytes.HasPrefix(content["text"], []byte(`"`))
-	case kindMode:
+	case record.KindCurrentMode:
 		if mode := jsonx.Lenient[string](body["currentModeId"]); mode != "" {
 			t.settings.mode = mode
 		}
@@ -89,9 +87,9 @@ func (t *translator) onUpdate(params jsonx.Raw, out *agent.Output) bool {
 	}
 	t.emitUpdate(update, out)
 	switch update.Kind {
-	case kindMode, record.KindConfigOptions:
+	case record.KindCurrentMode, record.KindConfigOptions:
 		t.reportModeAndModel(out)
-	case record.KindToolCall, "tool_call_update":
+	case record.KindToolCall, record.KindToolCallUpdate:
 		t.noteTool(body)
 	}
 	return true

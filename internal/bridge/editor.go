@@ -14,9 +14,6 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// maxLine is the daemon's own limit.
-const maxLine = 64 << 20
-
 // frame is a message from the editor.
 type frame struct {
 	ID     jsonx.Raw `json:"id"`
@@ -36,13 +33,13 @@ func readFrames(ctx context.Context, in io.Reader, frames chan<- frame) {
 		case <-ctx.Done():
 		}
 	}
-	for reader := lines.NewReader(in, maxLine); ctx.Err() == nil; {
+	for reader := lines.NewReader(in, wire.MaxIn); ctx.Err() == nil; {
 		batch, err := reader.Next()
 		if err != nil {
 			return
 		}
 		if batch.Skipped > 0 {
-			send(frame{fault: wire.TooLarge("the message", int(batch.Skipped), maxLine)})
+			send(frame{fault: wire.TooLarge("the message", int(batch.Skipped), wire.MaxIn)})
 		}
 		for line := range bytes.Lines(batch.Data) {
 			if len(bytes.TrimSpace(line)) > 0 {

@@ -86,7 +86,7 @@ func (b *bridge) cancelPrompt(p *prompt) {
 		switch {
 		case err != nil:
 		case slices.ContainsFunc(detail.Steers, func(s messages.UnreadSteer) bool { return s.PromptID == p.id }):
-			b.tell(messages.EditQueue{SessionID: p.chatID, Op: "withdraw", PromptID: p.id})
+			b.tell(messages.EditQueue{SessionID: p.chatID, Op: messages.OpWithdraw, PromptID: p.id})
 		case slices.Contains(b.prompts, p) && (detail.Turn == nil || detail.Turn.PromptID == p.id):
 			b.tell(messages.Cancel{SessionID: p.chatID})
 		}
