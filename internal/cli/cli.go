@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/demo"
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/term"
@@ -209,14 +210,7 @@ func (a *app) command(use, short string, least, most int, do func(ctx context.Co
 	return cmd
 }
 
-func (p process) getenv(key string) string {
-	for _, entry := range slices.Backward(p.env) {
-		if value, ok := strings.CutPrefix(entry, key+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (p process) getenv(key string) string { return config.Getenv(p.env, key) }
 
 // printJSON writes one value on one line.
 func (a *app) printJSON(value any) error {

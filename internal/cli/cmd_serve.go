@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"runtime/debug"
-	"strconv"
 	"syscall"
 	"time"
 
@@ -45,7 +43,7 @@ func (a *app) serveCommand() *cobra.Command {
 	var listen string
 	var level choices
 	cmd := a.command("run", "Run the daemon in the foreground", 0, 0, func(ctx context.Context, _ []string) error {
-		if listen != "" && listen != config.ListenOff && !isHostPort(listen) {
+		if listen != "" && listen != config.ListenOff && !config.ValidAddress(listen) {
 			return usage("--listen %q is neither off nor a host and port, such as 127.0.0.1:47811", listen)
 		}
 		announce, err := announcer(readyFD)
@@ -62,12 +60,6 @@ func (a *app) serveCommand() *cobra.Command {
 	cmd.Flags().StringVar(&listen, "listen", "", "serve the page at this `HOST:PORT`, or off (default: as in config.json)")
 	level.register(cmd, "log-level", "the least that is logged (default info)", "debug", "info", "warn", "error")
 	return cmd
-}
-
-func isHostPort(address string) bool {
-	_, port, err := net.SplitHostPort(address)
-	_, portErr := strconv.ParseUint(port, 10, 16)
-	return err == nil && portErr == nil
 }
 
 // announcer returns the function that tells the daemon's starter how the start went.
