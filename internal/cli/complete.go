@@ -18,6 +18,17 @@ import (
 // completionLimit keeps a stuck daemon from freezing the shell.
 const completionLimit = 2 * time.Second
 
+// completeFromDaemon offers what only a running daemon knows. It never starts one.
+func (a *app) completeFromDaemon(cmd *cobra.Command, offers func(context.Context) []cobra.Completion) ([]cobra.Completion, cobra.ShellCompDirective) {
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionLimit)
+	defer cancel()
+	a.MakePlain()
+	if a.dial(ctx) != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return offers(ctx), cobra.ShellCompDirectiveNoFileComp
+}
+
 func (a *app) completeFirstChat(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
@@ -25,22 +36,17 @@ func (a *app) completeFirstChat(cmd *cobra.Command, args []string, prefix string
 	return a.completeChats(cmd, args, prefix)
 }
 
-// completeChats offers the chats not yet named. It never starts the daemon.
+// completeChats offers the chats not yet named.
 func (a *app) completeChats(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	ctx, cancel := context.WithTimeout(cmd.Context(), completionLimit)
-	defer cancel()
-	a.MakePlain()
-	if a.dial(ctx) != nil {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
-	chats, _ := a.chats(ctx)
-	var names []cobra.Completion
-	for _, chat := range chats {
-		if strings.HasPrefix(chat.Name, prefix) && !slices.Contains(args, chat.Name) {
-			names = append(names, offer(chat.Name, string(chat.Status)))
+	return a.completeFromDaemon(cmd, func(ctx context.Context) (names []cobra.Completion) {
+		chats, _ := a.chats(ctx)
+		for _, chat := range chats {
+			if strings.HasPrefix(chat.Name, prefix) && !slices.Contains(args, chat.Name) {
+				names = append(names, offer(chat.Name, string(chat.Status)))
+			}
 		}
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
+		return names
+	})
 }
 
 // completeThen completes a chat's name, and after it some fixed words.
@@ -71,15 +77,13 @@ func (a *app) completeSecond(offers chatOffers) cobra.CompletionFunc {
 }
 
 func (a *app) completeInChat(cmd *cobra.Command, name string, offers chatOffers) ([]cobra.Completion, cobra.ShellCompDirective) {
-	ctx, cancel := context.WithTimeout(cmd.Context(), completionLimit)
-	defer cancel()
-	a.MakePlain()
-	if a.dial(ctx) == nil {
-		if chat, err := a.chat(ctx, name); err == nil {
-			return offers(ctx, chat), cobra.ShellCompDirectiveNoFileComp
+	return a.completeFromDaemon(cmd, func(ctx context.Context) []cobra.Completion {
+		chat, err := a.chat(ctx, name)
+		if err != nil {
+			return nil
 		}
-	}
-	return nil, cobra.ShellCompDirectiveNoFileComp
+		return offers(ctx, chat)
+	})
 }
 
 func (a *app) completeHarnesses(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {

@@ -19,18 +19,14 @@ func (a *app) registerHost(cmd *cobra.Command, host *string) {
 }
 
 func (a *app) completeHosts(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	ctx, cancel := context.WithTimeout(cmd.Context(), completionLimit)
-	defer cancel()
-	a.MakePlain()
-	var names []cobra.Completion
-	if a.dial(ctx) == nil {
+	return a.completeFromDaemon(cmd, func(ctx context.Context) (names []cobra.Completion) {
 		if f, err := call[messages.Fleet](ctx, a, messages.GetFleet{}); err == nil {
 			for _, host := range f.Hosts {
 				names = append(names, offer(host.Name, reach(host).Text))
 			}
 		}
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
+		return names
+	})
 }
 
 // splitName takes a new chat's host from --host or from its name.
