@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"strings"
 	"sync"
 	"time"
 
@@ -97,5 +98,5 @@ func (l *line) tally(queued map[string]bool) (requests []Request) {
 }
 
 func waits(request string, queued map[string]bool) bool {
-	return bytes.Contains([]byte(request), []byte(messages.Prompt{}.Method())) && queued[promptID.FindString(request)]
+	return strings.Contains(request, messages.Prompt{}.Method()) && queued[promptID.FindString(request)]
 }

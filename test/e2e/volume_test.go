@@ -19,16 +19,10 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
-// alone is a rig for a test that is not parallel. Under the race detector one huge line keeps
-// a core busy for many seconds, with no event to show progress.
-func alone(t *testing.T) *rig.Rig {
-	t.Helper()
-	return rig.Machine(t)
-}
-
+// This and the next are not parallel: under the race detector one huge line keeps a core busy for many seconds.
 func TestHugeLinesArriveWholeOrAreReported(t *testing.T) {
 	const whole, overLimit = 30_000_000, 64<<20 + 1
-	chat := alone(t).Up().Named("huge")
+	chat := rig.Machine(t).Up().Named("huge")
 	assert.Equal(t, "the end", chat.Say(fmt.Sprintf("BIG %d THEN LONGLINE %d THEN SAY the end", whole, overLimit)))
 
 	result := chat.Await(record.KindToolCallUpdate, `"completed"`)
@@ -37,7 +31,7 @@ func TestHugeLinesArriveWholeOrAreReported(t *testing.T) {
 }
 
 func TestRecordTooLargeToSendIsReported(t *testing.T) {
-	c := alone(t).Up()
+	c := rig.Machine(t).Up()
 	chat := c.Named("huge")
 	assert.Equal(t, "the end", chat.Say(fmt.Sprintf("BIG %d THEN SAY the end", 31<<20)))
 

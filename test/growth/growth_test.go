@@ -23,10 +23,6 @@ func storeChat(b *testing.B, home, name string, records int) {
 	b.Helper()
 	chats, id := store.Store{Dir: filepath.Join(home, "chats")}, uuid.NewString()
 	require.NoError(b, chats.Check())
-	end, err := chats.Chat(id).Create()
-	require.NoError(b, err)
-	log, err := chats.Chat(id).Open(end)
-	require.NoError(b, err)
 	now := time.Now().UnixMilli()
 	created := record.Created{SessionID: id, Name: name, Harness: "demo", Family: "demo", Cwd: home, Policy: messages.PolicyAsk}
 	lines := eventlog.AppendRecord(nil, 1, now, record.DirMux, record.KindCreated, jsonx.Must(created))
@@ -34,7 +30,16 @@ func storeChat(b *testing.B, home, name string, records int) {
 	for seq := 2; seq <= records; seq++ {
 		lines = eventlog.AppendRecord(lines, int64(seq), now, record.DirIn, record.KindMessageChunk, chunk)
 	}
-	require.NoError(b, log.Append(lines, int64(records)))
+	writeLog(b, chats, id, lines, int64(records))
+}
+
+func writeLog(b *testing.B, chats store.Store, id string, lines []byte, lastSeq int64) {
+	b.Helper()
+	end, err := chats.Chat(id).Create()
+	require.NoError(b, err)
+	log, err := chats.Chat(id).Open(end)
+	require.NoError(b, err)
+	require.NoError(b, log.Append(lines, lastSeq))
 	require.NoError(b, log.Close())
 }
 
@@ -107,13 +112,8 @@ func homeWithChats(b *testing.B, count int) string {
 	}
 	for i := 1; i < count; i++ {
 		id := uuid.NewString()
-		end, err := chats.Chat(id).Create()
-		require.NoError(b, err)
-		log, err := chats.Chat(id).Open(end)
-		require.NoError(b, err)
 		own := strings.NewReplacer(model.SessionID, id, "chat-0", fmt.Sprint("chat-", i)).Replace(string(lines))
-		require.NoError(b, log.Append([]byte(own), records[len(records)-1].Seq))
-		require.NoError(b, log.Close())
+		writeLog(b, chats, id, []byte(own), records[len(records)-1].Seq)
 	}
 	// One start reads them all and leaves their checkpoints, which a daemon that had run them would have.
 	d = start(b, home)

@@ -50,7 +50,7 @@ func Demo(t *testing.T) *Rig {
 	return Machine(t)
 }
 
-// Machine is [Demo] for a benchmark, or for a test that needs several.
+// Machine is [Demo] without t.Parallel: for a benchmark, or a test that runs alone or needs several.
 func Machine(t testing.TB) *Rig {
 	t.Helper()
 	dependOnSources()
