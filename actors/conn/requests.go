@@ -2,7 +2,6 @@ package conn
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/google/uuid"
@@ -11,6 +10,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/rights"
 	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -114,7 +114,7 @@ func (c *conn) resolve(r *request) bool {
 			question.Confine = &request.Cwd
 		}
 	case *messages.Prompt, *messages.EditQueue:
-		known = known && !strings.HasPrefix(c.label, "acpmux-cli#") && !strings.HasPrefix(c.label, "acpmux-peer#")
+		known = known && !transcript.FromShell(c.label)
 	case *messages.ReadTranscript, *messages.Find:
 		known = false
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -90,7 +91,7 @@ func (c *Chat) update(caller Caller, old record.Message, edit *messages.EditQueu
 		blocks = slices.DeleteFunc(slices.Clone(old.Prompt), func(b messages.Block) bool {
 			return b.Type == "text" || (b.Type == "image" && edit.Images != nil && !slices.Contains(edit.Images, b.BlobID))
 		})
-		if oneLine(*edit.Text, 1) != "" {
+		if transcript.OneLine(*edit.Text, 1) != "" {
 			blocks = append(messages.Text(*edit.Text), blocks...)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -66,7 +67,7 @@ func (s *State) applyUpdate(seq, at int64, u *record.Update) {
 		_ = jsonx.Unmarshal(u.Body, &body) // a field of another shape reads as absent
 		s.Context = cmp.Or(body.Meta.Acpmux.Context, s.Context)
 		if body.Title != nil {
-			s.Row.Title = oneLine(*body.Title, promptLength)
+			s.Row.Title = transcript.OneLine(*body.Title, promptLength)
 		}
 		if body.ConfigOptions != nil {
 			s.Agent.ConfigOptions = body.ConfigOptions

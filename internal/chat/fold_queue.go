@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 )
@@ -85,11 +84,7 @@ func (s *State) showLastPrompt() {
 
 // promptLine is what stands for a prompt in the list. listed is as in [Caller].
 func (s *State) promptLine(m *record.Message, listed map[string]string) string {
-	prompt := transcript.Prompt{Text: m.Text, Client: m.Client}
-	if m.Meta.Provenance != nil {
-		prompt.Provenance = jsonx.Must(m.Meta.Provenance)
-	}
-	return transcript.PromptLine(prompt, transcript.Context{Names: []string{s.Row.Name}, Chats: listed})
+	return transcript.PromptLine(transcript.PromptOf(m), transcript.Context{Names: []string{s.Row.Name}, Chats: listed})
 }
 
 // unqueue takes a prompt from wherever it waits.

@@ -2,7 +2,6 @@ package chat
 
 import (
 	"strings"
-	"unicode"
 
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -22,26 +21,6 @@ func clip(s string, n int) string {
 		n--
 	}
 	return s
-}
-
-// oneLine makes each run of white space one space, and keeps the first n characters.
-func oneLine(s string, n int) string {
-	line := make([]rune, 0, min(len(s), n+1))
-	gap := false
-	for _, r := range s {
-		if len(line) >= n {
-			break
-		}
-		if unicode.IsSpace(r) {
-			gap = len(line) > 0
-			continue
-		}
-		if gap {
-			line, gap = append(line, ' '), false
-		}
-		line = append(line, r)
-	}
-	return string(line[:min(len(line), n)])
 }
 
 // wordsOf joins a prompt's text blocks.

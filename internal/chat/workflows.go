@@ -40,27 +40,14 @@ func (c *Chat) followSubagent(event *record.Subagent, at int64) {
 		c.subagents[event.ID] = s
 	}
 	s.isWorkflow = s.isWorkflow || event.Kind == record.WorkflowKind || event.RunID != ""
-	s.ChatName, s.UpdatedAt, s.Work = c.Row.Name, at, latest(&s.Work, &event.Work)
+	record.MergeWork(&s.Work, &event.Work)
+	s.ChatName, s.UpdatedAt, s.State = c.Row.Name, at, cmp.Or(s.State, messages.WorkRunning)
 	if s.State != messages.WorkRunning {
 		s.EndedAt = at
 		delete(c.subagents, event.ID)
 	}
 	if s.isWorkflow {
 		c.step.Workflows = append(c.step.Workflows, s.Workflow)
-	}
-}
-
-// latest takes each field from news, unless that lacks it.
-func latest(old, news *messages.Work) messages.Work {
-	args := news.Args
-	if len(args) == 0 || string(args) == "null" {
-		args = old.Args
-	}
-	return messages.Work{
-		State: cmp.Or(news.State, old.State, messages.WorkRunning), Name: cmp.Or(news.Name, old.Name), Task: cmp.Or(news.Task, old.Task),
-		RunID: cmp.Or(news.RunID, old.RunID), Args: args, ArgsDigest: cmp.Or(news.ArgsDigest, old.ArgsDigest),
-		Agents: cmp.Or(news.Agents, old.Agents), Tokens: cmp.Or(news.Tokens, old.Tokens), ToolUses: cmp.Or(news.ToolUses, old.ToolUses),
-		ElapsedMs: cmp.Or(news.ElapsedMs, old.ElapsedMs), Action: cmp.Or(news.Action, old.Action), Reason: cmp.Or(news.Reason, old.Reason),
 	}
 }
 

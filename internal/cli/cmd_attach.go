@@ -195,11 +195,7 @@ func (t *feed) draw(rec *messages.Record) {
 
 // prompt gives each part of a prompt to whoever said it.
 func (t *feed) prompt(message record.Message) {
-	prompt := transcript.Prompt{Text: message.Text, Client: message.Client}
-	if from := message.Meta.Provenance; from != nil {
-		prompt.Provenance = jsonx.Must(from)
-	}
-	parts, _ := transcript.ReadPrompt(prompt, transcript.Context{Names: []string{t.asker.chat.Name}, Chats: t.listed})
+	parts, _ := transcript.ReadPrompt(transcript.PromptOf(&message), transcript.Context{Names: []string{t.asker.chat.Name}, Chats: t.listed})
 	t.Out.Println()
 	for _, part := range parts {
 		if message.Text = part.Body; part.Kind == transcript.Notice {

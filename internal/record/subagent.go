@@ -1,6 +1,8 @@
 package record
 
 import (
+	"cmp"
+
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -45,4 +47,15 @@ func (u *Update) Subagents() []Subagent {
 		return nil
 	}
 	return meta.Acpmux.Subagents
+}
+
+// MergeWork gives w the fields that news has.
+func MergeWork(w, news *messages.Work) {
+	if len(news.Args) > 0 && string(news.Args) != "null" {
+		w.Args = news.Args
+	}
+	w.State, w.Name, w.Task = cmp.Or(news.State, w.State), cmp.Or(news.Name, w.Name), cmp.Or(news.Task, w.Task)
+	w.RunID, w.ArgsDigest = cmp.Or(news.RunID, w.RunID), cmp.Or(news.ArgsDigest, w.ArgsDigest)
+	w.Agents, w.Tokens, w.ToolUses = cmp.Or(news.Agents, w.Agents), cmp.Or(news.Tokens, w.Tokens), cmp.Or(news.ToolUses, w.ToolUses)
+	w.ElapsedMs, w.Action, w.Reason = cmp.Or(news.ElapsedMs, w.ElapsedMs), cmp.Or(news.Action, w.Action), cmp.Or(news.Reason, w.Reason)
 }

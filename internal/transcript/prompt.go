@@ -4,8 +4,10 @@ package transcript
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -20,6 +22,20 @@ const (
 type Prompt struct {
 	Text, Client string
 	Provenance   jsonx.Raw
+}
+
+// PromptOf is a logged message as the readers take it.
+func PromptOf(m *record.Message) Prompt {
+	prompt := Prompt{Text: m.Text, Client: m.Client}
+	if m.Meta.Provenance != nil {
+		prompt.Provenance = jsonx.Must(m.Meta.Provenance)
+	}
+	return prompt
+}
+
+// FromShell reports whether a client is the command line, here or on another host. Its prompts may name their sender.
+func FromShell(client string) bool {
+	return strings.HasPrefix(client, "acpmux-cli#") || strings.HasPrefix(client, "acpmux-peer#")
 }
 
 // Context is what a reader knows of the chats.
@@ -38,7 +54,7 @@ func ReadPrompt(p Prompt, ctx Context) (parts []messages.Part, waitsOn string) {
 		parts = source.read(text, ctx)
 	case p.Client == "adopt" || p.Client == "watch":
 		return readAdopted(p.Text, text, ctx)
-	case strings.HasPrefix(p.Client, "acpmux-cli#") || strings.HasPrefix(p.Client, "acpmux-peer#"):
+	case FromShell(p.Client):
 		if l, ok := leadOf(text); ok && (l.to == "" || ctx.accepts(l)) {
 			parts = append(parts, ctx.agent(l.name, l.body))
 		} else {
@@ -96,31 +112,35 @@ func PromptLine(p Prompt, ctx Context) string {
 		return ""
 	}
 	if source := fieldsOf(p.Provenance); len(parts) > 1 && source != nil {
-		return oneLine(source.digestLine(parts))
+		return OneLine(source.digestLine(parts), lineLength)
 	}
 	last := parts[len(parts)-1]
 	switch {
 	case last.Kind != Agent:
-		return oneLine(last.Body)
+		return OneLine(last.Body, lineLength)
 	case last.Body == "":
-		return oneLine(last.From)
+		return OneLine(last.From, lineLength)
 	}
 	first, _, _ := strings.Cut(last.Body, "\n")
-	return oneLine(last.From + ": " + first)
+	return OneLine(last.From+": "+first, lineLength)
 }
 
-func oneLine(text string) string {
-	var line []rune
-	for word := range strings.FieldsSeq(text) {
-		if line != nil {
-			line = append(line, ' ')
+// OneLine makes each run of white space one space, and keeps the first n characters.
+func OneLine(s string, n int) string {
+	line := make([]rune, 0, min(len(s), n+1))
+	gap := false
+	for _, r := range s {
+		if len(line) >= n {
+			break
 		}
-		for _, r := range word {
-			if len(line) >= lineLength {
-				return string(line[:lineLength])
-			}
-			line = append(line, r)
+		if unicode.IsSpace(r) {
+			gap = len(line) > 0
+			continue
 		}
+		if gap {
+			line, gap = append(line, ' '), false
+		}
+		line = append(line, r)
 	}
-	return string(line)
+	return string(line[:min(len(line), n)])
 }

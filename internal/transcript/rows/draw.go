@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript/markdown"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -41,12 +40,10 @@ func (e *entry) draw(ctx transcript.Context, whole bool) (messages.Row, bool) {
 }
 
 func (e *entry) drawPrompt(ctx transcript.Context) *messages.PromptRow {
-	row, prompt := *e.row.Prompt, transcript.Prompt{Text: e.message.Text, Client: e.message.Client}
+	row, prompt := *e.row.Prompt, transcript.PromptOf(e.message)
 	sender := ""
-	if p := e.message.Meta.Provenance; p != nil {
-		if prompt.Provenance = jsonx.Must(p); p.Kind == "session_message" {
-			sender = p.From // the daemon's own word, and good for a chat newer than ctx
-		}
+	if p := e.message.Meta.Provenance; p != nil && p.Kind == "session_message" {
+		sender = p.From // the daemon's own word, and good for a chat newer than ctx
 	}
 	row.Parts, row.WaitsOn = transcript.ReadPrompt(prompt, ctx)
 	for i := range row.Parts {

@@ -78,7 +78,7 @@ func (f *fold) work(event *record.Subagent, spawned bool) {
 	k := key{messages.RowSubagent, event.ID}
 	if e := f.open[k]; e != nil {
 		e.row.Work.Kind = cmp.Or(event.Kind, e.row.Work.Kind)
-		merge(&e.row.Work.Work, &event.Work)
+		record.MergeWork(&e.row.Work.Work, &event.Work)
 		f.changed(e)
 	} else if spawned {
 		row := messages.Row{Kind: messages.RowSubagent, Work: &messages.WorkRow{ID: event.ID, Kind: event.Kind, Work: event.Work}}
@@ -91,15 +91,4 @@ func (f *fold) work(event *record.Subagent, spawned bool) {
 		f.close(k)
 		f.abandon(func(row *messages.Row) bool { return row.Kind == messages.RowTool && row.Subagent == event.ID })
 	}
-}
-
-// merge takes the fields that news has.
-func merge(w, news *messages.Work) {
-	if len(news.Args) > 0 && string(news.Args) != "null" {
-		w.Args = news.Args
-	}
-	w.State, w.Name, w.Task = cmp.Or(news.State, w.State), cmp.Or(news.Name, w.Name), cmp.Or(news.Task, w.Task)
-	w.RunID, w.ArgsDigest = cmp.Or(news.RunID, w.RunID), cmp.Or(news.ArgsDigest, w.ArgsDigest)
-	w.Agents, w.Tokens, w.ToolUses = cmp.Or(news.Agents, w.Agents), cmp.Or(news.Tokens, w.Tokens), cmp.Or(news.ToolUses, w.ToolUses)
-	w.ElapsedMs, w.Action, w.Reason = cmp.Or(news.ElapsedMs, w.ElapsedMs), cmp.Or(news.Action, w.Action), cmp.Or(news.Reason, w.Reason)
 }
