@@ -106,3 +106,9 @@ bench-tools: acp-tools
 	@grep -qs '"version": "$(PEER_VERSION)"' .tools/peer/node_modules/@agentclientprotocol/claude-agent-acp/package.json || \
 		PATH="$(TOOLS)/node/bin:$$PATH" npm install --prefix "$(TOOLS)/peer" --no-save --no-package-lock --no-audit --no-fund \
 			@agentclientprotocol/claude-agent-acp@$(PEER_VERSION)
+
+.PHONY: release-record
+
+# Run it once, in a clean checkout of the commit that is released, and commit what it writes.
+release-record:
+	go test ./test/release -count=1 -record $$(git rev-parse --short=7 HEAD)
