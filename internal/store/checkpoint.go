@@ -10,6 +10,10 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 )
 
+// checkpointVersion is that of the state in a checkpoint, which changes more often than the log's format.
+// A checkpoint of any other version is passed over, and the state is read from the log.
+const checkpointVersion = 1
+
 // checkpointHead is a checkpoint's first line. The state is the rest of the file.
 type checkpointHead struct {
 	Version int    `json:"version"`
@@ -20,7 +24,7 @@ type checkpointHead struct {
 
 func headFor(end eventlog.Position, state []byte) checkpointHead {
 	crc := crc32.Update(crc32.ChecksumIEEE(state), crc32.IEEETable, fmt.Appendf(nil, "%d %d", end.Seq, end.Offset))
-	return checkpointHead{eventlog.Version, end.Seq, end.Offset, crc}
+	return checkpointHead{checkpointVersion, end.Seq, end.Offset, crc}
 }
 
 // SaveCheckpoint keeps the state, in JSON, that the log up to end adds up to.
@@ -29,7 +33,7 @@ func (c Chat) SaveCheckpoint(end eventlog.Position, state []byte) error {
 	return ReplaceFile(c.path(checkpointFile), Cached, append(jsonx.Must(headFor(end, state)), '\n'), state)
 }
 
-// LoadCheckpoint returns what was saved, or zero values if that is missing or damaged.
+// LoadCheckpoint returns what was saved, or zero values if that is missing, damaged or of another version.
 // current says that the log ends at end. Otherwise [eventlog.Replay] from end gives the rest.
 func (c Chat) LoadCheckpoint() (end eventlog.Position, state []byte, current bool) {
 	data, err := os.ReadFile(c.path(checkpointFile))

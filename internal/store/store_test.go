@@ -91,6 +91,20 @@ func TestCheckRefusesANewerStoreAndMendsADamagedMark(t *testing.T) {
 	assert.JSONEq(t, `{"version":1}`, string(data))
 }
 
+func TestACheckpointOfAnotherVersionIsPassedOver(t *testing.T) {
+	c := Store{Dir: t.TempDir()}.Chat("a")
+	end, err := c.Create()
+	require.NoError(t, err)
+	state := []byte("{}")
+	for _, version := range []int{checkpointVersion - 1, checkpointVersion, checkpointVersion + 1} {
+		head := headFor(end, state)
+		head.Version = version
+		require.NoError(t, os.WriteFile(c.path(checkpointFile), fmt.Appendf(nil, "%s\n%s", jsonx.Must(head), state), 0o600))
+		_, _, current := c.LoadCheckpoint()
+		assert.Equal(t, version == checkpointVersion, current, version)
+	}
+}
+
 func TestCheckpoint(t *testing.T) {
 	c, end := newChat(t, newStore(t), "a", 3)
 	_, state, current := c.LoadCheckpoint()
