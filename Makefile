@@ -46,12 +46,12 @@ bundle = cd web && npm run --silent bundle -- --outdir=../$(1) && cd node_module
 
 # The bundle is committed, so that building the binary needs no Node.
 page: page-tools
-	$(call bundle,internal/web/dist)
+	$(call bundle,internal/daemon/web/dist)
 
 page-lint: page-tools
 	cd web && npm run --silent lint
 	rm -rf .tools/page && $(call bundle,.tools/page)
-	@diff -rq .tools/page internal/web/dist || { echo "the page's bundle is stale: run make page"; exit 1; }
+	@diff -rq .tools/page internal/daemon/web/dist || { echo "the page's bundle is stale: run make page"; exit 1; }
 
 page-tools:
 	@cd web && { cmp -s package.json node_modules/.installed || { npm install && cp package.json node_modules/.installed; }; }

@@ -18,11 +18,11 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
-	"github.com/acpmux-actors/acpmux-actors/internal/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/daemon"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
+	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/rights"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

@@ -17,7 +17,7 @@ import (
 
 	acpmux "github.com/acpmux-actors/acpmux-actors"
 	"github.com/acpmux-actors/acpmux-actors/client"
-	"github.com/acpmux-actors/acpmux-actors/internal/demo"
+	"github.com/acpmux-actors/acpmux-actors/internal/agent/demo"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

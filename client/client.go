@@ -13,8 +13,8 @@ import (
 	"net"
 	"os"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )

@@ -16,7 +16,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

@@ -1,6 +1,6 @@
 package messages
 
-import "github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+import "github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 
 // ListChats reads the chat list, most recently updated first. Result: [ChatList].
 type ListChats struct {

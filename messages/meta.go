@@ -1,6 +1,6 @@
 package messages
 
-import "github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+import "github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 
 // ACP keeps extensions under _meta, and ours are under its "acpmux" key.
 // The types that stand there add and strip that level themselves.

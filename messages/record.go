@@ -3,7 +3,7 @@ package messages
 import (
 	"encoding/json"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 )
 
 // Record is one entry of a chat's log. Seq rises by one from 1.

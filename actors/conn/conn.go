@@ -13,11 +13,11 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/acpmux-actors/acpmux-actors/actors/relay"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/outlet"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/outlet"
-	"github.com/acpmux-actors/acpmux-actors/internal/rights"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 

@@ -5,11 +5,12 @@ import (
 	"errors"
 	"io/fs"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
@@ -94,7 +95,7 @@ func (c *conn) fetchEvents(l *link, a answer, request *messages.ReadEvents) {
 // pager returns the function that reads a page of the log up to lastSeq.
 func (c *conn) pager(id string, p *messages.Paging, lastSeq int64, limit int, newest bool) func() (messages.Page, *messages.Error) {
 	path := c.setup.Store.Chat(id).LogPath()
-	query := eventlog.Query{
+	query := record.Query{
 		SessionID: id, Before: lastSeq + 1, Newest: newest, Kinds: p.Kinds,
 		Limit: cmp.Or(p.Limit, limit), MaxBytes: min(cmp.Or(p.MaxBytes, pageBytes), maxPageBytes),
 	}

@@ -1,9 +1,9 @@
 package conn
 
 import (
-	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript/rows"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -65,7 +65,7 @@ func (c *conn) catchUp(l *link, upTo int64) {
 		upTo = min(upTo, l.recent[0].Seq-1)
 	}
 	path, v := c.setup.Store.Chat(l.id).LogPath(), l.view
-	query := eventlog.Query{SessionID: l.id, After: l.cursor, Before: upTo + 1, MaxBytes: liveBacklog / 4}
+	query := record.Query{SessionID: l.id, After: l.cursor, Before: upTo + 1, MaxBytes: liveBacklog / 4}
 	c.fetch(l, func(done *fetched) {
 		records, more, err := eventlog.ReadPage(path, query)
 		for i := range records {

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/lines"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/lines"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/actors/relay"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/rights"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/rights"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

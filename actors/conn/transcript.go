@@ -3,11 +3,12 @@ package conn
 import (
 	"time"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript/rows"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -33,7 +34,7 @@ func (c *conn) rowLog(l *link, a answer) (rows.Log, *messages.Detail) {
 	detail, _ := a.Result.(*messages.Detail)
 	path := c.setup.Store.Chat(l.id).LogPath()
 	return rows.Log{
-		Read:    func(q eventlog.Query) ([]messages.Record, bool, error) { return eventlog.ReadPage(path, q) },
+		Read:    func(q record.Query) ([]messages.Record, bool, error) { return eventlog.ReadPage(path, q) },
 		LastSeq: a.AfterSeq,
 		Context: transcript.Context{Names: []string{detail.Name}, Chats: a.to.resolved.Chats},
 	}, detail

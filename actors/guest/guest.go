@@ -10,11 +10,11 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/pipe"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/pipe"
-	"github.com/acpmux-actors/acpmux-actors/internal/rights"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
@@ -75,7 +75,7 @@ func Refuse(ctx actor.SenderContext, host *actor.PID, request messages.Request, 
 
 func (g *guest) connect(ctx actor.Context) {
 	accept := &mail.Accept{Origin: rights.Unix}
-	g.end, accept.Stream = pipe.Lines(supervision.Mailer(ctx))
+	g.end, accept.Stream = pipe.Lines(supervision.Mailer(ctx), wire.MaxIn)
 	ctx.Send(ctx.Parent(), accept)
 	if Lasting(g.host) {
 		ctx.Watch(g.host)

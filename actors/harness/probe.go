@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/acp"
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
-	"github.com/acpmux-actors/acpmux-actors/internal/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/agent/acp"
+	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )

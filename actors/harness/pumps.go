@@ -4,7 +4,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/lines"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/lines"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 )

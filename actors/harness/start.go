@@ -10,15 +10,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/acp"
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
-	"github.com/acpmux-actors/acpmux-actors/internal/claude"
-	"github.com/acpmux-actors/acpmux-actors/internal/config"
-	"github.com/acpmux-actors/acpmux-actors/internal/demo"
-	"github.com/acpmux-actors/acpmux-actors/internal/outlet"
+	"github.com/acpmux-actors/acpmux-actors/internal/agent/acp"
+	"github.com/acpmux-actors/acpmux-actors/internal/agent/claude"
+	"github.com/acpmux-actors/acpmux-actors/internal/agent/demo"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/outlet"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
+	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
-	"github.com/acpmux-actors/acpmux-actors/internal/version"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

@@ -5,10 +5,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet/member"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet/nats"
+	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
@@ -17,7 +19,7 @@ import (
 type tried struct {
 	mail.Quiet
 	call       *mail.Call
-	membership *fleet.Membership
+	membership *member.Membership
 	err        error
 }
 
@@ -28,12 +30,12 @@ func (s *supervisor) resume() {
 		for _, path := range []*string{&own.CredentialsFile, &own.CAFile, &own.CertFile, &own.KeyFile} {
 			*path = config.ExpandHome(*path, s.setup.Env)
 		}
-		s.connect(fleet.RouteOf(own))
+		s.connect(nats.RouteOf(own))
 		return
 	}
-	m, err := fleet.Load(s.setup.Home)
+	m, err := member.Load(s.setup.Home)
 	if s.membership = m; m.Serves() {
-		s.hub, err = fleet.Serve(m)
+		s.hub, err = nats.Serve(m)
 	}
 	if err != nil {
 		if err.Error() != s.fault {
@@ -44,7 +46,7 @@ func (s *supervisor) resume() {
 			s.timers.Set(s.ctx, resumeDue{}, beat)
 		}
 	} else if m != nil {
-		s.connect(fleet.RouteTo(m, s.hub))
+		s.connect(nats.RouteTo(m, s.hub))
 	}
 }
 
@@ -116,11 +118,11 @@ func (s *supervisor) found(r *messages.ServeFleet) *messages.Error {
 	if err := s.alone(); err != nil {
 		return err
 	}
-	m, err := fleet.Found(r.Name, cmp.Or(r.Listen, fleet.DefaultListen))
+	m, err := member.Found(r.Name, cmp.Or(r.Listen, fleet.DefaultListen))
 	if err != nil {
 		return failed("serve_failed", err)
 	}
-	hub, err := fleet.Serve(m)
+	hub, err := nats.Serve(m)
 	if err == nil {
 		m.Address = hub.Address(m.Address)
 		err = m.Save(s.setup.Home)
@@ -130,12 +132,12 @@ func (s *supervisor) found(r *messages.ServeFleet) *messages.Error {
 		return failed("serve_failed", err)
 	}
 	s.membership, s.hub = m, hub
-	s.connect(fleet.RouteTo(m, hub))
+	s.connect(nats.RouteTo(m, hub))
 	return nil
 }
 
 func (s *supervisor) join(call *mail.Call, r *messages.JoinFleet) *messages.Error {
-	m, err := fleet.ParseInvite(r.Invite)
+	m, err := member.ParseInvite(r.Invite)
 	if err != nil {
 		return rpcerr.Params("fleet.bad_invite", "this is not a join string: %v", err)
 	}
@@ -144,7 +146,7 @@ func (s *supervisor) join(call *mail.Call, r *messages.JoinFleet) *messages.Erro
 	}
 	s.joining = true
 	report := supervision.Mailer(s.ctx)
-	go func() { report(&tried{call: call, membership: m, err: fleet.RouteTo(m, nil).Try()}) }()
+	go func() { report(&tried{call: call, membership: m, err: nats.RouteTo(m, nil).Try()}) }()
 	return nil
 }
 
@@ -157,7 +159,7 @@ func (s *supervisor) tried(t *tried) {
 	err := t.membership.Save(s.setup.Home)
 	if err == nil {
 		s.membership = t.membership
-		s.connect(fleet.RouteTo(s.membership, nil))
+		s.connect(nats.RouteTo(s.membership, nil))
 	}
 	s.answer(t.call, nil, failed("join_failed", err))
 }
@@ -194,12 +196,12 @@ func (s *supervisor) revoke(name string) *messages.Error {
 	return err
 }
 
-func (s *supervisor) admit(m *fleet.Membership) *messages.Error {
+func (s *supervisor) admit(m *member.Membership) *messages.Error {
 	if err := m.Save(s.setup.Home); err != nil {
 		return failed("not_saved", err)
 	}
 	s.membership = m
-	s.announce(fleet.Presence{})
+	s.announce(nats.Presence{})
 	return failed("not_cut_off", s.hub.Admit(m.Members))
 }
 
@@ -215,10 +217,10 @@ func (s *supervisor) leave() *messages.Error {
 	if s.setup.Settings.Fleet.Name != "" {
 		return rpcerr.Refused("fleet.configured", "config.json names this fleet: remove \"fleet\" there and restart the daemon")
 	}
-	if err := fleet.Forget(s.setup.Home); err != nil {
+	if err := member.Forget(s.setup.Home); err != nil {
 		return failed("not_saved", err)
 	}
-	s.disconnect(fleet.Presence{Leaving: true})
+	s.disconnect(nats.Presence{Leaving: true})
 	s.membership, s.fault = nil, ""
 	s.tell(&mail.Named{})
 	return nil

@@ -5,11 +5,11 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/pipe"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/pipe"
-	"github.com/acpmux-actors/acpmux-actors/internal/rights"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
@@ -30,7 +30,7 @@ func (m *mirror) Receive(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
 	case *actor.Started:
 		dial := &mail.Dial{From: ctx.Self(), Host: m.host.Name, Client: mail.Relayed{Origin: rights.App, Label: "acpmux-mirror"}}
-		m.end, dial.Stream = pipe.Lines(supervision.Mailer(ctx))
+		m.end, dial.Stream = pipe.Lines(supervision.Mailer(ctx), wire.MaxIn)
 		m.chats, m.stale = map[string]messages.Summary{}, true
 		ctx.Send(ctx.Parent(), dial)
 		m.ask(&messages.WatchChats{})

@@ -11,11 +11,12 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/pipe"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet/nats"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/pipe"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
-	"github.com/acpmux-actors/acpmux-actors/internal/version"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
@@ -45,13 +46,13 @@ type (
 type peer struct {
 	setup  *mail.Setup
 	peers  *mail.Peers
-	link   *fleet.Link
+	link   *nats.Link
 	view   fleet.View
 	ctx    actor.Context
 	timers supervision.Timers
 
 	// presence is the host's latest, or nil while it is not heard.
-	presence *fleet.Presence
+	presence *nats.Presence
 	// refusal is set while no tunnel can be opened.
 	refusal *messages.Error
 	fault   string
@@ -66,13 +67,13 @@ func (p *peer) Receive(ctx actor.Context) {
 	case *actor.Started:
 		p.tunnels, p.byEnd = map[string]*tunnel{}, map[*pipe.End]*tunnel{}
 		p.fault, p.refusal = notHeard, unreachable(p.view.From, notHeard)
-	case *fleet.Presence:
+	case *nats.Presence:
 		p.present(msg)
 	case *cut:
 		p.lose(linkLost)
 	case *mail.Dial:
 		p.dial(msg)
-	case *fleet.Frame:
+	case *nats.Frame:
 		p.frame(msg)
 	case *pipe.Event:
 		p.piped(msg)
@@ -110,7 +111,7 @@ func (p *peer) timeout(timeout *supervision.Timeout) {
 	}
 }
 
-func (p *peer) present(presence *fleet.Presence) {
+func (p *peer) present(presence *nats.Presence) {
 	if presence.Stopping {
 		p.lose("its daemon has stopped")
 		return
@@ -121,9 +122,9 @@ func (p *peer) present(presence *fleet.Presence) {
 	}
 	p.closeTunnels()
 	p.presence, p.fault, p.refusal = presence, "", nil
-	if presence.Protocol != fleet.Protocol {
+	if presence.Protocol != nats.Protocol {
 		p.fault = fmt.Sprintf("it runs version %.40q with fleet protocol %d, and this host %s with protocol %d: upgrade the older one",
-			presence.Version, presence.Protocol, version.Number, fleet.Protocol)
+			presence.Version, presence.Protocol, version.Number, nats.Protocol)
 		p.refusal = rpcerr.Refused("fleet.version", "the host %s cannot be used: %s", p.view.From, p.fault)
 	}
 	p.refresh()

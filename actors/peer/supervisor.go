@@ -9,11 +9,12 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/google/uuid"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet/member"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet/nats"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
-	"github.com/acpmux-actors/acpmux-actors/internal/version"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
@@ -43,9 +44,9 @@ type supervisor struct {
 	ctx    actor.Context
 	timers supervision.Timers
 
-	membership *fleet.Membership
-	hub        *fleet.Hub
-	link       *fleet.Link
+	membership *member.Membership
+	hub        *nats.Hub
+	link       *nats.Link
 	name, life string
 	connected  bool
 	fault      string
@@ -72,7 +73,7 @@ func (s *supervisor) Receive(ctx actor.Context) {
 		s.serve(msg)
 	case *tried:
 		s.tried(msg)
-	case *fleet.Heard:
+	case *nats.Heard:
 		if msg.Link == s.link {
 			s.heard(msg.Message)
 		}
@@ -90,7 +91,7 @@ func (s *supervisor) Receive(ctx actor.Context) {
 	case *supervision.Timeout:
 		s.timeout(msg)
 	case *actor.Stopping:
-		s.disconnect(fleet.Presence{Stopping: true})
+		s.disconnect(nats.Presence{Stopping: true})
 	}
 }
 
@@ -135,7 +136,7 @@ func (s *supervisor) pass(message any) {
 	}
 }
 
-func (s *supervisor) connect(route fleet.Route) {
+func (s *supervisor) connect(route nats.Route) {
 	s.name, s.life, s.fault = route.Name, uuid.NewString(), ""
 	s.link = route.Connect(supervision.Mailer(s.ctx))
 	s.tell(&mail.Named{Host: s.name})
@@ -149,7 +150,7 @@ func (s *supervisor) connect(route fleet.Route) {
 	}
 }
 
-func (s *supervisor) disconnect(goodbye fleet.Presence) {
+func (s *supervisor) disconnect(goodbye nats.Presence) {
 	if s.link != nil {
 		s.announce(goodbye)
 	}
@@ -169,7 +170,7 @@ func (s *supervisor) timeout(timeout *supervision.Timeout) {
 	}
 	switch key := timeout.Key.(type) {
 	case beatDue:
-		s.announce(fleet.Presence{})
+		s.announce(nats.Presence{})
 		s.timers.Set(s.ctx, key, beat)
 	case settledDown:
 		s.dialEarly()
@@ -180,8 +181,8 @@ func (s *supervisor) timeout(timeout *supervision.Timeout) {
 	}
 }
 
-func (s *supervisor) announce(presence fleet.Presence) {
-	presence.Protocol, presence.Version, presence.Life = fleet.Protocol, version.Number, s.life
+func (s *supervisor) announce(presence nats.Presence) {
+	presence.Protocol, presence.Version, presence.Life = nats.Protocol, version.Number, s.life
 	if s.membership.Serves() {
 		presence.Members = slices.Collect(maps.Keys(s.membership.Members))
 	}
@@ -190,18 +191,18 @@ func (s *supervisor) announce(presence fleet.Presence) {
 
 func (s *supervisor) heard(message any) {
 	switch msg := message.(type) {
-	case fleet.LinkState:
+	case nats.LinkState:
 		s.linkIs(msg)
-	case *fleet.Presence:
+	case *nats.Presence:
 		s.present(msg)
-	case *fleet.Frame:
+	case *nats.Frame:
 		if h := s.hosts[msg.Host]; h != nil && h.pid != nil {
 			s.ctx.Send(h.pid, msg)
 		}
 	}
 }
 
-func (s *supervisor) linkIs(state fleet.LinkState) {
+func (s *supervisor) linkIs(state nats.LinkState) {
 	if state.Err != nil && state.Err.Error() != s.fault {
 		s.fault = state.Err.Error()
 		s.setup.Log.Warn().Err(state.Err).Msg("the link to the fleet has a fault")
@@ -210,7 +211,7 @@ func (s *supervisor) linkIs(state fleet.LinkState) {
 	switch s.connected = state.Up; {
 	case state.Up && !was:
 		s.fault, s.life = "", uuid.NewString() // a new life makes the others answer at once
-		s.announce(fleet.Presence{})
+		s.announce(nats.Presence{})
 	case !state.Up && was:
 		for _, h := range s.hosts {
 			h.life = ""
@@ -219,7 +220,7 @@ func (s *supervisor) linkIs(state fleet.LinkState) {
 	}
 }
 
-func (s *supervisor) present(p *fleet.Presence) {
+func (s *supervisor) present(p *nats.Presence) {
 	if p.Host == s.name {
 		s.fault = "another daemon uses this host's name"
 		return
@@ -244,7 +245,7 @@ func (s *supervisor) present(p *fleet.Presence) {
 	}
 	if h.life != p.Life { // it must know this host before a tunnel from here arrives
 		h.life = p.Life
-		s.announce(fleet.Presence{})
+		s.announce(nats.Presence{})
 	}
 	s.ctx.Send(h.pid, p)
 	s.dialEarly()
@@ -252,7 +253,7 @@ func (s *supervisor) present(p *fleet.Presence) {
 
 // know returns nil for this host, and past the limit.
 func (s *supervisor) know(name string) *host {
-	if s.hosts[name] == nil && name != s.name && config.ValidHost(name) && len(s.hosts) < maxHosts {
+	if s.hosts[name] == nil && name != s.name && fleet.ValidHost(name) && len(s.hosts) < maxHosts {
 		s.hosts[name] = &host{Host: messages.Host{Name: name}}
 		s.spawn(s.hosts[name])
 	}

@@ -6,12 +6,12 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/pipe"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet/nats"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/pipe"
-	"github.com/acpmux-actors/acpmux-actors/internal/rights"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
@@ -54,12 +54,12 @@ func (p *peer) dial(dial *mail.Dial) {
 		refuse(p.ctx, dial, rpcerr.Refused("fleet.busy", "%d connections to %s are open, which is the limit", maxTunnels, dial.Host))
 	default:
 		t := p.add(uuid.NewString(), dial.Stream)
-		p.link.Send(&fleet.Frame{Host: p.view.From, Tunnel: t.id, Kind: fleet.Open, Data: jsonx.Must(dial.Client)})
+		p.link.Send(&nats.Frame{Host: p.view.From, Tunnel: t.id, Kind: nats.Open, Data: jsonx.Must(dial.Client)})
 	}
 }
 
 // accept serves a tunnel from the host like any other connection, with no more rights than a peer can have.
-func (p *peer) accept(open *fleet.Frame) bool {
+func (p *peer) accept(open *nats.Frame) bool {
 	client := &mail.Relayed{}
 	if p.refusal != nil || len(p.tunnels) >= maxTunnels || jsonx.Unmarshal(open.Data, client) != nil {
 		return false
@@ -74,16 +74,16 @@ func (p *peer) accept(open *fleet.Frame) bool {
 	return true
 }
 
-func (p *peer) frame(f *fleet.Frame) {
+func (p *peer) frame(f *nats.Frame) {
 	t := p.tunnels[f.Tunnel]
 	switch {
-	case t == nil && (f.Kind == fleet.Close || (f.Kind == fleet.Open && p.accept(f))):
+	case t == nil && (f.Kind == nats.Close || (f.Kind == nats.Open && p.accept(f))):
 	case t == nil:
-		p.link.Send(&fleet.Frame{Host: f.Host, Tunnel: f.Tunnel, Kind: fleet.Close})
-	case f.Kind == fleet.Open || f.Sent != t.received || f.Taken > t.sent || t.end.Backlog() > window+piece:
+		p.link.Send(&nats.Frame{Host: f.Host, Tunnel: f.Tunnel, Kind: nats.Close})
+	case f.Kind == nats.Open || f.Sent != t.received || f.Taken > t.sent || t.end.Backlog() > window+piece:
 		p.close(t) // a frame was lost, or the host breaks the rules
 	default:
-		t.received, t.acked, t.heardAt, t.ending = t.received+uint64(len(f.Data)), f.Taken, time.Now(), f.Kind == fleet.Close
+		t.received, t.acked, t.heardAt, t.ending = t.received+uint64(len(f.Data)), f.Taken, time.Now(), f.Kind == nats.Close
 		t.end.Buffer = append(t.end.Buffer, f.Data...)
 		t.end.Flush()
 		p.advance(t)
@@ -97,7 +97,7 @@ func (p *peer) piped(event *pipe.Event) {
 	}
 	t.end.Take(event)
 	if len(event.Data) > 0 {
-		p.send(t, fleet.Data, event.Data)
+		p.send(t, nats.Data, event.Data)
 	}
 	if event.Last {
 		p.close(t)
@@ -112,22 +112,22 @@ func (p *peer) advance(t *tunnel) {
 		return
 	}
 	if t.taken()-t.told >= window/4 {
-		p.send(t, fleet.Data, nil)
+		p.send(t, nats.Data, nil)
 	}
 	if t.sent-t.acked < window {
 		t.end.More()
 	}
 }
 
-func (p *peer) send(t *tunnel, kind fleet.Kind, data []byte) {
+func (p *peer) send(t *tunnel, kind nats.Kind, data []byte) {
 	t.told = t.taken()
-	p.link.Send(&fleet.Frame{Host: p.view.From, Tunnel: t.id, Kind: kind, Sent: t.sent, Taken: t.told, Data: data})
+	p.link.Send(&nats.Frame{Host: p.view.From, Tunnel: t.id, Kind: kind, Sent: t.sent, Taken: t.told, Data: data})
 	t.sent += uint64(len(data))
 }
 
 func (p *peer) close(t *tunnel) {
 	if !t.ending {
-		p.send(t, fleet.Close, nil)
+		p.send(t, nats.Close, nil)
 	}
 	t.end.Close()
 	delete(p.tunnels, t.id)
@@ -146,7 +146,7 @@ func (p *peer) checkTunnels() {
 		if time.Since(t.heardAt) > silence {
 			p.close(t)
 		} else if !t.ending {
-			p.send(t, fleet.Data, nil)
+			p.send(t, nats.Data, nil)
 		}
 	}
 	if len(p.tunnels) > 0 {

@@ -14,12 +14,12 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/google/uuid"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/pipe"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/pipe"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
@@ -155,7 +155,7 @@ func (r *relay) forward(forward *Forward) {
 
 func (r *relay) connect() {
 	r.timers.Clear(redialDue{})
-	r.end, r.dialed = pipe.Lines(supervision.Mailer(r.ctx))
+	r.end, r.dialed = pipe.Lines(supervision.Mailer(r.ctx), wire.MaxIn)
 	r.ctx.Send(r.peers.Fleet, &mail.Dial{From: r.ctx.Self(), Host: r.view.From, Client: r.client, Stream: r.dialed})
 	// The chats are followed again first, so that no reply overtakes the records that were missed.
 	for id, f := range r.followed {

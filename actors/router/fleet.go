@@ -7,9 +7,9 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/record"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )

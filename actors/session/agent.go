@@ -6,11 +6,11 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/actors/harness"
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
-	"github.com/acpmux-actors/acpmux-actors/internal/config"
-	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
+	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/record"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -138,7 +138,7 @@ func (s *session) disownChildren() {
 // recap retells the turns before a prompt, for an agent that does not have them.
 func (s *session) recap(promptID string) []messages.Block {
 	const recent = 256 << 10
-	records, _, err := eventlog.ReadPage(s.folder.LogPath(), eventlog.Query{
+	records, _, err := eventlog.ReadPage(s.folder.LogPath(), record.Query{
 		Newest: true, MaxBytes: recent, Kinds: record.Kinds{record.KindUserMessage, record.KindMessageChunk, record.KindSteerRead},
 	})
 	if err != nil { // the loss of context has been announced

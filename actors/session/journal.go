@@ -6,11 +6,12 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/acpmux-actors/acpmux-actors/actors/steerqueue"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/atomicfile"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
-	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
@@ -158,7 +159,7 @@ func (s *session) startSync() {
 	result, paths, report := &synced{writer: j.writer, offset: j.written.Offset}, j.unsynced, supervision.Mailer(s.ctx)
 	j.syncing, j.unsynced = true, nil
 	go func() {
-		if result.err = store.SyncPaths(paths); result.err == nil {
+		if result.err = atomicfile.SyncPaths(paths); result.err == nil {
 			result.err = result.writer.Sync()
 		}
 		report(result)

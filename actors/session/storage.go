@@ -5,11 +5,11 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
-	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

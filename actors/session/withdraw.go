@@ -6,7 +6,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/actors/steerqueue"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

@@ -4,7 +4,7 @@
 // agent's own lines and back, and does no I/O.
 package agent
 
-import "github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+import "github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 
 // Launch is what one agent process is started with.
 type Launch struct {

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
-	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 )
 
 func played(t *testing.T, script string) *world {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
-	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )

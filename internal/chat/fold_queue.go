@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
-	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

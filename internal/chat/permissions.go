@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
-	"github.com/acpmux-actors/acpmux-actors/internal/record"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

@@ -1,8 +1,6 @@
 package chat
 
-import (
-	"github.com/acpmux-actors/acpmux-actors/internal/record"
-)
+import "github.com/acpmux-actors/acpmux-actors/internal/store/record"
 
 // enqueue places a prompt ahead of held ones and, if it is the person's, of agents' messages.
 func (c *Chat) enqueue(message record.Message) {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
-	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
-	"github.com/acpmux-actors/acpmux-actors/internal/term"
-	"github.com/acpmux-actors/acpmux-actors/internal/version"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 )
 
 func (a *app) versionCommand() *cobra.Command {

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
-	"github.com/acpmux-actors/acpmux-actors/internal/bridge"
-	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/editor"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -23,7 +23,7 @@ func (a *app) acpCommand() *cobra.Command {
 		// An editor that quits must not take along a prompt that is still on its way.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		harness, model, _ := strings.Cut(agent, "/")
-		bridge.Serve(ctx, a.stdin, a.stdout, bridge.Options{
+		editor.Serve(ctx, a.stdin, a.stdout, editor.Options{
 			Dial: a.dialForEditor,
 			Chat: messages.ChatOptions{Harness: harness, Model: model, Effort: effort, Policy: messages.Policy(policy.String())},
 		})

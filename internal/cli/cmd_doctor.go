@@ -17,12 +17,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/actors/harness"
-	"github.com/acpmux-actors/acpmux-actors/internal/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
-	"github.com/acpmux-actors/acpmux-actors/internal/term"
-	"github.com/acpmux-actors/acpmux-actors/internal/version"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

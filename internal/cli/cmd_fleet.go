@@ -8,8 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
-	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet/member"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -82,7 +83,7 @@ func (a *app) joinFleet(ctx context.Context, args []string) error {
 		}
 		invite = string(data)
 	}
-	m, err := fleet.ParseInvite(invite)
+	m, err := member.ParseInvite(invite)
 	if err != nil {
 		return fail(exitUsage, "fleet.bad_invite", "this is not a join string: %v", err)
 	}

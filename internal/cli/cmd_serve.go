@@ -22,11 +22,12 @@ import (
 
 	acpmux "github.com/acpmux-actors/acpmux-actors"
 	"github.com/acpmux-actors/acpmux-actors/client"
-	"github.com/acpmux-actors/acpmux-actors/internal/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
-	"github.com/acpmux-actors/acpmux-actors/internal/term"
-	"github.com/acpmux-actors/acpmux-actors/internal/version"
+	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -43,7 +44,7 @@ func (a *app) serveCommand() *cobra.Command {
 	var listen string
 	var level choices
 	cmd := a.command("run", "Run the daemon in the foreground", 0, 0, func(ctx context.Context, _ []string) error {
-		if listen != "" && listen != config.ListenOff && !config.ValidAddress(listen) {
+		if listen != "" && listen != config.ListenOff && !fleet.ValidAddress(listen) {
 			return usage("--listen %q is neither off nor a host and port, such as 127.0.0.1:47811", listen)
 		}
 		announce, err := announcer(readyFD)

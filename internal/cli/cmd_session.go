@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
-	"github.com/acpmux-actors/acpmux-actors/internal/store"
-	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/atomicfile"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -97,5 +97,5 @@ func (a *app) openPage(ctx context.Context, dir, url string) error {
 func writeRedirect(path, url string) error {
 	page := fmt.Appendf(nil, `<!doctype html><meta charset="utf-8"><title>%s</title><meta http-equiv="refresh" content="0;url=%s"><a href="%[2]s">Open %[1]s</a>`,
 		program, html.EscapeString(url))
-	return store.ReplaceFile(path, store.Cached, page)
+	return atomicfile.Replace(path, atomicfile.Cached, page)
 }

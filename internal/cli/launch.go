@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 )
 

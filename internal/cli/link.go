@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
-	"github.com/acpmux-actors/acpmux-actors/internal/version"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

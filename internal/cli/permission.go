@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
-	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

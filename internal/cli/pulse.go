@@ -3,7 +3,7 @@ package cli
 import (
 	"time"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 )
 
 const (

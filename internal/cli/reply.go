@@ -4,9 +4,9 @@ import (
 	"context"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
-	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

@@ -9,9 +9,9 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/daemon/metrics"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/metrics"
-	"github.com/acpmux-actors/acpmux-actors/internal/rights"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/actors/session"
 	"github.com/acpmux-actors/acpmux-actors/actors/workflowindex"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )

@@ -12,12 +12,12 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/daemon/web"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
+	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
-	"github.com/acpmux-actors/acpmux-actors/internal/rights"
-	"github.com/acpmux-actors/acpmux-actors/internal/web"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 )
 
 // Resources are what a daemon holds in the operating system.

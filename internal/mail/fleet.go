@@ -5,7 +5,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/rights"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
-	"github.com/acpmux-actors/acpmux-actors/internal/record"
-	"github.com/acpmux-actors/acpmux-actors/internal/rights"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/rs/zerolog"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
 	"github.com/acpmux-actors/acpmux-actors/messages"

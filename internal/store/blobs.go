@@ -12,7 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/atomicfile"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -74,7 +75,7 @@ func (c Chat) writeBlob(b blob) (id string, err error) {
 	if err := c.makeBlobFolder(); err != nil {
 		return "", err
 	}
-	return id, ReplaceFile(c.blobPath(id), Cached, head, b.content)
+	return id, atomicfile.Replace(c.blobPath(id), atomicfile.Cached, head, b.content)
 }
 
 // makeBlobFolder makes no parent, so a write that comes late cannot bring back a removed chat.
@@ -106,7 +107,7 @@ func (c Chat) shareBlobs(parent Chat) error {
 		if err != nil {
 			return err
 		}
-		if err := ReplaceFile(c.blobPath(id), Durable, data); err != nil {
+		if err := atomicfile.Replace(c.blobPath(id), atomicfile.Durable, data); err != nil {
 			return err
 		}
 	}

@@ -7,8 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/atomicfile"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 )
 
 const (
@@ -75,7 +76,7 @@ func (c Chat) scratch() (Chat, error) {
 	return c.store.Chat(scratchPrefix + c.id), nil
 }
 
-// NewPaths are the folders to give to [SyncPaths] before a new chat counts as durable.
+// NewPaths are the folders to give to [atomicfile.SyncPaths] before a new chat counts as durable.
 func (c Chat) NewPaths() []string {
 	if _, err := os.Stat(c.path(blobFolder)); err == nil {
 		return []string{c.path(blobFolder), c.Dir(), c.store.Dir}
@@ -113,10 +114,10 @@ func (c Chat) SaveMCPServers(servers []jsonx.Raw) error {
 	if err != nil {
 		return err
 	}
-	if err := ReplaceFile(c.path(mcpFile), Durable, data); err != nil {
+	if err := atomicfile.Replace(c.path(mcpFile), atomicfile.Durable, data); err != nil {
 		return err
 	}
-	return SyncPaths([]string{c.Dir()})
+	return atomicfile.SyncPaths([]string{c.Dir()})
 }
 
 // LoadMCPServers returns what was saved, or nil.

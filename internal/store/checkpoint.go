@@ -6,8 +6,9 @@ import (
 	"hash/crc32"
 	"os"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/atomicfile"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 )
 
 // checkpointVersion is that of the state in a checkpoint, which changes more often than the log's format.
@@ -30,7 +31,7 @@ func headFor(end eventlog.Position, state []byte) checkpointHead {
 // SaveCheckpoint keeps the state, in JSON, that the log up to end adds up to.
 // It is a cache, and is not fsynced.
 func (c Chat) SaveCheckpoint(end eventlog.Position, state []byte) error {
-	return ReplaceFile(c.path(checkpointFile), Cached, append(jsonx.Must(headFor(end, state)), '\n'), state)
+	return atomicfile.Replace(c.path(checkpointFile), atomicfile.Cached, append(jsonx.Must(headFor(end, state)), '\n'), state)
 }
 
 // LoadCheckpoint returns what was saved, or zero values if that is missing, damaged or of another version.

@@ -8,14 +8,15 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/atomicfile"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 )
 
 const (
 	formatFile = "format.json"
 	// scratchPrefix marks what is being made or removed. It is never listed, and Check sweeps it away.
-	scratchPrefix = ".tmp-"
+	scratchPrefix = atomicfile.ScratchPrefix
 )
 
 // Store is the folder of all chats.
@@ -49,10 +50,10 @@ func (s Store) Check() error {
 	if err := s.sweep(); err != nil || found.Version == eventlog.Version {
 		return err
 	}
-	if err := ReplaceFile(path, Cached, jsonx.Must(format{eventlog.Version}), []byte{'\n'}); err != nil {
+	if err := atomicfile.Replace(path, atomicfile.Cached, jsonx.Must(format{eventlog.Version}), []byte{'\n'}); err != nil {
 		return err
 	}
-	return SyncPaths([]string{filepath.Dir(s.Dir)})
+	return atomicfile.SyncPaths([]string{filepath.Dir(s.Dir)})
 }
 
 func (s Store) sweep() error {

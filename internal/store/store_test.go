@@ -12,8 +12,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/atomicfile"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -54,7 +56,7 @@ func TestChatsComeAndGoWhole(t *testing.T) {
 	s := newStore(t)
 	a, _ := newChat(t, s, "a", 1)
 	b, _ := newChat(t, s, "b", 1)
-	require.NoError(t, SyncPaths(a.NewPaths()))
+	require.NoError(t, atomicfile.SyncPaths(a.NewPaths()))
 	_, err := a.Create()
 	require.ErrorIs(t, err, fs.ErrExist)
 	_, err = s.Chat("c").CreateCopy(s.Chat("missing"), 1)
@@ -158,7 +160,7 @@ func TestAForkOutlivesItsParent(t *testing.T) {
 	child := s.Chat("child")
 	end, err := child.CreateCopy(parent, 3)
 	require.NoError(t, err)
-	require.NoError(t, SyncPaths(child.NewPaths()))
+	require.NoError(t, atomicfile.SyncPaths(child.NewPaths()))
 	original, err := os.Stat(parent.blobPath(stowed[0].BlobID))
 	require.NoError(t, err)
 	shared, err := os.Stat(child.blobPath(stowed[0].BlobID))
@@ -167,7 +169,7 @@ func TestAForkOutlivesItsParent(t *testing.T) {
 	require.NoError(t, parent.Remove())
 
 	assert.EqualValues(t, 4, grow(t, child, end, 1).Seq)
-	records, _, err := eventlog.ReadPage(child.LogPath(), eventlog.Query{})
+	records, _, err := eventlog.ReadPage(child.LogPath(), record.Query{})
 	require.NoError(t, err)
 	assert.Len(t, records, 4)
 	whole, err := child.Unstow(stowed)

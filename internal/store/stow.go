@@ -23,7 +23,7 @@ const (
 )
 
 // Stow returns the blocks with their images, binary resources and large text resources moved to
-// blobs and named by BlobID. They are durable once unsynced has been through [SyncPaths].
+// blobs and named by BlobID. They are durable once unsynced has been through [atomicfile.SyncPaths].
 // The caller's own mistakes are a [*messages.Error], and nothing is written then.
 func (c Chat) Stow(blocks []messages.Block) (stowed []messages.Block, unsynced []string, err error) {
 	stowed = slices.Clone(blocks)

@@ -9,7 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/atomicfile"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -35,7 +36,7 @@ func TestStowAndUnstow(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, before, jsonx.Must(blocks), "the input is not changed")
 	assert.Len(t, unsynced, 3+2, "three files and two folders")
-	require.NoError(t, SyncPaths(unsynced))
+	require.NoError(t, atomicfile.SyncPaths(unsynced))
 	assert.Equal(t, blocks[:2], stowed[:2])
 	assert.Equal(t, messages.Block{Type: "image", MimeType: "image/png", Name: "a.png", BlobID: stowed[2].BlobID}, stowed[3])
 	assert.Equal(t, &messages.Resource{URI: "file:///a.pdf", MimeType: "application/pdf"}, stowed[4].Resource)

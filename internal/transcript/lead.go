@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
 )
 
 const (

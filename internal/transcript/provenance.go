@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
-	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

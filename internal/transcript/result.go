@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

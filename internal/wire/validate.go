@@ -7,9 +7,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/config"
-	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
-	"github.com/acpmux-actors/acpmux-actors/internal/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -137,14 +137,14 @@ func checkName(name string) *messages.Error {
 }
 
 func checkHost(name string) *messages.Error {
-	if !config.ValidHost(name) {
-		return rpcerr.Params("bad_name", "%.100q is not a host's name: use %s", name, config.HostRule)
+	if !fleet.ValidHost(name) {
+		return rpcerr.Params("bad_name", "%.100q is not a host's name: use %s", name, fleet.HostRule)
 	}
 	return nil
 }
 
 func checkAddress(address string) *messages.Error {
-	if !config.ValidAddress(address) {
+	if !fleet.ValidAddress(address) {
 		return bad("%.300q is not a host and port, such as box.example:47812", address)
 	}
 	return nil

@@ -18,11 +18,11 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
-	"github.com/acpmux-actors/acpmux-actors/internal/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/daemon"
-	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
+	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 

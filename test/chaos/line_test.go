@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )

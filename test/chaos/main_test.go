@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/demo"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/agent/demo"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 

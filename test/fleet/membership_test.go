@@ -10,26 +10,27 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/nats-io/nats.go"
+	natsio "github.com/nats-io/nats.go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
-	"github.com/acpmux-actors/acpmux-actors/internal/rights"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet/member"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet/nats"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/test/internal/journal"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
-func (h *host) credential(name string) *fleet.Membership {
+func (h *host) credential(name string) *member.Membership {
 	h.t.Helper()
-	m, err := fleet.ParseInvite(h.OK("fleet", "invite", name))
+	m, err := member.ParseInvite(h.OK("fleet", "invite", name))
 	require.NoError(h.t, err)
 	return m
 }
 
-func inviteOf(m fleet.Membership) string {
+func inviteOf(m member.Membership) string {
 	return "acpmux-fleet-" + base64.RawURLEncoding.EncodeToString(jsonx.Must(m))
 }
 
@@ -94,14 +95,14 @@ func TestHostCannotSpeakOrListenAsAnother(t *testing.T) {
 	t.Parallel()
 	a := serve(t, "a")
 	m := a.credential("x")
-	assertConfined(t, a, "tls://"+m.Address, nats.UserInfo("x", m.Secret), nats.Secure(&tls.Config{InsecureSkipVerify: true}))
+	assertConfined(t, a, "tls://"+m.Address, natsio.UserInfo("x", m.Secret), natsio.Secure(&tls.Config{InsecureSkipVerify: true}))
 }
 
 // assertConfined connects as the host x, and tries the subjects of a and b.
-func assertConfined(t *testing.T, h *host, url string, options ...nats.Option) {
+func assertConfined(t *testing.T, h *host, url string, options ...natsio.Option) {
 	t.Helper()
 	var refusals journal.Journal[string]
-	conn, err := nats.Connect(url, append(options, nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { refusals.Add(err.Error()) }))...)
+	conn, err := natsio.Connect(url, append(options, natsio.ErrorHandler(func(_ *natsio.Conn, _ *natsio.Subscription, err error) { refusals.Add(err.Error()) }))...)
 	require.NoError(t, err)
 	defer conn.Close()
 	refused := func(what string) {
@@ -127,26 +128,26 @@ func assertConfined(t *testing.T, h *host, url string, options ...nats.Option) {
 
 // stranger is a member that the test plays by hand.
 type stranger struct {
-	*fleet.Link
+	*nats.Link
 	host  *host
 	heard journal.Journal[any]
 }
 
-func (h *host) stranger(name string, presence fleet.Presence) *stranger {
+func (h *host) stranger(name string, presence nats.Presence) *stranger {
 	h.t.Helper()
 	s := &stranger{host: h}
-	s.Link = fleet.RouteTo(h.credential(name), nil).Connect(func(message any) { s.heard.Add(message.(*fleet.Heard).Message) })
+	s.Link = nats.RouteTo(h.credential(name), nil).Connect(func(message any) { s.heard.Add(message.(*nats.Heard).Message) })
 	h.t.Cleanup(s.Close)
-	_, ok := s.heard.Await(h.Context(), func(message any) bool { return message == fleet.LinkState{Up: true} })
+	_, ok := s.heard.Await(h.Context(), func(message any) bool { return message == nats.LinkState{Up: true} })
 	require.True(h.t, ok)
 	s.Announce(&presence)
 	return s
 }
 
-func (s *stranger) await(tunnel string, kind fleet.Kind, text string) {
+func (s *stranger) await(tunnel string, kind nats.Kind, text string) {
 	s.host.t.Helper()
 	_, ok := s.heard.Await(s.host.Context(), func(message any) bool {
-		f, ok := message.(*fleet.Frame)
+		f, ok := message.(*nats.Frame)
 		return ok && f.Tunnel == tunnel && f.Kind == kind && strings.Contains(string(f.Data), text)
 	})
 	require.True(s.host.t, ok, "the tunnel %s never got %c %s", tunnel, kind, text)
@@ -155,27 +156,27 @@ func (s *stranger) await(tunnel string, kind fleet.Kind, text string) {
 func TestHostOfAnotherProtocolGetsAClearError(t *testing.T) {
 	t.Parallel()
 	a := serve(t, "a")
-	s := a.stranger("new", fleet.Presence{Protocol: fleet.Protocol + 1, Version: "9.0.0", Life: "1"})
+	s := a.stranger("new", nats.Presence{Protocol: nats.Protocol + 1, Version: "9.0.0", Life: "1"})
 	a.lacks("new", "upgrade the older one")
 	fails(t, a.Run("last", "new/x"), 1, `it runs version "9.0.0" with fleet protocol 2`)
-	s.Send(&fleet.Frame{Host: "a", Tunnel: "t", Kind: fleet.Open, Data: []byte(`{"origin":1}`)})
-	s.await("t", fleet.Close, "")
+	s.Send(&nats.Frame{Host: "a", Tunnel: "t", Kind: nats.Open, Data: []byte(`{"origin":1}`)})
+	s.await("t", nats.Close, "")
 	assert.Equal(t, "fine\n", a.OK("run", "-m", "demo", "SAY fine"))
 }
 
 func TestTunnelHasAPeersRightsAndClosesOnAGap(t *testing.T) {
 	t.Parallel()
 	a := serve(t, "a")
-	s := a.stranger("x", fleet.Presence{Protocol: fleet.Protocol, Life: "1"})
+	s := a.stranger("x", nats.Presence{Protocol: nats.Protocol, Life: "1"})
 	request := []byte(`{"jsonrpc":"2.0","id":1,"method":"_acpmux/fleet/invite","params":{"name":"y"}}` + "\n")
-	s.Send(&fleet.Frame{Host: "a", Tunnel: "t", Kind: fleet.Open, Data: jsonx.Must(jsonx.Object{"origin": rights.Unix})})
-	s.Send(&fleet.Frame{Host: "a", Tunnel: "t", Kind: fleet.Data, Data: request})
-	s.await("t", fleet.Data, "fleet.origin_refused")
+	s.Send(&nats.Frame{Host: "a", Tunnel: "t", Kind: nats.Open, Data: jsonx.Must(jsonx.Object{"origin": rights.Unix})})
+	s.Send(&nats.Frame{Host: "a", Tunnel: "t", Kind: nats.Data, Data: request})
+	s.await("t", nats.Data, "fleet.origin_refused")
 
 	create := fmt.Appendf(nil, `{"jsonrpc":"2.0","id":2,"method":"session/new","params":{"cwd":%q,"_meta":{"acpmux":{"harness":"demo"}}}}`+"\n", a.Work)
-	s.Send(&fleet.Frame{Host: "a", Tunnel: "t", Kind: fleet.Data, Sent: uint64(len(request)) + 1, Data: create})
-	s.await("t", fleet.Close, "")
-	s.Send(&fleet.Frame{Host: "a", Tunnel: "u", Kind: fleet.Open, Data: []byte("not JSON")})
-	s.await("u", fleet.Close, "")
+	s.Send(&nats.Frame{Host: "a", Tunnel: "t", Kind: nats.Data, Sent: uint64(len(request)) + 1, Data: create})
+	s.await("t", nats.Close, "")
+	s.Send(&nats.Frame{Host: "a", Tunnel: "u", Kind: nats.Open, Data: []byte("not JSON")})
+	s.await("u", nats.Close, "")
 	assert.Empty(t, rig.JSON[rig.Value](a.Rig, "ls").List("sessions"))
 }

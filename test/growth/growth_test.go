@@ -11,10 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
-	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
-	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -104,7 +104,7 @@ func homeWithChats(b *testing.B, count int) string {
 	}
 	d.stop()
 	chats := store.Store{Dir: filepath.Join(home, "chats")}
-	records, _, err := eventlog.ReadPage(chats.Chat(model.SessionID).LogPath(), eventlog.Query{})
+	records, _, err := eventlog.ReadPage(chats.Chat(model.SessionID).LogPath(), record.Query{})
 	require.NoError(b, err)
 	var lines []byte
 	for _, r := range records {

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 )
 
 // Conversation is the latest prompt of a request, and what has happened since.

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 )
 
 // dialect is one model API. Scripts are read and planned in Anthropic's terms, and a dialect translates.

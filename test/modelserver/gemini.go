@@ -1,6 +1,6 @@
 package modelserver
 
-import "github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+import "github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 
 func geminiShell(command string) (string, jsonx.Object) {
 	return "run_shell_command", jsonx.Object{"command": command, "description": "Run a command"}

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 )
 
 type block struct {

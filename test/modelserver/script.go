@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 )
 
 // answer is what the model does for one request.

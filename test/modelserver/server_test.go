@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 )
 
 func post(t *testing.T, s *Server, stream bool, messages ...jsonx.Object) (int, io.Reader) {

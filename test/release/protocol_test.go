@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
-	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

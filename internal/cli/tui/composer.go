@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
-	"github.com/acpmux-actors/acpmux-actors/internal/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
-	"github.com/acpmux-actors/acpmux-actors/internal/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

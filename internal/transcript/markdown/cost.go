@@ -3,7 +3,7 @@ package markdown
 import (
 	"strings"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
 )
 
 const (

@@ -17,7 +17,7 @@ import (
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/lazy"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 

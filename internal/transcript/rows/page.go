@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -22,7 +22,7 @@ const (
 // Log is a chat's log up to the record LastSeq.
 type Log struct {
 	// Read is [eventlog.ReadPage] on its file.
-	Read    func(eventlog.Query) (records []messages.Record, hasMore bool, err error)
+	Read    func(record.Query) (records []messages.Record, hasMore bool, err error)
 	LastSeq int64
 	Context transcript.Context
 }
@@ -85,7 +85,7 @@ type gathering struct {
 func (g *gathering) back(before int64, enough func(bytes int) bool) error {
 	var records []messages.Record
 	for size, bytes, from := firstRead, 0, before; ; size = max(2*size, bytes) {
-		batch, more, err := g.log.Read(eventlog.Query{Before: from, Newest: true, MaxBytes: size})
+		batch, more, err := g.log.Read(record.Query{Before: from, Newest: true, MaxBytes: size})
 		if err != nil {
 			return err
 		}
@@ -115,7 +115,7 @@ func (g *gathering) back(before int64, enough func(bytes int) bool) error {
 // ahead folds the records after a seq, for as long as more says so.
 func (l Log) ahead(f *fold, after int64, more func(bytes int) bool) error {
 	for size, bytes := firstRead, 0; after < l.LastSeq && more(bytes); size = min(2*size, pageBytes) {
-		batch, hasMore, err := l.Read(eventlog.Query{After: after, Before: l.LastSeq + 1, MaxBytes: size})
+		batch, hasMore, err := l.Read(record.Query{After: after, Before: l.LastSeq + 1, MaxBytes: size})
 		for i := range batch {
 			f.add(&batch[i])
 			after, bytes = batch[i].Seq, bytes+len(batch[i].Msg)

@@ -11,9 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/eventlog"
-	"github.com/acpmux-actors/acpmux-actors/internal/jsonx"
-	"github.com/acpmux-actors/acpmux-actors/internal/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -55,7 +54,7 @@ func (s *script) work(kind, id, state string) {
 }
 
 func (s *script) log(lastSeq int) Log {
-	return Log{LastSeq: int64(lastSeq), Read: func(q eventlog.Query) ([]messages.Record, bool, error) {
+	return Log{LastSeq: int64(lastSeq), Read: func(q record.Query) ([]messages.Record, bool, error) {
 		all, n := s.records[q.After:q.Before-1], 0
 		for bytes := 0; n < len(all) && bytes < q.MaxBytes && (s.batch == 0 || n < s.batch); n++ {
 			if q.Newest {

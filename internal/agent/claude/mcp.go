@@ -1,0 +1,63 @@
+package claude
+
+import (
+	"slices"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+const connected = "connected"
+
+func serverRows(listed []messages.MCPServer) agent.Servers {
+	servers := agent.Servers{}
+	for _, server := range listed {
+		switch server.Status {
+		case "disabled":
+			continue
+		case connected, "pending":
+		default:
+			server.Status = "failed"
+		}
+		servers = append(servers, server)
+	}
+	return servers
+}
+
+func (t *translator) serversAre(listed []messages.MCPServer, out *agent.Output) {
+	if servers := serverRows(listed); t.reported.servers == nil || !slices.Equal(servers, t.reported.servers) {
+		t.reported.servers = servers
+		out.Emit(slices.Clone(servers))
+	}
+}
+
+func (t *translator) reconnect(c agent.Reconnect, out *agent.Output) {
+	t.request(jsonx.Object{"subtype": "mcp_reconnect", "serverName": c.Server}, func(r reply, out *agent.Output) {
+		if r.failed() {
+			out.Emit(agent.Answered{Key: c.Key, Err: r.failure()})
+			return
+		}
+		// The chat marks its own row on this answer.
+		for i, server := range t.reported.servers {
+			if server.Name == c.Server {
+				t.reported.servers[i].Status = connected
+			}
+		}
+		out.Emit(done(c.Key))
+	}, out)
+}
+
+// listServers repeats the last report, if there was one, when Claude Code gives no list.
+func (t *translator) listServers(out *agent.Output) {
+	t.request(jsonx.Object{"subtype": "mcp_status"}, func(r reply, out *agent.Output) {
+		if listed := lenient[struct {
+			Servers []messages.MCPServer `json:"mcpServers"`
+		}](r.Response).Servers; listed != nil {
+			t.reported.servers = serverRows(listed)
+		}
+		if t.reported.servers != nil {
+			out.Emit(slices.Clone(t.reported.servers))
+		}
+	}, out)
+}

@@ -1,0 +1,129 @@
+package claude
+
+import (
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+)
+
+// syntheticModel signs the messages that Claude Code writes itself.
+const syntheticModel = "<synthetic>"
+
+// messageFrame is an assistant or user frame.
+type messageFrame struct {
+	UUID    string  `json:"uuid"`
+	Parent  string  `json:"parent_tool_use_id"`
+	Message message `json:"message"`
+	// Error marks a frame that only words a failure, which the turn's result repeats.
+	Error jsonx.Raw `json:"error"`
+	// Detail repeats a tool's result, and is read only for a subagent's.
+	Detail jsonx.Raw `json:"tool_use_result"`
+}
+
+type message struct {
+	ID      string `json:"id"`
+	Model   string `json:"model"`
+	Content blocks `json:"content"`
+	Usage   tokens `json:"usage"`
+}
+
+// block is a content block of any type, or a delta of one.
+type block struct {
+	Type     string `json:"type"`
+	Text     string `json:"text"`
+	Thinking string `json:"thinking"`
+
+	ID    string    `json:"id"`
+	Name  string    `json:"name"`
+	Input jsonx.Raw `json:"input"`
+
+	ToolUseID string `json:"tool_use_id"`
+	Content   blocks `json:"content"`
+	IsError   bool   `json:"is_error"`
+
+	Source jsonx.Raw `json:"source"`
+}
+
+// words is empty for a block that is neither text nor thinking.
+func (b *block) words() (kind, text string) {
+	switch b.Type {
+	case "text", "text_delta":
+		return record.KindMessageChunk, b.Text
+	case "thinking", "thinking_delta":
+		return record.KindThoughtChunk, b.Thinking
+	}
+	return "", ""
+}
+
+// blocks is content, which comes as a list of blocks or as a bare string.
+type blocks []block
+
+func (b *blocks) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case '[':
+		return jsonx.Unmarshal(data, (*[]block)(b))
+	case '"':
+		*b = blocks{{Type: "text"}}
+		return jsonx.Unmarshal(data, &(*b)[0].Text)
+	}
+	return nil
+}
+
+func (t *translator) onAssistant(f *messageFrame, out *agent.Output) {
+	m := &f.Message
+	if f.Parent == "" {
+		t.announceTurn(out)
+		if f.UUID != "" {
+			t.mark = f.UUID
+		}
+		if m.Model != syntheticModel && m.Usage.total() > 0 {
+			t.contextTokens = m.Usage
+		}
+	}
+	if f.Parent == "" && m.Model == syntheticModel && lenient[string](f.Error) != "" {
+		return
+	}
+	for i := range m.Content {
+		b := &m.Content[i]
+		if kind, text := b.words(); kind != "" {
+			if f.Parent != "" || !t.stream.repeats(kind, m) {
+				t.whole(kind, text, f.Parent, out)
+			}
+		} else if b.Type == "tool_use" {
+			t.spawn(b, f.Parent, out)
+			t.onToolUse(b, f.Parent, out)
+		}
+	}
+	if f.Parent == "" {
+		t.stream.endBlock()
+	}
+}
+
+// onUser shows tool results and what a slash command prints. The rest is echoes and notes to the model.
+func (t *translator) onUser(f *messageFrame, out *agent.Output) {
+	if !t.lifecycle { // then a steer's echo is the only sign
+		t.steerRead(f.UUID, out)
+	}
+	// set_model prints a note in the same way.
+	commandRuns := f.Parent == "" && t.prompt != nil && t.prompt.slash && t.settings.modelChanges == 0
+	for i := range f.Message.Content {
+		switch b := &f.Message.Content[i]; {
+		case b.Type == "tool_result":
+			t.onToolResult(b, f.Parent, out)
+			t.onSpawnResult(b, f.Detail, out)
+		case commandRuns && f.UUID != t.prompt.uuid:
+			t.whole(record.KindMessageChunk, commandOutput(b.Text), "", out)
+		}
+	}
+}
+
+func commandOutput(text string) string {
+	for _, tag := range [...]string{"local-command-stdout>", "local-command-stderr>"} {
+		if output, ok := strings.CutPrefix(text, "<"+tag); ok {
+			return strings.TrimSpace(strings.TrimSuffix(output, "</"+tag))
+		}
+	}
+	return ""
+}

@@ -1,0 +1,154 @@
+package claude
+
+import (
+	"cmp"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// Each is both an option's id and its kind.
+const (
+	allowOnce   = "allow_once"
+	allowAlways = "allow_always"
+	rejectOnce  = "reject_once"
+)
+
+type toolRequest struct {
+	Subtype     string    `json:"subtype"`
+	Tool        string    `json:"tool_name"`
+	ToolUseID   string    `json:"tool_use_id"`
+	Input       jsonx.Raw `json:"input"`
+	Suggestions jsonx.Raw `json:"permission_suggestions"`
+	AgentID     string    `json:"agent_id"`
+	ForPerson   bool      `json:"requires_user_interaction"`
+}
+
+// ask is a request that waits for a decision.
+type ask struct {
+	tool  string
+	input jsonx.Raw
+	// grants are what allow_always adds.
+	grants []grant
+}
+
+// grant is a change to what Claude Code may do unasked.
+type grant struct {
+	Type        string    `json:"type"`
+	Rules       jsonx.Raw `json:"rules,omitzero"`
+	Behavior    string    `json:"behavior,omitzero"`
+	Directories []string  `json:"directories,omitzero"`
+	Mode        string    `json:"mode,omitzero"`
+	Destination string    `json:"destination"`
+}
+
+// inMemory is the one destination of a grant that is not a settings file.
+const inMemory = "session"
+
+func acceptEdits() grant { return grant{Type: "setMode", Mode: "acceptEdits", Destination: inMemory} }
+
+func (t *translator) askPermission(key string, r *toolRequest, out *agent.Output) {
+	if _, open := t.asks[key]; open {
+		return
+	}
+	a := ask{tool: r.Tool, input: r.Input}
+	request := messages.PermissionRequest{ToolCall: describe(cmp.Or(r.ToolUseID, key), r.Tool, r.Input, t.launch.Cwd)}
+	allow, always, reject := "Allow", "", "Reject"
+	switch r.Tool {
+	case toolAsk:
+		allow, reject = "Answer", "Skip"
+		request.Questions = questions(lenient[input](r.Input))
+	case toolExitPlan:
+		allow, always, reject = "Approve", "Approve, and accept its edits", "Keep planning"
+		a.grants = []grant{acceptEdits()}
+	default:
+		a.grants, always = grantsFor(lenient[[]grant](r.Suggestions))
+	}
+	for _, option := range [...]struct{ id, name string }{{allowOnce, allow}, {allowAlways, always}, {rejectOnce, reject}} {
+		if option.name != "" {
+			request.Options = append(request.Options, messages.PermissionOption{OptionID: option.id, Name: option.name, Kind: option.id})
+		}
+	}
+
+	background := r.AgentID != "" && t.reported.tasks > 0 || t.prompt == nil && !t.turn.running
+	if !background {
+		t.announceTurn(out)
+	}
+	t.asks[key] = a
+	out.Emit(agent.PermissionAsked{
+		Key: key, Request: request, Background: background,
+		ForPerson: r.ForPerson || r.Tool == toolAsk || r.Tool == toolExitPlan,
+	})
+}
+
+// grantsFor picks the narrowest of Claude Code's suggestions, and names the choice.
+// The name is empty if there is nothing that it would remember.
+func grantsFor(suggestions []grant) (grants []grant, name string) {
+	var rules, edits bool
+	for _, g := range suggestions {
+		g.Destination = inMemory
+		switch {
+		case g.Type == "addRules" && g.Behavior == "allow":
+			grants, rules = append(grants, g), true
+		case g.Type == "addDirectories":
+			grants = append(grants, g)
+		case g.Type == "setMode" && g.Mode == "acceptEdits":
+			edits = true
+		}
+	}
+	switch {
+	case edits && !rules:
+		return append(grants, acceptEdits()), "Allow all edits in this chat"
+	case len(grants) > 0:
+		return grants, "Allow, and don't ask again"
+	}
+	return nil, ""
+}
+
+func (t *translator) decide(c agent.Decide, out *agent.Output) {
+	a, open := t.asks[c.Key]
+	if !open {
+		return
+	}
+	delete(t.asks, c.Key)
+	respond(c.Key, jsonx.Object{"subtype": "success", "response": a.verdict(c)}, out)
+}
+
+func (a *ask) verdict(c agent.Decide) jsonx.Object {
+	if c.OptionID != allowOnce && c.OptionID != allowAlways {
+		return jsonx.Object{"behavior": "deny", "message": a.denial(c.OptionID)}
+	}
+	verdict := jsonx.Object{"behavior": "allow"}
+	if in := lenient[input](a.input); in != nil {
+		verdict["updatedInput"] = a.input
+		if a.tool == toolAsk && len(c.Answers) > 0 {
+			in["answers"] = jsonx.Must(c.Answers)
+			verdict["updatedInput"] = in
+		}
+	}
+	if c.OptionID == allowAlways && len(a.grants) > 0 {
+		verdict["updatedPermissions"] = a.grants
+	}
+	return verdict
+}
+
+// denial is what the model is told.
+func (a *ask) denial(optionID string) string {
+	switch {
+	case optionID == "":
+		return "The request was cancelled before anyone allowed it."
+	case a.tool == toolAsk:
+		return "The user chose not to answer."
+	case a.tool == toolExitPlan:
+		return "The user did not approve the plan. Stay in plan mode."
+	}
+	return "Permission for this tool use was denied."
+}
+
+func (t *translator) onRetraction(f *requestFrame, out *agent.Output) {
+	if _, open := t.asks[f.RequestID]; open {
+		delete(t.asks, f.RequestID)
+		out.Emit(agent.PermissionRetracted{Key: f.RequestID})
+	}
+}

@@ -1,0 +1,122 @@
+package claude
+
+import (
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+)
+
+// stream follows the chat's own words through a turn.
+type stream struct {
+	messageID     string
+	text, thought prose
+}
+
+// prose is one kind of chunk, which clients join end to end.
+type prose struct {
+	// last is the latest chunk.
+	last string
+	// inBlock is set while chunks continue one block.
+	inBlock bool
+	// streamed is set if the current message came in deltas, which its assistant frames repeat.
+	streamed bool
+}
+
+func (s *stream) of(kind string) *prose {
+	if kind == record.KindThoughtChunk {
+		return &s.thought
+	}
+	return &s.text
+}
+
+func (s *stream) beginMessage(id string) {
+	s.messageID = id
+	s.text, s.thought = prose{last: s.text.last}, prose{last: s.thought.last}
+}
+
+func (s *stream) endBlock() { s.text.inBlock, s.thought.inBlock = false, false }
+
+// repeats reports whether a block of an assistant frame was already shown.
+func (s *stream) repeats(kind string, m *message) bool {
+	return s.of(kind).streamed && (m.ID == s.messageID || s.messageID == "" && m.Model != syntheticModel)
+}
+
+// chunk returns text as it is to be shown: a new block is a new paragraph.
+func (p *prose) chunk(text string) string {
+	if !p.inBlock && p.last != "" {
+		text = paragraphBreak(p.last) + text
+	}
+	p.last, p.inBlock = text, true
+	return text
+}
+
+func paragraphBreak(after string) string {
+	switch {
+	case strings.HasSuffix(after, "\n\n"):
+		return ""
+	case strings.HasSuffix(after, "\n"):
+		return "\n"
+	}
+	return "\n\n"
+}
+
+// streamed shows a delta.
+func (t *translator) streamed(kind, text string, out *agent.Output) {
+	if text == "" {
+		return
+	}
+	t.announceTurn(out)
+	p := t.stream.of(kind)
+	p.streamed = true
+	out.Emit(agent.Update{Kind: kind, Text: p.chunk(text)})
+}
+
+// whole shows a block that was not streamed.
+func (t *translator) whole(kind, text, parent string, out *agent.Output) {
+	switch {
+	case text == "":
+		return
+	case parent != "":
+		// Subagents interleave and outlive turns, so each of their blocks brings its own break.
+		text += paragraphBreak(text)
+	default:
+		t.stream.endBlock()
+		text = t.stream.of(kind).chunk(text)
+		t.stream.endBlock()
+	}
+	out.Emit(t.tagged(agent.Update{Kind: kind, Text: text}, parent))
+}
+
+type streamFrame struct {
+	Parent string `json:"parent_tool_use_id"`
+	Event  struct {
+		Type    string `json:"type"`
+		Message struct {
+			ID string `json:"id"`
+		} `json:"message"`
+		Block block  `json:"content_block"`
+		Delta block  `json:"delta"`
+		Usage tokens `json:"usage"`
+	} `json:"event"`
+}
+
+func (t *translator) onStreamEvent(f *streamFrame, out *agent.Output) {
+	if f.Parent != "" {
+		return // a subagent's words are taken from its assistant frames
+	}
+	switch e := &f.Event; e.Type {
+	case "message_start":
+		t.announceTurn(out)
+		t.stream.beginMessage(e.Message.ID)
+	case "content_block_start":
+		t.stream.endBlock()
+		kind, text := e.Block.words()
+		t.streamed(kind, text, out)
+	case "content_block_delta":
+		kind, text := e.Delta.words()
+		t.streamed(kind, text, out)
+	case "message_delta":
+		t.contextTokens.Output = max(t.contextTokens.Output, e.Usage.Output)
+	}
+}

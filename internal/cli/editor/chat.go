@@ -1,0 +1,203 @@
+package editor
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// chat is one that the editor has open.
+type chat struct {
+	// ref is what the editor calls it, which may be its name.
+	id, ref  string
+	settings settings
+	// seq is the last record heard. Those up to history were there when the editor opened it.
+	seq, history int64
+	// silent keeps the history from the editor.
+	silent bool
+	// level is set once it has caught up on this connection.
+	level bool
+	// away is set while its host cannot be reached, and it has to be attached again.
+	away bool
+	// opened answers the request that waits for the history.
+	opened func(error)
+
+	permissions []*permission
+	// steers are shown once the agent has read them.
+	steers map[string]record.Message
+}
+
+// find follows a chat from its first record, or else fails the editor's request.
+func (b *bridge) find(id jsonx.Raw, ref string, prepare func(*chat)) {
+	ask(b, messages.GetInfo{SessionID: ref}, func(detail *messages.Detail, err error) {
+		if err != nil {
+			b.editor.reply(id, nil, err)
+			return
+		}
+		// After the answer to this, no record of an earlier attachment is on its way.
+		ask(b, messages.Detach{SessionID: detail.SessionID}, func(_ *messages.Empty, err error) {
+			if err != nil {
+				b.editor.reply(id, nil, err)
+				return
+			}
+			if old := b.chats[detail.SessionID]; old != nil {
+				b.forget(old, notOpen(ref))
+			}
+			c := &chat{id: detail.SessionID, ref: ref, settings: settingsOf(detail), history: detail.LastSeq, steers: map[string]record.Message{}}
+			b.chats[c.id] = c
+			prepare(c)
+			b.unsent = append(b.unsent, b.attach(c))
+		})
+	})
+}
+
+func (b *bridge) attach(c *chat) *call {
+	c.level, c.away = false, false
+	return callFor(messages.Attach{SessionID: c.id, EventStream: true, ReplayAfter: new(c.seq)}, func(_ *messages.Attached, err error) {
+		switch {
+		case b.chats[c.id] != c:
+		case c.opened == nil && hostAway(err):
+			b.awaitHost(c)
+		case err != nil:
+			b.forget(c, err)
+		default:
+			c.answer(nil)
+			c.level = true
+			b.askPermissions(c)
+		}
+	})
+}
+
+func (b *bridge) awaitHost(c *chat) { c.away, b.retry = true, time.After(redialGap) }
+
+// rejoin attaches the chats whose hosts were away. A new connection does that by itself.
+func (b *bridge) rejoin() {
+	for _, c := range b.chats {
+		if c.away && b.link != nil {
+			b.unsent = append(b.unsent, b.attach(c))
+		}
+	}
+}
+
+func (c *chat) answer(err error) {
+	if c.opened != nil {
+		c.opened(err)
+		c.opened = nil
+	}
+}
+
+func (b *bridge) forget(c *chat, cause error) {
+	delete(b.chats, c.id)
+	c.answer(cause)
+	for _, p := range c.permissions {
+		b.retract(p)
+	}
+}
+
+func (b *bridge) hear(event messages.Event) {
+	switch e := event.(type) {
+	case *messages.PromptAccepted:
+		b.accepted(e.PromptID)
+	case *messages.ChatChanged:
+		if c := b.chats[e.SessionID]; c != nil && e.Kind == "purged" {
+			b.forget(c, notOpen(c.ref))
+		}
+	case *messages.Record:
+		c := b.chats[e.SessionID]
+		if c == nil || c.away || e.Seq <= c.seq {
+			return
+		}
+		if c.seq = e.Seq; e.Dir == record.DirIn {
+			b.hearAgent(c, e)
+		} else {
+			b.hearDaemon(c, e)
+		}
+	}
+}
+
+func (b *bridge) hearAgent(c *chat, r *messages.Record) {
+	update, err := record.ParseUpdate(r.Kind, r.Msg)
+	standard, known := updates[r.Kind]
+	switch {
+	case err != nil, update.Subagent != "":
+	case r.Kind == record.KindCurrentMode, r.Kind == record.KindConfigOptions:
+		b.changeSettings(c, func(s *settings) { _ = jsonx.Unmarshal(update.Body, &s.reported) })
+	case known:
+		b.update(c, standard(update.Body))
+	}
+}
+
+func (b *bridge) hearDaemon(c *chat, r *messages.Record) {
+	switch p := record.Decode(r.Kind, r.Msg).(type) {
+	case record.Message:
+		delete(c.steers, p.PromptID)
+		switch {
+		case r.Kind != record.KindUserMessage:
+		case p.Steer:
+			c.steers[p.PromptID] = p
+		default:
+			b.showPrompt(c, &p)
+		}
+	case record.SteerEnd:
+		if steer, ok := c.steers[p.PromptID]; ok && r.Kind == record.KindSteerRead {
+			b.showPrompt(c, &steer)
+		}
+		delete(c.steers, p.PromptID)
+	case messages.PendingPermission:
+		c.permissions = append(c.permissions, &permission{PendingPermission: p})
+		b.askPermissions(c)
+	case record.PermissionDecision:
+		if i := slices.IndexFunc(c.permissions, func(open *permission) bool { return open.PermissionID == p.PermissionID }); i >= 0 {
+			b.retract(c.permissions[i])
+			c.permissions = slices.Delete(c.permissions, i, i+1)
+		}
+	case record.Forked: // what waited in the parent stays there
+		c.permissions = nil
+	case record.Mode:
+		b.changeSettings(c, func(s *settings) { s.reported.Mode = p.ModeID })
+	case record.Model:
+		b.changeSettings(c, func(s *settings) { s.model = p.ModelID })
+	case record.AgentUp:
+		b.changeSettings(c, func(s *settings) { s.offer(p.Modes, p.Models, p.ConfigOptions) })
+	}
+}
+
+// update shows the editor an update, unless there is none.
+func (b *bridge) update(c *chat, update jsonx.Raw) {
+	if update != nil && (!c.silent || c.seq > c.history) {
+		b.editor.notify(wire.NoteUpdate, jsonx.Object{"sessionId": c.ref, "update": update})
+	}
+}
+
+// showPrompt shows a prompt that the editor does not have already.
+func (b *bridge) showPrompt(c *chat, m *record.Message) {
+	if b.owns(m.PromptID) && c.seq > c.history {
+		return
+	}
+	blocks := m.Prompt
+	if len(blocks) == 0 {
+		blocks = messages.Text(m.Text)
+	}
+	if from := m.Meta.Provenance; from != nil {
+		blocks = append(messages.Text("From "+cmp.Or(from.FromName, from.From, "another agent")+":\n"), blocks...)
+	}
+	for i := range blocks {
+		b.update(c, chunk(jsonx.Must(jsonx.Object{"sessionUpdate": "user_message_chunk", "messageId": m.PromptID, "content": mention(blocks[i])})))
+	}
+}
+
+// mention names an attachment whose content is not in the log.
+func mention(block messages.Block) messages.Block {
+	switch {
+	case block.BlobID == "":
+		return block
+	case block.Resource != nil:
+		return messages.Block{Type: "resource_link", URI: block.Resource.URI, Name: cmp.Or(block.Name, block.Resource.URI)}
+	}
+	return messages.Block{Type: "text", Text: "[" + cmp.Or(block.Name, block.Type) + "]"}
+}

@@ -1,0 +1,153 @@
+package eventlog
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"iter"
+	"math"
+	"os"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+const bufferSize = 16 << 10
+
+// reader reads a log as long as it was when opened. Only one iteration runs at a time.
+// A failed read ends the iteration and stays in err.
+type reader struct {
+	file  *os.File
+	buf   *bufio.Reader
+	start Position // after the header
+	eof   Position
+	err   error
+}
+
+// line is a whole line of the file.
+type line struct {
+	head
+	start, end int64
+	// text lasts until the next line is read. It is nil for a line longer than the buffer: see [reader.text].
+	text []byte
+}
+
+func (l line) after() Position { return Position{l.seq, l.end} }
+
+// read runs use on the log at path.
+func read(path string, use func(*reader) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	r := &reader{file: file, buf: bufio.NewReaderSize(nil, bufferSize), eof: Position{math.MaxInt64, info.Size()}}
+	// A damaged header is one more damaged line.
+	for first := range r.lines(0, min(bufferSize, r.eof.Offset)) {
+		var h header
+		if jsonx.Unmarshal(first.text, &h) == nil && h.Format == formatName {
+			if err := CheckVersion(path, h.Version); err != nil {
+				return err
+			}
+			r.start.Offset = first.end
+		}
+		break
+	}
+	if r.err != nil {
+		return r.err
+	}
+	if err := use(r); r.err == nil {
+		return err
+	}
+	return r.err
+}
+
+// fail keeps an error. An early end is none: the writer cuts off what it failed to write.
+func (r *reader) fail(err error) {
+	if r.err == nil && !errors.Is(err, io.EOF) {
+		r.err = err
+	}
+}
+
+// lines yields what ends in \n between two offsets, in constant memory.
+func (r *reader) lines(from, to int64) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		r.buf.Reset(io.NewSectionReader(r.file, from, to-from))
+		for offset := from; r.err == nil; {
+			text, err := r.buf.ReadSlice('\n')
+			l := line{head: parseHead(text), start: offset, end: offset + int64(len(text)), text: text}
+			for errors.Is(err, bufio.ErrBufferFull) {
+				text, err = r.buf.ReadSlice('\n')
+				l.text, l.end = nil, l.end+int64(len(text))
+			}
+			if err != nil {
+				r.fail(err)
+				return
+			}
+			if !yield(l) {
+				return
+			}
+			offset = l.end
+		}
+	}
+}
+
+// ordered yields the lines between two positions with seq rising, and the others with a zero head.
+// A seq that jumps ahead is either the far side of a gap or a garbled number. The next line tells which.
+func (r *reader) ordered(from, to Position) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		last := from.Seq
+		settle := func(l line, good bool) bool {
+			if good {
+				last = l.seq
+			} else {
+				l.head = head{}
+			}
+			return yield(l)
+		}
+		var jumped line
+		for l := range r.lines(from.Offset, to.Offset) {
+			if jumped.seq != 0 && l.seq > last {
+				if !settle(jumped, jumped.seq < l.seq) {
+					return
+				}
+				jumped = line{}
+			}
+			if l.seq > last+1 {
+				jumped = l
+				jumped.text = nil
+			} else if !settle(l, l.seq == last+1) {
+				return
+			}
+		}
+		if jumped.seq != 0 {
+			settle(jumped, jumped.seq <= to.Seq)
+		}
+	}
+}
+
+// text returns a line's bytes, from the file if they are not at hand.
+func (r *reader) text(l line) []byte {
+	if l.text != nil {
+		return l.text
+	}
+	text := make([]byte, l.end-l.start)
+	n, err := r.file.ReadAt(text, l.start)
+	r.fail(err)
+	return text[:n]
+}
+
+// record returns a line's record, with a Msg of its own, unless the line is damaged.
+func (r *reader) record(l line) (messages.Record, bool) {
+	if l.seq == 0 {
+		return messages.Record{}, false
+	}
+	text, closed := bytes.CutSuffix(bytes.TrimRight(r.text(l), "\r\n"), []byte{'}'})
+	rec := messages.Record{Seq: l.seq, At: l.at, Dir: l.dir, Kind: l.kind}
+	return rec, closed && len(text) > l.size && jsonx.Unmarshal(text[l.size:], &rec.Msg) == nil
+}
