@@ -43,7 +43,7 @@ type (
 
 type conn struct {
 	setup  *mail.Setup
-	peers  *mail.Peers
+	roster *mail.Roster
 	stream io.ReadWriteCloser
 	ctx    actor.Context
 	timers supervision.Timers
@@ -79,15 +79,15 @@ type conn struct {
 	// slow is what the supervisor was last told.
 	slow bool
 
-	// watching is set for the list of chats, and subscribed for that of workflows.
-	watching, subscribed bool
+	// These say which lists the client has subscribed to.
+	hearsChats, hearsWorkflows bool
 	// missed are the newest notices that came while the client was not reading.
 	missed map[mail.Topic][]byte
 	// ended is set once no more requests will come, and closing once no more answers matter.
 	ended, closing bool
 }
 
-func newConn(setup *mail.Setup, peers *mail.Peers, accept *mail.Accept) *conn {
+func newConn(setup *mail.Setup, roster *mail.Roster, accept *mail.Accept) *conn {
 	id := uuid.NewString()
 	label := id
 	if accept.Relayed != nil {
@@ -95,7 +95,7 @@ func newConn(setup *mail.Setup, peers *mail.Peers, accept *mail.Accept) *conn {
 	}
 	return &conn{
 		from: accept.Relayed, relays: map[string]*actor.PID{}, attachedAfar: map[string]bool{},
-		setup: setup, peers: peers, stream: accept.Stream, id: id, label: label, origin: accept.Origin, provesApp: accept.ProvesApp,
+		setup: setup, roster: roster, stream: accept.Stream, id: id, label: label, origin: accept.Origin, provesApp: accept.ProvesApp,
 		readTurns: make(chan struct{}, maxReads), links: map[string]*link{}, stalled: map[*link]bool{}, missed: map[mail.Topic][]byte{},
 	}
 }
@@ -127,7 +127,7 @@ func (c *conn) Receive(ctx actor.Context) {
 		c.fetched(msg)
 	case *outlet.Flushed:
 		c.out.Done(msg)
-	case *mail.Peers:
+	case *mail.Roster:
 		c.meet(msg)
 	case *supervision.Down:
 		c.chatDown(msg.Who)
@@ -221,23 +221,23 @@ func (c *conn) drain() {
 }
 
 // meet repeats what a replaced router, index or supervisor of chats has lost.
-func (c *conn) meet(peers *mail.Peers) {
-	before := c.peers
-	c.peers = peers
-	tellChildren(c.ctx, peers)
+func (c *conn) meet(roster *mail.Roster) {
+	before := c.roster
+	c.roster = roster
+	tellChildren(c.ctx, roster)
 	for _, r := range c.requests.All() {
-		if r.asking != nil && !r.askee(before).Equal(r.askee(peers)) {
+		if r.asking != nil && !r.askee(before).Equal(r.askee(roster)) {
 			c.ask(r, r.asking)
 		}
 	}
-	rewatch := &mail.Call{From: c.ctx.Self(), Request: &mail.Rewatch{}, Relayed: c.from != nil}
-	if c.watching && !before.Router.Equal(peers.Router) {
-		c.ctx.Send(peers.Router, rewatch)
+	resubscribe := &mail.Call{From: c.ctx.Self(), Request: &mail.Resubscribe{}, Relayed: c.from != nil}
+	if c.hearsChats && !before.Router.Equal(roster.Router) {
+		c.ctx.Send(roster.Router, resubscribe)
 	}
-	if c.subscribed && !before.Workflows.Equal(peers.Workflows) {
-		c.ctx.Send(peers.Workflows, rewatch)
+	if c.hearsWorkflows && !before.Workflows.Equal(roster.Workflows) {
+		c.ctx.Send(roster.Workflows, resubscribe)
 	}
-	if !before.Sessions.Equal(peers.Sessions) {
+	if !before.Sessions.Equal(roster.Sessions) {
 		for _, l := range c.links {
 			if l.pid == nil {
 				c.wake(l)

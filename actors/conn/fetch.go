@@ -65,7 +65,8 @@ func (c *conn) fetched(done *fetched) {
 func (c *conn) fetchReply(l *link, r *request, read func() (any, *messages.Error)) {
 	id := r.ID
 	c.fetch(l, func(done *fetched) {
-		if done.request = r; id != nil {
+		done.request = r
+		if id != nil {
 			result, err := read()
 			done.lines = wire.AppendReply(nil, id, result, err)
 		}

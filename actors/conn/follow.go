@@ -71,7 +71,8 @@ func (c *conn) catchUp(l *link, upTo int64) {
 		for i := range records {
 			done.lines = v.append(done.lines, &records[i])
 		}
-		if done.cursor = upTo; more {
+		done.cursor = upTo
+		if more {
 			done.cursor = records[len(records)-1].Seq
 		}
 		if err != nil {

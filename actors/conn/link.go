@@ -53,7 +53,7 @@ func (c *conn) askChat(r *request, id string, call any) {
 
 func (c *conn) wake(l *link) {
 	if l.pid == nil && c.links[l.id] == l {
-		c.ctx.Send(c.peers.Sessions, &mail.Wake{ID: l.id, Holder: c.ctx.Self()})
+		c.ctx.Send(c.roster.Sessions, &mail.Wake{ID: l.id, Holder: c.ctx.Self()})
 	}
 }
 
@@ -118,7 +118,7 @@ func (c *conn) chatAnswered(r *request, a *mail.Answer) {
 
 func (c *conn) purged(id string) {
 	if l := c.links[id]; l != nil {
-		if !c.watching {
+		if !c.hearsChats {
 			c.out.Buffer = wire.AppendPurged(c.out.Buffer, id)
 		}
 		l.view = nil

@@ -44,7 +44,7 @@ func (c *conn) forward(r *request) {
 	}
 	if c.relays[key] == nil {
 		c.relays[key] = c.ctx.SpawnPrefix(relay.Props(c.setup, view, client), "relay")
-		c.ctx.Send(c.relays[key], c.peers)
+		c.ctx.Send(c.relays[key], c.roster)
 	}
 	local := func(ref string) string { return strings.TrimPrefix(ref, view.From+"/") }
 	switch request := r.Request.(type) {
@@ -79,12 +79,13 @@ func (c *conn) relayed(output *relay.Output) {
 		c.requests.Take(token)
 	}
 	for id, attached := range output.Attached {
-		if c.attachedAfar[id] = true; !attached {
+		c.attachedAfar[id] = true
+		if !attached {
 			delete(c.attachedAfar, id)
 		}
 	}
 	for _, id := range output.Purged {
-		if !c.watching {
+		if !c.hearsChats {
 			c.out.Buffer = wire.AppendPurged(c.out.Buffer, id)
 		}
 	}

@@ -39,7 +39,8 @@ func (c *conn) input(in *input) {
 			continue
 		}
 		r := &request{Incoming: incoming}
-		if r.token = c.requests.Add(r); c.requests.Len() > maxOpen {
+		r.token = c.requests.Add(r)
+		if c.requests.Len() > maxOpen {
 			r.Err = rpcerr.Refused("too_many_requests", "%d requests wait for their answers on this connection, which is the limit", maxOpen)
 		} else if c.closing {
 			r.Err = rpcerr.Closed()
@@ -110,7 +111,8 @@ func (c *conn) resolve(r *request) bool {
 			question.AgentSessionID = adopt.AgentSessionID
 		}
 	case *messages.Fork:
-		if known = false; c.origin < rights.App && request.Cwd != "" {
+		known = false
+		if c.origin < rights.App && request.Cwd != "" {
 			question.Confine = &request.Cwd
 		}
 	case *messages.Prompt, *messages.EditQueue:
@@ -153,17 +155,17 @@ func forChat(request messages.Request) any {
 
 func (c *conn) ask(r *request, question any) {
 	r.asking = question
-	c.ctx.Send(r.askee(c.peers), &mail.Call{From: c.ctx.Self(), Token: r.token, Request: question, Relayed: c.from != nil})
+	c.ctx.Send(r.askee(c.roster), &mail.Call{From: c.ctx.Self(), Token: r.token, Request: question, Relayed: c.from != nil})
 }
 
-func (r *request) askee(peers *mail.Peers) *actor.PID {
+func (r *request) askee(roster *mail.Roster) *actor.PID {
 	switch r.Route {
 	case wire.ToWorkflows:
-		return peers.Workflows
+		return roster.Workflows
 	case wire.ToFleet:
-		return peers.Fleet
+		return roster.Fleet
 	}
-	return peers.Router
+	return roster.Router
 }
 
 func (c *conn) callOf(r *request) *mail.Call {
@@ -195,12 +197,12 @@ func (c *conn) answered(answer *mail.Answer) {
 	switch request := r.Request.(type) {
 	case *messages.WatchChats:
 		if answer.Err == nil {
-			c.watching = request.Enabled == nil || *request.Enabled
+			c.hearsChats = request.Enabled == nil || *request.Enabled
 		}
 	case *messages.ListWorkflows:
-		c.subscribed = c.subscribed || request.Subscribe
+		c.hearsWorkflows = c.hearsWorkflows || request.Subscribe
 	case *messages.Shutdown:
-		c.ctx.Send(c.peers.Root, &mail.Drain{})
+		c.ctx.Send(c.roster.Root, &mail.Drain{})
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
-// SupervisorProps makes the parent of all connections. It takes [mail.Accept], and needs [mail.Peers] first.
+// SupervisorProps makes the parent of all connections. It takes [mail.Accept], and needs [mail.Roster] first.
 // A connection that fails is closed and not replaced: its client reconnects.
 func SupervisorProps(setup *mail.Setup) *actor.Props {
 	return setup.Props(func() actor.Actor { return &supervisor{setup: setup, census: newCensus()} })
@@ -15,7 +15,7 @@ func SupervisorProps(setup *mail.Setup) *actor.Props {
 
 type supervisor struct {
 	setup    *mail.Setup
-	peers    *mail.Peers
+	roster   *mail.Roster
 	draining bool
 	census   census
 }
@@ -31,15 +31,15 @@ func (s *supervisor) Receive(ctx actor.Context) {
 		if !s.census.admits(msg, s.setup.Settings.MaxConnections) {
 			return
 		}
-		peers := s.peers
-		pid := ctx.SpawnPrefix(s.setup.Props(func() actor.Actor { return newConn(s.setup, peers, msg) }), "conn")
+		roster := s.roster
+		pid := ctx.SpawnPrefix(s.setup.Props(func() actor.Actor { return newConn(s.setup, roster, msg) }), "conn")
 		s.census.add(pid, msg)
 	case *pace:
 		s.census.slow[msg.conn.Id] = msg.slow
 	case *mail.Census:
 		s.census.answer(ctx, msg)
-	case *mail.Peers:
-		s.peers = msg
+	case *mail.Roster:
+		s.roster = msg
 		tellChildren(ctx, msg)
 	case *mail.Drain:
 		s.draining = true

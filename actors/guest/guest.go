@@ -53,7 +53,8 @@ func (g *guest) Receive(ctx actor.Context) {
 				g.receive(ctx, frame)
 			}
 		}
-		if g.end.More(); msg.Last {
+		g.end.More()
+		if msg.Last {
 			ctx.Stop(ctx.Self())
 		}
 	case *supervision.Down:
@@ -109,7 +110,8 @@ func (g *guest) receive(ctx actor.Context, f *wire.Frame) {
 	if !ok {
 		return
 	}
-	if result, err := f.Outcome(request); g.host != nil {
+	result, err := f.Outcome(request)
+	if g.host != nil {
 		ctx.Send(g.host, &messages.Reply{Request: request, Result: result, Err: err})
 	}
 	if !Lasting(g.host) {

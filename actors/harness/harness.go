@@ -53,7 +53,7 @@ type harness struct {
 func (h *harness) Receive(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
 	case *actor.Started:
-		ctx.Send(h.spec.Seats, &mail.Seat{Harness: ctx.Self(), Limit: h.spec.MaxAgents})
+		ctx.Send(h.spec.Seats, &mail.Seat{For: ctx.Self(), Limit: h.spec.MaxAgents})
 	case *mail.Seated:
 		if msg.Err != nil {
 			h.exit(ctx, agent.Exited{Err: msg.Err})
@@ -130,7 +130,7 @@ func (h *harness) flush(ctx actor.Context) {
 }
 
 func (h *harness) exit(ctx actor.Context, exit agent.Exited) {
-	ctx.Send(h.spec.Seats, &mail.Unseat{Harness: ctx.Self()})
+	ctx.Send(h.spec.Seats, &mail.Unseat{For: ctx.Self()})
 	h.out.Emit(exit)
 	h.flush(ctx)
 	ctx.Stop(ctx.Self())

@@ -34,7 +34,8 @@ func (s *supervisor) resume() {
 		return
 	}
 	m, err := member.Load(s.setup.Home)
-	if s.membership = m; m.Serves() {
+	s.membership = m
+	if m.Serves() {
 		s.hub, err = nats.Serve(m)
 	}
 	if err != nil {
@@ -80,7 +81,8 @@ func (s *supervisor) answer(call *mail.Call, result any, err *messages.Error) {
 func (s *supervisor) describe() messages.Fleet {
 	f := messages.Fleet{Name: s.name, Connected: s.connected, Fault: s.fault, Hosts: []messages.Host{}}
 	if m := s.membership; m != nil {
-		if f.Name = m.Name; m.Serves() {
+		f.Name = m.Name
+		if m.Serves() {
 			f.Listen = m.Address
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
-// mirror is a client of another host that watches its chats and workflows. It ends with its tunnel.
+// mirror is a client of another host that subscribes to its chats and workflows. It ends with its tunnel.
 type mirror struct {
 	host    messages.Host
 	view    fleet.View

@@ -45,7 +45,7 @@ type (
 
 type peer struct {
 	setup  *mail.Setup
-	peers  *mail.Peers
+	roster *mail.Roster
 	link   *nats.Link
 	view   fleet.View
 	ctx    actor.Context
@@ -81,8 +81,8 @@ func (p *peer) Receive(ctx actor.Context) {
 		if ctx.Sender().Equal(p.mirror) {
 			ctx.Request(ctx.Parent(), msg)
 		}
-	case *mail.Peers:
-		p.peers = msg
+	case *mail.Roster:
+		p.roster = msg
 		p.refresh()
 	case *supervision.Down:
 		if msg.Who.Equal(p.mirror) {

@@ -20,7 +20,7 @@ import (
 )
 
 // SupervisorProps makes the parent of all peers, which holds the link to NATS and serves the fleet's methods.
-// It needs [mail.Peers] first. In no fleet, it does nothing.
+// It needs [mail.Roster] first. In no fleet, it does nothing.
 func SupervisorProps(setup *mail.Setup) *actor.Props {
 	return setup.Props(func() actor.Actor { return &supervisor{setup: setup, hosts: map[string]*host{}} })
 }
@@ -40,7 +40,7 @@ type (
 
 type supervisor struct {
 	setup  *mail.Setup
-	peers  *mail.Peers
+	roster *mail.Roster
 	ctx    actor.Context
 	timers supervision.Timers
 
@@ -67,7 +67,7 @@ type host struct {
 func (s *supervisor) Receive(ctx actor.Context) {
 	s.ctx = ctx
 	switch msg := ctx.Message().(type) {
-	case *mail.Peers:
+	case *mail.Roster:
 		s.meet(msg)
 	case *mail.Call:
 		s.serve(msg)
@@ -95,17 +95,17 @@ func (s *supervisor) Receive(ctx actor.Context) {
 	}
 }
 
-func (s *supervisor) meet(peers *mail.Peers) {
-	before := s.peers
-	s.peers = peers
+func (s *supervisor) meet(roster *mail.Roster) {
+	before := s.roster
+	s.roster = roster
 	if before == nil {
 		s.resume()
 		return
 	}
-	if !before.Router.Equal(peers.Router) {
-		s.ctx.Send(peers.Router, &mail.Named{Host: s.name})
+	if !before.Router.Equal(roster.Router) {
+		s.ctx.Send(roster.Router, &mail.Named{Host: s.name})
 	}
-	s.tellPeers(peers)
+	s.tellPeers(roster)
 }
 
 func (s *supervisor) tellPeers(message any) {
@@ -118,8 +118,8 @@ func (s *supervisor) tellPeers(message any) {
 
 // tell gives the router and the index a message about a host.
 func (s *supervisor) tell(message any) {
-	s.ctx.Send(s.peers.Router, message)
-	s.ctx.Send(s.peers.Workflows, message)
+	s.ctx.Send(s.roster.Router, message)
+	s.ctx.Send(s.roster.Workflows, message)
 }
 
 // pass hands on what a peer has mirrored, in order with its host's state.
@@ -129,9 +129,9 @@ func (s *supervisor) pass(message any) {
 			continue
 		}
 		if _, workflows := message.(*mail.HostWorkflows); workflows {
-			s.ctx.Send(s.peers.Workflows, message)
+			s.ctx.Send(s.roster.Workflows, message)
 		} else {
-			s.ctx.Send(s.peers.Router, message)
+			s.ctx.Send(s.roster.Router, message)
 		}
 	}
 }
@@ -208,7 +208,8 @@ func (s *supervisor) linkIs(state nats.LinkState) {
 		s.setup.Log.Warn().Err(state.Err).Msg("the link to the fleet has a fault")
 	}
 	was := s.connected
-	switch s.connected = state.Up; {
+	s.connected = state.Up
+	switch {
 	case state.Up && !was:
 		s.fault, s.life = "", uuid.NewString() // a new life makes the others answer at once
 		s.announce(nats.Presence{})
@@ -261,7 +262,7 @@ func (s *supervisor) know(name string) *host {
 }
 
 func (s *supervisor) spawn(h *host) {
-	born := peer{setup: s.setup, peers: s.peers, link: s.link, view: fleet.View{From: h.Name, Self: s.name}}
+	born := peer{setup: s.setup, roster: s.roster, link: s.link, view: fleet.View{From: h.Name, Self: s.name}}
 	h.pid, h.life = s.ctx.SpawnPrefix(s.setup.Props(func() actor.Actor { return &born }), "peer"), ""
 	h.Host = messages.Host{Name: h.Name, Fault: notHeard}
 	s.tell(&mail.HostState{Host: h.Host})

@@ -70,7 +70,7 @@ func (p *peer) accept(open *nats.Frame) bool {
 	}
 	ours, theirs := net.Pipe()
 	p.add(open.Tunnel, ours)
-	p.ctx.Send(p.peers.Root, &mail.Accept{Stream: theirs, Origin: client.Origin, Relayed: client})
+	p.ctx.Send(p.roster.Root, &mail.Accept{Stream: theirs, Origin: client.Origin, Relayed: client})
 	return true
 }
 

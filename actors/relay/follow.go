@@ -35,7 +35,8 @@ func (r *relay) follow(id string, seq int64) {
 
 // attach notes how a chat is followed, or with nil that it is not.
 func (r *relay) attach(id string, f *followed) {
-	if r.followed[id] = f; f == nil {
+	r.followed[id] = f
+	if f == nil {
 		delete(r.followed, id)
 	}
 	if r.out.Attached == nil {
@@ -121,7 +122,8 @@ func (r *relay) notification(frame *wire.Frame, line []byte) {
 		}
 	case *messages.PromptAccepted:
 		first := r.firstAcceptance(event)
-		if r.follow(event.SessionID, event.AfterSeq); first {
+		r.follow(event.SessionID, event.AfterSeq)
+		if first {
 			r.note(frame.Method, event)
 		}
 	case *messages.PermissionPending:

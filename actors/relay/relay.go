@@ -56,7 +56,7 @@ type Output struct {
 	Purged   []string
 }
 
-// Props makes the actor. It reports to its parent, and needs [mail.Peers] first.
+// Props makes the actor. It reports to its parent, and needs [mail.Roster] first.
 func Props(setup *mail.Setup, view fleet.View, client mail.Relayed) *actor.Props {
 	return setup.Props(func() actor.Actor { return &relay{view: view, client: client, followed: map[string]*followed{}} })
 }
@@ -64,7 +64,7 @@ func Props(setup *mail.Setup, view fleet.View, client mail.Relayed) *actor.Props
 type relay struct {
 	view   fleet.View
 	client mail.Relayed
-	peers  *mail.Peers
+	roster *mail.Roster
 	ctx    actor.Context
 	timers supervision.Timers
 
@@ -92,9 +92,10 @@ type call struct {
 func (r *relay) Receive(ctx actor.Context) {
 	r.ctx = ctx
 	switch msg := ctx.Message().(type) {
-	case *mail.Peers:
-		before := r.peers
-		if r.peers = msg; before != nil && r.end != nil && !before.Fleet.Equal(msg.Fleet) {
+	case *mail.Roster:
+		before := r.roster
+		r.roster = msg
+		if before != nil && r.end != nil && !before.Fleet.Equal(msg.Fleet) {
 			r.broken()
 		}
 	case *Forward:
@@ -146,7 +147,8 @@ func (r *relay) forward(forward *Forward) {
 		prompt.Options.PromptID = uuid.Must(uuid.NewV7()).String() // so that it can be sent again
 	}
 	c := &call{Forward: *forward}
-	if id := r.calls.Add(c); r.end == nil {
+	id := r.calls.Add(c)
+	if r.end == nil {
 		r.connect()
 	} else {
 		r.write(id, c)
@@ -156,7 +158,7 @@ func (r *relay) forward(forward *Forward) {
 func (r *relay) connect() {
 	r.timers.Clear(redialDue{})
 	r.end, r.dialed = pipe.Lines(supervision.Mailer(r.ctx), wire.MaxIn)
-	r.ctx.Send(r.peers.Fleet, &mail.Dial{From: r.ctx.Self(), Host: r.view.From, Client: r.client, Stream: r.dialed})
+	r.ctx.Send(r.roster.Fleet, &mail.Dial{From: r.ctx.Self(), Host: r.view.From, Client: r.client, Stream: r.dialed})
 	// The chats are followed again first, so that no reply overtakes the records that were missed.
 	for id, f := range r.followed {
 		c := &call{Forward: Forward{Request: f.resume(id)}}
@@ -208,7 +210,8 @@ func (r *relay) refused(err *messages.Error) {
 
 func (r *relay) broken() {
 	for id, c := range r.calls.All() {
-		if c.exposed = true; c.Token == 0 || !repeatable(c.Request) {
+		c.exposed = true
+		if c.Token == 0 || !repeatable(c.Request) {
 			r.fail(id, c, r.unknown())
 		}
 	}

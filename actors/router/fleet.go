@@ -63,7 +63,7 @@ func (r *router) mirrored(event messages.Event) {
 			r.purged(e.SessionID)
 		} else if row := &e.Session; !local(row) && fleet.HostOf(row.Name) != "" {
 			r.put(row)
-			if len(r.watchers) > 0 {
+			if len(r.subscribers) > 0 {
 				r.notify(change(row, e.Kind, e.RecordKind, e.Seq))
 			}
 			r.checkWaits(row.SessionID)

@@ -44,7 +44,8 @@ func (x *index) fill(rows []*messages.Summary) {
 func (x *index) put(row *messages.Summary) {
 	id := row.SessionID
 	names := x.names
-	if x.remove(id); names[row.Name] == id {
+	x.remove(id)
+	if names[row.Name] == id {
 		x.names = names
 	} else {
 		x.names = nil

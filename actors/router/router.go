@@ -1,7 +1,7 @@
 // Package router is the actor that owns the list of chats: their names and their rows.
 //
 // Chats publish their rows to it. It resolves names, pages through the list, and
-// serves those who watch or wait, all without waking a chat. It keeps nothing of
+// serves those who subscribe or wait, all without waking a chat. It keeps nothing of
 // its own, so a new router rebuilds itself from the chats' checkpoints.
 package router
 
@@ -20,19 +20,19 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
-// Props makes the actor. It needs [mail.Peers] first.
+// Props makes the actor. It needs [mail.Roster] first.
 func Props(setup *mail.Setup) *actor.Props {
 	return setup.Props(func() actor.Actor {
 		return &router{
 			setup: setup, index: newIndex(), unsure: map[string]bool{},
-			reachable: map[string]bool{}, watchers: map[string]*mail.Call{}, waits: map[*wait]bool{},
+			reachable: map[string]bool{}, subscribers: map[string]*mail.Call{}, waits: map[*wait]bool{},
 		}
 	})
 }
 
 type router struct {
 	setup  *mail.Setup
-	peers  *mail.Peers
+	roster *mail.Roster
 	ctx    actor.Context
 	timers supervision.Timers
 	*index
@@ -45,15 +45,15 @@ type router struct {
 	self      string
 	reachable map[string]bool
 
-	// watchers holds the calls by which connections began to watch.
-	watchers map[string]*mail.Call
-	waits    map[*wait]bool
+	// subscribers holds the calls by which connections subscribed.
+	subscribers map[string]*mail.Call
+	waits       map[*wait]bool
 }
 
 func (r *router) Receive(ctx actor.Context) {
 	r.ctx = ctx
 	switch msg := ctx.Message().(type) {
-	case *mail.Peers:
+	case *mail.Roster:
 		r.meet(msg)
 	case *mail.Published:
 		r.published(msg)
@@ -98,7 +98,8 @@ func (r *router) serve(message any) {
 		if msg.Name == "" && r.unsure[msg.ID] { // its name is held until it publishes
 			return
 		}
-		if name, err := r.claim(msg); msg.Name != "" {
+		name, err := r.claim(msg)
+		if msg.Name != "" {
 			r.ctx.Send(msg.From, &mail.Claimed{Name: name, Err: err})
 		}
 	case *mail.Call:
@@ -107,7 +108,7 @@ func (r *router) serve(message any) {
 			return
 		}
 		if _, ok := msg.Request.(*messages.GetStatus); ok {
-			r.ctx.Send(r.peers.Root, &mail.Census{Call: msg, Status: r.status()})
+			r.ctx.Send(r.roster.Root, &mail.Census{Call: msg, Status: r.status()})
 			return
 		}
 		result, err := r.result(msg)
@@ -130,13 +131,13 @@ func (r *router) result(call *mail.Call) (any, *messages.Error) {
 	case *messages.WatchChats:
 		list, err := r.list(call, &messages.ListChats{Limit: request.Limit, Cursor: request.Cursor})
 		if request.Enabled != nil && !*request.Enabled {
-			delete(r.watchers, call.From.Id)
+			delete(r.subscribers, call.From.Id)
 		} else if err == nil {
-			r.watch(call)
+			r.subscribe(call)
 		}
 		return list, err
-	case *mail.Rewatch:
-		r.rewatch(call)
+	case *mail.Resubscribe:
+		r.resubscribe(call)
 		return nil, nil
 	case *wire.List:
 		return r.listForACP(call, request)
@@ -198,7 +199,7 @@ func (r *router) status() messages.DaemonStatus {
 }
 
 func (r *router) forget(conn *actor.PID) {
-	delete(r.watchers, conn.Id)
+	delete(r.subscribers, conn.Id)
 	for w := range r.waits {
 		if w.call.From.Equal(conn) {
 			r.dropWait(w)

@@ -17,17 +17,17 @@ const patience = 3 * time.Second
 
 type patienceOver struct{}
 
-func (r *router) meet(peers *mail.Peers) {
-	before := r.peers
-	r.peers = peers
+func (r *router) meet(roster *mail.Roster) {
+	before := r.roster
+	r.roster = roster
 	switch {
 	case before == nil:
 		r.scan()
-	case !before.Sessions.Equal(peers.Sessions):
+	case !before.Sessions.Equal(roster.Sessions):
 		// Every chat that was awake went down with its supervisor.
 		for id, row := range r.rows {
 			if local(row) && (row.AgentPID != 0 || row.Attached > 0 || row.Turn != nil || row.Watching != "") {
-				r.ctx.Send(peers.Sessions, &mail.Wake{ID: id})
+				r.ctx.Send(roster.Sessions, &mail.Wake{ID: id})
 			}
 		}
 		clear(r.unsure)
@@ -52,7 +52,7 @@ func (r *router) scan() {
 			r.owners[stored.row.Name], r.claims[ids[i]] = ids[i], stored.row.Name
 		}
 		r.unsure[ids[i]] = true
-		r.ctx.Send(r.peers.Sessions, &mail.Wake{ID: ids[i]})
+		r.ctx.Send(r.roster.Sessions, &mail.Wake{ID: ids[i]})
 	}
 	r.fill(rows)
 	if len(r.unsure) == 0 {
@@ -90,7 +90,8 @@ func (r *router) mustWait(message any) bool {
 func (r *router) sure(id string) {
 	if r.unsure[id] {
 		r.unclaim(id) // it has published the name that it has now
-		if delete(r.unsure, id); len(r.unsure) == 0 || !r.timers.Running(patienceOver{}) {
+		delete(r.unsure, id)
+		if len(r.unsure) == 0 || !r.timers.Running(patienceOver{}) {
 			r.open()
 		}
 	}

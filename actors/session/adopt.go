@@ -21,7 +21,7 @@ type searched struct {
 	mail.Quiet
 	call      *mail.Call
 	path, cwd string
-	holder    int
+	livePID   int
 	err       *messages.Error
 }
 
@@ -46,7 +46,7 @@ func (s *session) adopt(call *mail.Call, r *messages.NewChat) {
 	go func() {
 		found := &searched{call: call}
 		if found.path, found.cwd, found.err = adopt.Find(configDir, id); found.err == nil && !r.Options.Adopt.Watch {
-			found.holder = adopt.Holder(found.path, id)
+			found.livePID = adopt.LivePID(found.path, id)
 		}
 		report(found)
 	}()
@@ -84,7 +84,7 @@ func (s *session) takeOver(call *mail.Call, r *messages.TakeOver) {
 		return
 	}
 	source, report := s.chat.Source.Source, supervision.Mailer(s.ctx)
-	go func() { report(&searched{call: call, holder: adopt.Holder(source.Path, source.AgentSessionID)}) }()
+	go func() { report(&searched{call: call, livePID: adopt.LivePID(source.Path, source.AgentSessionID)}) }()
 }
 
 // searched goes on with a request, in a chat that may have changed meanwhile.
@@ -95,7 +95,7 @@ func (s *session) searched(found *searched) {
 	}
 	switch r := call.Request.(type) {
 	case *messages.TakeOver:
-		s.commit(s.chat.TakeOver(ticketOf(call), r.IfLive, found.holder))
+		s.commit(s.chat.TakeOver(ticketOf(call), r.IfLive, found.livePID))
 	case *messages.NewChat:
 		switch {
 		case s.draining:
@@ -110,7 +110,7 @@ func (s *session) searched(found *searched) {
 
 func (s *session) createAdopted(call *mail.Call, r messages.NewChat, found *searched) {
 	adoption := r.Options.Adopt
-	fork, live := chat.IfLive(adoption.IfLive, found.holder)
+	fork, live := chat.IfLive(adoption.IfLive, found.livePID)
 	harness, _, unknown := s.adoptingHarness(&r)
 	r.Cwd, r.Options.Harness = cmp.Or(r.Cwd, found.cwd), harness
 	created, refusal := s.describe(call.Caller, &r)
@@ -120,7 +120,8 @@ func (s *session) createAdopted(call *mail.Call, r messages.NewChat, found *sear
 	}
 	created.Source = &record.Source{AgentSessionID: adoption.AgentSessionID, Path: found.path, Watch: adoption.Watch, Fork: fork}
 	s.claim(call, cmp.Or(r.Options.Name, nameLike(filepath.Base(created.Cwd))), r.Options.Name == "", func(name string) {
-		if created.Name = name; s.found(call, s.folder.Create, r.MCPServers) {
+		created.Name = name
+		if s.found(call, s.folder.Create, r.MCPServers) {
 			s.commit(s.chat.Adopt(ticketOf(call), call.Caller, created))
 		}
 	})
@@ -187,7 +188,8 @@ func (s *session) batchRead(read *batchRead) {
 		return
 	}
 	// A prompt may name another chat as its sender.
-	if s.reader.held = &read.batch; slices.ContainsFunc(read.batch.Entries, func(e chat.Entry) bool { return e.Prompt != nil }) {
+	s.reader.held = &read.batch
+	if slices.ContainsFunc(read.batch.Entries, func(e chat.Entry) bool { return e.Prompt != nil }) {
 		s.askListed()
 	} else {
 		s.importHeld(nil)

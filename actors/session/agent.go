@@ -34,9 +34,9 @@ func (s *session) rules(harnessID string) (messages.Harness, *messages.Error) {
 	return h, refusal
 }
 
-func (s *session) driveHarness(step chat.Step) {
-	if step.StopAgent && s.harness != nil {
-		s.ctx.Send(s.harness, &mail.Drain{})
+func (s *session) driveAgent(step chat.Step) {
+	if step.StopAgent && s.harnessActor != nil {
+		s.ctx.Send(s.harnessActor, &mail.Drain{})
 	} else if step.StopAgent && s.deferred != nil {
 		s.deferred = nil
 		s.commit(s.chat.Hear([]agent.Event{agent.Exited{}}))
@@ -46,11 +46,11 @@ func (s *session) driveHarness(step chat.Step) {
 	case s.disowned != nil:
 		s.deferred = step.StartAgent
 	default:
-		s.startHarness(*step.StartAgent)
+		s.startAgent(*step.StartAgent)
 	}
 }
 
-func (s *session) startHarness(launch agent.Launch) {
+func (s *session) startAgent(launch agent.Launch) {
 	h, refusal := s.rules(s.chat.Row.Harness)
 	servers, err := s.folder.LoadMCPServers()
 	if err != nil {
@@ -62,12 +62,12 @@ func (s *session) startHarness(launch agent.Launch) {
 	}
 	launch.PrivateDir, launch.MCPServers = s.folder.Dir(), servers
 	spec := harness.Spec{Lane: s.lane, Launch: launch, Harness: h, ChatName: s.chat.Row.Name, Seats: s.ctx.Parent(), MaxAgents: s.maxAgents}
-	s.harness = s.ctx.SpawnPrefix(harness.Props(s.setup, spec), "harness")
+	s.harnessActor = s.ctx.SpawnPrefix(harness.Props(s.setup, spec), "harness")
 }
 
 // tell gives a command to the harness that it was meant for, if that still runs.
 func (s *session) tell(to *actor.PID, command agent.Command) {
-	if to == nil || !to.Equal(s.harness) {
+	if to == nil || !to.Equal(s.harnessActor) {
 		return
 	}
 	var err error
@@ -94,29 +94,29 @@ func (s *session) tell(to *actor.PID, command agent.Command) {
 }
 
 func (s *session) agentSaid(said *mail.AgentSaid) {
-	if !said.From.Equal(s.harness) {
+	if !said.From.Equal(s.harnessActor) {
 		return
 	}
 	if n := len(said.Events); n > 0 {
 		if _, last := said.Events[n-1].(agent.Exited); last {
-			s.harness = nil
+			s.harnessActor = nil
 		}
 	}
 	s.commitHeard(s.chat.Hear(said.Events), said.Credit)
 }
 
-// harnessDown handles the end of a harness that did not report its process's exit.
-func (s *session) harnessDown(pid *actor.PID) {
-	if pid.Equal(s.harness) {
+// harnessActorDown handles the end of a harness that did not report its process's exit.
+func (s *session) harnessActorDown(pid *actor.PID) {
+	if pid.Equal(s.harnessActor) {
 		s.ctx.Send(s.ctx.Parent(), &mail.Failed{Kind: "harness"})
-		s.harness = nil
+		s.harnessActor = nil
 		s.commit(s.chat.Hear([]agent.Event{agent.Exited{Err: rpcerr.Internal("agent_exited", "the agent was ended because its harness failed")}}))
 		return
 	}
 	launch := s.deferred
 	s.disowned, s.deferred = nil, nil
 	if launch != nil {
-		s.startHarness(*launch)
+		s.startAgent(*launch)
 	}
 }
 
@@ -129,9 +129,9 @@ func (s *session) disownChildren() {
 		s.steerQueue = nil
 	}
 	s.deferred = nil
-	if s.harness != nil {
-		s.ctx.Stop(s.harness)
-		s.harness, s.disowned = nil, s.harness
+	if s.harnessActor != nil {
+		s.ctx.Stop(s.harnessActor)
+		s.harnessActor, s.disowned = nil, s.harnessActor
 	}
 }
 

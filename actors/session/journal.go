@@ -52,9 +52,9 @@ type delivery struct {
 	end     eventlog.Position
 	publish bool
 	summary *messages.Summary
-	// harness is the one that the commands and the credit are for.
-	harness *actor.PID
-	credit  int
+	// harnessActor is the one that the commands and the credit are for.
+	harnessActor *actor.PID
+	credit       int
 	// then runs once all before it has been sent.
 	then func()
 }
@@ -115,12 +115,12 @@ func (s *session) commitHeard(step chat.Step, credit int) {
 			s.timers.Set(s.ctx, alarm.Alarm, alarm.After)
 		}
 	}
-	d := delivery{Step: step, harness: s.harness, credit: credit}
+	d := delivery{Step: step, harnessActor: s.harnessActor, credit: credit}
 	for i := range step.Records {
 		d.publish = d.publish || step.Records[i].Dir == record.DirMux
 	}
 	s.enqueue(d)
-	s.driveHarness(step)
+	s.driveAgent(step)
 }
 
 func (s *session) enqueue(d delivery) {
@@ -190,8 +190,8 @@ func (s *session) send(d *delivery) {
 	for _, accepted := range d.Accepted {
 		s.answer(accepted, true)
 	}
-	if d.credit > 0 && d.harness != nil {
-		s.ctx.Send(d.harness, &mail.Credit{Bytes: d.credit})
+	if d.credit > 0 && d.harnessActor != nil {
+		s.ctx.Send(d.harnessActor, &mail.Credit{Bytes: d.credit})
 	}
 	s.journal.delivered = d.end
 	if d.Purge {
@@ -203,7 +203,7 @@ func (s *session) send(d *delivery) {
 		s.answer(reply, false)
 	}
 	for _, command := range d.Commands {
-		s.tell(d.harness, command)
+		s.tell(d.harnessActor, command)
 	}
 	for _, fate := range d.Steers {
 		s.ctx.Send(s.steers(), &steerqueue.News{SteerFate: fate})

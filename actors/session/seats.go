@@ -12,10 +12,10 @@ type seats map[string]bool
 
 func (s seats) grant(ctx actor.Context, seat *mail.Seat) {
 	if len(s) >= seat.Limit {
-		ctx.Send(seat.Harness, &mail.Seated{Err: rpcerr.TooManyAgents(seat.Limit)})
+		ctx.Send(seat.For, &mail.Seated{Err: rpcerr.TooManyAgents(seat.Limit)})
 		return
 	}
-	s[seat.Harness.Id] = true
-	ctx.Watch(seat.Harness)
-	ctx.Send(seat.Harness, &mail.Seated{})
+	s[seat.For.Id] = true
+	ctx.Watch(seat.For)
+	ctx.Send(seat.For, &mail.Seated{})
 }

@@ -39,7 +39,7 @@ type session struct {
 	// maxAgents is the limit as the config last gave it.
 	maxAgents int
 
-	harness *actor.PID
+	harnessActor *actor.PID
 	// disowned is a harness that is being stopped after a fault. No other starts until it is gone.
 	disowned *actor.PID
 	deferred *agent.Launch
@@ -68,9 +68,9 @@ type holder struct {
 	attached, visible bool
 }
 
-func newSession(setup *mail.Setup, peers *mail.Peers, id string, lane *supervision.Lane) *session {
+func newSession(setup *mail.Setup, roster *mail.Roster, id string, lane *supervision.Lane) *session {
 	return &session{
-		setup: setup, id: id, lane: lane, folder: setup.Store.Chat(id), router: peers.Router, workflows: peers.Workflows,
+		setup: setup, id: id, lane: lane, folder: setup.Store.Chat(id), router: roster.Router, workflows: roster.Workflows,
 		holders: map[string]*holder{}, open: map[chat.Ticket]*request{},
 	}
 }
@@ -119,7 +119,7 @@ func (s *session) Receive(ctx actor.Context) {
 		s.timeout(msg)
 	case *supervision.Down:
 		s.down(msg)
-	case *mail.Peers:
+	case *mail.Roster:
 		s.meet(msg)
 	case *mail.Drain:
 		s.drain()
@@ -152,8 +152,8 @@ func (s *session) timeout(msg *supervision.Timeout) {
 
 func (s *session) down(down *supervision.Down) {
 	switch {
-	case down.Who.Equal(s.harness), down.Who.Equal(s.disowned):
-		s.harnessDown(down.Who)
+	case down.Who.Equal(s.harnessActor), down.Who.Equal(s.disowned):
+		s.harnessActorDown(down.Who)
 	case down.Who.Equal(s.steerQueue):
 		s.steerQueueDown()
 	case down.Who.Equal(s.owner):
@@ -204,23 +204,23 @@ func (s *session) setAttached(pid *actor.PID, attached, visible bool) {
 
 func (s *session) countAttached() {
 	c := s.chat
-	c.Row.Attached, c.Watched = 0, false
+	c.Row.Attached, c.Visible = 0, false
 	for _, h := range s.holders {
 		if h.attached {
 			c.Row.Attached++
 		}
-		c.Watched = c.Watched || h.visible
+		c.Visible = c.Visible || h.visible
 	}
-	c.Row.Unread = c.Row.Unread && !c.Watched
+	c.Row.Unread = c.Row.Unread && !c.Visible
 }
 
 // meet tells a new index or router what the old one knew.
-func (s *session) meet(peers *mail.Peers) {
-	if !peers.Workflows.Equal(s.workflows) {
-		s.workflows = peers.Workflows
+func (s *session) meet(roster *mail.Roster) {
+	if !roster.Workflows.Equal(s.workflows) {
+		s.workflows = roster.Workflows
 		s.tellIndex(s.chat.Workflows())
 	}
-	router := peers.Router
+	router := roster.Router
 	if router.Equal(s.router) {
 		return
 	}
@@ -248,10 +248,10 @@ func (s *session) rest() {
 	if len(s.journal.outbox) > 0 {
 		return
 	}
-	busy := s.harness != nil || s.disowned != nil || s.naming != nil || s.owner != nil || s.timers.Running(healDue{})
+	busy := s.harnessActor != nil || s.disowned != nil || s.naming != nil || s.owner != nil || s.timers.Running(healDue{})
 	switch {
 	case s.drained:
-	case s.draining && s.harness == nil:
+	case s.draining && s.harnessActor == nil:
 		s.drained = true
 		s.checkpoint()
 		s.ctx.Poison(s.ctx.Self())

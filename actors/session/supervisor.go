@@ -10,7 +10,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
-// SupervisorProps makes the parent of all chats. It answers [mail.Wake], and needs [mail.Peers] first.
+// SupervisorProps makes the parent of all chats. It answers [mail.Wake], and needs [mail.Roster] first.
 func SupervisorProps(setup *mail.Setup) *actor.Props {
 	return setup.Props(func() actor.Actor {
 		return &supervisor{setup: setup, slots: map[string]*slot{}, ids: map[string]string{}, seats: seats{}}
@@ -34,9 +34,9 @@ type retire struct {
 const parkedFor = 10 * time.Second
 
 type supervisor struct {
-	setup *mail.Setup
-	peers *mail.Peers
-	slots map[string]*slot
+	setup  *mail.Setup
+	roster *mail.Roster
+	slots  map[string]*slot
 	// ids maps an actor's id to its chat's.
 	ids      map[string]string
 	timers   supervision.Timers
@@ -57,8 +57,8 @@ type slot struct {
 
 func (s *supervisor) Receive(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
-	case *mail.Peers:
-		s.peers = msg
+	case *mail.Roster:
+		s.roster = msg
 		s.tellAll(ctx, msg)
 	case *mail.Wake:
 		s.wake(ctx, msg)
@@ -70,14 +70,15 @@ func (s *supervisor) Receive(ctx actor.Context) {
 	case *mail.Seat:
 		s.seats.grant(ctx, msg)
 	case *mail.Unseat:
-		delete(s.seats, msg.Harness.Id)
+		delete(s.seats, msg.For.Id)
 	case *mail.Failed:
 		ctx.Send(ctx.Parent(), msg)
 	case *supervision.Down:
 		delete(s.seats, msg.Who.Id)
 		s.down(ctx, msg)
 	case *supervision.Timeout:
-		if id, _ := msg.Key.(string); s.timers.Due(msg) {
+		id, _ := msg.Key.(string)
+		if s.timers.Due(msg) {
 			s.respawn(ctx, id)
 		}
 	case *mail.Drain:
@@ -126,11 +127,11 @@ func (s *supervisor) wake(ctx actor.Context, wake *mail.Wake) {
 }
 
 func (s *supervisor) respawn(ctx actor.Context, id string) {
-	at, peers := s.slots[id], s.peers
+	at, roster := s.slots[id], s.roster
 	waiting := at.waiting
 	*at = slot{failures: at.failures}
 	lane := supervision.NewLane()
-	at.pid = ctx.SpawnPrefix(s.setup.Props(func() actor.Actor { return newSession(s.setup, peers, id, lane) }, actor.WithDispatcher(lane)), "session")
+	at.pid = ctx.SpawnPrefix(s.setup.Props(func() actor.Actor { return newSession(s.setup, roster, id, lane) }, actor.WithDispatcher(lane)), "session")
 	s.ids[at.pid.Id] = id
 	if len(waiting) == 0 {
 		waiting = []*mail.Wake{{ID: id}}
@@ -162,7 +163,7 @@ func (s *supervisor) down(ctx actor.Context, down *supervision.Down) {
 		s.setup.Log.Warn().Str("chat", id).Bool("parked", !ok).Msg("a chat's actor ended unasked")
 		if at.parked = !ok; at.parked {
 			delay = parkedFor
-			ctx.Send(s.peers.Router, &mail.Parked{ID: id, Fault: parkedFault})
+			ctx.Send(s.roster.Router, &mail.Parked{ID: id, Fault: parkedFault})
 		}
 		s.timers.Set(ctx, id, delay)
 	}

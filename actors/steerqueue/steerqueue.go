@@ -87,7 +87,8 @@ func (q *queue) Receive(ctx actor.Context) {
 	case *Withdraw:
 		q.withdraw(ctx, msg)
 	case *supervision.Timeout:
-		if key, _ := msg.Key.(deadline); q.timers.Due(msg) {
+		key, _ := msg.Key.(deadline)
+		if q.timers.Due(msg) {
 			q.respond(ctx, key, Verdict{Pending: true})
 		}
 	case *actor.Stopping:
@@ -121,7 +122,8 @@ func (q *queue) learn(ctx actor.Context, news agent.SteerFate) {
 		q.respond(ctx, deadline{news.PromptID, id}, Verdict{Withdrawn: withdrawn})
 		withdrawn = false // only one client gets the prompt back
 	}
-	if s.asked = false; news.Fate != agent.Kept {
+	s.asked = false
+	if news.Fate != agent.Kept {
 		delete(q.unread, news.PromptID)
 	}
 }

@@ -33,7 +33,8 @@ func (x *index) listFor(call *mail.Call, includeEnded bool) messages.WorkflowLis
 	}
 	rows := list.Workflows
 	for host, theirs := range x.hosts {
-		if rows = append(rows, theirs...); theirs == nil {
+		rows = append(rows, theirs...)
+		if theirs == nil {
 			list.Unreachable = append(list.Unreachable, host)
 		}
 	}

@@ -133,7 +133,8 @@ func arrange(rows []messages.Workflow) []messages.Workflow {
 	groups := map[[2]string][]int{}
 	for i := range rows {
 		row := &rows[i]
-		if row.DuplicateOf = nil; row.State == messages.WorkRunning && row.Args != nil {
+		row.DuplicateOf = nil
+		if row.State == messages.WorkRunning && row.Args != nil {
 			key := [2]string{row.Name, cmp.Or(row.ArgsDigest, string(row.Args))}
 			groups[key] = append(groups[key], i)
 		}

@@ -89,7 +89,8 @@ func (x *index) announce(ctx actor.Context) {
 	if (!own && !x.hostsChanged) || x.timers.Running(quietOver{}) {
 		return
 	}
-	if x.changed, x.hostsChanged = false, false; len(x.subscribers) == 0 {
+	x.changed, x.hostsChanged = false, false
+	if len(x.subscribers) == 0 {
 		return
 	}
 	notice := &mail.Notice{Topic: mail.Topic{Workflows: true}, Line: wire.AppendNote(nil, wire.NoteWorkflows, messages.WorkflowsChanged{})}

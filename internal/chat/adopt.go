@@ -78,14 +78,14 @@ func (c *Chat) Rewind() record.Cursor {
 	return c.Source.Cursor
 }
 
-// IfLive decides how to go on with a conversation that the process holder has, or with holder 0 none has.
-func IfLive(choice string, holder int) (fork bool, refusal *messages.Error) {
-	if holder == 0 || choice == "open" || choice == "fork" {
-		return holder != 0 && choice == "fork", nil
+// IfLive decides how to go on with a conversation that is open in the process livePID, or with 0 in none.
+func IfLive(choice string, livePID int) (fork bool, refusal *messages.Error) {
+	if livePID == 0 || choice == "open" || choice == "fork" {
+		return livePID != 0 && choice == "fork", nil
 	}
 	return false, rpcerr.With(rpcerr.Params("adopt.live",
-		"the conversation is open in process %d; quit that first, watch it, or set ifLive to fork (go on with a copy) or open (share it)", holder),
-		jsonx.Object{"pid": holder})
+		"the conversation is open in process %d; quit that first, watch it, or set ifLive to fork (go on with a copy) or open (share it)", livePID),
+		jsonx.Object{"pid": livePID})
 }
 
 // Adopt begins the log of a chat that has a source, and answers once that has been read.
@@ -115,9 +115,9 @@ func (c *Chat) AdoptAgain(from Ticket) Step {
 	return c.finish()
 }
 
-// TakeOver ends a watch, once the rest of the transcript has been read. holder is as for [IfLive].
-func (c *Chat) TakeOver(from Ticket, ifLive string, holder int) Step {
-	fork, refusal := IfLive(ifLive, holder)
+// TakeOver ends a watch, once the rest of the transcript has been read. livePID is as for [IfLive].
+func (c *Chat) TakeOver(from Ticket, ifLive string, livePID int) Step {
+	fork, refusal := IfLive(ifLive, livePID)
 	if c.Row.Watching == "" {
 		refusal = rpcerr.Params("watch.not_watching", "the chat %s is not watched, so there is nothing to take over", c.Row.Name)
 	}
@@ -282,7 +282,8 @@ func (s *State) applySource(payload any) {
 			return
 		}
 		s.Source, s.Resume = &Source{Source: *p.Source}, Conversation{ID: p.Source.AgentSessionID}
-		if s.Row.AgentSessionID = s.Resume.ID; p.Source.Watch {
+		s.Row.AgentSessionID = s.Resume.ID
+		if p.Source.Watch {
 			s.Row.Watching = p.Family
 		}
 	case record.Message:

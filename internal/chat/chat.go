@@ -86,8 +86,8 @@ type SetAlarm struct {
 type Chat struct {
 	State
 	Rules Rules
-	// Watched is set while a person looks at the chat.
-	Watched bool
+	// Visible is set while a person looks at the chat.
+	Visible bool
 
 	id    string
 	now   func() int64
@@ -214,7 +214,7 @@ func (c *Chat) finish() Step {
 		c.driveAgent()
 		c.logStatus()
 	}
-	if c.Watched {
+	if c.Visible {
 		c.Row.Unread = false
 	}
 	step := c.step

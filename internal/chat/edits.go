@@ -64,7 +64,8 @@ func (c *Chat) hurry(from Ticket, result messages.QueueEdited) {
 	}
 	key := c.newID()
 	c.ask(key, agent.SendNow{Key: key, PromptID: result.PromptID}, sendNowTimeout, func(err *messages.Error) {
-		if _, unread := c.Steer(result.PromptID); err == nil {
+		_, unread := c.Steer(result.PromptID)
+		if err == nil {
 			result.Sent = new(sentNow)
 		} else if !unread {
 			result.OK, result.Sent = false, nil

@@ -108,7 +108,8 @@ func (c *Chat) timeCancel() {
 	c.cancelling = c.cancelling && c.working()
 	if timed := c.cancelling && !c.reconnecting(); timed != c.cancelTimed {
 		after := c.Rules.CancelTimeout
-		if c.cancelTimed = timed; !timed {
+		c.cancelTimed = timed
+		if !timed {
 			after = 0
 		}
 		c.setAlarm(alarmCancel, "", after)

@@ -198,7 +198,8 @@ func (t *feed) prompt(message record.Message) {
 	parts, _ := transcript.ReadPrompt(transcript.PromptOf(&message), transcript.Context{Names: []string{t.asker.chat.Name}, Chats: t.listed})
 	t.Out.Println()
 	for _, part := range parts {
-		if message.Text = part.Body; part.Kind == transcript.Notice {
+		message.Text = part.Body
+		if part.Kind == transcript.Notice {
 			t.view.line(term.Dim, "%s", part.Body)
 		} else {
 			t.Out.Println(term.Green.Of(strings.TrimLeft(term.Line(part.From)+" > ", " ")), term.Bold.Of(promptText(message)))

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -12,7 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,6 +19,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -135,11 +134,7 @@ func (a *app) shutDown(ctx context.Context, _ []string) error {
 		"stopped the daemon; %s kept", count(status.Sessions, "chat"))
 }
 
-// otherProcessRuns counts a zombie as gone: in a container nobody may ever reap it.
 func otherProcessRuns(pid int) bool {
-	if pid <= 0 || pid == os.Getpid() || syscall.Kill(pid, 0) != nil {
-		return false
-	}
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	return !bytes.Contains(stat, []byte(") Z "))
+	_, running := proc.Running(pid)
+	return running && pid != os.Getpid()
 }

@@ -51,7 +51,8 @@ func (a *app) runDemo(ctx context.Context, scratch string, noOpen bool) error {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	if err = a.presentDemo(ctx, daemon, dir, project, noOpen); ctx.Err() != nil {
+	err = a.presentDemo(ctx, daemon, dir, project, noOpen)
+	if ctx.Err() != nil {
 		err = nil
 	} else if err != nil {
 		stop()

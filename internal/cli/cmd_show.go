@@ -64,7 +64,8 @@ func (a *app) readRows(ctx context.Context, req messages.ReadTranscript, last in
 	}
 	var rows []messages.Row
 	for more := true; more && a.Out.WriteError() == nil; {
-		if req.Limit = pageRows; last > 0 {
+		req.Limit = pageRows
+		if last > 0 {
 			req.Limit = min(last-len(rows), pageRows)
 		}
 		page, err := call[messages.Transcript](ctx, a, req)

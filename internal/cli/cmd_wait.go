@@ -68,7 +68,8 @@ func (a *app) printWaited(ctx context.Context, waited *messages.Waited, replies 
 	var rows [][]term.Span
 	chats := make([]waitedChat, len(waited.Sessions))
 	for i, chat := range waited.Sessions {
-		if chats[i].WaitedChat = chat; !chat.Resolved {
+		chats[i].WaitedChat = chat
+		if !chat.Resolved {
 			continue
 		}
 		ended := chat.LastTurn != nil && (slices.Contains(chat.Matched, messages.UntilReady) || slices.Contains(chat.Matched, messages.UntilDone))
@@ -97,7 +98,8 @@ func (a *app) printWaited(ctx context.Context, waited *messages.Waited, replies 
 			return err
 		}
 		for _, turn := range turns {
-			if chats[i].Reply = turn.Reply; a.json {
+			chats[i].Reply = turn.Reply
+			if a.json {
 				break
 			}
 			if len(chats) > 1 {

@@ -88,7 +88,8 @@ func workflowNotes(w messages.Workflow, chatOf map[string]string) term.Span {
 	for _, id := range w.DuplicateOf {
 		twins = append(twins, cmp.Or(chatOf[id], id))
 	}
-	if slices.Sort(twins); twins != nil {
+	slices.Sort(twins)
+	if twins != nil {
 		notes = append(notes, "duplicate of "+strings.Join(slices.Compact(twins), ", "))
 	}
 	if w.Agents != nil && w.Agents.Failed > 0 {

@@ -41,7 +41,7 @@ type readiness struct {
 const detailLocked = "daemon_running"
 
 // connect makes sure of a connection, and starts the daemon if none answers. The home's lock
-// settles a race. Its holder may be starting or stopping, so a loser both dials and launches again.
+// settles a race. Whoever has it may be starting or stopping, so a loser both dials and launches again.
 func (a *app) connect(ctx context.Context) error {
 	if a.link != nil {
 		return nil

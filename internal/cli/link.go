@@ -212,7 +212,8 @@ func (a *app) records(ctx context.Context, id string, after int64, kinds []strin
 			return err
 		}
 		for i := range page.Events {
-			if after = page.Events[i].Seq; !visit(&page.Events[i]) {
+			after = page.Events[i].Seq
+			if !visit(&page.Events[i]) {
 				return nil
 			}
 		}

@@ -69,7 +69,8 @@ func (v *view) subagent(rec *messages.Record) {
 	for _, event := range subagentEvents(rec) {
 		s := cmp.Or(v.subagents[event.ID], &subagent{})
 		v.subagents[event.ID] = s
-		switch s.add(event); {
+		s.add(event)
+		switch {
 		case rec.Kind == record.KindSubagentState && s.State != messages.WorkRunning:
 			v.line(state(s.State).Style, "◆ %s", s.outcome())
 			delete(v.subagents, s.ID)

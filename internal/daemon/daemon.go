@@ -143,9 +143,9 @@ func (r *root) standing() []*standing {
 func (s *standing) spawn(ctx actor.Context) { s.pid, s.alive = ctx.SpawnPrefix(s.props, s.name), true }
 
 func (r *root) introduce(ctx actor.Context) {
-	peers := &mail.Peers{Root: ctx.Self(), Sessions: r.sessions.pid, Router: r.router.pid, Workflows: r.workflows.pid, Fleet: r.fleet.pid}
+	roster := &mail.Roster{Root: ctx.Self(), Sessions: r.sessions.pid, Router: r.router.pid, Workflows: r.workflows.pid, Fleet: r.fleet.pid}
 	for _, s := range r.standing() {
-		ctx.Send(s.pid, peers)
+		ctx.Send(s.pid, roster)
 	}
 	r.admit(ctx)
 }

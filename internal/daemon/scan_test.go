@@ -24,7 +24,7 @@ func TestAChatThatIsSlowToBeListedStillExists(t *testing.T) {
 			switch message.(type) {
 			case *mail.Call:
 				return strings.HasPrefix(name, "router") && !crashed.Swap(true) && crash(self)
-			case *mail.Peers:
+			case *mail.Roster:
 				if strings.HasPrefix(name, "session$") {
 					<-time.After(replay)
 				}

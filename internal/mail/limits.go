@@ -7,11 +7,11 @@ import (
 )
 
 // Seat asks the supervisor of chats for leave to run a chat's agent, unless Limit others run.
-// It is answered by [Seated]. The seat is kept until the harness sends [Unseat] or ends.
+// It is answered by [Seated]. The seat is kept until the harness actor that it is for sends [Unseat] or ends.
 type Seat struct {
 	Quiet
-	Harness *actor.PID
-	Limit   int
+	For   *actor.PID
+	Limit int
 }
 
 // Seated answers [Seat].
@@ -23,7 +23,7 @@ type Seated struct {
 // Unseat gives a seat back before the chat hears of the exit, so that whoever is told of it finds the seat free.
 type Unseat struct {
 	Quiet
-	Harness *actor.PID
+	For *actor.PID
 }
 
 // Failed tells the root that an actor of a kind ended unasked.

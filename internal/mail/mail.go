@@ -18,8 +18,8 @@ type Quiet struct{}
 // IgnoreDeadLetterLogging implements [actor.IgnoreDeadLetterLogging].
 func (Quiet) IgnoreDeadLetterLogging() {}
 
-// Peers names the daemon's standing actors. It is sent again whenever one of them is replaced.
-type Peers struct {
+// Roster names the daemon's standing actors. It is sent again whenever one of them is replaced.
+type Roster struct {
 	Quiet
 	Root, Sessions, Router, Workflows, Fleet *actor.PID
 }
@@ -90,8 +90,8 @@ type Resolved struct {
 	Chats map[string]string
 }
 
-// Rewatch makes a connection a watcher of a new router or index, which tells what it may have missed. It is a [Call]'s request.
-type Rewatch struct{}
+// Resubscribe makes a connection a subscriber of a new router or index, which tells what it may have missed. It is a [Call]'s request.
+type Resubscribe struct{}
 
 // Rejoin attaches a connection again to a chat whose actor was replaced. It is a [Call]'s request.
 type Rejoin struct{ Visible bool }
@@ -182,7 +182,7 @@ type Claimed struct {
 	Err  *messages.Error
 }
 
-// Notice is an encoded notification for a connection that watches the list.
+// Notice is an encoded notification for a connection that has subscribed to a list.
 type Notice struct {
 	Quiet
 	Topic Topic

@@ -53,7 +53,7 @@ func (l *launcher) Launch(spec Spec) (Process, error) {
 		l.call(func() { l.launches-- })
 		return nil, fmt.Errorf("start %q: %w", spec.Argv[0], err)
 	}
-	l.call(func() { l.watchdog.watch(p.pid) })
+	l.call(func() { l.watchdog.guard(p.pid) })
 	go l.supervise(p)
 	return p, nil
 }

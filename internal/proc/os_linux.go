@@ -109,10 +109,9 @@ func markerOf(pid int) string {
 	return ""
 }
 
-// isRunning reports whether pid exists and is not a zombie.
 func isRunning(pid int) bool {
-	stat, err := os.ReadFile(procPath(pid, "stat"))
-	return err == nil && !bytes.HasPrefix(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" Z"))
+	_, running := Running(pid)
+	return running
 }
 
 func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }

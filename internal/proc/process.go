@@ -125,9 +125,11 @@ func (p *process) endLeftovers(s sweeper, killAt time.Time) {
 	// One look can miss a process that is in the middle of fork or exec.
 	for clean := 0; ; <-time.After(sweepPause) {
 		found := s.find(p)
+		clean++
 		if found.inGroup || len(found.strays) > 0 {
 			clean = 0
-		} else if clean++; clean == 2 {
+		}
+		if clean == 2 {
 			break
 		}
 		overdue := time.Since(killAt)

@@ -69,7 +69,7 @@ func (w *watchdog) ensure() error {
 	return nil
 }
 
-func (w *watchdog) watch(group int) {
+func (w *watchdog) guard(group int) {
 	w.groups[group] = true
 	w.tell("watch", group)
 }

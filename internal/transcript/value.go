@@ -31,14 +31,16 @@ func parse(s string) (value, bool) {
 			top := &open[len(open)-1]
 			closer, separator, isKey := "]", ",", false
 			if doc[top.start].text == "{" {
-				if closer, isKey = "}", top.items%2 == 0; !isKey {
+				closer, isKey = "}", top.items%2 == 0
+				if !isKey {
 					closer, separator = "", ":"
 				}
 			}
 			if s = strings.TrimLeft(s, jsonSpace); closer != "" && strings.HasPrefix(s, closer) {
 				doc = append(doc, token{closer, 1})
 				doc[top.start].size = len(doc) - top.start
-				if s, open = s[1:], open[:len(open)-1]; len(open) == 0 {
+				s, open = s[1:], open[:len(open)-1]
+				if len(open) == 0 {
 					return doc, s == ""
 				}
 				continue
@@ -49,7 +51,8 @@ func parse(s string) (value, bool) {
 				}
 				s = strings.TrimLeft(s[1:], jsonSpace)
 			}
-			if top.items++; s == "" || isKey && s[0] != '"' {
+			top.items++
+			if s == "" || isKey && s[0] != '"' {
 				return nil, false
 			}
 		}

@@ -61,7 +61,8 @@ func (ch *Chat) Log(kinds ...string) Records {
 	var all Records
 	for after := int64(0); ; after = all[len(all)-1].Seq {
 		page := Ask[messages.Page](ch.c, messages.ReadEvents{SessionID: ch.ID, Paging: messages.Paging{AfterSeq: &after, Kinds: kinds}})
-		if all = append(all, page.Events...); !page.HasMore {
+		all = append(all, page.Events...)
+		if !page.HasMore {
 			return all
 		}
 	}

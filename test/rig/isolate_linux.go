@@ -28,7 +28,8 @@ func runIsolated(scratch string) (code int, ok bool) {
 			cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}
 			cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}}
 		}
-		if _ = cmd.Run(); cmd.ProcessState != nil && cmd.ProcessState.ExitCode() != exitNotIsolated {
+		_ = cmd.Run()
+		if cmd.ProcessState != nil && cmd.ProcessState.ExitCode() != exitNotIsolated {
 			return cmd.ProcessState.ExitCode(), true
 		}
 	}

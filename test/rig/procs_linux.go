@@ -1,34 +1,28 @@
 package rig
 
 import (
-	"bytes"
-	"os"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/prometheus/procfs"
 )
 
 // listProcesses returns the live processes, noting which have the marker in their environment.
 func listProcesses(marker string) []Process {
 	var all []Process
-	entries, _ := os.ReadDir("/proc")
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
+	processes, _ := procfs.AllProcs()
+	for _, p := range processes {
+		stat, err := p.Stat()
+		if err != nil || stat.State == "Z" {
 			continue
 		}
-		read := func(file string) []byte {
-			data, _ := os.ReadFile("/proc/" + entry.Name() + "/" + file)
-			return data
-		}
-		stat := read("stat")
-		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-		if len(fields) < 20 || fields[0] == "Z" {
-			continue
-		}
-		p := Process{PID: pid, started: fields[19], marked: bytes.Contains(read("environ"), []byte(marker))}
-		p.Command = strings.TrimSpace(strings.ReplaceAll(string(read("cmdline")), "\x00", " "))
-		p.parent, _ = strconv.Atoi(fields[1])
-		all = append(all, p)
+		env, _ := p.Environ()
+		argv, _ := p.CmdLine()
+		all = append(all, Process{
+			PID: p.PID, Command: strings.TrimSpace(strings.Join(argv, " ")),
+			parent: stat.PPID, started: strconv.FormatUint(stat.Starttime, 10), marked: slices.Contains(env, marker),
+		})
 	}
 	return all
 }

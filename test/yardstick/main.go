@@ -184,7 +184,8 @@ func (o *options) prepare(verbose bool) (err error) {
 	if o.dir, err = os.MkdirTemp("", "yardstick"); err != nil {
 		return err
 	}
-	if o.stderr = os.Stderr; !verbose {
+	o.stderr = os.Stderr
+	if !verbose {
 		o.stderr, err = os.OpenFile(os.DevNull, os.O_WRONLY, 0)
 	}
 	o.cwd = filepath.Join(o.dir, "work")

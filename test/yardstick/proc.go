@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
 	"slices"
@@ -11,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/prometheus/procfs"
 )
 
 // standinName is the process name a stand-in takes, to be left out of a host's costs.
@@ -25,22 +26,16 @@ type process struct {
 
 // tree lists the given processes and their descendants, skipping the subtrees in skip.
 func tree(roots, skip []int) []process {
-	entries, _ := os.ReadDir("/proc")
+	all, _ := procfs.AllProcs()
 	children := map[int][]process{}
 	var found []process
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
+	for _, each := range all {
+		pid := each.PID
+		stat, err := each.Stat()
 		if err != nil || slices.Contains(skip, pid) {
 			continue
 		}
-		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
-		open, end := bytes.IndexByte(stat, '('), bytes.LastIndexByte(stat, ')')
-		f := strings.Fields(string(stat[end+1:]))
-		if open < 0 || len(f) < 13 {
-			continue
-		}
-		p := process{pid, atoi(f[1]), string(stat[open+1 : end]), f[0] == "Z",
-			time.Duration(atoi(f[11])+atoi(f[12])) * time.Second / 100}
+		p := process{pid, stat.PPID, stat.Comm, stat.State == "Z", time.Duration(stat.UTime+stat.STime) * time.Second / 100}
 		if slices.Contains(roots, pid) {
 			found = append(found, p)
 		} else {

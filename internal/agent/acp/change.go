@@ -65,7 +65,8 @@ func (t *translator) setOption(id string, value jsonx.Raw, then call, out *agent
 		params["type"] = "boolean"
 	}
 	t.change("session/set_config_option", params, func() {
-		switch text := jsonx.Lenient[string](value); id {
+		text := jsonx.Lenient[string](value)
+		switch id {
 		case t.settings.option(categoryMode).ID:
 			t.settings.mode = text
 		case t.settings.option(categoryModel).ID:

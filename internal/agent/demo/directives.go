@@ -63,7 +63,8 @@ func (a *agent) playScript(script string) {
 			break
 		}
 		played, t.answered = true, false
-		if d.play(a, arg); a.halted() || t.apiStatus != 0 {
+		d.play(a, arg)
+		if a.halted() || t.apiStatus != 0 {
 			return
 		}
 	}
@@ -180,7 +181,8 @@ func seconds(arg string) time.Duration {
 // cut returns at most n runes of s.
 func cut(s string, n int) string {
 	for i := range s {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return s[:i]
 		}
 	}

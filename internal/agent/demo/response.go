@@ -73,7 +73,8 @@ func (r *response) text(pieces iter.Seq[string], gap time.Duration) {
 	for piece := range pieces {
 		r.delta("text_delta", "text", piece)
 		text.WriteString(piece)
-		if r.pause(gap); r.halted() {
+		r.pause(gap)
+		if r.halted() {
 			break
 		}
 	}

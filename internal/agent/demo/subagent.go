@@ -27,7 +27,8 @@ func (a *agent) delegate(description, path, content, report string, duration tim
 		call := object{"type": "tool_use", "id": read, "name": "Read", "input": object{"file_path": path}}
 		a.emit("assistant", object{"parent_tool_use_id": c.id, "message": (&response{agent: a, id: "msg_" + rand.Text()}).message(call)})
 		a.taskFrame("task_progress", t, object{"description": "Reading " + path, "last_tool_name": "Read", "usage": taskUsage(agentTokens, 1, started)})
-		if a.pause(duration); a.halted() {
+		a.pause(duration)
+		if a.halted() {
 			a.reportEnd(t, "killed", "stopped")
 			return "", nil
 		}

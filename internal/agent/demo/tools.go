@@ -70,7 +70,8 @@ func (a *agent) call(t tool) {
 		text += "\n" + pretendNote
 	}
 	a.toolResult(id, text, structured, !d.allows())
-	if a.pause(0); a.halted() {
+	a.pause(0)
+	if a.halted() {
 		return
 	}
 	turn.inTool = false
@@ -129,7 +130,8 @@ func (a *agent) foreground(t tool) tool {
 func (a *agent) sleepFor(d time.Duration) (left time.Duration) {
 	t, end := a.turn, time.Now().Add(d)
 	t.sleeping = true
-	if a.pause(d); t.hurried && !a.halted() {
+	a.pause(d)
+	if t.hurried && !a.halted() {
 		left = time.Until(end)
 	}
 	t.sleeping, t.hurried = false, false

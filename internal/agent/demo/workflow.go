@@ -56,7 +56,8 @@ func (a *agent) launch(w *workflow, name, description string, input object) tool
 	return tool{name: "Workflow", input: input, run: func(c toolCall) (string, any) {
 		w.started = time.Now().Add(-time.Duration(w.finished) * w.stepTime)
 		t := newTask("local_workflow", c.id, description, w.stepTime)
-		if t.workflow = w; w.throws {
+		t.workflow = w
+		if w.throws {
 			t.outcome = "failed"
 		}
 		a.addTask(t)

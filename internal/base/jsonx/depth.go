@@ -24,11 +24,13 @@ func Prune(data []byte) ([]byte, bool) {
 				}
 			}
 		case '[', '{':
-			if depth++; depth == MaxDepth+1 {
+			depth++
+			if depth == MaxDepth+1 {
 				kept, from = append(append(kept, data[from:i]...), Pruned...), len(data)
 			}
 		case ']', '}':
-			if depth--; depth == MaxDepth {
+			depth--
+			if depth == MaxDepth {
 				from = i + 1
 			}
 		}

@@ -174,16 +174,16 @@ func TestALargeTranscriptIsReadInBoundedBatches(t *testing.T) {
 	assert.Equal(t, rows*size, total)
 }
 
-func TestHolderIsARunningProcess(t *testing.T) {
+func TestLivePIDIsARunningProcess(t *testing.T) {
 	config := t.TempDir()
-	holder := func(note jsonx.Object) int {
+	livePID := func(note jsonx.Object) int {
 		write(t, filepath.Join(config, "sessions", "1.json"), string(jsonx.Must(note)))
-		return Holder(filepath.Join(config, "projects", "p", "id.jsonl"), "id")
+		return LivePID(filepath.Join(config, "projects", "p", "id.jsonl"), "id")
 	}
-	assert.Equal(t, os.Getpid(), holder(jsonx.Object{"pid": os.Getpid(), "sessionId": "id"}))
-	assert.Zero(t, holder(jsonx.Object{"pid": os.Getpid(), "sessionId": "other"}))
-	assert.Zero(t, holder(jsonx.Object{"pid": -1, "sessionId": "id"}))
+	assert.Equal(t, os.Getpid(), livePID(jsonx.Object{"pid": os.Getpid(), "sessionId": "id"}))
+	assert.Zero(t, livePID(jsonx.Object{"pid": os.Getpid(), "sessionId": "other"}))
+	assert.Zero(t, livePID(jsonx.Object{"pid": -1, "sessionId": "id"}))
 	if _, err := os.Stat("/proc/self/stat"); err == nil {
-		assert.Zero(t, holder(jsonx.Object{"pid": os.Getpid(), "sessionId": "id", "procStart": "-1"}), "its id was used again")
+		assert.Zero(t, livePID(jsonx.Object{"pid": os.Getpid(), "sessionId": "id", "procStart": "-1"}), "its id was used again")
 	}
 }

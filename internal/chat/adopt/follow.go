@@ -17,7 +17,8 @@ func Rest(path string, from record.Cursor) iter.Seq[chat.Batch] {
 	return func(yield func(chat.Batch) bool) {
 		for {
 			batch := read(path, from)
-			if from = batch.Cursor; batch.CaughtUp {
+			from = batch.Cursor
+			if batch.CaughtUp {
 				t := teller{Cursor: from, entries: batch.Entries, at: from.Newest}
 				t.cut()
 				batch.Entries, batch.Cursor, batch.Last = t.entries, t.Cursor, true
@@ -41,7 +42,8 @@ func Follow(ctx context.Context, path string, from record.Cursor) iter.Seq[chat.
 				err = watchNearest(watcher, path) // before the read, so that no change falls between the two
 			}
 			batch := read(path, from)
-			if from = batch.Cursor; batch.CaughtUp && err != nil {
+			from = batch.Cursor
+			if batch.CaughtUp && err != nil {
 				batch.Trouble = "the conversation is no longer followed: " + err.Error()
 			}
 			if !yield(batch) || batch.CaughtUp && (err != nil || !changed(ctx, watcher)) {

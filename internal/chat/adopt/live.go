@@ -1,15 +1,12 @@
 package adopt
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 )
 
 // registration is the note that each running Claude Code keeps in sessions/<pid>.json. One that is killed leaves it behind.
@@ -19,8 +16,8 @@ type registration struct {
 	ProcStart any    `json:"procStart"`
 }
 
-// Holder returns the id of a running process that holds the conversation of a transcript, or 0.
-func Holder(transcript, id string) int {
+// LivePID returns the id of a running process in which the conversation of a transcript is open, or 0.
+func LivePID(transcript, id string) int {
 	folder := filepath.Join(transcript, "..", "..", "..", "sessions")
 	notes, _ := os.ReadDir(folder) // without the folder, nothing runs
 	for _, note := range notes {
@@ -47,16 +44,7 @@ func readRegistration(path string) (r registration) {
 }
 
 func (r registration) running() bool {
-	if r.PID <= 0 || errors.Is(syscall.Kill(r.PID, 0), syscall.ESRCH) {
-		return false
-	}
-	// Where there is a /proc, it tells a zombie, and a later process that got the same id.
-	const state, startTime = 0, 19
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", r.PID))
-	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-	if len(fields) <= startTime {
-		return true
-	}
-	started, _ := r.ProcStart.(string)
-	return string(fields[state]) != "Z" && (started == "" || started == string(fields[startTime]))
+	noted, _ := r.ProcStart.(string)
+	started, running := proc.Running(r.PID)
+	return running && (noted == "" || started == "" || noted == started)
 }

@@ -77,7 +77,8 @@ func eachLine(from io.Reader, take func(line []byte) bool) (whole int64, err err
 		if err != nil {
 			return whole, err
 		}
-		if whole += length; length <= maxLine && !take(line) {
+		whole += length
+		if length <= maxLine && !take(line) {
 			return whole, nil
 		}
 		line, length = line[:0], 0

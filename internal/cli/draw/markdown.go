@@ -85,7 +85,8 @@ func (p Pen) table(rows []messages.Node) (lines []term.Spans) {
 				style = term.Bold
 			}
 			text := slices.Concat(term.Wrap(0, inline(cell.Children, style)...)...)
-			if cells[r] = append(cells[r], text); c == len(widths) {
+			cells[r] = append(cells[r], text)
+			if c == len(widths) {
 				widths = append(widths, 0)
 			}
 			widths[c] = max(widths[c], text.Width())
@@ -98,7 +99,8 @@ func (p Pen) table(rows []messages.Node) (lines []term.Spans) {
 	for _, row := range cells {
 		var line term.Spans
 		for c, cell := range row {
-			if line = append(line, cell...); c == len(row)-1 {
+			line = append(line, cell...)
+			if c == len(row)-1 {
 				break
 			}
 			if p.Width == 0 || total <= p.Width {

@@ -112,7 +112,8 @@ func (b *bridge) hear(event messages.Event) {
 		if c == nil || c.away || e.Seq <= c.seq {
 			return
 		}
-		if c.seq = e.Seq; e.Dir == record.DirIn {
+		c.seq = e.Seq
+		if e.Dir == record.DirIn {
 			b.hearAgent(c, e)
 		} else {
 			b.hearDaemon(c, e)

@@ -90,7 +90,8 @@ func (b *bridge) changeSettings(c *chat, change func(*settings)) {
 	}
 	s := &c.settings
 	mode, options := s.reported.Mode, s.options()
-	if change(s); s.reported.Mode != mode {
+	change(s)
+	if s.reported.Mode != mode {
 		b.update(c, jsonx.Must(jsonx.Object{"sessionUpdate": record.KindCurrentMode, "currentModeId": s.reported.Mode}))
 	}
 	if now := s.options(); !bytes.Equal(now, options) {

@@ -49,7 +49,8 @@ func (s *Screen) Draw(finished, live []Spans, cursor Cursor) {
 	}
 	s.above, s.column = nil, cursor.Column
 	for i, line := range live {
-		if line = line.Fit(columns - 1); i < cursor.Line {
+		line = line.Fit(columns - 1)
+		if i < cursor.Line {
 			s.above = append(s.above, line.Width())
 		}
 		if i > 0 {

@@ -127,10 +127,12 @@ func (c *chat) refresh() {
 	}
 	c.refreshing = true
 	request(c, messages.GetInfo{SessionID: c.SessionID}, func(detail *messages.Detail, err error) {
-		if c.refreshing = false; err != nil {
+		c.refreshing = false
+		if err != nil {
 			return
 		}
-		if c.detail = *detail; c.stale {
+		c.detail = *detail
+		if c.stale {
 			c.refresh()
 		}
 	})

@@ -84,7 +84,8 @@ func Run(ctx context.Context, setup Setup) error {
 		case <-resized:
 		case <-spin:
 		case <-frame:
-			if frame, spin = nil, nil; c.detail.Turn != nil {
+			frame, spin = nil, nil
+			if c.detail.Turn != nil {
 				spin = time.After(spinGap)
 			}
 			c.draw()

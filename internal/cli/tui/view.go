@@ -21,7 +21,8 @@ func (c *chat) draw() {
 	idle := c.client != nil && c.detail.Turn == nil && !c.refreshing
 	finished := c.rows.flush(pen, func(i int) bool { return c.rows.settled(i, idle) })
 
-	if c.shownAsk = ""; len(c.detail.Pending) > 0 {
+	c.shownAsk = ""
+	if len(c.detail.Pending) > 0 {
 		c.shownAsk = c.detail.Pending[0].PermissionID
 	}
 	above := slices.Concat(c.rows.live(pen), c.waiting(), []term.Spans{nil, c.rule(pen.Width)})

@@ -2,19 +2,22 @@ package config
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // parse reads JSON as people and their editors save it. A file with no value reads as null.
 func parse(data []byte) (hujson.Value, error) {
-	data = toUTF8(data)
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return hujson.Value{}, err
+	}
 	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	if err := checkText(data); err != nil {
@@ -36,24 +39,6 @@ func parse(data []byte) (hujson.Value, error) {
 		cause = place + `not a JSON number, string, true, false or null; a string needs straight double quotes, on one line, with \\ for a backslash`
 	}
 	return hujson.Value{}, errors.New(cause)
-}
-
-// toUTF8 drops a byte-order mark, and decodes the UTF-16 that one announces.
-func toUTF8(data []byte) []byte {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		order = binary.BigEndian
-	default:
-		return bytes.TrimPrefix(data, []byte("\ufeff"))
-	}
-	var units []uint16
-	for rest := data[2:]; len(rest) >= 2; rest = rest[2:] {
-		units = append(units, order.Uint16(rest))
-	}
-	return []byte(string(utf16.Decode(units)))
 }
 
 // checkText refuses another encoding, in which a path would be misread.

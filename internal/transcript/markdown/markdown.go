@@ -54,7 +54,8 @@ func inOrder(parsers ...any) (values []util.PrioritizedValue) {
 func Parse(source string) []messages.Node {
 	if affordable(source) {
 		c := converter{source: []byte(source), addressBytes: 4*len(source) + 4096}
-		if nodes := c.children(grammar.Parse(text.NewReader(c.source)), 0); !c.excessive {
+		nodes := c.children(grammar.Parse(text.NewReader(c.source)), 0)
+		if !c.excessive {
 			return nodes
 		}
 	}
@@ -82,7 +83,8 @@ func (c *converter) children(parent ast.Node, depth int) (nodes []messages.Node)
 	for child := parent.FirstChild(); child != nil; child = child.NextSibling() {
 		switch n := child.(type) {
 		case *ast.Text:
-			if words = append(words, n.Value(c.source)...); n.SoftLineBreak() || n.HardLineBreak() {
+			words = append(words, n.Value(c.source)...)
+			if n.SoftLineBreak() || n.HardLineBreak() {
 				add(messages.Node{Type: "br"})
 			}
 		case *ast.String:
@@ -121,11 +123,13 @@ func (c *converter) node(from ast.Node, depth int) messages.Node {
 	case *ast.Heading:
 		node.Type = "h" + strconv.Itoa(n.Level)
 	case *ast.List:
-		if node.Type = "ul"; n.IsOrdered() {
+		node.Type = "ul"
+		if n.IsOrdered() {
 			node.Type, node.Start = "ol", n.Start
 		}
 	case *ast.Emphasis:
-		if node.Type = "em"; n.Level > 1 {
+		node.Type = "em"
+		if n.Level > 1 {
 			node.Type = "strong"
 		}
 	case *gfm.TableCell:
@@ -141,7 +145,8 @@ func (c *converter) link(address string, label []messages.Node) messages.Node {
 	if label == nil {
 		label = []messages.Node{{Type: "text", Text: address}}
 	}
-	if c.addressBytes -= len(address); !safeAddress().MatchString(address) {
+	c.addressBytes -= len(address)
+	if !safeAddress().MatchString(address) {
 		address = ""
 	}
 	return messages.Node{Type: "link", Href: address, Children: label}

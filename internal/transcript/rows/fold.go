@@ -41,7 +41,8 @@ func newFold(certain int64) *fold {
 }
 
 func (f *fold) add(r *messages.Record) {
-	if f.now = r; r.Dir == record.DirMux {
+	f.now = r
+	if r.Dir == record.DirMux {
 		f.daemons(r.Kind, r.Msg)
 	} else {
 		f.agents(r.Kind, r.Msg)
@@ -147,7 +148,8 @@ func (f *fold) prompt(kind string, m *record.Message) {
 				row.Files = append(row.Files, cmp.Or(b.Name, baseName(b.URI), b.Type))
 			}
 		}
-		if m.Prompt = nil; m.Steer {
+		m.Prompt = nil
+		if m.Steer {
 			row.Steer = "unread"
 		} else {
 			f.pause()

@@ -27,7 +27,8 @@ func (f *fold) say(kind, subagent, text string) {
 	} else if now > s.last && now > s.first+1 {
 		f.hush(s)
 	}
-	if s.last = now; s.entry != nil {
+	s.last = now
+	if s.entry != nil {
 		s.text = append(s.text, text...)
 		f.changed(s.entry)
 		return

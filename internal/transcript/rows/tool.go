@@ -53,7 +53,8 @@ func (c *call) draw(whole bool) messages.ToolRow {
 	}
 	row := *c.read
 	row.ID, row.Kind, row.Status = c.ToolCallID, cmp.Or(c.Kind, "other"), cmp.Or(c.Status, statusPending)
-	if row.Title = cmp.Or(c.Title, "Tool"); !whole {
+	row.Title = cmp.Or(c.Title, "Tool")
+	if !whole {
 		shorten(&row)
 	}
 	return row
@@ -83,7 +84,8 @@ func (c *call) readDetails() *messages.ToolRow {
 	}
 	if output != "" {
 		result := transcript.ReadToolResult(output, shell)
-		if row.Result = &result; result.Kind == transcript.Markdown {
+		row.Result = &result
+		if result.Kind == transcript.Markdown {
 			result.Markdown = markdown.Parse(result.Text)
 		}
 	}

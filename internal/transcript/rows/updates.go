@@ -82,7 +82,8 @@ func (f *fold) work(event *record.Subagent, spawned bool) {
 		f.changed(e)
 	} else if spawned {
 		row := messages.Row{Kind: messages.RowSubagent, Work: &messages.WorkRow{ID: event.ID, Kind: event.Kind, Work: event.Work}}
-		if row.Work.State = cmp.Or(event.State, messages.WorkRunning); event.Parent != nil {
+		row.Work.State = cmp.Or(event.State, messages.WorkRunning)
+		if event.Parent != nil {
 			row.Subagent = *event.Parent
 		}
 		f.begin(event.ID, &entry{row: row})

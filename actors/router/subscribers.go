@@ -13,7 +13,7 @@ func (r *router) published(published *mail.Published) {
 	row := &published.Summary
 	before := r.rows[row.SessionID]
 	r.put(row)
-	if len(r.watchers) > 0 {
+	if len(r.subscribers) > 0 {
 		r.announce(before, published)
 	}
 	r.checkWaits(row.SessionID)
@@ -45,14 +45,14 @@ func change(row *messages.Summary, kind, recordKind string, seq int64) *mail.Not
 	return &mail.Notice{Topic: mail.Topic{Chat: row.SessionID}, Line: wire.AppendNote(nil, wire.NoteChanged, changed)}
 }
 
-func (r *router) watch(call *mail.Call) {
-	r.watchers[call.From.Id] = call
+func (r *router) subscribe(call *mail.Call) {
+	r.subscribers[call.From.Id] = call
 	r.ctx.Watch(call.From)
 }
 
-// rewatch repeats the rows that may have changed while there was no router.
-func (r *router) rewatch(call *mail.Call) {
-	r.watch(call)
+// resubscribe repeats the rows that may have changed while there was no router.
+func (r *router) resubscribe(call *mail.Call) {
+	r.subscribe(call)
 	latest, _ := r.list(call, &messages.ListChats{})
 	for i := range latest.Sessions {
 		row := &latest.Sessions[i]
@@ -60,7 +60,7 @@ func (r *router) rewatch(call *mail.Call) {
 	}
 }
 
-// changeKind names what a record means to those who watch the list, if anything.
+// changeKind names what a record means to the list's subscribers, if anything.
 func changeKind(r *messages.Record) string {
 	if r.Dir != record.DirMux {
 		return ""
@@ -100,9 +100,9 @@ func (r *router) parked(parked *mail.Parked) {
 }
 
 func (r *router) notify(notice *mail.Notice) {
-	for _, watcher := range r.watchers {
-		if !watcher.Relayed || !strings.Contains(notice.Topic.Chat, "/") {
-			r.ctx.Send(watcher.From, notice)
+	for _, subscriber := range r.subscribers {
+		if !subscriber.Relayed || !strings.Contains(notice.Topic.Chat, "/") {
+			r.ctx.Send(subscriber.From, notice)
 		}
 	}
 }
