@@ -15,3 +15,6 @@ type TakeOver struct {
 	SessionID string `json:"sessionId"`
 	IfLive    string `json:"ifLive,omitzero"`
 }
+
+// Method implements [Request].
+func (TakeOver) Method() string { return "_acpmux/watch_take_over" }

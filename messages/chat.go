@@ -10,6 +10,9 @@ type NewChat struct {
 	Options    ChatOptions       `json:"_meta,omitzero"`
 }
 
+// Method implements [Request].
+func (NewChat) Method() string { return "session/new" }
+
 // ChatOptions shape a new chat. The harness and the config supply what is left empty.
 type ChatOptions struct {
 	// Name defaults to the folder's name, numbered if that is taken.
@@ -45,6 +48,9 @@ type Fork struct {
 	Options   ForkOptions `json:"_meta,omitzero"`
 }
 
+// Method implements [Request].
+func (Fork) Method() string { return "session/fork" }
+
 // ForkOptions shape a forked chat.
 type ForkOptions struct {
 	Name string `json:"name,omitzero"`
@@ -55,17 +61,26 @@ type GetInfo struct {
 	SessionID string `json:"sessionId"`
 }
 
+// Method implements [Request].
+func (GetInfo) Method() string { return "_acpmux/info" }
+
 // Rename gives a chat another name. Result: [Summary].
 type Rename struct {
 	SessionID string `json:"sessionId"`
 	NewName   string `json:"newName"`
 }
 
+// Method implements [Request].
+func (Rename) Method() string { return "_acpmux/rename" }
+
 // Kill ends a chat's agent. The chat can be prompted again unless it is purged. Result: [Killed].
 type Kill struct {
 	SessionID string `json:"sessionId"`
 	Purge     bool   `json:"purge,omitzero"`
 }
+
+// Method implements [Request].
+func (Kill) Method() string { return "_acpmux/kill" }
 
 // Killed confirms that the agent's processes have ended.
 type Killed struct {
@@ -79,11 +94,17 @@ type SetMode struct {
 	ModeID    string `json:"modeId"`
 }
 
+// Method implements [Request].
+func (SetMode) Method() string { return "session/set_mode" }
+
 // SetModel changes the agent's model. Result: the agent's answer, as a [json.RawMessage].
 type SetModel struct {
 	SessionID string `json:"sessionId"`
 	ModelID   string `json:"modelId"`
 }
+
+// Method implements [Request].
+func (SetModel) Method() string { return "session/set_model" }
 
 // SetConfigOption changes one of the agent's options. Result: the agent's answer, as a [json.RawMessage].
 type SetConfigOption struct {
@@ -91,3 +112,6 @@ type SetConfigOption struct {
 	ConfigID  string          `json:"configId"`
 	Value     json.RawMessage `json:"value"`
 }
+
+// Method implements [Request].
+func (SetConfigOption) Method() string { return "session/set_config_option" }

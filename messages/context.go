@@ -43,3 +43,6 @@ type ReconnectMCP struct {
 	SessionID string `json:"sessionId"`
 	Server    string `json:"server"`
 }
+
+// Method implements [Request].
+func (ReconnectMCP) Method() string { return "_acpmux/mcp/reconnect" }

@@ -9,6 +9,9 @@ type Initialize struct {
 	Credentials     Credentials    `json:"_meta,omitzero"`
 }
 
+// Method implements [Request].
+func (Initialize) Method() string { return "initialize" }
+
 // Implementation names a client or an agent.
 type Implementation struct {
 	Name    string `json:"name"`
@@ -52,6 +55,9 @@ type DaemonInfo struct {
 // GetStatus asks how the daemon is doing. Result: [DaemonStatus].
 type GetStatus struct{}
 
+// Method implements [Request].
+func (GetStatus) Method() string { return "_acpmux/status" }
+
 // DaemonStatus is the daemon at a glance.
 type DaemonStatus struct {
 	Version      string   `json:"version"`
@@ -76,6 +82,9 @@ type DaemonStatus struct {
 
 // ListHarnesses asks which agents can be run. Result: [HarnessList].
 type ListHarnesses struct{}
+
+// Method implements [Request].
+func (ListHarnesses) Method() string { return "_acpmux/harnesses" }
 
 // HarnessList holds the configured, discovered and built-in harnesses.
 type HarnessList struct {
@@ -118,6 +127,9 @@ type Harness struct {
 type Shutdown struct {
 	Reason string `json:"reason,omitzero"`
 }
+
+// Method implements [Request].
+func (Shutdown) Method() string { return "_acpmux/shutdown" }
 
 // ShuttingDown confirms a [Shutdown].
 type ShuttingDown struct {

@@ -33,3 +33,18 @@ func (e *Error) Retryable() bool {
 	retryable, _ := e.Data["retryable"].(bool)
 	return retryable
 }
+
+// The kinds of outage. See [Error.Outage].
+const (
+	// OutageCutOff means that the request may have taken effect.
+	OutageCutOff = "cut_off"
+	// OutageUnreachable means that this try has not.
+	OutageUnreachable = "unreachable"
+)
+
+// Outage is set if the error is no verdict on the request: the daemon, the chat or its host was away.
+// A client may then send the request again by itself, if that is safe to repeat. Otherwise it is "".
+func (e *Error) Outage() string {
+	outage, _ := e.Data["outage"].(string)
+	return outage
+}

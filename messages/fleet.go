@@ -8,12 +8,18 @@ type ServeFleet struct {
 	Listen string `json:"listen,omitzero"`
 }
 
+// Method implements [Request].
+func (ServeFleet) Method() string { return "_acpmux/fleet/serve" }
+
 // InviteHost makes the credential of a new member. Only the serving host can. Result: [Invitation].
 type InviteHost struct {
 	Name string `json:"name"`
 	// Address is the host and port by which the member reaches this machine, if the default is wrong.
 	Address string `json:"address,omitzero"`
 }
+
+// Method implements [Request].
+func (InviteHost) Method() string { return "_acpmux/fleet/invite" }
 
 // Invitation holds a secret: whoever has it can run agents on every member.
 type Invitation struct {
@@ -26,16 +32,28 @@ type JoinFleet struct {
 	Invite string `json:"invite"`
 }
 
+// Method implements [Request].
+func (JoinFleet) Method() string { return "_acpmux/fleet/join" }
+
 // RevokeHost cuts a member off. Only the serving host can. Result: [Fleet].
 type RevokeHost struct {
 	Name string `json:"name"`
 }
 
+// Method implements [Request].
+func (RevokeHost) Method() string { return "_acpmux/fleet/revoke" }
+
 // LeaveFleet forgets the fleet. On the serving host, that ends it. Result: [Fleet].
 type LeaveFleet struct{}
 
+// Method implements [Request].
+func (LeaveFleet) Method() string { return "_acpmux/fleet/leave" }
+
 // GetFleet describes the fleet as this daemon sees it. Result: [Fleet].
 type GetFleet struct{}
+
+// Method implements [Request].
+func (GetFleet) Method() string { return "_acpmux/fleet/hosts" }
 
 // Fleet is empty on a daemon that is in none.
 type Fleet struct {

@@ -11,6 +11,9 @@ type ListChats struct {
 	ExcludeStatus Statuses `json:"excludeStatus,omitempty"`
 }
 
+// Method implements [Request].
+func (ListChats) Method() string { return "_acpmux/sessions" }
+
 // Statuses is a set of statuses. On the wire it may also be a single string.
 type Statuses []Status
 
@@ -33,6 +36,9 @@ type WatchChats struct {
 	Limit   int    `json:"limit,omitzero"`
 	Cursor  string `json:"cursor,omitzero"`
 }
+
+// Method implements [Request].
+func (WatchChats) Method() string { return "_acpmux/watch" }
 
 // ChatChanged tells a watcher that a row of the list changed.
 // A slow watcher gets only the latest change of each chat.
@@ -66,6 +72,9 @@ type Wait struct {
 	// TimeoutMs of nil waits for as long as the connection lasts.
 	TimeoutMs *int64 `json:"timeoutMs,omitzero"`
 }
+
+// Method implements [Request].
+func (Wait) Method() string { return "_acpmux/wait" }
 
 // Waited holds the chats that were waited for.
 type Waited struct {

@@ -25,6 +25,9 @@ type SetPolicy struct {
 	Policy    Policy `json:"policy"`
 }
 
+// Method implements [Request].
+func (SetPolicy) Method() string { return "_acpmux/set_policy" }
+
 // PermissionRequest is an agent asking to use a tool, or asking the person something.
 type PermissionRequest struct {
 	ToolCall ToolCall           `json:"toolCall"`
@@ -93,6 +96,9 @@ type RespondPermission struct {
 	// Answers maps the text of each question to its answer.
 	Answers map[string]string `json:"answers,omitempty"`
 }
+
+// Method implements [Request].
+func (RespondPermission) Method() string { return "_acpmux/permission_respond" }
 
 func (*PermissionPending) event() {}
 

@@ -11,6 +11,9 @@ type Prompt struct {
 	Options   PromptOptions `json:"_meta,omitzero"`
 }
 
+// Method implements [Request].
+func (Prompt) Method() string { return "session/prompt" }
+
 // PromptOptions say how a prompt is delivered.
 type PromptOptions struct {
 	// PromptID runs once, however often it is sent. The default is a new UUID.
@@ -110,11 +113,17 @@ type Cancel struct {
 	SessionID string `json:"sessionId"`
 }
 
+// Method implements [Request].
+func (Cancel) Method() string { return "session/cancel" }
+
 // GetBlob fetches an image or file of a prompt. Result: [Blob].
 type GetBlob struct {
 	SessionID string `json:"sessionId"`
 	ID        string `json:"id"`
 }
+
+// Method implements [Request].
+func (GetBlob) Method() string { return "_acpmux/blob" }
 
 // Blob is stored content, in base64.
 type Blob struct {

@@ -55,6 +55,9 @@ type EditQueue struct {
 	Index *int `json:"index,omitzero"`
 }
 
+// Method implements [Request].
+func (EditQueue) Method() string { return "_acpmux/queue_edit" }
+
 // QueueEdited reports an edit. OK is false when there was nothing left to edit.
 type QueueEdited struct {
 	SessionID string `json:"sessionId"`
@@ -75,6 +78,9 @@ type RemoveQueued struct {
 	SessionID string `json:"sessionId"`
 	PromptID  string `json:"promptId"`
 }
+
+// Method implements [Request].
+func (RemoveQueued) Method() string { return "_acpmux/queue_remove" }
 
 // QueueRemoved reports a removal. Removed is false once the prompt has started.
 type QueueRemoved struct {

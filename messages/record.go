@@ -72,6 +72,9 @@ type Attach struct {
 	ReplayAfter *int64 `json:"replayAfter,omitzero"`
 }
 
+// Method implements [Request].
+func (Attach) Method() string { return "_acpmux/attach" }
+
 // Attached is a chat and a page of its log.
 type Attached struct {
 	Session Detail `json:"session"`
@@ -83,11 +86,17 @@ type Detach struct {
 	SessionID string `json:"sessionId"`
 }
 
+// Method implements [Request].
+func (Detach) Method() string { return "_acpmux/detach" }
+
 // ReadEvents reads a page of a chat's log, by default the oldest. Result: [Page].
 type ReadEvents struct {
 	SessionID string `json:"sessionId"`
 	Paging
 }
+
+// Method implements [Request].
+func (ReadEvents) Method() string { return "_acpmux/events" }
 
 // Lagged stands in for a notification that was too large to send.
 type Lagged struct {

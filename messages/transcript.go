@@ -14,6 +14,9 @@ type ReadTranscript struct {
 	Follow bool `json:"follow,omitzero"`
 }
 
+// Method implements [Request].
+func (ReadTranscript) Method() string { return "_acpmux/transcript" }
+
 // Transcript is a page of rows, oldest first, as they stand at the record LastSeq.
 type Transcript struct {
 	Session  Detail `json:"session"`
@@ -168,6 +171,9 @@ type Find struct {
 	// Limit counts matches. The default is 1000.
 	Limit int `json:"limit,omitzero"`
 }
+
+// Method implements [Request].
+func (Find) Method() string { return "_acpmux/find" }
 
 // Found lists matches in order. Total counts those past the limit too.
 type Found struct {

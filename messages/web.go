@@ -6,6 +6,9 @@ type GetWebAccess struct {
 	Rotate bool `json:"rotate,omitzero"`
 }
 
+// Method implements [Request].
+func (GetWebAccess) Method() string { return "_acpmux/web_access" }
+
 // WebAccess says how to reach the page. Both links hold secrets.
 type WebAccess struct {
 	Listen string `json:"listen"`

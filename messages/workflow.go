@@ -58,6 +58,9 @@ type ListWorkflows struct {
 	Subscribe bool `json:"subscribe,omitzero"`
 }
 
+// Method implements [Request].
+func (ListWorkflows) Method() string { return "_acpmux/workflows" }
+
 // WorkflowList has the running workflows first, and in each group the newest.
 type WorkflowList struct {
 	Workflows []Workflow `json:"workflows"`
@@ -73,5 +76,8 @@ type StopWorkflow struct {
 	SessionID  string `json:"sessionId"`
 	SubagentID string `json:"subagentSessionId"`
 }
+
+// Method implements [Request].
+func (StopWorkflow) Method() string { return "_acpmux/workflow_stop" }
 
 func (*WorkflowsChanged) event() {}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
@@ -17,69 +16,42 @@ import (
 // It returns false if the answer has to wait for more records.
 func (c *conn) conclude(l *link, a answer) bool {
 	c.sendRows(l)
-	r, result := a.to, a.Result
-	if a.Interim {
+	r := a.to
+	offspring, forks := a.Result.(*mail.Offspring)
+	switch {
+	case a.Interim:
 		l.attach(a.AfterSeq)
 		accepted, _ := a.Result.(*messages.PromptAccepted)
 		placed := *accepted
 		placed.AfterSeq = a.AfterSeq
 		c.note(wire.NoteAccepted, placed)
-		return true
-	}
-	if a.Err == nil {
-		switch request := r.Request.(type) {
-		case *messages.Attach:
-			v := &view{kinds: request.Kinds, stream: request.EventStream, visible: request.Visible == nil || *request.Visible, replayFor: r.token}
-			if request.ReplayAfter == nil {
-				l.view, l.cursor = v, a.AfterSeq
-				c.fetchAttach(l, a, request)
-				return true
-			}
-			if l.view == nil || l.view.replayFor != r.token {
-				l.view, l.cursor = v, min(*request.ReplayAfter, a.AfterSeq)
-				return false
-			}
-			detail, _ := a.Result.(*messages.Detail)
-			result = messages.Attached{Session: *detail, Page: messages.Page{Events: []messages.Record{}, LastSeq: a.AfterSeq}}
-		case *messages.ReadEvents:
-			c.fetchEvents(l, a, request)
-			return true
-		case *messages.ReadTranscript:
-			c.fetchTranscript(l, a, request)
-			return true
-		case *messages.Find:
-			c.fetchFound(l, a, request)
-			return true
-		case *messages.GetBlob:
-			c.fetchBlob(l, a, request)
-			return true
-		case *wire.Load, *wire.Resume:
-			if l.view == nil || l.view.replayFor != r.token {
-				l.view, l.cursor = &view{visible: true, replayFor: r.token, replayTo: a.AfterSeq}, 0
-				return false
-			}
-			detail, _ := a.Result.(*messages.Detail)
-			result = chat.Opened(detail)
-		case *messages.Fork:
-			if offspring, ok := a.Result.(*mail.Offspring); ok {
-				l.open--
-				c.askChat(r, uuid.NewString(), c.child(*offspring, request, r.resolved))
-				return true
-			}
-			l.attach(a.AfterSeq)
-		case *messages.NewChat:
-			l.attach(a.AfterSeq)
-		case *messages.Detach:
-			l.view, result = nil, messages.Empty{}
-		case *wire.Close, *wire.Delete:
-			result = messages.Empty{}
+	case r.Method == nil: // the connection's own, to follow the chat's next actor
+		if a.Err != nil && a.Err.Code == messages.CodeNotFound {
+			l.view = nil
 		}
-	} else if _, rejoining := r.call.(*mail.Rejoin); rejoining && a.Err.Code == messages.CodeNotFound {
-		l.view = nil
+		c.settle(l, a, nil)
+	case a.Err != nil:
+		c.settle(l, a, nil)
+	case r.Method.Route == wire.ToLog:
+		return r.reading.finish(l, a)
+	case forks:
+		l.open--
+		c.askChat(r, uuid.NewString(), c.child(*offspring, r))
+	case r.Method.Route == wire.ToNewChat, r.Method.Route == wire.ToParent:
+		l.attach(a.AfterSeq)
+		c.settle(l, a, a.Result)
+	case r.Method.StandsFor != nil:
+		c.settle(l, a, messages.Empty{})
+	default:
+		c.settle(l, a, a.Result)
 	}
-	l.open--
-	c.finish(r, result, a.Err)
 	return true
+}
+
+// settle ends a request that a chat has answered, with a result unless that was an error.
+func (c *conn) settle(l *link, a answer, result any) {
+	l.open--
+	c.finish(a.to, result, a.Err)
 }
 
 // attach starts to follow the chat after a record, unless the client follows it already.
@@ -89,9 +61,10 @@ func (l *link) attach(after int64) {
 	}
 }
 
-func (c *conn) child(offspring mail.Offspring, request *messages.Fork, resolved *mail.Resolved) *mail.Offspring {
+func (c *conn) child(offspring mail.Offspring, r *request) *mail.Offspring {
+	request, _ := r.Request.(*messages.Fork)
 	child := &offspring.Forked
-	child.Name, child.Cwd = request.Options.Name, filepath.Clean(cmp.Or(resolved.Cwd, request.Cwd, child.Cwd))
+	child.Name, child.Cwd = request.Options.Name, filepath.Clean(cmp.Or(r.confined, request.Cwd, child.Cwd))
 	if c.origin < rights.App { // it inherits nothing that its maker could not have chosen
 		child.Policy, child.Config = messages.PolicyAsk, nil
 		if !rights.ModeAsks(child.Mode) {

@@ -123,6 +123,10 @@ func (c *conn) Receive(ctx actor.Context) {
 		c.notice(msg)
 	case *relay.Output:
 		c.relayed(msg)
+	case *mail.Subscribed:
+		c.subscribed(msg)
+	case *folderChecked:
+		c.folderChecked(msg)
 	case *fetched:
 		c.fetched(msg)
 	case *outlet.Flushed:
@@ -243,6 +247,14 @@ func (c *conn) meet(roster *mail.Roster) {
 				c.wake(l)
 			}
 		}
+	}
+}
+
+func (c *conn) subscribed(news *mail.Subscribed) {
+	if news.Workflows {
+		c.hearsWorkflows = news.On
+	} else {
+		c.hearsChats = news.On
 	}
 }
 

@@ -74,7 +74,7 @@ func (c *conn) fetchReply(l *link, r *request, read func() (any, *messages.Error
 }
 
 func (c *conn) fetchAttach(l *link, a answer, request *messages.Attach) {
-	detail, _ := a.Result.(*messages.Detail)
+	detail := a.detail()
 	read := c.pager(l.id, &request.Paging, a.AfterSeq, attachLimit, true)
 	c.fetchReply(l, a.to, func() (any, *messages.Error) {
 		page, err := read()

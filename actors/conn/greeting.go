@@ -9,19 +9,23 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // serve answers what needs no other actor.
-func (c *conn) serve(request messages.Request) any {
-	switch r := request.(type) {
+func (c *conn) serve(r *request) {
+	switch request := r.Request.(type) {
 	case *messages.Initialize:
-		return c.initialize(r)
+		c.finish(r, c.initialize(request), nil)
+	case *wire.Authenticate:
+		c.finish(r, messages.Empty{}, nil)
 	case *messages.ListHarnesses:
 		settings, _, _ := c.setup.Config.Load()
-		return settings.List()
+		c.finish(r, settings.List(), nil)
+	default:
+		c.finish(r, nil, rpcerr.Unrouted("connection", request))
 	}
-	return messages.Empty{}
 }
 
 const agentCapabilities = `{"loadSession":true,"promptCapabilities":{"image":true,"audio":false,"embeddedContext":true},` +

@@ -77,7 +77,7 @@ func (c *conn) awake(awake *mail.Awake) {
 	if l.view != nil {
 		r := &request{resolved: &mail.Resolved{}}
 		r.token = c.requests.Add(r)
-		c.askChat(r, l.id, &mail.Rejoin{Visible: l.view.visible})
+		c.askChat(r, l.id, &mail.Look{Then: attachment(l.view.visible)})
 	}
 	for _, r := range c.requests.All() {
 		if r.link == l && !r.sent {
@@ -92,8 +92,8 @@ func (c *conn) chatDown(pid *actor.PID) {
 	for _, l := range c.links {
 		if pid.Equal(l.pid) {
 			l.pid = nil
-			c.failLink(l, rpcerr.Retryable(rpcerr.Internal("chat_restarted",
-				"the chat was restarted before it answered; to learn what became of a prompt, send it again with the same promptId")))
+			c.failLink(l, rpcerr.ChatRestarted(
+				"the chat was restarted before it answered; to learn what became of a prompt, send it again with the same promptId"))
 			c.wake(l)
 		}
 	}

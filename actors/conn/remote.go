@@ -1,7 +1,6 @@
 package conn
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -15,25 +14,6 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// hostOf names the one other host that a request may be for. The router knows whether that is this one.
-func hostOf(r *request) string {
-	switch request := r.Request.(type) {
-	case *messages.NewChat:
-		return request.Options.Host
-	case *messages.Wait:
-		// A wait for one host's chats is that host's to answer, since the list here is a moment behind.
-		host := ""
-		for i, ref := range request.Sessions {
-			if i > 0 && fleet.HostOf(ref) != host {
-				return ""
-			}
-			host = fleet.HostOf(ref)
-		}
-		return host
-	}
-	return fleet.HostOf(r.Ref)
-}
-
 // forward passes a request to the relay for its host, which is one for each set of rights that the client has had.
 func (c *conn) forward(r *request) {
 	view := fleet.View{From: r.resolved.Host, Self: r.resolved.Self}
@@ -46,24 +26,7 @@ func (c *conn) forward(r *request) {
 		c.relays[key] = c.ctx.SpawnPrefix(relay.Props(c.setup, view, client), "relay")
 		c.ctx.Send(c.relays[key], c.roster)
 	}
-	local := func(ref string) string { return strings.TrimPrefix(ref, view.From+"/") }
-	switch request := r.Request.(type) {
-	case *messages.NewChat:
-		request.Options.Host = ""
-	case *messages.Wait:
-		after := map[string]int64{}
-		for ref, seq := range request.AfterSeq {
-			after[local(ref)] = seq
-		}
-		for i, ref := range request.Sessions {
-			request.Sessions[i] = local(ref)
-		}
-		request.AfterSeq = after
-	case *messages.Detach: // the relay knows what it follows by id
-		request.SessionID = local(cmp.Or(r.resolved.Chats[r.Ref], r.Ref))
-	default:
-		wire.SetRef(request, local(r.Ref))
-	}
+	r.Method.Fleet.Localize(r.Request, view.From, r.resolved.Chats)
 	c.ctx.Send(c.relays[key], &relay.Forward{Token: r.token, ID: r.ID, Request: r.Request})
 	r.Request = nil // it is the relay's now
 }

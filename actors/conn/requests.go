@@ -25,6 +25,10 @@ type request struct {
 	// asking is what the router or the index has been asked for it, until the answer comes.
 	asking   any
 	resolved *mail.Resolved
+	// confined is the folder that it names, once that has been checked against the client's rights.
+	checkingFolder bool
+	confined       string
+	reading        reading
 	// call is what its chat is asked, over link.
 	call any
 	link *link
@@ -60,72 +64,72 @@ func (c *conn) dispatch() {
 		if _, wait := c.requests.Get(c.renaming); wait {
 			return
 		}
-		if r.Method != "" {
-			r.Err = cmp.Or(c.origin.MayCall(r.Method), r.Err, c.origin.MayAsk(r.Request))
+		if r.Method != nil {
+			r.Err = cmp.Or(r.Method.MayCall(c.origin), r.Err)
+		}
+		if r.Err == nil {
+			r.Err = r.Method.MayAsk(c.origin, r.Request)
 		}
 		if r.Err == nil && !c.resolve(r) {
 			return
 		}
 		c.inbox = c.inbox[1:]
-		switch {
-		case r.Err != nil:
+		if r.Err != nil {
 			c.finish(r, nil, r.Err)
-		case r.Route == wire.ToConnection:
-			c.finish(r, c.serve(r.Request), nil)
-		case r.resolved != nil && r.resolved.Host != "":
-			c.forward(r)
-		case r.Route == wire.ToRouter, r.Route == wire.ToWorkflows, r.Route == wire.ToFleet:
-			r.sent = true
-			c.ask(r, r.Request)
-		case r.Route == wire.ToNewChat:
-			c.newChat(r)
-		default:
-			c.askChat(r, r.resolved.ID, forChat(r.Request))
-		}
-		if _, ok := r.Request.(*messages.Rename); ok {
-			c.renaming = r.token
+		} else {
+			c.route(r)
 		}
 		c.spoke = true
 	}
 	c.inbox = nil
 }
 
+func (c *conn) route(r *request) {
+	if r.Method.Renames {
+		c.renaming = r.token
+	}
+	if r.resolved != nil && r.resolved.Host != "" {
+		c.forward(r)
+		return
+	}
+	switch r.Method.Route {
+	case wire.ToConnection:
+		c.serve(r)
+	case wire.ToRoot, wire.ToRouter, wire.ToWorkflows, wire.ToFleet:
+		r.sent = true
+		c.ask(r, r.Request)
+	case wire.ToNewChat:
+		c.newChat(r)
+	case wire.ToParent, wire.ToChat:
+		c.askChat(r, r.resolved.ID, cmp.Or(r.Method.StandsFor, r.Request))
+	case wire.ToLog:
+		c.read(r)
+	default:
+		c.finish(r, nil, rpcerr.Unrouted("connection", r.Request))
+	}
+}
+
 // resolve reports whether all is known that the request's chat will need. If not, the router is asked.
 func (c *conn) resolve(r *request) bool {
-	host := hostOf(r)
-	if r.resolved != nil || (r.Route != wire.ToChat && r.Route != wire.ToNewChat && host == "") {
+	if r.resolved != nil || r.asking != nil {
+		return r.asking == nil && !r.checkingFolder
+	}
+	question := mail.Resolve{Ref: r.Ref, CallerID: c.callerID, Host: r.Method.Fleet.HostOf(r.Request)}
+	if !r.Method.Route.NamesChat() && r.Method.Route != wire.ToNewChat && question.Host == "" {
 		return true
 	}
-	if r.asking != nil {
-		return false
+	_, question.Folders = c.folderToCheck(r)
+	if request, ok := r.Request.(*messages.NewChat); ok && request.Options.Adopt != nil {
+		question.AgentSessionID = request.Options.Adopt.AgentSessionID
 	}
-	question := mail.Resolve{Ref: r.Ref, CallerID: c.callerID, Host: host}
 	// The usual request is for a chat that the connection holds, and needs nothing else.
-	known := c.callerID == "" && c.links[r.Ref] != nil
-	switch request := r.Request.(type) {
-	case *messages.NewChat:
-		if c.origin < rights.App {
-			question.Confine = &request.Cwd
-		}
-		if adopt := request.Options.Adopt; adopt != nil {
-			question.AgentSessionID = adopt.AgentSessionID
-		}
-	case *messages.Fork:
-		known = false
-		if c.origin < rights.App && request.Cwd != "" {
-			question.Confine = &request.Cwd
-		}
-	case *messages.Prompt, *messages.EditQueue:
-		known = known && !transcript.FromShell(c.label)
-	case *messages.ReadTranscript, *messages.Find:
-		known = false
-	}
-	if known {
+	needsList := r.Method.ShowsSenders || r.Method.NamesSender && transcript.FromShell(c.label)
+	if c.links[r.Ref] != nil && c.callerID == "" && !needsList && !question.Folders {
 		r.resolved = &mail.Resolved{ID: r.Ref}
-	} else {
-		c.ask(r, &question)
+		return true
 	}
-	return known
+	c.ask(r, &question)
+	return false
 }
 
 // newChat picks the chat's id. An adopted conversation always gets the same one, so that two adoptions meet in one actor.
@@ -136,21 +140,10 @@ func (c *conn) newChat(r *request) {
 			id = cmp.Or(r.resolved.ID, uuid.NewSHA1(uuid.NameSpaceURL, []byte("acpmux:adopt:"+adopt.AgentSessionID)).String())
 		}
 		if c.origin < rights.App {
-			request.Cwd, request.Options.Policy = r.resolved.Cwd, cmp.Or(request.Options.Policy, messages.PolicyAsk)
+			request.Cwd, request.Options.Policy = r.confined, cmp.Or(request.Options.Policy, messages.PolicyAsk)
 		}
 	}
 	c.askChat(r, id, r.Request)
-}
-
-// forChat turns ACP's ways to end a chat into ours.
-func forChat(request messages.Request) any {
-	switch request.(type) {
-	case *wire.Close:
-		return &messages.Kill{}
-	case *wire.Delete:
-		return &messages.Kill{Purge: true}
-	}
-	return request
 }
 
 func (c *conn) ask(r *request, question any) {
@@ -158,14 +151,18 @@ func (c *conn) ask(r *request, question any) {
 	c.ctx.Send(r.askee(c.roster), &mail.Call{From: c.ctx.Self(), Token: r.token, Request: question, Relayed: c.from != nil})
 }
 
+// askee is the standing actor that answers the request, or the router, which resolves all others.
 func (r *request) askee(roster *mail.Roster) *actor.PID {
-	switch r.Route {
+	switch r.Method.Route {
+	case wire.ToRoot:
+		return roster.Root
 	case wire.ToWorkflows:
 		return roster.Workflows
 	case wire.ToFleet:
 		return roster.Fleet
+	default:
+		return roster.Router
 	}
-	return roster.Router
 }
 
 func (c *conn) callOf(r *request) *mail.Call {
@@ -189,26 +186,24 @@ func (c *conn) answered(answer *mail.Answer) {
 		return
 	}
 	r.asking = nil
-	if resolved, ok := answer.Result.(*mail.Resolved); ok {
-		r.resolved, r.Err = resolved, answer.Err
+	resolved, ok := answer.Result.(*mail.Resolved)
+	if !ok {
+		c.finish(r, answer.Result, answer.Err)
 		return
 	}
-	c.finish(r, answer.Result, answer.Err)
-	switch request := r.Request.(type) {
-	case *messages.WatchChats:
-		if answer.Err == nil {
-			c.hearsChats = request.Enabled == nil || *request.Enabled
-		}
-	case *messages.ListWorkflows:
-		c.hearsWorkflows = c.hearsWorkflows || request.Subscribe
-	case *messages.Shutdown:
-		c.ctx.Send(c.roster.Root, &mail.Drain{})
+	r.resolved, r.Err = resolved, answer.Err
+	if cwd, must := c.folderToCheck(r); must && r.Err == nil && resolved.Host == "" {
+		c.checkFolder(r, cwd)
 	}
 }
 
 // finish writes a request's one reply.
 func (c *conn) finish(r *request, result any, err *messages.Error) {
-	if _, open := c.requests.Take(r.token); open && r.ID != nil {
-		c.out.Buffer = wire.AppendReply(c.out.Buffer, r.ID, c.origin.Redact(result), err)
+	if _, open := c.requests.Take(r.token); !open || r.ID == nil {
+		return
 	}
+	if err == nil {
+		result = r.Method.Redact(c.origin, result)
+	}
+	c.out.Buffer = wire.AppendReply(c.out.Buffer, r.ID, result, err)
 }

@@ -31,7 +31,7 @@ func (l *link) liveRows() *rows.Live {
 }
 
 func (c *conn) rowLog(l *link, a answer) (rows.Log, *messages.Detail) {
-	detail, _ := a.Result.(*messages.Detail)
+	detail := a.detail()
 	path := c.setup.Store.Chat(l.id).LogPath()
 	return rows.Log{
 		Read:    func(q record.Query) ([]messages.Record, bool, error) { return eventlog.ReadPage(path, q) },

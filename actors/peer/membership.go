@@ -67,6 +67,9 @@ func (s *supervisor) serve(call *mail.Call) {
 		err = s.revoke(r.Name)
 	case *messages.LeaveFleet:
 		err = s.leave()
+	case *messages.GetFleet:
+	default:
+		err = rpcerr.Unrouted("fleet", r)
 	}
 	s.answer(call, result, err)
 }

@@ -60,14 +60,19 @@ func (m *mirror) ask(request messages.Request) {
 }
 
 func (m *mirror) read(ctx actor.Context, frame *wire.Frame) {
-	var value any = wire.DecodeEvent(frame.Method, frame.Params)
+	var value any
 	if request, ok := m.pending.Take(frame.ID); ok {
-		var err *messages.Error
-		if value, err = frame.Outcome(request); err != nil {
+		result, err := frame.Outcome(request)
+		if err != nil {
 			ctx.Stop(ctx.Self())
+			return
 		}
+		wire.MethodOf(request).Fleet.Translate(m.view, result)
+		value = result
+	} else if event := wire.DecodeEvent(frame.Method, frame.Params); event != nil {
+		wire.NoteNamed(frame.Method).Translate(m.view, event)
+		value = event
 	}
-	m.view.Translate(value)
 	switch v := value.(type) {
 	case *messages.ChatList:
 		m.page(ctx, v)

@@ -66,7 +66,7 @@ func (p *peer) Receive(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
 	case *actor.Started:
 		p.tunnels, p.byEnd = map[string]*tunnel{}, map[*pipe.End]*tunnel{}
-		p.fault, p.refusal = notHeard, unreachable(p.view.From, notHeard)
+		p.fault, p.refusal = notHeard, rpcerr.HostUnreachable(p.view.From, notHeard)
 	case *nats.Presence:
 		p.present(msg)
 	case *cut:
@@ -133,7 +133,7 @@ func (p *peer) present(presence *nats.Presence) {
 func (p *peer) lose(why string) {
 	p.timers.Clear(fellSilent{})
 	p.closeTunnels()
-	p.presence, p.fault, p.refusal = nil, why, unreachable(p.view.From, why)
+	p.presence, p.fault, p.refusal = nil, why, rpcerr.HostUnreachable(p.view.From, why)
 	p.refresh()
 }
 

@@ -298,7 +298,7 @@ func (s *supervisor) dial(dial *mail.Dial) {
 	case h == nil:
 		refuse(s.ctx, dial, rpcerr.New(messages.CodeNotFound, "fleet.unknown_host", "no session matches: the fleet has no host %q", dial.Host))
 	case h.pid == nil || !s.connected:
-		refuse(s.ctx, dial, unreachable(dial.Host, cmp.Or(s.fault, h.Fault, linkLost)))
+		refuse(s.ctx, dial, rpcerr.HostUnreachable(dial.Host, cmp.Or(s.fault, h.Fault, linkLost)))
 	default:
 		s.ctx.Send(h.pid, dial)
 	}
@@ -310,10 +310,6 @@ func (s *supervisor) dialEarly() {
 	for _, dial := range early {
 		s.dial(dial)
 	}
-}
-
-func unreachable(host, why string) *messages.Error {
-	return rpcerr.Retryable(rpcerr.Refused("fleet.unreachable", "the host %s is unreachable: %s", host, why))
 }
 
 func refuse(ctx actor.Context, dial *mail.Dial, err *messages.Error) {

@@ -51,7 +51,7 @@ func (p *peer) dial(dial *mail.Dial) {
 	case p.refusal != nil:
 		refuse(p.ctx, dial, p.refusal)
 	case len(p.tunnels) >= maxTunnels:
-		refuse(p.ctx, dial, rpcerr.Refused("fleet.busy", "%d connections to %s are open, which is the limit", maxTunnels, dial.Host))
+		refuse(p.ctx, dial, rpcerr.HostBusy(dial.Host, maxTunnels))
 	default:
 		t := p.add(uuid.NewString(), dial.Stream)
 		p.link.Send(&nats.Frame{Host: p.view.From, Tunnel: t.id, Kind: nats.Open, Data: jsonx.Must(dial.Client)})
@@ -66,7 +66,7 @@ func (p *peer) accept(open *nats.Frame) bool {
 	}
 	client.Host, client.Origin = p.view.From, min(max(client.Origin, rights.Nobody), rights.Peer)
 	if client.Caller != nil {
-		p.view.Translate(client.Caller)
+		p.view.Summary(client.Caller)
 	}
 	ours, theirs := net.Pipe()
 	p.add(open.Tunnel, ours)

@@ -9,40 +9,23 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// followed is how the client is attached to a chat, and how far it has come.
-type followed struct {
-	attach messages.Attach
-	// rows is set if it follows the transcript, and not the records.
-	rows bool
-	seq  int64
-}
-
-func (f *followed) resume(id string) messages.Request {
-	if f.rows {
-		return &messages.ReadTranscript{SessionID: id, Follow: true, Limit: 1}
-	}
-	attach := f.attach
-	attach.SessionID, attach.ReplayAfter = id, new(f.seq)
-	return &attach
-}
-
 // follow notes a chat that a request attaches by the way.
 func (r *relay) follow(id string, seq int64) {
 	if r.followed[id] == nil {
-		r.attach(id, &followed{seq: seq})
+		r.attach(id, &wire.Place{Seq: seq})
 	}
 }
 
 // attach notes how a chat is followed, or with nil that it is not.
-func (r *relay) attach(id string, f *followed) {
-	r.followed[id] = f
-	if f == nil {
+func (r *relay) attach(id string, place *wire.Place) {
+	r.followed[id] = place
+	if place == nil {
 		delete(r.followed, id)
 	}
 	if r.out.Attached == nil {
 		r.out.Attached = map[string]bool{}
 	}
-	r.out.Attached[r.view.Ref(id)] = f != nil
+	r.out.Attached[r.view.Ref(id)] = place != nil
 }
 
 func (r *relay) purged(id string) {
@@ -51,8 +34,8 @@ func (r *relay) purged(id string) {
 }
 
 func (r *relay) passed(id string, seq int64) {
-	if f := r.followed[id]; f != nil {
-		f.seq = max(f.seq, seq)
+	if place := r.followed[id]; place != nil {
+		place.Seq = max(place.Seq, seq)
 	}
 }
 
@@ -68,45 +51,28 @@ func (r *relay) read(frame *wire.Frame, line []byte) {
 	result, err := frame.Outcome(c.Request)
 	switch {
 	case err == nil:
-		r.learn(c, result)
+		r.succeeded(c, result)
 	case err.Code != messages.CodeNotFound:
 	case c.Token == 0: // it was purged while the link was down
 		r.purged(wire.RefOf(c.Request))
 	case strings.HasPrefix(err.Message, "no session matches"):
 		err.Message += " on " + r.view.From
 	}
-	r.view.Translate(result)
 	r.finish(frame.ID, c, result, err)
 }
 
-// learn keeps track of what the host has attached the client to.
-func (r *relay) learn(c *call, result any) {
-	switch v := result.(type) {
-	case *messages.Opened:
-		r.attach(v.SessionID, &followed{seq: v.Chat.LastSeq})
-	case *messages.Attached:
-		if attach, ok := c.Request.(*messages.Attach); ok && c.Token != 0 {
-			f := &followed{seq: v.LastSeq, attach: messages.Attach{EventStream: attach.EventStream, Visible: attach.Visible}}
-			f.attach.Kinds = attach.Kinds
-			r.attach(v.Session.SessionID, f)
-		}
-	case *messages.Transcript:
-		id := v.Session.SessionID
-		if read, ok := c.Request.(*messages.ReadTranscript); ok && read.Follow {
-			r.attach(id, &followed{rows: true})
-		}
-		if c.Token == 0 { // rows cannot be replayed, so the client reads them again
-			r.out.Lines = wire.AppendNote(r.out.Lines, wire.NoteLagged, messages.Lagged{Reason: "link_restored", SessionID: r.view.Ref(id)})
-		}
-	case *messages.Empty:
-		if detach, ok := c.Request.(*messages.Detach); ok {
-			r.attach(detach.SessionID, nil)
-		}
-	case *messages.PromptResult:
-		if c.exposed && !c.repeated { // the repeat was ours
-			v.Outcome.Duplicate, v.Outcome.Status = false, ""
-		}
+// succeeded keeps track of what the host has attached the client to, and puts the result in this host's terms.
+func (r *relay) succeeded(c *call, result any) {
+	method := wire.MethodOf(c.Request)
+	switch id, place := method.Attaches(c.Request, result); {
+	case id == "":
+	case c.Token != 0:
+		r.attach(id, place)
+	case place.Rows: // they cannot be replayed, so the client reads them again
+		r.out.Lines = wire.AppendNote(r.out.Lines, wire.NoteLagged, messages.Lagged{Reason: "link_restored", SessionID: r.view.Ref(id)})
 	}
+	c.Answered(result)
+	method.Fleet.Translate(r.view, result)
 }
 
 func (r *relay) notification(frame *wire.Frame, line []byte) {
@@ -139,17 +105,14 @@ func (r *relay) notification(frame *wire.Frame, line []byte) {
 }
 
 func (r *relay) note(method string, event messages.Event) {
-	r.view.Translate(event)
+	wire.NoteNamed(method).Translate(r.view, event)
 	r.out.Lines = wire.AppendNote(r.out.Lines, method, event)
 }
 
 // firstAcceptance reports whether the client has yet to hear that this prompt is on disk.
 func (r *relay) firstAcceptance(accepted *messages.PromptAccepted) bool {
 	for _, c := range r.calls.All() {
-		if prompt, ok := c.Request.(*messages.Prompt); ok && !c.accepted && prompt.Options.PromptID == accepted.PromptID {
-			// Our own repeat is hidden, unless the client was not attached and so has missed the turn's start.
-			accepted.Duplicate = accepted.Duplicate && (!c.exposed || r.followed[accepted.SessionID] == nil)
-			c.accepted, c.repeated = true, accepted.Duplicate
+		if c.Accept(accepted, r.followed[accepted.SessionID] != nil) {
 			r.out.Accepted = append(r.out.Accepted, c.Token)
 			return true
 		}

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
-	"github.com/google/uuid"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/pipe"
@@ -58,7 +57,7 @@ type Output struct {
 
 // Props makes the actor. It reports to its parent, and needs [mail.Roster] first.
 func Props(setup *mail.Setup, view fleet.View, client mail.Relayed) *actor.Props {
-	return setup.Props(func() actor.Actor { return &relay{view: view, client: client, followed: map[string]*followed{}} })
+	return setup.Props(func() actor.Actor { return &relay{view: view, client: client, followed: map[string]*wire.Place{}} })
 }
 
 type relay struct {
@@ -74,19 +73,17 @@ type relay struct {
 
 	calls supervision.Pending[*call]
 	// followed holds the chats that the client is attached to, by their ids on the host.
-	followed map[string]*followed
+	followed map[string]*wire.Place
 	out      Output
 	// uncredited counts the outputs that the parent has no room after. The tunnel is not read meanwhile.
 	uncredited int
 }
 
-// call is a request that has no reply yet. One of the relay's own has no Token.
+// call is a request that has no reply yet. Token and ID are as in [Forward], and one of the relay's own has neither.
 type call struct {
-	Forward
-	// exposed is set if it was in a tunnel that broke, and so may have arrived.
-	exposed, accepted bool
-	// repeated is set if the client has been told that this prompt was sent before.
-	repeated bool
+	wire.Attempt
+	Token uint64
+	ID    jsonx.Raw
 }
 
 func (r *relay) Receive(ctx actor.Context) {
@@ -138,15 +135,12 @@ func (r *relay) timeout(timeout *supervision.Timeout) {
 		return
 	}
 	for id, c := range r.calls.All() {
-		r.fail(id, c, r.unknown())
+		r.fail(id, c, rpcerr.LinkLost(r.view.From))
 	}
 }
 
 func (r *relay) forward(forward *Forward) {
-	if prompt, ok := forward.Request.(*messages.Prompt); ok && prompt.Options.PromptID == "" {
-		prompt.Options.PromptID = uuid.Must(uuid.NewV7()).String() // so that it can be sent again
-	}
-	c := &call{Forward: *forward}
+	c := &call{Attempt: wire.NewAttempt(forward.Request), Token: forward.Token, ID: forward.ID}
 	id := r.calls.Add(c)
 	if r.end == nil {
 		r.connect()
@@ -160,8 +154,8 @@ func (r *relay) connect() {
 	r.end, r.dialed = pipe.Lines(supervision.Mailer(r.ctx), wire.MaxIn)
 	r.ctx.Send(r.roster.Fleet, &mail.Dial{From: r.ctx.Self(), Host: r.view.From, Client: r.client, Stream: r.dialed})
 	// The chats are followed again first, so that no reply overtakes the records that were missed.
-	for id, f := range r.followed {
-		c := &call{Forward: Forward{Request: f.resume(id)}}
+	for id, place := range r.followed {
+		c := &call{Attempt: wire.NewAttempt(place.Resume(id))}
 		r.write(r.calls.Add(c), c)
 	}
 	for id, c := range r.calls.All() {
@@ -190,17 +184,16 @@ func (r *relay) piped(event *pipe.Event) {
 	}
 }
 
-// refused fails at once what cannot have arrived, and everything if the host is no member any more.
+// refused fails everything but a prompt that may have arrived, which waits for an outage to pass.
 func (r *relay) refused(err *messages.Error) {
-	gone := err.Code == messages.CodeNotFound
 	for id, c := range r.calls.All() {
-		if _, prompt := c.Request.(*messages.Prompt); !prompt || !c.exposed {
+		if c.Prompt() == nil || !c.Exposed {
 			r.fail(id, c, err)
-		} else if gone {
-			r.fail(id, c, r.unknown())
+		} else if err.Outage() == "" {
+			r.fail(id, c, rpcerr.LinkLost(r.view.From))
 		}
 	}
-	if gone {
+	if err.Code == messages.CodeNotFound { // the host is no member any more
 		for id := range r.followed {
 			r.purged(id)
 		}
@@ -210,9 +203,8 @@ func (r *relay) refused(err *messages.Error) {
 
 func (r *relay) broken() {
 	for id, c := range r.calls.All() {
-		c.exposed = true
-		if c.Token == 0 || !repeatable(c.Request) {
-			r.fail(id, c, r.unknown())
+		if c.CutOff() != wire.Safe || c.Token == 0 {
+			r.fail(id, c, rpcerr.LinkLost(r.view.From))
 		}
 	}
 	r.retry()
@@ -229,26 +221,8 @@ func (r *relay) retry() {
 	}
 }
 
-func repeatable(request messages.Request) bool {
-	switch r := request.(type) {
-	case *messages.Prompt:
-		r.Options.Resend = true
-	case *messages.Attach:
-		return r.ReplayAfter == nil // a part of the replay may have been passed on
-	case *messages.GetInfo, *messages.ReadEvents, *messages.GetBlob, *messages.ReadTranscript, *messages.Find,
-		*messages.Detach, *messages.Wait:
-	default:
-		return false
-	}
-	return true
-}
-
-func (r *relay) unknown() *messages.Error {
-	return rpcerr.Retryable(rpcerr.Refused("fleet.link_lost", "the link to %s broke before it answered, so the outcome is unknown", r.view.From))
-}
-
 func (r *relay) fail(id uint64, c *call, err *messages.Error) {
-	if prompt, ok := c.Request.(*messages.Prompt); ok {
+	if prompt := c.Prompt(); prompt != nil {
 		err = rpcerr.With(err, jsonx.Object{"promptId": prompt.Options.PromptID})
 	}
 	r.finish(id, c, nil, err)

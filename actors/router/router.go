@@ -103,16 +103,7 @@ func (r *router) serve(message any) {
 			r.ctx.Send(msg.From, &mail.Claimed{Name: name, Err: err})
 		}
 	case *mail.Call:
-		if request, ok := msg.Request.(*messages.Wait); ok {
-			r.beginWait(msg, request)
-			return
-		}
-		if _, ok := msg.Request.(*messages.GetStatus); ok {
-			r.ctx.Send(r.roster.Root, &mail.Census{Call: msg, Status: r.status()})
-			return
-		}
-		result, err := r.result(msg)
-		r.answer(msg, result, err)
+		r.call(msg)
 	}
 }
 
@@ -120,31 +111,29 @@ func (r *router) answer(call *mail.Call, result any, err *messages.Error) {
 	r.ctx.Send(call.From, &mail.Answer{Token: call.Token, Result: result, Err: err})
 }
 
-func (r *router) result(call *mail.Call) (any, *messages.Error) {
+func (r *router) call(call *mail.Call) {
+	answer := func(result any, err *messages.Error) { r.answer(call, result, err) }
 	switch request := call.Request.(type) {
 	case *mail.Resolve:
-		return r.resolveAll(call, request)
-	case *messages.GetWebAccess:
-		return r.webAccess(request)
+		answer(r.resolveAll(call, request))
 	case *messages.ListChats:
-		return r.list(call, request)
+		answer(r.list(call, request))
+	case *wire.List:
+		answer(r.listForACP(call, request))
 	case *messages.WatchChats:
-		list, err := r.list(call, &messages.ListChats{Limit: request.Limit, Cursor: request.Cursor})
-		if request.Enabled != nil && !*request.Enabled {
-			delete(r.subscribers, call.From.Id)
-		} else if err == nil {
-			r.subscribe(call)
-		}
-		return list, err
+		answer(r.listAndSubscribe(call, request))
 	case *mail.Resubscribe:
 		r.resubscribe(call)
-		return nil, nil
-	case *wire.List:
-		return r.listForACP(call, request)
+	case *messages.Wait:
+		r.beginWait(call, request)
+	case *messages.GetStatus:
+		r.ctx.Send(r.roster.Root, &mail.Census{Call: call, Status: r.status()})
 	case *messages.Shutdown:
-		return messages.ShuttingDown{EndAgents: true, KeptSessions: r.status().Sessions}, nil
+		answer(messages.ShuttingDown{EndAgents: true, KeptSessions: r.status().Sessions}, nil)
+		r.ctx.Send(r.roster.Root, &mail.Drain{})
+	default:
+		answer(nil, rpcerr.Unrouted("router", request))
 	}
-	return nil, rpcerr.Internal("unrouted", "the router takes no %T", call.Request)
 }
 
 func (r *router) resolveAll(call *mail.Call, request *mail.Resolve) (resolved *mail.Resolved, err *messages.Error) {
@@ -157,8 +146,9 @@ func (r *router) resolveAll(call *mail.Call, request *mail.Resolve) (resolved *m
 		resolved.Host = host
 		return resolved, nil
 	}
-	if resolved.ID, err = r.resolveOwn(request.Ref); err == nil && request.Confine != nil {
-		resolved.Cwd, err = r.confine(*request.Confine)
+	resolved.ID, err = r.resolveOwn(request.Ref)
+	if request.Folders {
+		resolved.Folders = r.folders()
 	}
 	if conversation := request.AgentSessionID; conversation != "" {
 		if i := slices.IndexFunc(r.byAge, func(row *messages.Summary) bool { return row.AgentSessionID == conversation && local(row) }); i >= 0 {
@@ -166,6 +156,16 @@ func (r *router) resolveAll(call *mail.Call, request *mail.Resolve) (resolved *m
 		}
 	}
 	return resolved, err
+}
+
+func (r *router) folders() []string {
+	folders := map[string]bool{}
+	for _, row := range r.rows {
+		if local(row) {
+			folders[row.Cwd] = true
+		}
+	}
+	return slices.Collect(maps.Keys(folders))
 }
 
 // caller describes the chat that a request comes from. One that is gone has the least rights.
@@ -181,10 +181,6 @@ func (r *router) status() messages.DaemonStatus {
 	status := messages.DaemonStatus{
 		Version: version.Number, Capabilities: version.Capabilities(), PID: os.Getpid(), Home: r.setup.Home,
 		Harnesses: slices.Sorted(maps.Keys(settings.Harnesses)), Peers: append([]string{}, slices.Sorted(maps.Keys(r.reachable))...), Ready: true,
-	}
-	if web := r.setup.Web; web != nil {
-		access := web.Access()
-		status.Listen, status.WebURL = access.Listen, access.URL
 	}
 	for _, row := range r.rows {
 		if !local(row) {

@@ -45,6 +45,19 @@ func change(row *messages.Summary, kind, recordKind string, seq int64) *mail.Not
 	return &mail.Notice{Topic: mail.Topic{Chat: row.SessionID}, Line: wire.AppendNote(nil, wire.NoteChanged, changed)}
 }
 
+func (r *router) listAndSubscribe(call *mail.Call, request *messages.WatchChats) (messages.ChatList, *messages.Error) {
+	list, err := r.list(call, &messages.ListChats{Limit: request.Limit, Cursor: request.Cursor})
+	switch {
+	case request.Enabled != nil && !*request.Enabled:
+		delete(r.subscribers, call.From.Id)
+		r.ctx.Send(call.From, &mail.Subscribed{})
+	case err == nil:
+		r.subscribe(call)
+		r.ctx.Send(call.From, &mail.Subscribed{On: true})
+	}
+	return list, err
+}
+
 func (r *router) subscribe(call *mail.Call) {
 	r.subscribers[call.From.Id] = call
 	r.ctx.Watch(call.From)

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
@@ -8,7 +9,6 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
-	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -53,47 +53,26 @@ func (s *session) call(call *mail.Call) {
 			return
 		}
 	}
-	switch {
-	case !s.chat.Exists() && s.fault != nil:
-		s.reply(call, nil, s.fault)
-	case !s.chat.Exists():
-		s.reply(call, nil, rpcerr.NoSession(s.id))
-	case !s.look(call):
+	if !s.chat.Exists() {
+		s.reply(call, nil, cmp.Or(s.fault, rpcerr.NoSession(s.id)))
+		return
+	}
+	// These leave the log as it is, and so are served while it cannot be written.
+	switch r := call.Request.(type) {
+	case *mail.Look:
+		if r.Then != mail.Unchanged {
+			s.setAttached(call.From, r.Then != mail.Detached, r.Then == mail.Visible)
+		}
+		s.reply(call, new(s.chat.Detail()), nil)
+	case *messages.Fork:
+		forked, seq := s.chat.ForkPoint()
+		s.reply(call, &mail.Offspring{Forked: forked, Seq: seq}, nil)
+	default:
 		s.change(call)
 	}
 }
 
-// look answers a request that leaves the log as it is. The connection reads pages and blobs itself.
-func (s *session) look(call *mail.Call) bool {
-	switch r := call.Request.(type) {
-	case *messages.Attach:
-		s.setAttached(call.From, true, r.Visible == nil || *r.Visible)
-	case *wire.Load, *wire.Resume:
-		s.setAttached(call.From, true, true)
-	case *mail.Rejoin:
-		s.setAttached(call.From, true, r.Visible)
-	case *messages.Detach:
-		s.setAttached(call.From, false, false)
-	case *messages.ReadTranscript:
-		if r.Follow {
-			s.setAttached(call.From, true, true)
-		}
-	case *messages.GetInfo, *messages.Find:
-	case *messages.ReadEvents, *messages.GetBlob:
-		s.reply(call, nil, nil)
-		return true
-	case *messages.Fork:
-		forked, seq := s.chat.ForkPoint()
-		s.reply(call, &mail.Offspring{Forked: forked, Seq: seq}, nil)
-		return true
-	default:
-		return false
-	}
-	detail := s.chat.Detail()
-	s.reply(call, &detail, nil)
-	return true
-}
-
+// change does the I/O that a request needs first, if any, and has the chat decide.
 func (s *session) change(call *mail.Call) {
 	if s.fault != nil {
 		// The request is set aside, so that it is refused once only, whichever way the healing fails.
@@ -124,8 +103,10 @@ func (s *session) change(call *mail.Call) {
 		s.takeOver(call, r)
 	case *messages.EditQueue:
 		s.edit(call, *r)
-	default:
+	case messages.Request:
 		s.commit(s.chat.Request(ticketOf(call), call.Caller, r))
+	default:
+		s.reply(call, nil, rpcerr.Unrouted("chat", r))
 	}
 }
 

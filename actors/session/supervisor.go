@@ -112,7 +112,7 @@ func (s *supervisor) wake(ctx actor.Context, wake *mail.Wake) {
 		s.respawn(ctx, wake.ID)
 		return
 	case at.parked:
-		awake.Err = rpcerr.Retryable(rpcerr.Internal("chat_restarted", "%s", parkedFault))
+		awake.Err = rpcerr.ChatRestarted(parkedFault)
 	case at.pid == nil || at.retiring:
 		at.waiting = append(at.waiting, wake)
 		return

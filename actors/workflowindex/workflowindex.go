@@ -12,6 +12,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
@@ -72,16 +73,24 @@ func (x *index) Receive(ctx actor.Context) {
 }
 
 func (x *index) serve(ctx actor.Context, call *mail.Call) {
-	request, asked := call.Request.(*messages.ListWorkflows)
-	if !asked || request.Subscribe {
-		x.subscribers[call.From.Id] = call
-		ctx.Watch(call.From)
-	}
-	if asked {
+	switch request := call.Request.(type) {
+	case *messages.ListWorkflows:
+		if request.Subscribe {
+			x.subscribe(ctx, call)
+			ctx.Send(call.From, &mail.Subscribed{Workflows: true, On: true})
+		}
 		ctx.Send(call.From, &mail.Answer{Token: call.Token, Result: x.listFor(call, request.IncludeEnded)})
-	} else { // it was subscribed to the index before this one
+	case *mail.Resubscribe:
+		x.subscribe(ctx, call)
 		x.changed = true
+	default:
+		ctx.Send(call.From, &mail.Answer{Token: call.Token, Err: rpcerr.Unrouted("workflow index", request)})
 	}
+}
+
+func (x *index) subscribe(ctx actor.Context, call *mail.Call) {
+	x.subscribers[call.From.Id] = call
+	ctx.Watch(call.From)
 }
 
 func (x *index) announce(ctx actor.Context) {

@@ -7,6 +7,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -133,13 +134,9 @@ func (c *Chat) TakeOver(from Ticket, ifLive string, livePID int) Step {
 func (c *Chat) unpause() { c.process.leaves = messages.StatusIdle }
 
 // readOnly is the refusal of a request that needs an agent while the chat has a source.
-func (c *Chat) readOnly(request any) *messages.Error {
-	switch request.(type) {
-	case *messages.Kill, *messages.Rename, *messages.SetPolicy:
-		return nil
-	}
+func (c *Chat) readOnly(request messages.Request) *messages.Error {
 	switch {
-	case c.Source == nil:
+	case c.Source == nil || wire.MethodOf(request).ReadOnlyChatTakes():
 		return nil
 	case c.Source.Watch:
 		return rpcerr.Refused("watch.read_only", "the chat %s only watches a conversation that runs elsewhere; take it over first", c.Row.Name)

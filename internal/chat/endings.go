@@ -109,5 +109,5 @@ func (c *Chat) answerPrompt(to Ticket, ending *Ending, outcome messages.PromptOu
 	if failure == nil {
 		failure = rpcerr.New(ending.Code, ending.Detail, "%s", ending.Error)
 	}
-	c.refuse(to, rpcerr.With(failure, jsonx.Object{"promptId": ending.PromptID, "turnId": ending.TurnID, "_meta": outcome}))
+	c.refuse(to, rpcerr.With(rpcerr.Verdict(failure), jsonx.Object{"promptId": ending.PromptID, "turnId": ending.TurnID, "_meta": outcome}))
 }

@@ -31,7 +31,7 @@ func (c *Chat) Prompt(from Ticket, caller Caller, prompt Prompt) Step {
 	case c.closing != nil:
 		c.refuse(from, c.closing)
 	case c.Source != nil:
-		c.refuse(from, c.readOnly(prompt))
+		c.refuse(from, c.readOnly(messages.Prompt{}))
 	case c.unfinished(id) != nil:
 		c.accept(from, id, true)
 	case ending != nil:

@@ -20,8 +20,12 @@ func noRestarts() map[string]int {
 	return map[string]int{"workflows": 0, "sessions": 0, "router": 0, "conns": 0, "session": 0, "steerqueue": 0, "harness": 0, "conn": 0}
 }
 
-func (r *root) addRestarts(ctx actor.Context, census mail.Census) {
+func (r *root) addToCensus(ctx actor.Context, census mail.Census) {
 	census.Status.Restarts = maps.Clone(r.restarts)
+	if web := r.resources.web; web != nil {
+		access := web.Access()
+		census.Status.Listen, census.Status.WebURL = access.Listen, access.URL
+	}
 	ctx.Send(r.conns.pid, &census)
 }
 

@@ -82,12 +82,14 @@ func (r *root) Receive(ctx actor.Context) {
 		r.admit(ctx)
 	case messages.Request:
 		r.serveHost(ctx, msg)
+	case *mail.Call:
+		r.serve(ctx, msg)
 	case *mail.Taken:
 		r.handed.taken(msg)
 	case *mail.Failed:
 		r.restarts[msg.Kind]++
 	case *mail.Census:
-		r.addRestarts(ctx, *msg)
+		r.addToCensus(ctx, *msg)
 	case *mail.Drain:
 		r.drain(ctx)
 	case *supervision.Down:

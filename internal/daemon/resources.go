@@ -58,7 +58,6 @@ func (r *Resources) listen() (err error) {
 		if r.web, err = web.Listen(setup.Home, setup.Settings.WebSocket); err != nil {
 			return err
 		}
-		setup.Web = r.web
 	}
 	if setup.Socket != "" {
 		r.listener, err = home.Listen(setup.Home, setup.Socket)

@@ -74,8 +74,8 @@ type Resolve struct {
 	Host string
 	// AgentSessionID, in place of Ref, finds the chat that has this conversation, if any.
 	AgentSessionID string
-	// Confine is a folder that a client with web rights wants to work in.
-	Confine *string
+	// Folders asks for the folders that this host's chats work in.
+	Folders bool
 }
 
 // Resolved is the result of [Resolve].
@@ -84,8 +84,7 @@ type Resolved struct {
 	Caller *messages.Summary
 	// Host is set if the request is for another host. Self is this one.
 	Host, Self string
-	// Cwd is the folder to confine, with its links resolved.
-	Cwd string
+	Folders    []string
 	// Chats maps the names in the list to ids.
 	Chats map[string]string
 }
@@ -93,8 +92,25 @@ type Resolved struct {
 // Resubscribe makes a connection a subscriber of a new router or index, which tells what it may have missed. It is a [Call]'s request.
 type Resubscribe struct{}
 
-// Rejoin attaches a connection again to a chat whose actor was replaced. It is a [Call]'s request.
-type Rejoin struct{ Visible bool }
+// Look asks how a chat stands, and may change how the connection follows it. It is a [Call]'s request, and its result a [*messages.Detail].
+type Look struct{ Then Attachment }
+
+// Attachment is how a connection follows a chat.
+type Attachment int
+
+// The attachments. A person looks at a chat that is Visible, so it does not become unread.
+const (
+	Unchanged Attachment = iota
+	Detached
+	Hidden
+	Visible
+)
+
+// Subscribed tells a connection whether it now hears of the list of chats or, with Workflows, of that list.
+type Subscribed struct {
+	Quiet
+	Workflows, On bool
+}
 
 // Offspring is a parent's result for a fork, and then the request that makes the child.
 type Offspring struct {

@@ -14,7 +14,6 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
-	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
@@ -28,18 +27,10 @@ type Setup struct {
 	// Settings are those read at the start. They serve existing chats while the file is broken.
 	Settings config.Settings
 	Launcher proc.Launcher
-	// Web is nil if no page is served.
-	Web Web
 	// Secret signs caller tokens.
 	Secret     []byte
 	Log        zerolog.Logger
 	Middleware []actor.ReceiverMiddleware
-}
-
-// Web is the listener of the page and the WebSocket.
-type Web interface {
-	Access() messages.WebAccess
-	Rotate() error
 }
 
 // Props makes one of the daemon's actors.

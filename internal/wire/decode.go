@@ -14,12 +14,11 @@ import (
 // Incoming is one line from a client.
 type Incoming struct {
 	// ID is nil for a notification, which gets no reply.
-	ID    jsonx.Raw
-	Route Route
+	ID jsonx.Raw
 	// Method is set if the daemon serves it, even where the params are refused.
-	Method  string
+	Method  *Method
 	Request messages.Request
-	// Ref is the id, name or prefix of the chat that a [ToChat] request is about.
+	// Ref is the id, name or prefix of the chat that the request is about, if its route names one.
 	Ref string
 	// Err is set in place of Request if the line is refused. Neither is set for a line to ignore.
 	Err *messages.Error
@@ -68,14 +67,20 @@ func Decode(line []byte) Incoming {
 	request := method.Request()
 	if params := envelope.Params; params != nil {
 		if err := jsonx.Unmarshal(params, request); err != nil {
-			return Incoming{ID: id, Method: name, Err: rpcerr.Params("invalid_params", "bad params for %s: %.300v", name, err)}
+			return Incoming{ID: id, Method: method, Err: rpcerr.Params("invalid_params", "bad params for %s: %.300v", name, err)}
 		}
 	}
-	if method.Route == ToChat {
+	in := Incoming{ID: id, Method: method}
+	if method.Route.NamesChat() {
 		fillAlias(request, envelope.Params)
+		if in.Ref = RefOf(request); in.Ref == "" {
+			in.Err = rpcerr.Params("invalid_params", "%s needs a sessionId: a chat's id or name", name)
+			return in
+		}
 	}
-	in := check(request)
-	in.ID, in.Method = id, name
+	if in.Err = method.check(request); in.Err == nil {
+		in.Request = request
+	}
 	return in
 }
 
@@ -89,25 +94,13 @@ func invalid(id jsonx.Raw, message string) Incoming {
 	return Incoming{ID: id, Err: rpcerr.New(messages.CodeInvalidRequest, "invalid_request", "%s", message)}
 }
 
-// check validates a pointer to a request of the table, and routes it.
-func check(request messages.Request) Incoming {
-	in := Incoming{Route: methods[request.Method()].Route, Request: request}
-	if in.Route == ToChat {
-		if in.Ref = refOf(request).String(); in.Ref == "" {
-			return Incoming{Err: rpcerr.Params("invalid_params", "%s needs a sessionId: a chat's id or name", request.Method())}
-		}
+// RefOf returns the chat that a request names, or "".
+func RefOf(request messages.Request) string {
+	if !MethodOf(request).Route.NamesChat() {
+		return ""
 	}
-	if err := validate(request); err != nil {
-		return Incoming{Err: err}
-	}
-	return in
+	return refOf(request).String()
 }
-
-// RefOf returns the chat that a [ToChat] request names.
-func RefOf(request messages.Request) string { return refOf(request).String() }
-
-// SetRef makes a [ToChat] request name another chat.
-func SetRef(request messages.Request, ref string) { refOf(request).SetString(ref) }
 
 func refOf(request messages.Request) reflect.Value {
 	return reflect.ValueOf(request).Elem().FieldByName("SessionID")

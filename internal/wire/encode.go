@@ -46,19 +46,6 @@ func TooLarge(what string, size, limit int) *messages.Error {
 		jsonx.Object{"bytes": size, "limit": limit})
 }
 
-// The daemon's notifications.
-const (
-	NoteUpdate     = "session/update"
-	NoteRecord     = "_acpmux/event"
-	NoteAccepted   = "_acpmux/prompt_accepted"
-	NotePermission = "_acpmux/permission_pending"
-	NoteChanged    = "_acpmux/session_changed"
-	NoteWorkflows  = "_acpmux/workflows_changed"
-	NoteRows       = "_acpmux/rows_changed"
-	NoteFleet      = "_acpmux/fleet_changed"
-	NoteLagged     = "_acpmux/lagged"
-)
-
 // AppendNote encodes a notification. One over [MaxOut] becomes a notice of the loss.
 func AppendNote(dst []byte, method string, params any) []byte {
 	start := len(dst)

@@ -1,37 +1,72 @@
 package wire
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
+// The daemon's notifications.
+const (
+	NoteUpdate     = "session/update"
+	NoteRecord     = "_acpmux/event"
+	NoteAccepted   = "_acpmux/prompt_accepted"
+	NotePermission = "_acpmux/permission_pending"
+	NoteChanged    = "_acpmux/session_changed"
+	NoteWorkflows  = "_acpmux/workflows_changed"
+	NoteRows       = "_acpmux/rows_changed"
+	NoteFleet      = "_acpmux/fleet_changed"
+	NoteLagged     = "_acpmux/lagged"
+)
+
+// Note is a row of the table of notifications.
+type Note struct {
+	// Event makes an empty value to decode into.
+	Event func() messages.Event
+	// Translate puts another host's event in the terms of this one.
+	Translate func(fleet.View, any)
+}
+
+var notes = map[string]Note{
+	NoteUpdate:     note(fleet.View.Record),
+	NoteRecord:     note(fleet.View.Record),
+	NoteAccepted:   note(func(v fleet.View, e *messages.PromptAccepted) { v.Own(&e.SessionID) }),
+	NotePermission: note(func(v fleet.View, e *messages.PermissionPending) { v.Own(&e.SessionID) }),
+	NoteChanged:    note(fleet.View.Change),
+	NoteWorkflows:  note(func(fleet.View, *messages.WorkflowsChanged) {}),
+	NoteRows:       note(fleet.View.RowsChanged),
+	NoteFleet:      note(func(fleet.View, *messages.FleetChanged) {}),
+	NoteLagged:     note(func(v fleet.View, e *messages.Lagged) { v.Own(&e.SessionID) }),
+}
+
+func note[Event any, Pointer interface {
+	*Event
+	messages.Event
+}](translate func(fleet.View, *Event)) Note {
+	return Note{func() messages.Event { return Pointer(new(Event)) }, translating(translate)}
+}
+
+// NoteNames lists the daemon's notifications.
+func NoteNames() []string { return slices.Sorted(maps.Keys(notes)) }
+
+// NoteNamed is the row of one of [NoteNames].
+func NoteNamed(name string) Note { return notes[name] }
+
 // DecodeEvent reads a notification of the daemon. It returns nil for one that is
 // unknown or malformed. The event does not refer to params.
 func DecodeEvent(method string, params []byte) messages.Event {
-	var event messages.Event
-	switch method {
-	case NoteUpdate:
+	if method == NoteUpdate {
 		return recordOfUpdate(params)
-	case NoteRecord:
-		event = new(messages.Record)
-	case NoteAccepted:
-		event = new(messages.PromptAccepted)
-	case NotePermission:
-		event = new(messages.PermissionPending)
-	case NoteChanged:
-		event = new(messages.ChatChanged)
-	case NoteWorkflows:
-		event = new(messages.WorkflowsChanged)
-	case NoteRows:
-		event = new(messages.RowsChanged)
-	case NoteFleet:
-		event = new(messages.FleetChanged)
-	case NoteLagged:
-		event = new(messages.Lagged)
-	default:
+	}
+	note, known := notes[method]
+	if !known {
 		return nil
 	}
+	event := note.Event()
 	if jsonx.Unmarshal(params, event) != nil {
 		return nil
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -17,138 +19,92 @@ const (
 	MaxOut = 31 << 20
 )
 
-// Route says who answers a method.
-type Route int
-
-// The routes.
-const (
-	ToConnection Route = iota
-	ToRouter
-	ToWorkflows
-	ToFleet
-	ToChat
-	ToNewChat
+// The rights that methods need.
+var (
+	web       = rights.Need{Least: rights.Web, Reason: "origin_refused"}
+	workflows = rights.Need{Least: rights.App, Reason: "workflows.remote"}
+	ownFleet  = rights.Need{Least: rights.Unix, Reason: "fleet.origin_refused"}
 )
 
-// Method is a row of the table.
-type Method struct {
-	Route Route
-	// Request and Result make empty values to decode into.
-	Request func() messages.Request
-	Result  func() any
-}
+func app(reason string) rights.Need { return rights.Need{Least: rights.App, Reason: reason} }
 
-// ACP's own requests that the Go API has better forms of.
-type (
-	// Authenticate has nothing to do: the connection itself is the proof.
-	Authenticate struct{}
-	// Load attaches to a chat and replays its updates.
-	Load struct {
-		SessionID string `json:"sessionId"`
-	}
-	// Resume is [Load] under another name.
-	Resume Load
-	// Close stops a chat's agent.
-	Close Load
-	// Delete purges a chat.
-	Delete Load
-	// List pages through the chats.
-	List struct {
-		Cwd    string `json:"cwd"`
-		Cursor string `json:"cursor"`
-	}
-)
+func unix(reason string) rights.Need { return rights.Need{Least: rights.Unix, Reason: reason} }
 
-// Method implements [messages.Request].
-func (Authenticate) Method() string { return "authenticate" }
-
-// Method implements [messages.Request].
-func (Load) Method() string { return "session/load" }
-
-// Method implements [messages.Request].
-func (Resume) Method() string { return "session/resume" }
-
-// Method implements [messages.Request].
-func (Close) Method() string { return "session/close" }
-
-// Method implements [messages.Request].
-func (Delete) Method() string { return "session/delete" }
-
-// Method implements [messages.Request].
-func (List) Method() string { return "session/list" }
-
+// methods has a row for each method: its request and result, who answers it, the rights that it needs, whether it is
+// safe to repeat, how the fleet carries it, what a read-only chat does with it, its validation, and then any traits.
 var methods = table(
-	row[messages.Initialize, messages.Initialized](ToConnection),
-	row[Authenticate, messages.Empty](ToConnection),
-	row[messages.ListHarnesses, messages.HarnessList](ToConnection),
-	row[messages.Shutdown, messages.ShuttingDown](ToRouter),
+	row[messages.Initialize, messages.Initialized](ToConnection, web, never, stays, noChat, unchecked),
+	row[Authenticate, messages.Empty](ToConnection, web, safe, stays, noChat, unchecked),
+	row[messages.ListHarnesses, messages.HarnessList](ToConnection, web, safe, stays, noChat, unchecked, hides(hideCommands)),
 
-	row[messages.GetStatus, messages.DaemonStatus](ToRouter),
-	row[messages.ListChats, messages.ChatList](ToRouter),
-	row[messages.WatchChats, messages.ChatList](ToRouter),
-	row[messages.Wait, messages.Waited](ToRouter),
-	row[messages.GetWebAccess, messages.WebAccess](ToRouter),
-	row[List, jsonx.Raw](ToRouter),
+	row[messages.GetWebAccess, messages.WebAccess](ToRoot, unix("web_access.origin_refused"), never, stays, noChat, unchecked),
 
-	row[messages.ListWorkflows, messages.WorkflowList](ToWorkflows),
+	row[messages.Shutdown, messages.ShuttingDown](ToRouter, app("shutdown.origin_refused"), never, stays, noChat, unchecked),
+	row[messages.GetStatus, messages.DaemonStatus](ToRouter, web, safe, stays, noChat, unchecked, hides(hideToken)),
+	row[messages.ListChats, messages.ChatList](ToRouter, web, safe, mirrored(fleet.View.ChatList), noChat, checkList),
+	row[messages.WatchChats, messages.ChatList](ToRouter, web, safe, mirrored(fleet.View.ChatList), noChat, checkWatch),
+	row[messages.Wait, messages.Waited](ToRouter, web, safe, toCommonHost, noChat, checkWait),
+	row[List, jsonx.Raw](ToRouter, web, safe, stays, noChat, unchecked),
 
-	row[messages.ServeFleet, messages.Fleet](ToFleet),
-	row[messages.InviteHost, messages.Invitation](ToFleet),
-	row[messages.JoinFleet, messages.Fleet](ToFleet),
-	row[messages.RevokeHost, messages.Fleet](ToFleet),
-	row[messages.LeaveFleet, messages.Fleet](ToFleet),
-	row[messages.GetFleet, messages.Fleet](ToFleet),
+	row[messages.ListWorkflows, messages.WorkflowList](ToWorkflows, workflows, safe, mirrored(fleet.View.Workflows), noChat, unchecked),
 
-	row[messages.NewChat, messages.Opened](ToNewChat),
+	row[messages.ServeFleet, messages.Fleet](ToFleet, ownFleet, never, stays, noChat, checkServe),
+	row[messages.InviteHost, messages.Invitation](ToFleet, ownFleet, never, stays, noChat, checkInvite),
+	row[messages.JoinFleet, messages.Fleet](ToFleet, ownFleet, never, stays, noChat, unchecked),
+	row[messages.RevokeHost, messages.Fleet](ToFleet, ownFleet, never, stays, noChat, checkRevoke),
+	row[messages.LeaveFleet, messages.Fleet](ToFleet, ownFleet, never, stays, noChat, unchecked),
+	row[messages.GetFleet, messages.Fleet](ToFleet, web, safe, stays, noChat, unchecked),
 
-	row[messages.Fork, messages.Opened](ToChat),
-	row[Load, messages.Opened](ToChat),
-	row[Resume, messages.Opened](ToChat),
-	row[Close, messages.Empty](ToChat),
-	row[Delete, messages.Empty](ToChat),
-	row[messages.Prompt, messages.PromptResult](ToChat),
-	row[messages.Cancel, messages.Empty](ToChat),
-	row[messages.SetMode, jsonx.Raw](ToChat),
-	row[messages.SetModel, jsonx.Raw](ToChat),
-	row[messages.SetConfigOption, jsonx.Raw](ToChat),
-	row[messages.GetInfo, messages.Detail](ToChat),
-	row[messages.Rename, messages.Summary](ToChat),
-	row[messages.Kill, messages.Killed](ToChat),
-	row[messages.SetPolicy, messages.Summary](ToChat),
-	row[messages.RespondPermission, messages.Empty](ToChat),
-	row[messages.Attach, messages.Attached](ToChat),
-	row[messages.Detach, messages.Empty](ToChat),
-	row[messages.ReadEvents, messages.Page](ToChat),
-	row[messages.ReadTranscript, messages.Transcript](ToChat),
-	row[messages.Find, messages.Found](ToChat),
-	row[messages.TakeOver, messages.Summary](ToChat),
-	row[messages.GetBlob, messages.Blob](ToChat),
-	row[messages.EditQueue, messages.QueueEdited](ToChat),
-	row[messages.RemoveQueued, messages.QueueRemoved](ToChat),
-	row[messages.StopWorkflow, messages.Empty](ToChat),
-	row[messages.ReconnectMCP, messages.Empty](ToChat),
+	row[messages.NewChat, messages.Opened](ToNewChat, web, never, toNamedHost, noChat, checkNewChat,
+		asks(mayMakeChat), worksIn(newChatFolder), attaches(atOpened)),
+	row[messages.Fork, messages.Opened](ToParent, web, never, byChat(fleet.View.Opened), takes, checkFork,
+		worksIn(forkFolder), attaches(atOpened)),
+
+	row[messages.Prompt, messages.PromptResult](ToChat, web, safe, byChatAsItIs, refuses, checkPrompt, asks(mayPrompt), namesSender),
+	row[messages.Cancel, messages.Empty](ToChat, web, never, byChatAsItIs, refuses, unchecked),
+	row[messages.SetMode, jsonx.Raw](ToChat, web, harmless, byChatAsItIs, refuses, checkMode, asks(maySetMode)),
+	row[messages.SetModel, jsonx.Raw](ToChat, web, harmless, byChatAsItIs, refuses, checkModel),
+	row[messages.SetConfigOption, jsonx.Raw](ToChat, web, harmless, byChatAsItIs, refuses, checkOption, asks(maySetOption)),
+	row[messages.SetPolicy, messages.Summary](ToChat, web, harmless, byChat(fleet.View.Summary), takes, checkSetPolicy, asks(maySetPolicy)),
+	row[messages.Rename, messages.Summary](ToChat, web, never, byChat(fleet.View.Summary), takes, checkRename, renames),
+	row[messages.Kill, messages.Killed](ToChat, web, never, byChat(fleet.View.Killed), takes, unchecked),
+	row[Close, messages.Empty](ToChat, web, never, byChatAsItIs, takes, unchecked, standsFor(&messages.Kill{})),
+	row[Delete, messages.Empty](ToChat, web, never, byChatAsItIs, takes, unchecked, standsFor(&messages.Kill{Purge: true})),
+	row[messages.RespondPermission, messages.Empty](ToChat, web, harmless, byChatAsItIs, refuses, checkResponse),
+	row[messages.EditQueue, messages.QueueEdited](ToChat, web, never, byChat(fleet.View.Edited), refuses, checkEdit, namesSender),
+	row[messages.RemoveQueued, messages.QueueRemoved](ToChat, web, harmless, byChat(fleet.View.Removed), refuses, checkRemove),
+	row[messages.TakeOver, messages.Summary](ToChat, app("watch.origin_refused"), never, byChat(fleet.View.Summary), takes, checkTakeOver),
+	row[messages.StopWorkflow, messages.Empty](ToChat, workflows, harmless, byChatAsItIs, refuses, checkStop),
+	row[messages.ReconnectMCP, messages.Empty](ToChat, app("tools.remote"), never, byChatAsItIs, refuses, checkReconnect),
+
+	row[messages.GetInfo, messages.Detail](ToLog, web, safe, byChat(fleet.View.Detail), takes, unchecked),
+	row[messages.Attach, messages.Attached](ToLog, web, safeWithoutReplay, byChat(fleet.View.Attached), takes, checkAttach, attaches(atAttached)),
+	row[messages.Detach, messages.Empty](ToLog, web, safe, byChatID, takes, unchecked, attaches(nowhere)),
+	row[Load, messages.Opened](ToLog, web, never, byChat(fleet.View.Opened), takes, unchecked, attaches(atOpened)),
+	row[Resume, messages.Opened](ToLog, web, never, byChat(fleet.View.Opened), takes, unchecked, attaches(atOpened)),
+	row[messages.ReadEvents, messages.Page](ToLog, web, safe, byChat(fleet.View.Page), takes, checkEvents),
+	row[messages.ReadTranscript, messages.Transcript](ToLog, web, safe, byChat(fleet.View.Transcript), takes, checkTranscript,
+		showsSenders, attaches(atRows)),
+	row[messages.Find, messages.Found](ToLog, web, safe, byChatAsItIs, takes, checkFind, showsSenders),
+	row[messages.GetBlob, messages.Blob](ToLog, web, safe, byChatAsItIs, takes, checkBlob),
 )
 
-func row[Request, Result any, Pointer interface {
-	*Request
-	messages.Request
-}](route Route) Method {
-	return Method{route, func() messages.Request { return Pointer(new(Request)) }, func() any { return new(Result) }}
-}
-
-func table(rows ...Method) map[string]Method {
-	byName := map[string]Method{}
+func table(rows ...*Method) map[string]*Method {
+	byName := make(map[string]*Method, len(rows))
 	for _, m := range rows {
-		byName[m.Request().Method()] = m
+		byName[m.Name] = m
 	}
 	return byName
 }
 
 // Lookup finds a method that the daemon serves.
-func Lookup(name string) (Method, bool) {
+func Lookup(name string) (*Method, bool) {
 	m, ok := methods[name]
 	return m, ok
 }
+
+// MethodOf is the row of a request of the table.
+func MethodOf(request messages.Request) *Method { return methods[request.Method()] }
 
 // Names lists every method that the daemon serves.
 func Names() []string { return slices.Sorted(maps.Keys(methods)) }

@@ -18,71 +18,88 @@ const maxWord = 256
 
 var namePattern = lazy.Regexp(`^[A-Za-z0-9_][A-Za-z0-9._-]{0,79}$`)
 
-// validate refuses what is wrong with a request whatever the state of the daemon.
-func validate(request messages.Request) *messages.Error {
-	switch r := request.(type) {
-	case *messages.NewChat:
-		o := &r.Options
-		return cmp.Or(optional(o.Name, checkName), optional(o.Policy, checkPolicy), word("model", o.Model), word("effort", o.Effort), checkTags(o.Tags),
-			optional(o.Adopt, checkAdoption), optional(o.Host, checkHost))
-	case *messages.Fork:
-		return optional(r.Options.Name, checkName)
-	case *messages.Rename:
-		return checkName(r.NewName)
-	case *messages.SetPolicy:
-		return checkPolicy(r.Policy)
-	case *messages.SetMode:
-		return required("modeId", r.ModeID)
-	case *messages.SetModel:
-		return required("modelId", r.ModelID)
-	case *messages.SetConfigOption:
-		return required("configId", r.ConfigID)
-	case *messages.RespondPermission:
-		return required("permissionId", r.PermissionID)
-	case *messages.RemoveQueued:
-		return required("promptId", r.PromptID)
-	case *messages.EditQueue:
-		return checkEdit(r)
-	case *messages.ReconnectMCP:
-		return required("server", r.Server)
-	case *messages.StopWorkflow:
-		return required("subagentSessionId", r.SubagentID)
-	case *messages.ServeFleet:
-		return cmp.Or(checkHost(r.Name), optional(r.Listen, checkAddress))
-	case *messages.InviteHost:
-		return cmp.Or(checkHost(r.Name), optional(r.Address, checkAddress))
-	case *messages.RevokeHost:
-		return checkHost(r.Name)
-	case *messages.TakeOver:
-		return checkIfLive(r.IfLive)
-	case *messages.ReadTranscript:
-		if r.Follow && (r.BeforeSeq != nil || r.AfterSeq != nil) {
-			return bad("follow begins with the newest rows, and takes no beforeSeq or afterSeq")
-		}
-		return checkPaging(&messages.Paging{AfterSeq: r.AfterSeq, BeforeSeq: r.BeforeSeq, Limit: r.Limit})
-	case *messages.Find:
-		const longest = 4096
-		if r.Text == "" || len(r.Text) > longest {
-			return bad("the text to find must have 1 to %d bytes", longest)
-		}
-		return notNegative("limit", &r.Limit)
-	case *messages.GetBlob:
-		return required("id", r.ID)
-	case *messages.Prompt:
-		return cmp.Or(checkBlocks(r.Blocks), word("promptId", r.Options.PromptID), optional(r.Options.Provenance, checkProvenance))
-	case *messages.Attach:
-		return cmp.Or(checkPaging(&r.Paging), notNegative("replayAfter", r.ReplayAfter))
-	case *messages.ReadEvents:
-		return checkPaging(&r.Paging)
-	case *messages.ListChats:
-		return cmp.Or(notNegative("limit", &r.Limit), checkStatuses(r.Status), checkStatuses(r.ExcludeStatus))
-	case *messages.WatchChats:
-		return notNegative("limit", &r.Limit)
-	case *messages.Wait:
-		return cmp.Or(notNegative("timeoutMs", r.TimeoutMs), oneOf("until", r.Until,
-			messages.UntilReady, messages.UntilPermission, messages.UntilRunning, messages.UntilDone, messages.UntilClosed))
+// What is wrong with a request, whatever the state of the daemon.
+
+func checkNewChat(r *messages.NewChat) *messages.Error {
+	o := &r.Options
+	return cmp.Or(optional(o.Name, checkName), optional(o.Policy, checkPolicy), word("model", o.Model), word("effort", o.Effort), checkTags(o.Tags),
+		optional(o.Adopt, checkAdoption), optional(o.Host, checkHost))
+}
+
+func checkFork(r *messages.Fork) *messages.Error { return optional(r.Options.Name, checkName) }
+
+func checkRename(r *messages.Rename) *messages.Error { return checkName(r.NewName) }
+
+func checkSetPolicy(r *messages.SetPolicy) *messages.Error { return checkPolicy(r.Policy) }
+
+func checkMode(r *messages.SetMode) *messages.Error { return required("modeId", r.ModeID) }
+
+func checkModel(r *messages.SetModel) *messages.Error { return required("modelId", r.ModelID) }
+
+func checkOption(r *messages.SetConfigOption) *messages.Error {
+	return required("configId", r.ConfigID)
+}
+
+func checkResponse(r *messages.RespondPermission) *messages.Error {
+	return required("permissionId", r.PermissionID)
+}
+
+func checkRemove(r *messages.RemoveQueued) *messages.Error { return required("promptId", r.PromptID) }
+
+func checkReconnect(r *messages.ReconnectMCP) *messages.Error { return required("server", r.Server) }
+
+func checkStop(r *messages.StopWorkflow) *messages.Error {
+	return required("subagentSessionId", r.SubagentID)
+}
+
+func checkTakeOver(r *messages.TakeOver) *messages.Error { return checkIfLive(r.IfLive) }
+
+func checkBlob(r *messages.GetBlob) *messages.Error { return required("id", r.ID) }
+
+func checkEvents(r *messages.ReadEvents) *messages.Error { return checkPaging(&r.Paging) }
+
+func checkWatch(r *messages.WatchChats) *messages.Error { return notNegative("limit", &r.Limit) }
+
+func checkRevoke(r *messages.RevokeHost) *messages.Error { return checkHost(r.Name) }
+
+func checkServe(r *messages.ServeFleet) *messages.Error {
+	return cmp.Or(checkHost(r.Name), optional(r.Listen, checkAddress))
+}
+
+func checkInvite(r *messages.InviteHost) *messages.Error {
+	return cmp.Or(checkHost(r.Name), optional(r.Address, checkAddress))
+}
+
+func checkTranscript(r *messages.ReadTranscript) *messages.Error {
+	if r.Follow && (r.BeforeSeq != nil || r.AfterSeq != nil) {
+		return bad("follow begins with the newest rows, and takes no beforeSeq or afterSeq")
 	}
-	return nil
+	return checkPaging(&messages.Paging{AfterSeq: r.AfterSeq, BeforeSeq: r.BeforeSeq, Limit: r.Limit})
+}
+
+func checkFind(r *messages.Find) *messages.Error {
+	const longest = 4096
+	if r.Text == "" || len(r.Text) > longest {
+		return bad("the text to find must have 1 to %d bytes", longest)
+	}
+	return notNegative("limit", &r.Limit)
+}
+
+func checkPrompt(r *messages.Prompt) *messages.Error {
+	return cmp.Or(checkBlocks(r.Blocks), word("promptId", r.Options.PromptID), optional(r.Options.Provenance, checkProvenance))
+}
+
+func checkAttach(r *messages.Attach) *messages.Error {
+	return cmp.Or(checkPaging(&r.Paging), notNegative("replayAfter", r.ReplayAfter))
+}
+
+func checkList(r *messages.ListChats) *messages.Error {
+	return cmp.Or(notNegative("limit", &r.Limit), checkStatuses(r.Status), checkStatuses(r.ExcludeStatus))
+}
+
+func checkWait(r *messages.Wait) *messages.Error {
+	return cmp.Or(notNegative("timeoutMs", r.TimeoutMs), oneOf("until", r.Until,
+		messages.UntilReady, messages.UntilPermission, messages.UntilRunning, messages.UntilDone, messages.UntilClosed))
 }
 
 func bad(format string, args ...any) *messages.Error {

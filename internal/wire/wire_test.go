@@ -60,17 +60,17 @@ func TestDecodeRoutesAndKeepsNothingOfTheLine(t *testing.T) {
 	for text, want := range map[string]wire.Incoming{
 		"\r\n":                               {},
 		`{"id":7,"result":{}}`:               {},
-		call("_acpmux/workflows", `{}`):      {ID: id, Route: wire.ToWorkflows, Request: &messages.ListWorkflows{}},
-		call("_acpmux/info", `{"name":"s"}`): {ID: id, Route: wire.ToChat, Ref: "s", Request: &messages.GetInfo{SessionID: "s"}},
-		edit(`"op":"resume"`):                {ID: id, Route: wire.ToChat, Ref: "s", Request: &messages.EditQueue{SessionID: "s", Op: "resume"}},
+		call("_acpmux/workflows", `{}`):      {ID: id, Request: &messages.ListWorkflows{}},
+		call("_acpmux/info", `{"name":"s"}`): {ID: id, Ref: "s", Request: &messages.GetInfo{SessionID: "s"}},
+		edit(`"op":"resume"`):                {ID: id, Ref: "s", Request: &messages.EditQueue{SessionID: "s", Op: "resume"}},
 
-		`{"method":"session/cancel","params":{"session":"s"}}`: {Route: wire.ToChat, Ref: "s", Request: &messages.Cancel{SessionID: "s"}},
+		`{"method":"session/cancel","params":{"session":"s"}}`: {Ref: "s", Request: &messages.Cancel{SessionID: "s"}},
 	} {
 		line := []byte(text)
 		in := wire.Decode(line)
 		clear(line)
 		if want.Request != nil {
-			want.Method = want.Request.Method()
+			want.Method = wire.MethodOf(want.Request)
 		}
 		assert.Equal(t, want, in, text)
 	}

@@ -50,12 +50,12 @@ func NoSession(ref string) *messages.Error {
 	return New(messages.CodeNotFound, "", "no session matches %.200q", ref)
 }
 
-// Closed answers what is pending when the daemon stops.
-func Closed() *messages.Error {
-	return Retryable(Refused("daemon_closed", "the daemon is shutting down"))
-}
-
 // Storage says that a chat's files cannot be read or written.
 func Storage(cause error) *messages.Error {
 	return Retryable(Refused("storage_failed", "the chat's storage failed: %v", cause))
+}
+
+// Unrouted answers a request that the table of methods sends to an actor that has no case for it.
+func Unrouted(actor string, request any) *messages.Error {
+	return Internal("unrouted", "the %s takes no %T", actor, request)
 }

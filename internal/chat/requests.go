@@ -1,0 +1,50 @@
+package chat
+
+import (
+	"cmp"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// Request handles a request that changes the chat. Prompts, creation and forks have methods of their own.
+func (c *Chat) Request(from Ticket, caller Caller, request messages.Request) Step {
+	if refusal := cmp.Or(c.closing, c.readOnly(request)); refusal != nil {
+		c.refuse(from, refusal)
+		return c.finish()
+	}
+	switch r := request.(type) {
+	case *messages.Cancel:
+		c.cancel()
+		c.reply(from, messages.Empty{})
+	case *messages.Kill:
+		c.kill(from, r.Purge)
+	case *messages.Rename:
+		if r.NewName != c.Row.Name {
+			c.logDurably(record.KindRenamed, record.Renamed{From: c.Row.Name, To: r.NewName})
+		}
+		c.reply(from, c.Summary())
+	case *messages.SetPolicy:
+		c.setPolicy(from, caller, r.Policy)
+	case *messages.RespondPermission:
+		c.respond(from, caller, r)
+	case *messages.SetMode:
+		c.setMode(from, caller, r.ModeID)
+	case *messages.SetModel:
+		c.setModel(from, r.ModelID)
+	case *messages.SetConfigOption:
+		c.setConfig(from, caller, r)
+	case *messages.EditQueue:
+		c.editQueue(from, caller, r)
+	case *messages.ReconnectMCP:
+		c.reconnect(from, r.Server)
+	case *messages.StopWorkflow:
+		c.stopWorkflow(from, r.SubagentID)
+	case *messages.RemoveQueued:
+		c.reply(from, messages.QueueRemoved{SessionID: c.id, PromptID: r.PromptID, Removed: c.removeQueued(r.PromptID)})
+	default:
+		c.refuse(from, rpcerr.Unrouted("chat", request))
+	}
+	return c.finish()
+}

@@ -1,0 +1,39 @@
+package daemon_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/sample"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// A method whose row routes it to an actor that has no case for it is refused as unrouted.
+func TestEveryMethodIsAnswered(t *testing.T) {
+	valid := map[string]messages.Request{}
+	for _, request := range []messages.Request{ // those that sample.Fill does not make valid
+		messages.NewChat{}, messages.ListChats{}, messages.Wait{}, messages.TakeOver{SessionID: chat}, messages.ReadTranscript{SessionID: chat},
+		messages.SetPolicy{SessionID: chat, Policy: messages.PolicyAsk}, messages.EditQueue{SessionID: chat, Op: messages.OpResume}, prompt("SAY hi"),
+		messages.InviteHost{Name: "there"},
+	} {
+		valid[request.Method()] = request
+	}
+	for _, name := range wire.Names() {
+		if name == (messages.ServeFleet{}).Method() {
+			continue // a listener cannot live in the bubble, and test/fleet serves one
+		}
+		withTree(t, func(t *tree) {
+			request := valid[name]
+			if method, _ := wire.Lookup(name); request == nil {
+				request = sample.Fill(method.Request())
+				t.do(messages.Rename{SessionID: chat, NewName: sample.Text}, nil)
+			}
+			if refusal, refused := errors.AsType[*messages.Error](t.Call(t.Context(), request, nil)); refused {
+				assert.NotContains(t, []string{"unrouted", "invalid_params"}, refusal.Reason(), "%s: %v", name, refusal)
+			}
+		})
+	}
+}

@@ -1,0 +1,115 @@
+package fleet
+
+import (
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// View rewrites what the host From says in the terms of the host Self, in place.
+type View struct{ From, Self string }
+
+// Ref translates a chat's id or name.
+func (v View) Ref(ref string) string {
+	if ref == "" || HostOf(ref) != "" {
+		return strings.TrimPrefix(ref, v.Self+"/")
+	}
+	return v.From + "/" + ref
+}
+
+// Own translates ids and names of the host's own chats.
+func (v View) Own(refs ...*string) {
+	for _, ref := range refs {
+		if *ref != "" { // whatever it calls them, a host's chats are its own
+			*ref = v.From + "/" + *ref
+		}
+	}
+}
+
+// Summary translates a chat's row.
+func (v View) Summary(x *messages.Summary) { v.Own(&x.SessionID, &x.Name, &x.ParentID) }
+
+// Detail translates all that is known of a chat.
+func (v View) Detail(x *messages.Detail) { v.Summary(&x.Summary) }
+
+// Record translates where a record is from. What it holds stays as it was stored.
+func (v View) Record(x *messages.Record) { v.Own(&x.SessionID) }
+
+// Killed translates the result of a kill.
+func (v View) Killed(x *messages.Killed) { v.Own(&x.SessionID) }
+
+// Edited translates the result of an edit of the queue.
+func (v View) Edited(x *messages.QueueEdited) { v.Own(&x.SessionID) }
+
+// Removed translates the result of a removal from the queue.
+func (v View) Removed(x *messages.QueueRemoved) { v.Own(&x.SessionID) }
+
+// Opened translates a chat that was made or loaded.
+func (v View) Opened(x *messages.Opened) {
+	v.Own(&x.SessionID)
+	v.Summary(&x.Chat.Summary)
+}
+
+// Attached translates a chat and a page of its log.
+func (v View) Attached(x *messages.Attached) {
+	v.Detail(&x.Session)
+	v.Page(&x.Page)
+}
+
+// Page translates records.
+func (v View) Page(x *messages.Page) {
+	for i := range x.Events {
+		v.Record(&x.Events[i])
+	}
+}
+
+// Transcript translates a chat and a page of its rows.
+func (v View) Transcript(x *messages.Transcript) {
+	v.Detail(&x.Session)
+	v.rows(x.Rows)
+}
+
+// RowsChanged translates changed rows.
+func (v View) RowsChanged(x *messages.RowsChanged) {
+	v.Own(&x.SessionID)
+	v.rows(x.Rows)
+}
+
+// ChatList translates a page of chats.
+func (v View) ChatList(x *messages.ChatList) {
+	for i := range x.Sessions {
+		v.Summary(&x.Sessions[i])
+	}
+}
+
+// Waited translates the chats that were waited for.
+func (v View) Waited(x *messages.Waited) {
+	for i := range x.Sessions {
+		v.Summary(&x.Sessions[i].Summary)
+	}
+}
+
+// Workflows translates the list of workflows.
+func (v View) Workflows(x *messages.WorkflowList) {
+	for i := range x.Workflows {
+		v.Own(&x.Workflows[i].SessionID, &x.Workflows[i].ChatName)
+	}
+}
+
+// Change translates a change of the list.
+func (v View) Change(x *messages.ChatChanged) {
+	v.Own(&x.SessionID)
+	v.Summary(&x.Session)
+}
+
+func (v View) rows(rows []messages.Row) {
+	for _, row := range rows {
+		if row.Prompt == nil {
+			continue
+		}
+		for i := range row.Prompt.Parts {
+			part := &row.Prompt.Parts[i]
+			part.FromID = v.Ref(part.FromID)
+		}
+	}
+}

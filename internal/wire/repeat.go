@@ -1,0 +1,125 @@
+package wire
+
+import (
+	"github.com/google/uuid"
+
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// Repeat says what sending a request again would do, if its first try has taken effect.
+type Repeat int
+
+// The answers, from the worst.
+const (
+	// Never means that it could act twice, or on something else.
+	Never Repeat = iota
+	// Harmless means that it acts once, but the answer may then be that it came too late.
+	Harmless
+	// Safe means that it acts once and gets a true answer.
+	Safe
+)
+
+func never(messages.Request) Repeat { return Never }
+
+func harmless(messages.Request) Repeat { return Harmless }
+
+func safe(messages.Request) Repeat { return Safe }
+
+func safeWithoutReplay(request messages.Request) Repeat {
+	if request.(*messages.Attach).ReplayAfter != nil { // a part of the replay may have been passed on
+		return Never
+	}
+	return Safe
+}
+
+// Attempt is a request on its way to an answer, over as many connections as that takes.
+// Its sender is not told that it was repeated.
+type Attempt struct {
+	// Request is a pointer to a request of the table.
+	Request messages.Request
+	// Exposed is set once a try was cut off, and so may have arrived. Accepted is set once a prompt is on disk.
+	Exposed, Accepted bool
+	// duplicate is set if the sender has been told that this prompt was sent before.
+	duplicate bool
+}
+
+// NewAttempt gives a prompt an id if it has none, since that is what makes it safe to repeat.
+func NewAttempt(request messages.Request) Attempt {
+	a := Attempt{Request: request}
+	if prompt := a.Prompt(); prompt != nil && prompt.Options.PromptID == "" {
+		prompt.Options.PromptID = uuid.Must(uuid.NewV7()).String()
+	}
+	return a
+}
+
+// Prompt is nil for any other request.
+func (a *Attempt) Prompt() *messages.Prompt {
+	prompt, _ := a.Request.(*messages.Prompt)
+	return prompt
+}
+
+// CutOff notes that a try got no answer, and says what the next one would do.
+func (a *Attempt) CutOff() Repeat {
+	a.Exposed = true
+	if prompt := a.Prompt(); prompt != nil {
+		again := *prompt // the try before may still be read
+		again.Options.Resend, a.Request = true, &again
+	}
+	return MethodOf(a.Request).repeat(a.Request)
+}
+
+// Accept reports whether an event is the first to say that this prompt is on disk. It hides a repeat of our
+// own, unless the sender was not attached and so has missed the turn's start.
+func (a *Attempt) Accept(event *messages.PromptAccepted, attached bool) bool {
+	if prompt := a.Prompt(); prompt == nil || a.Accepted || prompt.Options.PromptID != event.PromptID {
+		return false
+	}
+	event.Duplicate = event.Duplicate && (!a.Exposed || !attached)
+	a.Accepted, a.duplicate = true, event.Duplicate
+	return true
+}
+
+// Answered hides a repeat of our own in the result.
+func (a *Attempt) Answered(result any) {
+	if ending, ok := result.(*messages.PromptResult); ok && a.Exposed && !a.duplicate {
+		ending.Outcome.Duplicate, ending.Outcome.Status = false, ""
+	}
+}
+
+// Place is how a client follows a chat, and how far it has come.
+type Place struct {
+	// Attach holds its options, unless it follows Rows and not records.
+	Attach messages.Attach
+	Rows   bool
+	Seq    int64
+}
+
+// Resume is the request that goes on from the place, on a new connection.
+func (p *Place) Resume(chatID string) messages.Request {
+	if p.Rows {
+		return &messages.ReadTranscript{SessionID: chatID, Follow: true, Limit: 1}
+	}
+	return &messages.Attach{
+		SessionID: chatID, Paging: messages.Paging{Kinds: p.Attach.Kinds},
+		EventStream: p.Attach.EventStream, Visible: p.Attach.Visible, ReplayAfter: new(p.Seq),
+	}
+}
+
+func atOpened(_ messages.Request, result any) (string, *Place) {
+	opened := result.(*messages.Opened)
+	return opened.SessionID, &Place{Seq: opened.Chat.LastSeq}
+}
+
+func atAttached(request messages.Request, result any) (string, *Place) {
+	attached := result.(*messages.Attached)
+	return attached.Session.SessionID, &Place{Attach: *request.(*messages.Attach), Seq: attached.LastSeq}
+}
+
+func atRows(request messages.Request, result any) (string, *Place) {
+	if !request.(*messages.ReadTranscript).Follow {
+		return "", nil
+	}
+	return result.(*messages.Transcript).Session.SessionID, &Place{Rows: true}
+}
+
+func nowhere(request messages.Request, _ any) (string, *Place) { return refOf(request).String(), nil }
