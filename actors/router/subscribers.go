@@ -27,10 +27,13 @@ func (r *router) announce(before *messages.Summary, published *mail.Published) {
 	}
 	for i := range published.Records {
 		rec := &published.Records[i]
-		if kind := changeKind(rec); kind != "" {
+		if rec.Dir != record.DirMux {
+			continue
+		}
+		if kind := record.KindNamed(rec.Kind).Heard; kind != "" {
 			changed(kind, rec.Kind, rec.Seq)
 		}
-		if rec.Dir == record.DirMux && rec.Kind == record.KindPermissionRequest {
+		if rec.Kind == record.KindPermissionRequest {
 			r.notify(&mail.Notice{Line: wire.AppendPermission(nil, rec, "watch"), Topic: mail.Topic{Chat: row.SessionID, Permission: true}})
 		}
 	}
@@ -71,27 +74,6 @@ func (r *router) resubscribe(call *mail.Call) {
 		row := &latest.Sessions[i]
 		r.ctx.Send(call.From, change(row, record.KindStatus, record.KindStatus, row.LastSeq))
 	}
-}
-
-// changeKind names what a record means to the list's subscribers, if anything.
-func changeKind(r *messages.Record) string {
-	if r.Dir != record.DirMux {
-		return ""
-	}
-	switch r.Kind {
-	case record.KindCreated, record.KindForked, record.KindStatus, record.KindRenamed, record.KindUserMessage,
-		record.KindTurnStarted, record.KindTurnEnd, record.KindTurnError, record.KindTurnResult,
-		record.KindPermissionRequest, record.KindPermissionDecision,
-		record.KindMode, record.KindModel, record.KindConfig, record.KindPolicy, record.KindTools, record.KindFailover,
-		record.KindAdopted, record.KindWatchStarted, record.KindWatchTakenOver:
-		return r.Kind
-	case record.KindQueued, record.KindDequeued, record.KindQueueRemoved, record.KindQueuePaused, record.KindQueueResumed,
-		record.KindQueueUpdated, record.KindQueueOrder, record.KindSteerRead, record.KindSteerWithdrawn:
-		return "queue"
-	case record.KindPermissionAuto:
-		return "permission_resolved"
-	}
-	return ""
 }
 
 func (r *router) purged(id string) {

@@ -69,7 +69,7 @@ func (s *session) adoptingHarness(r *messages.NewChat) (id, configDir string, re
 	if h.Kind != messages.KindClaude || h.Family == "demo" {
 		return "", "", rpcerr.Params("adopt.unsupported", "only Claude Code's conversations can be adopted, and the harness %s does not run it", id)
 	}
-	_, own := config.Expand(h, r.Cwd, config.Getenv(s.setup.Env, "HOME"), cmp.Or(r.Options.Model, h.Model))
+	_, own := config.Expand(h, r.Cwd, config.Getenv(s.setup.Env, "HOME"), record.SettingsFor(r.Options, h).Model)
 	env := slices.Concat(s.setup.Env, own)
 	configDir = cmp.Or(config.Getenv(env, "CLAUDE_CONFIG_DIR"), filepath.Join(config.Getenv(env, "HOME"), ".claude"))
 	if !filepath.IsAbs(configDir) {

@@ -28,7 +28,7 @@ func (s *session) rules(harnessID string) (messages.Harness, *messages.Error) {
 	}
 	if h.Fallback != "" {
 		if id, to, unknown := settings.Resolve(h.Fallback); unknown == nil {
-			s.chat.Rules.Fallback = chat.Fallback{Harness: id, Family: to.Family, Model: to.Model, Effort: to.Effort}
+			s.chat.Rules.Fallback = chat.Fallback{Harness: id, Family: to.Family, Settings: record.SettingsFor(messages.ChatOptions{}, to)}
 		}
 	}
 	return h, refusal

@@ -89,7 +89,7 @@ func (s *session) describe(caller chat.Caller, r *messages.NewChat) (record.Crea
 	policy, forbidden := chat.PolicyFor(caller, o.Policy, cmp.Or(h.Policy, settings.PermissionPolicy))
 	return record.Created{
 		Harness: id, Family: h.Family, Cwd: filepath.Clean(r.Cwd), Policy: policy,
-		Model: cmp.Or(o.Model, h.Model), Effort: cmp.Or(o.Effort, h.Effort), Tags: o.Tags,
+		Settings: record.SettingsFor(*o, h), Tags: o.Tags,
 	}, cmp.Or(checkCwd(r.Cwd), refusal, forbidden)
 }
 

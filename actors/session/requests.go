@@ -88,7 +88,7 @@ func (s *session) change(call *mail.Call) {
 			return
 		}
 	}
-	if s.chat.Rules == (chat.Rules{}) {
+	if s.chat.Rules.StartTimeout == 0 { // they have not been read yet
 		_, _ = s.rules(s.chat.Row.Harness) // an unknown harness is reported when the agent is to start
 	}
 	switch r := call.Request.(type) {

@@ -4,7 +4,10 @@
 // agent's own lines and back, and does no I/O.
 package agent
 
-import "github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+import (
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+)
 
 // Launch is what one agent process is started with.
 type Launch struct {
@@ -18,9 +21,8 @@ type Launch struct {
 	// Fork goes on with a copy of Resume, cut at the mark ForkAt if that is set.
 	Fork   bool
 	ForkAt string
-	// These apply before [Ready]. Empty leaves the agent's default.
-	Mode, Model, Effort string
-	Config              map[string]jsonx.Raw
+	// Settings apply before [Ready].
+	record.Settings
 	// MCPServers are ACP McpServer objects.
 	MCPServers []jsonx.Raw
 }

@@ -92,7 +92,7 @@ func IfLive(choice string, livePID int) (fork bool, refusal *messages.Error) {
 // Adopt begins the log of a chat that has a source, and answers once that has been read.
 func (c *Chat) Adopt(from Ticket, caller Caller, created record.Created) Step {
 	c.bound(caller, &created)
-	c.logDurably(record.KindCreated, created)
+	c.log(record.KindCreated, created)
 	if created.Source.Watch {
 		c.log(record.KindWatchStarted, record.WatchStarted{Family: created.Family})
 	}
@@ -248,7 +248,7 @@ func (c *Chat) leaveSource(mark string) {
 	if adopted.Fork {
 		adopted.At = mark
 	}
-	c.logDurably(kind, adopted)
+	c.log(kind, adopted)
 	c.logStatus()
 	for _, ticket := range c.adoption.takers {
 		c.reply(ticket, c.Summary())

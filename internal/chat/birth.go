@@ -29,7 +29,7 @@ func PolicyFor(caller Caller, asked, usual messages.Policy) (messages.Policy, *m
 // Create begins the log, and answers once the agent is up.
 func (c *Chat) Create(from Ticket, caller Caller, created record.Created) Step {
 	c.bound(caller, &created)
-	c.logDurably(record.KindCreated, created)
+	c.log(record.KindCreated, created)
 	c.opening = &opening{ticket: from}
 	return c.finish()
 }
@@ -37,7 +37,7 @@ func (c *Chat) Create(from Ticket, caller Caller, created record.Created) Step {
 // Fork goes on from a parent's records, which the state already holds, and answers once the agent is up.
 func (c *Chat) Fork(from Ticket, caller Caller, forked record.Forked) Step {
 	c.bound(caller, &forked.Created)
-	c.logDurably(record.KindForked, forked)
+	c.log(record.KindForked, forked)
 	c.opening = &opening{ticket: from}
 	return c.finish()
 }
@@ -62,7 +62,7 @@ func (s *State) ForkPoint() (forked record.Forked, seq int64) {
 	return record.Forked{
 		Created: record.Created{
 			Harness: row.Harness, Family: row.Family, Cwd: row.Cwd, Policy: row.Policy, Tags: row.Tags,
-			Model: s.Model, Mode: row.CurrentModeID, Effort: s.Effort, Config: s.Config,
+			Settings: s.chosen(),
 		},
 		ParentID: row.SessionID, ParentName: row.Name, From: s.ForkFrom.ID, At: s.ForkFrom.At,
 	}, s.ForkSeq
@@ -101,4 +101,28 @@ func (c *Chat) failOpening(err *messages.Error) {
 	if c.process.phase == absent {
 		c.ended()
 	}
+}
+
+func (s *State) applyBirth(seq, at int64, payload any) {
+	switch p := payload.(type) {
+	case record.Created:
+		s.begin(seq, at, &p)
+	case record.Forked:
+		past, readLine := s.Row, s.ReadLine
+		s.begin(seq, at, &p.Created)
+		s.Row.ParentID, s.Row.TurnCount, s.Row.LastTurn = p.ParentID, past.TurnCount, past.LastTurn
+		s.Row.Title, s.Row.LastPrompt, s.ReadLine, s.Row.Preview = past.Title, readLine, readLine, past.Preview
+		if p.From != "" {
+			s.Resume = Conversation{ID: p.From, Copy: true, At: p.At}
+			s.ForkFrom = s.Resume
+		}
+	}
+}
+
+func (s *State) begin(seq, at int64, p *record.Created) {
+	*s = State{ForkSeq: seq, Row: messages.Summary{
+		SessionID: p.SessionID, Name: p.Name, Harness: p.Harness, Family: p.Family, Cwd: p.Cwd, Policy: p.Policy, Tags: p.Tags,
+		Status: messages.StatusIdle, CreatedAt: at, UpdatedAt: at, LastSeq: seq,
+	}}
+	s.choose(p.Settings)
 }

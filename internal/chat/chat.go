@@ -5,6 +5,8 @@
 package chat
 
 import (
+	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
@@ -104,8 +106,9 @@ type Chat struct {
 	// waiters wait for the endings of prompts, by prompt id.
 	waiters map[string][]waiter
 	// asked holds the agent's side of the pending permissions, by permission id.
-	asked    map[string]agent.PermissionAsked
-	settings []setting
+	asked map[string]agent.PermissionAsked
+	// unconfirmed are the changes of a setting that wait for the agent.
+	unconfirmed []setting
 	// opening is the request that made the chat, until its agent is up.
 	opening  *opening
 	adoption adoption
@@ -181,14 +184,14 @@ func (c *Chat) finish() Step {
 }
 
 func (c *Chat) log(kind string, payload any) {
+	row := record.KindNamed(kind)
+	if row.Payload != reflect.TypeOf(payload) {
+		panic(fmt.Sprintf("the table of kinds has no %s that holds a %T", kind, payload))
+	}
+	c.step.Sync = c.step.Sync || row.Durable
 	seq, at := c.Row.LastSeq+1, c.now()
 	c.step.Records = append(c.step.Records, messages.Record{SessionID: c.id, Seq: seq, At: at, Dir: record.DirMux, Kind: kind, Msg: jsonx.Must(payload)})
 	c.apply(seq, at, kind, payload)
-}
-
-func (c *Chat) logDurably(kind string, payload any) {
-	c.log(kind, payload)
-	c.step.Sync = true
 }
 
 func (c *Chat) logStatus() {

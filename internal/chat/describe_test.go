@@ -54,8 +54,9 @@ func (w *world) describe(step *chat.Step) (lines []string) {
 	if step.StopAgent {
 		add("stop", []string{"agent"})
 	}
-	if step.StartAgent != nil {
-		add("start", append([]string{"agent"}, pick(jsonx.Must(step.StartAgent), commandFields)...))
+	if l := step.StartAgent; l != nil {
+		launch := jsonx.Object{"Resume": l.Resume, "Fork": l.Fork, "ForkAt": l.ForkAt, "Mode": l.Mode, "Model": l.Model, "Effort": l.Effort, "Config": l.Config}
+		add("start", append([]string{"agent"}, pick(jsonx.Must(launch), commandFields)...))
 	}
 	if step.Purge {
 		add("purge", []string{"chat"})

@@ -26,7 +26,7 @@ func (c *Chat) editQueue(from Ticket, caller Caller, edit *messages.EditQueue) {
 	switch {
 	case edit.Op == messages.OpResume:
 		if result.OK = slices.ContainsFunc(c.Queue, func(w Waiting) bool { return w.Held }); result.OK {
-			c.logDurably(record.KindQueueResumed, record.QueueResumed{Queued: len(c.Queue)})
+			c.log(record.KindQueueResumed, record.QueueResumed{Queued: len(c.Queue)})
 		}
 	case edit.Op == messages.OpSendNow && unread:
 		c.hurry(from, result)
@@ -82,7 +82,7 @@ func (c *Chat) move(from, to int, next bool) {
 	id := order[from]
 	order = slices.Delete(order, from, from+1)
 	order = slices.Insert(order, min(max(to, 0), len(order)), id)
-	c.logDurably(record.KindQueueOrder, record.QueueOrder{PromptID: id, Order: order, Next: next})
+	c.log(record.KindQueueOrder, record.QueueOrder{PromptID: id, Order: order, Next: next})
 }
 
 // update rewrites a queued prompt, which is from then on its editor's.
@@ -101,6 +101,6 @@ func (c *Chat) update(caller Caller, old record.Message, edit *messages.EditQueu
 	}
 	message := c.message(caller, &Prompt{Blocks: blocks, Options: messages.PromptOptions{PromptID: old.PromptID}})
 	message.TurnID, message.MaybeRead = old.TurnID, old.MaybeRead
-	c.logDurably(record.KindQueueUpdated, message)
+	c.log(record.KindQueueUpdated, message)
 	return nil
 }

@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
@@ -12,7 +11,8 @@ import (
 
 // Fallback is the harness that takes over when the chat's own cannot serve a prompt.
 type Fallback struct {
-	Harness, Family, Model, Effort string
+	Harness, Family string
+	Settings        record.Settings
 }
 
 // outOfService matches the errors that another account or provider may not have.
@@ -38,16 +38,13 @@ func (c *Chat) failOver(cause *messages.Error, died bool) bool {
 	}
 	back := record.Failover{
 		From: to.Harness, To: row.Harness, TurnID: row.Turn.TurnID, Back: true, AgentSessionID: c.Resume.ID,
-		Family: row.Family, Model: c.Model, Mode: row.CurrentModeID, Effort: c.Effort, Config: c.Config,
+		Family: row.Family, Settings: c.chosen(),
 	}
 	move := record.Failover{
 		From: row.Harness, To: to.Harness, TurnID: row.Turn.TurnID, Reason: clip(cause.Message, errorLength),
-		Family: to.Family, Model: to.Model, Effort: to.Effort,
+		Family: to.Family, Settings: c.chosen().MovedTo(to.Settings, to.Family == row.Family),
 	}
-	if to.Family == row.Family { // other agents have other modes and models
-		move.Model, move.Effort, move.Mode, move.Config = cmp.Or(to.Model, c.Model), cmp.Or(to.Effort, c.Effort), row.CurrentModeID, c.Config
-	}
-	c.logDurably(record.KindFailover, move)
+	c.log(record.KindFailover, move)
 	c.dropPermissions(true)
 	c.stopAgent(stopRestart)
 	c.process.replaced = c.process.phase != absent
@@ -73,7 +70,7 @@ func (c *Chat) failBack(err *messages.Error) *messages.Error {
 		return err
 	}
 	f.back.Reason = clip(err.Message, errorLength)
-	c.logDurably(record.KindFailover, f.back)
+	c.log(record.KindFailover, f.back)
 	return f.cause
 }
 
@@ -120,4 +117,18 @@ func recapOf(told string, longest int) []messages.Block {
 	}
 	told = strings.ToValidUTF8(told[max(len(told)-longest, 0):], "")
 	return messages.Text("You are taking over this conversation from another agent. Its most recent part was:" + told + "\n\nThe new message follows.")
+}
+
+func (s *State) applyFailover(payload any) {
+	p, ok := payload.(record.Failover)
+	if !ok {
+		return
+	}
+	s.Row.Harness, s.Row.Family, s.Row.MCPServers, s.Context = p.To, p.Family, nil, nil
+	s.choose(p.Settings)
+	if !p.Back {
+		s.Left = &Left{s.Resume, s.ForkFrom}
+	} else if s.Left != nil {
+		s.Resume, s.ForkFrom = s.Left.Resume, s.Left.ForkFrom
+	}
 }

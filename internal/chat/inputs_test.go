@@ -73,7 +73,7 @@ func (w *world) do(line string) bool {
 		}
 		w.chat.Rules = w.rules
 		w.carryOut(w.chat.Create(w.ticket(), in.caller(), record.Created{
-			Name: "one", Harness: "main", Policy: messages.Policy(cmp.Or(in.options["policy"], "ask")), Mode: in.options["mode"],
+			Name: "one", Harness: "main", Policy: messages.Policy(cmp.Or(in.options["policy"], "ask")), Settings: record.Settings{Mode: in.options["mode"]},
 		}))
 	case "fork": // the script goes on in the child
 		forked, seq := w.chat.ForkPoint()
@@ -111,7 +111,7 @@ func (w *world) do(line string) bool {
 	return true
 }
 
-func (w *world) requestFor(in input) any {
+func (w *world) requestFor(in input) messages.Request {
 	switch in.verb {
 	case "cancel":
 		return &messages.Cancel{}

@@ -87,5 +87,21 @@ func (c *Chat) logDecision(decision record.PermissionDecision) {
 		decision.Outcome.Outcome = "cancelled"
 	}
 	delete(c.asked, decision.PermissionID)
-	c.logDurably(record.KindPermissionDecision, decision)
+	c.log(record.KindPermissionDecision, decision)
+}
+
+func (s *State) applyPermission(at int64, payload any) {
+	switch p := payload.(type) {
+	case messages.PendingPermission:
+		s.Pending = append(s.Pending, p)
+		s.Row.StateSeq++
+	case record.PermissionDecision:
+		if i := s.pendingIndex(p.PermissionID); i >= 0 {
+			s.Pending = slices.Delete(s.Pending, i, i+1)
+		}
+		if s.Row.Turn != nil { // the agent was not silent while it waited for us
+			s.Row.HeardAt = at
+		}
+		s.Row.StateSeq++
+	}
 }

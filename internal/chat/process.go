@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -52,7 +53,7 @@ type process struct {
 }
 
 func (c *Chat) needsAgent() bool {
-	return c.opening != nil || len(c.settings) > 0 || (c.Row.Turn != nil && !c.turn.withAgent && c.Source == nil)
+	return c.opening != nil || len(c.unconfirmed) > 0 || (c.Row.Turn != nil && !c.turn.withAgent && c.Source == nil)
 }
 
 // driveAgent starts a process if one is needed, and gives one that is up what waits for it.
@@ -69,7 +70,7 @@ func (c *Chat) driveAgent() {
 	if p.phase == up {
 		c.sendSettings()
 		// A mode or model asked for earlier applies to this prompt, or fails first.
-		if c.Current != nil && !c.turn.withAgent && len(c.settings) == 0 {
+		if c.Current != nil && !c.turn.withAgent && len(c.unconfirmed) == 0 {
 			c.turn.withAgent = true
 			recap := c.turn.failover != nil && c.turn.failover.contextLost
 			c.tell(agent.Prompt{PromptID: c.Current.PromptID, Blocks: c.Current.Prompt, FromAgent: c.Current.FromAgent, Recap: recap})
@@ -98,8 +99,7 @@ func (c *Chat) backoff() time.Duration {
 func (c *Chat) launch() {
 	c.process.phase = starting
 	c.step.StartAgent = &agent.Launch{
-		Chat: c.id, Cwd: c.Row.Cwd, Resume: c.Resume.ID, Fork: c.Resume.Copy, ForkAt: c.Resume.At,
-		Mode: c.Row.CurrentModeID, Model: c.Model, Effort: c.Effort, Config: c.Config,
+		Chat: c.id, Cwd: c.Row.Cwd, Resume: c.Resume.ID, Fork: c.Resume.Copy, ForkAt: c.Resume.At, Settings: c.chosen(),
 	}
 	c.setAlarm(alarmStart, "", c.Rules.StartTimeout)
 }
@@ -145,7 +145,7 @@ func (c *Chat) resumeFailed(reason string) {
 		c.startFailed(rpcerr.Refused("agent_spawn_failed", "the agent did not start: %s", reason))
 		return
 	}
-	c.logDurably(record.KindContextLost, record.ContextLost{Reason: reason})
+	c.log(record.KindContextLost, record.ContextLost{Reason: reason})
 	if f := c.turn.failover; f != nil {
 		f.contextLost = true
 	}
@@ -237,4 +237,30 @@ func exitError(exit *agent.Exited, during phase) *messages.Error {
 		return rpcerr.Refused("agent_spawn_failed", "the agent %s before it was ready%s", how, words)
 	}
 	return rpcerr.Internal("agent_exited", "the agent %s%s", how, words)
+}
+
+func (s *State) applyProcess(at int64, kind string, payload any) {
+	switch p := payload.(type) {
+	case record.AgentUp:
+		s.Agent = p
+		s.Row.AgentSessionID, s.Row.AgentPID, s.Row.Steering = p.AgentSessionID, p.PID, p.Steering
+		if p.Modes != nil {
+			s.Row.CurrentModeID = p.Modes.CurrentModeID
+		}
+	case record.Conversation:
+		s.Resume = Conversation{ID: p.AgentSessionID}
+		s.Row.AgentSessionID, s.Row.Model = p.AgentSessionID, cmp.Or(s.Model, p.Model, s.Row.Model)
+	case record.ContextLost:
+		s.Resume, s.ForkFrom = Conversation{}, Conversation{}
+	case record.Exit:
+		s.Row.AgentPID = 0
+		if kind == record.KindExited {
+			s.Deaths, s.DiedAt = s.Deaths+1, at
+		}
+	case record.Tools:
+		s.Row.MCPServers = p.MCPServers
+	case record.Status:
+		s.Row.Status = p.Status
+		s.Row.StateSeq++
+	}
 }

@@ -1,6 +1,12 @@
 package chat
 
-import "github.com/acpmux-actors/acpmux-actors/internal/store/record"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
+)
 
 // enqueue places a prompt ahead of held ones and, if it is the person's, of agents' messages.
 func (c *Chat) enqueue(message record.Message) {
@@ -10,13 +16,13 @@ func (c *Chat) enqueue(message record.Message) {
 			message.Position = i + 2
 		}
 	}
-	c.logDurably(record.KindQueued, message)
+	c.log(record.KindQueued, message)
 }
 
 // putBack returns a prompt that the agent never read to the head of the queue, held.
 func (c *Chat) putBack(message record.Message) {
 	message.Position, message.Held = 1, true
-	c.logDurably(record.KindQueued, message)
+	c.log(record.KindQueued, message)
 }
 
 // holdQueue keeps what waits from running until someone has looked.
@@ -28,7 +34,7 @@ func (c *Chat) holdQueue(turnID string) {
 	for i := range c.Queue {
 		held[i] = c.Queue[i].PromptID
 	}
-	c.logDurably(record.KindQueuePaused, record.QueuePaused{TurnID: turnID, Held: held})
+	c.log(record.KindQueuePaused, record.QueuePaused{TurnID: turnID, Held: held})
 }
 
 func (c *Chat) removeQueued(promptID string) bool {
@@ -36,9 +42,95 @@ func (c *Chat) removeQueued(promptID string) bool {
 	if i < 0 {
 		return false
 	}
-	c.logDurably(record.KindQueueRemoved, record.Left{
+	c.log(record.KindQueueRemoved, record.Left{
 		PromptID: promptID, TurnID: c.Queue[i].TurnID, Queued: len(c.Queue) - 1, MaybeRead: c.Queue[i].MaybeRead,
 	})
 	c.settle(promptID, nil, nil)
 	return true
+}
+
+// applyQueue ignores "dequeued": a prompt leaves only with the record that
+// holds it next, so a write that is cut short between the two loses nothing.
+func (s *State) applyQueue(at int64, kind string, payload any) {
+	switch p := payload.(type) {
+	case record.Message:
+		s.applyMessage(at, kind, p)
+	case record.Left:
+		if kind == record.KindQueueRemoved {
+			s.unqueue(p.PromptID)
+			s.remember(payload)
+		}
+	case record.SteerEnd:
+		if steer, unread := s.Steer(p.PromptID); unread && kind == record.KindSteerRead {
+			s.ReadLine = cmp.Or(s.lineOf(&steer), s.ReadLine)
+		}
+		s.unqueue(p.PromptID)
+		s.remember(payload)
+		s.Row.StateSeq++
+	case record.QueueOrder:
+		places := make(map[string]int, len(p.Order))
+		for place, id := range p.Order {
+			places[id] = place
+		}
+		slices.SortStableFunc(s.Queue, func(a, b Waiting) int { return places[a.PromptID] - places[b.PromptID] })
+		if i := s.waitingIndex(p.PromptID); i >= 0 && p.Next {
+			s.Queue[i].Held = false
+		}
+	case record.QueuePaused, record.QueueResumed:
+		for i := range s.Queue {
+			s.Queue[i].Held = kind == record.KindQueuePaused
+		}
+	}
+}
+
+func (s *State) applyMessage(at int64, kind string, m record.Message) {
+	if kind == record.KindQueueUpdated {
+		if i := s.waitingIndex(m.PromptID); i >= 0 {
+			m.Held = s.Queue[i].Held
+			s.Queue[i].Message = m
+		}
+		return
+	}
+	s.unqueue(m.PromptID)
+	if kind == record.KindQueued {
+		if s.Current != nil && s.Current.PromptID == m.PromptID {
+			s.Current = nil
+		}
+		s.Queue = slices.Insert(s.Queue, min(max(m.Position-1, 0), len(s.Queue)), Waiting{Message: m, QueuedAt: at})
+		return
+	}
+	if m.Steer {
+		s.Steers = append(s.Steers, m)
+	} else {
+		s.Current = &m
+		s.ReadLine = cmp.Or(s.lineOf(&m), s.ReadLine)
+	}
+	s.showLastPrompt()
+}
+
+func (s *State) lineOf(m *record.Message) string {
+	if m.Line != "" {
+		return m.Line
+	}
+	return s.promptLine(m, nil)
+}
+
+// showLastPrompt lets a steer stand for the chat only as long as it has a row in the transcript.
+func (s *State) showLastPrompt() {
+	s.Row.LastPrompt = s.ReadLine
+	if n := len(s.Steers); n > 0 {
+		s.Row.LastPrompt = cmp.Or(s.lineOf(&s.Steers[n-1]), s.ReadLine)
+	}
+}
+
+// promptLine is what stands for a prompt in the list. listed is as in [Caller].
+func (s *State) promptLine(m *record.Message, listed map[string]string) string {
+	return transcript.PromptLine(transcript.PromptOf(m), transcript.Context{Names: []string{s.Row.Name}, Chats: listed})
+}
+
+// unqueue takes a prompt from wherever it waits.
+func (s *State) unqueue(promptID string) {
+	s.Queue = slices.DeleteFunc(s.Queue, func(w Waiting) bool { return w.PromptID == promptID })
+	s.Steers = slices.DeleteFunc(s.Steers, func(m record.Message) bool { return m.PromptID == promptID })
+	s.showLastPrompt()
 }

@@ -18,7 +18,7 @@ func (c *Chat) Recover(cause string) Step {
 		if forked.Policy == "" {
 			forked.Policy = messages.PolicyAsk
 		}
-		c.logDurably(record.KindForked, forked)
+		c.log(record.KindForked, forked)
 	}
 	if c.Source != nil {
 		c.recoverSource()

@@ -22,7 +22,7 @@ func (c *Chat) Request(from Ticket, caller Caller, request messages.Request) Ste
 		c.kill(from, r.Purge)
 	case *messages.Rename:
 		if r.NewName != c.Row.Name {
-			c.logDurably(record.KindRenamed, record.Renamed{From: c.Row.Name, To: r.NewName})
+			c.log(record.KindRenamed, record.Renamed{From: c.Row.Name, To: r.NewName})
 		}
 		c.reply(from, c.Summary())
 	case *messages.SetPolicy:

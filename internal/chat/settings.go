@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -27,7 +28,7 @@ func (c *Chat) setPolicy(from Ticket, caller Caller, policy messages.Policy) {
 		c.refuse(from, personRequired("give a chat a looser policy than the caller's own"))
 		return
 	}
-	c.logDurably(record.KindPolicy, record.Policy{Policy: policy})
+	c.log(record.KindPolicy, record.Policy{Policy: policy})
 	c.reply(from, c.Summary())
 }
 
@@ -37,16 +38,16 @@ func (c *Chat) setMode(from Ticket, caller Caller, mode string) {
 		return
 	}
 	key := c.newID()
-	c.settings = append(c.settings, setting{key: key, ticket: from, command: agent.SetMode{Key: key, ModeID: mode}})
+	c.unconfirmed = append(c.unconfirmed, setting{key: key, ticket: from, command: agent.SetMode{Key: key, ModeID: mode}})
 }
 
 func (c *Chat) setModel(from Ticket, model string) {
 	if !c.Rules.ModelAtStart {
 		key := c.newID()
-		c.settings = append(c.settings, setting{key: key, ticket: from, command: agent.SetModel{Key: key, ModelID: model}})
+		c.unconfirmed = append(c.unconfirmed, setting{key: key, ticket: from, command: agent.SetModel{Key: key, ModelID: model}})
 		return
 	}
-	c.logDurably(record.KindModel, record.Model{ModelID: model})
+	c.log(record.KindModel, record.Model{ModelID: model})
 	if c.process.phase != absent {
 		c.stopAgent(stopRestart)
 	}
@@ -59,7 +60,7 @@ func (c *Chat) setConfig(from Ticket, caller Caller, r *messages.SetConfigOption
 		return
 	}
 	key := c.newID()
-	c.settings = append(c.settings, setting{key: key, ticket: from, command: agent.SetConfig{Key: key, ConfigID: r.ConfigID, Value: r.Value}})
+	c.unconfirmed = append(c.unconfirmed, setting{key: key, ticket: from, command: agent.SetConfig{Key: key, ConfigID: r.ConfigID, Value: r.Value}})
 }
 
 func stringOf(value jsonx.Raw) (s string) {
@@ -68,8 +69,8 @@ func stringOf(value jsonx.Raw) (s string) {
 }
 
 func (c *Chat) sendSettings() {
-	for i := range c.settings {
-		if s := &c.settings[i]; !s.sent {
+	for i := range c.unconfirmed {
+		if s := &c.unconfirmed[i]; !s.sent {
 			s.sent = true
 			c.tell(s.command)
 			c.setAlarm(alarmSetting, s.key, settingTimeout)
@@ -78,12 +79,12 @@ func (c *Chat) sendSettings() {
 }
 
 func (c *Chat) takeSetting(key string) (setting, bool) {
-	i := slices.IndexFunc(c.settings, func(s setting) bool { return s.key == key })
+	i := slices.IndexFunc(c.unconfirmed, func(s setting) bool { return s.key == key })
 	if i < 0 {
 		return setting{}, false
 	}
-	s := c.settings[i]
-	c.settings = slices.Delete(c.settings, i, i+1)
+	s := c.unconfirmed[i]
+	c.unconfirmed = slices.Delete(c.unconfirmed, i, i+1)
 	c.setAlarm(alarmSetting, key, 0)
 	return s, true
 }
@@ -101,15 +102,15 @@ func (c *Chat) answered(answer agent.Answered) {
 	case agent.SetMode:
 		c.confirmMode(command.ModeID)
 	case agent.SetModel:
-		c.logDurably(record.KindModel, record.Model{ModelID: command.ModelID})
+		c.log(record.KindModel, record.Model{ModelID: command.ModelID})
 	case agent.SetConfig:
 		switch command.ConfigID { // mode and model are kept in one place, however they are set
 		case "mode":
 			c.confirmMode(stringOf(command.Value))
 		case "model":
-			c.logDurably(record.KindModel, record.Model{ModelID: stringOf(command.Value)})
+			c.log(record.KindModel, record.Model{ModelID: stringOf(command.Value)})
 		default:
-			c.logDurably(record.KindConfig, record.Config{ConfigID: command.ConfigID, Value: command.Value})
+			c.log(record.KindConfig, record.Config{ConfigID: command.ConfigID, Value: command.Value})
 		}
 	}
 	if len(answer.Result) == 0 || string(answer.Result) == "null" {
@@ -128,7 +129,7 @@ func (c *Chat) confirmMode(mode string) {
 
 func (c *Chat) logMode(mode string) {
 	if mode != c.Row.CurrentModeID {
-		c.logDurably(record.KindMode, record.Mode{ModeID: mode})
+		c.log(record.KindMode, record.Mode{ModeID: mode})
 	}
 }
 
@@ -140,10 +141,42 @@ func (c *Chat) settingTimedOut(key string) {
 
 // failSettings refuses the pending changes, or with onlySent those that the process had been given.
 func (c *Chat) failSettings(err *messages.Error, onlySent bool) {
-	for _, s := range slices.Clone(c.settings) {
+	for _, s := range slices.Clone(c.unconfirmed) {
 		if s.sent || !onlySent {
 			c.takeSetting(s.key)
 			c.refuse(s.ticket, err)
 		}
+	}
+}
+
+// choose puts settings in force. The mode is kept in the row alone, since the agent changes it too.
+func (s *State) choose(settings record.Settings) {
+	s.Row.Model, s.Row.CurrentModeID = settings.Model, settings.Mode
+	settings.Mode = ""
+	s.Settings = settings
+}
+
+// chosen is what the next agent of this chat, or of its copy, starts with.
+func (s *State) chosen() record.Settings {
+	settings := s.Settings
+	settings.Mode = s.Row.CurrentModeID
+	return settings
+}
+
+func (s *State) applySetting(payload any) {
+	switch p := payload.(type) {
+	case record.Renamed:
+		s.Row.Name = p.To
+	case record.Policy:
+		s.Row.Policy = p.Policy
+	case record.Mode:
+		s.Row.CurrentModeID = p.ModeID
+	case record.Model:
+		s.Model, s.Row.Model = p.ModelID, p.ModelID
+	case record.Config:
+		config := map[string]jsonx.Raw{}
+		maps.Copy(config, s.Config)
+		config[p.ConfigID] = p.Value
+		s.Config = config
 	}
 }

@@ -15,10 +15,8 @@ type State struct {
 	// Row is the summary, less what [State.Summary] derives.
 	Row messages.Summary `json:"row"`
 
-	// What was chosen for the agent, and is passed again at each start.
-	Model  string               `json:"model,omitzero"`
-	Effort string               `json:"effort,omitzero"`
-	Config map[string]jsonx.Raw `json:"config,omitempty"`
+	// Settings are passed again at each start. Read them with [State.chosen].
+	record.Settings
 
 	// Resume is the conversation that the next start goes on with.
 	Resume Conversation `json:"resume,omitzero"`

@@ -24,7 +24,7 @@ func (c *Chat) takesSteers() bool {
 // steer sends a message into the running turn.
 func (c *Chat) steer(message record.Message) {
 	message.Steer, message.TurnID, message.Position, message.Held = true, c.Row.Turn.TurnID, 0, false
-	c.logDurably(record.KindUserMessage, message)
+	c.log(record.KindUserMessage, message)
 	c.step.Steers = append(c.step.Steers, agent.SteerFate{PromptID: message.PromptID, Fate: Unread})
 }
 
@@ -78,10 +78,10 @@ func (c *Chat) steerFate(fate agent.SteerFate) {
 		if c.Row.Turn == nil { // its own turn ended first
 			c.openTurn(record.TurnStarted{Prompt: clip(steer.Text, promptLength), Client: steer.Client})
 		}
-		c.logDurably(record.KindSteerRead, record.SteerEnd{PromptID: steer.PromptID, TurnID: c.Row.Turn.TurnID})
+		c.log(record.KindSteerRead, record.SteerEnd{PromptID: steer.PromptID, TurnID: c.Row.Turn.TurnID})
 		c.settle(steer.PromptID, nil, nil)
 	case agent.Withdrawn:
-		c.logDurably(record.KindSteerWithdrawn, record.SteerEnd{PromptID: steer.PromptID, TurnID: steer.TurnID, Prompt: steer.Prompt})
+		c.log(record.KindSteerWithdrawn, record.SteerEnd{PromptID: steer.PromptID, TurnID: steer.TurnID, Prompt: steer.Prompt})
 		c.settle(steer.PromptID, nil, nil)
 	default:
 		steer.Steer, steer.TurnID = false, c.newID()
@@ -95,7 +95,7 @@ func (c *Chat) steerFate(fate agent.SteerFate) {
 			steer.Position++
 		}
 		c.returned[steer.PromptID] = true
-		c.logDurably(record.KindQueued, steer)
+		c.log(record.KindQueued, steer)
 	}
 	delete(c.steersSent, fate.PromptID)
 	if len(c.Steers) == 0 {

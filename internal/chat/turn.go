@@ -49,7 +49,7 @@ func (c *Chat) startNextTurn() {
 
 func (c *Chat) startTurn(message record.Message) {
 	c.log(record.KindUserMessage, message)
-	c.logDurably(record.KindTurnStarted, startOf(&message))
+	c.log(record.KindTurnStarted, startOf(&message))
 	c.turn = turn{}
 	c.logStatus()
 }
@@ -124,7 +124,7 @@ func (c *Chat) endTurn(ended agent.TurnEnded, detail string) {
 		status = messages.TurnCancelled
 	}
 	c.log(record.KindTurnEnd, record.TurnEnd{StopReason: reason, TurnID: running.TurnID, TurnSeq: running.TurnSeq, AgentMark: ended.Mark})
-	c.logDurably(record.KindTurnResult, record.TurnResult{
+	c.log(record.KindTurnResult, record.TurnResult{
 		Status: status, StopReason: reason, TurnID: running.TurnID, TurnSeq: running.TurnSeq, PromptID: running.PromptID, Detail: detail,
 	})
 	c.settle(running.PromptID, ended.Usage, nil)
@@ -136,7 +136,7 @@ func (c *Chat) failTurn(err *messages.Error, source, detail string) {
 	running := c.closeTurn()
 	text := clip(err.Message, errorLength)
 	c.log(record.KindTurnError, record.TurnError{Error: text, Code: err.Code, TurnID: running.TurnID, TurnSeq: running.TurnSeq})
-	c.logDurably(record.KindTurnResult, record.TurnResult{
+	c.log(record.KindTurnResult, record.TurnResult{
 		Status: messages.TurnFailed, TurnID: running.TurnID, TurnSeq: running.TurnSeq, PromptID: running.PromptID, Detail: detail,
 		Error: text, Code: err.Code, ErrorText: text, ErrorCode: err.Code, ErrorSource: source,
 	})
@@ -151,4 +151,37 @@ func (c *Chat) closeTurn() *messages.Turn {
 	c.cancelling = c.cancelling && len(c.Steers) > 0
 	c.turn = turn{}
 	return c.Row.Turn
+}
+
+func (s *State) applyTurn(seq, at int64, payload any) {
+	switch p := payload.(type) {
+	case record.TurnStarted:
+		s.Row.Turn = &messages.Turn{TurnID: p.TurnID, PromptID: p.PromptID, TurnSeq: seq, StartedAt: at, Client: p.Client, Prompt: p.Prompt}
+		s.Row.Preview, s.Row.HeardAt = "", at
+		s.Row.TurnCount++
+		s.Row.StateSeq++
+	case record.TurnEnd:
+		s.Deaths, s.Mark = 0, p.AgentMark
+	case record.TurnResult:
+		if p.Status != messages.TurnFailed {
+			s.moveForkPoint(seq)
+		}
+		s.Row.Turn, s.Current, s.Row.HeardAt, s.Row.Unread, s.Mark, s.Left = nil, nil, 0, true, "", nil
+		s.Row.LastTurn = &messages.LastTurn{
+			TurnID: p.TurnID, PromptID: p.PromptID, Status: p.Status, StopReason: p.StopReason,
+			ErrorText: p.ErrorText, Detail: p.Detail, EndedAt: at,
+		}
+		s.Row.StateSeq++
+		s.remember(payload)
+	}
+}
+
+// moveForkPoint takes in a turn that has ended, unless a copy would be cut off before it.
+func (s *State) moveForkPoint(seq int64) {
+	switch from := s.ForkFrom; {
+	case s.Resume.ID == "":
+		s.ForkSeq = seq
+	case from.At == "" || from.ID != s.Resume.ID || (s.Mark != "" && s.Mark != from.At):
+		s.ForkSeq, s.ForkFrom = seq, Conversation{ID: s.Resume.ID, Copy: true, At: s.Mark}
+	}
 }

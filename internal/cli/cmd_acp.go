@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -17,23 +16,15 @@ import (
 )
 
 func (a *app) acpCommand() *cobra.Command {
-	var agent, effort string
-	var policy choices
+	var shape chatFlags
 	cmd := a.command("acp", "Be an ACP agent on stdio, for an editor such as Zed", 0, 0, func(ctx context.Context, _ []string) error {
 		// An editor that quits must not take along a prompt that is still on its way.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-		harness, model, _ := strings.Cut(agent, "/")
-		editor.Serve(ctx, a.stdin, a.stdout, editor.Options{
-			Dial: a.dialForEditor,
-			Chat: messages.ChatOptions{Harness: harness, Model: model, Effort: effort, Policy: messages.Policy(policy.String())},
-		})
+		editor.Serve(ctx, a.stdin, a.stdout, editor.Options{Dial: a.dialForEditor, Chat: shape.chosen()})
 		return nil
 	})
 	cmd.Long = cmd.Short + ".\n\nIts sessions are chats of the daemon, and go on when the editor quits."
-	cmd.Flags().StringVarP(&agent, "model", "m", "", "the agent of new chats, as `HARNESS[/MODEL]`, such as claude/opus or demo")
-	cmd.Flags().StringVar(&effort, "effort", "", "how hard the model thinks, such as low or high")
-	policy.register(cmd, "policy", "what is allowed without asking", policies()...)
-	_ = cmd.RegisterFlagCompletionFunc("model", a.completeHarnesses)
+	a.registerSettings(cmd, &shape)
 	return cmd
 }
 

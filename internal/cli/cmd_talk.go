@@ -10,51 +10,6 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// chatFlags shape a new chat.
-type chatFlags struct {
-	agent, name, cwd, effort, host string
-	policy                         choices
-	ephemeral                      bool
-}
-
-func (a *app) registerChatFlags(cmd *cobra.Command, f *chatFlags, named bool) {
-	cmd.Flags().StringVarP(&f.agent, "model", "m", "", "the agent, as `HARNESS[/MODEL]`, such as claude/opus or demo")
-	if named {
-		cmd.Flags().StringVarP(&f.name, "name", "n", "", "the chat's name (default: the folder's)")
-	}
-	cmd.Flags().StringVar(&f.cwd, "cwd", "", "the `folder` the agent works in (default: this one)")
-	cmd.Flags().StringVar(&f.effort, "effort", "", "how hard the model thinks, such as low or high")
-	f.policy.register(cmd, "policy", "what is allowed without asking", policies()...)
-	a.registerHost(cmd, &f.host)
-	_ = cmd.MarkFlagDirname("cwd")
-	_ = cmd.RegisterFlagCompletionFunc("model", a.completeHarnesses)
-}
-
-func (a *app) create(ctx context.Context, f *chatFlags) (messages.Summary, error) {
-	host, name, err := splitName(f.host, f.name)
-	if err != nil {
-		return messages.Summary{}, err
-	}
-	cwd, err := folderOn(host, f.cwd)
-	if err != nil {
-		return messages.Summary{}, err
-	}
-	harness, model, _ := strings.Cut(f.agent, "/")
-	opened, err := call[messages.Opened](ctx, a, messages.NewChat{Cwd: cwd, Options: messages.ChatOptions{
-		Host: host, Name: name, Harness: harness, Model: model, Effort: f.effort,
-		Policy: messages.Policy(f.policy.String()), Ephemeral: f.ephemeral,
-	}})
-	if host != "" && hasReason(err, "bad_cwd") {
-		e := explain(err)
-		e.Message += "; name a folder of " + host + " with --cwd"
-		return messages.Summary{}, e
-	}
-	if err != nil {
-		return messages.Summary{}, err
-	}
-	return opened.Chat.Summary, nil
-}
-
 // openedChat is what new and ensure print with --json.
 type openedChat struct {
 	messages.Summary
@@ -68,7 +23,7 @@ func (a *app) runCommand() *cobra.Command {
 }
 
 func (a *app) execCommand() *cobra.Command {
-	return a.oneTurnCommand("exec PROMPT", "Like run, but delete the chat afterwards", &chatFlags{ephemeral: true})
+	return a.oneTurnCommand("exec PROMPT", "Like run, but delete the chat afterwards", &chatFlags{options: messages.ChatOptions{Ephemeral: true}})
 }
 
 func (a *app) oneTurnCommand(use, short string, shape *chatFlags) *cobra.Command {
@@ -86,7 +41,7 @@ func (a *app) oneTurnCommand(use, short string, shape *chatFlags) *cobra.Command
 		}
 		err = a.converse(ctx, chat, blocks, &flags)
 		switch {
-		case shape.ephemeral && ctx.Err() == nil:
+		case shape.options.Ephemeral && ctx.Err() == nil:
 			// Closing the connection would do it too, but only after this command has returned.
 			_, _ = call[messages.Killed](ctx, a, messages.Kill{SessionID: chat.SessionID, Purge: true})
 		case err == nil:

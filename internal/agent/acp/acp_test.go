@@ -18,7 +18,7 @@ import (
 )
 
 func TestSettingsApplyBeforeReady(t *testing.T) {
-	r := greeted(t, agent.Launch{Mode: "plan", Model: "big", Effort: "high", Config: fields{"fast": jsonx.Raw("true")}}, able)
+	r := greeted(t, agent.Launch{Settings: record.Settings{Mode: "plan", Model: "big", Effort: "high", Config: fields{"fast": jsonx.Raw("true")}}}, able)
 	r.reply(r.next(methodNew), session)
 	for _, want := range [][2]string{
 		{"session/set_config_option", `{"sessionId":"s","configId":"m","value":"big"}`},
@@ -53,7 +53,7 @@ func TestStartsThatFail(t *testing.T) {
 	r.fail(r.next(methodLoad), codeAuthRequired)
 	assert.Equal(t, "the agent is not logged in (no: why). Run login. It offers: API key", only[agent.StartFailed](r).Err.Message)
 
-	r = greeted(t, agent.Launch{Mode: "wild"}, able)
+	r = greeted(t, agent.Launch{Settings: record.Settings{Mode: "wild"}}, able)
 	r.reply(r.next(methodNew), session)
 	assert.Contains(t, only[agent.StartFailed](r).Err.Message, `no mode "wild"`)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -19,12 +20,12 @@ func TestPlanFlags(t *testing.T) {
 		newID  bool
 	}{
 		"new": {agent.Launch{}, []string{"--permission-mode=default"}, true},
-		"resume": {agent.Launch{Resume: "a", Mode: "plan", Model: "--help", Effort: "low"},
+		"resume": {agent.Launch{Resume: "a", Settings: record.Settings{Mode: "plan", Model: "--help", Effort: "low"}},
 			[]string{"--permission-mode=plan", "--model=--help", "--effort=low", "--resume=a"}, false},
 		"fork": {agent.Launch{Resume: "a", Fork: true, ForkAt: "m"},
 			[]string{"--permission-mode=default", "--resume=a", "--fork-session", "--resume-session-at=m"}, true},
 		"fork of nothing": {agent.Launch{Fork: true, ForkAt: "m"}, []string{"--permission-mode=default"}, true},
-		"effort changed since": {agent.Launch{Effort: "low", Config: map[string]jsonx.Raw{"effort": []byte(`"max"`)}},
+		"effort changed since": {agent.Launch{Settings: record.Settings{Effort: "low", Config: map[string]jsonx.Raw{"effort": []byte(`"max"`)}}},
 			[]string{"--permission-mode=default", "--effort=max"}, true},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -1,5 +1,20 @@
 package record
 
+// The kinds that tell of a conversation that began elsewhere.
+const (
+	KindAdopted        = "adopted"
+	KindWatchStarted   = "watch_started"
+	KindWatchTakenOver = "watch_taken_over"
+	KindSourceRead     = "source_read"
+)
+
+var adoptionKinds = []Kind{
+	kind[Adopted](KindAdopted, durable, Transcript, asItself),
+	kind[WatchStarted](KindWatchStarted, written, Transcript, asItself),
+	kind[Adopted](KindWatchTakenOver, durable, Transcript, asItself),
+	kind[Cursor](KindSourceRead, written, noGroup, unheard),
+}
+
 // Source is the transcript of a conversation that began elsewhere.
 type Source struct {
 	AgentSessionID string `json:"agentSessionId"`

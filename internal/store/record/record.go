@@ -1,9 +1,16 @@
 // Package record defines the kinds of record in a chat's log and what each one holds.
+//
+// The table of kinds is in parts, one in each topic's file, beside its names and payloads.
 package record
 
 import (
+	"cmp"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 )
 
 // Directions.
@@ -12,97 +19,89 @@ const (
 	DirMux = "mux"
 )
 
-// The daemon's own kinds, each with its payload.
-const (
-	KindCreated            = "created"             // Created
-	KindForked             = "forked"              // Forked
-	KindStarted            = "started"             // AgentUp, on a new conversation
-	KindResumed            = "resumed"             // AgentUp
-	KindConversation       = "conversation"        // Conversation
-	KindContextLost        = "context_lost"        // ContextLost
-	KindExited             = "exited"              // Exit
-	KindStopped            = "stopped"             // Exit
-	KindStderr             = "stderr"              // Diagnostic
-	KindSkipped            = "skipped"             // Diagnostic
-	KindStatus             = "status"              // Status
-	KindUserMessage        = "user_message"        // Message
-	KindQueued             = "queued"              // Message
-	KindDequeued           = "dequeued"            // Left
-	KindQueueRemoved       = "queue_removed"       // Left
-	KindQueueUpdated       = "queue_updated"       // Message
-	KindQueueOrder         = "queue_order"         // QueueOrder
-	KindSteerRead          = "steer_read"          // SteerEnd
-	KindSteerWithdrawn     = "steer_withdrawn"     // SteerEnd
-	KindFailover           = "failover"            // Failover
-	KindQueuePaused        = "queue_paused"        // QueuePaused
-	KindQueueResumed       = "queue_resumed"       // QueueResumed
-	KindTurnStarted        = "turn_started"        // TurnStarted
-	KindTurnEnd            = "turn_end"            // TurnEnd
-	KindTurnError          = "turn_error"          // TurnError
-	KindTurnResult         = "turn_result"         // TurnResult
-	KindRetry              = "retry"               // Retry
-	KindPermissionRequest  = "permission_request"  // messages.PendingPermission
-	KindPermissionAuto     = "permission_auto"     // PermissionAuto
-	KindPermissionDecision = "permission_decision" // PermissionDecision
-	KindMode               = "mode"                // Mode
-	KindModel              = "model"               // Model
-	KindConfig             = "config"              // Config
-	KindPolicy             = "policy"              // Policy
-	KindRenamed            = "renamed"             // Renamed
-	KindTools              = "tools"               // Tools
-	KindAdopted            = "adopted"             // Adopted
-	KindWatchStarted       = "watch_started"       // WatchStarted
-	KindWatchTakenOver     = "watch_taken_over"    // Adopted
-	KindSourceRead         = "source_read"         // Cursor
-)
+// Kind is a row of the table of the daemon's own records.
+type Kind struct {
+	Name    string
+	Payload reflect.Type
+	// Durable holds back all that follows from the record until it is on disk.
+	Durable bool
+	// Heard is the kind of change that the list's subscribers are told of, or "".
+	Heard string
 
-// The kinds of agent update that the daemon itself looks at. See [Update].
-const (
-	KindMessageChunk     = "agent_message_chunk"
-	KindThoughtChunk     = "agent_thought_chunk"
-	KindToolCall         = "tool_call"
-	KindToolCallUpdate   = "tool_call_update"
-	KindPlan             = "plan"
-	KindUsage            = "usage_update"
-	KindCommands         = "available_commands_update"
-	KindCurrentMode      = "current_mode_update"
-	KindConfigOptions    = "config_option_update"
-	KindSubagentSpawned  = "subagent_spawned"
-	KindSubagentProgress = "subagent_progress"
-	KindSubagentState    = "subagent_state_update"
-	KindSessionInfo      = "session_info_update"
-)
-
-// Kinds filters records by exact kind or by the groups all, mux, wire and transcript.
-// An empty filter passes everything.
-type Kinds []string
-
-// Match reports whether a record passes the filter.
-func (k Kinds) Match(dir, kind string) bool {
-	return len(k) == 0 || slices.ContainsFunc(k, func(want string) bool {
-		switch want {
-		case "all":
-			return true
-		case "mux":
-			return dir == DirMux
-		case "wire":
-			return dir != DirMux
-		case "transcript":
-			return inTranscript(dir, kind)
-		}
-		return want == kind
-	})
+	groups Group
+	decode func([]byte) any
 }
 
-func inTranscript(dir, kind string) bool {
-	switch kind {
-	case KindUserMessage, KindQueued, KindDequeued, KindQueueRemoved, KindTurnStarted, KindTurnResult,
-		KindPermissionRequest, KindPermissionAuto, KindPermissionDecision, KindExited, KindStopped,
-		KindMode, KindModel, KindForked, KindContextLost, KindRetry, KindSkipped, KindSteerRead, KindSteerWithdrawn, KindFailover,
-		KindAdopted, KindWatchStarted, KindWatchTakenOver:
-		return true
-	case KindUsage, KindCommands, KindCurrentMode, KindConfigOptions:
-		return false
+// Durability: a record that is only written survives the daemon's death, but perhaps not a power cut.
+const (
+	durable = true
+	written = false
+)
+
+// Group is a set of kinds.
+type Group uint8
+
+// The groups.
+const (
+	// Transcript is what a reader of the conversation needs.
+	Transcript Group = 1 << iota
+	// Detail may change what is known about a chat. All of the daemon's own kinds do, but for Noise.
+	Detail
+	Noise
+	// Tidying does not move a chat up the list.
+	Tidying
+
+	noGroup Group = 0
+)
+
+// What the list's subscribers hear of a kind.
+func asItself(name string) string { return name }
+func asQueue(string) string       { return "queue" }
+func asResolved(string) string    { return "permission_resolved" }
+func unheard(string) string       { return "" }
+
+func kind[Payload any](name string, durable bool, groups Group, heard func(name string) string) Kind {
+	if groups&Noise == 0 {
+		groups |= Detail
 	}
-	return dir == DirIn && !strings.HasSuffix(kind, ".replay")
+	return Kind{Name: name, Payload: reflect.TypeFor[Payload](), Durable: durable, Heard: heard(name), groups: groups, decode: decodeAs[Payload]}
+}
+
+var kinds = func() map[string]Kind {
+	byName := map[string]Kind{}
+	for _, k := range slices.Concat(birthKinds, processKinds, promptKinds, turnKinds, permissionKinds, settingKinds, adoptionKinds) {
+		byName[k.Name] = k
+	}
+	return byName
+}()
+
+// KindNamed is the row of one of the daemon's own kinds. For one that only a later release knows, it is the zero value.
+func KindNamed(name string) Kind { return kinds[name] }
+
+// KindNames lists the daemon's own kinds.
+func KindNames() []string { return slices.Sorted(maps.Keys(kinds)) }
+
+// Decode reads the msg of one of the daemon's own records into the payload
+// type of its kind. It returns nil for an unknown kind or a msg of another shape.
+func Decode(kind string, msg []byte) any {
+	if k, known := kinds[kind]; known {
+		return k.decode(msg)
+	}
+	return nil
+}
+
+func decodeAs[Payload any](msg []byte) any {
+	var payload Payload
+	if jsonx.Unmarshal(msg, &payload) != nil {
+		return nil
+	}
+	return payload
+}
+
+// Has reports whether a record is in the group. An agent may send any kind of update, and a later release log any kind.
+func (g Group) Has(dir, kind string) bool {
+	if dir == DirMux {
+		return cmp.Or(kinds[kind].groups, Detail)&g != 0
+	}
+	return !strings.HasSuffix(kind, ".replay") && cmp.Or(updateGroups[kind], Transcript)&g != 0
 }

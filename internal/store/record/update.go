@@ -2,6 +2,28 @@ package record
 
 import "github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 
+// The kinds of agent update that the daemon itself looks at. See [Update].
+const (
+	KindMessageChunk     = "agent_message_chunk"
+	KindThoughtChunk     = "agent_thought_chunk"
+	KindToolCall         = "tool_call"
+	KindToolCallUpdate   = "tool_call_update"
+	KindPlan             = "plan"
+	KindUsage            = "usage_update"
+	KindCommands         = "available_commands_update"
+	KindCurrentMode      = "current_mode_update"
+	KindConfigOptions    = "config_option_update"
+	KindSubagentSpawned  = "subagent_spawned"
+	KindSubagentProgress = "subagent_progress"
+	KindSubagentState    = "subagent_state_update"
+	KindSessionInfo      = "session_info_update"
+)
+
+// updateGroups has the kinds of update that are in other groups than [Transcript] alone.
+var updateGroups = map[string]Group{
+	KindUsage: Detail, KindCommands: Detail, KindCurrentMode: Detail, KindConfigOptions: Detail, KindSessionInfo: Transcript | Detail,
+}
+
 // Update is an agent's ACP session update.
 type Update struct {
 	// Kind is its sessionUpdate value.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -51,16 +52,9 @@ func (f *fold) adopt(other *fold) {
 func (l *Live) Add(r *messages.Record) {
 	l.fold.add(r)
 	l.lastSeq = r.Seq
-	switch r.Kind {
-	case record.KindUsage, record.KindCommands, record.KindCurrentMode, record.KindConfigOptions, record.KindSessionInfo:
-		l.detail = true
-	case record.KindRenamed:
-		if renamed, ok := record.Decode(r.Kind, r.Msg).(record.Renamed); ok && r.Dir == record.DirMux {
-			l.Context.Names, l.detail = []string{renamed.To}, true
-		}
-	case record.KindStderr:
-	default:
-		l.detail = l.detail || r.Dir == record.DirMux
+	l.detail = l.detail || record.Detail.Has(r.Dir, r.Kind)
+	if r.Dir == record.DirMux && r.Kind == record.KindRenamed {
+		l.Context.Names = []string{jsonx.Lenient[record.Renamed](r.Msg).To}
 	}
 }
 

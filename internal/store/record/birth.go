@@ -1,0 +1,38 @@
+package record
+
+import "github.com/acpmux-actors/acpmux-actors/messages"
+
+// The kinds that begin a chat.
+const (
+	KindCreated = "created"
+	KindForked  = "forked"
+)
+
+var birthKinds = []Kind{
+	kind[Created](KindCreated, durable, noGroup, asItself),
+	kind[Forked](KindForked, durable, Transcript, asItself),
+}
+
+// Created opens a log.
+type Created struct {
+	SessionID string          `json:"sessionId"`
+	Name      string          `json:"name"`
+	Harness   string          `json:"harness"`
+	Family    string          `json:"family"`
+	Cwd       string          `json:"cwd"`
+	Policy    messages.Policy `json:"policy"`
+	Settings
+	Tags []string `json:"tags,omitempty"`
+	// Source is set for a chat that is adopted or watched.
+	Source *Source `json:"source,omitzero"`
+}
+
+// Forked follows the records copied from a parent. What waited or ran there stays there.
+type Forked struct {
+	Created
+	ParentID   string `json:"parentId"`
+	ParentName string `json:"parentName"`
+	// From is the agent's conversation to copy, up to its own mark At.
+	From string `json:"from,omitzero"`
+	At   string `json:"at,omitzero"`
+}

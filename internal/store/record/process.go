@@ -1,0 +1,84 @@
+package record
+
+import (
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// The kinds that tell of a chat's agent process.
+const (
+	KindStarted      = "started"
+	KindResumed      = "resumed"
+	KindConversation = "conversation"
+	KindContextLost  = "context_lost"
+	KindExited       = "exited"
+	KindStopped      = "stopped"
+	KindStderr       = "stderr"
+	KindSkipped      = "skipped"
+	KindStatus       = "status"
+	KindTools        = "tools"
+)
+
+var processKinds = []Kind{
+	kind[AgentUp](KindStarted, written, noGroup, unheard),
+	kind[AgentUp](KindResumed, written, noGroup, unheard),
+	kind[Conversation](KindConversation, written, noGroup, unheard),
+	kind[ContextLost](KindContextLost, durable, Transcript, unheard),
+	kind[Exit](KindExited, written, Transcript, unheard),
+	kind[Exit](KindStopped, written, Transcript|Tidying, unheard),
+	kind[Diagnostic](KindStderr, written, Noise, unheard),
+	kind[Diagnostic](KindSkipped, written, Transcript, unheard),
+	kind[Status](KindStatus, written, Tidying, asItself),
+	kind[Tools](KindTools, written, noGroup, asItself),
+}
+
+// AgentUp describes an agent process that has answered.
+type AgentUp struct {
+	AgentSessionID    string                   `json:"agentSessionId"`
+	PID               int                      `json:"pid,omitzero"`
+	AgentInfo         *messages.Implementation `json:"agentInfo,omitzero"`
+	AgentCapabilities jsonx.Raw                `json:"agentCapabilities,omitzero"`
+	Modes             *messages.Modes          `json:"modes,omitzero"`
+	Models            []messages.Model         `json:"models,omitempty"`
+	ConfigOptions     jsonx.Raw                `json:"configOptions,omitzero"`
+	Steering          bool                     `json:"steering,omitzero"`
+	// Withdraws and Reconnects say whether it gives unread steers back, and restarts MCP servers.
+	Withdraws  bool `json:"withdraws,omitzero"`
+	Reconnects bool `json:"reconnects,omitzero"`
+}
+
+// Conversation says that the agent keeps a conversation under this id, which later starts resume.
+type Conversation struct {
+	AgentSessionID string `json:"agentSessionId"`
+	// Model is what the agent really uses, which may differ from the alias it was given.
+	Model string `json:"model,omitzero"`
+}
+
+// ContextLost says that the agent starts anew, without the turns before.
+type ContextLost struct {
+	Reason string `json:"reason"`
+}
+
+// Exit is the end of an agent process. Code is nil after a signal.
+type Exit struct {
+	Code   *int   `json:"code"`
+	Signal string `json:"signal,omitzero"`
+	Reason string `json:"reason,omitzero"`
+}
+
+// Diagnostic is text about the agent that is not part of the conversation.
+type Diagnostic struct {
+	Text string `json:"text"`
+}
+
+// Status is a change of status.
+type Status struct {
+	Status messages.Status `json:"status"`
+}
+
+// Tools is a change in the agent's MCP servers.
+type Tools struct {
+	Reported    bool                 `json:"reported,omitzero"`
+	Reconnected string               `json:"reconnected,omitzero"`
+	MCPServers  []messages.MCPServer `json:"mcpServers"`
+}

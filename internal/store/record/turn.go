@@ -1,0 +1,82 @@
+package record
+
+// The kinds that tell of a turn.
+const (
+	KindTurnStarted = "turn_started"
+	KindTurnEnd     = "turn_end"
+	KindTurnError   = "turn_error"
+	KindTurnResult  = "turn_result"
+	KindRetry       = "retry"
+	KindFailover    = "failover"
+)
+
+var turnKinds = []Kind{
+	kind[TurnStarted](KindTurnStarted, durable, Transcript, asItself),
+	kind[TurnEnd](KindTurnEnd, written, noGroup, asItself),
+	kind[TurnError](KindTurnError, written, noGroup, asItself),
+	kind[TurnResult](KindTurnResult, durable, Transcript, asItself),
+	kind[Retry](KindRetry, written, Transcript, unheard),
+	kind[Failover](KindFailover, durable, Transcript, asItself),
+}
+
+// TurnStarted is the mark that a prompt may have reached the agent.
+type TurnStarted struct {
+	Prompt   string `json:"prompt"`
+	Client   string `json:"client"`
+	PromptID string `json:"promptId,omitzero"`
+	TurnID   string `json:"turnId"`
+}
+
+// TurnEnd precedes the result of a turn that did not fail.
+type TurnEnd struct {
+	StopReason string `json:"stopReason"`
+	TurnID     string `json:"turnId"`
+	TurnSeq    int64  `json:"turnSeq"`
+	// AgentMark is the agent's own name for this point, at which a fork can cut its conversation.
+	AgentMark string `json:"agentMark,omitzero"`
+}
+
+// TurnError precedes the result of a turn that failed.
+type TurnError struct {
+	Error   string `json:"error"`
+	Code    int    `json:"code"`
+	TurnID  string `json:"turnId"`
+	TurnSeq int64  `json:"turnSeq"`
+}
+
+// TurnResult is a turn's one ending.
+type TurnResult struct {
+	Status      string `json:"status"`
+	StopReason  string `json:"stopReason,omitzero"`
+	TurnID      string `json:"turnId"`
+	TurnSeq     int64  `json:"turnSeq"`
+	PromptID    string `json:"promptId,omitzero"`
+	Detail      string `json:"detail,omitzero"`
+	Error       string `json:"error,omitzero"`
+	Code        int    `json:"code,omitzero"`
+	ErrorText   string `json:"errorText,omitzero"`
+	ErrorCode   int    `json:"errorCode,omitzero"`
+	ErrorSource string `json:"errorSource,omitzero"`
+}
+
+// Retry says that the agent's model call failed and will be tried again.
+type Retry struct {
+	Attempt     int    `json:"attempt"`
+	MaxAttempts int    `json:"maxAttempts"`
+	DelayMs     int64  `json:"delayMs"`
+	Error       string `json:"error"`
+}
+
+// Failover moves a chat to another harness, or with Back returns it.
+type Failover struct {
+	From   string `json:"from"`
+	To     string `json:"to"`
+	Reason string `json:"reason"`
+	TurnID string `json:"turnId"`
+	Back   bool   `json:"back,omitzero"`
+	// These hold on the harness To.
+	Family string `json:"family"`
+	Settings
+	// AgentSessionID is the conversation that a chat returns to.
+	AgentSessionID string `json:"agentSessionId,omitzero"`
+}
