@@ -2,13 +2,13 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
-	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript/rows"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -19,11 +19,9 @@ type asker struct {
 	chat     messages.Summary
 	keyboard *term.Keyboard
 
-	waiting []messages.PendingPermission
+	waiting []*ask.Dialog
 	// seen keeps a request that was both listed and announced from being asked twice.
 	seen map[string]bool
-	// answers are those given so far to the questions of waiting[0].
-	answers []string
 	// shown is set once the question that is open has been shown in full.
 	shown bool
 	// typed is set while waiting[0] is being asked.
@@ -44,7 +42,7 @@ func (k *asker) add(pending messages.PendingPermission) {
 		return
 	}
 	k.seen[pending.PermissionID] = true
-	k.waiting = append(k.waiting, pending)
+	k.waiting = append(k.waiting, &ask.Dialog{PendingPermission: pending})
 	if k.keyboard != nil && k.keyboard.InBackground() {
 		k.keyboard = nil
 	}
@@ -63,22 +61,22 @@ func (k *asker) announce(req messages.PermissionRequest) {
 }
 
 // decided drops a request that was answered elsewhere, or cancelled.
-func (k *asker) decided(decision record.PermissionDecision) {
+func (k *asker) decided(decision transcript.Decided) {
 	k.seen[decision.PermissionID] = true
-	i := slices.IndexFunc(k.waiting, func(p messages.PendingPermission) bool { return p.PermissionID == decision.PermissionID })
+	i := slices.IndexFunc(k.waiting, func(d *ask.Dialog) bool { return d.PermissionID == decision.PermissionID })
 	if i < 0 {
 		return
 	}
 	if i == 0 {
 		k.hush()
-		k.answers, k.shown = nil, false
+		k.shown = false
 	}
 	req := k.waiting[i].Request
 	k.waiting = slices.Delete(k.waiting, i, i+1)
 	switch {
 	case decision.Outcome.OptionID == "":
 		k.note(term.Dim, "no longer asked: %s", ask.Subject(req))
-	case ask.Allows(req, decision.Outcome.OptionID):
+	case transcript.Outcome(req, decision.Outcome.OptionID) == transcript.Allowed:
 		k.note(term.Dim, "allowed by another client: %s", ask.Subject(req))
 	default:
 		k.note(term.Dim, "denied by another client: %s", ask.Subject(req))
@@ -102,38 +100,33 @@ func (k *asker) ask() {
 		k.typed, k.stopTyping = k.keyboard.Listen()
 		if !k.shown {
 			k.shown = true
-			k.show(k.waiting[0].Request)
+			k.show(k.waiting[0])
 		}
-		k.prompt(k.waiting[0].Request)
+		k.prompt(k.waiting[0])
 	case !k.Err.MidLine():
-		k.prompt(k.waiting[0].Request)
+		k.prompt(k.waiting[0])
 	}
 }
 
-func (k *asker) show(req messages.PermissionRequest) {
-	if len(req.Questions) == 0 {
-		k.Err.Println(term.Yellow.Of("? "), term.Bold.Of("Permission needed: "+term.Line(ask.Subject(req))))
-		preview(k.Err, req.ToolCall)
-		return
+func (k *asker) show(dialog *ask.Dialog) {
+	var pen draw.Pen
+	var lines []term.Spans
+	if question := dialog.Question(); question != nil {
+		lines = pen.Question(question)
+	} else {
+		lines = pen.Row(rows.Asked(dialog.PendingPermission))
 	}
-	question := req.Questions[len(k.answers)]
-	k.Err.Println(term.Yellow.Of("? "), term.Bold.Of(term.Line(question.Question)))
-	for i, choice := range question.Options {
-		k.Err.Println(term.Plain.Of(fmt.Sprintf("  %d. %s  ", i+1, term.Line(choice.Label))), term.Dim.Of(term.Line(choice.Description)))
+	for _, line := range lines {
+		k.Err.Println(line...)
 	}
 }
 
-func (k *asker) prompt(req messages.PermissionRequest) {
-	text := "Allow? [y]es, [n]o: "
-	switch {
-	case len(req.Questions) > 0 && req.Questions[len(k.answers)].MultiSelect:
-		text = "Numbers, your own words, or - to decline: "
-	case len(req.Questions) > 0:
-		text = "A number, your own words, or - to decline: "
-	case ask.Option(req, "allow_always") != "":
-		text = "Allow? [y]es, [a]lways, [n]o: "
+func (k *asker) prompt(dialog *ask.Dialog) {
+	if dialog.Question() != nil {
+		k.Err.Print(term.Yellow.Of(dialog.Choices() + ", your own words, or - to decline: "))
+	} else {
+		k.Err.Print(term.Yellow.Of("Allow? " + dialog.Choices() + ": "))
 	}
-	k.Err.Print(term.Yellow.Of(text))
 }
 
 // entered takes what came from typed. A line that is no answer leaves the question open.
@@ -142,7 +135,6 @@ func (k *asker) entered(ctx context.Context, line string, ok bool) error {
 		k.Err.Entered()
 	}
 	k.hush()
-	pending := k.waiting[0]
 	if !ok {
 		k.keyboard = nil
 		for _, left := range k.waiting {
@@ -150,13 +142,12 @@ func (k *asker) entered(ctx context.Context, line string, ok bool) error {
 		}
 		return nil
 	}
-	answer, complete := k.interpret(pending.Request, line)
-	if !complete {
+	answer, err := replyTo(k.waiting[0], line)
+	k.shown = err != nil
+	if answer == nil {
 		return nil
 	}
-	answer.SessionID, answer.PermissionID = k.chat.SessionID, pending.PermissionID
-	k.answers, k.shown = nil, false
-	first, err := k.respond(ctx, answer)
+	first, err := k.respond(ctx, k.chat.SessionID, answer)
 	switch {
 	case hasReason(err, "permission.person_required"):
 		k.note(term.Yellow, "%v", err)
@@ -168,27 +159,13 @@ func (k *asker) entered(ctx context.Context, line string, ok bool) error {
 	return err
 }
 
-func (k *asker) interpret(req messages.PermissionRequest, line string) (answer messages.RespondPermission, complete bool) {
-	if len(req.Questions) == 0 {
-		switch strings.ToLower(line) {
-		case "y", "yes":
-			answer.OptionID = ask.Option(req, "allow_once", "allow_always")
-		case "a", "always":
-			answer.OptionID = ask.Option(req, "allow_always")
-		case "n", "no":
-			return messages.RespondPermission{OptionID: ask.Denial(req)}, true
-		}
-		return answer, answer.OptionID != ""
+// replyTo takes any words as a question's answer, since here they can be nothing else.
+func replyTo(dialog *ask.Dialog, line string) (*messages.RespondPermission, error) {
+	switch {
+	case dialog.Question() == nil || line == "":
+		return dialog.Pick(line)
+	case line == "-":
+		return dialog.Deny(), nil
 	}
-	switch line {
-	case "":
-		return answer, false
-	case "-":
-		return messages.RespondPermission{OptionID: ask.Denial(req)}, true
-	}
-	if k.answers = append(k.answers, line); len(k.answers) < len(req.Questions) {
-		k.shown = false
-		return answer, false
-	}
-	return messages.RespondPermission{OptionID: ask.Option(req, "allow_once", "allow_always"), Answers: ask.Answers(req.Questions, k.answers)}, true
+	return dialog.Answer(line)
 }

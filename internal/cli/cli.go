@@ -68,7 +68,7 @@ func run(ctx context.Context, p process) int {
 	a.Console = term.NewConsole(p.stdout, p.stderr, p.getenv)
 	cmd, err := a.root().ExecuteContextC(ctx)
 	if a.link != nil {
-		a.link.close()
+		a.link.Close()
 	}
 	a.Rest()
 	a.eraseInterrupt(ctx)

@@ -34,7 +34,7 @@ func (p process) dialForEditor(ctx context.Context, start bool, onEvent func(mes
 		if err := starter.connect(ctx); err != nil {
 			return nil, err
 		}
-		starter.link.close()
+		starter.link.Close()
 	}
 	return p.dialAs(ctx, "acpmux-editor", onEvent)
 }

@@ -13,21 +13,24 @@ func (a *app) allowCommand() *cobra.Command {
 	var always bool
 	var answers []string
 	cmd := a.command("allow NAME [ID]", "Allow what a chat asks for (default: its oldest request)", 1, 2,
-		a.answerWith("allowed", func(req messages.PermissionRequest) (messages.RespondPermission, error) {
-			answer := messages.RespondPermission{OptionID: ask.Option(req, "allow_once", "allow_always")}
-			if always {
-				answer.OptionID = ask.Option(req, "allow_always")
-			}
-			switch {
-			case answer.OptionID == "":
-				return answer, usage("the agent does not offer that answer to: %s", ask.Subject(req))
+		a.answerWith("allowed", func(dialog *ask.Dialog) (response *messages.RespondPermission, err error) {
+			switch req := dialog.Request; {
+			case dialog.Yes(always) == "":
+				return nil, usage("the agent does not offer that answer to: %s", ask.Subject(req))
 			case len(req.Questions) == 0 && len(answers) > 0:
-				return answer, usage("--answer is for a question, and this is a permission: %s", ask.Subject(req))
+				return nil, usage("--answer is for a question, and this is a permission: %s", ask.Subject(req))
 			case len(answers) != len(req.Questions):
-				return answer, usage("give one --answer for each question: %s", describeQuestions(req.Questions))
+				return nil, usage("give one --answer for each question: %s", describeQuestions(req.Questions))
+			case len(answers) == 0:
+				return dialog.Allow(always)
 			}
-			answer.Answers = ask.Answers(req.Questions, answers)
-			return answer, nil
+			for _, answer := range answers {
+				if response, err = dialog.Answer(answer); err != nil {
+					return nil, err
+				}
+			}
+			response.OptionID = dialog.Yes(always)
+			return response, nil
 		}))
 	cmd.Flags().BoolVar(&always, "always", false, "let the agent remember the answer")
 	cmd.Flags().StringArrayVar(&answers, "answer", nil, "answer a question with a choice's number or label, or any `text` (one for each question)")
@@ -36,12 +39,10 @@ func (a *app) allowCommand() *cobra.Command {
 
 func (a *app) denyCommand() *cobra.Command {
 	return a.command("deny NAME [ID]", "Deny what a chat asks for (default: its oldest request)", 1, 2,
-		a.answerWith("denied", func(req messages.PermissionRequest) (messages.RespondPermission, error) {
-			return messages.RespondPermission{OptionID: ask.Denial(req)}, nil
-		}))
+		a.answerWith("denied", func(dialog *ask.Dialog) (*messages.RespondPermission, error) { return dialog.Deny(), nil }))
 }
 
-func (a *app) answerWith(verb string, choose func(messages.PermissionRequest) (messages.RespondPermission, error)) func(context.Context, []string) error {
+func (a *app) answerWith(verb string, choose func(*ask.Dialog) (*messages.RespondPermission, error)) func(context.Context, []string) error {
 	return a.onChat(func(ctx context.Context, chat *messages.Detail, args []string) error {
 		if len(chat.Pending) == 0 {
 			return fail(exitRuntime, "not_pending", "%s has no pending permission; another client may have answered it", chat.Name)
@@ -53,12 +54,11 @@ func (a *app) answerWith(verb string, choose func(messages.PermissionRequest) (m
 				return fail(exitRuntime, "not_pending", "%q does not name one pending permission of %s; see %s pending", args[0], chat.Name, program)
 			}
 		}
-		answer, err := choose(pending.Request)
+		answer, err := choose(&ask.Dialog{PendingPermission: pending})
 		if err != nil {
 			return err
 		}
-		answer.SessionID, answer.PermissionID = chat.SessionID, pending.PermissionID
-		first, err := a.respond(ctx, answer)
+		first, err := a.respond(ctx, chat.SessionID, answer)
 		if err != nil {
 			return err
 		}

@@ -15,8 +15,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
@@ -111,7 +111,7 @@ func (a *app) shutDown(ctx context.Context, _ []string) error {
 		return err
 	}
 	_, err = call[messages.ShuttingDown](ctx, a, messages.Shutdown{Reason: "daemon shutdown"})
-	if err != nil && !errors.Is(err, client.ErrClosed) && !hasReason(err, "daemon_closed") {
+	if err != nil && follow.Outage(err) == "" {
 		return err
 	}
 	pulse := a.newPulse()
@@ -124,7 +124,7 @@ func (a *app) shutDown(ctx context.Context, _ []string) error {
 	}
 	// A program that embeds the daemon outlives it, so the connection has the last word.
 	select {
-	case <-a.link.Done():
+	case <-a.link.first.Done():
 	case <-time.After(stopLimit):
 		return fail(exitTimeout, "", "the daemon (pid %d) has not stopped", status.PID)
 	case <-ctx.Done():

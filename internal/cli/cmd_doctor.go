@@ -221,7 +221,7 @@ func (d *doctor) checkDaemon(ctx context.Context, socket string, settings config
 	}
 	const restart = "; restart it with: " + program + " daemon shutdown"
 	d.add(verdictOK, "daemon", "pid %d at %s", status.PID, d.path(socket))
-	if running := d.link.Info().Daemon; running.Version != version.Number || running.Build != version.Build() {
+	if running := d.link.first.Info().Daemon; running.Version != version.Number || running.Build != version.Build() {
 		d.add(verdictWarn, "daemon", "it is %s (%s), and this program is %s (%s)"+restart, running.Version, running.Build, version.Number, version.Build())
 	}
 	for _, id := range slices.Sorted(maps.Keys(settings.Harnesses)) {

@@ -153,7 +153,7 @@ func (a *app) listHosts(ctx context.Context, _ []string) error {
 	if f.Fault != "" {
 		notes += ": " + f.Fault
 	}
-	rows := [][]term.Span{{term.Bold.Of(f.Name), status, term.Dim.Of(a.link.Info().Daemon.Version), term.Plain.Of(notes)}}
+	rows := [][]term.Span{{term.Bold.Of(f.Name), status, term.Dim.Of(a.link.first.Info().Daemon.Version), term.Plain.Of(notes)}}
 	for _, host := range f.Hosts {
 		rows = append(rows, []term.Span{term.Bold.Of(host.Name), reach(host), term.Dim.Of(host.Version), term.Plain.Of(host.Fault)})
 	}

@@ -49,24 +49,10 @@ func cursor(since, chatID string) (int64, error) {
 
 func (a *app) tail(ctx context.Context, chat messages.Summary, after int64, follow bool) error {
 	emit := func(rec *messages.Record) bool {
-		if rec.Seq <= after {
-			return true
-		}
 		after = rec.Seq
 		return a.printJSON(rec) == nil
 	}
-	if err := a.records(ctx, chat.SessionID, after, nil, emit); err != nil || !follow {
-		return err
-	}
-	// Subscribing only now keeps live records from piling up behind a long log.
-	if err := a.watchForPurge(ctx); err != nil {
-		return err
-	}
-	attach := messages.Attach{SessionID: chat.SessionID, EventStream: true, Visible: new(false), Paging: messages.Paging{Limit: 1}}
-	if _, err := call[messages.Attached](ctx, a, attach); err != nil {
-		return err
-	}
-	if err := a.records(ctx, chat.SessionID, after, nil, emit); err != nil {
+	if err := a.log(ctx, chat.SessionID).Records(after, nil, emit); err != nil || !follow {
 		return err
 	}
 	f := follower{app: a, view: a.newView(nil), asker: a.newAsker(chat), handle: func(_ context.Context, event messages.Event) error {
@@ -78,5 +64,5 @@ func (a *app) tail(ctx context.Context, chat messages.Summary, after int64, foll
 		}
 		return purged(event, chat.SessionID)
 	}}
-	return f.toTheEnd(ctx)
+	return f.toTheEnd(ctx, a.followRecords(messages.Attach{SessionID: chat.SessionID, EventStream: true, Visible: new(false), ReplayAfter: &after}))
 }

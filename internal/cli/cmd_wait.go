@@ -93,11 +93,11 @@ func (a *app) printWaited(ctx context.Context, waited *messages.Waited, replies 
 			a.note(term.Yellow, "%s is %s", chat.Name, chat.Status)
 			continue
 		}
-		turns, err := a.lastTurns(ctx, chat.Summary, 1)
+		last, err := a.log(ctx, chat.SessionID).Last(1, chat.LastSeq)
 		if err != nil {
 			return err
 		}
-		for _, turn := range turns {
+		for _, turn := range last {
 			chats[i].Reply = turn.Reply
 			if a.json {
 				break

@@ -79,7 +79,7 @@ func (a *app) whyKept(ctx context.Context, chatID, id string) error {
 		return fail(exitRuntime, "not_a_steer", "that prompt is in the queue; remove it with: %s queue %s rm %s", program, chat.Name, shellWord(id))
 	}
 	why := fail(exitRuntime, "no_steer", "%s has no unread steer %q", chat.Name, id)
-	err = a.records(ctx, chatID, 0, []string{record.KindSteerRead, record.KindSteerWithdrawn}, func(rec *messages.Record) bool {
+	err = a.log(ctx, chatID).Records(0, []string{record.KindSteerRead, record.KindSteerWithdrawn}, func(rec *messages.Record) bool {
 		switch {
 		case !namesID(id, jsonx.Lenient[record.SteerEnd](rec.Msg).PromptID):
 		case rec.Kind == record.KindSteerRead:

@@ -97,7 +97,7 @@ func explainRefusal(err *messages.Error) *commandError {
 		code = exitUsage
 	}
 	e := fail(code, detail, "%s", err.Message)
-	e.Retryable = err.Retryable() || detail == "daemon_closed"
+	e.Retryable = err.Retryable()
 	return e
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -9,41 +10,39 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript/turns"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // greetingLimit bounds the wait for a daemon that accepts a connection and says nothing.
 const greetingLimit = 15 * time.Second
 
-// link is a command's connection. It hands events to the command's own goroutine.
+// link is a command's way to the daemon. It has no patience: a script is told at once when the daemon has gone.
 type link struct {
-	*client.Client
-	// events is unbuffered, so a request is done only once the events before its reply were taken.
-	events chan messages.Event
-	// backlog holds the events that came during a call.
+	*follow.Client
+	// first is the connection that the command began with.
+	first *client.Client
+	// backlog holds the events that the command has yet to handle.
 	backlog []messages.Event
-	closing chan struct{}
-}
-
-func (l *link) close() {
-	close(l.closing)
-	_ = l.Close()
 }
 
 // dial connects to a daemon that is running, and never starts one.
 func (a *app) dial(ctx context.Context) (err error) {
-	l := &link{events: make(chan messages.Event), closing: make(chan struct{})}
-	l.Client, err = a.dialAs(ctx, "acpmux-cli", func(event messages.Event) {
-		select {
-		case l.events <- event:
-		case <-l.closing:
-		}
+	l := &link{}
+	l.Client = follow.New(context.WithoutCancel(ctx), follow.Options{ // Ctrl-C still has to cancel a prompt
+		Dial: func(ctx context.Context, _ bool, onEvent func(messages.Event)) (*client.Client, error) {
+			return a.dialAs(ctx, "acpmux-cli", onEvent)
+		},
+		OnEvent: func(event messages.Event) { l.backlog = append(l.backlog, event) },
 	})
-	if err == nil {
-		a.link = l
+	if l.first, err = l.Connect(ctx); err != nil {
+		l.Close()
+		return err
 	}
-	return err
+	a.link = l
+	return nil
 }
 
 func (p process) dialAs(ctx context.Context, name string, onEvent func(messages.Event)) (*client.Client, error) {
@@ -63,8 +62,8 @@ func (p process) dialAs(ctx context.Context, name string, onEvent func(messages.
 		return nil, ctx.Err()
 	case greeting.Err() != nil:
 		return nil, unreachable("the daemon at %s does not answer", socket)
-	case isAny(err, syscall.ENOENT, syscall.ECONNREFUSED, syscall.ECONNRESET, syscall.EAGAIN, client.ErrClosed),
-		hasReason(err, "daemon_closed"):
+	case isAny(err, syscall.ENOENT, syscall.ECONNREFUSED, syscall.ECONNRESET, syscall.EAGAIN),
+		follow.Outage(err) != "":
 		return nil, errNoDaemon
 	}
 	return nil, unreachable("cannot reach the daemon: %v", err)
@@ -94,35 +93,43 @@ func (p process) credentials(socket string) messages.Credentials {
 	return messages.Credentials{CallerSession: &messages.CallerSession{SessionID: id, Token: token}}
 }
 
-// start sends a request, and first starts the daemon if need be.
-func (a *app) start(ctx context.Context, req messages.Request) (*client.Pending, error) {
-	if err := a.connect(ctx); err != nil {
-		return nil, err
-	}
-	return a.link.Start(ctx, req)
+// outcome is how a request ends, once it is done.
+type outcome[Result any] struct {
+	done   bool
+	result *Result
+	err    error
 }
 
-// call makes a request and returns its result. A slow one shows a sign of life.
+func (o *outcome[Result]) set(result *Result, err error) { o.done, o.result, o.err = true, result, err }
+
+// call makes a request and returns its result, and first starts the daemon if need be.
 func call[Result any](ctx context.Context, a *app, req messages.Request) (*Result, error) {
-	pending, err := a.start(ctx, req)
-	if err != nil {
+	if err := cmp.Or(a.connect(ctx), ctx.Err()); err != nil {
 		return nil, err
 	}
+	var answer outcome[Result]
+	follow.Ask(a.link.Client, req, answer.set)
+	if err := a.await(ctx, activityOf(req), func() bool { return answer.done }); err != nil {
+		return nil, err
+	}
+	return answer.result, answer.err
+}
+
+// await leaves events in the backlog until something is done. If that is slow, it shows a sign of life.
+func (a *app) await(ctx context.Context, activity string, done func() bool) error {
 	pulse := a.newPulse()
 	defer pulse.stop()
-	for {
+	for !done() {
 		select {
-		case event := <-a.link.events:
-			a.link.backlog = append(a.link.backlog, event)
+		case work := <-a.link.Work():
+			work()
 		case <-pulse.ticks:
-			pulse.show(activityOf(req))
+			pulse.show(activity)
 		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-pending.Done():
-			result := new(Result)
-			return result, pending.Wait(ctx, result)
+			return ctx.Err()
 		}
 	}
+	return nil
 }
 
 func activityOf(req messages.Request) string {
@@ -204,21 +211,6 @@ func (a *app) chatList(ctx context.Context, statuses ...messages.Status) (messag
 	}
 }
 
-// records visits a chat's records after a seq, until visit returns false or the log ends.
-func (a *app) records(ctx context.Context, id string, after int64, kinds []string, visit func(*messages.Record) bool) error {
-	for {
-		page, err := call[messages.Page](ctx, a, messages.ReadEvents{SessionID: id, Paging: messages.Paging{AfterSeq: &after, Kinds: kinds}})
-		if err != nil {
-			return err
-		}
-		for i := range page.Events {
-			after = page.Events[i].Seq
-			if !visit(&page.Events[i]) {
-				return nil
-			}
-		}
-		if !page.HasMore || len(page.Events) == 0 {
-			return nil
-		}
-	}
+func (a *app) log(ctx context.Context, chatID string) turns.Log {
+	return turns.Log{ChatID: chatID, Read: func(req messages.ReadEvents) (*messages.Page, error) { return call[messages.Page](ctx, a, req) }}
 }

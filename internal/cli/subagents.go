@@ -6,43 +6,19 @@ import (
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
-	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript/turns"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// subagent is what the events of a subagent or a workflow have said so far.
+// subagent is one that runs, and whether its start has had its line.
 type subagent struct {
-	ID       string `json:"id"`
-	Workflow bool   `json:"workflow"`
-	messages.Work
+	turns.Subagent
 	announced bool
 }
 
-func subagentEvents(rec *messages.Record) []record.Subagent {
-	update, _ := record.ParseUpdate(rec.Kind, rec.Msg)
-	return update.Subagents()
-}
-
-func ofSubagent(rec *messages.Record) bool {
-	update, _ := record.ParseUpdate(rec.Kind, rec.Msg)
-	return update.Subagent != ""
-}
-
-func (s *subagent) add(event record.Subagent) {
-	s.ID, s.Workflow = event.ID, s.Workflow || event.Kind == record.WorkflowKind
-	s.State, s.Name, s.Reason = cmp.Or(event.State, s.State), cmp.Or(event.Name, s.Name), cmp.Or(event.Reason, s.Reason)
-	s.Agents, s.Tokens, s.ElapsedMs = cmp.Or(event.Agents, s.Agents), cmp.Or(event.Tokens, s.Tokens), cmp.Or(event.ElapsedMs, s.ElapsedMs)
-}
-
-func (s *subagent) kind() string {
-	if s.Workflow {
-		return "workflow"
-	}
-	return "subagent"
-}
-
 func (s *subagent) label() string {
-	return strings.TrimSpace(s.kind() + " " + term.Fit(term.Line(s.Name), 80))
+	return strings.TrimSpace(s.Kind() + " " + term.Fit(term.Line(s.Name), 80))
 }
 
 // outcome says how it ended and what it took.
@@ -64,18 +40,18 @@ func (s *subagent) outcome() string {
 	return strings.TrimSuffix(text+": "+term.Fit(term.Line(s.Reason), 200), ": ")
 }
 
-// subagent shows a start and an end. The progress between them would bury the reply.
-func (v *view) subagent(rec *messages.Record) {
-	for _, event := range subagentEvents(rec) {
+// worked shows a start and an end. The progress between them would bury the reply.
+func (v *view) worked(news transcript.Worked) {
+	for _, event := range news.Events {
 		s := cmp.Or(v.subagents[event.ID], &subagent{})
 		v.subagents[event.ID] = s
-		s.add(event)
+		s.Add(event)
 		switch {
-		case rec.Kind == record.KindSubagentState && s.State != messages.WorkRunning:
+		case news.NewState && s.State != messages.WorkRunning:
 			v.line(state(s.State).Style, "◆ %s", s.outcome())
 			delete(v.subagents, s.ID)
 		// A workflow has no name of its own until it is allowed and launched.
-		case !s.announced && event.Name != "" && (!s.Workflow || rec.Kind != record.KindSubagentSpawned):
+		case !s.announced && event.Name != "" && (!s.Workflow || !news.Spawned):
 			s.announced = true
 			v.line(term.Cyan, "◆ %s started", s.label())
 			if !s.Workflow {

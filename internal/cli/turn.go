@@ -4,17 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
-	"github.com/acpmux-actors/acpmux-actors/client"
-	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
-	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
-	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript/turns"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -48,14 +46,14 @@ type turn struct {
 	flags    *turnFlags
 	chat     messages.Summary
 	promptID string
-	request  *client.Pending
+	ending   outcome[messages.PromptResult]
 	accepted *messages.PromptAccepted
 
 	// streaming prints the reply as it comes. Otherwise it is printed whole, and only on success.
 	streaming      bool
 	started, ended bool
 	abandoned      bool
-	reply          reply
+	reply          turns.Reply
 	// needed is the request that --on-permission fail stopped at.
 	needed string
 }
@@ -72,15 +70,19 @@ func (a *app) send(ctx context.Context, chat messages.Summary, blocks []messages
 	}
 	t.view.activity = "working"
 	t.streaming = !a.json && (!flags.quiet || a.Out.IsTerminal())
-	t.reply.discard = t.streaming
+	t.reply.Discard = t.streaming
 
-	var err error
-	t.request, err = a.start(ctx, messages.Prompt{
+	if err := cmp.Or(a.connect(ctx), ctx.Err()); err != nil {
+		return t, t.failure(err)
+	}
+	follow.Ask(a.link.Client, messages.Prompt{
 		SessionID: chat.SessionID, Blocks: blocks,
 		Options: messages.PromptOptions{PromptID: t.promptID, Resend: flags.promptID != "", Steer: flags.steer},
-	})
-	return t, t.failure(err)
+	}, t.ending.set)
+	return t, nil
 }
+
+func (t *turn) over() bool { return t.ending.done }
 
 // converse sends a prompt and prints its reply.
 func (a *app) converse(ctx context.Context, chat messages.Summary, blocks []messages.Block, flags *turnFlags) error {
@@ -97,18 +99,19 @@ func (a *app) submit(ctx context.Context, chat messages.Summary, blocks []messag
 	if err != nil {
 		return nil, err
 	}
-	for {
-		select {
-		case event := <-a.link.events:
+	err = a.await(ctx, "", func() bool {
+		for _, event := range a.link.backlog {
 			if accepted, ok := event.(*messages.PromptAccepted); ok && accepted.PromptID == t.promptID {
-				return accepted, nil
+				t.accepted = accepted
 			}
-		case <-t.request.Done():
-			return nil, t.failure(cmp.Or(t.request.Wait(ctx, nil), errors.New("the daemon did not acknowledge the prompt")))
-		case <-ctx.Done():
-			return nil, t.failure(ctx.Err())
 		}
+		a.link.backlog = nil
+		return t.accepted != nil || t.over()
+	})
+	if t.accepted == nil {
+		return nil, t.failure(cmp.Or(err, t.ending.err, errors.New("the daemon did not acknowledge the prompt")))
 	}
+	return t.accepted, nil
 }
 
 // failure adds what is needed to send the prompt again.
@@ -118,14 +121,14 @@ func (t *turn) failure(err error) error {
 	}
 	e := explain(err)
 	e.SessionID, e.PromptID = &t.chat.SessionID, t.promptID
-	if e.Detail == "daemon_closed" || e.Detail == "fleet.link_lost" {
+	if e.Detail == "daemon_closed" || follow.Outage(err) == messages.OutageCutOff {
 		e.Message += "; to repeat the prompt without running it twice, use send " + t.chat.Name + " --prompt-id " + shellWord(t.promptID)
 	}
 	return e
 }
 
 func (t *turn) finish(ctx context.Context) error {
-	stopped := t.until(ctx, t.request.Done())
+	stopped := t.until(ctx, t.over)
 	if stopped != nil {
 		if ctx.Err() != nil {
 			stopped = context.Cause(ctx)
@@ -140,16 +143,16 @@ func (t *turn) finish(ctx context.Context) error {
 			return err
 		}
 	}
-	var result messages.PromptResult
-	if err := t.request.Wait(ctx, &result); err != nil {
-		return err
+	if t.ending.err != nil {
+		return t.ending.err
 	}
+	result := *t.ending.result
 	if result.StopReason == "cancelled" || result.StopReason == "withdrawn" || errors.Is(stopped, errPermissionNeeded) {
 		return t.cancelled(stopped, result.Outcome)
 	}
 	if !t.started && result.Outcome.TurnSeq > 0 { // a repeat of a prompt that began before we came
 		t.ended = false
-		if err := t.readTurn(ctx, t.chat.SessionID, result.Outcome.TurnSeq, t.own); err != nil {
+		if err := t.log(ctx, t.chat.SessionID).Turn(result.Outcome.TurnSeq, func(_ *messages.Record, m transcript.Meaning) { t.own(m) }); err != nil {
 			return err
 		}
 	}
@@ -179,7 +182,7 @@ func (t *turn) abandon(ctx context.Context, why error) error {
 			return err
 		}
 	}
-	return t.until(ctx, t.request.Done())
+	return t.until(ctx, t.over)
 }
 
 func (t *turn) cancelled(why error, outcome messages.PromptOutcome) error {
@@ -201,25 +204,25 @@ func (t *turn) cancelled(why error, outcome messages.PromptOutcome) error {
 }
 
 func (t *turn) print(result messages.PromptResult) error {
-	if p := t.reply.permissions; p.Denied > 0 && p.Allowed == 0 {
+	if p := t.reply.Permissions; p.Denied > 0 && p.Allowed == 0 {
 		return fail(exitDenied, "", "every permission in the turn was denied (%d)", p.Denied)
 	}
 	if t.json {
 		return t.printJSON(struct {
-			SessionID   string          `json:"sessionId"`
-			Name        string          `json:"name"`
-			Reply       string          `json:"reply"`
-			StopReason  string          `json:"stopReason"`
-			Permissions permissionCount `json:"permissions"`
-			PromptID    string          `json:"promptId"`
-			TurnID      string          `json:"turnId"`
-			Duplicate   bool            `json:"duplicate,omitzero"`
+			SessionID   string            `json:"sessionId"`
+			Name        string            `json:"name"`
+			Reply       string            `json:"reply"`
+			StopReason  string            `json:"stopReason"`
+			Permissions turns.Permissions `json:"permissions"`
+			PromptID    string            `json:"promptId"`
+			TurnID      string            `json:"turnId"`
+			Duplicate   bool              `json:"duplicate,omitzero"`
 		}{
-			t.chat.SessionID, t.chat.Name, t.reply.text.String(), result.StopReason, t.reply.permissions,
+			t.chat.SessionID, t.chat.Name, t.reply.Text(), result.StopReason, t.reply.Permissions,
 			t.promptID, result.Outcome.TurnID, result.Outcome.Duplicate,
 		})
 	}
-	t.Out.Print(term.Plain.Of(t.reply.text.String()))
+	t.Out.Print(term.Plain.Of(t.reply.Text()))
 	t.Out.EndLine()
 	switch result.StopReason {
 	case "end_turn":
@@ -227,141 +230,6 @@ func (t *turn) print(result messages.PromptResult) error {
 		t.note(term.Dim, "steered: the agent has read it; for the reply, run: %s wait %s --print", program, t.chat.Name)
 	default:
 		t.note(term.Yellow, "the agent stopped early: %s", result.StopReason)
-	}
-	return nil
-}
-
-func (t *turn) event(ctx context.Context, event messages.Event) error {
-	switch event := event.(type) {
-	case *messages.PromptAccepted:
-		if event.PromptID == t.promptID && !t.abandoned {
-			return t.onAccepted(ctx, event)
-		}
-	case *messages.Lagged:
-		t.warnLagged(event)
-	case *messages.Record:
-		if event.SessionID == t.chat.SessionID {
-			return t.onRecord(ctx, event)
-		}
-	}
-	return nil
-}
-
-func (t *turn) onAccepted(ctx context.Context, accepted *messages.PromptAccepted) error {
-	t.accepted = accepted
-	if accepted.Duplicate && !t.json {
-		t.note(term.Dim, "this prompt id was sent before, and is not run again")
-	}
-	switch {
-	case accepted.Held:
-		t.onHeld()
-	case accepted.Steer:
-		t.onSteer()
-	case accepted.Queued:
-		t.view.activity = "queued"
-		t.note(term.Dim, "queued at position %d, behind the running turn", accepted.Position)
-	case !accepted.Duplicate:
-		return nil
-	}
-	// What we wait behind may have asked before we came.
-	chat, err := call[messages.Detail](ctx, t.app, messages.GetInfo{SessionID: t.chat.SessionID})
-	if err != nil {
-		return err
-	}
-	for _, pending := range chat.Pending {
-		if err := t.onPermission(ctx, pending); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (t *turn) onSteer() {
-	t.view.activity = "unread"
-	t.note(term.Dim, "sent into the running turn; the agent reads it when its step ends")
-}
-
-func (t *turn) onHeld() {
-	if t.view.activity == "held" {
-		return
-	}
-	t.view.activity = "held"
-	t.note(term.Yellow, "held, because a turn before it did not finish; release it with: %s queue %s resume", program, t.chat.Name)
-}
-
-func (t *turn) onRecord(ctx context.Context, rec *messages.Record) error {
-	if rec.Kind == record.KindTurnStarted && jsonx.Lenient[record.TurnStarted](rec.Msg).PromptID == t.promptID {
-		t.started = true
-	}
-	if t.started && !t.ended {
-		t.own(rec)
-	} else if rec.Kind == record.KindContextLost {
-		t.view.warn(rec)
-	}
-	switch rec.Kind {
-	case record.KindPermissionRequest:
-		return t.onPermission(ctx, jsonx.Lenient[messages.PendingPermission](rec.Msg))
-	case record.KindPermissionDecision:
-		t.asker.decided(jsonx.Lenient[record.PermissionDecision](rec.Msg))
-	case record.KindUserMessage, record.KindQueued:
-		if message := jsonx.Lenient[record.Message](rec.Msg); message.PromptID == t.promptID && t.accepted != nil {
-			t.onMoved(rec.Kind, message)
-		}
-	case record.KindQueuePaused:
-		if slices.Contains(jsonx.Lenient[record.QueuePaused](rec.Msg).Held, t.promptID) {
-			t.onHeld()
-		}
-	}
-	return nil
-}
-
-// onMoved follows our prompt from the queue into a turn as a steer, and back.
-func (t *turn) onMoved(kind string, message record.Message) {
-	was := t.accepted.Steer
-	t.accepted.Steer, t.accepted.TurnID = message.Steer, message.TurnID
-	switch {
-	case t.abandoned || was == message.Steer:
-	case message.Steer:
-		t.onSteer()
-	case message.Held:
-		t.onHeld()
-	case kind == record.KindQueued:
-		t.view.activity = "queued"
-		t.note(term.Dim, "the agent refused the steer, so it is queued")
-	}
-}
-
-// own takes a record of our turn.
-func (t *turn) own(rec *messages.Record) {
-	t.view.work(rec)
-	t.view.warn(rec)
-	t.ended = rec.Kind == record.KindTurnResult
-	text := t.reply.add(rec)
-	if !t.streaming {
-		return
-	}
-	if t.Out.IsTerminal() && rec.Kind == record.KindToolCall {
-		t.Out.EndLine()
-		t.reply.midLine = false
-	}
-	t.view.say(text)
-}
-
-func (t *turn) onPermission(ctx context.Context, pending messages.PendingPermission) error {
-	ours := t.started && !t.ended || t.accepted != nil && !t.accepted.Steer && pending.TurnID == t.accepted.TurnID
-	switch choice := t.flags.onPermission.String(); {
-	case t.abandoned:
-	case ours && choice == "fail":
-		t.needed = ask.Subject(pending.Request)
-		return errPermissionNeeded
-	case ours && choice == "deny":
-		t.view.line(term.Yellow, "denied: %s", ask.Subject(pending.Request))
-		_, err := t.respond(ctx, messages.RespondPermission{
-			SessionID: t.chat.SessionID, PermissionID: pending.PermissionID, OptionID: ask.Denial(pending.Request),
-		})
-		return err
-	default:
-		t.asker.add(pending)
 	}
 	return nil
 }

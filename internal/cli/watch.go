@@ -61,10 +61,11 @@ func (a *app) watchWorkflows(ctx context.Context, all bool) error {
 			continue
 		}
 		select {
-		case <-a.link.events:
-			stale = true
+		case work := <-a.link.Work():
+			work()
+			stale = len(a.link.backlog) > 0
 		case <-clock:
-		case <-a.link.Done():
+		case <-a.link.first.Done():
 			return client.ErrClosed
 		case <-ctx.Done():
 			return ctx.Err()

@@ -1,5 +1,5 @@
-// Package transcript holds the two readers that decide what a chat shows: who sent a prompt, and what a tool's
-// result says. Both are pure and take time linear in their input. docs/transcripts.md has the rules.
+// Package transcript holds the readers that decide what a chat shows: what a record means, who sent a prompt, and
+// what a tool's result says. They are pure and take time linear in their input. docs/transcripts.md has the rules.
 package transcript
 
 import (

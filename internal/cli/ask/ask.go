@@ -1,37 +1,124 @@
-// Package ask reads a permission request, and what a person types in answer to it.
+// Package ask is the terminal's one permission dialog: what it offers, and what a person's words mean to it.
 package ask
 
 import (
 	"cmp"
-	"slices"
+	"errors"
 	"strconv"
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// Option finds the id of the first of some kinds that a request offers, or "".
-func Option(req messages.PermissionRequest, kinds ...string) string {
+// Why words are no answer.
+var (
+	ErrNotOffered   = errors.New("the agent does not offer that answer")
+	ErrIsQuestion   = errors.New("a question takes a number, or /answer")
+	ErrIsPermission = errors.New("a permission takes /allow or /deny")
+	ErrNotAnAnswer  = errors.New("that is no answer")
+)
+
+// Dialog puts one request to a person, and if it has questions, one after the other.
+// Its methods return the response once that is complete. Its SessionID is left to the caller.
+type Dialog struct {
+	messages.PendingPermission
+	answers []string
+}
+
+// Question is the one to answer now. A permission has none.
+func (d *Dialog) Question() *messages.Question {
+	if len(d.Request.Questions) == 0 {
+		return nil
+	}
+	return &d.Request.Questions[len(d.answers)]
+}
+
+// Choices says what may be typed, in short.
+func (d *Dialog) Choices() string {
+	switch question := d.Question(); {
+	case question != nil && question.MultiSelect:
+		return "Numbers"
+	case question != nil:
+		return "A number"
+	case d.option("allow_always") != "":
+		return "[y]es, [a]lways, [n]o"
+	}
+	return "[y]es, [n]o"
+}
+
+// Pick takes one of the Choices. Other words are [ErrNotAnAnswer].
+func (d *Dialog) Pick(typed string) (*messages.RespondPermission, error) {
+	typed = strings.ToLower(typed)
+	switch isQuestion := d.Question() != nil; {
+	case isQuestion && typed != "" && strings.Trim(typed, "0123456789, ") == "":
+		return d.Answer(typed)
+	case isQuestion:
+	case typed == "y" || typed == "yes":
+		return d.Allow(false)
+	case typed == "a" || typed == "always":
+		return d.Allow(true)
+	case typed == "n" || typed == "no":
+		return d.Deny(), nil
+	}
+	return nil, ErrNotAnAnswer
+}
+
+// Allow says yes to a permission, and with always lets the agent remember that.
+func (d *Dialog) Allow(always bool) (*messages.RespondPermission, error) {
+	switch option := d.Yes(always); {
+	case d.Question() != nil:
+		return nil, ErrIsQuestion
+	case option == "":
+		return nil, ErrNotOffered
+	default:
+		return d.respond(option, nil), nil
+	}
+}
+
+// Deny says no. Where the agent offers no such option, it cancels the request.
+func (d *Dialog) Deny() *messages.RespondPermission {
+	return d.respond(d.option("reject_once", "reject_always"), nil)
+}
+
+// Answer takes the numbers of choices, a choice's label, or the person's own words.
+func (d *Dialog) Answer(typed string) (*messages.RespondPermission, error) {
+	if d.Question() == nil {
+		return nil, ErrIsPermission
+	}
+	d.answers = append(d.answers, typed)
+	if len(d.answers) < len(d.Request.Questions) {
+		return nil, nil
+	}
+	answers := map[string]string{}
+	for i, question := range d.Request.Questions {
+		answers[question.Question] = answerTo(question, d.answers[i])
+	}
+	d.answers = nil // if the response is refused, the dialog begins anew
+	return d.respond(d.Yes(false), answers), nil
+}
+
+// Yes is the id of the option that allows, or "" if the agent offers none.
+func (d *Dialog) Yes(always bool) string {
+	if always {
+		return d.option("allow_always")
+	}
+	return d.option("allow_once", "allow_always")
+}
+
+func (d *Dialog) respond(optionID string, answers map[string]string) *messages.RespondPermission {
+	return &messages.RespondPermission{PermissionID: d.PermissionID, OptionID: optionID, Answers: answers}
+}
+
+// option finds the id of the first of some kinds that the request offers, or "".
+func (d *Dialog) option(kinds ...string) string {
 	for _, kind := range kinds {
-		for _, offered := range req.Options {
+		for _, offered := range d.Request.Options {
 			if offered.Kind == kind {
 				return offered.OptionID
 			}
 		}
 	}
 	return ""
-}
-
-// Denial is the option that says no. Where there is none it is "", which cancels.
-func Denial(req messages.PermissionRequest) string {
-	return Option(req, "reject_once", "reject_always")
-}
-
-// Allows reports whether an option says yes.
-func Allows(req messages.PermissionRequest, optionID string) bool {
-	return slices.ContainsFunc(req.Options, func(o messages.PermissionOption) bool {
-		return o.OptionID == optionID && strings.HasPrefix(o.Kind, "allow")
-	})
 }
 
 // Subject says what a request is about.
@@ -42,7 +129,6 @@ func Subject(req messages.PermissionRequest) string {
 	return cmp.Or(req.ToolCall.Title, req.ToolCall.Kind, "a tool")
 }
 
-// answerTo reads an answer: the numbers of choices, a choice's label, or the person's own words.
 func answerTo(question messages.Question, typed string) string {
 	for _, choice := range question.Options {
 		if strings.EqualFold(choice.Label, typed) {
@@ -61,13 +147,4 @@ func answerTo(question messages.Question, typed string) string {
 		return typed
 	}
 	return strings.Join(labels, ", ")
-}
-
-// Answers pairs questions with what was typed for each.
-func Answers(questions []messages.Question, typed []string) map[string]string {
-	answers := map[string]string{}
-	for i, question := range questions {
-		answers[question.Question] = answerTo(question, typed[i])
-	}
-	return answers
 }

@@ -4,11 +4,8 @@ package draw
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -146,18 +143,27 @@ func (p Pen) result(result *messages.ToolResult, style term.Style) []term.Spans 
 }
 
 func (p Pen) diffs(diffs []messages.FileDiff) (lines []term.Spans) {
-	styles := map[string]term.Style{"+": term.Green, "-": term.Red}
 	for _, diff := range diffs {
 		if len(diffs) > 1 {
 			lines = append(lines, p.wrap(term.Bold.Of(diff.Path))...)
 		}
 		var changes []term.Spans
 		for _, line := range diff.Lines {
-			changes = append(changes, p.wrap(cmp.Or(styles[line[:min(len(line), 1)]], term.Dim).Of(line))...)
+			changes = append(changes, p.wrap(diffStyle(line).Of(line))...)
 		}
 		lines = append(lines, p.fold(changes, diffLines, diff.Cut)...)
 	}
 	return lines
+}
+
+func diffStyle(line string) term.Style {
+	switch {
+	case strings.HasPrefix(line, "+"):
+		return term.Green
+	case strings.HasPrefix(line, "-"):
+		return term.Red
+	}
+	return term.Dim
 }
 
 func (p Pen) fold(lines []term.Spans, most, hidden int) []term.Spans {
@@ -166,33 +172,6 @@ func (p Pen) fold(lines []term.Spans, most, hidden int) []term.Spans {
 	}
 	if hidden > 0 {
 		lines = append(lines, term.Spans{term.Dim.Of(fmt.Sprintf("… %d more lines", hidden))})
-	}
-	return lines
-}
-
-// permission never folds a command: nobody should allow what they cannot see.
-func (p Pen) permission(asked *messages.PermissionRow) (lines []term.Spans) {
-	subject, inner := ask.Subject(asked.Request), p.narrower(2)
-	switch {
-	case len(asked.Answers) > 0:
-		for _, question := range slices.Sorted(maps.Keys(asked.Answers)) {
-			lines = append(lines, p.item(mark(asked.Outcome), term.Dim.Of(question+" "), term.Plain.Of(asked.Answers[question]))...)
-		}
-		return lines
-	case asked.Outcome != "pending":
-		return p.item(mark(asked.Outcome), term.Dim.Of(asked.Outcome+": "+subject))
-	case len(asked.Request.Questions) == 0:
-		body := inner.diffs(asked.Tool.Diffs)
-		if len(body) == 0 && asked.Tool.Input != "" && asked.Tool.Input != subject {
-			body = inner.wrap(term.Plain.Of(asked.Tool.Input))
-		}
-		return append(p.item(term.Yellow.Of("? "), term.Bold.Of("Permission needed: "+subject)), indent(body)...)
-	}
-	for _, question := range asked.Request.Questions {
-		lines = append(lines, p.item(term.Yellow.Of("? "), term.Bold.Of(question.Question))...)
-		for i, choice := range question.Options {
-			lines = append(lines, p.item(term.Plain.Of(fmt.Sprintf("  %d. ", i+1)), term.Plain.Of(choice.Label), term.Dim.Of("  "+choice.Description))...)
-		}
 	}
 	return lines
 }

@@ -7,14 +7,17 @@ package editor
 import (
 	"context"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
+
+// patience outlasts a daemon's shutdown and a parked chat. An editor cannot show a longer wait, so it gets the error.
+const patience = 15 * time.Second
 
 // Options say how to reach the daemon and what a new chat is like.
 type Options struct {
@@ -31,16 +34,7 @@ type bridge struct {
 	chats        map[string]*chat
 	prompts      []*prompt
 
-	link    *link
-	dialing bool
-	retry   <-chan time.Time
-	// Calls wait in unsent for a link to take them, and in sent for their answers.
-	unsent, sent []*call
-
-	// events is unbuffered, so an answer is seen only after the events that came before it.
-	events chan messages.Event
-	// news carries what other goroutines have learnt.
-	news chan func()
+	link *follow.Client
 }
 
 // Serve speaks to an editor until it leaves or ctx ends. Its chats go on.
@@ -49,8 +43,9 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) {
 	defer cancel()
 	b := &bridge{
 		Options: options, editor: editor{out: out}, promptPrefix: uuid.NewString() + "-", chats: map[string]*chat{},
-		events: make(chan messages.Event), news: make(chan func()),
 	}
+	// A daemon is started only for a request that waits: an idle editor does not undo a shutdown.
+	b.link = follow.New(ctx, follow.Options{Dial: options.Dial, OnEvent: b.hear, Patience: patience, Eager: true})
 	frames := make(chan frame)
 	go readFrames(ctx, in, frames)
 	go func() { // apart, since no context interrupts a write
@@ -60,14 +55,9 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) {
 	<-ctx.Done()
 }
 
+// run goes on after the editor has left, until the daemon has all that it sent.
 func (b *bridge) run(ctx context.Context, frames <-chan frame) {
-	for frames != nil || b.owesDaemon() {
-		b.keepConnected(ctx)
-		var outbox chan<- outgoing
-		var next outgoing
-		if b.link != nil && len(b.unsent) > 0 {
-			outbox, next = b.link.outbox, outgoing{b.unsent[0], b.unsent[0].request}
-		}
+	for frames != nil || b.link.Owes() {
 		select {
 		case f, open := <-frames:
 			if open {
@@ -75,30 +65,10 @@ func (b *bridge) run(ctx context.Context, frames <-chan frame) {
 			} else {
 				frames = nil
 			}
-		case outbox <- next:
-			b.sent, b.unsent = append(b.sent, next.call), slices.Delete(b.unsent, 0, 1)
-		case event := <-b.events:
-			b.hear(event)
-		case apply := <-b.news:
-			apply()
-		case <-b.retry:
-			b.retry = nil
-			b.rejoin()
+		case work := <-b.link.Work():
+			work()
 		case <-ctx.Done():
 			return
 		}
-	}
-}
-
-// owesDaemon reports whether leaving now could lose something that the editor sent.
-func (b *bridge) owesDaemon() bool {
-	return len(b.unsent) > 0 || slices.ContainsFunc(b.sent, func(c *call) bool { return !c.accepted })
-}
-
-// post has the bridge's own goroutine run apply.
-func (b *bridge) post(ctx context.Context, apply func()) {
-	select {
-	case b.news <- apply:
-	case <-ctx.Done():
 	}
 }

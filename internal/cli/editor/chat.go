@@ -2,10 +2,11 @@ package editor
 
 import (
 	"cmp"
+	"errors"
 	"slices"
-	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -20,10 +21,8 @@ type chat struct {
 	seq, history int64
 	// silent keeps the history from the editor.
 	silent bool
-	// level is set once it has caught up on this connection.
+	// level is set once it has caught up.
 	level bool
-	// away is set while its host cannot be reached, and it has to be attached again.
-	away bool
 	// opened answers the request that waits for the history.
 	opened func(error)
 
@@ -34,13 +33,13 @@ type chat struct {
 
 // find follows a chat from its first record, or else fails the editor's request.
 func (b *bridge) find(id jsonx.Raw, ref string, prepare func(*chat)) {
-	ask(b, messages.GetInfo{SessionID: ref}, func(detail *messages.Detail, err error) {
+	follow.Ask(b.link, messages.GetInfo{SessionID: ref}, func(detail *messages.Detail, err error) {
 		if err != nil {
 			b.editor.reply(id, nil, err)
 			return
 		}
 		// After the answer to this, no record of an earlier attachment is on its way.
-		ask(b, messages.Detach{SessionID: detail.SessionID}, func(_ *messages.Empty, err error) {
+		follow.Ask(b.link, messages.Detach{SessionID: detail.SessionID}, func(_ *messages.Empty, err error) {
 			if err != nil {
 				b.editor.reply(id, nil, err)
 				return
@@ -51,37 +50,25 @@ func (b *bridge) find(id jsonx.Raw, ref string, prepare func(*chat)) {
 			c := &chat{id: detail.SessionID, ref: ref, settings: settingsOf(detail), history: detail.LastSeq, steers: map[string]record.Message{}}
 			b.chats[c.id] = c
 			prepare(c)
-			b.unsent = append(b.unsent, b.attach(c))
+			b.attach(c)
 		})
 	})
 }
 
-func (b *bridge) attach(c *chat) *call {
-	c.level, c.away = false, false
-	return callFor(messages.Attach{SessionID: c.id, EventStream: true, ReplayAfter: new(c.seq)}, func(_ *messages.Attached, err error) {
+func (b *bridge) attach(c *chat) {
+	b.link.Records(messages.Attach{SessionID: c.id, EventStream: true, ReplayAfter: new(c.seq)}, func(_ *messages.Attached, err error) {
+		c.level = err == nil
 		switch {
-		case b.chats[c.id] != c:
-		case c.opened == nil && hostAway(err):
-			b.awaitHost(c)
-		case err != nil:
-			b.forget(c, err)
-		default:
+		case err == nil:
 			c.answer(nil)
-			c.level = true
 			b.askPermissions(c)
+		case !errors.Is(err, follow.ErrAway):
+			b.forget(c, err)
+		case c.opened != nil && follow.Outage(err) == messages.OutageUnreachable: // a load does not wait for a host
+			b.forget(c, err)
+			b.link.Leave(c.id)
 		}
 	})
-}
-
-func (b *bridge) awaitHost(c *chat) { c.away, b.retry = true, time.After(redialGap) }
-
-// rejoin attaches the chats whose hosts were away. A new connection does that by itself.
-func (b *bridge) rejoin() {
-	for _, c := range b.chats {
-		if c.away && b.link != nil {
-			b.unsent = append(b.unsent, b.attach(c))
-		}
-	}
 }
 
 func (c *chat) answer(err error) {
@@ -101,15 +88,13 @@ func (b *bridge) forget(c *chat, cause error) {
 
 func (b *bridge) hear(event messages.Event) {
 	switch e := event.(type) {
-	case *messages.PromptAccepted:
-		b.accepted(e.PromptID)
 	case *messages.ChatChanged:
 		if c := b.chats[e.SessionID]; c != nil && e.Kind == "purged" {
 			b.forget(c, notOpen(c.ref))
 		}
 	case *messages.Record:
 		c := b.chats[e.SessionID]
-		if c == nil || c.away || e.Seq <= c.seq {
+		if c == nil || e.Seq <= c.seq {
 			return
 		}
 		c.seq = e.Seq

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -114,10 +115,10 @@ func (b *bridge) decide(c *chat, p *permission, result jsonx.Raw) {
 			response.Answers[question.Question] = p.answers[i]
 		}
 	}
-	ask(b, response, func(_ *messages.Empty, err error) {
-		if hostAway(err) { // the editor is asked again, if the request is still open when the host is back
-			p.asked, p.answers, c.level = false, nil, false
-			b.awaitHost(c)
+	follow.Ask(b.link, response, func(_ *messages.Empty, err error) {
+		if follow.Outage(err) != "" { // the editor is asked again, if the request is still open when the chat is back
+			p.asked, p.answers = false, nil
+			b.link.Rejoin(c.id, err)
 		}
 	})
 }

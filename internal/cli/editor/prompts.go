@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -17,25 +18,17 @@ const stopCancelled = "cancelled"
 type prompt struct {
 	requestID  jsonx.Raw
 	id, chatID string
+	call       *follow.Call
 }
 
 func (b *bridge) prompt(id jsonx.Raw, c *chat, in *params) {
-	b.rejoin() // so that what was missed comes first
 	p := &prompt{requestID: id, id: b.promptPrefix + uuid.NewString()[:8], chatID: c.id}
 	b.prompts = append(b.prompts, p)
 	request := messages.Prompt{SessionID: c.id, Blocks: in.Prompt, Options: messages.PromptOptions{PromptID: p.id}}
-	ask(b, request, func(result *messages.PromptResult, err error) { b.finish(p, result.StopReason, err) })
+	p.call = follow.Ask(b.link, request, func(result *messages.PromptResult, err error) { b.finish(p, result.StopReason, err) })
 }
 
 func (b *bridge) owns(promptID string) bool { return strings.HasPrefix(promptID, b.promptPrefix) }
-
-func (b *bridge) accepted(promptID string) {
-	for _, c := range b.sent {
-		if request, ok := c.request.(messages.Prompt); ok && request.Options.PromptID == promptID {
-			c.accepted = true
-		}
-	}
-}
 
 func (b *bridge) promptsIn(c *chat) []*prompt {
 	return slices.DeleteFunc(slices.Clone(b.prompts), func(p *prompt) bool { return p.chatID != c.id })
@@ -63,7 +56,7 @@ func standardStop(reason string) string {
 func (b *bridge) cancel(id jsonx.Raw, c *chat, _ *params) {
 	own := b.promptsIn(c)
 	if len(own) == 0 {
-		b.tell(messages.Cancel{SessionID: c.id})
+		b.link.Tell(messages.Cancel{SessionID: c.id})
 	}
 	for _, p := range own {
 		b.cancelPrompt(p)
@@ -81,14 +74,14 @@ func (b *bridge) cancelRequest(id jsonx.Raw) {
 
 // cancelPrompt spares another client's turn, behind which the prompt may be waiting.
 func (b *bridge) cancelPrompt(p *prompt) {
-	b.tell(messages.RemoveQueued{SessionID: p.chatID, PromptID: p.id})
-	ask(b, messages.GetInfo{SessionID: p.chatID}, func(detail *messages.Detail, err error) {
+	b.link.Tell(messages.RemoveQueued{SessionID: p.chatID, PromptID: p.id})
+	follow.Ask(b.link, messages.GetInfo{SessionID: p.chatID}, func(detail *messages.Detail, err error) {
 		switch {
 		case err != nil:
 		case slices.ContainsFunc(detail.Steers, func(s messages.UnreadSteer) bool { return s.PromptID == p.id }):
-			b.tell(messages.EditQueue{SessionID: p.chatID, Op: messages.OpWithdraw, PromptID: p.id})
+			b.link.Tell(messages.EditQueue{SessionID: p.chatID, Op: messages.OpWithdraw, PromptID: p.id})
 		case slices.Contains(b.prompts, p) && (detail.Turn == nil || detail.Turn.PromptID == p.id):
-			b.tell(messages.Cancel{SessionID: p.chatID})
+			b.link.Tell(messages.Cancel{SessionID: p.chatID})
 		}
 	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -67,9 +68,9 @@ func (b *bridge) serve(id jsonx.Raw, method string, p *params) {
 	case "session/resume":
 		b.load(id, p.SessionID, false)
 	case "session/list":
-		ask(b, wire.List{Cwd: p.Cwd, Cursor: p.Cursor}, func(list *jsonx.Raw, err error) { b.editor.reply(id, sessionList(*list), err) })
+		follow.Ask(b.link, wire.List{Cwd: p.Cwd, Cursor: p.Cursor}, func(list *jsonx.Raw, err error) { b.editor.reply(id, sessionList(*list), err) })
 	case "session/delete":
-		ask(b, messages.Kill{SessionID: p.SessionID, Purge: true}, func(_ *messages.Killed, err error) { b.editor.reply(id, messages.Empty{}, err) })
+		follow.Ask(b.link, messages.Kill{SessionID: p.SessionID, Purge: true}, func(_ *messages.Killed, err error) { b.editor.reply(id, messages.Empty{}, err) })
 	case "session/close":
 		inChat(b.close)
 	case "session/prompt":
@@ -92,7 +93,7 @@ func notOpen(sessionID string) error {
 }
 
 func (b *bridge) create(id jsonx.Raw, p *params) {
-	ask(b, messages.NewChat{Cwd: p.Cwd, MCPServers: p.MCPServers, Options: b.Chat}, func(opened *messages.Opened, err error) {
+	follow.Ask(b.link, messages.NewChat{Cwd: p.Cwd, MCPServers: p.MCPServers, Options: b.Chat}, func(opened *messages.Opened, err error) {
 		if err != nil {
 			b.editor.reply(id, nil, err)
 			return
@@ -117,10 +118,9 @@ func (b *bridge) close(id jsonx.Raw, c *chat, _ *params) {
 	b.forget(c, notOpen(c.ref))
 	for _, p := range b.promptsIn(c) {
 		b.finish(p, stopCancelled, nil)
+		b.link.Release(p.call)
 	}
-	if b.link != nil || len(b.unsent) > 0 {
-		b.tell(messages.Detach{SessionID: c.id})
-	}
+	b.link.Leave(c.id)
 	b.editor.reply(id, messages.Empty{}, nil)
 }
 

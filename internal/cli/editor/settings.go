@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -100,7 +101,7 @@ func (b *bridge) changeSettings(c *chat, change func(*settings)) {
 }
 
 func (b *bridge) setMode(id jsonx.Raw, c *chat, p *params) {
-	ask(b, messages.SetMode{SessionID: c.id, ModeID: p.ModeID}, func(_ *jsonx.Raw, err error) { b.editor.reply(id, messages.Empty{}, err) })
+	follow.Ask(b.link, messages.SetMode{SessionID: c.id, ModeID: p.ModeID}, func(_ *jsonx.Raw, err error) { b.editor.reply(id, messages.Empty{}, err) })
 }
 
 func (b *bridge) setOption(id jsonx.Raw, c *chat, p *params) {
@@ -114,7 +115,7 @@ func (b *bridge) setOption(id jsonx.Raw, c *chat, p *params) {
 			request = messages.SetModel{SessionID: c.id, ModelID: value}
 		}
 	}
-	ask(b, request, func(answer *jsonx.Raw, err error) {
+	follow.Ask(b.link, request, func(answer *jsonx.Raw, err error) {
 		_ = jsonx.Unmarshal(*answer, &c.settings.reported) // an agent may give its new options here alone
 		b.editor.reply(id, jsonx.Object{"configOptions": c.settings.options()}, err)
 	})

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
-	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -24,8 +23,8 @@ func commands() []command {
 		{"/queue", "TEXT", "send after this turn, not into it", func(c *chat, text string) { c.send(text, false) }},
 		{"/remove", "N", "remove queued prompt N", (*chat).remove},
 		{"/resume", "", "run the held prompts", func(c *chat, _ string) { c.edit(messages.OpResume, "", "nothing is held") }},
-		{"/allow", "", "allow what is asked (y)", func(c *chat, _ string) { c.allow("allow_once", "allow_always") }},
-		{"/always", "", "allow it from now on (a)", func(c *chat, _ string) { c.allow("allow_always") }},
+		{"/allow", "", "allow what is asked (y)", func(c *chat, _ string) { c.allow(false) }},
+		{"/always", "", "allow it from now on (a)", func(c *chat, _ string) { c.allow(true) }},
 		{"/deny", "", "deny it (n)", (*chat).deny},
 		{"/answer", "TEXT", "answer a question", (*chat).answer},
 		{"/attach", "FILE", "add an image or a file to the next prompt", (*chat).attach},
@@ -136,83 +135,4 @@ func (c *chat) attach(path string) {
 	} else {
 		c.attachments = append(c.attachments, block)
 	}
-}
-
-// shortAnswer takes a letter or a number as the answer to what is asked. Any other words are a steer.
-func (c *chat) shortAnswer(text string) bool {
-	if len(c.detail.Pending) == 0 || text == "" {
-		return false
-	}
-	isQuestion := len(c.detail.Pending[0].Request.Questions) > 0
-	switch text = strings.ToLower(text); {
-	case isQuestion && strings.Trim(text, "0123456789, ") == "":
-		c.answer(text)
-	case isQuestion:
-		return false
-	case text == "y" || text == "yes":
-		c.allow("allow_once", "allow_always")
-	case text == "a" || text == "always":
-		c.allow("allow_always")
-	case text == "n" || text == "no":
-		c.deny("")
-	default:
-		return false
-	}
-	return true
-}
-
-func (c *chat) asked() (pending messages.PendingPermission, ok bool) {
-	if len(c.detail.Pending) == 0 {
-		c.notice = "nothing is asked"
-		return pending, false
-	}
-	if c.detail.Pending[0].PermissionID != c.aimedAt {
-		c.notice = "what is asked changed while you typed, so answer again"
-		return pending, false
-	}
-	return c.detail.Pending[0], true
-}
-
-func (c *chat) allow(kinds ...string) {
-	pending, ok := c.asked()
-	switch option := ask.Option(pending.Request, kinds...); {
-	case !ok:
-	case len(pending.Request.Questions) > 0:
-		c.notice = "a question takes a number, or /answer"
-	case option == "":
-		c.notice = "the agent does not offer that answer"
-	default:
-		c.respond(pending, option, nil)
-	}
-}
-
-func (c *chat) deny(string) {
-	if pending, ok := c.asked(); ok {
-		c.respond(pending, ask.Denial(pending.Request), nil)
-	}
-}
-
-func (c *chat) answer(text string) {
-	pending, ok := c.asked()
-	switch req, given := pending.Request, append(c.answersTo(pending), text); {
-	case !ok:
-	case len(req.Questions) == 0:
-		c.notice = "a permission takes /allow or /deny"
-	case len(given) < len(req.Questions):
-		c.answering, c.answers = pending.PermissionID, given
-	default:
-		c.answers = nil
-		c.respond(pending, ask.Option(req, "allow_once", "allow_always"), ask.Answers(req.Questions, given))
-	}
-}
-
-func (c *composer) answersTo(pending messages.PendingPermission) []string {
-	if c.answering != pending.PermissionID {
-		return nil
-	}
-	return c.answers
-}
-
-func (c *chat) respond(pending messages.PendingPermission, option string, answers map[string]string) {
-	c.do(messages.RespondPermission{SessionID: c.SessionID, PermissionID: pending.PermissionID, OptionID: option, Answers: answers})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -25,9 +26,8 @@ type composer struct {
 	notice string
 	// shownAsk is the request on the screen, and aimedAt the one that was there when the draft began.
 	shownAsk, aimedAt string
-	// answers are those given so far to the questions of the request answering.
-	answering string
-	answers   []string
+	// dialog is that of the request that was last asked about.
+	dialog ask.Dialog
 }
 
 func (c *chat) press(key term.Key) {
@@ -132,8 +132,8 @@ func (c *chat) send(text string, steer bool) {
 		return
 	}
 	prompt := messages.Prompt{SessionID: c.SessionID, Blocks: blocks, Options: messages.PromptOptions{PromptID: uuid.NewString(), Steer: steer}}
-	c.attachments, c.outbox = nil, append(c.outbox, prompt)
-	c.deliver(prompt)
+	c.attachments, c.outbox = nil, append(c.outbox, &unsent{Prompt: prompt})
+	c.deliver()
 }
 
 // giveBack puts a prompt in the composer, ahead of any draft.

@@ -1,102 +1,67 @@
 package tui
 
 import (
+	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
-	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-const (
-	// clientName is not that of a shell: what is typed here is the person's own, whatever it looks like.
-	clientName = "acpmux-attach"
-	redialGap  = 200 * time.Millisecond
-)
+// clientName is not that of a shell: what is typed here is the person's own, whatever it looks like.
+const clientName = "acpmux-attach"
 
-// connect runs in a goroutine of its own, for the life of one connection. It reads the newest
-// rows, and older ones back to the seq since unless that is 0. It never starts a daemon.
-func (c *chat) connect(since int64) {
-	for c.ctx.Err() == nil {
-		conn, err := c.Dial(c.ctx, clientName, func(event messages.Event) { c.post(func() { c.event(event) }) })
-		if err == nil {
-			var page *messages.Transcript
-			if page, err = c.load(conn, since); err == nil {
-				c.post(func() { c.connected(conn, page) })
-				select {
-				case <-conn.Done():
-				case <-c.ctx.Done():
-				}
-				_ = conn.Close()
-				c.post(c.disconnected)
-				return
+// unsent is a prompt that the daemon has not accepted yet.
+type unsent struct {
+	messages.Prompt
+	// handed is set once the link has it, and sees it through.
+	handed bool
+}
+
+// connect follows the chat for as long as it takes, and never starts a daemon.
+func (c *chat) connect() {
+	c.link = follow.New(c.ctx, follow.Options{
+		Dial: func(ctx context.Context, _ bool, onEvent func(messages.Event)) (*client.Client, error) {
+			conn, err := c.Dial(ctx, clientName, onEvent)
+			if err != nil {
+				return nil, errors.Join(follow.ErrAway, err)
 			}
-			_ = conn.Close()
-			<-conn.Done()
-		}
-		switch refusal, refused := errors.AsType[*messages.Error](err); {
-		case refused && refusal.Code == messages.CodeNotFound:
-			c.leave(ErrDeleted)
-		case refused && !mayPass(err):
-			c.leave(err)
-		}
-		c.post(func() { c.early = nil })
-		select {
-		case <-time.After(redialGap):
-		case <-c.ctx.Done():
-		}
-	}
+			return conn, nil
+		},
+		OnEvent: c.event, Patience: follow.Forever,
+	})
+	c.link.Rows(c.SessionID, c.since, c.joined)
 }
 
-// mayPass reports whether an error only says that the daemon, or the chat's host, went away.
-func mayPass(err error) bool {
-	refusal, ok := errors.AsType[*messages.Error](err)
-	return ok && slices.Contains([]string{"daemon_closed", "fleet.unreachable", "fleet.link_lost"}, refusal.Reason()) || errors.Is(err, client.ErrClosed)
+// since is where the rows that may have been missed begin. At the start, the newest will do.
+func (c *chat) since() int64 {
+	if c.detail.SessionID == "" {
+		return 0
+	}
+	return c.rows.resumeAt()
 }
 
-func (c *chat) load(conn *client.Client, since int64) (*messages.Transcript, error) {
-	// Only the list tells of a chat's deletion.
-	if _, err := conn.WatchChats(c.ctx, messages.WatchChats{Limit: 1}); err != nil {
-		return nil, err
-	}
-	page, err := conn.ReadTranscript(c.ctx, messages.ReadTranscript{SessionID: c.SessionID, Follow: true})
-	for err == nil && since > 0 && page.HasOlder && len(page.Rows) > 0 && page.Rows[0].Seq > since {
-		var older *messages.Transcript
-		if older, err = conn.ReadTranscript(c.ctx, messages.ReadTranscript{SessionID: c.SessionID, BeforeSeq: &page.Rows[0].Seq}); err == nil {
-			page.Rows, page.HasOlder = slices.Concat(older.Rows, page.Rows), older.HasOlder && len(older.Rows) > 0
+func (c *chat) joined(page *messages.Transcript, err error) {
+	c.online = err == nil
+	switch refusal, refused := errors.AsType[*messages.Error](err); {
+	case errors.Is(err, follow.ErrAway):
+	case refused && refusal.Code == messages.CodeNotFound:
+		c.leave(ErrDeleted)
+	case err != nil:
+		c.leave(err)
+	default:
+		if c.detail.SessionID == "" && page.HasOlder {
+			c.rows.say("earlier rows: acpmux-actors show " + page.Session.Name)
 		}
+		c.detail = page.Session
+		c.rows.reload(page.Rows)
+		c.deliver()
 	}
-	return page, err
-}
-
-func (c *chat) connected(conn *client.Client, page *messages.Transcript) {
-	if c.detail.SessionID == "" && page.HasOlder {
-		c.rows.say("earlier rows: acpmux-actors show " + page.Session.Name)
-	}
-	c.client, c.detail = conn, page.Session
-	c.rows.reload(page.Rows)
-	for _, event := range c.early {
-		c.event(event)
-	}
-	c.early = nil
-	for _, prompt := range slices.Clone(c.outbox) {
-		prompt.Options.Resend = true
-		c.deliver(prompt)
-	}
-}
-
-func (c *chat) disconnected() {
-	c.client = nil
-	go c.connect(c.rows.resumeAt())
 }
 
 func (c *chat) event(event messages.Event) {
-	if c.client == nil {
-		c.early = append(c.early, event)
-		return
-	}
 	switch event := event.(type) {
 	case *messages.RowsChanged:
 		c.rows.remove(event.Removed)
@@ -112,13 +77,16 @@ func (c *chat) event(event messages.Event) {
 		if event.SessionID == c.SessionID && event.Kind == "purged" {
 			c.leave(ErrDeleted)
 		}
-	case *messages.FleetChanged:
-		if slices.Contains(event.Unreachable, fleet.HostOf(c.SessionID)) {
-			_ = c.client.Close() // so that the person sees it, and what they type waits
-		}
-	case *messages.Lagged:
-		_ = c.client.Close() // the next connection reads what was missed
 	}
+}
+
+// request does not wait: then gets the outcome later, in the loop. Only a prompt waits for a daemon that is away.
+func request[Result any](c *chat, req messages.Request, then func(*Result, error)) {
+	if !c.online {
+		then(nil, client.ErrClosed)
+		return
+	}
+	follow.Ask(c.link, req, then)
 }
 
 func (c *chat) refresh() {
@@ -138,20 +106,26 @@ func (c *chat) refresh() {
 	})
 }
 
-// deliver sends a prompt of the outbox. If the daemon goes first, the next connection repeats it under the same id.
-func (c *chat) deliver(prompt messages.Prompt) {
-	request(c, prompt, func(_ *messages.PromptResult, err error) {
-		// Once it was accepted, the rows tell how it ended.
-		if !mayPass(err) && c.arrived(prompt.Options.PromptID) && err != nil {
-			c.giveBack(prompt.Blocks)
-			c.notice = "not sent: " + err.Error()
+// deliver hands over what was typed, unless the chat is out of touch.
+func (c *chat) deliver() {
+	for _, prompt := range c.outbox {
+		if prompt.handed || !c.online {
+			continue
 		}
-	})
+		prompt.handed = true
+		// Once it is accepted, the rows tell how it ends.
+		c.link.Release(follow.Ask(c.link, prompt.Prompt, func(_ *messages.PromptResult, err error) {
+			if c.arrived(prompt.Options.PromptID) && err != nil {
+				c.giveBack(prompt.Blocks)
+				c.notice = "not sent: " + err.Error()
+			}
+		}))
+	}
 }
 
 // arrived takes a prompt out of the outbox, and reports whether it was there.
 func (c *chat) arrived(id string) bool {
 	waiting := len(c.outbox)
-	c.outbox = slices.DeleteFunc(c.outbox, func(p messages.Prompt) bool { return p.Options.PromptID == id })
+	c.outbox = slices.DeleteFunc(c.outbox, func(p *unsent) bool { return p.Options.PromptID == id })
 	return len(c.outbox) < waiting
 }

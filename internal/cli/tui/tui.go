@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -37,16 +38,13 @@ type Setup struct {
 
 type chat struct {
 	Setup
-	ctx context.Context //nolint:containedctx // it lives for one call
-	// inbox takes the work that other goroutines hand to the loop.
-	inbox chan func()
+	ctx   context.Context //nolint:containedctx // it lives for one call
 	leave context.CancelCauseFunc
 
-	client *client.Client // nil while there is no connection
-	// early holds the events that came before the connection's first page.
-	early  []messages.Event
-	outbox []messages.Prompt // sent or to be sent, and not yet accepted
-
+	link *follow.Client
+	// online is set while the rows are current.
+	online bool
+	outbox []*unsent
 	detail messages.Detail
 	// refreshing is set while the detail is asked for, and stale if it changed again meanwhile.
 	refreshing, stale bool
@@ -61,7 +59,7 @@ type chat struct {
 func Run(ctx context.Context, setup Setup) error {
 	ctx, leave := context.WithCancelCause(ctx)
 	defer leave(nil)
-	c := &chat{Setup: setup, ctx: ctx, leave: leave, inbox: make(chan func()), rows: ledger{printed: map[int64]string{}}}
+	c := &chat{Setup: setup, ctx: ctx, leave: leave, rows: ledger{printed: map[int64]string{}}}
 	if err := c.takeTerminal(); err != nil {
 		return err
 	}
@@ -69,7 +67,8 @@ func Run(ctx context.Context, setup Setup) error {
 	resized := make(chan os.Signal, 1)
 	signal.Notify(resized, syscall.SIGWINCH)
 	defer signal.Stop(resized)
-	go c.connect(0)
+	c.connect()
+	defer c.link.Close()
 
 	var frame, spin <-chan time.Time
 	for keys := c.Keyboard.Keys(); c.Out.WriteError() == nil; {
@@ -79,7 +78,7 @@ func Run(ctx context.Context, setup Setup) error {
 				return nil
 			}
 			c.press(key)
-		case work := <-c.inbox:
+		case work := <-c.link.Work():
 			work()
 		case <-resized:
 		case <-spin:
@@ -119,30 +118,4 @@ func (c *chat) giveTerminalBack() {
 	c.screen.Draw(finished, nil, term.Cursor{})
 	c.screen.Close()
 	c.restore()
-}
-
-// post hands work to the loop, from another goroutine.
-func (c *chat) post(work func()) {
-	select {
-	case c.inbox <- work:
-	case <-c.ctx.Done():
-	}
-}
-
-// request does not wait: then gets the outcome later, in the loop.
-func request[Result any](c *chat, req messages.Request, then func(*Result, error)) {
-	if c.client == nil {
-		then(nil, client.ErrClosed)
-		return
-	}
-	pending, err := c.client.Start(c.ctx, req)
-	if err != nil {
-		then(nil, err)
-		return
-	}
-	go func() {
-		result := new(Result)
-		err := pending.Wait(c.ctx, result)
-		c.post(func() { then(result, err) })
-	}()
 }

@@ -7,18 +7,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
-	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 func (c *chat) pen() draw.Pen { return draw.Pen{Width: max(c.Out.Columns()-1, 1)} }
 
 func (c *chat) draw() {
 	pen, room := c.pen(), max(c.Out.Height()-1, 1)
-	idle := c.client != nil && c.detail.Turn == nil && !c.refreshing
+	idle := c.online && c.detail.Turn == nil && !c.refreshing
 	finished := c.rows.flush(pen, func(i int) bool { return c.rows.settled(i, idle) })
 
 	c.shownAsk = ""
@@ -62,9 +60,9 @@ func (c *chat) rule(width int) term.Spans {
 
 func (c *chat) status() term.Span {
 	switch d := c.detail; {
-	case c.client == nil && fleet.HostOf(c.SessionID) != "":
+	case !c.online && fleet.HostOf(c.SessionID) != "":
 		return term.Yellow.Of("waiting for the host " + fleet.HostOf(c.SessionID))
-	case c.client == nil:
+	case !c.online:
 		return term.Yellow.Of("waiting for the daemon")
 	case d.Fault != "":
 		return term.Red.Of(d.Fault)
@@ -117,12 +115,12 @@ func (c *chat) hint() term.Span {
 		return term.Dim.Of(strings.Join(names, " "))
 	}
 	switch d := c.detail; {
-	case c.client == nil:
+	case !c.online:
 		return term.Dim.Of("what you send goes out once it is back · Ctrl-C leaves")
 	case d.Watching != "":
 		return term.Dim.Of("read-only until /take-over · Ctrl-C leaves")
 	case len(d.Pending) > 0:
-		return term.Yellow.Of(c.question(d.Pending[0]))
+		return term.Yellow.Of(c.question())
 	case len(d.Steers) > 0 && d.Withdraws:
 		return term.Dim.Of("Ctrl-X takes the steer back · Ctrl-S sends it now · Esc cancels")
 	case len(d.Steers) > 0:
@@ -135,20 +133,4 @@ func (c *chat) hint() term.Span {
 		return term.Dim.Of("Enter queues · Esc cancels · /help")
 	}
 	return term.Dim.Of("Enter sends · Ctrl-C leaves · /help")
-}
-
-func (c *chat) question(pending messages.PendingPermission) string {
-	req := pending.Request
-	if len(req.Questions) > 0 {
-		question, how := req.Questions[len(c.answersTo(pending))], "A number"
-		if question.MultiSelect {
-			how = "Numbers"
-		}
-		return term.Line(question.Question) + " " + how + ", /answer WORDS or /deny"
-	}
-	choices := "[y]es, [n]o"
-	if ask.Option(req, "allow_always") != "" {
-		choices = "[y]es, [a]lways, [n]o"
-	}
-	return "Allow " + term.Fit(term.Line(ask.Subject(req)), 60) + "? " + choices + ", then Enter"
 }

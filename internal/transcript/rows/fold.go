@@ -8,6 +8,7 @@ import (
 	"cmp"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -40,14 +41,21 @@ func newFold(certain int64) *fold {
 	return &fold{open: map[key]*entry{}, certain: certain, began: func(*entry) {}, changed: func(*entry) {}}
 }
 
-func (f *fold) add(r *messages.Record) {
+func (f *fold) add(r *messages.Record) transcript.Meaning {
 	f.now = r
-	if r.Dir == record.DirMux {
-		f.daemons(r.Kind, r.Msg)
-	} else {
-		f.agents(r.Kind, r.Msg)
+	m := transcript.Read(r)
+	switch {
+	case m.Breaks && m.Subagent == "":
+		f.pause()
+	case m.Breaks:
+		f.hush(&f.others)
+	}
+	f.take(m.Fact, m.Subagent)
+	if m.Remark.Text != "" {
+		f.begin("", &entry{row: messages.Row{Kind: m.Remark.Row, Topic: r.Kind, Text: m.Remark.Text}})
 	}
 	f.now = nil
+	return m
 }
 
 // begin starts a row at the current record. One with an id stays open.
@@ -97,66 +105,65 @@ func (f *fold) endTurn() {
 	})
 }
 
-func (f *fold) daemons(kind string, msg []byte) {
-	switch kind {
-	case record.KindStatus, record.KindStderr:
-		return
-	case record.KindTurnStarted, record.KindTurnResult:
+// take begins, changes and closes rows. The facts that it leaves out show as their remarks alone, or in a chat's detail.
+func (f *fold) take(fact any, subagent string) {
+	switch fact := fact.(type) {
+	case transcript.Said:
+		f.said(fact, subagent)
+	case transcript.Called:
+		f.tool(&fact, subagent)
+	case transcript.Planned:
+		if len(fact) > 0 {
+			f.begin("", &entry{row: messages.Row{Kind: messages.RowPlan, Subagent: subagent, Plan: fact}})
+		}
+	case transcript.Worked:
+		for i := range fact.Events {
+			f.work(&fact.Events[i], fact.Spawned && i == 0) // a record begins one row at most
+		}
+	case transcript.TurnBegan, transcript.TurnEnded:
 		f.endTurn()
-	case record.KindExited, record.KindStopped, record.KindForked:
-		f.pause()
-		f.abandon(func(row *messages.Row) bool {
-			return kind == record.KindForked || row.Kind == messages.RowTool || row.Kind == messages.RowSubagent
-		})
-	case record.KindSteerRead, record.KindRetry, record.KindFailover, record.KindContextLost:
-		f.pause()
-	}
-	switch p := record.Decode(kind, msg).(type) {
-	case record.Message:
-		f.prompt(kind, &p)
-	case record.SteerEnd:
-		f.settlePrompt(p.PromptID, kind == record.KindSteerRead)
-	case messages.PendingPermission:
-		f.begin(p.PermissionID, permission(p.PermissionID, p.Request))
-	case record.PermissionAuto:
+	case transcript.AgentGone:
+		f.abandon(func(row *messages.Row) bool { return row.Kind == messages.RowTool || row.Kind == messages.RowSubagent })
+	case transcript.Forked:
+		f.abandon(func(*messages.Row) bool { return true })
+	case transcript.Prompted:
+		f.prompt((*record.Message)(&fact))
+	case transcript.Queued:
+		f.settlePrompt(fact.PromptID, false)
+	case transcript.SteerEnded:
+		f.settlePrompt(fact.PromptID, fact.Read)
+	case transcript.Asked:
+		f.begin(fact.PermissionID, permission(fact.PermissionID, fact.Request))
+	case transcript.Ruled:
 		// What the policy allows shows as the call itself.
-		if e := permission(p.PermissionID, p.Request); e.decide(p.OptionID, nil) != outcomeAllowed {
+		if e := permission(fact.PermissionID, fact.Request); e.decide(fact.OptionID, nil) != transcript.Allowed {
 			f.begin("", e)
 		}
-	case record.PermissionDecision:
-		if k := (key{messages.RowPermission, p.PermissionID}); f.open[k] != nil {
-			f.open[k].decide(p.Outcome.OptionID, p.Answers)
+	case transcript.Decided:
+		if k := (key{messages.RowPermission, fact.PermissionID}); f.open[k] != nil {
+			f.open[k].decide(fact.Outcome.OptionID, fact.Answers)
 			f.close(k)
-		}
-	default:
-		if rowKind, text := remark(kind, p); text != "" {
-			f.begin("", &entry{row: messages.Row{Kind: rowKind, Topic: kind, Text: text}})
 		}
 	}
 }
 
-func (f *fold) prompt(kind string, m *record.Message) {
-	switch kind {
-	case record.KindQueued:
-		f.settlePrompt(m.PromptID, false)
-	case record.KindUserMessage:
-		row := &messages.PromptRow{PromptID: m.PromptID, Images: m.Images}
-		for i := range m.Prompt {
-			if b := &m.Prompt[i]; b.Resource != nil {
-				row.Files = append(row.Files, cmp.Or(b.Name, baseName(b.Resource.URI)))
-			} else if b.Type != "text" && b.Type != "image" {
-				row.Files = append(row.Files, cmp.Or(b.Name, baseName(b.URI), b.Type))
-			}
+func (f *fold) prompt(m *record.Message) {
+	row := &messages.PromptRow{PromptID: m.PromptID, Images: m.Images}
+	for i := range m.Prompt {
+		if b := &m.Prompt[i]; b.Resource != nil {
+			row.Files = append(row.Files, cmp.Or(b.Name, baseName(b.Resource.URI)))
+		} else if b.Type != "text" && b.Type != "image" {
+			row.Files = append(row.Files, cmp.Or(b.Name, baseName(b.URI), b.Type))
 		}
-		m.Prompt = nil
-		if m.Steer {
-			row.Steer = "unread"
-		} else {
-			f.pause()
-			f.abandon(func(row *messages.Row) bool { return row.Prompt != nil && row.Prompt.Steer == "" })
-		}
-		f.begin(m.PromptID, &entry{row: messages.Row{Kind: messages.RowPrompt, Prompt: row}, message: m})
 	}
+	m.Prompt = nil
+	if m.Steer {
+		row.Steer = "unread"
+	} else {
+		f.pause()
+		f.abandon(func(row *messages.Row) bool { return row.Prompt != nil && row.Prompt.Steer == "" })
+	}
+	f.begin(m.PromptID, &entry{row: messages.Row{Kind: messages.RowPrompt, Prompt: row}, message: m})
 }
 
 // settlePrompt marks a steer as read, or removes a prompt that never reached the agent.
@@ -167,24 +174,19 @@ func (f *fold) settlePrompt(id string, read bool) {
 	}
 }
 
-const outcomeAllowed = "allowed"
-
 func permission(id string, request messages.PermissionRequest) *entry {
 	asked := &messages.PermissionRow{PermissionID: id, Request: request, Outcome: statusPending}
 	return &entry{row: messages.Row{Kind: messages.RowPermission, Permission: asked}, call: &call{ToolCall: request.ToolCall}}
 }
 
+// Asked is the row of a request that waits for its answer.
+func Asked(pending messages.PendingPermission) messages.Row {
+	row, _ := permission(pending.PermissionID, pending.Request).draw(transcript.Context{}, true)
+	return row
+}
+
 func (e *entry) decide(optionID string, answers map[string]string) (outcome string) {
 	p := e.row.Permission
-	p.Outcome, p.Answers = statusCancelled, answers
-	for _, option := range p.Request.Options {
-		switch {
-		case optionID == "" || option.OptionID != optionID:
-		case option.Kind == "reject_once" || option.Kind == "reject_always":
-			p.Outcome = "rejected"
-		default:
-			p.Outcome = outcomeAllowed
-		}
-	}
+	p.Outcome, p.Answers = transcript.Outcome(p.Request, optionID), answers
 	return p.Outcome
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -50,12 +49,10 @@ func (f *fold) adopt(other *fold) {
 
 // Add takes the chat's next record.
 func (l *Live) Add(r *messages.Record) {
-	l.fold.add(r)
-	l.lastSeq = r.Seq
-	l.detail = l.detail || record.Detail.Has(r.Dir, r.Kind)
-	if r.Dir == record.DirMux && r.Kind == record.KindRenamed {
-		l.Context.Names = []string{jsonx.Lenient[record.Renamed](r.Msg).To}
+	if name, renamed := l.fold.add(r).Fact.(transcript.Renamed); renamed {
+		l.Context.Names = []string{string(name)}
 	}
+	l.lastSeq, l.detail = r.Seq, l.detail || record.Detail.Has(r.Dir, r.Kind)
 }
 
 // Pending says whether there is anything to [Live.Take].

@@ -32,17 +32,15 @@ type call struct {
 	read *messages.ToolRow
 }
 
-// update takes the fields that news has. Each replaces the earlier one whole.
-func (c *call) update(news map[string]jsonx.Raw) {
-	for name, field := range map[string]*string{"toolCallId": &c.ToolCallID, "title": &c.Title, "kind": &c.Kind, "status": &c.Status} {
-		*field = cmp.Or(jsonx.Lenient[string](news[name]), *field)
-	}
-	for name, field := range map[string]*jsonx.Raw{"content": &c.Content, "rawInput": &c.RawInput, "rawOutput": &c.rawOutput} {
-		if value := news[name]; value != nil && string(value) != "null" {
+func (c *call) update(news *transcript.Called) {
+	c.ToolCallID, c.Title = cmp.Or(news.ToolCallID, c.ToolCallID), cmp.Or(news.Title, c.Title)
+	c.Kind, c.Status = cmp.Or(news.Kind, c.Kind), cmp.Or(news.Status, c.Status)
+	for field, value := range map[*jsonx.Raw]jsonx.Raw{&c.Content: news.Content, &c.RawInput: news.RawInput, &c.rawOutput: news.RawOutput} {
+		if value != nil {
 			*field, c.read = value, nil
 		}
 	}
-	if news["kind"] != nil {
+	if news.Kind != "" {
 		c.read = nil
 	}
 }
@@ -68,10 +66,10 @@ func (c *call) readDetails() *messages.ToolRow {
 		case "diff":
 			row.Diffs = append(row.Diffs, diff(jsonx.Lenient[string](item["path"]), jsonx.Lenient[string](item["oldText"]), jsonx.Lenient[string](item["newText"])))
 		case "content":
-			texts = append(texts, blockText(item["content"]))
+			texts = append(texts, transcript.BlockText(item["content"]))
 		case "terminal": // only an id
 		default:
-			texts = append(texts, blockText(raw))
+			texts = append(texts, transcript.BlockText(raw))
 		}
 	}
 	output := strings.Join(texts, "\n\n")
@@ -105,17 +103,6 @@ func (c *call) input() string {
 		return transcript.Pretty(input)
 	}
 	return ""
-}
-
-// blockText is the text of an ACP content block. Media are named, and any other block stays JSON.
-func blockText(raw jsonx.Raw) string {
-	switch block := jsonx.Lenient[map[string]jsonx.Raw](raw); jsonx.Lenient[string](block["type"]) {
-	case "text":
-		return jsonx.Lenient[string](block["text"])
-	case "image", "audio":
-		return "[" + cmp.Or(jsonx.Lenient[string](block["mimeType"]), jsonx.Lenient[string](block["type"])) + "]"
-	}
-	return string(raw)
 }
 
 func baseName(uri string) string {

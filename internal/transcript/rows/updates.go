@@ -3,67 +3,30 @@ package rows
 import (
 	"cmp"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-func (f *fold) agents(kind string, msg []byte) {
-	u, err := record.ParseUpdate(kind, msg)
-	if err != nil {
-		return
+func (f *fold) said(said transcript.Said, subagent string) {
+	kind := messages.RowReply
+	if said.Thought {
+		kind = messages.RowThought
 	}
-	switch kind {
-	case record.KindMessageChunk:
-		f.chunk(messages.RowReply, &u)
-	case record.KindThoughtChunk:
-		f.chunk(messages.RowThought, &u)
-	case record.KindToolCall:
-		f.interrupt(u.Subagent)
-		f.tool(&u)
-	case record.KindToolCallUpdate:
-		f.tool(&u)
-	case record.KindPlan:
-		f.interrupt(u.Subagent)
-		if plan := jsonx.Lenient[struct {
-			Entries []messages.PlanEntry `json:"entries"`
-		}](u.Body).Entries; len(plan) > 0 {
-			f.begin("", &entry{row: messages.Row{Kind: messages.RowPlan, Subagent: u.Subagent, Plan: plan}})
-		}
-	default:
-		for i, event := range u.Subagents() {
-			f.work(&event, kind == record.KindSubagentSpawned && i == 0) // a record begins one row at most
-		}
+	if text := cmp.Or(said.Text, said.Media); text != "" {
+		f.say(kind, subagent, text)
 	}
 }
 
-func (f *fold) interrupt(subagent string) {
-	if subagent == "" {
-		f.pause()
-	} else {
-		f.hush(&f.others)
-	}
-}
-
-func (f *fold) chunk(kind string, u *record.Update) {
-	if u.Text == "" {
-		u.Text = blockText(jsonx.Lenient[map[string]jsonx.Raw](u.Body)["content"])
-	}
-	if u.Text != "" {
-		f.say(kind, u.Subagent, u.Text)
-	}
-}
-
-func (f *fold) tool(u *record.Update) {
-	news := jsonx.Lenient[map[string]jsonx.Raw](u.Body)
-	k := key{messages.RowTool, jsonx.Lenient[string](news["toolCallId"])}
+func (f *fold) tool(news *transcript.Called, subagent string) {
+	k := key{messages.RowTool, news.ToolCallID}
 	e := f.open[k]
 	switch {
 	case e != nil:
 		e.call.update(news)
 		f.changed(e)
-	case u.Kind == record.KindToolCall:
-		e = &entry{row: messages.Row{Kind: messages.RowTool, Subagent: u.Subagent}, call: &call{}}
+	case news.Begins:
+		e = &entry{row: messages.Row{Kind: messages.RowTool, Subagent: subagent}, call: &call{}}
 		e.call.update(news)
 		f.begin(k.id, e)
 	default:

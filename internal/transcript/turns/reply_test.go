@@ -1,4 +1,4 @@
-package cli
+package turns
 
 import (
 	"testing"
@@ -7,12 +7,13 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 func TestSubagentAddsNothingToTheReply(t *testing.T) {
 	tag, call := jsonx.Raw(`{"acpmux":{"subagent":"chat/call"}}`), jsonx.Raw(`{"sessionUpdate":"tool_call"}`)
-	var r reply
+	var r Reply
 	for _, update := range []record.Update{
 		{Kind: record.KindMessageChunk, Text: "One sen"},
 		{Kind: record.KindMessageChunk, Text: "an aside", Meta: tag},
@@ -21,7 +22,7 @@ func TestSubagentAddsNothingToTheReply(t *testing.T) {
 		{Kind: record.KindToolCall, Body: call},
 		{Kind: record.KindMessageChunk, Text: "Another."},
 	} {
-		r.add(&messages.Record{Dir: record.DirIn, Kind: update.Kind, Msg: update.AppendMsg(nil, "chat")})
+		r.Add(transcript.Read(&messages.Record{Dir: record.DirIn, Kind: update.Kind, Msg: update.AppendMsg(nil, "chat")}))
 	}
-	assert.Equal(t, "One sentence.\nAnother.", r.text.String())
+	assert.Equal(t, "One sentence.\nAnother.", r.Text())
 }
