@@ -4,6 +4,8 @@
 // host supervises. Either way, the host's actors send it the requests of package
 // [messages] with ctx.Request, and receive a [*messages.Reply] for each, and the
 // events of the chats they are attached to. Other code uses [Daemon.Connect].
+//
+// Each actor that fails is a [*supervision.Failure] on the system's EventStream. The build tag nofleet leaves out NATS.
 package acpmux
 
 import (
@@ -51,9 +53,12 @@ type Config struct {
 	// AgentIdleTimeout may be negative, for never.
 	AgentStartTimeout, CancelTimeout, AgentIdleTimeout time.Duration
 
+	// Agents are harnesses too, by id. An entry of Harnesses with the same id gives one its other settings.
+	Agents map[string]Agent
 	// DemoCommand runs the demo agent as a process. Without it, the demo runs in this one.
 	DemoCommand []string
-	// Middleware wraps every actor of the daemon, for tracing or metrics. The messages it sees may hold prompts.
+	// Middleware wraps every actor of the daemon, for tracing, metrics or faults. [supervision.Identify] tells it whose
+	// message it sees. Those messages are not part of the API, and may hold prompts.
 	Middleware []actor.ReceiverMiddleware
 }
 
@@ -66,10 +71,11 @@ func (c *Config) setup(log zerolog.Logger) mail.Setup {
 	if listen == ListenAsConfigured {
 		listen = ""
 	}
+	harnesses, agents := c.withAgents()
 	return mail.Setup{
-		Home: c.Home, Socket: c.Socket, Env: env, Log: log, Middleware: c.Middleware,
+		Home: c.Home, Socket: c.Socket, Env: env, Log: log, Middleware: c.Middleware, Agents: agents,
 		Config: config.Source{DemoCommand: c.DemoCommand, Override: config.Settings{
-			Harnesses: c.Harnesses, DefaultHarness: c.DefaultHarness, PermissionPolicy: c.PermissionPolicy,
+			Harnesses: harnesses, DefaultHarness: c.DefaultHarness, PermissionPolicy: c.PermissionPolicy,
 			AgentStartTimeout: c.AgentStartTimeout, CancelTimeout: c.CancelTimeout, AgentIdleTimeout: c.AgentIdleTimeout,
 			WebSocket: config.WebSocket{Listen: listen},
 		}},
@@ -87,9 +93,9 @@ type Daemon struct {
 	// PID takes the requests of package [messages].
 	PID *actor.PID
 
-	root *actor.RootContext
-	done chan struct{}
-	err  error
+	system *actor.ActorSystem
+	done   chan struct{}
+	err    error
 }
 
 // Spawn starts a daemon under a system's root context or under an actor.
@@ -99,7 +105,7 @@ func Spawn(ctx actor.SpawnerContext, cfg Config, log zerolog.Logger) (*Daemon, e
 	if err != nil {
 		return nil, err
 	}
-	d := &Daemon{root: ctx.ActorSystem().Root, done: make(chan struct{})}
+	d := &Daemon{system: ctx.ActorSystem(), done: make(chan struct{})}
 	d.PID = ctx.SpawnPrefix(daemon.OneLife(resources, func(err error) {
 		d.err = err
 		close(d.done)
@@ -110,7 +116,7 @@ func Spawn(ctx actor.SpawnerContext, cfg Config, log zerolog.Logger) (*Daemon, e
 // Connect returns a client that needs no socket.
 func (d *Daemon) Connect(ctx context.Context, options client.Options) (*client.Client, error) {
 	ours, theirs := net.Pipe()
-	d.root.Send(d.PID, &mail.Accept{Stream: theirs, Origin: rights.Unix})
+	d.send(&mail.Accept{Stream: theirs, Origin: rights.Unix})
 	connected := make(chan struct{})
 	defer close(connected)
 	go func() {
@@ -123,9 +129,41 @@ func (d *Daemon) Connect(ctx context.Context, options client.Options) (*client.C
 	return client.New(ctx, ours, options)
 }
 
+// Actors are the actors of one chat. Harness is nil while no agent runs, and SteerQueue before the first steer.
+type Actors struct {
+	Session, SteerQueue, Harness *actor.PID
+}
+
+// Actors finds a chat's actors, as [messages.GetActors] does. A failed one is replaced under another PID, so ask again.
+func (d *Daemon) Actors(ctx context.Context, chat string) (Actors, error) {
+	c, err := d.Connect(ctx, client.Options{})
+	if err != nil {
+		return Actors{}, err
+	}
+	defer c.Close()
+	ids, err := c.GetActors(ctx, messages.GetActors{SessionID: chat})
+	if err != nil {
+		return Actors{}, err
+	}
+	pid := func(id string) *actor.PID {
+		if id == "" {
+			return nil
+		}
+		return d.system.NewLocalPID(id)
+	}
+	return Actors{Session: pid(ids.Session), SteerQueue: pid(ids.SteerQueue), Harness: pid(ids.Harness)}, nil
+}
+
+// send leaves no dead letter once the daemon has stopped.
+func (d *Daemon) send(message any) {
+	if process, running := d.system.ProcessRegistry.Get(d.PID); running {
+		process.SendUserMessage(d.PID, message)
+	}
+}
+
 // Stop ends the agents, closes the logs and releases the home. It returns when that is done or ctx is.
 func (d *Daemon) Stop(ctx context.Context) error {
-	d.root.Send(d.PID, &mail.Drain{})
+	d.send(&mail.Drain{})
 	select {
 	case <-d.done:
 		return nil

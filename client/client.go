@@ -119,6 +119,14 @@ func (c *Client) Call(ctx context.Context, req messages.Request, result any) err
 	return pending.Wait(ctx, result)
 }
 
+func call[Result any](ctx context.Context, c *Client, req messages.Request) (*Result, error) {
+	result := new(Result)
+	if err := c.Call(ctx, req, result); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
 // Start sends a request without waiting for its reply. Requests go out in the order of the calls.
 func (c *Client) Start(ctx context.Context, req messages.Request) (*Pending, error) {
 	if err := ctx.Err(); err != nil {

@@ -7,7 +7,7 @@ type NewChat struct {
 	// Cwd is the absolute path of the folder the agent works in.
 	Cwd        string            `json:"cwd"`
 	MCPServers []json.RawMessage `json:"mcpServers"`
-	Options    ChatOptions       `json:"_meta,omitzero"`
+	Options    ChatOptions       `json:"_meta,omitzero" tstype:"Meta<ChatOptions>"`
 }
 
 // Method implements [Request].
@@ -33,19 +33,21 @@ type ChatOptions struct {
 // Opened is a chat that was created, forked or loaded.
 type Opened struct {
 	SessionID     string          `json:"sessionId"`
-	Modes         *Modes          `json:"modes"`
+	Modes         *Modes          `json:"modes" tstype:"Modes | null,required"`
 	ConfigOptions json.RawMessage `json:"configOptions"`
-	Chat          ChatMeta        `json:"_meta"`
+	Chat          ChatMeta        `json:"_meta" tstype:"Meta<ChatMeta>"`
 }
 
 // ChatMeta is a [Summary] in the place where ACP keeps extensions.
-type ChatMeta struct{ Summary }
+type ChatMeta struct {
+	Summary `tstype:",extends"`
+}
 
 // Fork copies a chat up to its last finished turn and attaches the caller to the copy. Result: [Opened].
 type Fork struct {
 	SessionID string      `json:"sessionId"`
 	Cwd       string      `json:"cwd,omitzero"`
-	Options   ForkOptions `json:"_meta,omitzero"`
+	Options   ForkOptions `json:"_meta,omitzero" tstype:"Meta<ForkOptions>"`
 }
 
 // Method implements [Request].

@@ -6,7 +6,7 @@ import "encoding/json"
 type Initialize struct {
 	ProtocolVersion int            `json:"protocolVersion"`
 	ClientInfo      Implementation `json:"clientInfo,omitzero"`
-	Credentials     Credentials    `json:"_meta,omitzero"`
+	Credentials     Credentials    `json:"_meta,omitzero" tstype:"Meta<Credentials>"`
 }
 
 // Method implements [Request].
@@ -38,7 +38,7 @@ type Initialized struct {
 	AgentInfo         Implementation    `json:"agentInfo"`
 	AuthMethods       []json.RawMessage `json:"authMethods"`
 	AgentCapabilities json.RawMessage   `json:"agentCapabilities"`
-	Daemon            DaemonInfo        `json:"_meta"`
+	Daemon            DaemonInfo        `json:"_meta" tstype:"Meta<DaemonInfo>"`
 }
 
 // DaemonInfo says what the daemon serves and what it takes the connection for.
@@ -76,7 +76,7 @@ type DaemonStatus struct {
 	Connections int `json:"connections"`
 	// SlowClients counts those that have fallen behind, and will catch up from the log.
 	SlowClients int `json:"slowClients"`
-	// Restarts counts the actors that failed since the daemon started, by kind.
+	// Restarts counts the actors that failed since the daemon started, by role, such as [RoleHarness].
 	Restarts map[string]int `json:"restarts"`
 }
 

@@ -24,7 +24,7 @@ func (s *Statuses) UnmarshalJSON(data []byte) error { return oneOrMany(data, (*[
 type ChatList struct {
 	Sessions []Summary `json:"sessions"`
 	// NextCursor is nil on the last page.
-	NextCursor *string `json:"nextCursor"`
+	NextCursor *string `json:"nextCursor" tstype:"string | null,required"`
 	// Unreachable names the hosts of the fleet whose chats are missing.
 	Unreachable []string `json:"unreachable,omitempty"`
 }
@@ -85,7 +85,7 @@ type Waited struct {
 
 // WaitedChat is one chat at the end of a wait.
 type WaitedChat struct {
-	Summary
+	Summary  `tstype:",extends"`
 	Resolved bool     `json:"resolved"`
 	Matched  []string `json:"matched"`
 	// Missing is set for a chat that was purged meanwhile.

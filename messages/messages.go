@@ -4,6 +4,7 @@
 // embedded daemon, as arguments of the client package, and as JSON on the wire.
 // Treat one as immutable once it is sent. Times are Unix milliseconds. Wherever
 // a request has a SessionID, a chat's id, its name or a unique prefix will do.
+// The tstype tags are for the generator of the page's types.
 package messages
 
 // A Request is something the daemon can be asked. Each one says what its result is.

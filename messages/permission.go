@@ -80,9 +80,9 @@ type PendingPermission struct {
 
 // PermissionPending announces a [PendingPermission].
 type PermissionPending struct {
-	SessionID string `json:"sessionId"`
-	PendingPermission
-	Seq int64 `json:"seq"`
+	SessionID         string `json:"sessionId"`
+	PendingPermission `tstype:",extends"`
+	Seq               int64 `json:"seq"`
 	// Via is "attach" for an attached client and "watch" for one that only watches the list.
 	Via string `json:"via"`
 }

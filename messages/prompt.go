@@ -1,6 +1,10 @@
 package messages
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+)
 
 // Prompt sends a message to a chat and attaches the caller. A [PromptAccepted]
 // event comes once it is on disk, and the result after the turn's last record.
@@ -8,7 +12,7 @@ import "encoding/json"
 type Prompt struct {
 	SessionID string        `json:"sessionId"`
 	Blocks    []Block       `json:"prompt"`
-	Options   PromptOptions `json:"_meta,omitzero"`
+	Options   PromptOptions `json:"_meta,omitzero" tstype:"Meta<PromptOptions>"`
 }
 
 // Method implements [Request].
@@ -91,7 +95,26 @@ type PromptResult struct {
 	// StopReason is the agent's, such as "end_turn" or "cancelled".
 	StopReason string          `json:"stopReason"`
 	Usage      json.RawMessage `json:"usage,omitzero"`
-	Outcome    PromptOutcome   `json:"_meta"`
+	Outcome    PromptOutcome   `json:"_meta" tstype:"Meta<PromptOutcome>"`
+}
+
+// Usage counts a turn's tokens, as its agent reported them. Agents differ in whether the input includes the cached.
+type Usage struct {
+	InputTokens       int64 `json:"inputTokens"`
+	OutputTokens      int64 `json:"outputTokens"`
+	CachedReadTokens  int64 `json:"cachedReadTokens"`
+	CachedWriteTokens int64 `json:"cachedWriteTokens"`
+	ThoughtTokens     int64 `json:"thoughtTokens"`
+	TotalTokens       int64 `json:"totalTokens"`
+}
+
+// Tokens reads the result's Usage. It is nil if the agent reported none, and for a repeat of a prompt that had ended.
+func (r PromptResult) Tokens() *Usage {
+	var usage *Usage
+	if jsonx.Unmarshal(r.Usage, &usage) != nil {
+		return nil
+	}
+	return usage
 }
 
 // PromptOutcome places a prompt's ending in the log.

@@ -65,7 +65,7 @@ type QueueEdited struct {
 	Op        string `json:"op"`
 	OK        bool   `json:"ok"`
 	// Sent is "now", "steer", "next" or "interrupt", for [OpSendNow] and [OpInterrupt].
-	Sent *string `json:"sent"`
+	Sent *string `json:"sent" tstype:"string | null,required"`
 	// StopReason is "withdrawn", and Prompt holds the blocks whole, for a steer that was taken back.
 	StopReason string  `json:"stopReason,omitzero"`
 	Prompt     []Block `json:"prompt,omitempty"`

@@ -63,7 +63,7 @@ type Page struct {
 // (by default the newest). Attaching again replaces the options. Result: [Attached].
 type Attach struct {
 	SessionID string `json:"sessionId"`
-	Paging
+	Paging    `tstype:",extends"`
 	// EventStream sends every record that passes Kinds as it is stored, in place of ACP's session/update.
 	EventStream bool `json:"eventStream,omitzero"`
 	// Visible (the default) means that a person looks at the chat, so it does not become unread.
@@ -78,7 +78,7 @@ func (Attach) Method() string { return "_acpmux/attach" }
 // Attached is a chat and a page of its log.
 type Attached struct {
 	Session Detail `json:"session"`
-	Page
+	Page    `tstype:",extends"`
 }
 
 // Detach ends a subscription. The chat goes on. Result: [Empty].
@@ -92,7 +92,7 @@ func (Detach) Method() string { return "_acpmux/detach" }
 // ReadEvents reads a page of a chat's log, by default the oldest. Result: [Page].
 type ReadEvents struct {
 	SessionID string `json:"sessionId"`
-	Paging
+	Paging    `tstype:",extends"`
 }
 
 // Method implements [Request].

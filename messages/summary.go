@@ -58,8 +58,8 @@ type Summary struct {
 	StateSeq int64 `json:"stateSeq"`
 	// Unread is set when a turn ended with nobody looking.
 	Unread     bool           `json:"unread"`
-	Turn       *Turn          `json:"turn"`
-	LastTurn   *LastTurn      `json:"lastTurn"`
+	Turn       *Turn          `json:"turn" tstype:"Turn | null,required"`
+	LastTurn   *LastTurn      `json:"lastTurn" tstype:"LastTurn | null,required"`
 	Queue      []QueuedPrompt `json:"queue"`
 	MCPServers []MCPServer    `json:"mcpServers"`
 	// Fault says why the chat cannot run at present, such as a full disk.
@@ -96,11 +96,11 @@ type MCPServer struct {
 
 // Detail is everything known about a chat.
 type Detail struct {
-	Summary
-	Modes             *Modes          `json:"modes"`
+	Summary           `tstype:",extends"`
+	Modes             *Modes          `json:"modes" tstype:"Modes | null,required"`
 	ConfigOptions     json.RawMessage `json:"configOptions"`
 	Models            []Model         `json:"models"`
-	AgentInfo         *Implementation `json:"agentInfo"`
+	AgentInfo         *Implementation `json:"agentInfo" tstype:"Implementation | null,required"`
 	AgentCapabilities json.RawMessage `json:"agentCapabilities"`
 	// Usage is the agent's latest usage_update.
 	Usage   json.RawMessage     `json:"usage"`
@@ -109,7 +109,7 @@ type Detail struct {
 	// Withdraws reports whether the agent gives unread steers back.
 	Withdraws bool `json:"withdraws"`
 	// ContextBreakdown is nil until the agent has given one.
-	ContextBreakdown *ContextBreakdown `json:"contextBreakdown"`
+	ContextBreakdown *ContextBreakdown `json:"contextBreakdown" tstype:"ContextBreakdown | null,required"`
 }
 
 // Modes lists the modes an agent offers.

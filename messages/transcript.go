@@ -134,7 +134,7 @@ type WorkRow struct {
 	ID string `json:"id"`
 	// Kind is "workflow", or the type of a plain subagent.
 	Kind string `json:"kind"`
-	Work
+	Work `tstype:",extends"`
 }
 
 // PermissionRow is a permission request or a question.

@@ -42,10 +42,10 @@ type Workflow struct {
 	SessionID  string `json:"sessionId"`
 	ChatName   string `json:"chatName"`
 	SubagentID string `json:"subagentSessionId"`
-	Work
-	StartedAt int64 `json:"startedAt"`
-	UpdatedAt int64 `json:"updatedAt"`
-	EndedAt   int64 `json:"endedAt,omitzero"`
+	Work       `tstype:",extends"`
+	StartedAt  int64 `json:"startedAt"`
+	UpdatedAt  int64 `json:"updatedAt"`
+	EndedAt    int64 `json:"endedAt,omitzero"`
 	// DuplicateOf holds the SubagentID of each other row that runs with the same name and the same known args.
 	DuplicateOf []string `json:"duplicateOf,omitempty"`
 }

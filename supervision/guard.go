@@ -29,8 +29,11 @@ func (*Down) IgnoreDeadLetterLogging() {}
 // only lifecycle messages and [actor.Terminated], and a panic in those is survived.
 // An actor that is a [Refuser] is told of the other messages.
 func Props(log zerolog.Logger, produce actor.Producer, options ...actor.PropsOption) *actor.Props {
-	options = append([]actor.PropsOption{actor.WithDispatcher(dispatcher{})}, options...)
-	return actor.PropsFromProducer(func() actor.Actor { return &guard{inner: produce(), log: log} }, options...)
+	return guarded(func() actor.Actor { return &guard{inner: produce(), log: log} }, options)
+}
+
+func guarded(produce actor.Producer, options []actor.PropsOption) *actor.Props {
+	return actor.PropsFromProducer(produce, append([]actor.PropsOption{actor.WithDispatcher(dispatcher{})}, options...)...)
 }
 
 // Refuser is an actor that answers what it can no longer serve, for senders that do not watch it.
@@ -43,30 +46,31 @@ type guard struct {
 	log      zerolog.Logger
 	stopping bool
 	causes   map[string]error
+	// member is set for an actor of a [Tree].
+	member *member
 }
 
 func (g *guard) Receive(ctx actor.Context) {
-	switch msg := ctx.Message().(type) {
-	case *actor.Stopping, *actor.Restarting, *actor.Stopped:
+	if g.member != nil {
+		ctx = g.member.enter(ctx)
+	}
+	terminated, _ := ctx.Message().(*actor.Terminated)
+	switch {
+	case endsLife(ctx.Message()):
 		g.stopping = true
-	case *actor.Terminated:
-		if !g.stopping {
-			ctx.Send(ctx.Self(), &Down{Who: msg.Who, Cause: g.causes[msg.Who.Id]})
-			delete(g.causes, msg.Who.Id)
-			return
+	case terminated != nil && !g.stopping:
+		ctx.Send(ctx.Self(), &Down{Who: terminated.Who, Cause: g.causes[terminated.Who.Id]})
+		delete(g.causes, terminated.Who.Id)
+		return
+	case terminated == nil && g.stopping:
+		if refuser, ok := g.inner.(Refuser); ok {
+			refuser.Refuse(ctx)
 		}
-	default:
-		if g.stopping {
-			if refuser, ok := g.inner.(Refuser); ok {
-				refuser.Refuse(ctx)
-			}
-			return
-		}
+		return
 	}
 	defer func() {
 		if reason := recover(); reason != nil {
-			g.log.Error().Str("pid", ctx.Self().Id).Type("handling", ctx.Message()).
-				Str("panic", fmt.Sprint(reason)).Bytes("stack", debug.Stack()).Msg("actor panicked")
+			g.panicked(ctx, ctx.Message(), reason)
 			if !g.stopping {
 				panic(reason)
 			}
@@ -75,17 +79,48 @@ func (g *guard) Receive(ctx actor.Context) {
 	g.inner.Receive(ctx)
 }
 
+func endsLife(message any) bool {
+	switch message.(type) {
+	case *actor.Stopping, *actor.Restarting, *actor.Stopped:
+		return true
+	}
+	return false
+}
+
+// panicked must be called while the panic's stack is still there.
+func (g *guard) panicked(ctx actor.Context, handling, reason any) {
+	log := g.log
+	if m := g.member; m != nil {
+		if m.failed { // whatever follows the first is part of the same failure
+			return
+		}
+		m.failed = true
+		log = m.announce(&Failure{Identity: m.identity, PID: ctx.Self(), Cause: causeOf(reason)})
+	}
+	log.Error().Str("pid", ctx.Self().Id).Type("handling", handling).
+		Str("panic", fmt.Sprint(reason)).Bytes("stack", debug.Stack()).Msg("actor panicked")
+}
+
+func causeOf(reason any) error {
+	if err, ok := reason.(error); ok {
+		return fmt.Errorf("panic: %w", err)
+	}
+	return fmt.Errorf("panic: %v", reason)
+}
+
 // HandleFailure makes the guard its own [actor.SupervisorStrategy].
 func (g *guard) HandleFailure(_ *actor.ActorSystem, parent actor.Supervisor, child *actor.PID, _ *actor.RestartStatistics, reason, _ any) {
 	if g.causes == nil {
 		g.causes = map[string]error{}
 	}
-	g.causes[child.Id] = fmt.Errorf("panic: %v", reason)
+	g.causes[child.Id] = causeOf(reason)
 	parent.StopChildren(child)
 }
 
 // Mailer returns a function by which a goroutine at an edge reports to the actor of ctx.
+// What it reports after that actor's end is dropped, with no dead letter.
 func Mailer(ctx actor.Context) func(message any) {
-	root, self := ctx.ActorSystem().Root, ctx.Self()
-	return func(message any) { root.Send(self, message) }
+	self := ctx.Self()
+	process, _ := ctx.ActorSystem().ProcessRegistry.Get(self)
+	return func(message any) { process.SendUserMessage(self, message) }
 }

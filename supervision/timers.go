@@ -33,7 +33,7 @@ func (t *Timers) Set(ctx actor.Context, key any, after time.Duration) {
 		t.set = map[any]timer{}
 	}
 	token := &Timeout{Key: key}
-	t.set[key] = timer{token, scheduler.NewTimerScheduler(ctx.ActorSystem().Root).SendOnce(after, ctx.Self(), token)}
+	t.set[key] = timer{token, scheduler.NewTimerScheduler(quietRoot{ctx.ActorSystem().Root}).SendOnce(after, ctx.Self(), token)}
 }
 
 // Running reports whether a timer with this key is set.

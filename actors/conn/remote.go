@@ -23,7 +23,7 @@ func (c *conn) forward(r *request) {
 		key = fmt.Sprint(key, "/", chat.Policy, "/", chat.CurrentModeID)
 	}
 	if c.relays[key] == nil {
-		c.relays[key] = c.ctx.SpawnPrefix(relay.Props(c.setup, view, client), "relay")
+		c.relays[key] = c.ctx.SpawnPrefix(relay.Props(c.setup, view, client), messages.RoleRelay)
 		c.ctx.Send(c.relays[key], c.roster)
 	}
 	r.Method.Fleet.Localize(r.Request, view.From, r.resolved.Chats)

@@ -4,13 +4,14 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
 // SupervisorProps makes the parent of all connections. It takes [mail.Accept], and needs [mail.Roster] first.
 // A connection that fails is closed and not replaced: its client reconnects.
 func SupervisorProps(setup *mail.Setup) *actor.Props {
-	return setup.Props(func() actor.Actor { return &supervisor{setup: setup, census: newCensus()} })
+	return setup.Props(messages.RoleConns, func() actor.Actor { return &supervisor{setup: setup, census: newCensus()} })
 }
 
 type supervisor struct {
@@ -32,7 +33,7 @@ func (s *supervisor) Receive(ctx actor.Context) {
 			return
 		}
 		roster := s.roster
-		pid := ctx.SpawnPrefix(s.setup.Props(func() actor.Actor { return newConn(s.setup, roster, msg) }), "conn")
+		pid := ctx.SpawnPrefix(s.setup.Props(messages.RoleConn, func() actor.Actor { return newConn(s.setup, roster, msg) }), messages.RoleConn)
 		s.census.add(pid, msg)
 	case *pace:
 		s.census.slow[msg.conn.Id] = msg.slow
@@ -46,9 +47,6 @@ func (s *supervisor) Receive(ctx actor.Context) {
 		tellChildren(ctx, msg)
 	case *supervision.Down:
 		s.census.remove(msg.Who)
-		if msg.Cause != nil {
-			ctx.Send(ctx.Parent(), &mail.Failed{Kind: "conn"})
-		}
 	default:
 		return
 	}

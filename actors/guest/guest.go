@@ -31,7 +31,7 @@ func Lasting(sender *actor.PID) bool { return sender != nil && !strings.HasPrefi
 // Props makes the actor for a sender, which may be nil. It hands its parent a [mail.Accept].
 // It ends with a lasting sender, or else after its first reply.
 func Props(setup *mail.Setup, sender *actor.PID) *actor.Props {
-	return setup.Props(func() actor.Actor { return &guest{host: sender} })
+	return setup.Props(messages.RoleGuest, func() actor.Actor { return &guest{host: sender} })
 }
 
 type guest struct {

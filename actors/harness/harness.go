@@ -22,8 +22,9 @@ import (
 
 // Spec says which agent to run.
 type Spec struct {
-	Launch  agent.Launch
-	Harness messages.Harness
+	Launch    agent.Launch
+	Harness   messages.Harness
+	HarnessID string
 	// ChatName goes into the agent's environment.
 	ChatName string
 	// Seats is the actor that lets the agent start, unless MaxAgents run.
@@ -35,7 +36,7 @@ type Spec struct {
 
 // Props makes the actor. It reports to its parent, and ends its process on [mail.Drain].
 func Props(setup *mail.Setup, spec Spec) *actor.Props {
-	return setup.Props(func() actor.Actor { return &harness{setup: setup, spec: spec} }, actor.WithDispatcher(spec.Lane))
+	return setup.Props(messages.RoleHarness, func() actor.Actor { return &harness{setup: setup, spec: spec} }, actor.WithDispatcher(spec.Lane))
 }
 
 type harness struct {

@@ -3,6 +3,7 @@ package harness
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -15,8 +16,8 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/agent/claude"
 	"github.com/acpmux-actors/acpmux-actors/internal/agent/demo"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/outlet"
-	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -27,7 +28,7 @@ func spawnFailed(format string, args ...any) *messages.Error {
 }
 
 func (h *harness) start(report func(any)) *messages.Error {
-	launch, harness := h.spec.Launch, h.spec.Harness
+	launch, harness, own := h.spec.Launch, h.spec.Harness, h.setup.Agents[h.spec.HarnessID]
 	if h.translator = translatorFor(harness, launch); h.translator == nil {
 		return spawnFailed("this version runs no harness of the kind %q", harness.Kind)
 	}
@@ -45,9 +46,14 @@ func (h *harness) start(report func(any)) *messages.Error {
 		Argv: slices.Concat(argv, plan.Args), Dir: launch.Cwd,
 		Env: slices.Concat(inherited(h.setup.Env), plan.Env, harnessEnv, h.chatEnv()),
 	}
-	if len(argv) == 0 {
+	switch {
+	case own != nil:
+		h.process = ownInProcess(own, launch.Chat, spec)
+	case len(argv) == 0 && harness.Kind == messages.KindClaude && harness.Family == config.Demo:
 		h.process = demoInProcess(spec)
-	} else {
+	case len(argv) == 0:
+		return spawnFailed("the harness %s has no argv: name the agent's program there", h.spec.HarnessID)
+	default:
 		process, err := h.setup.Launcher.Launch(spec)
 		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 			return spawnFailed("the agent's program %q was not found. %s", argv[0], config.InstallHint(harness))
@@ -67,12 +73,22 @@ func translatorFor(harness messages.Harness, launch agent.Launch) agent.Translat
 	switch {
 	case harness.Kind == messages.KindClaude:
 		return claude.New(launch)
-	case harness.Kind != messages.KindACP || len(harness.Argv) == 0:
+	case harness.Kind != messages.KindACP:
 		return nil
 	case config.UsesModel(harness):
 		launch.Model = "" // the process starts with it
 	}
 	return acp.New(launch, config.LoginHint(harness))
+}
+
+func ownInProcess(run mail.Agent, chatID string, spec proc.Spec) proc.Process {
+	return proc.InProcess(func(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) int {
+		if err := run(ctx, chatID, spec, stdin, stdout); err != nil {
+			_, _ = fmt.Fprintln(stderr, err)
+			return 1
+		}
+		return 0
+	})
 }
 
 func demoInProcess(spec proc.Spec) proc.Process {
@@ -84,8 +100,8 @@ func demoInProcess(spec proc.Spec) proc.Process {
 // identify adds what the translator cannot know.
 func (h *harness) identify(ready agent.Ready) agent.Ready {
 	ready.PID = h.process.PID()
-	if h.spec.Harness.Family == "demo" {
-		ready.AgentInfo = &messages.Implementation{Name: "demo", Title: "Scripted demo agent", Version: version.Number}
+	if id := h.spec.HarnessID; h.setup.Agents[id] != nil && h.spec.Harness.Kind == messages.KindClaude { // stream-json names no agent
+		ready.AgentInfo = &messages.Implementation{Name: id}
 	}
 	return ready
 }

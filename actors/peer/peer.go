@@ -153,5 +153,5 @@ func (p *peer) refresh() {
 		return
 	}
 	view := p.view
-	p.mirror = p.ctx.SpawnPrefix(p.setup.Props(func() actor.Actor { return &mirror{host: host, view: view} }), "mirror")
+	p.mirror = p.ctx.SpawnPrefix(p.setup.Props(messages.RoleMirror, func() actor.Actor { return &mirror{host: host, view: view} }), messages.RoleMirror)
 }

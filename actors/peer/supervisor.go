@@ -22,7 +22,7 @@ import (
 // SupervisorProps makes the parent of all peers, which holds the link to NATS and serves the fleet's methods.
 // It needs [mail.Roster] first. In no fleet, it does nothing.
 func SupervisorProps(setup *mail.Setup) *actor.Props {
-	return setup.Props(func() actor.Actor { return &supervisor{setup: setup, hosts: map[string]*host{}} })
+	return setup.Props(messages.RoleFleet, func() actor.Actor { return &supervisor{setup: setup, hosts: map[string]*host{}} })
 }
 
 const (
@@ -263,7 +263,7 @@ func (s *supervisor) know(name string) *host {
 
 func (s *supervisor) spawn(h *host) {
 	born := peer{setup: s.setup, roster: s.roster, link: s.link, view: fleet.View{From: h.Name, Self: s.name}}
-	h.pid, h.life = s.ctx.SpawnPrefix(s.setup.Props(func() actor.Actor { return &born }), "peer"), ""
+	h.pid, h.life = s.ctx.SpawnPrefix(s.setup.Props(messages.RolePeer, func() actor.Actor { return &born }), messages.RolePeer), ""
 	h.Host = messages.Host{Name: h.Name, Fault: notHeard}
 	s.tell(&mail.HostState{Host: h.Host})
 }

@@ -57,7 +57,7 @@ type Output struct {
 
 // Props makes the actor. It reports to its parent, and needs [mail.Roster] first.
 func Props(setup *mail.Setup, view fleet.View, client mail.Relayed) *actor.Props {
-	return setup.Props(func() actor.Actor { return &relay{view: view, client: client, followed: map[string]*wire.Place{}} })
+	return setup.Props(messages.RoleRelay, func() actor.Actor { return &relay{view: view, client: client, followed: map[string]*wire.Place{}} })
 }
 
 type relay struct {

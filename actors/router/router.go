@@ -22,7 +22,7 @@ import (
 
 // Props makes the actor. It needs [mail.Roster] first.
 func Props(setup *mail.Setup) *actor.Props {
-	return setup.Props(func() actor.Actor {
+	return setup.Props(messages.RoleRouter, func() actor.Actor {
 		return &router{
 			setup: setup, index: newIndex(), unsure: map[string]bool{},
 			reachable: map[string]bool{}, subscribers: map[string]*mail.Call{}, waits: map[*wait]bool{},

@@ -66,7 +66,7 @@ func (s *session) adoptingHarness(r *messages.NewChat) (id, configDir string, re
 	if refusal != nil {
 		return "", "", refusal
 	}
-	if h.Kind != messages.KindClaude || h.Family == "demo" {
+	if h.Kind != messages.KindClaude || h.Family == config.Demo || s.setup.Agents[id] != nil {
 		return "", "", rpcerr.Params("adopt.unsupported", "only Claude Code's conversations can be adopted, and the harness %s does not run it", id)
 	}
 	_, own := config.Expand(h, r.Cwd, config.Getenv(s.setup.Env, "HOME"), record.SettingsFor(r.Options, h).Model)

@@ -61,8 +61,8 @@ func (s *session) startAgent(launch agent.Launch) {
 		return
 	}
 	launch.PrivateDir, launch.MCPServers = s.folder.Dir(), servers
-	spec := harness.Spec{Lane: s.lane, Launch: launch, Harness: h, ChatName: s.chat.Row.Name, Seats: s.ctx.Parent(), MaxAgents: s.maxAgents}
-	s.harnessActor = s.ctx.SpawnPrefix(harness.Props(s.setup, spec), "harness")
+	spec := harness.Spec{Lane: s.lane, Launch: launch, Harness: h, HarnessID: s.chat.Row.Harness, ChatName: s.chat.Row.Name, Seats: s.ctx.Parent(), MaxAgents: s.maxAgents}
+	s.harnessActor = s.ctx.SpawnPrefix(harness.Props(s.setup, spec), messages.RoleHarness)
 }
 
 // tell gives a command to the harness that it was meant for, if that still runs.
@@ -108,7 +108,6 @@ func (s *session) agentSaid(said *mail.AgentSaid) {
 // harnessActorDown handles the end of a harness that did not report its process's exit.
 func (s *session) harnessActorDown(pid *actor.PID) {
 	if pid.Equal(s.harnessActor) {
-		s.ctx.Send(s.ctx.Parent(), &mail.Failed{Kind: "harness"})
 		s.harnessActor = nil
 		s.commit(s.chat.Hear([]agent.Event{agent.Exited{Err: rpcerr.Internal("agent_exited", "the agent was ended because its harness failed")}}))
 		return

@@ -64,6 +64,8 @@ func (s *session) call(call *mail.Call) {
 			s.setAttached(call.From, r.Then != mail.Detached, r.Then == mail.Visible)
 		}
 		s.reply(call, new(s.chat.Detail()), nil)
+	case *messages.GetActors:
+		s.reply(call, messages.Actors{Session: s.ctx.Self().Id, SteerQueue: s.steerQueue.GetId(), Harness: s.harnessActor.GetId()}, nil)
 	case *messages.Fork:
 		forked, seq := s.chat.ForkPoint()
 		s.reply(call, &mail.Offspring{Forked: forked, Seq: seq}, nil)

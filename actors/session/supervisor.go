@@ -7,12 +7,13 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
 // SupervisorProps makes the parent of all chats. It answers [mail.Wake], and needs [mail.Roster] first.
 func SupervisorProps(setup *mail.Setup) *actor.Props {
-	return setup.Props(func() actor.Actor {
+	return setup.Props(messages.RoleSessions, func() actor.Actor {
 		return &supervisor{setup: setup, slots: map[string]*slot{}, ids: map[string]string{}, seats: seats{}}
 	})
 }
@@ -71,8 +72,6 @@ func (s *supervisor) Receive(ctx actor.Context) {
 		s.seats.grant(ctx, msg)
 	case *mail.Unseat:
 		delete(s.seats, msg.For.Id)
-	case *mail.Failed:
-		ctx.Send(ctx.Parent(), msg)
 	case *supervision.Down:
 		delete(s.seats, msg.Who.Id)
 		s.down(ctx, msg)
@@ -130,8 +129,9 @@ func (s *supervisor) respawn(ctx actor.Context, id string) {
 	at, roster := s.slots[id], s.roster
 	waiting := at.waiting
 	*at = slot{failures: at.failures}
-	lane := supervision.NewLane()
-	at.pid = ctx.SpawnPrefix(s.setup.Props(func() actor.Actor { return newSession(s.setup, roster, id, lane) }, actor.WithDispatcher(lane)), "session")
+	lane, setup := supervision.NewLane(), s.setup.ForChat(id)
+	props := setup.Props(messages.RoleSession, func() actor.Actor { return newSession(setup, roster, id, lane) }, actor.WithDispatcher(lane))
+	at.pid = ctx.SpawnPrefix(props, messages.RoleSession)
 	s.ids[at.pid.Id] = id
 	if len(waiting) == 0 {
 		waiting = []*mail.Wake{{ID: id}}
@@ -159,10 +159,9 @@ func (s *supervisor) down(ctx actor.Context, down *supervision.Down) {
 		s.respawn(ctx, id)
 	default:
 		delay, ok := mail.Restarts().Fail(&at.failures, time.Now())
-		ctx.Send(ctx.Parent(), &mail.Failed{Kind: "session"})
-		s.setup.Log.Warn().Str("chat", id).Bool("parked", !ok).Msg("a chat's actor ended unasked")
 		if at.parked = !ok; at.parked {
 			delay = parkedFor
+			s.setup.Log.Warn().Str("chat", id).Msg("a chat is parked")
 			ctx.Send(s.roster.Router, &mail.Parked{ID: id, Fault: parkedFault})
 		}
 		s.timers.Set(ctx, id, delay)

@@ -17,7 +17,7 @@ func (s *session) steers() *actor.PID {
 		for i := range s.chat.Steers {
 			unread = append(unread, s.chat.Steers[i].PromptID)
 		}
-		s.steerQueue = s.ctx.SpawnPrefix(steerqueue.Props(s.setup, unread), "steerqueue")
+		s.steerQueue = s.ctx.SpawnPrefix(steerqueue.Props(s.setup, unread), messages.RoleSteerQueue)
 	}
 	return s.steerQueue
 }
@@ -62,7 +62,6 @@ func (s *session) handedBack(promptID string) {
 
 // steerQueueDown takes up the withdraws that a failed steer queue left unanswered.
 func (s *session) steerQueueDown() {
-	s.ctx.Send(s.ctx.Parent(), &mail.Failed{Kind: "steerqueue"})
 	s.steerQueue = nil
 	for ticket, r := range s.open {
 		edit, ok := r.Request.(*messages.EditQueue)

@@ -12,6 +12,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
@@ -47,7 +48,7 @@ type AskAgent struct {
 
 // Props makes the actor, with the steers that are unread already.
 func Props(setup *mail.Setup, unread []string) *actor.Props {
-	return setup.Props(func() actor.Actor { return newQueue(unread) })
+	return setup.Props(messages.RoleSteerQueue, func() actor.Actor { return newQueue(unread) })
 }
 
 func newQueue(unread []string) *queue {

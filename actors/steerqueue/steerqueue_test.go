@@ -11,6 +11,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // parent stands for the chat. Its fields are read only while every actor is at rest.
@@ -28,7 +29,7 @@ func withQueue(t *testing.T, test func(*testing.T, *parent)) {
 		p.self = p.root.Spawn(actor.PropsFromFunc(func(ctx actor.Context) {
 			switch msg := ctx.Message().(type) {
 			case *actor.Started:
-				p.child = ctx.Spawn(new(mail.Setup).Props(func() actor.Actor { return p.queue }))
+				p.child = ctx.Spawn(new(mail.Setup).Props(messages.RoleSteerQueue, func() actor.Actor { return p.queue }))
 			case *AskAgent, *Verdict:
 				p.mailbox <- msg
 			}

@@ -24,7 +24,7 @@ type quietOver struct{}
 
 // Props makes the actor.
 func Props(setup *mail.Setup) *actor.Props {
-	return setup.Props(func() actor.Actor {
+	return setup.Props(messages.RoleWorkflows, func() actor.Actor {
 		return &index{table: newTable(), hosts: map[string][]messages.Workflow{}, subscribers: map[string]*mail.Call{}}
 	})
 }

@@ -21,11 +21,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 )
 
-const (
-	program = "acpmux-actors"
-	// demoAgent is the hidden command that the demo harness runs.
-	demoAgent = "demo-agent"
-)
+const program = "acpmux-actors"
 
 // process is what a command knows of the world.
 type process struct {
@@ -45,7 +41,7 @@ type app struct {
 // Main runs the command of this process and returns its exit code.
 func Main() int {
 	p := process{args: os.Args[1:], env: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
-	if len(p.args) > 0 && p.args[0] == demoAgent {
+	if len(p.args) > 0 && p.args[0] == config.DemoAgent {
 		return demo.Run(context.Background(), p.args[1:], os.Getenv, p.stdin, p.stdout, p.stderr)
 	}
 	ctx, cancel := context.WithCancelCause(context.Background())

@@ -165,7 +165,7 @@ func demoCommand() ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("find this program: %w", err)
 	}
-	return []string{self, demoAgent}, nil
+	return []string{self, config.DemoAgent}, nil
 }
 
 // daemonLog writes JSON lines to the home and to stderr. A log that cannot be written stops nothing.

@@ -15,9 +15,13 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// noRestarts names every kind of actor, so that its metric exists before its first failure.
+// noRestarts names each role under the root, so that its metric exists before its first failure.
 func noRestarts() map[string]int {
-	return map[string]int{"workflows": 0, "sessions": 0, "router": 0, "conns": 0, "session": 0, "steerqueue": 0, "harness": 0, "conn": 0}
+	return map[string]int{
+		messages.RoleWorkflows: 0, messages.RoleSessions: 0, messages.RoleSession: 0, messages.RoleSteerQueue: 0, messages.RoleHarness: 0,
+		messages.RoleRouter: 0, messages.RoleFleet: 0, messages.RolePeer: 0, messages.RoleMirror: 0, messages.RoleConns: 0,
+		messages.RoleConn: 0, messages.RoleRelay: 0, messages.RoleGuest: 0,
+	}
 }
 
 func (r *root) addToCensus(ctx actor.Context, census mail.Census) {

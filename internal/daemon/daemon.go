@@ -11,7 +11,6 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/actors/conn"
 	"github.com/acpmux-actors/acpmux-actors/actors/guest"
-	"github.com/acpmux-actors/acpmux-actors/actors/peer"
 	"github.com/acpmux-actors/acpmux-actors/actors/router"
 	"github.com/acpmux-actors/acpmux-actors/actors/session"
 	"github.com/acpmux-actors/acpmux-actors/actors/workflowindex"
@@ -29,7 +28,7 @@ const (
 
 // Props makes a daemon that opens its resources whenever it starts, and fails if it cannot.
 func Props(setup mail.Setup) *actor.Props {
-	return setup.Props(func() actor.Actor {
+	return setup.Props(messages.RoleRoot, func() actor.Actor {
 		return &root{open: func() (*Resources, error) { return Open(setup) }, ended: func(error) {}}
 	})
 }
@@ -39,7 +38,7 @@ func OneLife(resources *Resources, ended func(error)) *actor.Props {
 	once := make(chan *Resources, 1)
 	once <- resources
 	close(once)
-	return resources.setup.Props(func() actor.Actor {
+	return resources.setup.Props(messages.RoleRoot, func() actor.Actor {
 		first := <-once
 		return &root{open: func() (*Resources, error) { return first, nil }, ended: ended}
 	})
@@ -86,8 +85,8 @@ func (r *root) Receive(ctx actor.Context) {
 		r.serve(ctx, msg)
 	case *mail.Taken:
 		r.handed.taken(msg)
-	case *mail.Failed:
-		r.restarts[msg.Kind]++
+	case *supervision.Failure:
+		r.restarts[msg.Role]++
 	case *mail.Census:
 		r.addToCensus(ctx, *msg)
 	case *mail.Drain:
@@ -124,12 +123,13 @@ func (r *root) start(ctx actor.Context) {
 		return
 	}
 	setup := r.resources.setup
+	setup.Root = ctx.Self()
 	r.guests, r.restarts = map[string]*actor.PID{}, noRestarts()
-	r.workflows = standing{name: "workflows", props: workflowindex.Props(setup)}
-	r.sessions = standing{name: "sessions", props: session.SupervisorProps(setup)}
-	r.router = standing{name: "router", props: router.Props(setup)}
-	r.fleet = standing{name: "fleet", props: peer.SupervisorProps(setup)}
-	r.conns = standing{name: "conns", props: conn.SupervisorProps(setup)}
+	r.workflows = standing{name: messages.RoleWorkflows, props: workflowindex.Props(setup)}
+	r.sessions = standing{name: messages.RoleSessions, props: session.SupervisorProps(setup)}
+	r.router = standing{name: messages.RoleRouter, props: router.Props(setup)}
+	r.fleet = standing{name: messages.RoleFleet, props: fleetProps(setup)}
+	r.conns = standing{name: messages.RoleConns, props: conn.SupervisorProps(setup)}
 	for _, s := range r.standing() {
 		s.spawn(ctx)
 	}
@@ -176,11 +176,12 @@ func (r *root) serveHost(ctx actor.Context, request messages.Request) {
 	key := sender.GetAddress() + "/" + sender.GetId()
 	pid := r.guests[key]
 	if pid == nil {
-		pid = ctx.SpawnPrefix(guest.Props(r.resources.setup, sender), "guest")
+		pid = ctx.SpawnPrefix(guest.Props(r.resources.setup, sender), messages.RoleGuest)
 	}
-	if guest.Lasting(sender) {
-		r.guests[key] = pid
+	if !guest.Lasting(sender) { // its guest serves this one request
+		key = pid.Id
 	}
+	r.guests[key] = pid
 	r.handed.send(ctx, pid, &guest.Ask{Request: request}, func() { guest.Refuse(ctx, sender, request, rpcerr.Closed()) })
 }
 
@@ -211,8 +212,6 @@ func (r *root) replace(ctx actor.Context, s *standing) {
 		r.failure = fmt.Errorf("the daemon's %s actor failed again and again", s.name)
 		panic(r.failure) // for the host's supervisor
 	}
-	r.resources.setup.Log.Warn().Str("actor", s.name).Msg("a standing actor ended unasked")
-	r.restarts[s.name]++
 	r.timers.Set(ctx, s, delay)
 }
 
@@ -242,6 +241,7 @@ func (r *root) drain(ctx actor.Context) {
 		stage, limit = &r.conns, drainConnections
 	}
 	switch over := (drainOver{stage}); {
+	case !stage.alive && len(r.guests) > 0: // each ends once it has passed on what its connection last said
 	case !stage.alive:
 		ctx.Stop(ctx.Self())
 	case !r.timers.Running(over):

@@ -26,12 +26,6 @@ type Unseat struct {
 	For *actor.PID
 }
 
-// Failed tells the root that an actor of a kind ended unasked.
-type Failed struct {
-	Quiet
-	Kind string
-}
-
 // Census is a status on its way from the router, by the root and the supervisor of connections,
 // to the caller. Each sends on a copy with its own counts.
 type Census struct {

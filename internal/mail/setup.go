@@ -3,9 +3,11 @@
 package mail
 
 import (
+	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"io"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -31,14 +33,28 @@ type Setup struct {
 	Secret     []byte
 	Log        zerolog.Logger
 	Middleware []actor.ReceiverMiddleware
+	// Agents run in this process, by the id of their harness.
+	Agents map[string]Agent
+	// Root is set by the root actor, before it has children.
+	Root *actor.PID
+
+	chat string
 }
 
+// Agent is the function of an agent that runs in this process. spec is what its program would have been started with.
+type Agent func(ctx context.Context, chatID string, spec proc.Spec, stdin io.Reader, stdout io.Writer) error
+
 // Props makes one of the daemon's actors.
-func (s *Setup) Props(produce actor.Producer, options ...actor.PropsOption) *actor.Props {
-	if len(s.Middleware) > 0 {
-		options = append(options, actor.WithReceiverMiddleware(s.Middleware...))
-	}
-	return supervision.Props(s.Log, produce, options...)
+func (s *Setup) Props(role string, produce actor.Producer, options ...actor.PropsOption) *actor.Props {
+	tree := supervision.Tree{Log: s.Log, Middleware: s.Middleware, Root: s.Root}
+	return tree.Props(supervision.Identity{Role: role, Chat: s.chat}, produce, options...)
+}
+
+// ForChat is the setup of one chat's actors.
+func (s *Setup) ForChat(id string) *Setup {
+	own := *s
+	own.chat = id
+	return &own
 }
 
 // CallerToken proves that a connection comes from inside a chat.

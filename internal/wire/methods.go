@@ -76,6 +76,7 @@ var methods = table(
 	row[messages.TakeOver, messages.Summary](ToChat, app("watch.origin_refused"), never, byChat(fleet.View.Summary), takes, checkTakeOver),
 	row[messages.StopWorkflow, messages.Empty](ToChat, workflows, harmless, byChatAsItIs, refuses, checkStop),
 	row[messages.ReconnectMCP, messages.Empty](ToChat, app("tools.remote"), never, byChatAsItIs, refuses, checkReconnect),
+	row[messages.GetActors, messages.Actors](ToChat, unix("actors.origin_refused"), safe, byChatAsItIs, takes, unchecked),
 
 	row[messages.GetInfo, messages.Detail](ToLog, web, safe, byChat(fleet.View.Detail), takes, unchecked),
 	row[messages.Attach, messages.Attached](ToLog, web, safeWithoutReplay, byChat(fleet.View.Attached), takes, checkAttach, attaches(atAttached)),

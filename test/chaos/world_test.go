@@ -108,9 +108,9 @@ func (w *world) stopDaemon() {
 	overdue := time.AfterFunc(*patience, func() { _ = w.daemon.Process.Kill() })
 	defer overdue.Stop()
 	assert.NoError(w.t, w.daemon.Wait(), "the daemon's exit")
-	// The saboteur's panics pass the guard by, so these are the daemon's own.
+	// Any panic but the saboteur's is the daemon's own.
 	for entry := range strings.Lines(w.Read(filepath.Join(w.Dir, daemonLog))) {
-		if strings.Contains(entry, "actor panicked") {
+		if strings.Contains(entry, "actor panicked") && !strings.Contains(entry, `"panic":"chaos"`) {
 			w.t.Errorf("%s", entry)
 		} else if !strings.HasPrefix(entry, "{") {
 			w.t.Log(strings.TrimSpace(entry))

@@ -73,6 +73,8 @@ func TestPackagesDoNotReach(t *testing.T) {
 		{"./internal/base/...", "", []string{actors, module + "/messages"}},
 		{"./actors/router", "", []string{nats, module + "/internal/daemon"}},
 		{"./actors/conn", "", []string{nats}},
+		{".", "nofleet", []string{nats}},
+		{"./cmd/...", "nofleet", []string{nats}},
 	} {
 		for _, p := range load(t, packages.Config{BuildFlags: []string{"-tags=" + rule.tags}}, rule.pattern) {
 			for _, prefix := range rule.never {
@@ -94,7 +96,7 @@ func TestOnlyOnePackageImportsNATS(t *testing.T) {
 // pure are the packages that decide and translate. They and all of ours that they import do no I/O and read no clock.
 var pure = []string{
 	"./messages", "./internal/chat", "./internal/agent", "./internal/agent/claude", "./internal/agent/acp",
-	"./internal/transcript/...", "./internal/store/record", "./internal/wire/...", "./internal/fleet", "./internal/cli/ask",
+	"./internal/transcript/...", "./internal/store/record", "./internal/wire", "./internal/wire/rights", "./internal/fleet", "./internal/cli/ask",
 }
 
 // harmless lists what pure code may import: a whole package, or with a dot those of its names.
@@ -153,4 +155,12 @@ func foreignUses(p *packages.Package, file *ast.File) (uses []string) {
 		}
 	}
 	return uses
+}
+
+func TestExamplesUseThePublicAPIAlone(t *testing.T) {
+	for _, p := range load(t, packages.Config{Tests: true}, "./examples/...") {
+		for path := range p.Imports {
+			assert.NotRegexp(t, "^"+module+"/(internal|actors|test)/", path, p.PkgPath)
+		}
+	}
 }

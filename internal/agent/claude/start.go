@@ -84,6 +84,8 @@ func (t *translator) onInitialized(r reply, out *agent.Output) {
 		Models   jsonx.Raw `json:"models"`
 		Version  string    `json:"claude_code_version"`
 		Mode     string    `json:"current_permission_mode"`
+		// Agent is given by one that only speaks like Claude Code.
+		Agent *messages.Implementation `json:"acpmux_agent"`
 	}](r.Response)
 
 	var models []messages.Model
@@ -95,7 +97,7 @@ func (t *translator) onInitialized(r reply, out *agent.Output) {
 	t.startup.phase = serving
 	out.Emit(agent.Ready{
 		AgentSessionID:    t.sessionID,
-		AgentInfo:         &messages.Implementation{Name: "claude-code", Title: "Claude Code", Version: info.Version},
+		AgentInfo:         cmp.Or(info.Agent, &messages.Implementation{Name: "claude-code", Title: "Claude Code", Version: info.Version}),
 		AgentCapabilities: jsonx.Raw(capabilities),
 		Modes:             t.settings.modes(),
 		Models:            models,

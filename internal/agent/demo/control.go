@@ -1,6 +1,10 @@
 package demo
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
+)
 
 // claudeVersion is the release of Claude Code whose protocol the agent speaks.
 const claudeVersion = "2.1.358"
@@ -81,6 +85,8 @@ func (a *agent) describe() object {
 		"commands": []object{}, "agents": []object{}, "models": models, "output_style": "default",
 		"account": object{"tokenSource": "none"}, "claude_code_version": claudeVersion,
 		"current_permission_mode": a.mode, "session_state": a.state,
+		// However it is started, it does not pass for Claude Code.
+		"acpmux_agent": object{"name": "demo", "title": "Scripted demo agent", "version": version.Number},
 	}
 }
 

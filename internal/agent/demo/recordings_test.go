@@ -148,12 +148,13 @@ func recordedShapes(t *testing.T) map[string]bool {
 }
 
 // assertShapes checks that each field is one the real agent writes, with the same type, in that kind of frame.
+// The one exception is the field by which the demo says that it is not the real agent.
 func assertShapes(t *testing.T, known map[string]bool, frames []object) {
 	shapes := map[string]bool{}
 	for _, frame := range frames {
 		addShapes(shapes, frameKind(frame), frame)
 	}
-	maps.DeleteFunc(shapes, func(shape string, _ bool) bool { return known[shape] })
+	maps.DeleteFunc(shapes, func(shape string, _ bool) bool { return known[shape] || strings.Contains(shape, ".acpmux_agent") })
 	assert.Empty(t, slices.Sorted(maps.Keys(shapes)))
 }
 

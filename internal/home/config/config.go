@@ -75,8 +75,8 @@ func (s Source) Load() (settings Settings, warnings []string, err error) {
 }
 
 func (s Source) defaults() Settings {
-	harnesses := map[string]messages.Harness{demo: {
-		Kind: messages.KindClaude, Family: demo, Argv: append([]string{}, s.DemoCommand...),
+	harnesses := map[string]messages.Harness{Demo: {
+		Kind: messages.KindClaude, Family: Demo, Argv: append([]string{}, s.DemoCommand...),
 		Description: "A scripted agent that needs no account",
 	}}
 	if program := s.lookPath(claude); program != "" {

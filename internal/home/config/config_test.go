@@ -190,6 +190,13 @@ func TestClaudeIsFoundOnEnvsPathOrExplained(t *testing.T) {
 	}
 }
 
+func TestTheDemoAgentIsNoClaudeWhateverItsHarnessIsCalled(t *testing.T) {
+	settings := load(t, withFile(t, `{"harnesses": {"work": {"kind": "claude-stdio", "argv": ["acpmux-actors", "demo-agent"]}}}`))
+	assert.Equal(t, Demo, settings.Harnesses["work"].Family)
+	_, _, refusal := settings.Resolve("claude")
+	assert.NotNil(t, refusal)
+}
+
 func TestResolveByFamily(t *testing.T) {
 	one := messages.Harness{Argv: []string{"x"}, Family: "f"}
 	s := Settings{Harnesses: map[string]messages.Harness{"a": one, "b": one, "c": {Argv: []string{"y"}}}}

@@ -14,8 +14,11 @@ import (
 // Each of these is both a harness and a family.
 const (
 	claude = "claude"
-	demo   = "demo"
+	Demo   = "demo"
 )
+
+// DemoAgent is the command of our own program that runs the demo agent.
+const DemoAgent = "demo-agent"
 
 const (
 	modelVariable = "${model}"
@@ -77,6 +80,9 @@ func complete(h messages.Harness) messages.Harness {
 
 // familyOf looks at every word, since the agent may follow a runner such as npx or env.
 func familyOf(h messages.Harness) string {
+	if slices.Contains(h.Argv, DemoAgent) {
+		return Demo
+	}
 	if h.Kind == messages.KindClaude {
 		return claude
 	}
