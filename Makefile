@@ -11,7 +11,7 @@ TOOLS := $(CURDIR)/.tools
 go-tool = go version -m "$(TOOLS)/bin/$(1)" 2>/dev/null | grep -q '^.mod.*[[:space:]]$(3)[[:space:]]' || \
 	{ echo "installing $(1) $(3)"; GOBIN="$(TOOLS)/bin" go install $(2)@$(3); }
 
-.PHONY: build test soak lint page page-lint page-tools claude chromium node acp-tools golangci-lint gotestsum
+.PHONY: build test soak lint generate page page-lint page-tools claude chromium node acp-tools golangci-lint gotestsum
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/acpmux-actors
@@ -38,7 +38,12 @@ fuzz:
 
 lint: golangci-lint page-lint
 	.tools/bin/golangci-lint run --allow-parallel-runners ./...
+	.tools/bin/golangci-lint run --allow-parallel-runners --build-tags nofleet ./internal/daemon
 	GOOS=darwin go vet ./...
+
+# The Go client's typed calls and the page's types. A test fails while they are stale.
+generate:
+	go run ./internal/wire/generate
 
 # $(call bundle,FOLDER) builds the page, with the licences of the libraries in it.
 bundle = cd web && npm run --silent bundle -- --outdir=../$(1) && cd node_modules && \

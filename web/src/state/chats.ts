@@ -1,5 +1,5 @@
 import { computed, signal } from "@preact/signals";
-import type { ChatList, Summary } from "../protocol";
+import type { Summary } from "../protocol";
 import { coalesce } from "./coalesce";
 import { call, on, whenOnline } from "./connection";
 import { forgetDraft } from "./drafts";
@@ -42,7 +42,7 @@ on("_acpmux/session_changed", ({ sessionId, kind, session }) => {
 async function list() {
   changed = new Set();
   const seen = new Set<string>();
-  let page = await call<ChatList>("_acpmux/watch", { limit: 200 });
+  let page = await call("_acpmux/watch", { limit: 200 });
   unreachable.value = page.unreachable ?? [];
   for (;;) {
     const next = new Map(chatsById.value);
@@ -52,7 +52,7 @@ async function list() {
     }
     chatsById.value = next;
     if (!page.nextCursor) break;
-    page = await call<ChatList>("_acpmux/sessions", { limit: 1000, cursor: page.nextCursor });
+    page = await call("_acpmux/sessions", { limit: 1000, cursor: page.nextCursor });
   }
   chatsById.value = new Map([...chatsById.value].filter(([id]) => seen.has(id) || changed.has(id)));
   listed.value = true;

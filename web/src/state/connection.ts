@@ -1,5 +1,5 @@
 import { computed, signal } from "@preact/signals";
-import type { Notifications } from "../protocol";
+import type { Methods, Notifications, OutageCutOff, OutageUnreachable } from "../protocol";
 import { tokens } from "./tokens";
 
 export const link = signal<"connecting" | "online" | "offline" | "refused">("connecting");
@@ -10,13 +10,13 @@ export const local = signal(false);
 export class CallError extends Error {
   constructor(
     message: string,
-    readonly data: { reason?: string; retryable?: boolean } = {},
+    readonly data: { reason?: string; outage?: typeof OutageCutOff | typeof OutageUnreachable } = {},
   ) {
     super(message);
   }
 }
 
-const lost = () => new CallError("The daemon is not connected.", { reason: "offline", retryable: true });
+const lost = () => new CallError("The daemon is not connected.", { reason: "offline" });
 export const isOffline = (error: unknown) => error instanceof CallError && error.data.reason === "offline";
 
 const calls = new Map<number, { resolve(result: unknown): void; reject(error: CallError): void }>();
@@ -26,7 +26,7 @@ let lastId = 0;
 let failures = 0;
 let retry: number | undefined;
 
-export function call<T = unknown>(method: string, params: object = {}): Promise<T> {
+export function call<M extends keyof Methods>(method: M, params: Methods[M]["params"]): Promise<Methods[M]["result"]> {
   return new Promise((resolve, reject) => {
     if (socket?.readyState !== WebSocket.OPEN) return reject(lost());
     calls.set(++lastId, { resolve, reject });
@@ -68,7 +68,7 @@ function dial() {
 }
 
 async function introduce(localAppToken?: string) {
-  const { _meta } = await call<{ _meta: { acpmux: { origin: string } } }>("initialize", {
+  const { _meta } = await call("initialize", {
     protocolVersion: 1,
     clientInfo: { name: "acpmux-web", version: "1" },
     _meta: { acpmux: { localAppToken } },

@@ -1,6 +1,6 @@
 // A prompt stays here until the daemon has it on disk. Its id makes sending it again safe.
 import { signal } from "@preact/signals";
-import type { Block } from "../protocol";
+import { type Block, OutageCutOff } from "../protocol";
 import { CallError, call, isOffline, on, online, whenOnline } from "./connection";
 import { restoreDraft } from "./drafts";
 import { load, save } from "./storage";
@@ -34,10 +34,9 @@ async function deliver(unsent: Unsent, resend: boolean) {
   } catch (error) {
     // Once a prompt is accepted, the transcript tells how it ended.
     if (!outbox.value.includes(unsent) || isOffline(error)) return;
-    const reason = error instanceof CallError ? error.data.reason : undefined;
-    if (reason === "daemon_closed") return;
+    const outage = error instanceof CallError ? error.data.outage : undefined;
     // It may have arrived, so it must keep its id.
-    if (reason === "chat_restarted" || reason === "fleet.link_lost" || (resend && reason === "fleet.unreachable")) {
+    if (outage === OutageCutOff || (outage && resend)) {
       setTimeout(() => outbox.value.includes(unsent) && deliver(unsent, true), 1000);
       return;
     }

@@ -1,30 +1,27 @@
 import { signal } from "@preact/signals";
-import type { Block } from "../protocol";
+import type { Block, EditQueue } from "../protocol";
 import { call, isOffline, on, whenOnline } from "./connection";
 import { restoreDraft, wordsOf } from "./drafts";
 import { load, save } from "./storage";
 import { report, reportIfOnline } from "./ui";
 
-interface Edited {
-  ok: boolean;
-  pending?: boolean;
+/** The part of a record's payload that is read here. */
+interface AboutPrompt {
+  promptId?: string;
   prompt?: Block[];
 }
 
-interface Records {
-  events: { seq: number; kind: string; msg: { promptId?: string; prompt?: Block[] } }[] | null;
-  hasMore: boolean;
-}
-
-export const editQueue = (sessionId: string, op: string, params: object = {}) =>
-  call<Edited>("_acpmux/queue_edit", { sessionId, op, ...params });
+export const editQueue = (sessionId: string, op: string, params: Omit<EditQueue, "sessionId" | "op"> = {}) =>
+  call("_acpmux/queue_edit", { sessionId, op, ...params });
 
 /** The newest record of some kinds about a prompt. */
 async function lastRecord(sessionId: string, promptId: string, kinds: string[]) {
   for (let beforeSeq = Number.MAX_SAFE_INTEGER; ; ) {
-    const { events, hasMore } = await call<Records>("_acpmux/events", { sessionId, kinds, beforeSeq, limit: 20 });
-    const found = events?.findLast((record) => record.msg.promptId === promptId);
-    if (found || !hasMore || !events?.[0]) return found;
+    const { events, hasMore } = await call("_acpmux/events", { sessionId, kinds, beforeSeq, limit: 20 });
+    const found = events
+      .map(({ kind, msg }) => ({ kind, msg: msg as AboutPrompt }))
+      .findLast((record) => record.msg.promptId === promptId);
+    if (found || !hasMore || !events[0]) return found;
     beforeSeq = events[0].seq;
   }
 }

@@ -1,5 +1,5 @@
 import { batch, effect, signal } from "@preact/signals";
-import type { Detail, Match, Page, Row, RowsChanged } from "../protocol";
+import type { Detail, Match, Methods, Transcript as Page, Row, RowsChanged } from "../protocol";
 import { chatNamed, chatsById } from "./chats";
 import { coalesce } from "./coalesce";
 import { call, isOffline, on, online, whenOnline } from "./connection";
@@ -47,12 +47,12 @@ export class Transcript {
     };
   }
 
-  call<T>(method: string, params: object = {}) {
-    return call<T>(method, { sessionId: this.id, ...params });
+  call<M extends keyof Methods>(method: M, params?: Omit<Methods[M]["params"], "sessionId">) {
+    return call(method, { sessionId: this.id, ...params } as Methods[M]["params"]);
   }
 
   readonly refreshDetail = coalesce(async () => {
-    this.detail.value = await this.call<Detail>("_acpmux/info").catch(() => this.detail.value);
+    this.detail.value = await this.call("_acpmux/info").catch(() => this.detail.value);
   });
 
   async toEnd() {
@@ -132,7 +132,7 @@ export class Transcript {
     const { stretch } = this;
     const changes: RowsChanged[] = [];
     this.overtaking.add(changes);
-    const page = await this.call<Page>("_acpmux/transcript", { limit: pageRows, ...params }).finally(() =>
+    const page = await this.call("_acpmux/transcript", { limit: pageRows, ...params }).finally(() =>
       this.overtaking.delete(changes),
     );
     if (stretch !== this.stretch || this.closed) return;

@@ -8,9 +8,7 @@ export const workflows = signal<Workflow[]>([]);
 
 const refresh = coalesce(async () => {
   if (!local.value) return;
-  const list = await call<{ workflows: Workflow[] | null }>("_acpmux/workflows", { includeEnded: true, subscribe: true }).catch(
-    reportIfOnline,
-  );
+  const list = await call("_acpmux/workflows", { includeEnded: true, subscribe: true }).catch(reportIfOnline);
   if (list) workflows.value = list.workflows ?? [];
 });
 

@@ -1,6 +1,7 @@
 import { ArrowUp, Compass, Cpu, FileText, Gauge, Paperclip, Shield, Square, X } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import type { Detail } from "../protocol";
+import { configOptionsOf } from "../agent";
+import type { Detail, Methods } from "../protocol";
 import { attach, nameOf } from "../state/attachments";
 import { mayChooseMode, policies } from "../state/choices";
 import { draftOf, takeDraft } from "../state/drafts";
@@ -119,11 +120,12 @@ function Attachments({ chatId }: { chatId: string }) {
 }
 
 function Settings({ chat, detail }: { chat: Transcript; detail: Detail }) {
-  const set = (method: string, params: object) => chat.call(method, params).then(chat.refreshDetail);
+  const set = <M extends keyof Methods>(method: M, params: Omit<Methods[M]["params"], "sessionId">) =>
+    chat.call(method, params).then(chat.refreshDetail);
   const models = (detail.models ?? []).map(({ modelId, name }) => ({ value: modelId, name }));
   const modes = (detail.modes?.availableModes ?? []).map(({ id, name }) => ({ value: id, name, disabled: !mayChooseMode(id) }));
   // Some agents offer their model and mode only as options.
-  const options = (Array.isArray(detail.configOptions) ? detail.configOptions : []).filter(
+  const options = configOptionsOf(detail).filter(
     ({ category }) =>
       category === "thought_level" || (category === "model" && !models.length) || (category === "mode" && !modes.length),
   );

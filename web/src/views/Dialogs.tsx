@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Fleet, Summary } from "../protocol";
+import type { Fleet, HarnessList, Summary } from "../protocol";
 import { chats, chatsById } from "../state/chats";
 import { policies } from "../state/choices";
 import { call } from "../state/connection";
@@ -66,10 +66,10 @@ function Form({ title, action, look = "primary", submit, children }: FormProps) 
 const hostOf = ({ sessionId }: Summary) => sessionId.slice(0, Math.max(sessionId.indexOf("/"), 0));
 
 function NewChat() {
-  const [harnesses, setHarnesses] = useState<{ harnesses?: object; defaultHarness?: string }>({});
-  useEffect(() => void call<typeof harnesses>("_acpmux/harnesses").then(setHarnesses, report), []);
-  const [fleet, setFleet] = useState<Fleet>({ name: "", hosts: [] });
-  useEffect(() => void call<Fleet>("_acpmux/fleet/hosts").then(setFleet, report), []);
+  const [harnesses, setHarnesses] = useState<Partial<HarnessList>>({});
+  useEffect(() => void call("_acpmux/harnesses", {}).then(setHarnesses, report), []);
+  const [fleet, setFleet] = useState<Fleet>({ name: "", connected: false, hosts: [] });
+  useEffect(() => void call("_acpmux/fleet/hosts", {}).then(setFleet, report), []);
   const [recent] = useState(() => {
     const open = chatsById.value.get(route.value.get("chat") ?? "");
     return [...(open ? [open] : []), ...chats.value];
@@ -80,8 +80,8 @@ function NewChat() {
   const usual = host ? undefined : harnesses.defaultHarness;
   const used = recent.filter((chat) => host && hostOf(chat) === host).map((chat) => chat.harness);
   const others = [...new Set([...used, ...Object.keys(harnesses.harnesses ?? {})])].filter((id) => id !== usual);
-  const create = async ({ cwd, ...acpmux }: Record<string, string>) => {
-    const { sessionId } = await call<{ sessionId: string }>("session/new", { cwd, mcpServers: [], _meta: { acpmux } });
+  const create = async ({ cwd = "", ...acpmux }: Record<string, string>) => {
+    const { sessionId } = await call("session/new", { cwd, mcpServers: [], _meta: { acpmux } });
     go(chatLink(sessionId));
   };
   return (
@@ -139,7 +139,7 @@ function NewChat() {
 }
 
 const Rename = ({ chat: { sessionId, name } }: { chat: Summary }) => (
-  <Form title="Rename chat" action="Rename" submit={({ newName }) => call("_acpmux/rename", { sessionId, newName })}>
+  <Form title="Rename chat" action="Rename" submit={({ newName = "" }) => call("_acpmux/rename", { sessionId, newName })}>
     <label>
       Name
       <input name="newName" required defaultValue={name.split("/").pop()} onFocus={(event) => event.currentTarget.select()} />

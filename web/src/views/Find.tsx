@@ -29,7 +29,7 @@ export function Find({ chat, focus, onClose }: { chat: Transcript; focus: number
     if (!text) return setFound(undefined);
     let wanted = true;
     const search = async () => {
-      const answer = await chat.call<{ matches: Match[] | null; total: number }>("_acpmux/find", { text });
+      const answer = await chat.call("_acpmux/find", { text });
       const matches = answer.matches ?? [];
       const kept = matches.findIndex((match) => same(match, chat.match.value));
       if (wanted) setFound({ matches, total: answer.total, at: Math.max(kept, 0) });

@@ -1,6 +1,7 @@
 import { X } from "lucide-preact";
+import { usageOf } from "../agent";
 import { capital, short } from "../format";
-import type { Breakdown, Detail } from "../protocol";
+import type { ContextBreakdown, Detail } from "../protocol";
 import { call, local } from "../state/connection";
 import { inspecting } from "../state/ui";
 import { Button, Dot, NeedsApp } from "./controls";
@@ -9,7 +10,8 @@ const hues = 7;
 const largestRows = 8;
 
 export function Inspector({ detail }: { detail: Detail }) {
-  const { contextBreakdown, usage } = detail;
+  const { contextBreakdown } = detail;
+  const usage = usageOf(detail);
   const cost = usage?.cost?.amount;
   const facts = {
     Agent: detail.harness,
@@ -61,7 +63,7 @@ const Total = ({ used, size }: { used: number; size: number }) => (
   </p>
 );
 
-function Context({ breakdown }: { breakdown: Breakdown }) {
+function Context({ breakdown }: { breakdown: ContextBreakdown }) {
   const { categories, totalTokens, maxTokens, memoryFiles, mcpTools, skills } = breakdown;
   const ofKind = (kind: string) => (categories ?? []).filter((share) => share.kind === kind).sort((a, b) => b.tokens - a.tokens);
   const drawn = [

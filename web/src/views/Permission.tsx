@@ -1,13 +1,13 @@
 import { MessageCircleQuestion, ShieldCheck, ShieldQuestion, ShieldX } from "lucide-preact";
 import { useId, useState } from "preact/hooks";
 import { capital } from "../format";
-import type { Permission, Question } from "../protocol";
+import type { PermissionRow, Question } from "../protocol";
 import type { Transcript } from "../state/transcript";
 import { Button } from "./controls";
 import { Fold } from "./Fold";
 import { ToolBody, type ToolProps } from "./Tool";
 
-type Props = { permission: Permission; chat: Transcript } & Omit<ToolProps, "tool">;
+type Props = { permission: PermissionRow; chat: Transcript } & Omit<ToolProps, "tool">;
 type Respond = (optionId?: string, answers?: Record<string, string>) => Promise<unknown>;
 
 export function PermissionCard({ permission, chat, ...toolProps }: Props) {

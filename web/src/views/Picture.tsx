@@ -18,7 +18,7 @@ export function Picture({ chatId, name = "Attached image", mimeType, data, blobI
   const content = data ?? (fetched?.id === blobId ? fetched?.data : undefined);
   useEffect(() => {
     if (content || !blobId || !online.value) return;
-    call<{ data: string }>("_acpmux/blob", { sessionId: chatId, id: blobId }).then(
+    call("_acpmux/blob", { sessionId: chatId, id: blobId }).then(
       (blob) => setFetched({ id: blobId, data: blob.data }),
       () => {}, // its name stands in
     );

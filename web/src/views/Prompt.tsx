@@ -1,6 +1,6 @@
 import { Bot, Clock, FileText, X } from "lucide-preact";
 import { useState } from "preact/hooks";
-import type { Part, Prompt } from "../protocol";
+import type { Part, PromptRow } from "../protocol";
 import { chatNamed, chatsById } from "../state/chats";
 import { editQueue, withdraw, withdrawing } from "../state/queue";
 import type { Transcript } from "../state/transcript";
@@ -10,7 +10,7 @@ import { Button } from "./controls";
 import { Markdown } from "./Markdown";
 import { Picture } from "./Picture";
 
-export function PromptView({ prompt, at, chat }: { prompt: Prompt; at: number; chat: Transcript }) {
+export function PromptView({ prompt, at, chat }: { prompt: PromptRow; at: number; chat: Transcript }) {
   const { images, files, steer } = prompt;
   const parts = (prompt.parts ?? []).filter((part) => part.kind !== "person" || part.body);
   const relayed = parts.some((part) => part.kind === "agent");

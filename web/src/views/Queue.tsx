@@ -1,6 +1,6 @@
 import { ArrowUp, Bot, Image, ListEnd, Pencil, Trash2 } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Queued } from "../protocol";
+import type { QueuedPrompt } from "../protocol";
 import { restoreDraft } from "../state/drafts";
 import { editQueue, queuedText } from "../state/queue";
 import type { Transcript } from "../state/transcript";
@@ -36,14 +36,14 @@ export function Queue({ chat }: { chat: Transcript }) {
   );
 }
 
-function Item({ chat, queued, index }: { chat: Transcript; queued: Queued; index: number }) {
+function Item({ chat, queued, index }: { chat: Transcript; queued: QueuedPrompt; index: number }) {
   const { promptId } = queued;
   const [original, setOriginal] = useState<string>();
   const edit = async (op: string, params: object = {}) => {
     if (!(await editQueue(chat.id, op, { promptId, ...params })).ok) throw new Error(gone);
   };
   const remove = async () => {
-    if (!(await chat.call<{ removed: boolean }>("_acpmux/queue_remove", { promptId })).removed) throw new Error(gone);
+    if (!(await chat.call("_acpmux/queue_remove", { promptId })).removed) throw new Error(gone);
   };
   return (
     <li data-testid="queued" data-held={queued.held}>

@@ -82,8 +82,8 @@ function OutOfSight({ chat }: { chat: Transcript }) {
   const shown = new Set(chat.rows.value.map((row) => row.permission?.permissionId));
   const hidden = chat.detail.value?.pending?.filter(({ permissionId }) => !shown.has(permissionId));
   return hidden?.map(({ permissionId, request }) => {
-    const { title = "", kind = "", rawInput } = request.toolCall;
-    const tool = { title, kind, status: "pending", input: JSON.stringify(rawInput, null, 2) };
+    const { toolCallId: id, title = "", kind = "", rawInput } = request.toolCall;
+    const tool = { id, title, kind, status: "pending", input: JSON.stringify(rawInput, null, 2) };
     return <PermissionCard key={permissionId} chat={chat} permission={{ permissionId, request, tool, outcome: "pending" }} />;
   });
 }

@@ -130,7 +130,7 @@ function Actions({ chat }: { chat: Summary }) {
     menu.current?.hidePopover();
     return run();
   };
-  const fork = async () => go(chatLink((await call<{ sessionId: string }>("session/fork", { sessionId })).sessionId));
+  const fork = async () => go(chatLink((await call("session/fork", { sessionId })).sessionId));
   return (
     <>
       <button

@@ -1,5 +1,5 @@
 import { Brain, FilePen, FileText, Globe, LoaderCircle, type LucideIcon, Search, Terminal, Trash2, Wrench } from "lucide-preact";
-import type { Tool } from "../protocol";
+import type { ToolRow as Tool } from "../protocol";
 import { Button } from "./controls";
 import { Fold, useRevealed } from "./Fold";
 import { Markdown } from "./Markdown";
