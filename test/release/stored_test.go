@@ -110,7 +110,7 @@ func storeHeld(c *rig.Client) {
 	held.Send("SAY one")
 	held.Send("SAY two")
 	held.KillAgent()
-	failing.Failure()
+	_ = failing.Failure()
 }
 
 func storeAdopted(t *testing.T, r *rig.Rig) {
