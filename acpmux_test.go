@@ -19,6 +19,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/agent/demo"
 	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
 const patience = 30 * time.Second
@@ -179,6 +180,16 @@ func TestRestartByTheHostKeepsChats(t *testing.T) {
 		}
 	}}
 	p := newProbe(t, cfg)
+	failed := make(chan string, 100)
+	p.system.EventStream.Subscribe(func(event any) {
+		if failure, ok := event.(*supervision.Failure); ok {
+			failed <- failure.Role
+		}
+	})
+	defer func() {
+		assert.Equal(t, messages.RoleRoot, <-failed)
+		assert.Empty(t, failed, "its children only ended with it")
+	}()
 	p.ask(t, &messages.NewChat{Cwd: cfg.Home, Options: messages.ChatOptions{Name: "a"}})
 	p.ask(t, &messages.Prompt{SessionID: "a", Blocks: messages.Text("SAY before")})
 	p.system.Root.Send(p.pid, &messages.ListHarnesses{})

@@ -146,7 +146,7 @@ func TestEveryTypedMethodSendsItsRequest(t *testing.T) {
 	}()
 	typed := 0
 	for method, fn := range reflect.ValueOf(c).Methods() {
-		if fn.Type().NumIn() != 2 || fn.Type().In(1).Kind() != reflect.Struct {
+		if fn.Type().NumIn() != 2 || fn.Type().In(1).Kind() != reflect.Struct || method.Name == "Ask" { // which makes several
 			continue
 		}
 		typed++

@@ -45,6 +45,13 @@ const (
 // Outage is set if the error is no verdict on the request: the daemon, the chat or its host was away.
 // A client may then send the request again by itself, if that is safe to repeat. Otherwise it is "".
 func (e *Error) Outage() string {
-	outage, _ := e.Data["outage"].(string)
-	return outage
+	if outage, said := e.Data["outage"].(string); said || e.Data["turnId"] != nil {
+		return outage
+	}
+	return unmarkedOutages[e.Reason()]
+}
+
+// unmarkedOutages is for a daemon of the first release, which may still run after an upgrade and does not mark them.
+var unmarkedOutages = map[string]string{
+	"daemon_closed": OutageCutOff, "chat_restarted": OutageCutOff, "fleet.link_lost": OutageCutOff, "fleet.unreachable": OutageUnreachable,
 }

@@ -17,9 +17,9 @@ type member struct {
 	reached bool
 	// leaving is set once it has asked for its own end, and ending once that is under way for any reason.
 	leaving, ending, failed bool
-	// dismissed holds the ids of the children that it has asked to stop.
-	dismissed map[string]bool
-	watches   *watches
+	// wanted holds the ids of the children that it has spawned and not asked to stop. Those of a life before a restart are not among them.
+	wanted  map[string]bool
+	watches *watches
 }
 
 // ended tells a parent that its child did not ask to end. Only the parent knows whether it asked.
@@ -40,13 +40,13 @@ func (r receiver) Receive(ctx actor.Context) {
 	m := r.member
 	switch msg := ctx.Message().(type) {
 	case *ended:
-		if !m.dismissed[msg.pid.Id] {
+		if m.wanted[msg.pid.Id] {
 			log := m.announce(&Failure{Identity: msg.identity, PID: msg.pid, Cause: ErrStopped})
 			log.Error().Str("pid", msg.pid.Id).Msg("actor stopped from outside")
 		}
 		return
 	case *Down:
-		delete(m.dismissed, msg.Who.Id)
+		delete(m.wanted, msg.Who.Id)
 		m.watches.forget(msg.Who)
 	case *actor.Stopping, *actor.Restarting:
 		m.ending = true
@@ -93,6 +93,25 @@ func (m *member) Request(to *actor.PID, message any) {
 
 func (m *member) Respond(message any) { m.Send(m.Sender(), message) }
 
+func (m *member) Spawn(props *actor.Props) *actor.PID { return m.want(m.Context.Spawn(props)) }
+
+func (m *member) SpawnPrefix(props *actor.Props, prefix string) *actor.PID {
+	return m.want(m.Context.SpawnPrefix(props, prefix))
+}
+
+func (m *member) SpawnNamed(props *actor.Props, name string) (*actor.PID, error) {
+	child, err := m.Context.SpawnNamed(props, name)
+	return m.want(child), err
+}
+
+func (m *member) want(child *actor.PID) *actor.PID {
+	if m.wanted == nil {
+		m.wanted = map[string]bool{}
+	}
+	m.wanted[child.GetId()] = true
+	return child
+}
+
 func (m *member) Stop(pid *actor.PID) {
 	if process, alive := m.ActorSystem().ProcessRegistry.Get(pid); alive && m.dismiss(pid) {
 		process.Stop(pid)
@@ -112,10 +131,8 @@ func (m *member) dismiss(pid *actor.PID) bool {
 		return false
 	case pid.Equal(m.Self()):
 		m.leaving = true
-	case m.dismissed == nil:
-		m.dismissed = map[string]bool{pid.Id: true}
 	default:
-		m.dismissed[pid.Id] = true
+		delete(m.wanted, pid.Id)
 	}
 	return true
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -52,6 +53,8 @@ func (r *relay) read(frame *wire.Frame, line []byte) {
 	switch {
 	case err == nil:
 		r.succeeded(c, result)
+	case err.Outage() != "": // a host of the first release does not mark it
+		err = rpcerr.With(err, jsonx.Object{"outage": err.Outage()})
 	case err.Code != messages.CodeNotFound:
 	case c.Token == 0: // it was purged while the link was down
 		r.purged(wire.RefOf(c.Request))

@@ -76,7 +76,7 @@ func (k *asker) decided(decision transcript.Decided) {
 	switch {
 	case decision.Outcome.OptionID == "":
 		k.note(term.Dim, "no longer asked: %s", ask.Subject(req))
-	case transcript.Outcome(req, decision.Outcome.OptionID) == transcript.Allowed:
+	case transcript.Allows(req, decision.Outcome.OptionID):
 		k.note(term.Dim, "allowed by another client: %s", ask.Subject(req))
 	default:
 		k.note(term.Dim, "denied by another client: %s", ask.Subject(req))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
@@ -45,6 +46,9 @@ func (t *turn) onAccepted(ctx context.Context, accepted *messages.PromptAccepted
 	}
 	// What we wait behind may have asked before we came.
 	chat, err := call[messages.Detail](ctx, t.app, messages.GetInfo{SessionID: t.chat.SessionID})
+	if follow.Outage(err) != "" { // the prompt is on disk, and has an answer of its own to come
+		return nil
+	}
 	if err != nil {
 		return err
 	}

@@ -86,7 +86,7 @@ func (v *view) work(m transcript.Meaning) {
 			v.steerEnded(fact.PromptID, "not read")
 		}
 	case transcript.Ruled:
-		if transcript.Outcome(fact.Request, fact.OptionID) != transcript.Allowed {
+		if !transcript.Allows(fact.Request, fact.OptionID) {
 			v.line(term.Yellow, "denied by the policy %s: %s", fact.Policy, ask.Subject(fact.Request))
 		}
 	}

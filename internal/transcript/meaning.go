@@ -109,21 +109,9 @@ type (
 	Forked struct{}
 )
 
-// The outcomes of a request that was answered.
-const (
-	Allowed   = "allowed"
-	Rejected  = "rejected"
-	Cancelled = "cancelled"
-)
-
-// Outcome says what an option means to a request.
-func Outcome(request messages.PermissionRequest, optionID string) string {
-	i := slices.IndexFunc(request.Options, func(o messages.PermissionOption) bool { return o.OptionID == optionID })
-	switch {
-	case optionID == "" || i < 0:
-		return Cancelled
-	case strings.HasPrefix(request.Options[i].Kind, "reject"):
-		return Rejected
-	}
-	return Allowed
+// Allows reports whether an option is known to say yes, which one of a kind that ACP does not have is not.
+func Allows(request messages.PermissionRequest, optionID string) bool {
+	return slices.ContainsFunc(request.Options, func(o messages.PermissionOption) bool {
+		return o.OptionID == optionID && strings.HasPrefix(o.Kind, "allow")
+	})
 }

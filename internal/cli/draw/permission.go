@@ -48,10 +48,11 @@ func (p Pen) preview(asked *messages.PermissionRow) (lines []term.Spans) {
 		Plan    string `json:"plan"`
 	}](asked.Request.ToolCall.RawInput)
 	switch tool := asked.Tool; {
-	case input.Command == tool.Title && !strings.Contains(input.Command, "\n"):
-	case input.Command != "":
-		lines = p.quote(term.Plain, "$", input.Command)
-	case input.Plan != "":
+	case tool.Kind == "execute" && input.Command != "" && len(tool.Diffs) == 0:
+		if input.Command != tool.Title || strings.Contains(input.Command, "\n") {
+			lines = p.quote(term.Plain, "$", input.Command)
+		}
+	case tool.Kind == "switch_mode" && input.Plan != "":
 		lines = p.quote(term.Plain, "│", input.Plan)
 	default:
 		if tool.Result != nil {

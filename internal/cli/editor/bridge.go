@@ -16,7 +16,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// patience outlasts a daemon's shutdown and a parked chat. An editor cannot show a longer wait, so it gets the error.
+// patience outlasts a daemon's shutdown. An editor cannot show a longer wait, so it gets the error.
 const patience = 15 * time.Second
 
 // Options say how to reach the daemon and what a new chat is like.

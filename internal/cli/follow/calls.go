@@ -1,16 +1,19 @@
 package follow
 
 import (
+	"cmp"
 	"errors"
 	"reflect"
 	"slices"
 	"time"
 
-	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
+
+// maxCrashes bounds the repeats of a request that may itself be what makes its chat fail.
+const maxCrashes = 2
 
 // Call is a request that has no answer yet.
 type Call struct {
@@ -18,9 +21,11 @@ type Call struct {
 	newResult func() any
 	then      func(result any, err error)
 	sent      bool
-	// outage is the error that it is being sent again after, which came at outageAt.
-	outage   error
+	// cutOff is the first error after which it may have arrived.
+	cutOff error
+	// outageAt is when the daemon began to answer it with an outage, and crashes counts the actors that failed under it.
 	outageAt time.Time
+	crashes  int
 	released bool
 }
 
@@ -75,8 +80,8 @@ func (c *Client) send(call *Call) {
 		if c.goesAgain(call, err) {
 			return
 		}
-		if Outage(err) == messages.OutageUnreachable && call.outage != nil { // which would hide that a try may have arrived
-			err = call.outage
+		if Outage(err) == messages.OutageUnreachable && call.cutOff != nil { // which would hide that a try may have arrived
+			err = call.cutOff
 		}
 		c.remove(call)
 		call.attempt.Answered(result)
@@ -87,20 +92,28 @@ func (c *Client) send(call *Call) {
 // goesAgain is the one rule for repeating a request: the daemon says whether an error is an outage,
 // and the table of methods whether the request may be repeated.
 func (c *Client) goesAgain(call *Call, err error) bool {
-	outage := Outage(err)
-	if outage == "" || outage == messages.OutageUnreachable && !call.attempt.Exposed || call.released && call.attempt.Accepted {
+	switch outage := Outage(err); {
+	case outage == "", call.released && call.attempt.Accepted:
 		return false
+	case outage == messages.OutageCutOff:
+		call.cutOff = cmp.Or(call.cutOff, err)
+	case call.cutOff == nil && (c.options.Patience != Forever || call.attempt.Prompt() == nil):
+		return false // nothing has arrived, so its sender can decide
 	}
 	if repeat := call.attempt.CutOff(); repeat == wire.Never || repeat == wire.Harmless && !c.options.Eager {
 		return false
 	}
-	if errors.Is(err, client.ErrClosed) { // the next dial decides
+	refusal, answered := errors.AsType[*messages.Error](err)
+	if !answered { // the next dial decides
 		return true
 	}
-	if call.outage == nil {
-		call.outage, call.outageAt = err, time.Now()
+	if refusal.Code == messages.CodeInternal {
+		call.crashes++
 	}
-	if time.Since(call.outageAt) >= c.options.Patience {
+	if call.outageAt.IsZero() {
+		call.outageAt = time.Now()
+	}
+	if call.crashes > maxCrashes || time.Since(call.outageAt) >= c.options.Patience {
 		return false
 	}
 	c.rest()
@@ -116,7 +129,7 @@ func (c *Client) accepted(event *messages.PromptAccepted) bool {
 	}
 	for _, call := range c.calls {
 		if prompt := call.attempt.Prompt(); prompt != nil && prompt.Options.PromptID == event.PromptID {
-			call.outage = nil
+			call.outageAt = time.Time{}
 			if call.attempt.Accept(event, attached) {
 				return true
 			}

@@ -19,7 +19,7 @@ import (
 // gap is the pause before the next try.
 const gap = 250 * time.Millisecond
 
-// Forever is a Patience that does not end.
+// Forever is a Patience that does not end. It also keeps a prompt whose host is unreachable from the first try.
 const Forever = time.Duration(math.MaxInt64)
 
 // ErrAway is wrapped by an error that the client is waiting out.
@@ -118,7 +118,7 @@ func (c *Client) advance() {
 			continue
 		}
 		ref := wire.RefOf(call.attempt.Request)
-		if c.resting && (call.outage != nil || heldUp[ref]) {
+		if c.resting && (!call.outageAt.IsZero() || heldUp[ref]) {
 			heldUp[ref] = true
 			continue
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors"
 	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -29,10 +30,13 @@ type owner struct {
 	// other is a connection that is never cut, and conn the client's latest.
 	other, conn *client.Client
 	// down fails each dial.
-	down   atomic.Bool
-	dialed chan *client.Client
-	chat   string
-	events []messages.Event
+	down atomic.Bool
+	// deadly makes each prompt crash its chat, and crashes counts those.
+	deadly  atomic.Bool
+	crashes atomic.Int64
+	dialed  chan *client.Client
+	chat    string
+	events  []messages.Event
 }
 
 func withOwner(t *testing.T, options follow.Options, test func(*owner)) {
@@ -40,7 +44,8 @@ func withOwner(t *testing.T, options follow.Options, test func(*owner)) {
 		quiet := actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) })
 		o := &owner{T: t, system: actor.NewActorSystem(quiet), dialed: make(chan *client.Client, 100)}
 		var err error
-		o.daemon, err = acpmux.Spawn(o.system.Root, acpmux.Config{Home: t.TempDir(), Env: []string{}, DefaultHarness: "demo"}, zerolog.Nop())
+		config := acpmux.Config{Home: t.TempDir(), Env: []string{}, DefaultHarness: "demo", Middleware: []actor.ReceiverMiddleware{o.middleware}}
+		o.daemon, err = acpmux.Spawn(o.system.Root, config, zerolog.Nop())
 		require.NoError(t, err)
 		defer func() { assert.NoError(t, o.daemon.Stop(context.Background())) }()
 		o.other, err = o.daemon.Connect(t.Context(), client.Options{})
@@ -64,6 +69,18 @@ func withOwner(t *testing.T, options follow.Options, test func(*owner)) {
 		require.NoError(t, err)
 		test(o)
 	})
+}
+
+func (o *owner) middleware(next actor.ReceiverFunc) actor.ReceiverFunc {
+	return func(ctx actor.ReceiverContext, envelope *actor.MessageEnvelope) {
+		if call, ok := envelope.Message.(*mail.Call); ok && o.deadly.Load() {
+			if _, ok := call.Request.(*messages.Prompt); ok {
+				o.crashes.Add(1)
+				panic("injected")
+			}
+		}
+		next(ctx, envelope)
+	}
 }
 
 func (o *owner) runFor(d time.Duration) {
@@ -206,6 +223,16 @@ func TestAPromptThatItsChatsRestartCutOffLearnsItsEnding(t *testing.T) {
 			assert.Equal(o, 1, o.turns())
 		})
 	}
+}
+
+func TestAPromptThatCrashesItsChatIsGivenUp(t *testing.T) {
+	withOwner(t, follow.Options{Patience: follow.Forever}, func(o *owner) {
+		o.deadly.Store(true)
+		turn := o.prompt("SAY hi")
+		o.runFor(time.Hour)
+		assert.ErrorContains(o, turn.err, "restarted")
+		assert.EqualValues(o, 3, o.crashes.Load())
+	})
 }
 
 func TestRowsAreReadAgainBackToWhereTheOwnerWas(t *testing.T) {

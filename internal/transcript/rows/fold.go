@@ -136,7 +136,7 @@ func (f *fold) take(fact any, subagent string) {
 		f.begin(fact.PermissionID, permission(fact.PermissionID, fact.Request))
 	case transcript.Ruled:
 		// What the policy allows shows as the call itself.
-		if e := permission(fact.PermissionID, fact.Request); e.decide(fact.OptionID, nil) != transcript.Allowed {
+		if e := permission(fact.PermissionID, fact.Request); e.decide(fact.OptionID, nil) != outcomeAllowed {
 			f.begin("", e)
 		}
 	case transcript.Decided:
@@ -174,6 +174,8 @@ func (f *fold) settlePrompt(id string, read bool) {
 	}
 }
 
+const outcomeAllowed = "allowed"
+
 func permission(id string, request messages.PermissionRequest) *entry {
 	asked := &messages.PermissionRow{PermissionID: id, Request: request, Outcome: statusPending}
 	return &entry{row: messages.Row{Kind: messages.RowPermission, Permission: asked}, call: &call{ToolCall: request.ToolCall}}
@@ -187,6 +189,15 @@ func Asked(pending messages.PendingPermission) messages.Row {
 
 func (e *entry) decide(optionID string, answers map[string]string) (outcome string) {
 	p := e.row.Permission
-	p.Outcome, p.Answers = transcript.Outcome(p.Request, optionID), answers
+	p.Outcome, p.Answers = statusCancelled, answers
+	for _, option := range p.Request.Options {
+		switch {
+		case optionID == "" || option.OptionID != optionID:
+		case option.Kind == "reject_once" || option.Kind == "reject_always":
+			p.Outcome = "rejected"
+		default:
+			p.Outcome = outcomeAllowed
+		}
+	}
 	return p.Outcome
 }

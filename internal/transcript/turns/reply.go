@@ -72,7 +72,7 @@ func (r *Reply) addText(text string) string {
 }
 
 func (p *Permissions) add(request messages.PermissionRequest, optionID string) {
-	if transcript.Outcome(request, optionID) == transcript.Allowed {
+	if transcript.Allows(request, optionID) {
 		p.Allowed++
 	} else {
 		p.Denied++
