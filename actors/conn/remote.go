@@ -42,8 +42,9 @@ func (c *conn) relayed(output *relay.Output) {
 		c.requests.Take(token)
 	}
 	for id, attached := range output.Attached {
-		c.attachedAfar[id] = true
-		if !attached {
+		if attached {
+			c.attachedAfar[id] = true
+		} else {
 			delete(c.attachedAfar, id)
 		}
 	}

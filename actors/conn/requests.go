@@ -26,8 +26,8 @@ type request struct {
 	asking   any
 	resolved *mail.Resolved
 	// confined is the folder that it names, once that has been checked against the client's rights.
-	checkingFolder bool
 	confined       string
+	checkingFolder bool
 	reading        reading
 	// call is what its chat is asked, over link.
 	call any

@@ -50,7 +50,7 @@ func greet(translator agent.Translator, process proc.Process) (string, error) {
 	stdout.Buffer(nil, maxLine)
 	for {
 		_, _ = process.Stdin().Write(out.Stdin) // a failure shows as the exit that caused it
-		out = (agent.Output{})
+		out = agent.Output{}
 		if !stdout.Scan() {
 			return "", errSilent
 		}

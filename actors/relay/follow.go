@@ -19,8 +19,9 @@ func (r *relay) follow(id string, seq int64) {
 
 // attach notes how a chat is followed, or with nil that it is not.
 func (r *relay) attach(id string, place *wire.Place) {
-	r.followed[id] = place
-	if place == nil {
+	if place != nil {
+		r.followed[id] = place
+	} else {
 		delete(r.followed, id)
 	}
 	if r.out.Attached == nil {
