@@ -45,6 +45,8 @@ type Config struct {
 	Listen string
 	// Env is the environment of the agents. nil means this process's own.
 	Env []string
+	// PreferMakerEnv gives a chat the [messages.ChatOptions.MakerEnv] that it is made with, if any, in place of Env.
+	PreferMakerEnv bool
 
 	// Harnesses are added to those of config.json and those found on PATH.
 	Harnesses        map[string]messages.Harness
@@ -73,7 +75,7 @@ func (c *Config) setup(log zerolog.Logger) mail.Setup {
 	}
 	harnesses, agents := c.withAgents()
 	return mail.Setup{
-		Home: c.Home, Socket: c.Socket, Env: env, Log: log, Middleware: c.Middleware, Agents: agents,
+		Home: c.Home, Socket: c.Socket, Env: env, PreferMakerEnv: c.PreferMakerEnv, Log: log, Middleware: c.Middleware, Agents: agents,
 		Config: config.Source{DemoCommand: c.DemoCommand, Override: config.Settings{
 			Harnesses: harnesses, DefaultHarness: c.DefaultHarness, PermissionPolicy: c.PermissionPolicy,
 			AgentStartTimeout: c.AgentStartTimeout, CancelTimeout: c.CancelTimeout, AgentIdleTimeout: c.AgentIdleTimeout,

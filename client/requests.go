@@ -70,6 +70,11 @@ func (c *Client) ServeFleet(ctx context.Context, req messages.ServeFleet) (*mess
 	return call[messages.Fleet](ctx, c, req)
 }
 
+// RevokeGrant takes a [messages.Grant] back.
+func (c *Client) RevokeGrant(ctx context.Context, req messages.RevokeGrant) (*messages.Revoked, error) {
+	return call[messages.Revoked](ctx, c, req)
+}
+
 // ListHarnesses asks which agents can be run.
 func (c *Client) ListHarnesses(ctx context.Context, req messages.ListHarnesses) (*messages.HarnessList, error) {
 	return call[messages.HarnessList](ctx, c, req)

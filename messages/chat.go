@@ -26,6 +26,12 @@ type ChatOptions struct {
 	// Ephemeral purges the chat when this connection closes.
 	Ephemeral bool      `json:"ephemeral,omitzero"`
 	Adopt     *Adoption `json:"adopt,omitzero"`
+	// Env adds variables to the agent's environment.
+	Env map[string]string `json:"env,omitempty"`
+	// MakerEnv is the caller's whole environment, as NAME=value. The agent gets it in place of the daemon's with
+	// InheritEnv, or if that daemon was started on demand. None of these three is logged, shown or sent to another host.
+	MakerEnv   []string `json:"makerEnv,omitempty"`
+	InheritEnv bool     `json:"inheritEnv,omitzero"`
 	// Host is the member of the fleet to make it on. Cwd is a folder there.
 	Host string `json:"host,omitzero"`
 }
@@ -41,6 +47,8 @@ type Opened struct {
 // ChatMeta is a [Summary] in the place where ACP keeps extensions.
 type ChatMeta struct {
 	Summary `tstype:",extends"`
+	// Warnings are for the maker of a new chat.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Fork copies a chat up to its last finished turn and attaches the caller to the copy. Result: [Opened].
@@ -88,6 +96,7 @@ func (Kill) Method() string { return "_acpmux/kill" }
 type Killed struct {
 	SessionID string `json:"sessionId"`
 	Purged    bool   `json:"purged"`
+	Name      string `json:"name,omitzero"`
 }
 
 // SetMode changes the agent's mode. Result: the agent's answer, as a [json.RawMessage].
@@ -117,3 +126,6 @@ type SetConfigOption struct {
 
 // Method implements [Request].
 func (SetConfigOption) Method() string { return "session/set_config_option" }
+
+// IgnoreDeadLetterLogging keeps environments out of the actor system's log.
+func (NewChat) IgnoreDeadLetterLogging() {}

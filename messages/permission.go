@@ -32,6 +32,8 @@ func (SetPolicy) Method() string { return "_acpmux/set_policy" }
 type PermissionRequest struct {
 	ToolCall ToolCall           `json:"toolCall"`
 	Options  []PermissionOption `json:"options"`
+	// Reason is why the agent asks, if it says.
+	Reason string `json:"reason,omitzero"`
 	// Questions are for the person; no policy answers them.
 	Questions []Question `json:"questions,omitempty"`
 }
@@ -55,6 +57,8 @@ type PermissionOption struct {
 	Name     string `json:"name"`
 	// Kind is "allow_once", "allow_always", "reject_once" or "reject_always".
 	Kind string `json:"kind"`
+	// LoosensMode marks an answer that also picks a mode which acts without asking. Web rights may not give it.
+	LoosensMode bool `json:"loosensMode,omitzero"`
 }
 
 // Question is a multiple-choice question. An answer may also be free text.
@@ -99,6 +103,28 @@ type RespondPermission struct {
 
 // Method implements [Request].
 func (RespondPermission) Method() string { return "_acpmux/permission_respond" }
+
+// Grant is something that an answer of the kind "allow_always" lets a chat's agent do unasked, for as long as the chat lasts.
+type Grant struct {
+	GrantID string `json:"grantId"`
+	Title   string `json:"title"`
+}
+
+// RevokeGrant takes a [Grant] back. Result: [Revoked].
+type RevokeGrant struct {
+	SessionID string `json:"sessionId"`
+	GrantID   string `json:"grantId"`
+}
+
+// Method implements [Request].
+func (RevokeGrant) Method() string { return "_acpmux/grant_revoke" }
+
+// Revoked confirms a [RevokeGrant].
+type Revoked struct {
+	Grant `tstype:",extends"`
+	// Pending says that the running agent cannot forget it. That agent is replaced once its present work has ended.
+	Pending bool `json:"pending,omitzero"`
+}
 
 func (*PermissionPending) event() {}
 

@@ -62,6 +62,8 @@ type Summary struct {
 	LastTurn   *LastTurn      `json:"lastTurn" tstype:"LastTurn | null,required"`
 	Queue      []QueuedPrompt `json:"queue"`
 	MCPServers []MCPServer    `json:"mcpServers"`
+	// Timers counts the jobs that the agent has scheduled. They do not fire while the chat is closed.
+	Timers int `json:"timers,omitzero"`
 	// Fault says why the chat cannot run at present, such as a full disk.
 	Fault string `json:"fault,omitzero"`
 }
@@ -106,6 +108,7 @@ type Detail struct {
 	Usage   json.RawMessage     `json:"usage"`
 	Pending []PendingPermission `json:"pending"`
 	Steers  []UnreadSteer       `json:"steers"`
+	Grants  []Grant             `json:"grants,omitempty"`
 	// Withdraws reports whether the agent gives unread steers back.
 	Withdraws bool `json:"withdraws"`
 	// ContextBreakdown is nil until the agent has given one.

@@ -25,7 +25,7 @@ import (
 const (
 	// Past liveBacklog, no more records are encoded.
 	liveBacklog = 1 << 20
-	// Past maxBacklog, no more requests are read and changes of the list are merged.
+	// Past maxBacklog, which requests under way count against too, no more of them are taken up, and changes of the list are merged.
 	maxBacklog = 8 << 20
 )
 
@@ -54,7 +54,7 @@ type conn struct {
 	origin    rights.Origin
 	// provesApp is set while the connection can still become the app.
 	provesApp func(token string) bool
-	// callerID is the chat that the client runs in, if it proved that.
+	// callerID is the chat that the client runs in, if it said so.
 	callerID string
 	// from is set for a client of another host.
 	from  *mail.Relayed
@@ -63,6 +63,9 @@ type conn struct {
 	requests supervision.Pending[*request]
 	// inbox keeps requests in the order they came while the first waits for the router.
 	inbox []*request
+	// owed is what the requests under way count against the budget, and unwritten the answers that wait for room.
+	owed      int
+	unwritten []*mail.Answer
 	// renaming is a request that holds up the inbox, since the next one may use the new name.
 	renaming uint64
 	links    map[string]*link
@@ -148,7 +151,6 @@ func (c *conn) Receive(ctx actor.Context) {
 	default:
 		return
 	}
-	c.dispatch()
 	c.flush()
 }
 
@@ -171,6 +173,9 @@ func (c *conn) timeout(msg *supervision.Timeout) {
 // flush writes what has gathered, and goes on with whatever waited for room.
 func (c *conn) flush() {
 	c.out.Flush()
+	for c.takeUp() {
+		c.out.Flush()
+	}
 	for len(c.stalled) > 0 && c.out.Backlog() < liveBacklog {
 		for l := range c.stalled {
 			delete(c.stalled, l)
@@ -216,6 +221,10 @@ func (c *conn) finished() bool {
 // drain answers what is still open, now that the chats have stopped.
 func (c *conn) drain() {
 	c.closing = true
+	for _, answer := range c.unwritten {
+		c.take(answer)
+	}
+	c.unwritten = nil
 	for _, r := range c.requests.All() {
 		if r.link == nil || !r.answered {
 			c.finish(r, nil, rpcerr.Closed())
@@ -232,6 +241,9 @@ func (c *conn) meet(roster *mail.Roster) {
 	for _, r := range c.requests.All() {
 		if r.asking != nil && !r.askee(before).Equal(r.askee(roster)) {
 			c.ask(r, r.asking)
+		}
+		if r.block != nil && !before.Router.Equal(roster.Router) {
+			c.ctx.Send(roster.Router, r.block)
 		}
 	}
 	resubscribe := &mail.Call{From: c.ctx.Self(), Request: &mail.Resubscribe{}, Relayed: c.from != nil}

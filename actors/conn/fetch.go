@@ -57,7 +57,7 @@ func (c *conn) fetched(done *fetched) {
 	}
 	if done.request != nil {
 		l.open--
-		c.requests.Take(done.request.token)
+		c.close(done.request.token)
 	}
 	c.advance(l)
 }

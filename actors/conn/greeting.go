@@ -31,6 +31,9 @@ func (c *conn) serve(r *request) {
 const agentCapabilities = `{"loadSession":true,"promptCapabilities":{"image":true,"audio":false,"embeddedContext":true},` +
 	`"sessionCapabilities":{"list":{},"fork":{},"close":{},"delete":{}}}`
 
+// unprovenChat is the caller whose token is wrong. It is no more the person for that, and has the rights of a chat that is gone.
+const unprovenChat = "unproven"
+
 func (c *conn) initialize(r *messages.Initialize) messages.Initialized {
 	if name := labelOf(r.ClientInfo.Name); name != "" && c.from == nil {
 		c.label = name + "#" + c.id[:6]
@@ -39,13 +42,15 @@ func (c *conn) initialize(r *messages.Initialize) messages.Initialized {
 	if !c.spoke && c.provesApp != nil && c.provesApp(r.Credentials.LocalAppToken) {
 		c.origin = rights.App
 	}
-	if caller := r.Credentials.CallerSession; caller != nil && !c.spoke && c.origin == rights.Unix &&
-		hmac.Equal([]byte(caller.Token), []byte(c.setup.CallerToken(caller.SessionID))) {
-		c.callerID = caller.SessionID
+	if caller := r.Credentials.CallerSession; caller != nil && !c.spoke && c.origin == rights.Unix {
+		c.origin, c.callerID = rights.Chat, unprovenChat
+		if hmac.Equal([]byte(caller.Token), []byte(c.setup.CallerToken(caller.SessionID))) {
+			c.callerID = caller.SessionID
+		}
 	}
 	origin, auth := "remote", "listenerToken"
 	switch c.origin {
-	case rights.Unix:
+	case rights.Unix, rights.Chat:
 		origin, auth = "local", "localSocket"
 	case rights.App:
 		origin, auth = "local", "localApp"
@@ -59,7 +64,7 @@ func (c *conn) initialize(r *messages.Initialize) messages.Initialized {
 		Daemon: messages.DaemonInfo{
 			Version: version.Number, Build: version.Build(), Origin: origin, Auth: auth,
 			Capabilities: version.Capabilities(), Extensions: wire.Extensions(),
-			Features: []string{"promptAccepted", "turnIds", "eventPaging", "eventKinds", "eventStream", "cancelRequest", "turnErrorText", "queueEdit"},
+			Features: []string{"promptAccepted", "turnIds", "eventPaging", "eventKinds", "eventStream", "cancelRequest", "turnErrorText", "queueEdit", "chatEnv"},
 		},
 	}
 }

@@ -112,6 +112,13 @@ func (c *conn) failLink(l *link, err *messages.Error) {
 func (c *conn) chatAnswered(r *request, a *mail.Answer) {
 	l := r.link
 	r.answered, l.head = !a.Interim, max(l.head, a.AfterSeq)
+	if a.Interim { // a prompt is on disk, and only its ending is to come
+		c.blockOn(r, "")
+		c.discharge(r)
+		r.Request, r.call = nil, nil
+	} else if r.block != nil && a.Err != nil && a.Err.Reason() == rpcerr.ReasonCircular {
+		a = &mail.Answer{Err: rpcerr.Refused(rpcerr.ReasonCircular, "the prompt is accepted, but %s", a.Err.Message)}
+	}
 	l.answers = append(l.answers, answer{a, r})
 	c.advance(l)
 }

@@ -12,7 +12,7 @@ import (
 // input is a batch of the client's lines, decoded.
 type input struct {
 	mail.Quiet
-	requests []wire.Incoming
+	requests []*request
 	last     bool
 }
 
@@ -30,10 +30,10 @@ func startReader(stream io.Reader, report func(any)) *reader {
 			batch, err := source.Next()
 			in := &input{last: err != nil}
 			for line := range bytes.Lines(batch.Data) {
-				in.requests = append(in.requests, wire.Decode(line))
+				in.requests = append(in.requests, &request{Incoming: wire.Decode(line), size: len(line)})
 			}
 			if batch.Skipped > 0 {
-				in.requests = append(in.requests, wire.Incoming{ID: wire.Null(), Err: wire.TooLarge("the request", int(batch.Skipped), wire.MaxIn)})
+				in.requests = append(in.requests, &request{Incoming: wire.Incoming{ID: wire.Null(), Err: wire.TooLarge("the request", int(batch.Skipped), wire.MaxIn)}})
 			}
 			report(in)
 			if _, open := <-turn; !open || err != nil {

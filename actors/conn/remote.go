@@ -39,7 +39,7 @@ func (c *conn) relayed(output *relay.Output) {
 		}
 	}
 	for _, token := range output.Answered {
-		c.requests.Take(token)
+		c.close(token)
 	}
 	for id, attached := range output.Attached {
 		if attached {

@@ -22,6 +22,10 @@ const maxOpen = 10_000
 type request struct {
 	wire.Incoming
 	token uint64
+	// size is that of its line, and owes what it now counts against the budget.
+	size, owes int
+	// block is what the router has been told that its caller waits for.
+	block *mail.Block
 	// asking is what the router or the index has been asked for it, until the answer comes.
 	asking   any
 	resolved *mail.Resolved
@@ -38,11 +42,10 @@ type request struct {
 
 func (c *conn) input(in *input) {
 	c.reader.paused = true
-	for _, incoming := range in.requests {
-		if incoming.Request == nil && incoming.Err == nil {
+	for _, r := range in.requests {
+		if r.Request == nil && r.Err == nil {
 			continue
 		}
-		r := &request{Incoming: incoming}
 		r.token = c.requests.Add(r)
 		if c.requests.Len() > maxOpen {
 			r.Err = rpcerr.Refused("too_many_requests", "%d requests wait for their answers on this connection, which is the limit", maxOpen)
@@ -61,7 +64,7 @@ func (c *conn) input(in *input) {
 func (c *conn) dispatch() {
 	for len(c.inbox) > 0 {
 		r := c.inbox[0]
-		if _, wait := c.requests.Get(c.renaming); wait {
+		if _, wait := c.requests.Get(c.renaming); wait || !c.hasRoom() {
 			return
 		}
 		if r.Method != nil {
@@ -89,9 +92,11 @@ func (c *conn) route(r *request) {
 		c.renaming = r.token
 	}
 	if r.resolved != nil && r.resolved.Host != "" {
+		c.blockOn(r, r.resolved.Host)
 		c.forward(r)
 		return
 	}
+	c.charge(r)
 	switch r.Method.Route {
 	case wire.ToConnection:
 		c.serve(r)
@@ -148,7 +153,7 @@ func (c *conn) newChat(r *request) {
 
 func (c *conn) ask(r *request, question any) {
 	r.asking = question
-	c.ctx.Send(r.askee(c.roster), &mail.Call{From: c.ctx.Self(), Token: r.token, Request: question, Relayed: c.from != nil})
+	c.ctx.Send(r.askee(c.roster), &mail.Call{From: c.ctx.Self(), Token: r.token, Request: question, Caller: chat.Caller{Chat: c.callerInShort()}, Relayed: c.from != nil})
 }
 
 // askee is the standing actor that answers the request, or the router, which resolves all others.
@@ -166,7 +171,7 @@ func (r *request) askee(roster *mail.Roster) *actor.PID {
 }
 
 func (c *conn) callOf(r *request) *mail.Call {
-	caller := chat.Caller{Label: c.label, Chat: r.resolved.Caller, Listed: r.resolved.Chats}
+	caller := chat.Caller{Label: c.label, Chat: r.resolved.Caller, WebRights: c.origin < rights.App, Listed: r.resolved.Chats}
 	if c.from != nil {
 		caller.Chat = c.from.Caller
 	}
@@ -175,14 +180,21 @@ func (c *conn) callOf(r *request) *mail.Call {
 
 func (c *conn) answered(answer *mail.Answer) {
 	r, ok := c.requests.Get(answer.Token)
-	if !ok {
-		return
-	}
-	if r.link != nil {
+	switch {
+	case !ok, r.answered: // a chat and the router may both have ended it
+	case r.link != nil:
 		c.chatAnswered(r, answer)
-		return
+	case answer.Interim:
+		c.discharge(r)
+	default:
+		c.unwritten = append(c.unwritten, answer)
 	}
-	if r.asking == nil { // both a router and its replacement have answered
+}
+
+// take acts on the answer of a standing actor.
+func (c *conn) take(answer *mail.Answer) {
+	r, ok := c.requests.Get(answer.Token)
+	if !ok || r.asking == nil { // both a router and its replacement have answered
 		return
 	}
 	r.asking = nil
@@ -199,7 +211,7 @@ func (c *conn) answered(answer *mail.Answer) {
 
 // finish writes a request's one reply.
 func (c *conn) finish(r *request, result any, err *messages.Error) {
-	if _, open := c.requests.Take(r.token); !open || r.ID == nil {
+	if !c.close(r.token) || r.ID == nil {
 		return
 	}
 	if err == nil {

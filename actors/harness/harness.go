@@ -13,6 +13,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/outlet"
+	"github.com/acpmux-actors/acpmux-actors/internal/home/environ"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
@@ -25,6 +26,8 @@ type Spec struct {
 	Launch    agent.Launch
 	Harness   messages.Harness
 	HarnessID string
+	// Environment is the chat's own.
+	Environment environ.Own
 	// ChatName goes into the agent's environment.
 	ChatName string
 	// Seats is the actor that lets the agent start, unless MaxAgents run.

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/agent/acp"
@@ -35,7 +34,7 @@ func (h *harness) start(report func(any)) *messages.Error {
 	if info, err := os.Stat(launch.Cwd); err != nil || !info.IsDir() {
 		return spawnFailed("the chat's folder %s is gone", launch.Cwd)
 	}
-	argv, harnessEnv := config.Expand(harness, launch.Cwd, config.Getenv(h.setup.Env, "HOME"), launch.Model)
+	argv, harnessEnv := config.Expand(harness, launch.Cwd, config.Getenv(h.spec.Environment.Base(h.setup.Env), "HOME"), launch.Model)
 	plan := h.translator.Plan()
 	for path, content := range plan.Files {
 		if err := os.WriteFile(path, content, 0o600); err != nil {
@@ -44,7 +43,7 @@ func (h *harness) start(report func(any)) *messages.Error {
 	}
 	spec := proc.Spec{
 		Argv: slices.Concat(argv, plan.Args), Dir: launch.Cwd,
-		Env: slices.Concat(inherited(h.setup.Env), plan.Env, harnessEnv, h.chatEnv()),
+		Env: slices.Concat(plan.Env, h.spec.Environment.On(h.spec.HarnessID, harnessEnv, h.setup.Env), h.chatEnv()),
 	}
 	switch {
 	case own != nil:
@@ -104,13 +103,6 @@ func (h *harness) identify(ready agent.Ready) agent.Ready {
 		ready.AgentInfo = &messages.Implementation{Name: id}
 	}
 	return ready
-}
-
-// inherited drops what would make the agent think it runs inside whatever started the daemon.
-func inherited(env []string) []string {
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		return strings.HasPrefix(entry, "CLAUDECODE=") || strings.HasPrefix(entry, "ACPMUX_SESSION_") || strings.HasPrefix(entry, "ACPMUX_SOCKET=")
-	})
 }
 
 // chatEnv tells the agent's tools which chat they run in, and how to reach its daemon.

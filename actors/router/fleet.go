@@ -64,7 +64,7 @@ func (r *router) mirrored(event messages.Event) {
 		} else if row := &e.Session; !local(row) && fleet.HostOf(row.Name) != "" {
 			r.put(row)
 			if len(r.subscribers) > 0 {
-				r.notify(change(row, e.Kind, e.RecordKind, e.Seq))
+				r.changed(change{row, e.Kind, e.RecordKind, e.Seq})
 			}
 			r.checkWaits(row.SessionID)
 		}
@@ -86,5 +86,5 @@ func (r *router) resolveOwn(ref string) (string, *messages.Error) {
 	if own == "" && ref != "" {
 		return "", rpcerr.NoSession(ref)
 	}
-	return r.resolve(own)
+	return r.resolve(own, r.setup.FormerNames())
 }

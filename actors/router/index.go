@@ -9,6 +9,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/store"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -22,6 +23,8 @@ type index struct {
 	owners, claims map[string]string
 	// names is handed out, and so is replaced when a name comes or goes. nil means out of date.
 	names map[string]string
+	// claimEnded is set when a claimed name has been published or given up.
+	claimEnded bool
 }
 
 func newIndex() *index {
@@ -55,6 +58,7 @@ func (x *index) put(row *messages.Summary) {
 	x.rows[id], x.owners[row.Name] = row, id
 	if x.claims[id] == row.Name {
 		delete(x.claims, id)
+		x.claimEnded = true
 	}
 }
 
@@ -102,11 +106,16 @@ func (x *index) unclaim(id string) {
 	if name, ok := x.claims[id]; ok {
 		delete(x.owners, name)
 		delete(x.claims, id)
+		x.claimEnded = true
 	}
 }
 
+// claimed reports whether a name is about to be a chat's.
+func (x *index) claimed(name string) bool { return name != "" && x.claims[x.owners[name]] == name }
+
 // resolve finds a chat by its id, its name, or a prefix of either that fits no other. An empty ref finds nothing.
-func (x *index) resolve(ref string) (string, *messages.Error) {
+// A name that a chat once had is no prefix: it meant that chat.
+func (x *index) resolve(ref string, former store.FormerNames) (string, *messages.Error) {
 	if ref == "" || x.rows[ref] != nil {
 		return ref, nil
 	}
@@ -120,10 +129,10 @@ func (x *index) resolve(ref string) (string, *messages.Error) {
 			id, names = row.SessionID, append(names, row.Name)
 		}
 	}
-	switch len(names) {
-	case 0:
+	switch {
+	case len(names) == 0, former.Has(ref):
 		return "", rpcerr.NoSession(ref)
-	case 1:
+	case len(names) == 1:
 		return id, nil
 	}
 	const shown = 20

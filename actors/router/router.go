@@ -26,6 +26,7 @@ func Props(setup *mail.Setup) *actor.Props {
 		return &router{
 			setup: setup, index: newIndex(), unsure: map[string]bool{},
 			reachable: map[string]bool{}, subscribers: map[string]*mail.Call{}, waits: map[*wait]bool{},
+			waited: map[string]int{}, blocks: map[request]*mail.Block{}, paced: map[string]*change{},
 		}
 	})
 }
@@ -47,7 +48,12 @@ type router struct {
 
 	// subscribers holds the calls by which connections subscribed.
 	subscribers map[string]*mail.Call
-	waits       map[*wait]bool
+	// paced holds the chats whose subscribers must hear nothing just now, each with the change that waits, if any.
+	paced map[string]*change
+	waits map[*wait]bool
+	// waited counts, by connection, the chats in its waits.
+	waited map[string]int
+	blocks map[request]*mail.Block
 }
 
 func (r *router) Receive(ctx actor.Context) {
@@ -63,7 +69,8 @@ func (r *router) Receive(ctx actor.Context) {
 		r.sure(msg.ID)
 	case *mail.Parked:
 		r.parked(msg)
-		r.sure(msg.ID)
+	case *mail.Block:
+		r.block(msg)
 	case *mail.Named:
 		r.named(msg.Host)
 	case *mail.HostState:
@@ -73,18 +80,32 @@ func (r *router) Receive(ctx actor.Context) {
 	case *mail.Call, *mail.Claim:
 		r.serve(msg)
 	case *supervision.Timeout:
-		if !r.timers.Due(msg) {
-			break
-		}
-		if w, ok := msg.Key.(*wait); ok {
-			r.endWait(w, true)
-		} else {
-			r.open()
-		}
+		r.timeout(msg)
 	case *supervision.Down:
 		r.forget(msg.Who)
 	case *actor.Stopping:
 		r.timers.Stop()
+		return
+	}
+	if r.claimEnded {
+		r.claimEnded = false
+		r.servePostponed()
+	}
+}
+
+func (r *router) timeout(msg *supervision.Timeout) {
+	if !r.timers.Due(msg) {
+		return
+	}
+	switch key := msg.Key.(type) {
+	case *wait:
+		r.endWait(key, true)
+	case pauseOver:
+		r.resume(string(key))
+	case scanDue:
+		r.scan()
+	case patienceOver:
+		r.open()
 	}
 }
 
@@ -168,7 +189,7 @@ func (r *router) folders() []string {
 	return slices.Collect(maps.Keys(folders))
 }
 
-// caller describes the chat that a request comes from. One that is gone has the least rights.
+// caller describes the chat that a request comes from. One that is gone or unproven has the least rights.
 func (r *router) caller(id string) *messages.Summary {
 	if row := r.rows[id]; row != nil || id == "" {
 		return row
@@ -196,6 +217,7 @@ func (r *router) status() messages.DaemonStatus {
 
 func (r *router) forget(conn *actor.PID) {
 	delete(r.subscribers, conn.Id)
+	maps.DeleteFunc(r.blocks, func(key request, _ *mail.Block) bool { return key.conn == conn.Id })
 	for w := range r.waits {
 		if w.call.From.Equal(conn) {
 			r.dropWait(w)

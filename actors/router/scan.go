@@ -1,8 +1,11 @@
 package router
 
 import (
+	"errors"
+	"io/fs"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,7 +18,16 @@ import (
 // patience bounds the wait for chats that have to replay their logs before they are listed.
 const patience = 3 * time.Second
 
-type patienceOver struct{}
+// rescanAfter is the pause after the store could not be listed.
+const rescanAfter = time.Second
+
+type (
+	patienceOver struct{}
+	scanDue      struct{}
+)
+
+// unscanned stands among the unsure for all chats that are not even known by id.
+const unscanned = ""
 
 func (r *router) meet(roster *mail.Roster) {
 	before := r.roster
@@ -30,6 +42,9 @@ func (r *router) meet(roster *mail.Roster) {
 				r.ctx.Send(roster.Sessions, &mail.Wake{ID: id})
 			}
 		}
+		for id := range r.claims {
+			r.unclaim(id)
+		}
 		clear(r.unsure)
 		r.scan()
 	}
@@ -38,8 +53,12 @@ func (r *router) meet(roster *mail.Roster) {
 // scan lists the chats whose checkpoints are current, and wakes the others, which publish themselves.
 func (r *router) scan() {
 	ids, err := r.setup.Store.IDs()
-	if err != nil {
+	rescan := r.unsure[unscanned]
+	delete(r.unsure, unscanned)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		r.setup.Log.Error().Err(err).Msg("the stored chats cannot be listed")
+		r.unsure[unscanned] = true
+		r.timers.Set(r.ctx, scanDue{}, rescanAfter)
 	}
 	ids = slices.DeleteFunc(ids, func(id string) bool { return r.rows[id] != nil })
 	var rows []*messages.Summary
@@ -57,18 +76,21 @@ func (r *router) scan() {
 	r.fill(rows)
 	if len(r.unsure) == 0 {
 		r.open()
-	} else {
+	} else if !r.timers.Running(patienceOver{}) && !rescan {
 		r.timers.Set(r.ctx, patienceOver{}, patience)
 	}
 }
 
 // mustWait reports whether a request needs rows that have not come yet. Lists lose
-// patience, but a chat that is slow to replay is never said not to exist.
+// patience, but a chat that is being made, or is slow to replay, is never said not to exist.
 func (r *router) mustWait(message any) bool {
-	if len(r.unsure) == 0 || r.timers.Running(patienceOver{}) {
-		return len(r.unsure) > 0
+	if len(r.unsure) > 0 && r.timers.Running(patienceOver{}) {
+		return true
 	}
-	unlisted := func(ref string) bool { return ref != "" && r.rows[ref] == nil && r.rows[r.owners[ref]] == nil }
+	awaited := func(ref string) bool {
+		ref = strings.TrimPrefix(ref, r.self+"/")
+		return r.claimed(ref) || len(r.unsure) > 0 && ref != "" && r.rows[ref] == nil && r.rows[r.owners[ref]] == nil
+	}
 	if claim, ok := message.(*mail.Claim); ok && claim.Name != "" {
 		for id := range r.unsure {
 			if r.claims[id] == "" { // it has no checkpoint, so any name may be its own
@@ -79,9 +101,9 @@ func (r *router) mustWait(message any) bool {
 	if call, ok := message.(*mail.Call); ok {
 		switch request := call.Request.(type) {
 		case *mail.Resolve:
-			return unlisted(request.Ref)
+			return awaited(request.Ref)
 		case *messages.Wait:
-			return slices.ContainsFunc(request.Sessions, unlisted)
+			return slices.ContainsFunc(request.Sessions, awaited)
 		}
 	}
 	return false
@@ -99,6 +121,10 @@ func (r *router) sure(id string) {
 
 func (r *router) open() {
 	r.timers.Clear(patienceOver{})
+	r.servePostponed()
+}
+
+func (r *router) servePostponed() {
 	postponed := r.postponed
 	r.postponed = nil
 	for _, message := range postponed {

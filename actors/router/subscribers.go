@@ -1,7 +1,9 @@
 package router
 
 import (
+	"cmp"
 	"strings"
+	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
@@ -22,7 +24,7 @@ func (r *router) published(published *mail.Published) {
 func (r *router) announce(before *messages.Summary, published *mail.Published) {
 	row, told := &published.Summary, false
 	changed := func(kind, recordKind string, seq int64) {
-		r.notify(change(row, kind, recordKind, seq))
+		r.changed(change{row, kind, recordKind, seq})
 		told = true
 	}
 	for i := range published.Records {
@@ -43,9 +45,48 @@ func (r *router) announce(before *messages.Summary, published *mail.Published) {
 	}
 }
 
-func change(row *messages.Summary, kind, recordKind string, seq int64) *mail.Notice {
-	changed := messages.ChatChanged{SessionID: row.SessionID, Kind: kind, RecordKind: recordKind, Seq: seq, Session: *row}
-	return &mail.Notice{Topic: mail.Topic{Chat: row.SessionID}, Line: wire.AppendNote(nil, wire.NoteChanged, changed)}
+// change is one change of a row.
+type change struct {
+	row              *messages.Summary
+	kind, recordKind string
+	seq              int64
+}
+
+func (c change) notice() *mail.Notice {
+	changed := messages.ChatChanged{SessionID: c.row.SessionID, Kind: c.kind, RecordKind: c.recordKind, Seq: c.seq, Session: *c.row}
+	return &mail.Notice{Topic: mail.Topic{Chat: c.row.SessionID}, Line: wire.AppendNote(nil, wire.NoteChanged, changed)}
+}
+
+// A row is sent whole each time, so after one with a long queue there is a pause that grows with its size.
+const (
+	longQueue    = 32
+	pausePerByte = 2 * time.Microsecond
+)
+
+// pauseOver is the timer that ends the pause of the chat with this id.
+type pauseOver string
+
+// changed tells the subscribers of a change or, after a pause, of the newest.
+func (r *router) changed(c change) {
+	id := c.row.SessionID
+	if _, paused := r.paced[id]; paused {
+		r.paced[id] = &c
+		return
+	}
+	notice := c.notice()
+	r.notify(notice)
+	if len(c.row.Queue) > longQueue {
+		r.paced[id] = nil
+		r.timers.Set(r.ctx, pauseOver(id), time.Duration(len(notice.Line))*pausePerByte)
+	}
+}
+
+func (r *router) resume(id string) {
+	waiting := r.paced[id]
+	delete(r.paced, id)
+	if waiting != nil {
+		r.changed(*waiting)
+	}
 }
 
 func (r *router) listAndSubscribe(call *mail.Call, request *messages.WatchChats) (messages.ChatList, *messages.Error) {
@@ -72,7 +113,7 @@ func (r *router) resubscribe(call *mail.Call) {
 	latest, _ := r.list(call, &messages.ListChats{})
 	for i := range latest.Sessions {
 		row := &latest.Sessions[i]
-		r.ctx.Send(call.From, change(row, record.KindStatus, record.KindStatus, row.LastSeq))
+		r.ctx.Send(call.From, change{row, record.KindStatus, record.KindStatus, row.LastSeq}.notice())
 	}
 }
 
@@ -82,16 +123,25 @@ func (r *router) purged(id string) {
 		return
 	}
 	r.remove(id)
+	delete(r.paced, id)
 	r.notify(&mail.Notice{Topic: mail.Topic{Chat: id}, Line: wire.AppendPurged(nil, id)})
 	r.checkWaits(id)
 }
 
 func (r *router) parked(parked *mail.Parked) {
-	if known := r.rows[parked.ID]; known != nil {
-		row := *known
-		row.Status, row.Fault, row.AgentPID, row.Turn, row.PendingPermissions = messages.StatusDisconnected, parked.Fault, 0, nil, 0
-		r.published(&mail.Published{Summary: row})
+	row := messages.Summary{SessionID: parked.ID, Name: cmp.Or(r.claims[parked.ID], "unreadable-"+parked.ID[:min(len(parked.ID), 8)])}
+	switch known := r.rows[parked.ID]; {
+	case known != nil:
+		row = *known
+	case !r.unsure[parked.ID]: // it was never made
+		r.unclaim(parked.ID)
+		return
+	case parked.Passing:
+		return
 	}
+	row.Status, row.Fault, row.AgentPID, row.Turn, row.PendingPermissions = messages.StatusDisconnected, parked.Fault, 0, nil, 0
+	r.published(&mail.Published{Summary: row})
+	r.sure(parked.ID)
 }
 
 func (r *router) notify(notice *mail.Notice) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -18,15 +19,21 @@ type wait struct {
 	afterSeq map[string]int64
 }
 
+// maxWaited bounds the chats in all of one connection's waits, unless it has only one.
+const maxWaited = 50_000
+
 func (r *router) beginWait(call *mail.Call, request *messages.Wait) {
 	w := &wait{call: call, until: request.Until, all: request.All, afterSeq: map[string]int64{}}
 	if len(w.until) == 0 {
 		w.until = []string{messages.UntilReady, messages.UntilPermission}
 	}
-	refs := request.Sessions
+	refs, caller := request.Sessions, ""
+	if call.Caller.Chat != nil {
+		caller = call.Caller.Chat.SessionID
+	}
 	if len(refs) == 0 {
 		for _, row := range slices.Backward(r.byAge) {
-			if working(row) && r.shows(call, row) {
+			if working(row) && r.shows(call, row) && row.SessionID != caller {
 				refs = append(refs, row.SessionID)
 			}
 		}
@@ -50,7 +57,16 @@ func (r *router) beginWait(call *mail.Call, request *messages.Wait) {
 		r.endWait(w, false)
 		return
 	}
+	if waited := r.waited[call.From.Id]; waited > 0 && waited+len(w.ids) > maxWaited {
+		r.answer(call, nil, rpcerr.Refused("too_many_requests", "the waits on this connection are for %d chats together, and the limit is %d", waited, maxWaited))
+		return
+	}
+	if caller != "" && !r.block(r.blockOf(w, caller)) {
+		return
+	}
 	r.waits[w] = true
+	r.waited[call.From.Id] += len(w.ids)
+	r.ctx.Send(call.From, &mail.Answer{Token: call.Token, Interim: true})
 	r.ctx.Watch(call.From)
 	if ms := request.TimeoutMs; ms != nil {
 		const year = 365 * 24 * time.Hour
@@ -64,8 +80,14 @@ func working(row *messages.Summary) bool {
 
 func (r *router) checkWaits(id string) {
 	for w := range r.waits {
-		if _, concerned := w.afterSeq[id]; concerned && r.over(w) {
+		if _, concerned := w.afterSeq[id]; !concerned {
+			continue
+		}
+		key := request{w.call.From.Id, w.call.Token}
+		if r.over(w) {
 			r.endWait(w, false)
+		} else if before := r.blocks[key]; before != nil {
+			r.blocks[key] = r.blockOf(w, before.Caller)
 		}
 	}
 }
@@ -118,6 +140,13 @@ func (r *router) endWait(w *wait, timedOut bool) {
 }
 
 func (r *router) dropWait(w *wait) {
+	if r.waits[w] {
+		conn := w.call.From.Id
+		delete(r.blocks, request{conn, w.call.Token})
+		if r.waited[conn] -= len(w.ids); r.waited[conn] == 0 {
+			delete(r.waited, conn)
+		}
+	}
 	delete(r.waits, w)
 	r.timers.Clear(w)
 }

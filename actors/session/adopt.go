@@ -8,7 +8,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/adopt"
-	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/home/environ"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
@@ -54,7 +54,8 @@ func (s *session) adopt(call *mail.Call, r *messages.NewChat) {
 
 // adoptingHarness picks the harness, and says where its Claude Code keeps its files.
 func (s *session) adoptingHarness(r *messages.NewChat) (id, configDir string, refusal *messages.Error) {
-	settings, _, err := s.setup.Config.Load()
+	env := environ.For(&r.Options, s.setup.PreferMakerEnv)
+	settings, err := s.settings(env)
 	if err != nil {
 		return "", "", rpcerr.Refused("config_invalid", "%v", err)
 	}
@@ -66,14 +67,9 @@ func (s *session) adoptingHarness(r *messages.NewChat) (id, configDir string, re
 	if refusal != nil {
 		return "", "", refusal
 	}
-	if h.Kind != messages.KindClaude || h.Family == config.Demo || s.setup.Agents[id] != nil {
+	env.Harness = id
+	if configDir = s.claudeDirOf(id, h, env, r.Cwd, record.SettingsFor(r.Options, h).Model); configDir == "" {
 		return "", "", rpcerr.Params("adopt.unsupported", "only Claude Code's conversations can be adopted, and the harness %s does not run it", id)
-	}
-	_, own := config.Expand(h, r.Cwd, config.Getenv(s.setup.Env, "HOME"), record.SettingsFor(r.Options, h).Model)
-	env := slices.Concat(s.setup.Env, own)
-	configDir = cmp.Or(config.Getenv(env, "CLAUDE_CONFIG_DIR"), filepath.Join(config.Getenv(env, "HOME"), ".claude"))
-	if !filepath.IsAbs(configDir) {
-		configDir = filepath.Join(r.Cwd, configDir)
 	}
 	return id, configDir, nil
 }
@@ -113,15 +109,15 @@ func (s *session) createAdopted(call *mail.Call, r messages.NewChat, found *sear
 	fork, live := chat.IfLive(adoption.IfLive, found.livePID)
 	harness, _, unknown := s.adoptingHarness(&r)
 	r.Cwd, r.Options.Harness = cmp.Or(r.Cwd, found.cwd), harness
-	created, refusal := s.describe(call.Caller, &r)
+	created, private, refusal := s.describe(call, &r)
 	if refusal = cmp.Or(found.err, live, unknown, refusal); refusal != nil {
 		s.reply(call, nil, refusal)
 		return
 	}
-	created.Source = &record.Source{AgentSessionID: adoption.AgentSessionID, Path: found.path, Watch: adoption.Watch, Fork: fork}
+	created.Ephemeral, created.Source = false, &record.Source{AgentSessionID: adoption.AgentSessionID, Path: found.path, Watch: adoption.Watch, Fork: fork}
 	s.claim(call, cmp.Or(r.Options.Name, nameLike(filepath.Base(created.Cwd))), r.Options.Name == "", func(name string) {
 		created.Name = name
-		if s.found(call, s.folder.Create, r.MCPServers) {
+		if s.found(call, s.folder.Create, private) {
 			s.commit(s.chat.Adopt(ticketOf(call), call.Caller, created))
 		}
 	})
@@ -162,7 +158,7 @@ func (s *session) driveReader() {
 	path, from := s.chat.Source.Path, s.chat.Rewind()
 	batches := adopt.Rest(path, from)
 	if reading == chat.ReadOn {
-		batches = adopt.Follow(ctx, path, from)
+		batches = s.watcher.Follow(ctx, path, from)
 	}
 	go func() {
 		for batch := range batches {

@@ -1,40 +1,69 @@
 package session
 
 import (
+	"cmp"
+	"maps"
+
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/acpmux-actors/acpmux-actors/actors/harness"
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/home/environ"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// rules reads the config anew, so that a change needs no restart of the daemon.
+// settings reads the config anew, so that a change needs no restart of the daemon. Agents are found on the chat's own PATH.
+func (s *session) settings(env environ.Own) (config.Settings, error) {
+	source := s.setup.Config
+	source.Env = env.Base(s.setup.Env)
+	settings, _, err := source.Load()
+	return settings, err
+}
+
+// rules gives the chat what the config says of a harness.
 func (s *session) rules(harnessID string) (messages.Harness, *messages.Error) {
-	settings, _, err := s.setup.Config.Load()
-	if err != nil {
+	env, unread := s.folder.LoadEnvironment()
+	settings, err := s.settings(env)
+	if err != nil { // the harnesses on the chat's PATH, and else all as it was at the start
+		found := settings.Harnesses
+		maps.Copy(found, s.setup.Settings.Harnesses)
 		settings = s.setup.Settings
+		settings.Harnesses = found
 	}
 	_, h, refusal := settings.Resolve(harnessID)
-	s.maxAgents = settings.MaxAgents
+	s.maxAgents, s.env = settings.MaxAgents, env
+	s.claudeDir = s.claudeDirOf(harnessID, h, env, s.chat.Row.Cwd, s.chat.Model)
 	s.chat.Rules = chat.Rules{
 		StartTimeout: settings.AgentStartTimeout, CancelTimeout: settings.CancelTimeout,
-		IdleTimeout: settings.AgentIdleTimeout, ModelAtStart: config.UsesModel(h),
+		IdleTimeout: settings.AgentIdleTimeout, ModelAtStart: config.UsesModel(h), SharesConversation: s.claudeDir != "",
 	}
 	if h.Fallback != "" {
 		if id, to, unknown := settings.Resolve(h.Fallback); unknown == nil {
 			s.chat.Rules.Fallback = chat.Fallback{Harness: id, Family: to.Family, Settings: record.SettingsFor(messages.ChatOptions{}, to)}
 		}
 	}
+	if unread != nil {
+		refusal = rpcerr.Storage(unread)
+	}
 	return h, refusal
 }
 
+// needRules reads the rules, unless the chat has them.
+func (s *session) needRules() {
+	if s.chat.Rules.StartTimeout == 0 {
+		_, _ = s.rules(s.chat.Row.Harness) // an unknown harness is reported when the agent is to start
+	}
+}
+
 func (s *session) driveAgent(step chat.Step) {
+	if step.Survey != nil {
+		s.survey(*step.Survey)
+	}
 	if step.StopAgent && s.harnessActor != nil {
 		s.ctx.Send(s.harnessActor, &mail.Drain{})
 	} else if step.StopAgent && s.deferred != nil {
@@ -53,7 +82,7 @@ func (s *session) driveAgent(step chat.Step) {
 func (s *session) startAgent(launch agent.Launch) {
 	h, refusal := s.rules(s.chat.Row.Harness)
 	servers, err := s.folder.LoadMCPServers()
-	if err != nil {
+	if err = cmp.Or(err, s.restoreConversation(launch)); err != nil {
 		refusal = rpcerr.Storage(err)
 	}
 	if refusal != nil {
@@ -61,7 +90,10 @@ func (s *session) startAgent(launch agent.Launch) {
 		return
 	}
 	launch.PrivateDir, launch.MCPServers = s.folder.Dir(), servers
-	spec := harness.Spec{Lane: s.lane, Launch: launch, Harness: h, HarnessID: s.chat.Row.Harness, ChatName: s.chat.Row.Name, Seats: s.ctx.Parent(), MaxAgents: s.maxAgents}
+	spec := harness.Spec{
+		Lane: s.lane, Launch: launch, Harness: h, HarnessID: s.chat.Row.Harness, Environment: s.env,
+		ChatName: s.chat.Row.Name, Seats: s.ctx.Parent(), MaxAgents: s.maxAgents,
+	}
 	s.harnessActor = s.ctx.SpawnPrefix(harness.Props(s.setup, spec), messages.RoleHarness)
 }
 
@@ -76,8 +108,6 @@ func (s *session) tell(to *actor.PID, command agent.Command) {
 	case agent.Prompt:
 		if c.Blocks, err = s.folder.Unstow(c.Blocks); err != nil {
 			failed = agent.TurnEnded{PromptID: c.PromptID, Err: rpcerr.Storage(err)}
-		} else if c.Recap {
-			c.Blocks = append(s.recap(c.PromptID), c.Blocks...)
 		}
 		command = c
 	case agent.Steer:
@@ -132,16 +162,4 @@ func (s *session) disownChildren() {
 		s.ctx.Stop(s.harnessActor)
 		s.harnessActor, s.disowned = nil, s.harnessActor
 	}
-}
-
-// recap retells the turns before a prompt, for an agent that does not have them.
-func (s *session) recap(promptID string) []messages.Block {
-	const recent = 256 << 10
-	records, _, err := eventlog.ReadPage(s.folder.LogPath(), record.Query{
-		Newest: true, MaxBytes: recent, Kinds: record.Kinds{record.KindUserMessage, record.KindMessageChunk, record.KindSteerRead},
-	})
-	if err != nil { // the loss of context has been announced
-		return nil
-	}
-	return chat.Recap(records, promptID)
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
+	"github.com/acpmux-actors/acpmux-actors/internal/home/environ"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
@@ -59,14 +61,14 @@ func (s *session) opening() bool {
 }
 
 func (s *session) create(call *mail.Call, r *messages.NewChat) {
-	created, err := s.describe(call.Caller, r)
+	created, private, err := s.describe(call, r)
 	if err != nil {
 		s.reply(call, nil, err)
 		return
 	}
 	s.claim(call, cmp.Or(r.Options.Name, nameLike(filepath.Base(created.Cwd))), r.Options.Name == "", func(name string) {
 		created.Name = name
-		if !s.found(call, s.folder.Create, r.MCPServers) {
+		if !s.found(call, s.folder.Create, private) {
 			return
 		}
 		if r.Options.Ephemeral {
@@ -79,25 +81,38 @@ func (s *session) create(call *mail.Call, r *messages.NewChat) {
 	})
 }
 
-func (s *session) describe(caller chat.Caller, r *messages.NewChat) (record.Created, *messages.Error) {
+// secrets are what a chat keeps out of its log.
+type secrets struct {
+	servers []jsonx.Raw
+	env     environ.Own
+}
+
+func (s *session) describe(call *mail.Call, r *messages.NewChat) (record.Created, secrets, *messages.Error) {
 	o := &r.Options
-	settings, _, err := s.setup.Config.Load()
+	env := environ.For(o, s.setup.PreferMakerEnv)
+	settings, err := s.settings(env)
 	if err != nil {
-		return record.Created{}, rpcerr.Refused("config_invalid", "%v", err)
+		return record.Created{}, secrets{}, rpcerr.Refused("config_invalid", "%v", err)
 	}
 	id, h, refusal := settings.Resolve(o.Harness)
-	policy, forbidden := chat.PolicyFor(caller, o.Policy, cmp.Or(h.Policy, settings.PermissionPolicy))
-	return record.Created{
+	env.Harness = id
+	if open := s.open[ticketOf(call)]; open != nil {
+		open.warnings = environ.Warnings(o, env, h, s.setup.Env)
+	}
+	policy, forbidden := chat.PolicyFor(call.Caller, o.Policy, cmp.Or(h.Policy, settings.PermissionPolicy))
+	created := record.Created{
 		Harness: id, Family: h.Family, Cwd: filepath.Clean(r.Cwd), Policy: policy,
-		Settings: record.SettingsFor(*o, h), Tags: o.Tags,
-	}, cmp.Or(checkCwd(r.Cwd), refusal, forbidden)
+		Settings: record.SettingsFor(*o, h), Tags: o.Tags, Ephemeral: o.Ephemeral,
+	}
+	return created, secrets{r.MCPServers, env}, cmp.Or(checkCwd(r.Cwd), refusal, forbidden, call.Caller.MayNameServers(r.MCPServers))
 }
 
 func (s *session) fork(call *mail.Call, offspring *mail.Offspring) {
 	forked, parent := offspring.Forked, s.setup.Store.Chat(offspring.Forked.ParentID)
 	servers, err := parent.LoadMCPServers()
+	env, unread := parent.LoadEnvironment() // or the copy might not find the conversation
 	refusal := checkCwd(forked.Cwd)
-	if err != nil {
+	if err = cmp.Or(err, unread); err != nil {
 		refusal = rpcerr.Storage(err)
 	}
 	if refusal != nil {
@@ -106,7 +121,7 @@ func (s *session) fork(call *mail.Call, offspring *mail.Offspring) {
 	}
 	s.claim(call, cmp.Or(forked.Name, nameLike(forked.ParentName)+"-fork"), forked.Name == "", func(name string) {
 		forked.Name = name
-		if s.found(call, func() (eventlog.Position, error) { return s.folder.CreateCopy(parent, offspring.Seq) }, servers) {
+		if s.found(call, func() (eventlog.Position, error) { return s.folder.CreateCopy(parent, offspring.Seq) }, secrets{servers, env}) {
 			_, _ = s.rules(forked.Harness)
 			s.commit(s.chat.Fork(ticketOf(call), call.Caller, forked))
 			s.attachMaker(call)
@@ -115,10 +130,10 @@ func (s *session) fork(call *mail.Call, offspring *mail.Offspring) {
 }
 
 // found makes the chat's folder, or refuses the call.
-func (s *session) found(call *mail.Call, create func() (eventlog.Position, error), servers []jsonx.Raw) bool {
+func (s *session) found(call *mail.Call, create func() (eventlog.Position, error), private secrets) bool {
 	_, err := create()
 	if err == nil {
-		err = s.folder.SaveMCPServers(servers)
+		err = errors.Join(s.folder.SaveMCPServers(private.servers), s.folder.SaveEnvironment(private.env))
 	}
 	if err == nil && !s.load() {
 		err = s.fault
@@ -154,4 +169,13 @@ func nameLike(text string) string {
 	const room = 64
 	name := strings.Trim(notInNames().ReplaceAllString(text, "-"), ".-")
 	return cmp.Or(name[:min(len(name), room)], "chat")
+}
+
+// giveUpName sees to it that the chat's name is never read as the beginning of another.
+func (s *session) giveUpName() (noted bool) {
+	err := s.setup.FormerNames().Add(s.chat.Row.Name)
+	if err != nil {
+		s.setup.Log.Warn().Str("chat", s.id).Err(err).Msg("a chat's former name was not noted")
+	}
+	return err == nil
 }

@@ -37,6 +37,9 @@ type journal struct {
 	unsynced []string
 	outbox   []delivery
 	saved    saved
+	// savedBytes is the size of that checkpoint, and seen the turn that the folder notes as looked at.
+	savedBytes int
+	seen       string
 }
 
 // saved describes the checkpoint on disk.
@@ -75,7 +78,8 @@ func (j *journal) close() {
 }
 
 func (j *journal) checkpointDue(name string) bool {
-	return j.written.Offset-j.saved.end.Offset >= checkpointEvery || name != j.saved.name
+	// A large one is due ever less often, or a long queue would be written again and again.
+	return j.written.Offset-j.saved.end.Offset >= int64(max(checkpointEvery, 2*j.savedBytes)) || name != j.saved.name
 }
 
 func (j *journal) append(folder store.Chat, records []messages.Record) (err error) {
@@ -120,6 +124,9 @@ func (s *session) commitHeard(step chat.Step, credit int) {
 		d.publish = d.publish || step.Records[i].Dir == record.DirMux
 	}
 	s.enqueue(d)
+	if d.publish && !step.Purge {
+		s.keepConversation(step.Records)
+	}
 	s.driveAgent(step)
 }
 
@@ -234,6 +241,8 @@ func (s *session) tellIndex(rows []messages.Workflow) {
 // publish refreshes the chat's row in the list.
 func (s *session) publish() {
 	switch {
+	case s.fault != nil && s.chat.Row.Name == "": // the router may know more of it than can be read now
+		s.ctx.Send(s.router, &mail.Parked{ID: s.id, Fault: s.fault.Message, Passing: s.shortage})
 	case s.chat.Exists() || s.fault != nil:
 		s.enqueue(delivery{publish: true})
 		s.deliver()

@@ -7,7 +7,6 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -22,6 +21,8 @@ type request struct {
 	steer *record.Message
 	// repeated is set once a withdraw has outlived a steer queue.
 	repeated bool
+	// warnings go with a new chat.
+	warnings []string
 }
 
 func ticketOf(call *mail.Call) chat.Ticket {
@@ -32,6 +33,13 @@ func (s *session) call(call *mail.Call) {
 	if s.naming != nil {
 		s.backlog = append(s.backlog, call)
 		return
+	}
+	if later, searching := s.searching[call.From.GetId()]; searching {
+		s.searching[call.From.GetId()] = append(later, call)
+		return
+	}
+	if s.shortage && s.fault != nil {
+		s.heal()
 	}
 	if call.From != nil {
 		s.open[ticketOf(call)] = &request{Call: call}
@@ -49,7 +57,7 @@ func (s *session) call(call *mail.Call) {
 		return
 	case *messages.Kill:
 		if r.Purge && s.fault != nil {
-			s.enqueue(delivery{Step: chat.Step{Purge: true, Replies: []chat.Reply{{To: ticketOf(call), Result: messages.Killed{SessionID: s.id, Purged: true}}}}})
+			s.enqueue(delivery{Step: chat.Step{Purge: true, Replies: []chat.Reply{{To: ticketOf(call), Result: messages.Killed{SessionID: s.id, Purged: true, Name: s.chat.Row.Name}}}}})
 			return
 		}
 	}
@@ -90,14 +98,19 @@ func (s *session) change(call *mail.Call) {
 			return
 		}
 	}
-	if s.chat.Rules.StartTimeout == 0 { // they have not been read yet
-		_, _ = s.rules(s.chat.Row.Harness) // an unknown harness is reported when the agent is to start
-	}
+	s.needRules()
 	switch r := call.Request.(type) {
 	case *messages.Prompt:
-		s.prompt(call, r)
+		if id := r.Options.PromptID; id != "" && r.Options.Resend && !s.chat.Knows(id) && !s.chat.KnowsAll() {
+			s.searchLog(call, r)
+		} else {
+			s.prompt(call, r, nil)
+		}
+	case *searchedPrompt:
+		s.prompt(call, r.prompt, r.earlier)
 	case *messages.Rename:
 		s.claim(call, r.NewName, false, func(string) {
+			s.giveUpName()
 			s.commit(s.chat.Request(ticketOf(call), call.Caller, r))
 			s.tellIndex(nil)
 		})
@@ -112,18 +125,14 @@ func (s *session) change(call *mail.Call) {
 	}
 }
 
-func (s *session) prompt(call *mail.Call, r *messages.Prompt) {
-	prompt, id := chat.Prompt{Options: r.Options}, r.Options.PromptID
-	var err error
-	if id != "" && r.Options.Resend && !s.chat.Knows(id) {
-		prompt.Earlier, err = s.findEnding(id)
-	}
-	if err == nil && prompt.Earlier == nil && (id == "" || !s.chat.Knows(id)) {
-		prompt.Blocks, err = s.stow(r.Blocks)
-	}
-	if err != nil {
-		s.reply(call, nil, refusalFor(err))
-		return
+func (s *session) prompt(call *mail.Call, r *messages.Prompt, earlier *chat.Ending) {
+	prompt := chat.Prompt{Options: r.Options, Earlier: earlier}
+	if id := r.Options.PromptID; earlier == nil && (id == "" || !s.chat.Knows(id)) {
+		var err error
+		if prompt.Blocks, err = s.stow(r.Blocks); err != nil {
+			s.reply(call, nil, refusalFor(err))
+			return
+		}
 	}
 	s.attachMaker(call)
 	s.commit(s.chat.Prompt(ticketOf(call), call.Caller, prompt))
@@ -161,16 +170,6 @@ func (s *session) attachMaker(call *mail.Call) {
 	}
 }
 
-func (s *session) findEnding(promptID string) (found *chat.Ending, err error) {
-	err = eventlog.Find(s.folder.LogPath(), jsonx.AppendString([]byte(`"promptId":`), promptID), func(r messages.Record) bool {
-		if ending, ok := chat.EndingIn(r); ok && ending.PromptID == promptID {
-			found = &ending
-		}
-		return true
-	})
-	return found, err
-}
-
 // reply answers in turn, after the records that the result may tell of.
 func (s *session) reply(call *mail.Call, result any, err *messages.Error) {
 	s.enqueue(delivery{Step: chat.Step{Replies: []chat.Reply{{To: ticketOf(call), Result: result, Err: err}}}})
@@ -183,8 +182,13 @@ func (s *session) answer(reply chat.Reply, interim bool) {
 	}
 	if interim {
 		r.accepted, _ = reply.Result.(*messages.PromptAccepted)
+		r.Call = &mail.Call{From: r.From, Token: r.Token} // the log has the rest
 	} else {
 		delete(s.open, reply.To)
+	}
+	if opened, ok := reply.Result.(messages.Opened); ok {
+		opened.Chat.Warnings = r.warnings
+		reply.Result = opened
 	}
 	s.ctx.Send(r.From, &mail.Answer{Token: r.Token, Result: reply.Result, Err: reply.Err, Interim: interim, AfterSeq: s.journal.delivered.Seq})
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/actors/steerqueue"
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/adopt"
+	"github.com/acpmux-actors/acpmux-actors/internal/home/environ"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -35,9 +37,17 @@ type session struct {
 	journal journal
 	// fault is set while the log cannot be read or written.
 	fault *messages.Error
+	// shortage is set if that is for want of descriptors or memory.
+	shortage bool
 
 	// maxAgents is the limit as the config last gave it.
 	maxAgents int
+	// env is the chat's own environment, and claudeDir where its Claude Code keeps its files, if that is its agent.
+	env       environ.Own
+	claudeDir string
+	lookout   adopt.Lookout
+	// errands counts the goroutines that the chat must not go to sleep under.
+	errands int
 
 	harnessActor *actor.PID
 	// disowned is a harness that is being stopped after a fault. No other starts until it is gone.
@@ -48,6 +58,7 @@ type session struct {
 	// reader runs while the chat reads a transcript. readers counts those started.
 	reader  *reader
 	readers uint64
+	watcher *adopt.Watcher
 
 	holders map[string]*holder
 	// open are the requests that have no answer yet.
@@ -55,6 +66,8 @@ type session struct {
 	// naming is the request that waits for a name, and backlog those that came after it.
 	naming  *naming
 	backlog []*mail.Call
+	// searching holds, for each connection whose prompt is looked for in the log, the requests that came after it.
+	searching map[string][]*mail.Call
 	// owner is the connection with which an ephemeral chat ends.
 	owner *actor.PID
 
@@ -68,10 +81,10 @@ type holder struct {
 	attached, visible bool
 }
 
-func newSession(setup *mail.Setup, roster *mail.Roster, id string, lane *supervision.Lane) *session {
+func newSession(setup *mail.Setup, roster *mail.Roster, id string, lane *supervision.Lane, watcher *adopt.Watcher) *session {
 	return &session{
 		setup: setup, id: id, lane: lane, folder: setup.Store.Chat(id), router: roster.Router, workflows: roster.Workflows,
-		holders: map[string]*holder{}, open: map[chat.Ticket]*request{},
+		holders: map[string]*holder{}, open: map[chat.Ticket]*request{}, searching: map[string][]*mail.Call{}, watcher: watcher,
 	}
 }
 
@@ -83,6 +96,7 @@ func (s *session) newChat(state chat.State) *chat.Chat {
 type (
 	publishDue struct{}
 	healDue    struct{}
+	makerGone  struct{}
 )
 
 func (s *session) Receive(ctx actor.Context) {
@@ -109,6 +123,12 @@ func (s *session) Receive(ctx actor.Context) {
 		s.verdict(msg)
 	case *searched:
 		s.searched(msg)
+	case *searchedPrompt:
+		s.searchedLog(msg)
+	case *surveyed:
+		s.surveyed(msg)
+	case *kept:
+		s.kept(msg)
 	case *batchRead:
 		s.batchRead(msg)
 	case *mail.Answer:
@@ -133,6 +153,7 @@ func (s *session) Receive(ctx actor.Context) {
 	}
 	s.deliver()
 	s.driveReader()
+	s.awaitMaker()
 	s.rest()
 }
 
@@ -147,6 +168,20 @@ func (s *session) timeout(msg *supervision.Timeout) {
 		s.publish()
 	case healDue:
 		s.heal()
+	case makerGone:
+		s.call(&mail.Call{Request: &messages.Kill{Purge: true}})
+	}
+}
+
+// makerPatience is how long an ephemeral chat that a crash has parted from its maker waits for someone to come back.
+const makerPatience = 10 * time.Second
+
+func (s *session) awaitMaker() {
+	switch orphaned := s.chat.Ephemeral && s.owner == nil && len(s.holders) == 0 && s.chat.Row.Turn == nil && !s.draining; {
+	case !orphaned:
+		s.timers.Clear(makerGone{})
+	case !s.timers.Running(makerGone{}):
+		s.timers.Set(s.ctx, makerGone{}, makerPatience)
 	}
 }
 
@@ -235,7 +270,7 @@ func (s *session) meet(roster *mail.Roster) {
 func (s *session) drain() {
 	s.draining = true
 	s.abandonNaming()
-	if s.owner != nil {
+	if s.owner != nil || s.chat.Ephemeral && s.fault == nil {
 		s.owner = nil
 		s.commit(s.chat.Request(chat.Ticket{}, chat.Caller{}, &messages.Kill{Purge: true}))
 	} else if s.fault == nil {
@@ -248,10 +283,10 @@ func (s *session) rest() {
 	if len(s.journal.outbox) > 0 {
 		return
 	}
-	busy := s.harnessActor != nil || s.disowned != nil || s.naming != nil || s.owner != nil || s.timers.Running(healDue{})
+	busy := s.harnessActor != nil || s.disowned != nil || s.naming != nil || s.chat.Ephemeral || s.errands > 0 || s.timers.Running(healDue{})
 	switch {
 	case s.drained:
-	case s.draining && s.harnessActor == nil:
+	case s.draining && s.harnessActor == nil && s.errands == 0:
 		s.drained = true
 		s.checkpoint()
 		s.ctx.Poison(s.ctx.Self())

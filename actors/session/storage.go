@@ -3,6 +3,7 @@ package session
 import (
 	"errors"
 	"io/fs"
+	"syscall"
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
@@ -21,6 +22,9 @@ const failedDisk = "the chat's log could not be written"
 // wakeUp reads the chat, and closes what its last life left open.
 func (s *session) wakeUp(cause string) {
 	if s.load() {
+		if s.chat.KeepsTimers() {
+			s.needRules()
+		}
 		s.commit(s.chat.Recover(cause))
 	}
 	s.publish()
@@ -42,35 +46,63 @@ func (s *session) load() bool {
 	if damaged > 0 {
 		s.setup.Log.Warn().Str("chat", s.id).Int("lines", damaged).Msg("skipped damaged lines of a chat's log")
 	}
-	s.fault = nil
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		state, end, checkpoint = chat.State{}, eventlog.Position{}, saved{}
-	case err != nil:
-		s.setup.Log.Error().Str("chat", s.id).Err(err).Msg("a chat's log cannot be read")
-		s.fault, end = rpcerr.Storage(err), eventlog.Position{}
-		if state.Row.SessionID != s.id {
-			state.Row = messages.Summary{SessionID: s.id, Name: "unreadable-" + s.id[:min(len(s.id), 8)]}
+	switch known := s.chat != nil && s.chat.Row.Name != ""; {
+	case err == nil:
+		s.fault = nil
+	case errors.Is(err, fs.ErrNotExist) && !known:
+		s.fault, state, end, checkpoint = nil, chat.State{}, eventlog.Position{}, saved{}
+	default:
+		if known {
+			state.Row = s.chat.Row
 		}
-		state.Row.Status, state.Row.Fault, state.Row.Turn = messages.StatusDisconnected, s.fault.Message, nil
+		state, end = s.unreadable(state.Row, err), eventlog.Position{}
+	}
+	seen := s.folder.Seen()
+	if last := state.Row.LastTurn; last != nil && last.TurnID == seen {
+		state.Row.Unread = false
 	}
 	state.Row.LastSeq = end.Seq
 	s.journal.close()
-	s.journal = journal{written: end, delivered: end, saved: checkpoint}
+	s.journal = journal{written: end, delivered: end, saved: checkpoint, savedBytes: len(data), seen: seen}
 	s.chat = s.newChat(state)
 	s.countAttached()
 	return s.fault == nil
+}
+
+// unreadable is the state of a chat whose log cannot be read: as much of its row as is known, and the fault.
+func (s *session) unreadable(row messages.Summary, err error) chat.State {
+	fault := rpcerr.Storage(err)
+	if s.fault == nil || s.fault.Message != fault.Message {
+		s.setup.Log.Error().Str("chat", s.id).Err(err).Msg("a chat's log cannot be read")
+	}
+	s.fault, s.shortage = fault, errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) || errors.Is(err, syscall.ENOMEM)
+	if !errors.Is(err, eventlog.ErrNewer) && !errors.Is(err, fs.ErrPermission) {
+		s.timers.Set(s.ctx, healDue{}, healAfter)
+	}
+	if row.SessionID != s.id {
+		row = messages.Summary{SessionID: s.id}
+	}
+	row.Status, row.Fault, row.Turn, row.AgentPID = messages.StatusDisconnected, fault.Message, nil, 0
+	return chat.State{Row: row}
 }
 
 // checkpoint saves the state. The outbox is empty, so the state is exactly what the log adds up to.
 func (s *session) checkpoint() {
 	j, state := &s.journal, s.chat.State
 	now := saved{j.written, state.Row.Name, state.Row.Unread}
-	if now == j.saved || s.fault != nil || !s.chat.Exists() {
+	if s.fault != nil || !s.chat.Exists() {
 		return
 	}
-	j.saved, state.Row.Attached = now, 0
-	if err := s.folder.SaveCheckpoint(now.end, jsonx.Must(state)); err != nil {
+	var err error
+	if last := state.Row.LastTurn; last != nil && !now.unread && last.TurnID != j.seen {
+		j.seen, err = last.TurnID, s.folder.SaveSeen(last.TurnID)
+	}
+	if now != j.saved {
+		state.Row.Attached = 0
+		data := jsonx.Must(state)
+		j.saved, j.savedBytes, err = now, len(data), errors.Join(err, s.folder.SaveCheckpoint(now.end, data))
+	}
+	if err != nil {
 		s.setup.Log.Warn().Str("chat", s.id).Err(err).Msg("a checkpoint was not saved")
 	}
 }
@@ -95,6 +127,8 @@ func (s *session) fail(cause error) {
 		s.fault, s.chat.Row.Fault, s.chat.Row.LastSeq = fault, fault.Message, j.written.Seq
 		s.timers.Set(s.ctx, healDue{}, healAfter)
 		s.ctx.Send(s.router, &mail.Published{Summary: s.chat.Summary()})
+	} else {
+		s.publish()
 	}
 	s.refuseOpen(fault)
 }
@@ -109,7 +143,11 @@ func (s *session) purge(d *delivery) {
 	s.journal.close()
 	s.timers.Stop()
 	s.disownChildren()
+	noted := s.giveUpName()
 	err := s.folder.Remove()
+	if !noted { // a full disk has room now
+		s.giveUpName()
+	}
 	s.broadcast(d.Records)
 	if err != nil {
 		s.refuseOpen(rpcerr.Storage(err))

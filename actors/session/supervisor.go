@@ -1,10 +1,12 @@
 package session
 
 import (
+	"context"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/adopt"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -14,7 +16,7 @@ import (
 // SupervisorProps makes the parent of all chats. It answers [mail.Wake], and needs [mail.Roster] first.
 func SupervisorProps(setup *mail.Setup) *actor.Props {
 	return setup.Props(messages.RoleSessions, func() actor.Actor {
-		return &supervisor{setup: setup, slots: map[string]*slot{}, ids: map[string]string{}, seats: seats{}}
+		return &supervisor{setup: setup, slots: map[string]*slot{}, ids: map[string]string{}, seats: seats{}, watcher: adopt.NewWatcher()}
 	})
 }
 
@@ -43,6 +45,9 @@ type supervisor struct {
 	timers   supervision.Timers
 	draining bool
 	seats    seats
+	// watcher serves all watched chats, until unwatch.
+	watcher *adopt.Watcher
+	unwatch context.CancelFunc
 }
 
 // slot is a chat that is awake, or waits to be replaced.
@@ -58,6 +63,10 @@ type slot struct {
 
 func (s *supervisor) Receive(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
+	case *actor.Started:
+		watching, unwatch := context.WithCancel(context.Background())
+		s.unwatch = unwatch
+		go s.watcher.Serve(watching)
 	case *mail.Roster:
 		s.roster = msg
 		s.tellAll(ctx, msg)
@@ -86,6 +95,9 @@ func (s *supervisor) Receive(ctx actor.Context) {
 		s.tellAll(ctx, msg)
 	case *actor.Stopping:
 		s.timers.Stop()
+		if s.unwatch != nil {
+			s.unwatch()
+		}
 		return
 	default:
 		return
@@ -129,8 +141,8 @@ func (s *supervisor) respawn(ctx actor.Context, id string) {
 	at, roster := s.slots[id], s.roster
 	waiting := at.waiting
 	*at = slot{failures: at.failures}
-	lane, setup := supervision.NewLane(), s.setup.ForChat(id)
-	props := setup.Props(messages.RoleSession, func() actor.Actor { return newSession(setup, roster, id, lane) }, actor.WithDispatcher(lane))
+	lane, setup, watcher := supervision.NewLane(), s.setup.ForChat(id), s.watcher
+	props := setup.Props(messages.RoleSession, func() actor.Actor { return newSession(setup, roster, id, lane, watcher) }, actor.WithDispatcher(lane))
 	at.pid = ctx.SpawnPrefix(props, messages.RoleSession)
 	s.ids[at.pid.Id] = id
 	if len(waiting) == 0 {

@@ -23,6 +23,7 @@ type Launch struct {
 	ForkAt string
 	// Settings apply before [Ready].
 	record.Settings
+	Grants []record.Grant
 	// MCPServers are ACP McpServer objects.
 	MCPServers []jsonx.Raw
 }
@@ -30,7 +31,7 @@ type Launch struct {
 // Plan is what a translator adds to the harness's command.
 type Plan struct {
 	Args []string
-	// Env holds NAME=value defaults, which the harness's own env overrides.
+	// Env holds NAME=value defaults, which the environment overrides.
 	Env []string
 	// Files are written before the start, by path, so that secrets stay off the command line.
 	Files map[string][]byte

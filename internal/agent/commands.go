@@ -2,6 +2,7 @@ package agent
 
 import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -11,13 +12,37 @@ type Command interface{ command() }
 // Prompt opens a turn, which one [TurnEnded] with this PromptID closes.
 // The chat sends no other prompt meanwhile.
 type Prompt struct {
-	PromptID string
+	PromptID, TurnID string
 	// Blocks are whole: none refers to a blob.
 	Blocks []messages.Block
 	// FromAgent marks words that are not the person's.
 	FromAgent bool
-	// Recap asks the session to put recent transcript text first, because the agent has lost the conversation.
-	Recap bool
+	// Try is how far an earlier process got with this turn.
+	Try Try
+}
+
+// RecapOpening begins the block that retells a conversation to an agent which has lost it.
+const RecapOpening = "You are taking over this conversation from another agent. Its most recent part was:"
+
+// GoOn stands in for a prompt that was acted on, so that nothing is done twice.
+const GoOn = "The work on the last message was cut off by a limit of the account, and can now go on. " +
+	"Take it up where it stopped, and do not repeat a tool call that has been made."
+
+// Try says what a conversation that was resumed in the middle of a turn holds of it.
+type Try string
+
+// The tries.
+const (
+	First Try = ""
+	// Anew takes the place of a prompt on which nothing was done. An agent that can forget that one should.
+	Anew Try = "anew"
+	// Onward goes on from what was done.
+	Onward Try = "onward"
+)
+
+// SetGrants replaces what the agent may do unasked. One that is not [Ready.Revokes] passes it over.
+type SetGrants struct {
+	Grants []record.Grant
 }
 
 // Steer is a message for the running turn, which the agent may just have ended.
@@ -69,6 +94,7 @@ type SetConfig struct {
 }
 
 func (Prompt) command()         {}
+func (SetGrants) command()      {}
 func (Cancel) command()         {}
 func (Decide) command()         {}
 func (SetMode) command()        {}

@@ -12,12 +12,20 @@ type Event interface{ event() }
 // Ready says that the agent takes commands. The harness fills in the PID.
 type Ready record.AgentUp
 
-// ResumeFailed says that the conversation to resume or fork is gone. The chat
+// ResumeFailed says that the conversation to resume or fork was not opened. If it is gone, the chat
 // ends this process, announces the loss and starts another.
-type ResumeFailed struct{ Reason string }
+type ResumeFailed struct {
+	Reason string
+	// MayExist is set unless the agent said that it has no such conversation.
+	MayExist bool
+}
 
 // StartFailed says that the agent runs but will not serve.
-type StartFailed struct{ Err *messages.Error }
+type StartFailed struct {
+	Err *messages.Error
+	// OutOfService is as in [TurnEnded].
+	OutOfService bool
+}
 
 // Conversation gives the id that later starts must resume. It comes no later
 // than a process's first turn, and again whenever the id or the model changes.
@@ -35,10 +43,15 @@ type TurnEnded struct {
 	// StopReason is empty if Err is set.
 	StopReason string
 	Err        *messages.Error
-	Usage      jsonx.Raw
+	// OutOfService marks an Err that another account may not have: a usage limit, a quota or a login.
+	OutOfService bool
+	Usage        jsonx.Raw
 	// Mark is the agent's name for this point of the conversation. See [Launch.ForkAt].
 	Mark string
 }
+
+// OutOfService reports whether an HTTP status of a model's API means a login, a quota or a limit.
+func OutOfService(status int) bool { return status == 401 || status == 402 || status == 429 }
 
 // SteerFate says what became of a [Steer].
 type SteerFate struct {
@@ -68,11 +81,26 @@ const (
 type PermissionAsked struct {
 	Key     string
 	Request messages.PermissionRequest
-	// ForPerson marks a request that no policy may approve.
+	// ForPerson marks a request that no policy may answer.
 	ForPerson bool
+	Guard     Guard
+	// Grants are what an answer of the kind allow_always adds.
+	Grants []record.Grant
 	// Background marks a request of work that outlives the turn.
 	Background bool
 }
+
+// Guard is why an agent asks, where that is more than the kind of the tool.
+type Guard int
+
+// The guards, from the weakest.
+const (
+	Unguarded Guard = iota
+	// Sensitive is for the agent's own safety checks, which only approve-all approves.
+	Sensitive
+	// Reserved is for the person's own rules and modes, which no policy approves.
+	Reserved
+)
 
 // PermissionRetracted says that a request needs no answer any more.
 type PermissionRetracted struct{ Key string }
@@ -93,6 +121,12 @@ type Servers []messages.MCPServer
 // Background counts the tasks that run outside any turn. An agent that has some is not idle.
 type Background struct{ Tasks int }
 
+// Timers counts the jobs that the agent has scheduled. They fire only while a process of it runs.
+type Timers record.Timers
+
+// Note is something that the person should know.
+type Note struct{ Text string }
+
 // Retrying says that a model call failed and will be tried again.
 type Retrying record.Retry
 
@@ -112,6 +146,8 @@ type Exited struct {
 }
 
 func (Ready) event()               {}
+func (Timers) event()              {}
+func (Note) event()                {}
 func (ResumeFailed) event()        {}
 func (StartFailed) event()         {}
 func (Conversation) event()        {}

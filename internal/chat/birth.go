@@ -21,7 +21,7 @@ func PolicyFor(caller Caller, asked, usual messages.Policy) (messages.Policy, *m
 	case asked != "":
 		return asked, nil
 	case !caller.mayGivePolicy(usual):
-		return caller.Chat.Policy, nil
+		return caller.policy(), nil
 	}
 	return usual, nil
 }
@@ -46,7 +46,7 @@ func (c *Chat) Fork(from Ticket, caller Caller, forked record.Forked) Step {
 func (c *Chat) bound(caller Caller, created *record.Created) {
 	created.SessionID = c.id
 	if !caller.mayGivePolicy(created.Policy) {
-		created.Policy = caller.Chat.Policy
+		created.Policy = caller.policy()
 	}
 	if !caller.mayGiveMode(created.Mode) {
 		created.Mode = ""
@@ -120,7 +120,7 @@ func (s *State) applyBirth(seq, at int64, payload any) {
 }
 
 func (s *State) begin(seq, at int64, p *record.Created) {
-	*s = State{ForkSeq: seq, Row: messages.Summary{
+	*s = State{ForkSeq: seq, Ephemeral: p.Ephemeral, Row: messages.Summary{
 		SessionID: p.SessionID, Name: p.Name, Harness: p.Harness, Family: p.Family, Cwd: p.Cwd, Policy: p.Policy, Tags: p.Tags,
 		Status: messages.StatusIdle, CreatedAt: at, UpdatedAt: at, LastSeq: seq,
 	}}

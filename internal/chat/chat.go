@@ -27,6 +27,8 @@ type Caller struct {
 	Label string
 	// Chat is set for a connection from inside a chat, which is not the person.
 	Chat *messages.Summary
+	// WebRights is set for a client that has no more than those.
+	WebRights bool
 	// Listed maps the names of all chats to ids. It is given for a shell, whose prompts may name their sender in the text.
 	Listed map[string]string
 }
@@ -38,7 +40,9 @@ type Rules struct {
 	IdleTimeout time.Duration
 	// ModelAtStart is set when the harness takes the model on its command line.
 	ModelAtStart bool
-	Fallback     Fallback
+	// SharesConversation is set for an agent whose conversations other processes can add to.
+	SharesConversation bool
+	Fallback           Fallback
 }
 
 // Step is the outcome of one input.
@@ -60,6 +64,7 @@ type Step struct {
 	// StartAgent comes only once the last process has exited.
 	StartAgent *agent.Launch
 
+	Survey *Survey
 	// Purge deletes the chat. It takes no more input.
 	Purge bool
 }
@@ -97,6 +102,8 @@ type Chat struct {
 
 	process process
 	turn    turn
+	// surveys counts those asked for.
+	surveys int
 	// cancelling lasts until the agent has ended the turn and let go of its steers.
 	cancelling, cancelTimed bool
 	// steersSent are the unread steers that the process has, and returned those that came back while others are still out.

@@ -74,7 +74,7 @@ func (c *Chat) ended() {
 		if k.err != nil {
 			c.refuse(k.ticket, k.err)
 		} else {
-			c.reply(k.ticket, messages.Killed{SessionID: c.id, Purged: c.purging})
+			c.reply(k.ticket, messages.Killed{SessionID: c.id, Purged: c.purging, Name: c.Row.Name})
 		}
 	}
 	c.killers = nil

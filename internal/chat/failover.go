@@ -1,10 +1,7 @@
 package chat
 
 import (
-	"strings"
-
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
-	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -15,24 +12,18 @@ type Fallback struct {
 	Settings        record.Settings
 }
 
-// outOfService matches the errors that another account or provider may not have.
-var outOfService = lazy.Regexp(`(?is)usage limit|rate[ _]limit|hit your limit|reached your.*limit|limit.*reached your|quota|` +
-	`out of credits|insufficient credits|not logged in|/login|unauthorized|authentication|invalid api key|\b(401|429)\b`)
-
 // failover is a turn's second try. A turn has at most one.
 type failover struct {
 	// cause ended the first try, and back undoes the move.
 	cause *messages.Error
 	back  record.Failover
-	// contextLost is set if the fallback could not resume the conversation.
-	contextLost bool
+	try   agent.Try
 }
 
-// failOver moves a failed prompt to the fallback, and reports whether it did. died says that the process ended by itself.
-func (c *Chat) failOver(cause *messages.Error, died bool) bool {
+// failOver moves a failed prompt to the fallback, and reports whether it did.
+func (c *Chat) failOver(cause *messages.Error) bool {
 	to, row := c.Rules.Fallback, &c.Row
-	worthIt := outOfService().MatchString(cause.Message) || (died && !c.turn.usedTool)
-	if !worthIt || to.Harness == "" || to.Harness == row.Harness ||
+	if to.Harness == "" || to.Harness == row.Harness ||
 		c.Current == nil || c.turn.failover != nil || c.cancelling || c.closing != nil || len(c.killers) > 0 {
 		return false
 	}
@@ -48,14 +39,31 @@ func (c *Chat) failOver(cause *messages.Error, died bool) bool {
 	c.dropPermissions(true)
 	c.stopAgent(stopRestart)
 	c.process.replaced = c.process.phase != absent
-	c.turn = turn{failover: &failover{cause: cause, back: back}}
+	try := agent.Anew
+	if c.turn.acted {
+		try = agent.Onward
+	}
+	c.turn = turn{failover: &failover{cause: cause, back: back, try: try}}
 	return true
+}
+
+// mayHaveActed reports whether an event shows, or may hide, a step of the turn that must not be taken twice.
+func mayHaveActed(event agent.Event) bool {
+	switch e := event.(type) {
+	case agent.Update:
+		return e.Kind == record.KindToolCall || e.Kind == record.KindToolCallUpdate || e.Kind == record.KindSubagentSpawned
+	case agent.SteerFate:
+		return e.Fate == agent.Read
+	case agent.PermissionAsked, agent.Skipped:
+		return true
+	}
+	return false
 }
 
 // describesAgent reports whether an event tells of the agent's own state, which a failover has cleared.
 func describesAgent(event agent.Event) bool {
 	switch e := event.(type) {
-	case agent.Servers, agent.ModeChanged:
+	case agent.Servers, agent.ModeChanged, agent.Timers:
 		return true
 	case agent.Update:
 		return e.Kind == record.KindSessionInfo || e.Kind == record.KindConfigOptions
@@ -74,51 +82,6 @@ func (c *Chat) failBack(err *messages.Error) *messages.Error {
 	return f.cause
 }
 
-// Recap retells what was said before a prompt, and the steers that its first try read, as a block to go ahead of it.
-func Recap(records []messages.Record, promptID string) []messages.Block {
-	const longest = 24 << 10
-	var told strings.Builder
-	steers, user, replying, reached := map[string]string{}, "User", false, false
-	for _, r := range records {
-		said := ""
-		switch p := record.Decode(r.Kind, r.Msg).(type) {
-		case record.Message:
-			switch {
-			case r.Kind != record.KindUserMessage:
-			case p.Steer: // it counts only once it is read
-				steers[p.PromptID] = p.Text
-			case p.PromptID == promptID:
-				user, reached = "User, adding to the new message", true
-			default:
-				said = p.Text
-			}
-		case record.SteerEnd:
-			if r.Kind == record.KindSteerRead {
-				said = steers[p.PromptID]
-			}
-		}
-		if text := r.ReplyText(); text != "" && !reached {
-			if !replying {
-				told.WriteString("\n\nAssistant: ")
-			}
-			told.WriteString(text)
-			replying = true
-		} else if said != "" {
-			told.WriteString("\n\n" + user + ": " + said)
-			replying = false
-		}
-	}
-	return recapOf(told.String(), longest)
-}
-
-func recapOf(told string, longest int) []messages.Block {
-	if told == "" {
-		return nil
-	}
-	told = strings.ToValidUTF8(told[max(len(told)-longest, 0):], "")
-	return messages.Text("You are taking over this conversation from another agent. Its most recent part was:" + told + "\n\nThe new message follows.")
-}
-
 func (s *State) applyFailover(payload any) {
 	p, ok := payload.(record.Failover)
 	if !ok {
@@ -130,5 +93,6 @@ func (s *State) applyFailover(payload any) {
 		s.Left = &Left{s.Resume, s.ForkFrom}
 	} else if s.Left != nil {
 		s.Resume, s.ForkFrom = s.Left.Resume, s.Left.ForkFrom
+		s.Forgot = s.Forgot && s.Resume.ID == ""
 	}
 }

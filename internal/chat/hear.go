@@ -16,6 +16,7 @@ const maxMerged = 64 << 10
 // Hear handles what the agent said, in order.
 func (c *Chat) Hear(events []agent.Event) Step {
 	for len(events) > 0 {
+		c.turn.acted = c.turn.acted || c.turn.withAgent && mayHaveActed(events[0])
 		if c.process.replaced && describesAgent(events[0]) {
 			events = events[1:]
 			continue
@@ -62,7 +63,6 @@ func (c *Chat) logUpdate(update *record.Update) {
 	msg := update.AppendMsg(make([]byte, 0, framing+max(len(update.Body), len(update.Text))+len(update.Meta)), c.id)
 	c.step.Records = append(c.step.Records, messages.Record{SessionID: c.id, Seq: seq, At: at, Dir: record.DirIn, Kind: update.Kind, Msg: msg})
 	c.applyUpdate(seq, at, update)
-	c.turn.usedTool = c.turn.usedTool || update.Kind == record.KindToolCall
 	for _, event := range update.Subagents() {
 		c.followSubagent(&event, at)
 	}
@@ -73,9 +73,9 @@ func (c *Chat) hear(event agent.Event) {
 	case agent.Ready:
 		c.ready(e)
 	case agent.ResumeFailed:
-		c.resumeFailed(e.Reason)
+		c.resumeFailed(e)
 	case agent.StartFailed:
-		c.startFailed(e.Err)
+		c.startFailed(e)
 	case agent.Exited:
 		c.exited(e)
 	case agent.Conversation:
@@ -104,6 +104,10 @@ func (c *Chat) hear(event agent.Event) {
 		}
 	case agent.Background:
 		c.process.background = e.Tasks
+	case agent.Timers:
+		c.timersAre(e.Count)
+	case agent.Note:
+		c.note("%s", e.Text)
 	case agent.Retrying:
 		c.log(record.KindRetry, record.Retry(e))
 	case agent.Noise:

@@ -46,10 +46,10 @@ func (in input) word(i int) string {
 
 func (in input) has(word string) bool { return slices.Contains(in.words, word) }
 
-// caller is the person or, with as=POLICY, another chat in the default mode.
+// caller is the person or, with as=POLICY, another chat in the default mode or in=MODE.
 func (in input) caller() chat.Caller {
 	if policy, ok := in.options["as"]; ok {
-		return chat.Caller{Label: "other", Chat: &messages.Summary{SessionID: "other", Policy: messages.Policy(policy), CurrentModeID: "default"}}
+		return chat.Caller{Label: "other", Chat: &messages.Summary{SessionID: "other", Policy: messages.Policy(policy), CurrentModeID: cmp.Or(in.options["in"], "default")}}
 	}
 	return chat.Caller{Label: "person"}
 }
@@ -85,7 +85,7 @@ func (w *world) do(line string) bool {
 		}
 	case "prompt":
 		w.carryOut(w.chat.Prompt(w.ticket(), in.caller(), chat.Prompt{
-			Blocks:  messages.Text("do " + in.word(0)),
+			Blocks:  messages.Text(cmp.Or(in.options["text"], "do "+in.word(0))),
 			Options: messages.PromptOptions{PromptID: in.word(0), Steer: in.has("steer"), SteerOnly: in.has("steer-only")},
 			Earlier: w.endingInLog(in.word(0)),
 		}))
@@ -136,6 +136,8 @@ func (w *world) requestFor(in input) messages.Request {
 		return &messages.StopWorkflow{SubagentID: in.word(0)}
 	case "remove":
 		return &messages.RemoveQueued{PromptID: in.word(0)}
+	case "revoke":
+		return &messages.RevokeGrant{GrantID: in.word(0)}
 	case "respond":
 		return &messages.RespondPermission{PermissionID: w.permissions[in.word(0)], OptionID: in.word(1)}
 	}
@@ -208,7 +210,7 @@ func (p *process) start(in input) []agent.Event {
 			AvailableModes: []messages.Mode{{ID: "default"}, {ID: "plan"}, {ID: "acceptEdits"}},
 		}}}
 	case "cannot-resume":
-		return []agent.Event{agent.ResumeFailed{Reason: "gone"}}
+		return []agent.Event{agent.ResumeFailed{Reason: "gone", MayExist: in.has("for-now")}}
 	case "cannot-start":
 		return []agent.Event{agent.StartFailed{Err: rpcerr.Refused("agent_spawn_failed", "not logged in")}}
 	}
@@ -233,7 +235,7 @@ func (p *process) work(in input) (events []agent.Event) {
 		p.turn = new(string)
 		return append(events, agent.TurnOpened{})
 	case in.verb == "ends" && p.turn != nil:
-		ended := agent.TurnEnded{PromptID: *p.turn, Err: failure, Mark: in.options["mark"]}
+		ended := agent.TurnEnded{PromptID: *p.turn, Err: failure, OutOfService: in.has("limit"), Mark: in.options["mark"]}
 		if p.turn = nil; failure == nil {
 			ended.StopReason = cmp.Or(in.word(0), "end_turn")
 		}
@@ -279,7 +281,10 @@ func report(in input) []agent.Event {
 	case "server":
 		return []agent.Event{agent.Servers{{Name: in.word(0), Status: in.word(1)}}}
 	case "tool":
-		return []agent.Event{agent.Update{Kind: record.KindToolCall, Body: jsonx.Raw(`{}`)}}
+		return []agent.Event{agent.Update{Kind: record.KindToolCall, Body: jsonx.Must(jsonx.Object{"title": in.word(0)})}}
+	case "timers":
+		count, _ := strconv.Atoi(in.word(0))
+		return []agent.Event{agent.Timers{Count: count}}
 	case "context":
 		return []agent.Event{agent.Update{Kind: record.KindSessionInfo, Body: jsonx.Raw(`{"_meta":{"acpmux":{"contextBreakdown":{"totalTokens":` + in.word(0) + `}}}}`)}}
 	case "subagent":
@@ -295,12 +300,20 @@ func report(in input) []agent.Event {
 	return nil
 }
 
-// permission reads "KEY KIND", and the words for-person, background and question.
+// permission reads "KEY KIND", grant=ID, and the words for-person, background, sensitive, reserved and question.
 func permission(in input) agent.PermissionAsked {
 	asked := agent.PermissionAsked{Key: in.word(0), ForPerson: in.has("for-person"), Background: in.has("background")}
 	asked.Request.ToolCall = messages.ToolCall{ToolCallID: in.word(0), Kind: in.word(1)}
 	asked.Request.Options = []messages.PermissionOption{
 		{OptionID: "always", Kind: "allow_always"}, {OptionID: "allow", Kind: "allow_once"}, {OptionID: "deny", Kind: "reject_once"},
+	}
+	if in.has("sensitive") {
+		asked.Guard = agent.Sensitive
+	} else if in.has("reserved") {
+		asked.Guard = agent.Reserved
+	}
+	if id, ok := in.options["grant"]; ok {
+		asked.Grants = []record.Grant{{Grant: messages.Grant{GrantID: id}}}
 	}
 	if in.has("question") {
 		asked.Request.Questions = []messages.Question{{Question: "Which?"}}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -15,7 +16,7 @@ const maxPending = 256
 
 func (c *Chat) permissionAsked(asked agent.PermissionAsked) {
 	id := c.newID()
-	optionID, decided := decide(c.Row.Policy, &asked)
+	optionID, decided := c.decide(&asked)
 	if (c.cancelling && !asked.Background) || c.process.phase == stopping || len(c.Pending) >= maxPending {
 		optionID, decided = "", true
 	}
@@ -51,6 +52,7 @@ func (c *Chat) respond(from Ticket, caller Caller, r *messages.RespondPermission
 	}
 	options := c.Pending[i].Request.Options
 	chosen := slices.IndexFunc(options, func(o messages.PermissionOption) bool { return o.OptionID == r.OptionID })
+	var grants []record.Grant
 	switch {
 	case r.OptionID == "":
 	case chosen < 0:
@@ -59,10 +61,21 @@ func (c *Chat) respond(from Ticket, caller Caller, r *messages.RespondPermission
 	case caller.Chat != nil && !strings.HasPrefix(options[chosen].Kind, "reject"):
 		c.refuse(from, personRequired("allow a request"))
 		return
+	case caller.WebRights && options[chosen].LoosensMode:
+		c.refuse(from, rights.Web.MayLoosenMode(true))
+		return
+	case options[chosen].Kind == allowAlways:
+		if grants = c.asked[r.PermissionID].Grants; len(c.Grants)+len(grants) > maxGrants {
+			c.refuse(from, rpcerr.Refused("grants.full", "the chat has %d grants, and the limit is %d: revoke one, or allow this once", len(c.Grants), maxGrants))
+			return
+		}
+	}
+	if len(grants) > 0 {
+		c.tell(agent.SetGrants{Grants: granting(c.Grants, grants)})
 	}
 	c.tell(agent.Decide{Key: c.asked[r.PermissionID].Key, OptionID: r.OptionID, Answers: r.Answers})
 	c.logDecision(record.PermissionDecision{
-		PermissionID: r.PermissionID, Outcome: record.Outcome{OptionID: r.OptionID}, Answers: r.Answers, Client: caller.Label,
+		PermissionID: r.PermissionID, Outcome: record.Outcome{OptionID: r.OptionID}, Answers: r.Answers, Client: caller.Label, Grants: grants,
 	})
 	c.reply(from, messages.Empty{})
 }
@@ -95,7 +108,10 @@ func (s *State) applyPermission(at int64, payload any) {
 	case messages.PendingPermission:
 		s.Pending = append(s.Pending, p)
 		s.Row.StateSeq++
+	case record.Revoked:
+		s.Grants = slices.DeleteFunc(slices.Clone(s.Grants), func(g record.Grant) bool { return g.GrantID == p.GrantID })
 	case record.PermissionDecision:
+		s.Grants = granting(s.Grants, p.Grants)
 		if i := s.pendingIndex(p.PermissionID); i >= 0 {
 			s.Pending = slices.Delete(s.Pending, i, i+1)
 		}

@@ -50,15 +50,27 @@ type process struct {
 	idling     bool
 	// replaced is set while the process of a harness that the chat has left is ending.
 	replaced bool
+	// outdated is set once the process may do something that has been revoked.
+	outdated bool
+	// revivals counts the starts since the last turn that only the timers asked for.
+	revivals int
 }
 
 func (c *Chat) needsAgent() bool {
-	return c.opening != nil || len(c.unconfirmed) > 0 || (c.Row.Turn != nil && !c.turn.withAgent && c.Source == nil)
+	return c.opening != nil || len(c.unconfirmed) > 0 || (c.Row.Turn != nil && !c.turn.withAgent && c.Source == nil) || c.needsRevival()
+}
+
+// occupied reports whether the process has work that would end with it.
+func (c *Chat) occupied() bool {
+	return c.turn.withAgent || len(c.steersSent)+len(c.Pending)+len(c.asks)+len(c.subagents)+c.process.background > 0
 }
 
 // driveAgent starts a process if one is needed, and gives one that is up what waits for it.
 func (c *Chat) driveAgent() {
 	p := &c.process
+	if p.phase == up && p.outdated && !c.occupied() && len(c.unconfirmed) == 0 {
+		c.stopAgent(stopRestart)
+	}
 	if p.phase == absent && c.needsAgent() && !p.backingOff {
 		if wait := c.backoff(); wait > 0 {
 			p.backingOff = true
@@ -71,13 +83,11 @@ func (c *Chat) driveAgent() {
 		c.sendSettings()
 		// A mode or model asked for earlier applies to this prompt, or fails first.
 		if c.Current != nil && !c.turn.withAgent && len(c.unconfirmed) == 0 {
-			c.turn.withAgent = true
-			recap := c.turn.failover != nil && c.turn.failover.contextLost
-			c.tell(agent.Prompt{PromptID: c.Current.PromptID, Blocks: c.Current.Prompt, FromAgent: c.Current.FromAgent, Recap: recap})
+			c.sendPrompt()
 		}
 		c.sendSteers()
 	}
-	idle := p.phase == up && !c.working() && len(c.Pending)+len(c.asks)+len(c.subagents)+p.background == 0 && !c.needsAgent()
+	idle := p.phase == up && !c.working() && !c.occupied() && c.Row.Timers == 0 && !c.needsAgent()
 	if idle != p.idling {
 		p.idling = idle
 		if idle {
@@ -97,9 +107,10 @@ func (c *Chat) backoff() time.Duration {
 }
 
 func (c *Chat) launch() {
-	c.process.phase = starting
+	c.process.phase, c.process.outdated, c.turn.briefing = starting, false, briefing{}
+	c.process.revivals++
 	c.step.StartAgent = &agent.Launch{
-		Chat: c.id, Cwd: c.Row.Cwd, Resume: c.Resume.ID, Fork: c.Resume.Copy, ForkAt: c.Resume.At, Settings: c.chosen(),
+		Chat: c.id, Cwd: c.Row.Cwd, Resume: c.Resume.ID, Fork: c.Resume.Copy, ForkAt: c.Resume.At, Settings: c.chosen(), Grants: c.Grants,
 	}
 	c.setAlarm(alarmStart, "", c.Rules.StartTimeout)
 }
@@ -115,6 +126,9 @@ func (c *Chat) ready(ready agent.Ready) {
 		kind = record.KindResumed
 	}
 	c.log(kind, record.AgentUp(ready))
+	if c.Row.Timers > 0 && c.Resume.ID == "" { // they went with the conversation
+		c.timersAre(0)
+	}
 	c.opened()
 }
 
@@ -137,31 +151,32 @@ func (c *Chat) stopAgent(why string) {
 	}
 }
 
-func (c *Chat) resumeFailed(reason string) {
-	if c.process.phase != starting {
-		return
+func (c *Chat) resumeFailed(failed agent.ResumeFailed) {
+	f := c.turn.failover
+	foreign := f != nil && f.back.Family != c.Row.Family
+	switch {
+	case c.process.phase != starting:
+	case c.Resume.ID == "": // nothing to give up, so another start would end the same way
+		c.startFailed(agent.StartFailed{Err: rpcerr.Refused("agent_spawn_failed", "the agent did not start: %s", failed.Reason)})
+	case failed.MayExist && !foreign && c.command() != clearCommand:
+		c.startFailed(agent.StartFailed{Err: rpcerr.Retryable(rpcerr.Refused("resume_failed",
+			"the agent did not open the conversation (%.1000s); it is kept, so try again, or send /clear to give it up", failed.Reason))})
+	default:
+		c.log(record.KindContextLost, record.ContextLost{Reason: failed.Reason})
+		c.stopAgent(stopRestart)
 	}
-	if c.Resume.ID == "" { // nothing to give up, so another start would end the same way
-		c.startFailed(rpcerr.Refused("agent_spawn_failed", "the agent did not start: %s", reason))
-		return
-	}
-	c.log(record.KindContextLost, record.ContextLost{Reason: reason})
-	if f := c.turn.failover; f != nil {
-		f.contextLost = true
-	}
-	c.stopAgent(stopRestart)
 }
 
 func (c *Chat) startTimedOut() {
 	timeout := c.Rules.StartTimeout
-	c.startFailed(rpcerr.With(rpcerr.Refused("deadline_exceeded", "the agent did not start within %s", timeout),
-		jsonx.Object{"wait": "agent_start", "timeoutMs": timeout.Milliseconds(), "retryable": true}))
+	c.startFailed(agent.StartFailed{Err: rpcerr.With(rpcerr.Refused("deadline_exceeded", "the agent did not start within %s", timeout),
+		jsonx.Object{"wait": "agent_start", "timeoutMs": timeout.Milliseconds(), "retryable": true})})
 }
 
-func (c *Chat) startFailed(err *messages.Error) {
-	if c.process.phase == starting && !c.failOver(err, false) {
+func (c *Chat) startFailed(failed agent.StartFailed) {
+	if c.process.phase == starting && (!failed.OutOfService || !c.failOver(failed.Err)) {
 		c.stopAgent(stopFailed)
-		c.failWaitingForAgent(err)
+		c.failWaitingForAgent(failed.Err)
 	}
 }
 
@@ -195,6 +210,8 @@ func (c *Chat) exited(exit agent.Exited) {
 		exit.Reason = clip(err.Message, errorLength)
 		c.log(record.KindExited, exit.Exit)
 	}
+	// Its last words are no evidence, so only a death before it could have done anything is tried again.
+	diedUnderPrompt := exit.Err == nil && !c.turn.acted && (was.phase == starting || was.phase == up && c.turn.withAgent)
 	c.dropPermissions(true)
 	c.disconnectSubagents()
 	if exit.Err != nil && len(c.steersSent) > 0 { // the harness failed
@@ -205,7 +222,7 @@ func (c *Chat) exited(exit agent.Exited) {
 	c.failAsks(err)
 
 	switch {
-	case was.phase != stopping && (was.phase == starting || c.turn.withAgent) && c.failOver(err, exit.Err == nil):
+	case diedUnderPrompt && c.failOver(err):
 	case was.phase == starting:
 		c.failWaitingForAgent(err)
 	case c.Row.Turn == nil || !c.turn.withAgent:
@@ -217,6 +234,7 @@ func (c *Chat) exited(exit agent.Exited) {
 		c.endTurn(agent.TurnEnded{StopReason: stopCancelled}, was.why)
 	}
 	c.process.why = ""
+	c.noteStalledTimers()
 	c.ended()
 }
 
@@ -248,10 +266,10 @@ func (s *State) applyProcess(at int64, kind string, payload any) {
 			s.Row.CurrentModeID = p.Modes.CurrentModeID
 		}
 	case record.Conversation:
-		s.Resume = Conversation{ID: p.AgentSessionID}
+		s.Resume, s.Forgot = Conversation{ID: p.AgentSessionID}, false
 		s.Row.AgentSessionID, s.Row.Model = p.AgentSessionID, cmp.Or(s.Model, p.Model, s.Row.Model)
 	case record.ContextLost:
-		s.Resume, s.ForkFrom = Conversation{}, Conversation{}
+		s.Resume, s.ForkFrom, s.Forgot = Conversation{}, Conversation{}, true
 	case record.Exit:
 		s.Row.AgentPID = 0
 		if kind == record.KindExited {
@@ -259,6 +277,8 @@ func (s *State) applyProcess(at int64, kind string, payload any) {
 		}
 	case record.Tools:
 		s.Row.MCPServers = p.MCPServers
+	case record.Timers:
+		s.Row.Timers = p.Count
 	case record.Status:
 		s.Row.Status = p.Status
 		s.Row.StateSeq++

@@ -24,6 +24,9 @@ func (c *Chat) Knows(promptID string) bool {
 	return c.unfinished(promptID) != nil || c.ending(promptID) != nil
 }
 
+// KnowsAll reports whether the log holds no prompt that [Chat.Knows] does not.
+func (c *Chat) KnowsAll() bool { return len(c.Endings) < keptEndings && c.Row.ParentID == "" }
+
 // Prompt accepts a prompt, unless its id is known.
 func (c *Chat) Prompt(from Ticket, caller Caller, prompt Prompt) Step {
 	id := prompt.Options.PromptID
@@ -63,7 +66,8 @@ func (c *Chat) Prompt(from Ticket, caller Caller, prompt Prompt) Step {
 
 func (c *Chat) message(caller Caller, prompt *Prompt) record.Message {
 	provenance := prompt.Options.Provenance
-	if provenance == nil && caller.Chat != nil && caller.Chat.SessionID != c.id {
+	// A sender that is gone or unproven has no name to be shown under.
+	if provenance == nil && caller.Chat != nil && caller.Chat.Name != "" && caller.Chat.SessionID != c.id {
 		provenance = &messages.Provenance{Kind: "session_message", From: caller.Chat.SessionID, FromName: caller.Chat.Name, To: c.id}
 	}
 	message := record.Message{

@@ -68,6 +68,7 @@ func (s *State) applyQueue(at int64, kind string, payload any) {
 		s.remember(payload)
 		s.Row.StateSeq++
 	case record.QueueOrder:
+		s.listed = nil
 		places := make(map[string]int, len(p.Order))
 		for place, id := range p.Order {
 			places[id] = place
@@ -77,6 +78,7 @@ func (s *State) applyQueue(at int64, kind string, payload any) {
 			s.Queue[i].Held = false
 		}
 	case record.QueuePaused, record.QueueResumed:
+		s.listed = nil
 		for i := range s.Queue {
 			s.Queue[i].Held = kind == record.KindQueuePaused
 		}
@@ -87,7 +89,7 @@ func (s *State) applyMessage(at int64, kind string, m record.Message) {
 	if kind == record.KindQueueUpdated {
 		if i := s.waitingIndex(m.PromptID); i >= 0 {
 			m.Held = s.Queue[i].Held
-			s.Queue[i].Message = m
+			s.Queue[i].Message, s.listed = m, nil
 		}
 		return
 	}
@@ -96,7 +98,11 @@ func (s *State) applyMessage(at int64, kind string, m record.Message) {
 		if s.Current != nil && s.Current.PromptID == m.PromptID {
 			s.Current = nil
 		}
-		s.Queue = slices.Insert(s.Queue, min(max(m.Position-1, 0), len(s.Queue)), Waiting{Message: m, QueuedAt: at})
+		place := min(max(m.Position-1, 0), len(s.Queue))
+		s.Queue = slices.Insert(s.Queue, place, Waiting{Message: m, QueuedAt: at})
+		if place < len(s.listed) {
+			s.listed = nil
+		}
 		return
 	}
 	if m.Steer {
@@ -130,7 +136,12 @@ func (s *State) promptLine(m *record.Message, listed map[string]string) string {
 
 // unqueue takes a prompt from wherever it waits.
 func (s *State) unqueue(promptID string) {
-	s.Queue = slices.DeleteFunc(s.Queue, func(w Waiting) bool { return w.PromptID == promptID })
+	if i := s.waitingIndex(promptID); i == 0 {
+		s.Queue[0] = Waiting{}
+		s.Queue, s.listed = s.Queue[1:], s.listed[min(1, len(s.listed)):]
+	} else if i > 0 {
+		s.Queue, s.listed = slices.Delete(s.Queue, i, i+1), nil
+	}
 	s.Steers = slices.DeleteFunc(s.Steers, func(m record.Message) bool { return m.PromptID == promptID })
 	s.showLastPrompt()
 }

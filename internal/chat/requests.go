@@ -29,6 +29,8 @@ func (c *Chat) Request(from Ticket, caller Caller, request messages.Request) Ste
 		c.setPolicy(from, caller, r.Policy)
 	case *messages.RespondPermission:
 		c.respond(from, caller, r)
+	case *messages.RevokeGrant:
+		c.revoke(from, r.GrantID)
 	case *messages.SetMode:
 		c.setMode(from, caller, r.ModeID)
 	case *messages.SetModel:

@@ -59,6 +59,10 @@ func (c *Chat) setConfig(from Ticket, caller Caller, r *messages.SetConfigOption
 		c.refuse(from, personRequired("give a chat a looser mode than the caller's own"))
 		return
 	}
+	if r.ConfigID != "mode" && !record.Harmless(r.ConfigID) && !caller.mayGivePolicy(messages.PolicyApproveAll) {
+		c.refuse(from, personRequired("set an option that may loosen the agent"))
+		return
+	}
 	key := c.newID()
 	c.unconfirmed = append(c.unconfirmed, setting{key: key, ticket: from, command: agent.SetConfig{Key: key, ConfigID: r.ConfigID, Value: r.Value}})
 }

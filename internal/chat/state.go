@@ -25,6 +25,12 @@ type State struct {
 	ForkFrom Conversation `json:"forkFrom,omitzero"`
 	// Mark is the agent's name for the end of the turn whose result comes next.
 	Mark string `json:"mark,omitzero"`
+	// Forgot is set from the loss of the conversation until the agent has a new one.
+	Forgot bool `json:"forgot,omitzero"`
+	// Ephemeral chats are deleted once their maker has gone.
+	Ephemeral bool `json:"ephemeral,omitzero"`
+	// Grants is replaced and never changed.
+	Grants []record.Grant `json:"grants,omitempty"`
 	// Left is what this turn's failover returns to if the fallback does not start.
 	Left *Left `json:"left,omitzero"`
 	// Source is set while the chat is being adopted, or is watched.
@@ -34,6 +40,8 @@ type State struct {
 	Usage jsonx.Raw      `json:"usage,omitzero"`
 
 	Queue []Waiting `json:"queue,omitempty"`
+	// listed is the start of Queue as a summary shows it. Summaries share it, so it is only added to, or dropped.
+	listed []messages.QueuedPrompt
 	// Current is the prompt of the turn that runs or is about to.
 	Current *record.Message `json:"current,omitzero"`
 	// Steers were sent into a turn, and have not been read.
@@ -72,25 +80,42 @@ type Waiting struct {
 	QueuedAt int64 `json:"queuedAt"`
 }
 
+type plainWaiting Waiting
+
+// MarshalJSON leaves out the text, which the blocks repeat.
+func (w Waiting) MarshalJSON() ([]byte, error) {
+	w.Text = ""
+	return jsonx.Marshal(plainWaiting(w))
+}
+
+// UnmarshalJSON takes the text from the blocks.
+func (w *Waiting) UnmarshalJSON(data []byte) error {
+	err := jsonx.Unmarshal(data, (*plainWaiting)(w))
+	w.Text = wordsOf(w.Prompt)
+	return err
+}
+
 // Settled reports whether the records leave nothing open that needs a process.
 func (s *State) Settled() bool {
 	resting := s.Row.Status == messages.StatusIdle || s.Row.Status == messages.StatusClosed || s.Row.Status == messages.StatusDisconnected
-	return resting && !s.following() && s.Row.AgentPID == 0 && !s.working() && s.Current == nil && len(s.Pending) == 0 && s.nextWaiting() < 0
+	return resting && !s.Ephemeral && !s.KeepsTimers() && !s.following() && s.Row.AgentPID == 0 && !s.working() && s.Current == nil && len(s.Pending) == 0 && s.nextWaiting() < 0
 }
 
 // Summary is the chat's row in the list.
 func (s *State) Summary() messages.Summary {
 	row := s.Row
 	row.Queued, row.PendingPermissions = len(s.Queue), len(s.Pending)
-	row.Queue = make([]messages.QueuedPrompt, len(s.Queue))
-	for i := range s.Queue {
+	for i := len(s.listed); i < len(s.Queue); i++ {
 		w := &s.Queue[i]
-		row.Queue[i] = messages.QueuedPrompt{
+		s.listed = append(s.listed, messages.QueuedPrompt{
 			PromptID: w.PromptID, TurnID: w.TurnID, Client: w.Client, Prompt: clip(w.Text, promptLength),
 			QueuedAt: w.QueuedAt, Held: w.Held, Images: w.Images, FromAgent: w.FromAgent, MaybeRead: w.MaybeRead,
-		}
-		row.QueuePaused = row.QueuePaused || w.Held
+		})
 	}
+	if row.Queue = slices.Clip(s.listed); row.Queue == nil {
+		row.Queue = []messages.QueuedPrompt{}
+	}
+	row.QueuePaused = slices.ContainsFunc(s.listed, func(q messages.QueuedPrompt) bool { return q.Held })
 	return row
 }
 
@@ -100,6 +125,9 @@ func (s *State) Detail() messages.Detail {
 		Summary: s.Summary(), ConfigOptions: s.Agent.ConfigOptions, Models: s.Agent.Models, AgentInfo: s.Agent.AgentInfo,
 		AgentCapabilities: s.Agent.AgentCapabilities, Usage: s.Usage, Pending: slices.Clone(s.Pending),
 		Steers: s.unreadSteers(), Withdraws: s.Agent.Withdraws, ContextBreakdown: s.Context,
+	}
+	for _, grant := range s.Grants {
+		detail.Grants = append(detail.Grants, grant.Grant)
 	}
 	if s.Agent.Modes != nil {
 		detail.Modes = &messages.Modes{CurrentModeID: s.Row.CurrentModeID, AvailableModes: s.Agent.Modes.AvailableModes}

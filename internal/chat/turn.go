@@ -29,8 +29,10 @@ const (
 type turn struct {
 	// withAgent is set once the process has the prompt, or opened the turn itself.
 	withAgent bool
-	usedTool  bool
-	failover  *failover
+	// acted is set once the agent may have done something for it.
+	acted    bool
+	briefing briefing
+	failover *failover
 }
 
 // working reports whether a turn runs, or an unread steer is about to open one.
@@ -83,7 +85,7 @@ func (c *Chat) turnEnded(ended agent.TurnEnded) {
 	case c.cancelling:
 		ended.StopReason = stopCancelled
 		c.endTurn(ended, "")
-	case !c.failOver(ended.Err, false):
+	case !ended.OutOfService || !c.failOver(ended.Err):
 		c.failTurn(ended.Err, sourceAgent, ended.Err.Reason())
 	}
 	if c.process.phase == up {
@@ -149,7 +151,7 @@ func (c *Chat) closeTurn() *messages.Turn {
 	c.dropPermissions(false)
 	c.dropSteers(false)
 	c.cancelling = c.cancelling && len(c.Steers) > 0
-	c.turn = turn{}
+	c.turn, c.process.revivals = turn{}, 0
 	return c.Row.Turn
 }
 

@@ -38,6 +38,8 @@ type world struct {
 	accepted  map[string]bool
 	// ran holds the prompts that were given to an agent.
 	ran map[string]bool
+	// prompted is the last of them.
+	prompted agent.Prompt
 	// permissions maps the agent's keys to the chat's ids.
 	permissions map[string]string
 
@@ -129,6 +131,9 @@ func (w *world) carryOut(step chat.Step) {
 		require.Nil(w.t, w.process, "the chat is purged before its process has ended")
 		require.Empty(w.t, w.unanswered, "the chat is purged with requests open")
 	}
+	if survey := step.Survey; survey != nil {
+		w.carryOut(w.chat.Surveyed(chat.Findings{Number: survey.Number, Past: w.log}))
+	}
 }
 
 func (w *world) follow(step *chat.Step) {
@@ -176,7 +181,7 @@ func (w *world) command(command agent.Command) {
 		require.False(w.t, w.ran[c.PromptID], "prompt %s runs twice", c.PromptID)
 		require.True(w.t, p.turn == nil || *p.turn == "", "prompt %s is sent during another's turn", c.PromptID)
 		require.True(w.t, w.durable(c.PromptID, record.KindTurnStarted), "prompt %s runs before its mark is on disk", c.PromptID)
-		w.ran[c.PromptID], p.turn = true, &c.PromptID
+		w.ran[c.PromptID], p.turn, w.prompted = true, &c.PromptID, c
 	case agent.Steer:
 		require.False(w.t, w.ran[c.PromptID] || slices.Contains(p.steers, c.PromptID), "steer %s is sent twice", c.PromptID)
 		require.True(w.t, w.durable(c.PromptID, record.KindUserMessage), "steer %s is sent before it is on disk", c.PromptID)

@@ -36,6 +36,8 @@ type app struct {
 	*term.Console
 	json bool
 	link *link
+	// startsDaemon is set for the command whose very purpose that is. Any other starts one on demand.
+	startsDaemon bool
 }
 
 // Main runs the command of this process and returns its exit code.

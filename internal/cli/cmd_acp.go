@@ -20,7 +20,11 @@ func (a *app) acpCommand() *cobra.Command {
 	cmd := a.command("acp", "Be an ACP agent on stdio, for an editor such as Zed", 0, 0, func(ctx context.Context, _ []string) error {
 		// An editor that quits must not take along a prompt that is still on its way.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-		editor.Serve(ctx, a.stdin, a.stdout, editor.Options{Dial: a.dialForEditor, Chat: shape.chosen()})
+		options, err := shape.chosen(a.env)
+		if err != nil {
+			return err
+		}
+		editor.Serve(ctx, a.stdin, a.stdout, editor.Options{Dial: a.dialForEditor, Chat: options, Log: a.stderr})
 		return nil
 	})
 	cmd.Long = cmd.Short + ".\n\nIts sessions are chats of the daemon, and go on when the editor quits."

@@ -12,6 +12,7 @@ func (a *app) adoptCommand() *cobra.Command {
 	var req messages.NewChat
 	var adoption messages.Adoption
 	var ifLive choices
+	var env envFlags
 	cmd := a.command("adopt ID", "Take in a Claude Code conversation begun elsewhere, and print the chat's name", 1, 1, func(ctx context.Context, args []string) (err error) {
 		if req.Options.Host, req.Options.Name, err = splitName(req.Options.Host, req.Options.Name); err != nil {
 			return err
@@ -23,7 +24,10 @@ func (a *app) adoptCommand() *cobra.Command {
 		}
 		adoption.AgentSessionID, adoption.IfLive = args[0], ifLive.String()
 		req.Options.Adopt = &adoption
-		opened, err := call[messages.Opened](ctx, a, req)
+		if err := env.apply(&req.Options, a.env); err != nil {
+			return err
+		}
+		opened, err := a.open(ctx, req)
 		if err != nil {
 			return suggestIfLive(err, "--watch, --if-live fork or --if-live open")
 		}
@@ -37,6 +41,7 @@ func (a *app) adoptCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&req.Options.Name, "name", "n", "", "the chat's name (default: the folder's)")
 	cmd.Flags().StringVarP(&adoption.Harness, "harness", "m", "", "the harness that goes on with it (default: Claude Code)")
 	cmd.Flags().StringVar(&req.Cwd, "cwd", "", "the `folder` the agent works in (default: the conversation's own)")
+	env.register(cmd)
 	a.registerHost(cmd, &req.Options.Host)
 	_ = cmd.MarkFlagDirname("cwd")
 	_ = cmd.RegisterFlagCompletionFunc("harness", a.completeHarnesses)

@@ -32,7 +32,7 @@ func (a *app) allowCommand() *cobra.Command {
 			response.OptionID = dialog.Yes(always)
 			return response, nil
 		}))
-	cmd.Flags().BoolVar(&always, "always", false, "let the agent remember the answer")
+	cmd.Flags().BoolVar(&always, "always", false, "allow it for as long as the chat lasts")
 	cmd.Flags().StringArrayVar(&answers, "answer", nil, "answer a question with a choice's number or label, or any `text` (one for each question)")
 	return cmd
 }

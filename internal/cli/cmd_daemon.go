@@ -28,7 +28,10 @@ func (a *app) daemonCommand() *cobra.Command {
 	shutdown.Aliases = []string{"stop"}
 	return group("daemon", "Run, inspect or stop the daemon",
 		a.serveCommand(), shutdown,
-		a.command("start", "Start the daemon in the background, unless it is running", 0, 0, a.showStatus),
+		a.command("start", "Start the daemon in the background, unless it is running", 0, 0, func(ctx context.Context, args []string) error {
+			a.startsDaemon = true
+			return a.showStatus(ctx, args)
+		}),
 		a.command("status", "Show how the daemon is doing; exit 1 if it is not running", 0, 0, func(ctx context.Context, args []string) error {
 			if err := a.dial(ctx); errors.Is(err, errNoDaemon) {
 				return unreachable("%v", err)

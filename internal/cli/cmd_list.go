@@ -90,6 +90,8 @@ func remarks(chat messages.Summary, now time.Time) string {
 	add(chat.Queued > held, fmt.Sprintf("%d queued", chat.Queued-held))
 	add(held > 0, fmt.Sprintf("%d held", held))
 	add(chat.Turn == nil && chat.LastTurn != nil && chat.LastTurn.Status == messages.TurnFailed, "failed")
+	add(chat.Timers > 0 && chat.Status != messages.StatusClosed, count(chat.Timers, "timer"))
+	add(chat.Timers > 0 && chat.Status == messages.StatusClosed, count(chat.Timers, "paused timer"))
 	add(chat.Unread, "unread")
 	return strings.Join(notes, ", ")
 }

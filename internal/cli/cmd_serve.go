@@ -43,6 +43,7 @@ func (a *app) serveCommand() *cobra.Command {
 	var readyFD int
 	var listen string
 	var level choices
+	var onDemand bool
 	cmd := a.command("run", "Run the daemon in the foreground", 0, 0, func(ctx context.Context, _ []string) error {
 		if listen != "" && listen != config.ListenOff && !fleet.ValidAddress(listen) {
 			return usage("--listen %q is neither off nor a host and port, such as 127.0.0.1:47811", listen)
@@ -55,10 +56,11 @@ func (a *app) serveCommand() *cobra.Command {
 		if level.chosen != nil {
 			threshold, _ = zerolog.ParseLevel(level.String())
 		}
-		return a.serve(ctx, cmp.Or(listen, acpmux.ListenAsConfigured), threshold, announce)
+		return a.serve(ctx, acpmux.Config{Listen: cmp.Or(listen, acpmux.ListenAsConfigured), PreferMakerEnv: onDemand}, threshold, announce)
 	})
 	cmd.Flags().IntVar(&readyFD, "ready-fd", 0, "write one JSON line to this file `descriptor` once the socket is bound")
 	cmd.Flags().StringVar(&listen, "listen", "", "serve the page at this `HOST:PORT`, or off (default: as in config.json)")
+	cmd.Flags().BoolVar(&onDemand, "on-demand", false, "give each chat its maker's environment, as a daemon does that a command has started")
 	level.register(cmd, "log-level", "the least that is logged (default info)", "debug", "info", "warn", "error")
 	return cmd
 }
@@ -84,7 +86,7 @@ func announcer(fd int) (func(readiness), error) {
 	}, nil
 }
 
-func (a *app) serve(ctx context.Context, listen string, level zerolog.Level, announce func(readiness)) error {
+func (a *app) serve(ctx context.Context, cfg acpmux.Config, level zerolog.Level, announce func(readiness)) error {
 	ctx, stop := untilHangup(ctx)
 	defer stop()
 	dir, socket, err := home.Resolve(a.getenv)
@@ -92,7 +94,8 @@ func (a *app) serve(ctx context.Context, listen string, level zerolog.Level, ann
 	var log zerolog.Logger
 	if err == nil {
 		log = a.daemonLog(dir).Level(level)
-		daemon, err = a.spawn(dir, socket, listen, log)
+		cfg.Home, cfg.Socket = dir, socket
+		daemon, err = a.spawn(cfg, log)
 	}
 	if err != nil {
 		e := fail(exitRuntime, "daemon_start_failed", "%v", err)
@@ -145,12 +148,13 @@ func runToTheEnd(ctx context.Context, daemon *acpmux.Daemon, log zerolog.Logger)
 	return nil
 }
 
-func (a *app) spawn(dir, socket, listen string, log zerolog.Logger) (*acpmux.Daemon, error) {
+func (a *app) spawn(cfg acpmux.Config, log zerolog.Logger) (*acpmux.Daemon, error) {
 	demo, err := demoCommand()
 	if err != nil {
 		return nil, err
 	}
-	return spawnDaemon(acpmux.Config{Home: dir, Socket: socket, Listen: listen, Env: a.env, DemoCommand: demo}, log)
+	cfg.Env, cfg.DemoCommand = a.env, demo
+	return spawnDaemon(cfg, log)
 }
 
 func spawnDaemon(cfg acpmux.Config, log zerolog.Logger) (*acpmux.Daemon, error) {

@@ -20,14 +20,14 @@ func (a *app) sessionCommand() *cobra.Command {
 		a.command("info NAME", "Show everything about a chat", 1, 1, a.onChat(a.showInfo)),
 		a.command("cancel NAME", "Cancel the running turn", 1, 1, a.onChat(a.cancelTurn)),
 		a.command("rename NAME NEW_NAME", "Rename a chat", 2, 2, a.onChat(a.rename)),
-		a.stopCommand(), a.forkCommand(), a.setCommand(), a.allowCommand(), a.denyCommand(), a.tailCommand(), a.takeOverCommand())
+		a.stopCommand(), a.forkCommand(), a.setCommand(), a.allowCommand(), a.denyCommand(), a.grantsCommand(), a.revokeCommand(), a.tailCommand(), a.takeOverCommand())
 }
 
 func (a *app) showInfo(_ context.Context, chat *messages.Detail, _ []string) error {
 	if a.json {
 		return a.printJSON(chat)
 	}
-	var modes, models, waiting []string
+	var modes, models, waiting, grants []string
 	if chat.Modes != nil {
 		for _, mode := range chat.Modes.AvailableModes {
 			modes = append(modes, mode.ID)
@@ -38,6 +38,9 @@ func (a *app) showInfo(_ context.Context, chat *messages.Detail, _ []string) err
 	}
 	for _, pending := range chat.Pending {
 		waiting = append(waiting, describeRequest(pending.Request))
+	}
+	for _, grant := range chat.Grants {
+		grants = append(grants, grant.Title)
 	}
 	var pid, lastTurn string
 	if chat.AgentPID != 0 {
@@ -50,7 +53,7 @@ func (a *app) showInfo(_ context.Context, chat *messages.Detail, _ []string) err
 		"name", chat.Name, "id", chat.SessionID, "status", string(chat.Status), "notes", remarks(chat.Summary, time.Now()),
 		"waiting for", strings.Join(waiting, "; "), "folder", a.path(chat.Cwd), "harness", chat.Harness,
 		"model", chat.Model, "models", strings.Join(models, ", "), "mode", chat.CurrentModeID, "modes", strings.Join(modes, ", "),
-		"policy", string(chat.Policy), "agent pid", pid, "agent session", chat.AgentSessionID, "forked from", chat.ParentID,
+		"policy", string(chat.Policy), "grants", strings.Join(grants, "; "), "agent pid", pid, "agent session", chat.AgentSessionID, "forked from", chat.ParentID,
 		"created", a.when(chat.CreatedAt), "active", a.when(chat.UpdatedAt), "turns", strconv.Itoa(chat.TurnCount),
 		"last turn", lastTurn, "last prompt", chat.LastPrompt, "last reply", chat.Preview,
 	))
@@ -88,10 +91,11 @@ func (a *app) stopCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		name := cmp.Or(killed.Name, killed.SessionID)
 		if killed.Purged {
-			return a.result(killed, "deleted %s", args[0])
+			return a.result(killed, "deleted %s", name)
 		}
-		return a.result(killed, "stopped %s", args[0])
+		return a.result(killed, "stopped %s", name)
 	})
 	cmd.Flags().BoolVar(&purge, "purge", false, "also delete the chat and its log")
 	return cmd

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -123,23 +124,23 @@ func (a *app) ensure(ctx context.Context, shape *chatFlags) (openedChat, error) 
 		return openedChat{}, err
 	}
 	ref := strings.TrimPrefix(host+"/"+name, "/")
-	// A chat of this very host is listed without it.
-	exact := func(chat *messages.Detail) bool { return chat.Name == ref || chat.Name == name }
-	found, err := a.chat(ctx, ref)
-	switch {
-	case err == nil && (exact(found) || ref == "@"):
-		return openedChat{Summary: found.Summary}, nil
-	case err != nil && !isNoSession(err) && !hasReason(err, "ambiguous_session"):
-		return openedChat{}, err
+	// Another command may be making it just now, and may fail to.
+	for tries := 1; ; tries++ {
+		found, err := a.chat(ctx, ref)
+		switch {
+		case err == nil && (found.Name == ref || found.Name == name || ref == "@"): // a chat of this very host is listed without it
+			if flags := shape.unheeded(found); flags != nil {
+				a.note(term.Yellow, "%s exists already, so this is not applied: %s", found.Name, strings.Join(flags, ", "))
+			}
+			return openedChat{Summary: found.Summary}, nil
+		case err != nil && !isNoSession(err) && !hasReason(err, "ambiguous_session"):
+			return openedChat{}, err
+		}
+		const maxTries = 100
+		if chat, err := a.create(ctx, shape); !hasReason(err, "name_taken") || tries == maxTries {
+			return openedChat{Summary: chat, Created: true}, err
+		}
 	}
-	chat, err := a.create(ctx, shape)
-	if !hasReason(err, "name_taken") {
-		return openedChat{Summary: chat, Created: true}, err
-	}
-	if found, _ = a.chat(ctx, ref); found == nil || !exact(found) {
-		return openedChat{}, err
-	}
-	return openedChat{Summary: found.Summary}, nil
 }
 
 func (a *app) sendCommand() *cobra.Command {

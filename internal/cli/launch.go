@@ -91,6 +91,9 @@ func (a *app) launch(ctx context.Context, deadline time.Time) (readiness, error)
 
 	closeInheritedOnExec()
 	daemon := exec.Command(self, "daemon", "run", "--ready-fd", "3")
+	if !a.startsDaemon {
+		daemon.Args = append(daemon.Args, "--on-demand")
+	}
 	daemon.Dir = "/"
 	daemon.Env = append(outsideChat(a.env), "ACPMUX_HOME="+dir, "ACPMUX_SOCKET="+socket, "PWD=/")
 	daemon.ExtraFiles = []*os.File{report}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
+	"os"
 	"syscall"
 	"time"
 
@@ -86,11 +86,12 @@ func isAny(err error, targets ...error) bool {
 
 // credentials prove which chat the command runs in, to that chat's own daemon only.
 func (p process) credentials(socket string) messages.Credentials {
-	id, token := p.getenv("ACPMUX_SESSION_ID"), p.getenv("ACPMUX_SESSION_TOKEN")
-	if id == "" || token == "" || filepath.Clean(p.getenv("ACPMUX_SESSION_TOKEN_SOCKET")) != filepath.Clean(socket) {
+	own, err := os.Stat(p.getenv("ACPMUX_SESSION_TOKEN_SOCKET"))
+	if dialed, missing := os.Stat(socket); err != nil || missing != nil || !os.SameFile(own, dialed) {
 		return messages.Credentials{}
 	}
-	return messages.Credentials{CallerSession: &messages.CallerSession{SessionID: id, Token: token}}
+	// Even an empty token is sent, since it says that this is not the person.
+	return messages.Credentials{CallerSession: &messages.CallerSession{SessionID: p.getenv("ACPMUX_SESSION_ID"), Token: p.getenv("ACPMUX_SESSION_TOKEN")}}
 }
 
 // outcome is how a request ends, once it is done.

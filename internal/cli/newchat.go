@@ -1,11 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -14,6 +20,7 @@ type chatFlags struct {
 	options                messages.ChatOptions
 	agent, name, cwd, host string
 	policy                 choices
+	env                    envFlags
 }
 
 // registerSettings adds the flags that an editor's chats take too.
@@ -21,6 +28,7 @@ func (a *app) registerSettings(cmd *cobra.Command, f *chatFlags) {
 	cmd.Flags().StringVarP(&f.agent, "model", "m", "", "the agent, as `HARNESS[/MODEL]`, such as claude/opus or demo")
 	cmd.Flags().StringVar(&f.options.Effort, "effort", "", "how hard the model thinks, such as low or high")
 	f.policy.register(cmd, "policy", "what is allowed without asking", policies()...)
+	f.env.register(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("model", a.completeHarnesses)
 }
 
@@ -34,11 +42,12 @@ func (a *app) registerChatFlags(cmd *cobra.Command, f *chatFlags, named bool) {
 	_ = cmd.MarkFlagDirname("cwd")
 }
 
-func (f *chatFlags) chosen() messages.ChatOptions {
+func (f *chatFlags) chosen(env []string) (messages.ChatOptions, error) {
 	options := f.options
 	options.Harness, options.Model, _ = strings.Cut(f.agent, "/")
 	options.Policy = messages.Policy(f.policy.String())
-	return options
+	err := f.env.apply(&options, env)
+	return options, err
 }
 
 func (a *app) create(ctx context.Context, f *chatFlags) (messages.Summary, error) {
@@ -50,9 +59,12 @@ func (a *app) create(ctx context.Context, f *chatFlags) (messages.Summary, error
 	if err != nil {
 		return messages.Summary{}, err
 	}
-	options := f.chosen()
+	options, err := f.chosen(a.env)
+	if err != nil {
+		return messages.Summary{}, err
+	}
 	options.Host, options.Name = host, name
-	opened, err := call[messages.Opened](ctx, a, messages.NewChat{Cwd: cwd, Options: options})
+	opened, err := a.open(ctx, messages.NewChat{Cwd: cwd, Options: options})
 	if host != "" && hasReason(err, "bad_cwd") {
 		e := explain(err)
 		e.Message += "; name a folder of " + host + " with --cwd"
@@ -62,4 +74,34 @@ func (a *app) create(ctx context.Context, f *chatFlags) (messages.Summary, error
 		return messages.Summary{}, err
 	}
 	return opened.Chat.Summary, nil
+}
+
+// unheeded lists the flags that were given, and that a chat which exists already does not fit.
+func (f *chatFlags) unheeded(chat *messages.Detail) (flags []string) {
+	differs := func(flag, given string, has ...string) {
+		if given != "" && !slices.Contains(has, given) {
+			flags = append(flags, fmt.Sprintf("%s %s (it has %s)", flag, given, cmp.Or(has[0], "none")))
+		}
+	}
+	harness, model, _ := strings.Cut(f.agent, "/")
+	differs("-m", harness, chat.Harness, chat.Family)
+	differs("the model", model, chat.Model)
+	differs("--policy", f.policy.String(), string(chat.Policy))
+	differs("--effort", f.options.Effort, effortOf(chat))
+	if cwd, err := folderOn(fleet.HostOf(chat.SessionID), f.cwd); err == nil && f.cwd != "" {
+		differs("--cwd", cwd, chat.Cwd)
+	}
+	if f.env.inherit || len(f.env.entries) > 0 {
+		flags = append(flags, "the environment (it keeps its own)")
+	}
+	return flags
+}
+
+func effortOf(chat *messages.Detail) string {
+	for _, option := range jsonx.Lenient[[]map[string]jsonx.Raw](chat.ConfigOptions) {
+		if record.IsEffort(jsonx.Lenient[string](option["id"])) {
+			return jsonx.Lenient[string](option["currentValue"])
+		}
+	}
+	return ""
 }

@@ -24,6 +24,9 @@ func describeQuestions(questions []messages.Question) string {
 }
 
 func describeRequest(req messages.PermissionRequest) string {
+	if req.Reason != "" {
+		return ask.Subject(req) + " (" + req.Reason + ")"
+	}
 	return cmp.Or(describeQuestions(req.Questions), ask.Subject(req))
 }
 

@@ -36,7 +36,7 @@ func (v View) Detail(x *messages.Detail) { v.Summary(&x.Summary) }
 func (v View) Record(x *messages.Record) { v.Own(&x.SessionID) }
 
 // Killed translates the result of a kill.
-func (v View) Killed(x *messages.Killed) { v.Own(&x.SessionID) }
+func (v View) Killed(x *messages.Killed) { v.Own(&x.SessionID, &x.Name) }
 
 // Edited translates the result of an edit of the queue.
 func (v View) Edited(x *messages.QueueEdited) { v.Own(&x.SessionID) }

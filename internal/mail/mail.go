@@ -55,7 +55,7 @@ type Call struct {
 	Relayed bool
 }
 
-// Answer ends a [Call], unless it is Interim.
+// Answer ends a [Call], unless it is Interim: then the call has been taken up, and may last.
 type Answer struct {
 	Quiet
 	Token   uint64
@@ -91,6 +91,20 @@ type Resolved struct {
 
 // Resubscribe makes a connection a subscriber of a new router or index, which tells what it may have missed. It is a [Call]'s request.
 type Resubscribe struct{}
+
+// Block tells the router that a request from inside the chat Caller waits for other chats: for all of them, or else for one.
+// If they in turn wait for Caller, the request gets an [Answer] at once, unless it is Elsewhere.
+type Block struct {
+	Quiet
+	From   *actor.PID
+	Token  uint64
+	Caller string
+	// On is empty once the request has ended.
+	On  []string
+	All bool
+	// Elsewhere marks a request that another host answers.
+	Elsewhere bool
+}
 
 // Look asks how a chat stands, and may change how the connection follows it. It is a [Call]'s request, and its result a [*messages.Detail].
 type Look struct{ Then Attachment }
@@ -175,11 +189,13 @@ type Purged struct {
 	ID string
 }
 
-// Parked says that a chat's actor failed too often to be replaced at once.
+// Parked says that a chat cannot give its row: its actor failed too often to be replaced at once, or its files cannot be read.
 type Parked struct {
 	Quiet
 	ID    string
 	Fault string
+	// Passing is set if it will soon try again, so that its name is worth waiting for.
+	Passing bool
 }
 
 // Claim reserves a name for a chat until it publishes that name. An empty Name gives the claim up.

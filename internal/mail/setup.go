@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
+	"path/filepath"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -23,9 +24,11 @@ import (
 type Setup struct {
 	Home, Socket string
 	// Env is the environment that agents start from.
-	Env    []string
-	Store  store.Store
-	Config config.Source
+	Env []string
+	// PreferMakerEnv gives a chat its maker's instead.
+	PreferMakerEnv bool
+	Store          store.Store
+	Config         config.Source
 	// Settings are those read at the start. They serve existing chats while the file is broken.
 	Settings config.Settings
 	Launcher proc.Launcher
@@ -55,6 +58,11 @@ func (s *Setup) ForChat(id string) *Setup {
 	own := *s
 	own.chat = id
 	return &own
+}
+
+// FormerNames are those that chats once had.
+func (s *Setup) FormerNames() store.FormerNames {
+	return store.FormerNames(filepath.Join(s.Home, "former-names"))
 }
 
 // CallerToken proves that a connection comes from inside a chat.

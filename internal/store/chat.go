@@ -8,15 +8,17 @@ import (
 	"path/filepath"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/atomicfile"
-	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 )
 
 const (
-	logFile        = "events.ndjson"
-	checkpointFile = "checkpoint.ndjson"
-	mcpFile        = "mcp-servers.json"
-	blobFolder     = "blobs"
+	logFile         = "events.ndjson"
+	checkpointFile  = "checkpoint.ndjson"
+	mcpFile         = "mcp-servers.json"
+	environmentFile = "environment.json"
+	seenFile        = "seen"
+	keptFolder      = "kept"
+	blobFolder      = "blobs"
 )
 
 // Chat is one chat's folder. It holds nothing open, so any goroutine may use a copy.
@@ -30,6 +32,20 @@ func (c Chat) Dir() string { return filepath.Join(c.store.Dir, c.id) }
 
 // LogPath is the chat's event log.
 func (c Chat) LogPath() string { return c.path(logFile) }
+
+// KeptDir is where the agent's own transcript is kept safe. It need not exist.
+func (c Chat) KeptDir() string { return c.path(keptFolder) }
+
+// SaveSeen notes the last turn that a person has looked at, which no record tells.
+func (c Chat) SaveSeen(turnID string) error {
+	return atomicfile.Replace(c.path(seenFile), atomicfile.Cached, []byte(turnID))
+}
+
+// Seen is what [Chat.SaveSeen] noted, or "".
+func (c Chat) Seen() string {
+	turnID, _ := os.ReadFile(c.path(seenFile))
+	return string(turnID)
+}
 
 func (c Chat) path(name string) string { return filepath.Join(c.store.Dir, c.id, name) }
 
@@ -99,39 +115,4 @@ func (c Chat) Remove() error {
 		return err
 	}
 	return os.RemoveAll(trash.Dir())
-}
-
-// SaveMCPServers keeps the chat's MCP servers apart from the log, since they may hold secrets.
-// Unless there are none, it waits for the disk.
-func (c Chat) SaveMCPServers(servers []jsonx.Raw) error {
-	if len(servers) == 0 {
-		if err := os.Remove(c.path(mcpFile)); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
-	}
-	data, err := jsonx.Marshal(servers)
-	if err != nil {
-		return err
-	}
-	if err := atomicfile.Replace(c.path(mcpFile), atomicfile.Durable, data); err != nil {
-		return err
-	}
-	return atomicfile.SyncPaths([]string{c.Dir()})
-}
-
-// LoadMCPServers returns what was saved, or nil.
-func (c Chat) LoadMCPServers() ([]jsonx.Raw, error) {
-	data, err := os.ReadFile(c.path(mcpFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	var servers []jsonx.Raw
-	if jsonx.Unmarshal(data, &servers) != nil { // the decoder's own error may quote a secret
-		return nil, fmt.Errorf("%s is damaged: it is not a JSON array", c.path(mcpFile))
-	}
-	return servers, nil
 }

@@ -53,6 +53,10 @@ var readers = map[string]func(*messages.Record) Meaning{
 		return Meaning{Remark: warning(because("Some of the agent's output was skipped", p.Text), "skipped: "+p.Text)}
 	}),
 
+	record.KindNote: reading(func(p record.Diagnostic) Meaning { return Meaning{Remark: warning(p.Text, p.Text)} }),
+	record.KindGrantRevoked: reading(func(p record.Revoked) Meaning {
+		return Meaning{Remark: notice("No longer allowed without asking: "+p.Title, "revoked: "+p.Title)}
+	}),
 	record.KindForked: reading(func(p record.Forked) Meaning {
 		return Meaning{Fact: Forked{}, Breaks: true, Remark: notice("Forked from "+p.ParentName, "forked from "+p.ParentName)}
 	}),
@@ -70,7 +74,7 @@ var readers = map[string]func(*messages.Record) Meaning{
 	record.KindCreated: passOver, record.KindStarted: passOver, record.KindResumed: passOver, record.KindConversation: passOver,
 	record.KindStderr: passOver, record.KindStatus: passOver, record.KindTools: passOver, record.KindConfig: passOver,
 	record.KindDequeued: passOver, record.KindQueueOrder: passOver, record.KindQueueResumed: passOver,
-	record.KindTurnEnd: passOver, record.KindTurnError: passOver,
+	record.KindTurnEnd: passOver, record.KindTurnError: passOver, record.KindTimers: passOver,
 	record.KindAdopted: passOver, record.KindWatchStarted: passOver, record.KindWatchTakenOver: passOver, record.KindSourceRead: passOver,
 }
 

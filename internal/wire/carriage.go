@@ -48,7 +48,8 @@ var byChatID = Carriage{
 var toNamedHost = Carriage{
 	HostOf: func(request messages.Request) string { return request.(*messages.NewChat).Options.Host },
 	Localize: func(request messages.Request, _ string, _ map[string]string) {
-		request.(*messages.NewChat).Options.Host = ""
+		options := &request.(*messages.NewChat).Options
+		options.Host, options.MakerEnv = "", nil
 	},
 	Translate: translating(fleet.View.Opened),
 }

@@ -3,9 +3,9 @@ package wire
 import (
 	"cmp"
 	"maps"
-	"slices"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -14,6 +14,7 @@ import (
 
 func mayMakeChat(o rights.Origin, r *messages.NewChat) *messages.Error {
 	return cmp.Or(o.May(len(r.MCPServers) > 0, rights.Peer, "mcp.origin_refused", "name MCP servers"),
+		o.May(len(r.Options.Env)+len(r.Options.MakerEnv) > 0, rights.Chat, "env.origin_refused", "give a chat an environment"),
 		o.May(r.Options.Adopt != nil, rights.App, "adopt.origin_refused", "adopt a conversation"), mayChoosePolicy(o, r.Options.Policy))
 }
 
@@ -35,9 +36,7 @@ func maySetOption(o rights.Origin, r *messages.SetConfigOption) *messages.Error 
 		_ = jsonx.Unmarshal(r.Value, &id)
 		return mayChooseMode(o, id)
 	}
-	// An option that we do not know may be one that loosens the agent.
-	harmless := slices.Contains([]string{"model", "effort", "reasoning_effort", "thought_level"}, r.ConfigID)
-	return o.May(!harmless, rights.App, "config.origin_refused", "set this option")
+	return o.May(!record.Harmless(r.ConfigID), rights.App, "config.origin_refused", "set this option")
 }
 
 func mayChoosePolicy(o rights.Origin, policy messages.Policy) *messages.Error {
@@ -46,7 +45,7 @@ func mayChoosePolicy(o rights.Origin, policy messages.Policy) *messages.Error {
 }
 
 func mayChooseMode(o rights.Origin, id string) *messages.Error {
-	return o.May(!rights.ModeAsks(id), rights.App, "mode.origin_refused", "choose a mode that acts without asking")
+	return o.MayLoosenMode(!rights.ModeAsks(id))
 }
 
 func newChatFolder(r *messages.NewChat) (string, bool) { return r.Cwd, true }
@@ -61,7 +60,7 @@ func hideToken(o rights.Origin, status messages.DaemonStatus) messages.DaemonSta
 }
 
 func hideCommands(o rights.Origin, list messages.HarnessList) messages.HarnessList {
-	if o < rights.App {
+	if o < rights.App || o == rights.Chat {
 		list.Harnesses = maps.Clone(list.Harnesses)
 		for id, h := range list.Harnesses {
 			h.Env, h.Argv = nil, h.Argv[:min(len(h.Argv), 1)] // arguments may hold a key too

@@ -71,6 +71,7 @@ var methods = table(
 	row[Close, messages.Empty](ToChat, web, never, byChatAsItIs, takes, unchecked, standsFor(&messages.Kill{})),
 	row[Delete, messages.Empty](ToChat, web, never, byChatAsItIs, takes, unchecked, standsFor(&messages.Kill{Purge: true})),
 	row[messages.RespondPermission, messages.Empty](ToChat, web, harmless, byChatAsItIs, refuses, checkResponse),
+	row[messages.RevokeGrant, messages.Revoked](ToChat, web, harmless, byChatAsItIs, refuses, checkRevokeGrant),
 	row[messages.EditQueue, messages.QueueEdited](ToChat, web, never, byChat(fleet.View.Edited), refuses, checkEdit, namesSender),
 	row[messages.RemoveQueued, messages.QueueRemoved](ToChat, web, harmless, byChat(fleet.View.Removed), refuses, checkRemove),
 	row[messages.TakeOver, messages.Summary](ToChat, app("watch.origin_refused"), never, byChat(fleet.View.Summary), takes, checkTakeOver),

@@ -23,7 +23,30 @@ var namePattern = lazy.Regexp(`^[A-Za-z0-9_][A-Za-z0-9._-]{0,79}$`)
 func checkNewChat(r *messages.NewChat) *messages.Error {
 	o := &r.Options
 	return cmp.Or(optional(o.Name, checkName), optional(o.Policy, checkPolicy), word("model", o.Model), word("effort", o.Effort), checkTags(o.Tags),
-		optional(o.Adopt, checkAdoption), optional(o.Host, checkHost))
+		optional(o.Adopt, checkAdoption), optional(o.Host, checkHost), checkEnvironment(o))
+}
+
+// checkEnvironment quotes no value, which may be a secret.
+func checkEnvironment(o *messages.ChatOptions) *messages.Error {
+	const largest = 1 << 20
+	entries := slices.Clone(o.MakerEnv)
+	for name, value := range o.Env {
+		if name == "" || strings.Contains(name, "=") {
+			return bad("a name in env is empty, or has an equals sign")
+		}
+		entries = append(entries, name+"="+value)
+	}
+	switch all := strings.Join(entries, " "); {
+	case len(all) > largest:
+		return bad("the environment has %d bytes, over the limit of %d", len(all), largest)
+	case strings.Contains(all, "\x00"):
+		return bad("the environment holds a NUL byte")
+	case o.InheritEnv && len(o.MakerEnv) == 0:
+		return bad("inheritEnv needs a makerEnv")
+	case o.Host != "" && (o.InheritEnv || len(o.Env) > 0):
+		return bad("an environment is never sent to another host; set the variables in that host's config.json")
+	}
+	return nil
 }
 
 func checkFork(r *messages.Fork) *messages.Error { return optional(r.Options.Name, checkName) }
@@ -43,6 +66,8 @@ func checkOption(r *messages.SetConfigOption) *messages.Error {
 func checkResponse(r *messages.RespondPermission) *messages.Error {
 	return required("permissionId", r.PermissionID)
 }
+
+func checkRevokeGrant(r *messages.RevokeGrant) *messages.Error { return required("grantId", r.GrantID) }
 
 func checkRemove(r *messages.RemoveQueued) *messages.Error { return required("promptId", r.PromptID) }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
@@ -78,4 +79,26 @@ func TestWebRightsSayWhyViewsAreUnavailable(t *testing.T) {
 	p.await("main "+unavailable, "web rights only", "workflows", "acpmux-actors web")
 	assert.Empty(t, p.texts(running))
 	assert.Empty(t, p.texts(toast))
+}
+
+func TestAGrantIsListedAndRevoked(t *testing.T) {
+	s := serve(t, rig.Demo)
+	p := s.open(s.client.Named("a"))
+	p.send("BASH make")
+	p.press(`[data-testid=permission]`, "Allow, and don't ask again")
+	p.press("main", "Inspector")
+	p.await(`[data-testid=grant]`, "Bash(make)")
+	p.press(`[data-testid=grant]`, "Revoke")
+	p.lacks(`[data-testid=grant]`)
+	p.send("BASH make")
+	p.await(`[data-testid=permission]`, "make")
+}
+
+func TestClaudeSaysWhyItAsksAndWebRightsCannotAllowAllEdits(t *testing.T) {
+	s := serve(t, rig.Claude)
+	chat := s.client.Create(messages.ChatOptions{Policy: messages.PolicyApproveEdits})
+	chat.Send("WRITE .git/config")
+	p := s.visit(s.access.URL + "&chat=" + chat.ID)
+	p.await(`[data-testid=reason]`, "sensitive file")
+	p.shows(`[data-testid=permission] button:disabled`, "Allow all edits in this chat")
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -53,7 +54,10 @@ func TestFallbackThatCannotStartMovesTheChatBack(t *testing.T) {
 }
 
 func TestWhichFailuresFailOver(t *testing.T) {
-	for script, moves := range map[string]int{"HTTP 429": 1, "HTTP 401": 1, "EXIT 1": 1, "HTTP 400": 0, "SLEEP 0.01 THEN EXIT 1": 0} {
+	for script, moves := range map[string]int{
+		"HTTP 429": 1, "HTTP 401": 1, "EXIT 1": 1, "HTTP 400": 0,
+		"SLEEP 0.01 THEN EXIT 1": 0, "SLEEP 0.01 THEN STDERR 0 at run (cli.js:401:17) rate limit THEN EXIT 1": 0,
+	} {
 		t.Run(script, func(t *testing.T) {
 			_, chat := withFallback(t, demoWith())
 			assert.Equal(t, messages.CodeInternal, chat.Send(script).Failure().Code, "it fails on either harness")
@@ -76,4 +80,35 @@ func TestClaudeFailsOverWithItsConversation(t *testing.T) {
 	requests := r.Model.Requests()
 	assert.True(t, requests[len(requests)-1].Contains("remember the walrus"), "the other account has no transcript, so it is told")
 	assert.Equal(t, []string{"completed", "completed"}, endings(t, chat))
+}
+
+func TestClaudeAtItsLimitRepeatsNeitherAToolCallNorThePrompt(t *testing.T) {
+	const withTool, plain = "BASH echo ran >>count THEN LIMIT 1", "LIMIT 1"
+	for name, c := range map[string]struct{ prompt, spareConfig string }{
+		"resumed after a tool call": {withTool, "${home}/.claude"},
+		"retold after a tool call":  {withTool, "${home}/spare"},
+		"resumed before any":        {plain, "${home}/.claude"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := rig.Claude(t)
+			subscriber := map[string]string{"ANTHROPIC_API_KEY": "", "CLAUDE_CODE_OAUTH_TOKEN": "dummy", "CLAUDE_CONFIG_DIR": "${home}/.claude"}
+			r.Configure(jsonx.Object{"harnesses": jsonx.Object{
+				"claude": messages.Harness{Kind: messages.KindClaude, Argv: []string{"claude"}, Env: subscriber, Fallback: "spare"},
+				"spare":  messages.Harness{Kind: messages.KindClaude, Argv: []string{"claude"}, Env: map[string]string{"CLAUDE_CONFIG_DIR": c.spareConfig}},
+			}})
+			chat := r.Up().Create(messages.ChatOptions{Policy: messages.PolicyApproveAll})
+			assert.Equal(t, "end_turn", chat.Send(c.prompt).Result().StopReason)
+
+			moves := values(t, chat.Log(record.KindFailover))
+			require.Len(t, moves, 1)
+			assert.Contains(t, moves[0].Str("reason"), "hit your 5-hour limit")
+			requests := r.Model.Requests()
+			history := requests[len(requests)-1].History
+			assert.Equal(t, []string{c.prompt}, among(history, c.prompt), "the model has the prompt once")
+			if c.prompt == withTool {
+				assert.Equal(t, "ran\n", r.Read(r.Path("count")))
+				assert.Equal(t, agent.GoOn, history[len(history)-1])
+			}
+		})
+	}
 }

@@ -2,10 +2,13 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
 func TestQueuedPromptsWaitTheirTurn(t *testing.T) {
@@ -127,4 +130,20 @@ func TestPersonsPromptGoesAheadOfAgentMessages(t *testing.T) {
 	sent := logged(w, "a", `"user_message"`)
 	assert.Equal(t, []string{"p1", "p2", "m"}, sent.Strs("*.msg.promptId"))
 	assert.JSONEq(t, "{"+provenance+"}", sent.At("2.msg._meta.provenance").String())
+}
+
+func TestAPromptIdIsFoundInALongLogAndLaterRequestsKeepTheirOrder(t *testing.T) {
+	r := rig.Demo(t)
+	chat := r.Up().Named("a")
+	for i := range 70 { // more than the chat remembers
+		chat.Submit(chat.Prompt(fmt.Sprint("p", i), "SAY x")).Result()
+	}
+	w := r.Wire()
+	send := func(id, options string) int {
+		return w.Send("session/prompt", `{"sessionId":%q,"prompt":[{"type":"text","text":%q}],"_meta":{"acpmux":{"promptId":%[2]q%s}}}`, chat.ID, id, options)
+	}
+	old, _, last := send("p0", `,"resend":true`), send("new", `,"resend":true`), send("last", "")
+	shaped(t, w.Result(old), `{"_meta":{"acpmux":{"duplicate":true}}}`)
+	w.Result(last)
+	assert.Equal(t, "Echo: newEcho: last", strings.TrimLeft(chat.Log().Text(), "x"))
 }

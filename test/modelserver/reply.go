@@ -140,3 +140,13 @@ func sendError(w http.ResponseWriter, status int, message string) {
 	}
 	sendJSON(w, status, jsonx.Object{"type": "error", "error": jsonx.Object{"type": cmp.Or(kind, "api_error"), "message": message}})
 }
+
+// tellLimit says that the five-hour window is used up for another hour.
+func tellLimit(header http.Header) {
+	reset := fmt.Sprint(time.Now().Add(time.Hour).Unix())
+	for name, value := range map[string]string{
+		"status": "rejected", "representative-claim": "five_hour", "reset": reset, "5h-status": "rejected", "5h-utilization": "1", "5h-reset": reset,
+	} {
+		header.Set("anthropic-ratelimit-unified-"+name, value)
+	}
+}

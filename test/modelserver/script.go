@@ -25,10 +25,12 @@ type answer struct {
 	status  int
 	times   int
 	problem string
+	// limited marks the failure as a subscription's usage limit.
+	limited bool
 }
 
 var (
-	directive  = regexp.MustCompile(`(?m)(?:^|\s)(SAY|SLOW|GATE|THINK|HISTORY|BASH|BGBASH|SLEEP|WRITE|ASK|AGENT|BGAGENT|WORKFLOW|MCP|TOOL|HTTP|HANG)(?:\s+|$)(.*)`)
+	directive  = regexp.MustCompile(`(?m)(?:^|\s)(SAY|SLOW|GATE|THINK|HISTORY|BASH|BGBASH|SLEEP|WRITE|ASK|AGENT|BGAGENT|WORKFLOW|MCP|TOOL|HTTP|LIMIT|HANG)(?:\s+|$)(.*)`)
 	taskStatus = regexp.MustCompile(`(?s)<task-notification>.*?<status>(.*?)<`)
 )
 
@@ -110,6 +112,8 @@ func obey(name, arg string, c Conversation) answer {
 	case "HTTP":
 		status := int(number(first, http.StatusInternalServerError))
 		return answer{status: status, times: int(number(rest, 0)), problem: fmt.Sprint("mock ", status)}
+	case "LIMIT":
+		return answer{status: http.StatusTooManyRequests, times: int(number(first, 0)), problem: "mock usage limit", limited: true}
 	default:
 		return answer{hang: true}
 	}

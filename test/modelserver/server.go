@@ -23,6 +23,7 @@
 //	MCP <server> <tool> [json]  a call of an MCP tool
 //	TOOL <name> [json]          a call of any other tool
 //	HTTP <status> [times]       that status: always, or that many times and then "Recovered."
+//	LIMIT [times]               likewise, the usage limit of a subscription
 //	HANG                        no answer
 //
 // A turn opened by a finished background task is answered "Noted: task <status>."
@@ -166,6 +167,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	case next.hang:
 		<-r.Context().Done()
 	case next.status != 0:
+		if next.limited {
+			tellLimit(w.Header())
+		}
 		sendError(w, next.status, next.problem)
 	case body.Stream || r.URL.Query().Get("alt") == "sse":
 		api.stream(s.events(r.Context(), w, next), newReply(number, body.Model, tokens, next))

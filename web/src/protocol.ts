@@ -18,6 +18,7 @@ export interface Methods {
   "_acpmux/fleet/leave": { params: LeaveFleet; result: Fleet };
   "_acpmux/fleet/revoke": { params: RevokeHost; result: Fleet };
   "_acpmux/fleet/serve": { params: ServeFleet; result: Fleet };
+  "_acpmux/grant_revoke": { params: RevokeGrant; result: Revoked };
   "_acpmux/harnesses": { params: ListHarnesses; result: HarnessList };
   "_acpmux/info": { params: GetInfo; result: Detail };
   "_acpmux/kill": { params: Kill; result: Killed };
@@ -115,6 +116,9 @@ export interface ChatOptions {
   tags?: string[];
   ephemeral?: boolean;
   adopt?: Adoption;
+  env?: { [key: string]: string};
+  makerEnv?: string[];
+  inheritEnv?: boolean;
   host?: string;
 }
 export interface Opened {
@@ -124,6 +128,7 @@ export interface Opened {
   _meta: Meta<ChatMeta>;
 }
 export interface ChatMeta extends Summary {
+  warnings?: string[];
 }
 export interface Fork {
   sessionId: string;
@@ -147,6 +152,7 @@ export interface Kill {
 export interface Killed {
   sessionId: string;
   purged: boolean;
+  name?: string;
 }
 export interface SetMode {
   sessionId: string;
@@ -429,6 +435,7 @@ export interface SetPolicy {
 export interface PermissionRequest {
   toolCall: ToolCall;
   options: PermissionOption[];
+  reason?: string;
   questions?: Question[];
 }
 export interface ToolCall {
@@ -445,6 +452,7 @@ export interface PermissionOption {
   optionId: string;
   name: string;
   kind: string;
+  loosensMode?: boolean;
 }
 export interface Question {
   question: string;
@@ -471,6 +479,17 @@ export interface RespondPermission {
   permissionId: string;
   optionId?: string;
   answers?: { [key: string]: string};
+}
+export interface Grant {
+  grantId: string;
+  title: string;
+}
+export interface RevokeGrant {
+  sessionId: string;
+  grantId: string;
+}
+export interface Revoked extends Grant {
+  pending?: boolean;
 }
 
 //////////
@@ -715,6 +734,7 @@ export interface Summary {
   lastTurn: LastTurn | null;
   queue: QueuedPrompt[];
   mcpServers: MCPServer[];
+  timers?: number /* int */;
   fault?: string;
 }
 export interface Turn {
@@ -747,6 +767,7 @@ export interface Detail extends Summary {
   usage: unknown;
   pending: PendingPermission[];
   steers: UnreadSteer[];
+  grants?: Grant[];
   withdraws: boolean;
   contextBreakdown: ContextBreakdown | null;
 }

@@ -45,7 +45,7 @@ type translator struct {
 
 func (t *translator) Plan() agent.Plan { return agent.Plan{} }
 
-// Send passes over MeasureContext and ListServers, for which ACP has no request.
+// Send passes over MeasureContext, ListServers and SetGrants, for which ACP has no request.
 func (t *translator) Send(command agent.Command, out *agent.Output) {
 	switch c := command.(type) {
 	case agent.Prompt:

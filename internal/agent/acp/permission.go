@@ -3,10 +3,14 @@ package acp
 import (
 	"bytes"
 	"cmp"
+	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -45,10 +49,58 @@ func (t *translator) onPermission(id, params jsonx.Raw, out *agent.Output) {
 	t.lastID++
 	key := strconv.Itoa(t.lastID)
 	t.asked[key] = id
-	out.Emit(agent.PermissionAsked{
+	asked := agent.PermissionAsked{
 		Key: key, Request: messages.PermissionRequest{ToolCall: *tool, Options: p.Options},
 		ForPerson: tool.Kind == "switch_mode", Background: t.turn == nil,
-	})
+	}
+	// ACP does not say what an agent remembers. For these kinds the known ones change their mode, and else only this very call is sure.
+	if asked.ForPerson || tool.Kind == "edit" {
+		for i := range p.Options {
+			p.Options[i].LoosensMode = p.Options[i].Kind == "allow_always"
+		}
+	} else {
+		asked.Grants = []record.Grant{{Grant: grantFor(tool)}}
+	}
+	if reason := sensitiveEdit(tool, t.launch.Cwd); reason != "" {
+		asked.Guard, asked.Request.Reason = agent.Sensitive, reason
+	}
+	out.Emit(asked)
+}
+
+// grantFor leaves out what differs from one call to the next by its id alone.
+func grantFor(tool *messages.ToolCall) messages.Grant {
+	input := string(tool.RawInput)
+	if tool.ToolCallID != "" {
+		input = strings.ReplaceAll(input, strconv.Quote(tool.ToolCallID), "")
+	}
+	return record.GrantFor(cmp.Or(tool.Title, tool.Kind), tool.Kind, tool.Title, input, string(tool.Content), string(tool.Locations))
+}
+
+// controlling are the files and folders that decide what an agent, git or a shell runs.
+var controlling = []string{
+	".git", ".claude", ".codex", ".gemini", ".opencode", "opencode.json", "opencode.jsonc", ".mcp.json",
+	".gitconfig", ".bashrc", ".bash_profile", ".zshrc", ".zprofile", ".profile",
+}
+
+// sensitiveEdit says why an edit is more than one of the chat's own files, if it is.
+func sensitiveEdit(tool *messages.ToolCall, cwd string) string {
+	if tool.Kind != "edit" {
+		return ""
+	}
+	for _, place := range slices.Concat(jsonx.Lenient[[]fields](tool.Locations), jsonx.Lenient[[]fields](tool.Content)) {
+		path := jsonx.Lenient[string](place["path"])
+		if filepath.IsAbs(path) {
+			path, _ = filepath.Rel(cwd, path)
+		}
+		switch parts := strings.Split(strings.ToLower(path), "/"); {
+		case path == "":
+		case !filepath.IsLocal(path):
+			return "It edits a file outside the chat's folder"
+		case slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(controlling, part) }):
+			return "It edits a file that decides what is run"
+		}
+	}
+	return ""
 }
 
 func (t *translator) decide(c agent.Decide, out *agent.Output) {

@@ -50,6 +50,10 @@ func (r *rig) reply(to frame, result string) {
 	r.say(fmt.Sprintf(`{"id":%s,"result":%s}`, to.ID, result))
 }
 
+func (r *rig) failWith(to frame, code int, message string) {
+	r.say(fmt.Sprintf(`{"id":%s,"error":{"code":%d,"message":%q}}`, to.ID, code, message))
+}
+
 func (r *rig) fail(to frame, code int) {
 	r.say(fmt.Sprintf(`{"id":%s,"error":{"code":%d,"message":"no","data":{"details":"why"}}}`, to.ID, code))
 }

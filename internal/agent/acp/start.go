@@ -1,6 +1,9 @@
 package acp
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
@@ -15,8 +18,8 @@ type peer struct {
 	info         *messages.Implementation
 	capabilities jsonx.Raw
 	logins       []login
-	// prompts are its promptCapabilities.
-	prompts                       map[string]jsonx.Raw
+	// prompts and transports are its promptCapabilities and mcpCapabilities.
+	prompts, transports           map[string]jsonx.Raw
 	loads, resumes, forks, steers bool
 }
 
@@ -54,7 +57,8 @@ func readPeer(result jsonx.Raw) (peer, *messages.Error) {
 	return peer{
 		info: jsonx.Lenient[*messages.Implementation](r["agentInfo"]), capabilities: tidy(r["agentCapabilities"]),
 		logins: jsonx.Lenient[[]login](r["authMethods"]), prompts: jsonx.Lenient[fields](can["promptCapabilities"]),
-		loads: offered(can["loadSession"]), resumes: offered(sessions["resume"]), forks: offered(sessions["fork"]),
+		transports: jsonx.Lenient[fields](can["mcpCapabilities"]),
+		loads:      offered(can["loadSession"]), resumes: offered(sessions["resume"]), forks: offered(sessions["fork"]),
 		steers: offered(steering["supported"]),
 	}, nil
 }
@@ -63,9 +67,12 @@ func readPeer(result jsonx.Raw) (peer, *messages.Error) {
 func offered(value jsonx.Raw) bool { return present(value) && string(value) != "false" }
 
 func (t *translator) onInitialized(_ jsonx.Raw, err *messages.Error, out *agent.Output) {
+	if err == nil {
+		t.keepUsableServers(out)
+	}
 	switch launch := &t.launch; {
 	case err != nil:
-		t.refuse(agent.StartFailed{Err: err}, out)
+		t.refuse(agent.StartFailed{Err: err, OutOfService: outOfService(err)}, out)
 	case launch.Resume == "":
 		t.openSession(methodNew, "", t.onOpened, out)
 	case launch.Fork && !t.peer.forks:
@@ -83,20 +90,33 @@ func (t *translator) onInitialized(_ jsonx.Raw, err *messages.Error, out *agent.
 	}
 }
 
+// keepUsableServers leaves out the MCP servers whose transport the agent does not offer. Every agent takes stdio.
+func (t *translator) keepUsableServers(out *agent.Output) {
+	t.launch.MCPServers = slices.DeleteFunc(slices.Clone(t.launch.MCPServers), func(raw jsonx.Raw) bool {
+		server := jsonx.Lenient[fields](raw)
+		name, transport := jsonx.Lenient[string](server["name"]), jsonx.Lenient[string](server["type"])
+		if transport == "" || transport == "stdio" || offered(t.peer.transports[transport]) {
+			return false
+		}
+		out.Emit(agent.Note{Text: fmt.Sprintf("The MCP server %.200q was left out, since the agent takes none over %.20s", name, transport)})
+		return true
+	})
+}
+
 func (t *translator) onOpened(_ jsonx.Raw, err *messages.Error, out *agent.Output) {
 	switch {
 	case err == nil:
 		t.applyLaunch(t.ready, out)
 	case t.launch.Resume == "" || err.Reason() == reasonLogin: // after a login, the conversation is still there
-		t.refuse(agent.StartFailed{Err: err}, out)
+		t.refuse(agent.StartFailed{Err: err, OutOfService: outOfService(err)}, out)
 	default:
-		t.refuse(agent.ResumeFailed{Reason: err.Message}, out)
+		t.refuse(agent.ResumeFailed{Reason: err.Message, MayExist: !conversationGone(err)}, out)
 	}
 }
 
 func (t *translator) ready(_ jsonx.Raw, err *messages.Error, out *agent.Output) {
 	if err != nil {
-		t.refuse(agent.StartFailed{Err: err}, out)
+		t.refuse(agent.StartFailed{Err: err, OutOfService: outOfService(err)}, out)
 		return
 	}
 	t.served = true

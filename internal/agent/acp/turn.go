@@ -67,7 +67,7 @@ func (t *translator) onReopened(_ jsonx.Raw, err *messages.Error, out *agent.Out
 }
 
 func (t *translator) endTurn(ended agent.TurnEnded, out *agent.Output) {
-	ended.PromptID = t.turn.promptID
+	ended.PromptID, ended.OutOfService = t.turn.promptID, outOfService(ended.Err)
 	if len(t.turn.steers) > 0 {
 		t.turn.ending = &ended
 		return

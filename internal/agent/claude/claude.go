@@ -71,6 +71,7 @@ func (t *translator) Send(command agent.Command, out *agent.Output) {
 		t.sendNow(c, out)
 	case agent.MeasureContext:
 		t.measureContext(out)
+		t.countTimers(out)
 	case agent.Reconnect:
 		t.reconnect(c, out)
 	case agent.ListServers:
@@ -81,6 +82,8 @@ func (t *translator) Send(command agent.Command, out *agent.Output) {
 		t.cancel(out)
 	case agent.Decide:
 		t.decide(c, out)
+	case agent.SetGrants:
+		t.setGrants(c.Grants, out)
 	case agent.SetMode:
 		t.setMode(c, out)
 	case agent.SetModel:

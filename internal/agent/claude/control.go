@@ -51,6 +51,9 @@ func (r reply) failure() *messages.Error {
 
 func done(key string) agent.Answered { return agent.Answered{Key: key, Result: jsonx.Raw(`{}`)} }
 
+// unheeded is for a request whose outcome changes nothing.
+func unheeded(reply, *agent.Output) {}
+
 func requestID(n int) string { return "acpmux-" + strconv.Itoa(n) }
 
 // request sends a control request. then is called once with its reply.

@@ -83,6 +83,7 @@ func (t *translator) onAssistant(f *messageFrame, out *agent.Output) {
 		}
 	}
 	if f.Parent == "" && m.Model == syntheticModel && lenient[string](f.Error) != "" {
+		t.turn.unpaid = lenient[string](f.Error) == "billing_error"
 		return
 	}
 	for i := range m.Content {
@@ -94,6 +95,7 @@ func (t *translator) onAssistant(f *messageFrame, out *agent.Output) {
 		} else if b.Type == "tool_use" {
 			t.spawn(b, f.Parent, out)
 			t.onToolUse(b, f.Parent, out)
+			t.reported.schedules = t.reported.schedules || b.Name == "CronCreate" || b.Name == "ScheduleWakeup"
 		}
 	}
 	if f.Parent == "" {

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
@@ -23,6 +24,10 @@ type toolRequest struct {
 	Suggestions jsonx.Raw `json:"permission_suggestions"`
 	AgentID     string    `json:"agent_id"`
 	ForPerson   bool      `json:"requires_user_interaction"`
+	// These say why it asks.
+	Reason     jsonx.Raw `json:"decision_reason"`
+	ReasonType jsonx.Raw `json:"decision_reason_type"`
+	AskRule    jsonx.Raw `json:"matched_ask_rule"`
 }
 
 // ask is a request that waits for a decision.
@@ -32,21 +37,6 @@ type ask struct {
 	// grants are what allow_always adds.
 	grants []grant
 }
-
-// grant is a change to what Claude Code may do unasked.
-type grant struct {
-	Type        string    `json:"type"`
-	Rules       jsonx.Raw `json:"rules,omitzero"`
-	Behavior    string    `json:"behavior,omitzero"`
-	Directories []string  `json:"directories,omitzero"`
-	Mode        string    `json:"mode,omitzero"`
-	Destination string    `json:"destination"`
-}
-
-// inMemory is the one destination of a grant that is not a settings file.
-const inMemory = "session"
-
-func acceptEdits() grant { return grant{Type: "setMode", Mode: "acceptEdits", Destination: inMemory} }
 
 func (t *translator) askPermission(key string, r *toolRequest, out *agent.Output) {
 	if _, open := t.asks[key]; open {
@@ -67,7 +57,9 @@ func (t *translator) askPermission(key string, r *toolRequest, out *agent.Output
 	}
 	for _, option := range [...]struct{ id, name string }{{allowOnce, allow}, {allowAlways, always}, {rejectOnce, reject}} {
 		if option.name != "" {
-			request.Options = append(request.Options, messages.PermissionOption{OptionID: option.id, Name: option.name, Kind: option.id})
+			request.Options = append(request.Options, messages.PermissionOption{
+				OptionID: option.id, Name: option.name, Kind: option.id, LoosensMode: option.id == allowAlways && slices.ContainsFunc(a.grants, setsMode),
+			})
 		}
 	}
 
@@ -75,35 +67,17 @@ func (t *translator) askPermission(key string, r *toolRequest, out *agent.Output
 	if !background {
 		t.announceTurn(out)
 	}
+	var guard agent.Guard
+	guard, request.Reason = t.guardOf(r, request.ToolCall.Kind)
+	kept := toKeep(a.grants)
+	if t.settings.served { // the chat sets the rest, in a way that it can take back
+		a.grants = slices.DeleteFunc(a.grants, func(g grant) bool { return !setsMode(g) })
+	}
 	t.asks[key] = a
 	out.Emit(agent.PermissionAsked{
-		Key: key, Request: request, Background: background,
+		Key: key, Request: request, Background: background, Guard: guard, Grants: kept,
 		ForPerson: r.ForPerson || r.Tool == toolAsk || r.Tool == toolExitPlan,
 	})
-}
-
-// grantsFor picks the narrowest of Claude Code's suggestions, and names the choice.
-// The name is empty if there is nothing that it would remember.
-func grantsFor(suggestions []grant) (grants []grant, name string) {
-	var rules, edits bool
-	for _, g := range suggestions {
-		g.Destination = inMemory
-		switch {
-		case g.Type == "addRules" && g.Behavior == "allow":
-			grants, rules = append(grants, g), true
-		case g.Type == "addDirectories":
-			grants = append(grants, g)
-		case g.Type == "setMode" && g.Mode == "acceptEdits":
-			edits = true
-		}
-	}
-	switch {
-	case edits && !rules:
-		return append(grants, acceptEdits()), "Allow all edits in this chat"
-	case len(grants) > 0:
-		return grants, "Allow, and don't ask again"
-	}
-	return nil, ""
 }
 
 func (t *translator) decide(c agent.Decide, out *agent.Output) {

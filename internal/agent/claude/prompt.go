@@ -22,7 +22,10 @@ func (t *translator) sendPrompt(c agent.Prompt, out *agent.Output) {
 		return
 	}
 	// Never the prompt's id: Claude Code silently drops a uuid that it has seen, even in an earlier process.
-	t.prompt = &prompt{id: c.PromptID, uuid: uuid.NewString(), slash: strings.HasPrefix(content[0].Text, "/")}
+	t.prompt = &prompt{id: c.PromptID, uuid: uuidFor(c.TurnID, c.PromptID, string(c.Try)), slash: strings.HasPrefix(content[0].Text, "/")}
+	if c.Try == agent.Anew { // it fails, and does no harm, if the first try left nothing
+		t.request(jsonx.Object{"subtype": "rewind_conversation", "target_message_uuid": uuidFor(c.TurnID, c.PromptID, string(agent.First))}, unheeded, out)
+	}
 	line := userLine(t.prompt.uuid, content, c.FromAgent)
 	if t.busy() {
 		// Or it would join Claude Code's own turn as a steer, and lose its PDFs.
@@ -31,6 +34,17 @@ func (t *translator) sendPrompt(c agent.Prompt, out *agent.Output) {
 		t.stream = stream{}
 	}
 	out.Write(line)
+}
+
+// uuidFor makes the uuid of a message of ours. It is of version 5, and Claude Code's own are of version 4.
+func uuidFor(names ...string) string {
+	return uuid.NewSHA1(uuid.NameSpaceURL, jsonx.Must(names)).String()
+}
+
+// Sent reports whether a message in a transcript, by its uuid, is one that a chat sent.
+func Sent(id string) bool {
+	parsed, err := uuid.Parse(id)
+	return err == nil && parsed.Version() == 5
 }
 
 func userLine(id string, content []promptBlock, fromAgent bool) jsonx.Object {

@@ -17,10 +17,11 @@ import (
 
 // rig drives a translator, and checks that all it says is well-formed.
 type rig struct {
-	t      testing.TB
-	tr     agent.Translator
-	events []agent.Event
-	stdin  []string
+	t       testing.TB
+	tr      agent.Translator
+	events  []agent.Event
+	stdin   []string
+	opening []string
 	// uuid is that of the latest prompt. It stands in for $U in a line.
 	uuid string
 	// steerUUID is that of the latest steer, and stands in for $S. steerIDs gives each steer's id by its uuid.
@@ -35,6 +36,9 @@ func started(t testing.TB, launch agent.Launch) *rig {
 	launch.Chat, launch.Cwd = "chat", "/work-dir"
 	r := &rig{t: t, tr: New(launch), steerIDs: map[string]string{}}
 	r.do(r.tr.Start)
+	if len(r.stdin) > 0 { // all before initialize, which stays the first line
+		r.opening, r.stdin = r.stdin[:len(r.stdin)-1], r.stdin[len(r.stdin)-1:]
+	}
 	return r
 }
 

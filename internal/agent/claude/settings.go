@@ -23,6 +23,29 @@ type settings struct {
 	efforts []string
 	// modelChanges counts the set_model requests not yet answered.
 	modelChanges int
+	// served is set if this Claude Code gives its settings, and so takes ours too.
+	served bool
+	// strictMode is the mode that the user's settings choose, if that is stricter than the default. askRules are theirs too.
+	strictMode string
+	askRules   []string
+}
+
+func (t *translator) onSettings(r reply, _ *agent.Output) {
+	effective := lenient[struct {
+		Effective *struct {
+			Permissions struct {
+				DefaultMode string   `json:"defaultMode"`
+				Ask         []string `json:"ask"`
+			} `json:"permissions"`
+		} `json:"effective"`
+	}](r.Response).Effective
+	if effective == nil {
+		return
+	}
+	t.settings.served, t.settings.askRules = true, effective.Permissions.Ask
+	if mode := effective.Permissions.DefaultMode; mode == "plan" || mode == "dontAsk" {
+		t.settings.strictMode = mode
+	}
 }
 
 func launchSettings(launch agent.Launch) settings {

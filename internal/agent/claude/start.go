@@ -33,8 +33,12 @@ func (t *translator) Start(out *agent.Output) {
 		t.refuse(agent.StartFailed{Err: invalid(err.Error())}, out)
 		return
 	}
-	// Without perTaskStopAffordance, cancelling a turn would end background work too.
-	t.request(jsonx.Object{"subtype": "initialize", "perTaskStopAffordance": true}, t.onInitialized, out)
+	// These go first, so that their replies are in by then, and nothing waits for an agent that gives none.
+	t.request(jsonx.Object{"subtype": "get_settings"}, t.onSettings, out)
+	if len(t.launch.Grants) > 0 {
+		t.applyGrants(t.launch.Grants, out)
+	}
+	t.request(greeting(), t.onInitialized, out)
 }
 
 // readWhileStarting lets nothing but noise reach the chat ahead of the start's outcome.
@@ -79,6 +83,22 @@ func (t *translator) onInitialized(r reply, out *agent.Output) {
 		t.refuse(startFailed(r.Error, r.ErrorCode), out)
 		return
 	}
+	strict := t.settings.strictMode
+	if strict == "" || t.launch.Mode != "" {
+		t.serve(r, "", out)
+		return
+	}
+	t.request(jsonx.Object{"subtype": "set_permission_mode", "mode": strict}, func(set reply, out *agent.Output) {
+		if set.failed() {
+			t.refuse(startFailed("it refused the mode "+strict+" that its settings choose: "+set.Error, set.ErrorCode), out)
+		} else {
+			t.serve(r, strict, out)
+		}
+	}, out)
+}
+
+// serve takes the reply to initialize, and the mode that has been set since, if any.
+func (t *translator) serve(r reply, mode string, out *agent.Output) {
 	info := lenient[struct {
 		Commands jsonx.Raw `json:"commands"`
 		Models   jsonx.Raw `json:"models"`
@@ -93,7 +113,7 @@ func (t *translator) onInitialized(r reply, out *agent.Output) {
 		models = append(models, messages.Model{ModelID: m.Value, Name: cmp.Or(m.DisplayName, m.Value), Description: m.Description})
 		t.settings.offerEfforts(m.Efforts)
 	}
-	t.settings.mode = cmp.Or(info.Mode, t.settings.mode)
+	t.settings.mode = cmp.Or(mode, info.Mode, t.settings.mode)
 	t.startup.phase = serving
 	out.Emit(agent.Ready{
 		AgentSessionID:    t.sessionID,
@@ -105,7 +125,11 @@ func (t *translator) onInitialized(r reply, out *agent.Output) {
 		Steering:          true,
 		Withdraws:         true,
 		Reconnects:        true,
+		Revokes:           t.settings.served,
 	})
+	if t.launch.Resume != "" {
+		t.reportTimers(r, out)
+	}
 	t.listCommands(lenient[[]slashCommand](info.Commands), out)
 }
 

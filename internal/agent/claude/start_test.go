@@ -125,7 +125,7 @@ func TestPromptLine(t *testing.T) {
 		{"type":"text","text":"[d](file:///d)"}]}}`, r.sent())
 
 	r.read(bareResult, initFrame)
-	r.send(agent.Prompt{PromptID: "p", Blocks: messages.Text("/clear"), FromAgent: true})
+	r.send(agent.Prompt{PromptID: "p", TurnID: "another", Blocks: messages.Text("/clear"), FromAgent: true})
 	assert.NotEqual(t, first, r.sent("uuid"))
 	assert.JSONEq(t, `{"type":"user","uuid":"`+r.sent("uuid")+`","parent_tool_use_id":null,"client_composed":true,"priority":"later",
 		"message":{"role":"user","content":"/clear"}}`, r.sent())

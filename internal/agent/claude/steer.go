@@ -47,7 +47,7 @@ func (t *translator) sendSteer(c agent.Steer, out *agent.Output) {
 		out.Emit(agent.SteerFate{PromptID: c.PromptID, Fate: agent.Refused})
 		return
 	}
-	s := &steer{id: c.PromptID, uuid: uuid.NewString()}
+	s := &steer{id: c.PromptID, uuid: uuidFor(uuid.NewString())}
 	line := userLine(s.uuid, content, c.FromAgent)
 	// A PDF that is read in mid-turn never reaches the model.
 	if slices.ContainsFunc(content, func(b promptBlock) bool { return b.Type == "document" }) {

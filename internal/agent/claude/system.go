@@ -17,6 +17,8 @@ type reported struct {
 	// servers is nil until the first report.
 	servers agent.Servers
 	tasks   int
+	// schedules is set while the process may have timers.
+	schedules bool
 }
 
 type systemFrame struct {

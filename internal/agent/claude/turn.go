@@ -36,6 +36,8 @@ type turn struct {
 	opener string
 	// hurried is set if Claude Code may cut it short to read a steer at once.
 	hurried bool
+	// unpaid is set if the model was refused for want of credit, which the result has no code for.
+	unpaid bool
 }
 
 // busy reports whether Claude Code is in a turn, or about to begin one for a steer.
@@ -180,7 +182,7 @@ func (t *translator) ending(promptID string, r *result, cancelled bool) agent.Tu
 	case r.Subtype == "error_max_turns":
 		ended.StopReason = "max_turn_requests"
 	case r.IsError:
-		ended.Err = r.failure()
+		ended.Err, ended.OutOfService = r.failure(), r.outOfService() || t.turn.unpaid
 	case r.StopReason == "max_tokens" || r.StopReason == "refusal":
 		ended.StopReason = r.StopReason
 	default:
@@ -199,6 +201,11 @@ func (r *result) failure() *messages.Error {
 		err.Data = jsonx.Object{"apiStatus": status}
 	}
 	return err
+}
+
+func (r *result) outOfService() bool {
+	cause, status := lenient[string](r.APIError), lenient[int](r.APIStatus)
+	return cause == "usage_limit_reached" || cause == "no_credential" || agent.OutOfService(status)
 }
 
 func (r *result) errorText() string {

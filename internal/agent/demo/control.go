@@ -19,6 +19,12 @@ type request struct {
 	Model        string `json:"model"`
 	Mode         string `json:"mode"`
 	TaskID       string `json:"task_id"`
+	Target       string `json:"target_message_uuid"`
+	Settings     struct {
+		Permissions *struct {
+			Allow []string `json:"allow"`
+		} `json:"permissions"`
+	} `json:"settings"`
 }
 
 func (a *agent) control(id string, r request) {
@@ -42,6 +48,15 @@ func (a *agent) control(id string, r request) {
 		a.succeed(id, object{"model": a.model})
 	case "set_permission_mode":
 		a.requestMode(id, r.Mode)
+	case "get_settings":
+		a.succeed(id, object{"effective": object{}})
+	case "apply_flag_settings":
+		if granted := r.Settings.Permissions; granted != nil {
+			a.rules = granted.Allow
+		}
+		a.succeed(id, object{})
+	case "rewind_conversation":
+		a.succeed(id, object{"rewound": a.conversation.rewind(r.Target)})
 	case "stop_task":
 		a.stopTask(r.TaskID)
 		a.succeed(id, object{})

@@ -100,6 +100,15 @@ func (c *conversation) add(r row) (err error) {
 	return err
 }
 
+// rewind drops a message and all after it, and reports whether there is one.
+func (c *conversation) rewind(id string) bool {
+	i := slices.IndexFunc(c.rows, func(r row) bool { return r.UUID == id })
+	if i >= 0 {
+		c.rows, c.onDisk = c.rows[:i], false
+	}
+	return i >= 0
+}
+
 func (c *conversation) prompts() (prompts []string) {
 	for _, r := range c.rows {
 		if r.Prompt != "" {

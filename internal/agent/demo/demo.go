@@ -101,6 +101,7 @@ type agent struct {
 	seen         map[string]bool // message uuids already used
 	withdrawn    map[string]bool // message uuids cancelled before they came
 	allowed      map[string]bool // commands the user has always allowed
+	rules        []string        // the same, as the settings have them
 	turn         *turn           // nil between turns
 	tasks        []*task         // running in the background
 	notices      []*task         // ended, and waiting for a turn of their own

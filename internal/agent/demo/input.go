@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	language "github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 )
 
@@ -32,6 +33,7 @@ type prompt struct {
 	uuid        string // empty if the host gave none
 	content     any    // as it is echoed
 	text        string
+	past        string // what it retells, which is no script
 	attachments []string
 	later       bool // it waits for a turn of its own
 }
@@ -108,10 +110,15 @@ func parsePrompt(in input) prompt {
 		_ = jsonx.Unmarshal(in.Message.Content, &p.text) // anything but a string is no content
 	}
 	for _, block := range blocks {
-		if block.Type == "text" {
-			p.text += "\n" + block.Text
-		} else {
+		switch {
+		case block.Type != "text":
 			p.attachments = append(p.attachments, fmt.Sprintf("[%s %s]", block.Type, block.Source.MediaType))
+		case strings.HasPrefix(block.Text, language.RecapOpening):
+			p.past = block.Text
+		case block.Text == language.GoOn:
+			p.past, p.text = strings.TrimSpace(p.past+p.text), block.Text
+		default:
+			p.text += "\n" + block.Text
 		}
 	}
 	p.text = cmp.Or(strings.TrimSpace(p.text), "(no content)")

@@ -3,6 +3,7 @@ package demo
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // decision is the host's answer to a permission request.
@@ -26,7 +27,7 @@ func (a *agent) permit(id string, t tool) decision {
 	switch {
 	case t.needs == needsNothing,
 		t.needs == needsEdits && a.mode == modeAcceptEdits,
-		t.needs == needsCommand && a.allowed[t.command],
+		t.needs == needsCommand && (a.allowed[t.command] || slices.ContainsFunc(a.rules, t.fits)),
 		t.needs != needsUser && a.mode == modeBypass:
 		return decision{Behavior: "allow"}
 	case a.mode == modeDontAsk:
@@ -46,6 +47,10 @@ func (a *agent) permit(id string, t tool) decision {
 		}
 	}
 	return d
+}
+
+func (t tool) fits(rule string) bool {
+	return strings.NewReplacer(`\\`, `\`, `\(`, "(", `\)`, ")").Replace(rule) == t.name+"("+t.command+")"
 }
 
 func permissionRequest(id string, t tool) object {

@@ -56,6 +56,9 @@ func (a *agent) playPrompts() {
 		a.remember(row{UUID: p.uuid})
 		a.echo(p)
 	}
+	if t.prompt.past != "" {
+		a.remember(row{UUID: newID(), Prompt: t.prompt.past})
+	}
 	a.remember(row{UUID: cmp.Or(t.prompt.uuid, newID()), Prompt: t.prompt.text})
 	a.lifecycle("started", openers...)
 	a.beginTurn(t)

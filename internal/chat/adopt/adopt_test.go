@@ -144,7 +144,7 @@ func TestFollowSurvivesHalfLinesTruncationAndDeletion(t *testing.T) {
 		cancel,
 	}
 	var prompts []string
-	for batch := range Follow(ctx, path, record.Cursor{}) {
+	for batch := range served(t).Follow(ctx, path, record.Cursor{}) {
 		require.Empty(t, batch.Trouble)
 		if _, err := os.Stat(path); err != nil { // the reader has found it gone
 			write(t, path, user(6, "four"), user(7, "five"))
@@ -186,4 +186,10 @@ func TestLivePIDIsARunningProcess(t *testing.T) {
 	if _, err := os.Stat("/proc/self/stat"); err == nil {
 		assert.Zero(t, livePID(jsonx.Object{"pid": os.Getpid(), "sessionId": "id", "procStart": "-1"}), "its id was used again")
 	}
+}
+
+func served(t *testing.T) *Watcher {
+	w := NewWatcher()
+	go w.Serve(t.Context())
+	return w
 }

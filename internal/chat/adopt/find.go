@@ -1,4 +1,5 @@
-// Package adopt finds, reads and follows the transcripts that Claude Code keeps. It never writes to them.
+// Package adopt finds, reads and follows the transcripts that Claude Code keeps. It never changes one, and
+// only puts back one of a chat's that Claude Code has cleaned away.
 //
 // Its functions wait on files, so actors call them from goroutines.
 package adopt
@@ -20,13 +21,24 @@ var validID = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9_-]{0,127}$`)
 
 // Find returns a conversation's transcript under Claude Code's config folder, and the folder that it began in.
 func Find(configDir, id string) (path, cwd string, refusal *messages.Error) {
+	if path, refusal = locate(configDir, id); refusal != nil {
+		return "", "", refusal
+	}
+	cwd, err := recordedCwd(path)
+	if err != nil {
+		return "", "", unreadable(err)
+	}
+	return path, cwd, nil
+}
+
+func locate(configDir, id string) (path string, refusal *messages.Error) {
 	if !validID().MatchString(id) {
-		return "", "", rpcerr.Params("adopt.not_found", "%.200q is not the id of a Claude Code conversation", id)
+		return "", rpcerr.Params("adopt.not_found", "%.200q is not the id of a Claude Code conversation", id)
 	}
 	root := filepath.Join(configDir, "projects")
 	projects, err := os.ReadDir(root)
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return "", "", unreadable(err)
+		return "", unreadable(err)
 	}
 	var newest os.FileInfo
 	for _, project := range projects {
@@ -36,12 +48,9 @@ func Find(configDir, id string) (path, cwd string, refusal *messages.Error) {
 		}
 	}
 	if path == "" {
-		return "", "", rpcerr.Params("adopt.not_found", "Claude Code has no conversation %s under %s", id, root)
+		return "", rpcerr.Params("adopt.not_found", "Claude Code has no conversation %s under %s", id, root)
 	}
-	if cwd, err = recordedCwd(path); err != nil {
-		return "", "", unreadable(err)
-	}
-	return path, cwd, nil
+	return path, nil
 }
 
 func unreadable(err error) *messages.Error {

@@ -21,12 +21,14 @@ type row struct {
 	UUID      string `json:"uuid"`
 	Timestamp string `json:"timestamp"`
 	Cwd       string `json:"cwd"`
-	Sidechain bool   `json:"isSidechain"`
-	Meta      bool   `json:"isMeta"`
-	Summary   bool   `json:"isCompactSummary"`
-	APIError  bool   `json:"isApiErrorMessage"`
-	Content   any    `json:"content"`
-	Message   struct {
+	// TurnOrigin is on a row that opens a turn.
+	TurnOrigin string `json:"turnOrigin"`
+	Sidechain  bool   `json:"isSidechain"`
+	Meta       bool   `json:"isMeta"`
+	Summary    bool   `json:"isCompactSummary"`
+	APIError   bool   `json:"isApiErrorMessage"`
+	Content    any    `json:"content"`
+	Message    struct {
 		Model      string  `json:"model"`
 		StopReason string  `json:"stop_reason"`
 		Content    content `json:"content"`

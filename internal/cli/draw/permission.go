@@ -23,7 +23,9 @@ func (p Pen) permission(asked *messages.PermissionRow) (lines []term.Spans) {
 	case asked.Outcome != "pending":
 		return p.item(mark(asked.Outcome), term.Dim.Of(asked.Outcome+": "+subject))
 	case len(asked.Request.Questions) == 0:
-		return append(p.item(term.Yellow.Of("? "), term.Bold.Of("Permission needed: "+term.Line(subject))), indent(p.narrower(2).preview(asked))...)
+		inner := p.narrower(2)
+		return append(p.item(term.Yellow.Of("? "), term.Bold.Of("Permission needed: "+term.Line(subject))),
+			indent(append(inner.quote(term.Yellow, "!", asked.Request.Reason), inner.preview(asked)...))...)
 	}
 	for i := range asked.Request.Questions {
 		lines = append(lines, p.Question(&asked.Request.Questions[i])...)

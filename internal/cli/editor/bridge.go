@@ -24,6 +24,8 @@ type Options struct {
 	// Dial connects to the daemon, and with start launches one if none runs.
 	Dial func(ctx context.Context, start bool, onEvent func(messages.Event)) (*client.Client, error)
 	Chat messages.ChatOptions
+	// Log takes warnings, which an editor shows among the agent's logs.
+	Log io.Writer
 }
 
 type bridge struct {

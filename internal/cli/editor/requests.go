@@ -2,6 +2,7 @@ package editor
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
@@ -97,6 +98,9 @@ func (b *bridge) create(id jsonx.Raw, p *params) {
 		if err != nil {
 			b.editor.reply(id, nil, err)
 			return
+		}
+		for _, warning := range opened.Chat.Warnings {
+			_, _ = fmt.Fprintln(b.Log, warning)
 		}
 		b.find(id, opened.SessionID, func(c *chat) {
 			state := c.settings.state()

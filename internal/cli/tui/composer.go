@@ -132,6 +132,9 @@ func (c *chat) send(text string, steer bool) {
 		return
 	}
 	prompt := messages.Prompt{SessionID: c.SessionID, Blocks: blocks, Options: messages.PromptOptions{PromptID: uuid.NewString(), Steer: steer}}
+	if before := c.doubted; before != nil && strings.TrimSpace(textOf(before.Blocks)) == strings.TrimSpace(text) {
+		prompt.Options.PromptID, prompt.Options.Resend, c.doubted = before.Options.PromptID, true, nil
+	}
 	c.attachments, c.outbox = nil, append(c.outbox, &unsent{Prompt: prompt})
 	c.deliver()
 }

@@ -118,6 +118,9 @@ func (c *chat) deliver() {
 			if c.arrived(prompt.Options.PromptID) && err != nil {
 				c.giveBack(prompt.Blocks)
 				c.notice = "not sent: " + err.Error()
+				if follow.Outage(err) == messages.OutageCutOff {
+					c.doubted, c.notice = &prompt.Prompt, "it may have arrived, and runs once if you send it again as it is: "+err.Error()
+				}
 			}
 		}))
 	}

@@ -45,7 +45,9 @@ type chat struct {
 	// online is set while the rows are current.
 	online bool
 	outbox []*unsent
-	detail messages.Detail
+	// doubted is the last prompt that was given back although it may have arrived.
+	doubted *messages.Prompt
+	detail  messages.Detail
 	// refreshing is set while the detail is asked for, and stale if it changed again meanwhile.
 	refreshing, stale bool
 	rows              ledger

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 )
 
@@ -65,7 +66,10 @@ func create(path string, records io.Reader) (size int64, err error) {
 // Writer appends to a log. Only Sync may be called from a second goroutine.
 type Writer struct {
 	file File
-	end  Position
+	// path and identity tell whether the file still has its name.
+	path     string
+	identity fs.FileInfo
+	end      Position
 	// uncut is set while bytes past end could not be cut off.
 	uncut bool
 }
@@ -87,11 +91,12 @@ func Open(path string, end Position, disk Disk) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{file: file, end: end}
+	w := &Writer{file: file, path: path, end: end}
+	w.identity, err = file.Stat()
 	if disk != nil {
 		w.file = disk(file)
 	}
-	if size > end.Offset {
+	if err == nil && size > end.Offset {
 		err = w.Rewind(end)
 	}
 	if err == nil && end.Offset == 0 { // a crash tore the header itself
@@ -135,7 +140,17 @@ func (w *Writer) Rewind(to Position) error {
 }
 
 // Sync makes durable what was appended before the call. If Close came first, it fails with [os.ErrClosed].
-func (w *Writer) Sync() error { return w.file.Sync() }
+// It also fails if the log has been deleted or replaced, since nobody would find what it holds.
+func (w *Writer) Sync() error {
+	if err := w.file.Sync(); err != nil {
+		return err
+	}
+	named, err := os.Stat(w.path)
+	if err == nil && !os.SameFile(named, w.identity) {
+		err = fmt.Errorf("%s was replaced by another file", w.path)
+	}
+	return err
+}
 
 // Close closes the file without syncing it.
 func (w *Writer) Close() error {

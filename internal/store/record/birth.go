@@ -23,6 +23,8 @@ type Created struct {
 	Policy    messages.Policy `json:"policy"`
 	Settings
 	Tags []string `json:"tags,omitempty"`
+	// Ephemeral chats are deleted once their maker has gone.
+	Ephemeral bool `json:"ephemeral,omitzero"`
 	// Source is set for a chat that is adopted or watched.
 	Source *Source `json:"source,omitzero"`
 }

@@ -17,6 +17,8 @@ const (
 	KindSkipped      = "skipped"
 	KindStatus       = "status"
 	KindTools        = "tools"
+	KindTimers       = "timers"
+	KindNote         = "note"
 )
 
 var processKinds = []Kind{
@@ -30,6 +32,8 @@ var processKinds = []Kind{
 	kind[Diagnostic](KindSkipped, written, Transcript, unheard),
 	kind[Status](KindStatus, written, Tidying, asItself),
 	kind[Tools](KindTools, written, noGroup, asItself),
+	kind[Timers](KindTimers, written, noGroup, asItself),
+	kind[Diagnostic](KindNote, written, Transcript, unheard),
 }
 
 // AgentUp describes an agent process that has answered.
@@ -42,9 +46,10 @@ type AgentUp struct {
 	Models            []messages.Model         `json:"models,omitempty"`
 	ConfigOptions     jsonx.Raw                `json:"configOptions,omitzero"`
 	Steering          bool                     `json:"steering,omitzero"`
-	// Withdraws and Reconnects say whether it gives unread steers back, and restarts MCP servers.
+	// These say whether it gives unread steers back, restarts MCP servers, and takes grants back while it runs.
 	Withdraws  bool `json:"withdraws,omitzero"`
 	Reconnects bool `json:"reconnects,omitzero"`
+	Revokes    bool `json:"revokes,omitzero"`
 }
 
 // Conversation says that the agent keeps a conversation under this id, which later starts resume.
@@ -81,4 +86,9 @@ type Tools struct {
 	Reported    bool                 `json:"reported,omitzero"`
 	Reconnected string               `json:"reconnected,omitzero"`
 	MCPServers  []messages.MCPServer `json:"mcpServers"`
+}
+
+// Timers counts the jobs that the agent has scheduled.
+type Timers struct {
+	Count int `json:"count"`
 }

@@ -2,6 +2,7 @@ package record
 
 import (
 	"cmp"
+	"maps"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -27,9 +28,21 @@ func (s Settings) MovedTo(own Settings, sameFamily bool) Settings {
 	if !sameFamily { // other agents have other modes, models and options
 		s.Model, s.Mode, s.Effort, s.Config = "", "", "", nil
 	}
+	if own.Effort != "" {
+		s.Config = maps.Clone(s.Config)
+		maps.DeleteFunc(s.Config, func(id string, _ jsonx.Raw) bool { return IsEffort(id) })
+	}
 	s.Model, s.Effort = cmp.Or(own.Model, s.Model), cmp.Or(own.Effort, s.Effort)
 	return s
 }
+
+// IsEffort reports whether an option is one by which agents take the effort.
+func IsEffort(option string) bool {
+	return option == "effort" || option == "reasoning_effort" || option == "thought_level"
+}
+
+// Harmless reports whether an option is known to leave alone what the agent may do unasked.
+func Harmless(option string) bool { return option == "model" || IsEffort(option) }
 
 // The kinds that change a setting.
 const (

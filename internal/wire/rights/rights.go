@@ -20,12 +20,14 @@ const (
 	App
 	// Peer is another host of the fleet, relaying a client of its own socket. Its other clients keep their origins.
 	Peer
+	// Chat is a command on the socket that runs inside a chat. It is given no credential.
+	Chat
 	// Unix is the daemon's own user on the socket, or its host program.
 	Unix
 )
 
 func (o Origin) String() string {
-	return [...]string{"this connection", "a connection with web rights", "the page", "another host", "the socket"}[o]
+	return [...]string{"this connection", "a connection with web rights", "the page", "another host", "a connection from inside a chat", "the socket"}[o]
 }
 
 // ModeAsks reports whether a mode is known to ask before it acts.
@@ -53,4 +55,9 @@ func (o Origin) May(asked bool, least Origin, reason, what string) *messages.Err
 		return rpcerr.Params(reason, "%s may not %s", o, what)
 	}
 	return nil
+}
+
+// MayLoosenMode refuses a request that leads to a mode which acts without asking, if it does, by whatever way.
+func (o Origin) MayLoosenMode(asked bool) *messages.Error {
+	return o.May(asked, App, "mode.origin_refused", "choose a mode that acts without asking")
 }

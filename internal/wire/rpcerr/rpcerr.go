@@ -8,6 +8,9 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
+// ReasonCircular is given to a wait that would close a circle of chats which wait for each other.
+const ReasonCircular = "wait.circular"
+
 // New makes an error. An empty reason leaves out data.reason.
 func New(code int, reason, format string, args ...any) *messages.Error {
 	err := &messages.Error{Code: code, Message: fmt.Sprintf(format, args...)}

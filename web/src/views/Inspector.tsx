@@ -17,6 +17,7 @@ export function Inspector({ detail }: { detail: Detail }) {
     Agent: detail.harness,
     Model: detail.model,
     Folder: detail.cwd,
+    Timers: detail.timers && `${detail.timers}${detail.status === "closed" ? ", paused" : ""}`,
     Cost: typeof cost === "number" && `${cost.toFixed(2)} ${usage?.cost?.currency ?? ""}`,
   };
   return (
@@ -36,6 +37,7 @@ export function Inspector({ detail }: { detail: Detail }) {
           </section>
         )}
         <Servers detail={detail} />
+        <Grants detail={detail} />
         <section>
           <h3>Chat</h3>
           <dl>
@@ -141,6 +143,25 @@ function Servers({ detail: { sessionId, mcpServers } }: { detail: Detail }) {
         ))}
       </ul>
       {!mcpServers?.length ? <p class="muted">The agent lists none.</p> : !local.value && <NeedsApp what="Reconnect" />}
+    </section>
+  );
+}
+
+function Grants({ detail: { sessionId, grants } }: { detail: Detail }) {
+  if (!grants?.length) return null;
+  return (
+    <section>
+      <h3>Allowed without asking</h3>
+      <ul>
+        {grants.map(({ grantId, title }) => (
+          <li key={grantId} class="server" data-testid="grant" title={title}>
+            <span class="grow clip">{title}</span>
+            <Button look="outline small" onClick={() => call("_acpmux/grant_revoke", { sessionId, grantId })}>
+              Revoke
+            </Button>
+          </li>
+        ))}
+      </ul>
     </section>
   );
 }

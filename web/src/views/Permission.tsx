@@ -2,6 +2,7 @@ import { MessageCircleQuestion, ShieldCheck, ShieldQuestion, ShieldX } from "luc
 import { useId, useState } from "preact/hooks";
 import { capital } from "../format";
 import type { PermissionRow, Question } from "../protocol";
+import { local } from "../state/connection";
 import type { Transcript } from "../state/transcript";
 import { Button } from "./controls";
 import { Fold } from "./Fold";
@@ -26,10 +27,20 @@ export function PermissionCard({ permission, chat, ...toolProps }: Props) {
               <strong data-chrome>Allow this?</strong>
               {tool.title !== tool.input && <span class="muted">{tool.title}</span>}
             </header>
+            {request.reason && (
+              <p class="callout warning" data-testid="reason">
+                {request.reason}
+              </p>
+            )}
             {(tool.input || tool.diffs) && body}
             <footer data-chrome>
-              {request.options?.map(({ optionId, name, kind }) => (
-                <Button key={optionId} look={kind === "allow_once" ? "primary" : "outline"} onClick={() => respond(optionId)}>
+              {request.options?.map(({ optionId, name, kind, loosensMode }) => (
+                <Button
+                  key={optionId}
+                  look={kind === "allow_once" ? "primary" : "outline"}
+                  disabled={loosensMode && !local.value}
+                  onClick={() => respond(optionId)}
+                >
                   {name}
                 </Button>
               ))}

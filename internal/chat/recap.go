@@ -1,0 +1,110 @@
+package chat
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// The most that a recap retells, in bytes, of the turns before the prompt and of the prompt's own.
+const longestRecap = 24 << 10
+
+// RecapKinds are the records that a recap is made of.
+func RecapKinds() record.Kinds {
+	return record.Kinds{record.KindUserMessage, record.KindMessageChunk, record.KindSteerRead, record.KindToolCall}
+}
+
+// command is the slash command that the turn's prompt begins with, if any.
+func (s *State) command() string {
+	if s.Current == nil || s.Current.FromAgent {
+		return ""
+	}
+	return commandIn(s.Current.Text)
+}
+
+// commandIn passes over a path, which has a second slash.
+func commandIn(text string) string {
+	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {
+		text = text[:end]
+	}
+	if strings.LastIndexByte(text, '/') != 0 {
+		return ""
+	}
+	return text
+}
+
+const clearCommand = "/clear"
+
+// needsRecap is false for a slash command, which runs only at the start of a prompt.
+func (c *Chat) needsRecap() bool {
+	if f := c.turn.failover; f != nil && f.try == agent.Onward {
+		return c.Resume.ID == ""
+	}
+	return c.Forgot && c.command() == ""
+}
+
+// withRecap puts the turns before the prompt ahead of it and, to go onward, what was done for it behind.
+func (c *Chat) withRecap(past []messages.Record, onward bool) []messages.Block {
+	own, _ := slices.BinarySearchFunc(past, c.Row.Turn.TurnSeq, func(r messages.Record, seq int64) int { return cmp.Compare(r.Seq, seq) })
+	blocks := c.Current.Prompt
+	if before := retell(past[:own], c.Current.PromptID); before != "" {
+		blocks = slices.Concat(messages.Text(agent.RecapOpening+before+"\n\nThe new message follows."), blocks)
+	}
+	if onward {
+		blocks = slices.Concat(blocks, messages.Text("This has been done for that message so far:"+retell(past[own:], "")), messages.Text(agent.GoOn))
+	}
+	return blocks
+}
+
+// retell gives the end of what the agent had read, said and done, but for one prompt.
+func retell(records []messages.Record, exceptPrompt string) string {
+	var told strings.Builder
+	steers, replying := map[string]string{}, false
+	tell := func(who, text string) {
+		if text != "" {
+			told.WriteString("\n\n" + who + ": " + text)
+			replying = false
+		}
+	}
+	for _, r := range records {
+		switch p := record.Decode(r.Kind, r.Msg).(type) {
+		case record.Message:
+			switch {
+			case r.Kind != record.KindUserMessage, p.PromptID == exceptPrompt:
+			case p.Steer: // it counts only once it is read
+				steers[p.PromptID] = p.Text
+			case commandIn(p.Text) == clearCommand && !p.FromAgent:
+				told.Reset()
+			default:
+				tell("User", p.Text)
+			}
+		case record.SteerEnd:
+			if r.Kind == record.KindSteerRead {
+				tell("User", steers[p.PromptID])
+			}
+		}
+		if r.Kind == record.KindToolCall {
+			tell("Tool call", clip(titleOfCall(r), errorLength))
+		}
+		text := r.ReplyText()
+		if replying {
+			told.WriteString(text)
+		} else {
+			tell("Assistant", text)
+			replying = text != ""
+		}
+	}
+	text := told.String()
+	return strings.ToValidUTF8(text[max(len(text)-longestRecap, 0):], "")
+}
+
+func titleOfCall(r messages.Record) string {
+	update, _ := record.ParseUpdate(r.Kind, r.Msg)
+	return jsonx.Lenient[messages.ToolCall](update.Body).Title
+}

@@ -1,0 +1,34 @@
+package chat
+
+import (
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// maxRevivals bounds the starts in a row of an agent that is wanted only for its timers.
+const maxRevivals = 5
+
+// KeepsTimers reports whether the chat's agent has to run for the sake of its timers. Stopping the chat pauses them.
+func (s *State) KeepsTimers() bool { return s.Row.Timers > 0 && s.Row.Status != messages.StatusClosed }
+
+func (c *Chat) lacksTimers() bool {
+	return c.KeepsTimers() && c.process.phase == absent && c.process.leaves != messages.StatusClosed && c.closing == nil
+}
+
+func (c *Chat) needsRevival() bool { return c.lacksTimers() && c.process.revivals < maxRevivals }
+
+func (c *Chat) noteStalledTimers() {
+	if c.lacksTimers() && !c.needsAgent() {
+		c.note("The agent does not stay up, so its timers wait for the next prompt")
+	}
+}
+
+func (c *Chat) timersAre(count int) {
+	if count == c.Row.Timers {
+		return
+	}
+	if c.Resume.Copy && c.Row.Timers == 0 {
+		c.note("This copy has taken along the timers of the conversation, %d in all, which now fire here too", count)
+	}
+	c.log(record.KindTimers, record.Timers{Count: count})
+}
