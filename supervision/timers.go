@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
-	"github.com/asynkron/protoactor-go/scheduler"
 )
 
 // Timeout is the scheduled message of one of an actor's [Timers].
@@ -15,7 +14,8 @@ type Timeout struct {
 // IgnoreDeadLetterLogging keeps a routine race out of the log.
 func (*Timeout) IgnoreDeadLetterLogging() {}
 
-// Timers are one actor's bounds in time, by key. The zero value is ready to use.
+// Timers are one actor's bounds in time, by key. They leave out the time for which the machine
+// slept or the process was stopped. The zero value is ready to use.
 type Timers struct {
 	set map[any]timer
 }
@@ -23,7 +23,7 @@ type Timers struct {
 type timer struct {
 	// token tells this timer's message from that of an earlier one, which may arrive although cancelled.
 	token  *Timeout
-	cancel scheduler.CancelFunc
+	cancel func()
 }
 
 // Set schedules a [Timeout] to the actor of ctx, in place of any earlier one with this key.
@@ -32,8 +32,8 @@ func (t *Timers) Set(ctx actor.Context, key any, after time.Duration) {
 	if t.set == nil {
 		t.set = map[any]timer{}
 	}
-	token := &Timeout{Key: key}
-	t.set[key] = timer{token, scheduler.NewTimerScheduler(quietRoot{ctx.ActorSystem().Root}).SendOnce(after, ctx.Self(), token)}
+	root, self, token := quietRoot{ctx.ActorSystem().Root}, ctx.Self(), &Timeout{Key: key}
+	t.set[key] = timer{token, afterAwake(after, time.Now, func() { root.Send(self, token) })}
 }
 
 // Running reports whether a timer with this key is set.
