@@ -42,7 +42,7 @@ func Open(setup mail.Setup) (r *Resources, err error) {
 	}
 	setup.Store.Dir, setup.Config.Home, setup.Config.Env = filepath.Join(setup.Home, "chats"), setup.Home, setup.Env
 	setup.Secret = []byte(rand.Text())
-	setup.Settings, setup.Launcher = readConfig(&setup), proc.NewLauncher()
+	setup.Settings, setup.Launcher = readConfig(&setup), proc.TakeOver(filepath.Join(setup.Home, "run", "agents"))
 	if err = setup.Store.Check(); err == nil {
 		err = r.listen()
 	}

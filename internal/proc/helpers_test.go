@@ -24,11 +24,16 @@ const (
 	stubborn = `sh -c 'trap "" TERM; echo $$; exec sleep 60'`
 	// detach runs the rest of a command in a session of its own.
 	detach = `ROLE=detach "$SELF" `
+	// escape is detach with no mark left at all.
+	escape = `ROLE=escape "$SELF" env -i `
 )
 
 // TestMain lets the test binary play other programs.
 func TestMain(m *testing.M) {
 	switch role := os.Getenv("ROLE"); role {
+	case "escape":
+		Unmark(os.Getpid())
+		fallthrough
 	case "detach":
 		_, err := syscall.Setsid()
 		must(err)
@@ -46,9 +51,10 @@ func TestMain(m *testing.M) {
 // playDaemon launches script and prints its own id, the watchdog's, the agent's, and then the agent's output.
 func playDaemon(script string) {
 	signal.Ignore(syscall.SIGPIPE)
-	l := NewLauncher()
+	l := TakeOver(os.Getenv("LEDGER"))
 	p, err := l.Launch(shell(script))
 	must(err)
+	_, _ = io.WriteString(p.Stdin(), "go\n")
 	fmt.Printf("%d\n%d\n%d\n", os.Getpid(), watchdogPID(l), p.PID())
 	_, _ = io.Copy(os.Stdout, p.Stdout())
 	os.Exit(0)
@@ -104,6 +110,12 @@ func readPIDs(t *testing.T, r io.Reader, n int) (pids []int) {
 	return pids
 }
 
+// proceed lets a script past a "read go".
+func proceed(t *testing.T, p Process) {
+	_, err := io.WriteString(p.Stdin(), "go\n")
+	require.NoError(t, err)
+}
+
 func readAll(t *testing.T, r io.Reader) string {
 	data, err := io.ReadAll(r)
 	require.NoError(t, err)
@@ -132,9 +144,9 @@ func killLater(t *testing.T, pid int) {
 }
 
 // startDaemon runs playDaemon and returns it with the first n ids it prints.
-func startDaemon(t *testing.T, script string, n int) (*exec.Cmd, []int) {
+func startDaemon(t *testing.T, script string, n int, env ...string) (*exec.Cmd, []int) {
 	cmd := exec.Command(self(), script)
-	cmd.Env = []string{"ROLE=daemon", "PATH=" + os.Getenv("PATH")}
+	cmd.Env = append(env, "ROLE=daemon", "PATH="+os.Getenv("PATH"))
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	stdout, err := cmd.StdoutPipe()
 	require.NoError(t, err)

@@ -2,15 +2,22 @@ package proc
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
+	"sync"
+	"syscall"
 	"time"
+)
+
+// The bounds of the pause between two tries at leftovers that were not seen to end.
+const (
+	firstRetry = 100 * time.Millisecond
+	lastRetry  = time.Minute
 )
 
 // launcher keeps its state in one goroutine, serve. Forking and waiting happen
 // outside it, so a slow launch delays no other.
 type launcher struct {
-	marker  string // every launch's marker starts with this
+	ledger  ledger
 	calls   chan func()
 	sweeper sweeper
 	closing <-chan struct{}
@@ -18,23 +25,45 @@ type launcher struct {
 	closed  chan struct{}
 
 	// Owned by serve.
-	launches int // admitted and not yet finished
-	watchdog watchdog
+	launches   int  // admitted and not yet finished
+	latest     mark // of the latest launch
+	unfinished bool // some leftovers were not seen to end
+	watchdog   watchdog
 }
 
 // NewLauncher returns a launcher whose processes end with this one, even when
 // it is killed. The caller must Close it.
-func NewLauncher() Launcher {
+func NewLauncher() Launcher { return startLauncher(ledger{}) }
+
+// TakeOver is [NewLauncher] with a folder in which it notes its processes.
+// It first ends those that a launcher which is dead has noted there.
+func TakeOver(folder string) Launcher {
+	l := startLauncher(openLedger(folder))
+	var ending sync.WaitGroup
+	for note, orphan := range l.ledger.orphans() {
+		ending.Go(func() {
+			orphan.signalGroup(syscall.SIGTERM, syscall.SIGCONT)
+			if orphan.end(l.sweeper, time.Now().Add(stopGrace)) {
+				l.ledger.strike(note)
+			}
+		})
+	}
+	ending.Wait()
+	return l
+}
+
+func startLauncher(notes ledger) *launcher {
 	ctx, cancel := context.WithCancel(context.Background())
-	marker := markerPrefix + rand.Text() + "."
+	first := newSeries()
 	l := &launcher{
-		marker:   marker,
+		ledger:   notes,
 		calls:    make(chan func()),
 		sweeper:  make(sweeper),
 		closing:  ctx.Done(),
 		cancel:   cancel,
 		closed:   make(chan struct{}),
-		watchdog: watchdog{marker: marker, groups: map[int]bool{}},
+		latest:   first,
+		watchdog: watchdog{series: first.series(), groups: map[int]bool{}},
 	}
 	go l.serve(wearBadge())
 	return l
@@ -45,16 +74,17 @@ func (l *launcher) Launch(spec Spec) (Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := l.admit(); err != nil {
+	m, err := l.admit()
+	if err != nil {
 		return nil, err
 	}
-	p, err := start(path, spec, l.marker+rand.Text())
+	p, err := start(path, spec, m)
 	if err != nil {
 		l.call(func() { l.launches-- })
 		return nil, fmt.Errorf("start %q: %w", spec.Argv[0], err)
 	}
 	l.call(func() { l.watchdog.guard(p.pid) })
-	go l.supervise(p)
+	go l.supervise(p, l.ledger.note(p.brood()))
 	return p, nil
 }
 
@@ -65,27 +95,53 @@ func (l *launcher) Close() error {
 }
 
 // admit counts a launch in, which keeps serve running until it is counted out.
-func (l *launcher) admit() error {
-	err := ErrClosed
+func (l *launcher) admit() (m mark, err error) {
+	err = ErrClosed
 	l.call(func() {
 		if l.isClosing() {
 			return
 		}
 		if err = l.watchdog.ensure(); err == nil {
 			l.launches++
+			l.latest = l.latest.next()
+			m = l.latest
 		}
 	})
-	return err
+	return m, err
 }
 
-// supervise follows one process to its end. The process is reaped last: until
-// then its id cannot be reused, so signalling its group is safe.
-func (l *launcher) supervise(p *process) {
+// supervise follows one process to its end. The process is reaped only after its group has
+// had SIGKILL: until then its id cannot be reused, so signalling the group is safe.
+func (l *launcher) supervise(p *process, note string) {
 	killAt := p.runUntilExit(l.closing)
-	p.endLeftovers(l.sweeper, killAt)
+	ended := p.brood().end(l.sweeper, killAt)
 	l.call(func() { l.watchdog.forget(p.pid) })
-	p.finish()
-	l.call(func() { l.launches-- })
+	if ended {
+		l.ledger.strike(note)
+	}
+	p.finish() // even if not: its pipes may be the descriptors that the next look needs
+	if !ended && l.persist(brood{mark: p.mark}) {
+		ended = true
+		l.ledger.strike(note)
+	}
+	l.call(func() {
+		l.launches--
+		l.unfinished = l.unfinished || !ended
+	})
+}
+
+// persist tries to end a brood until that succeeds or the launcher closes.
+func (l *launcher) persist(b brood) bool {
+	for pause := firstRetry; ; pause = min(2*pause, lastRetry) {
+		select {
+		case <-l.closing:
+			return false
+		case <-time.After(pause):
+		}
+		if b.end(l.sweeper, time.Time{}) {
+			return true
+		}
+	}
 }
 
 // call runs f in serve and waits for it. It does nothing once the launcher is closed.
@@ -131,6 +187,9 @@ func (l *launcher) serve(removeBadge func()) {
 		}
 	}
 
+	if l.unfinished {
+		l.watchdog.unleash()
+	}
 	l.watchdog.end()
 	close(l.sweeper)
 	<-swept

@@ -106,11 +106,11 @@ func TestAgentBehindAWrapperGetsToCleanUp(t *testing.T) {
 }
 
 func TestSlowReaderGetsTheTailThoughADescendantHoldsThePipe(t *testing.T) {
-	p := launch(t, newLauncher(t), shell(detach+`env -i sh -c 'echo $$ >&2; exec sleep 60' & read go; head -c 15000 /dev/zero`))
+	p := launch(t, newLauncher(t), shell(`read go; `+escape+`sh -c 'echo $$ >&2; exec sleep 60' & read go; head -c 15000 /dev/zero`))
+	proceed(t, p)
 	holder := readPIDs(t, p.Stderr(), 1)[0]
 	killLater(t, holder)
-	_, err := io.WriteString(p.Stdin(), "go\n")
-	require.NoError(t, err)
+	proceed(t, p)
 
 	require.Equal(t, Exit{Code: new(0)}, p.Wait())
 	assert.Len(t, readAll(t, p.Stdout()), 15000)
@@ -119,10 +119,10 @@ func TestSlowReaderGetsTheTailThoughADescendantHoldsThePipe(t *testing.T) {
 }
 
 func TestChattyDescendantCannotPutOffEOF(t *testing.T) {
-	p := launch(t, newLauncher(t), shell(detach+`env -i sh -c 'echo $$ >&2; exec yes' & read go`))
+	p := launch(t, newLauncher(t), shell(`read go; `+escape+`sh -c 'echo $$ >&2; exec yes' & read go`))
+	proceed(t, p)
 	killLater(t, readPIDs(t, p.Stderr(), 1)[0])
-	_, err := io.WriteString(p.Stdin(), "go\n")
-	require.NoError(t, err)
+	proceed(t, p)
 	p.Wait()
 	assert.Less(t, len(readAll(t, p.Stdout())), 2*maxTail)
 }

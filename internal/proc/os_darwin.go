@@ -2,6 +2,7 @@ package proc
 
 import (
 	"slices"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -44,24 +45,36 @@ func watchExit(pid int) error {
 	})
 }
 
-// findLeftovers takes markers by process group and returns leftovers by process
-// group. On macOS only the group itself is followed.
-func findLeftovers(markers map[int]string) map[int]leftovers {
-	found := map[int]leftovers{}
-	for group := range markers {
-		members, _ := unix.SysctlKinfoProcSlice("kern.proc.pgrp", group)
-		found[group] = leftovers{inGroup: slices.ContainsFunc(members, func(member unix.KinfoProc) bool {
-			return int(member.Proc.P_pid) != group && member.Proc.P_stat != zombie
-		})}
+// findLeftovers returns the leftovers of each brood. On macOS only the group itself is followed.
+func findLeftovers(broods []brood) []leftovers {
+	found := make([]leftovers, len(broods))
+	for i, b := range broods {
+		if b.group != 0 {
+			members, err := unix.SysctlKinfoProcSlice("kern.proc.pgrp", b.group)
+			found[i] = leftovers{unsure: err != nil, inGroup: slices.ContainsFunc(members, func(member unix.KinfoProc) bool {
+				return member.Proc.P_stat != zombie
+			})}
+		}
 	}
 	return found
 }
 
-func isRunning(pid int) bool {
+// birthOf tells a running process from any other with its id.
+func birthOf(pid int) (birth string, running bool) {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
-	return err == nil && info.Proc.P_stat != zombie
+	if err != nil || info.Proc.P_stat == zombie {
+		return "", false
+	}
+	return strconv.FormatInt(info.Proc.P_starttime.Nano(), 10), true
 }
 
-func signalMarked(int, string, ...syscall.Signal) {}
+func isRunning(pid int) bool {
+	_, running := birthOf(pid)
+	return running
+}
+
+func signalMarked(int, mark, ...syscall.Signal) {}
+
+func brand(int, mark) {}
 
 func wearBadge() (remove func()) { return func() {} }

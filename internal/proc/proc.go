@@ -2,23 +2,17 @@
 // nothing they started, outlives its chat or the daemon.
 //
 // Each agent leads a process group of its own. On Linux it also carries a
-// marker in its environment, which identifies descendants that left the group.
+// mark, which identifies descendants that left the group.
 package proc
 
 import (
 	"errors"
 	"io"
-	"slices"
-	"strings"
 	"time"
 )
 
-const (
-	// stopGrace is the time between SIGTERM and SIGKILL.
-	stopGrace = 2 * time.Second
-	// markerPrefix starts the environment entry that is new for each launch.
-	markerPrefix = "ACPMUX_LAUNCH="
-)
+// stopGrace is the time between SIGTERM and SIGKILL.
+const stopGrace = 2 * time.Second
 
 // ErrClosed is returned by Launch after Close.
 var ErrClosed = errors.New("the launcher is closed")
@@ -65,12 +59,4 @@ type Process interface {
 	Wait() Exit
 	// Close releases the pipes, which unblocks their readers and writers.
 	Close()
-}
-
-// WithoutMarker returns env without the entry that ties a process to the agent
-// it descends from. Use it to start something that must outlive that agent.
-func WithoutMarker(env []string) []string {
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		return strings.HasPrefix(entry, markerPrefix)
-	})
 }

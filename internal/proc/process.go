@@ -13,19 +13,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	// leftoverGrace is the least time a leftover gets between SIGTERM and SIGKILL.
-	leftoverGrace = time.Second
-	// killPatience bounds the wait for a leftover that SIGKILL does not end.
-	killPatience = time.Second
-	// sweepPause is the time between two looks for leftovers.
-	sweepPause = 10 * time.Millisecond
-)
-
 // process is an operating system process. Only the launcher's goroutine for it sends signals.
 type process struct {
 	pid            int
-	marker         string
+	mark           mark
 	stdin          *os.File
 	stdout, stderr *output
 	stopping       <-chan struct{}
@@ -34,14 +25,14 @@ type process struct {
 	done           chan struct{}
 }
 
-func start(path string, spec Spec, marker string) (*process, error) {
+func start(path string, spec Spec, m mark) (*process, error) {
 	ours, theirs, err := openPipes()
 	if err != nil {
 		return nil, err
 	}
 	defer closeAll(theirs...)
 	// Environ keeps the last entry for each name, which also drops an inherited marker.
-	env := (&exec.Cmd{Env: slices.Concat(spec.Env, []string{marker})}).Environ()
+	env := (&exec.Cmd{Env: slices.Concat(spec.Env, []string{m.entry()})}).Environ()
 	pid, err := syscall.ForkExec(path, spec.Argv, &syscall.ProcAttr{
 		Dir:   spec.Dir,
 		Env:   env,
@@ -52,10 +43,11 @@ func start(path string, spec Spec, marker string) (*process, error) {
 		closeAll(ours...)
 		return nil, err
 	}
+	brand(pid, m)
 	ctx, stop := context.WithCancel(context.Background())
 	return &process{
 		pid:      pid,
-		marker:   marker,
+		mark:     m,
 		stdin:    ours[0],
 		stdout:   &output{pipe: ours[1]},
 		stderr:   &output{pipe: ours[2]},
@@ -83,13 +75,15 @@ func (p *process) Stderr() io.Reader { return p.stderr }
 func (p *process) Stop()             { p.stop() }
 func (p *process) Close()            { closeAll(p.stdin, p.stdout.pipe, p.stderr.pipe) }
 
+func (p *process) brood() brood { return brood{group: p.pid, mark: p.mark} }
+
 func (p *process) Wait() Exit {
 	<-p.done
 	return p.exit
 }
 
-// runUntilExit waits for the process to exit, stopping it on request. It
-// returns when the group's grace ends, or the zero time if it was not stopped.
+// runUntilExit waits for the process to exit, stopping it on request. Either way
+// its group has had SIGTERM. It returns when the grace ends, or the zero time if it was not stopped.
 func (p *process) runUntilExit(closing <-chan struct{}) (killAt time.Time) {
 	exited := make(chan struct{})
 	go func() {
@@ -98,63 +92,20 @@ func (p *process) runUntilExit(closing <-chan struct{}) (killAt time.Time) {
 	}()
 	select {
 	case <-exited:
+		p.brood().signalGroup(syscall.SIGTERM, syscall.SIGCONT)
 		return time.Time{}
 	case <-p.stopping:
 	case <-closing:
 	}
 	killAt = time.Now().Add(stopGrace)
-	p.signalGroup(syscall.SIGTERM, syscall.SIGCONT)
+	p.brood().signalGroup(syscall.SIGTERM, syscall.SIGCONT)
 	select {
 	case <-exited:
 	case <-time.After(stopGrace):
-		p.signalGroup(syscall.SIGKILL)
+		p.brood().signalGroup(syscall.SIGKILL)
 		<-exited
 	}
 	return killAt
-}
-
-// endLeftovers ends what the exited process left running.
-func (p *process) endLeftovers(s sweeper, killAt time.Time) {
-	if killAt.IsZero() {
-		p.signalGroup(syscall.SIGTERM, syscall.SIGCONT)
-	}
-	if least := time.Now().Add(leftoverGrace); killAt.Before(least) {
-		killAt = least
-	}
-	warned := map[int]bool{}
-	// One look can miss a process that is in the middle of fork or exec.
-	for clean := 0; ; <-time.After(sweepPause) {
-		found := s.find(p)
-		clean++
-		if found.inGroup || len(found.strays) > 0 {
-			clean = 0
-		}
-		if clean == 2 {
-			break
-		}
-		overdue := time.Since(killAt)
-		for _, pid := range found.strays {
-			if overdue >= 0 {
-				signalMarked(pid, p.marker, syscall.SIGKILL)
-			} else if !warned[pid] {
-				warned[pid] = true
-				signalMarked(pid, p.marker, syscall.SIGTERM, syscall.SIGCONT)
-			}
-		}
-		if overdue > killPatience {
-			break
-		}
-		if overdue >= 0 {
-			p.signalGroup(syscall.SIGKILL)
-		}
-	}
-	p.signalGroup(syscall.SIGKILL)
-}
-
-func (p *process) signalGroup(signals ...syscall.Signal) {
-	for _, signal := range signals {
-		_ = syscall.Kill(-p.pid, signal) // fails only when nothing of ours is left in the group
-	}
 }
 
 // finish reaps the process and lets its readers, writers and waiter go.

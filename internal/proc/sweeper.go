@@ -1,23 +1,26 @@
 package proc
 
-// leftovers is what an exited process still has running.
+// leftovers is what a brood still has running.
 type leftovers struct {
 	inGroup bool  // its process group has a live member
-	strays  []int // processes outside the group that carry its marker
+	strays  []int // processes outside the group that carry its mark
+	unsure  bool  // the look failed, so there may be more
 }
+
+func (l leftovers) none() bool { return !l.inGroup && len(l.strays) == 0 && !l.unsure }
 
 // sweeper looks for leftovers. Requests that fall together share one pass over
 // the process table, so stopping every agent at once is not quadratic.
 type sweeper chan sweepRequest
 
 type sweepRequest struct {
-	process *process
-	reply   chan leftovers
+	brood brood
+	reply chan leftovers
 }
 
-func (s sweeper) find(p *process) leftovers {
+func (s sweeper) find(b brood) leftovers {
 	reply := make(chan leftovers, 1)
-	s <- sweepRequest{p, reply}
+	s <- sweepRequest{b, reply}
 	return <-reply
 }
 
@@ -32,13 +35,12 @@ func (s sweeper) serve() {
 				more = false
 			}
 		}
-		markers := make(map[int]string, len(batch))
-		for _, request := range batch {
-			markers[request.process.pid] = request.process.marker
+		broods := make([]brood, len(batch))
+		for i, request := range batch {
+			broods[i] = request.brood
 		}
-		found := findLeftovers(markers)
-		for _, request := range batch {
-			request.reply <- found[request.process.pid]
+		for i, found := range findLeftovers(broods) {
+			batch[i].reply <- found
 		}
 	}
 }

@@ -24,7 +24,7 @@ var watchdogScript string
 
 // watchdog is a shell that ends the agents when its pipe from the daemon closes.
 type watchdog struct {
-	marker  string
+	series  string
 	groups  map[int]bool
 	started time.Time
 
@@ -47,7 +47,7 @@ func (w *watchdog) ensure() error {
 	cmd := &exec.Cmd{
 		Path: "/bin/sh",
 		// The script is in the environment to keep it out of process listings.
-		Args:        []string{"sh", "-c", `eval "$script"`, "acpmux-watchdog", w.marker, badge},
+		Args:        []string{"sh", "-c", `eval "$script"`, "acpmux-watchdog", markerPrefix, w.series, badge},
 		Env:         []string{"script=" + watchdogScript, "LC_ALL=C", "PATH=/usr/bin:/bin:" + os.Getenv("PATH")},
 		Dir:         "/",
 		Stdin:       r,
@@ -57,6 +57,7 @@ func (w *watchdog) ensure() error {
 		closeAll(pipe)
 		return fmt.Errorf("start the watchdog: %w", err)
 	}
+	Unmark(cmd.Process.Pid) // a daemon that an agent started is spared, and so must its watchdog be
 	exited := make(chan struct{})
 	go func() {
 		defer close(exited)
@@ -86,6 +87,18 @@ func (w *watchdog) tell(verb string, group int) {
 	_ = w.pipe.SetWriteDeadline(time.Now().Add(watchdogPatience))
 	if _, err := fmt.Fprintln(w.pipe, verb, group); err != nil {
 		_ = w.shell.Kill() // its list is now wrong; the next one gets the whole list
+	}
+}
+
+// unleash has the shell, which has descriptors of its own, end what the daemon could not.
+func (w *watchdog) unleash() {
+	if w.shell == nil {
+		return
+	}
+	closeAll(w.pipe)
+	select {
+	case <-w.exited:
+	case <-time.After(stopGrace + watchdogPatience):
 	}
 }
 
