@@ -103,6 +103,7 @@ func (a *app) launch(ctx context.Context, deadline time.Time) (readiness, error)
 	if err != nil {
 		return readiness{}, unreachable("cannot start the daemon: %v", err)
 	}
+	proc.Unmark(daemon.Process.Pid)
 	exited := make(chan error, 1)
 	go func() { exited <- daemon.Wait() }()
 
