@@ -188,6 +188,7 @@ func (a *app) daemonLog(dir string) zerolog.Logger {
 		}
 	}
 	file := &lumberjack.Logger{Filename: path, MaxSize: logMegabytes, MaxBackups: 1}
+	_, _ = file.Write(nil) // opened later, it would make a deleted home anew
 	return zerolog.New(zerolog.SyncWriter(zerolog.MultiLevelWriter(jsonLines{file}, stderr))).With().Timestamp().Logger()
 }
 
