@@ -29,11 +29,13 @@ type link struct {
 }
 
 // dial connects to a daemon that is running, and never starts one.
-func (a *app) dial(ctx context.Context) (err error) {
+func (a *app) dial(ctx context.Context) error { return a.dialNamed(ctx, "acpmux-cli") }
+
+func (a *app) dialNamed(ctx context.Context, name string) (err error) {
 	l := &link{}
 	l.Client = follow.New(context.WithoutCancel(ctx), follow.Options{ // Ctrl-C still has to cancel a prompt
 		Dial: func(ctx context.Context, _ bool, onEvent func(messages.Event)) (*client.Client, error) {
-			return a.dialAs(ctx, "acpmux-cli", onEvent)
+			return a.dialAs(ctx, name, onEvent)
 		},
 		OnEvent: func(event messages.Event) { l.backlog = append(l.backlog, event) },
 	})
