@@ -1,20 +1,12 @@
 package conn
 
 import (
-	"bytes"
-	"io"
 	"net"
-	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
-	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/lines"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
-	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
-	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // door is the way that a client came in. Each has a limit of its own, so that pages cannot lock out the socket.
@@ -49,13 +41,9 @@ type census struct {
 
 func newCensus() census { return census{doorOf: map[string]door{}, slow: map[string]bool{}} }
 
-// admits turns a connection away if its door is full.
-func (c *census) admits(accept *mail.Accept, limit int) bool {
-	if d := doorOf(accept); d == inProcess || c.through[d] < limit {
-		return true
-	}
-	go turnAway(accept.Stream, rpcerr.TooManyConnections(limit))
-	return false
+func (c *census) hasRoom(accept *mail.Accept, limit int) bool {
+	d := doorOf(accept)
+	return d == inProcess || c.through[d] < limit
 }
 
 func (c *census) add(pid *actor.PID, accept *mail.Accept) {
@@ -95,29 +83,4 @@ func (c *conn) reportPace() {
 		c.slow = slow
 		c.ctx.Send(c.ctx.Parent(), &pace{conn: c.ctx.Self(), slow: slow})
 	}
-}
-
-// turnAway refuses the first request, since clients show no error that answers none, and closes the stream.
-func turnAway(stream io.ReadWriteCloser, refusal *messages.Error) {
-	const patience = 2 * time.Second
-	defer stream.Close()
-	defer time.AfterFunc(2*patience, func() { _ = stream.Close() }).Stop()
-	id, first := wire.Null(), make(chan jsonx.Raw, 1)
-	go func() { first <- firstID(stream) }()
-	select {
-	case id = <-first:
-	case <-time.After(patience):
-	}
-	_, _ = stream.Write(wire.AppendReply(nil, id, nil, refusal))
-}
-
-func firstID(stream io.Reader) jsonx.Raw {
-	const longest = 64 << 10
-	batch, _ := lines.NewReader(stream, longest).Next()
-	for line := range bytes.Lines(batch.Data) {
-		if in := wire.Decode(line); in.ID != nil {
-			return in.ID
-		}
-	}
-	return wire.Null()
 }

@@ -1,9 +1,12 @@
 package conn
 
 import (
+	"slices"
+
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
@@ -19,22 +22,31 @@ type supervisor struct {
 	roster   *mail.Roster
 	draining bool
 	census   census
+	// stewards are the connections that were let in past the limit, oldest first.
+	stewards []*actor.PID
 }
 
 func (s *supervisor) Receive(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
 	case *mail.Accept:
 		defer ctx.Send(ctx.Parent(), &mail.Taken{By: ctx.Self()})
+		if limit := s.setup.Settings.MaxConnections; s.draining {
+			_ = msg.Stream.Close()
+		} else if s.census.hasRoom(msg, limit) {
+			s.spawn(ctx, msg)
+		} else {
+			go screen(*msg, rpcerr.TooManyConnections(limit), supervision.Mailer(ctx))
+		}
+		return
+	case *steward:
 		if s.draining {
 			_ = msg.Stream.Close()
 			return
 		}
-		if !s.census.admits(msg, s.setup.Settings.MaxConnections) {
-			return
+		if s.stewards = append(s.stewards, s.spawn(ctx, &msg.Accept)); len(s.stewards) > maxStewards {
+			ctx.Stop(s.stewards[0])
+			s.stewards = s.stewards[1:]
 		}
-		roster := s.roster
-		pid := ctx.SpawnPrefix(s.setup.Props(messages.RoleConn, func() actor.Actor { return newConn(s.setup, roster, msg) }), messages.RoleConn)
-		s.census.add(pid, msg)
 	case *pace:
 		s.census.slow[msg.conn.Id] = msg.slow
 	case *mail.Census:
@@ -47,12 +59,20 @@ func (s *supervisor) Receive(ctx actor.Context) {
 		tellChildren(ctx, msg)
 	case *supervision.Down:
 		s.census.remove(msg.Who)
+		s.stewards = slices.DeleteFunc(s.stewards, msg.Who.Equal)
 	default:
 		return
 	}
 	if s.draining && s.census.empty() {
 		ctx.Stop(ctx.Self())
 	}
+}
+
+func (s *supervisor) spawn(ctx actor.Context, accept *mail.Accept) *actor.PID {
+	roster := s.roster
+	pid := ctx.SpawnPrefix(s.setup.Props(messages.RoleConn, func() actor.Actor { return newConn(s.setup, roster, accept) }), messages.RoleConn)
+	s.census.add(pid, accept)
+	return pid
 }
 
 func tellChildren(ctx actor.Context, message any) {
