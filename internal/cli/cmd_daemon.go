@@ -20,8 +20,12 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
+
+// holderLimit covers a daemon's start or stop, and the time it takes to miss its socket.
+const holderLimit = 10 * time.Second
 
 func (a *app) daemonCommand() *cobra.Command {
 	shutdown := a.command("shutdown", "Stop the daemon and its agents; every chat is kept", 0, 0, a.shutDown)
@@ -33,7 +37,7 @@ func (a *app) daemonCommand() *cobra.Command {
 			return a.showStatus(ctx, args)
 		}),
 		a.command("status", "Show how the daemon is doing; exit 1 if it is not running", 0, 0, func(ctx context.Context, args []string) error {
-			if err := a.dial(ctx); errors.Is(err, errNoDaemon) {
+			if err := a.dialHolder(ctx); errors.Is(err, errNoDaemon) {
 				return unreachable("%v", err)
 			} else if err != nil {
 				return err
@@ -41,6 +45,27 @@ func (a *app) daemonCommand() *cobra.Command {
 			return a.showStatus(ctx, args)
 		}),
 		a.command("harnesses", "List the agents that can be run", 0, 0, a.listHarnesses))
+}
+
+// dialHolder connects to the daemon that holds the home, even if it is full. One that has lost
+// its socket, or is starting or stopping, is waited for: it must not pass for none.
+func (a *app) dialHolder(ctx context.Context) error {
+	pulse := a.newPulse()
+	defer pulse.stop()
+	for deadline := time.Now().Add(holderLimit); ; {
+		err := a.dialNamed(ctx, wire.Steward)
+		dir, socket, _ := home.Resolve(a.getenv) // a failure has failed the dial
+		if !errors.Is(err, errNoDaemon) || !home.InUse(dir) {
+			return err
+		}
+		if time.Now().After(deadline) {
+			return unreachable("a daemon holds %s, but does not answer at %s", dir, socket)
+		}
+		pulse.show("waiting for the daemon")
+		if err := pause(ctx, pollGap); err != nil {
+			return err
+		}
+	}
 }
 
 func (a *app) showStatus(ctx context.Context, _ []string) error {
@@ -104,7 +129,7 @@ func (a *app) listHarnesses(ctx context.Context, _ []string) error {
 
 // shutDown returns once the daemon is gone, so that the next command finds its home free.
 func (a *app) shutDown(ctx context.Context, _ []string) error {
-	if err := a.dial(ctx); errors.Is(err, errNoDaemon) {
+	if err := a.dialHolder(ctx); errors.Is(err, errNoDaemon) {
 		return a.result(jsonx.Object{"stopped": false}, "%v", err)
 	} else if err != nil {
 		return err

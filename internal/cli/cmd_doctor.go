@@ -202,7 +202,7 @@ func lookPath(name, searchPath string) (string, bool) {
 }
 
 func (d *doctor) checkDaemon(ctx context.Context, socket string, settings config.Settings) {
-	err := d.dial(ctx)
+	err := d.dialHolder(ctx)
 	if errors.Is(err, errNoDaemon) {
 		d.add(verdictOK, "daemon", "not running; it starts when a command needs it")
 		return

@@ -91,6 +91,9 @@ func (r *root) Receive(ctx actor.Context) {
 		r.addToCensus(ctx, *msg)
 	case *mail.Drain:
 		r.drain(ctx)
+	case *homeGone:
+		r.failure = fmt.Errorf("its home %s was deleted or moved", r.resources.setup.Home)
+		r.drain(ctx)
 	case *supervision.Down:
 		r.down(ctx, msg)
 	case *supervision.Timeout:

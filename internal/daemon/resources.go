@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"log"
 	"net"
 	"path/filepath"
@@ -22,13 +21,15 @@ import (
 
 // Resources are what a daemon holds in the operating system.
 type Resources struct {
-	setup    *mail.Setup
-	lock     io.Closer
-	listener net.Listener
-	web      *web.Server
+	setup *mail.Setup
+	lock  *home.Held
+	web   *web.Server
+	// listener belongs to the goroutine of startTending, until stopTending has returned.
+	listener    *home.Listener
+	stopTending func()
 }
 
-// Open locks the home, binds the socket, and completes the setup.
+// Open locks the home, ends the agents that its last daemon left, binds the socket, and completes the setup.
 func Open(setup mail.Setup) (r *Resources, err error) {
 	if setup.Home == "" {
 		return nil, errors.New("the daemon needs a Home: the folder that keeps its chats")
@@ -36,7 +37,7 @@ func Open(setup mail.Setup) (r *Resources, err error) {
 	if setup.Home, err = filepath.Abs(setup.Home); err != nil {
 		return nil, err
 	}
-	r = &Resources{setup: &setup}
+	r = &Resources{setup: &setup, stopTending: func() {}}
 	if r.lock, err = home.Lock(setup.Home); err != nil {
 		return nil, err
 	}
@@ -70,6 +71,7 @@ func (r *Resources) serve(report func(any)) {
 	if r.listener != nil {
 		go accept(r.listener, r.setup.Log, report)
 	}
+	r.stopTending = r.startTending(report)
 	if r.web != nil {
 		r.web.Serve(report, r.inside(report), log.New(r.setup.Log, "", 0))
 	}
@@ -105,6 +107,7 @@ func accept(listener net.Listener, log zerolog.Logger, report func(any)) {
 }
 
 func (r *Resources) stopListening() {
+	r.stopTending()
 	if r.web != nil {
 		r.web.StopListening()
 	}

@@ -1,6 +1,7 @@
 package home
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"net"
@@ -8,7 +9,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -34,7 +37,7 @@ func socketFor(t *testing.T, e env) string {
 	return socket
 }
 
-func listen(t *testing.T, dir, socket string) net.Listener {
+func listen(t *testing.T, dir, socket string) *Listener {
 	t.Helper()
 	l, err := Listen(dir, socket)
 	require.NoError(t, err)
@@ -127,6 +130,35 @@ func TestOneHolderAtATime(t *testing.T) {
 	require.NoError(t, held.Close())
 }
 
+func TestTheLockOutlivesItsFile(t *testing.T) {
+	dir := t.TempDir()
+	assert.False(t, InUse(dir))
+	held, err := Lock(dir)
+	require.NoError(t, err)
+	defer held.Close()
+	require.NoError(t, os.Remove(filepath.Join(dir, "daemon.lock")))
+	_, err = Lock(dir)
+	assert.ErrorIs(t, err, ErrLocked)
+	assert.True(t, InUse(dir))
+	assert.False(t, held.Displaced())
+}
+
+func TestALookAtTheLockTurnsNoDaemonAway(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		look, err := os.Open(dir)
+		require.NoError(t, err)
+		require.NoError(t, flock(look, syscall.LOCK_SH))
+		go func() {
+			synctest.Wait()
+			_ = look.Close()
+		}()
+		held, err := Lock(dir)
+		require.NoError(t, err)
+		require.NoError(t, held.Close())
+	})
+}
+
 func TestAChildDoesNotKeepTheLock(t *testing.T) {
 	dir := t.TempDir()
 	held, err := Lock(dir)
@@ -141,7 +173,7 @@ func TestAChildDoesNotKeepTheLock(t *testing.T) {
 	_, err = stdout.Read(make([]byte, 1))
 	require.NoError(t, err)
 
-	require.NoError(t, held.(lock).file.Close(), "as the daemon's death would")
+	require.NoError(t, errors.Join(held.file.Close(), held.folder.Close()), "as the daemon's death would")
 	held, err = Lock(dir)
 	require.NoError(t, err)
 	require.NoError(t, held.Close())
@@ -187,7 +219,7 @@ func TestAnotherUserIsHungUpOn(t *testing.T) {
 	dir := shortDir(t)
 	socket := filepath.Join(dir, socketName)
 	l := listen(t, dir, socket)
-	l.(*listener).uid++
+	l.uid++
 	accepted := make(chan error)
 	go func() {
 		_, err := l.Accept()

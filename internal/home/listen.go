@@ -1,6 +1,7 @@
 package home
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,7 +14,7 @@ import (
 // Listen serves the socket of a home that the caller has locked. It replaces a socket that
 // nothing listens on, and nothing else. Accept yields only this user's connections.
 // Close removes the socket.
-func Listen(dir, socket string) (net.Listener, error) {
+func Listen(dir, socket string) (*Listener, error) {
 	if err := checkLength(socket); err != nil {
 		return nil, err
 	}
@@ -29,13 +30,15 @@ func Listen(dir, socket string) (net.Listener, error) {
 		return nil, err
 	}
 	// Whoever connects before this is still checked by Accept.
-	if err := os.Chmod(socket, 0o600); err != nil {
+	err = os.Chmod(socket, 0o600)
+	file, statErr := os.Stat(socket)
+	if err := cmp.Or(err, statErr); err != nil {
 		_ = inner.Close()
 		return nil, err
 	}
 	inner.SetUnlinkOnClose(false)
 	_ = announce(dir, socket) // a full disk must not stop the daemon, and the default socket is found anyway
-	return &listener{Listener: inner, dir: dir, socket: socket, identity: identity(dir, socket), uid: os.Geteuid()}, nil
+	return &Listener{Listener: inner, dir: dir, socket: socket, file: file, uid: os.Geteuid()}, nil
 }
 
 func removeStale(address *net.UnixAddr) error {
@@ -59,13 +62,26 @@ func removeStale(address *net.UnixAddr) error {
 	return os.Remove(address.Name)
 }
 
-type listener struct {
+// Listener is a home's socket.
+type Listener struct {
 	net.Listener
-	dir, socket, identity string
-	uid                   int
+	dir, socket string
+	file        fs.FileInfo
+	uid         int
 }
 
-func (l *listener) Accept() (net.Conn, error) {
+// Displaced reports whether the socket's path no longer leads here.
+func (l *Listener) Displaced() bool { return displaced(l.socket, l.file) }
+
+// Reannounce notes in the home where it listens, if that note was deleted.
+func (l *Listener) Reannounce() {
+	if Missing(announcementPath(l.dir)) {
+		_ = announce(l.dir, l.socket) // as in Listen
+	}
+}
+
+// Accept implements [net.Listener].
+func (l *Listener) Accept() (net.Conn, error) {
 	for {
 		conn, err := l.Listener.Accept()
 		if err != nil || l.admits(conn) {
@@ -75,7 +91,7 @@ func (l *listener) Accept() (net.Conn, error) {
 	}
 }
 
-func (l *listener) admits(conn net.Conn) bool {
+func (l *Listener) admits(conn net.Conn) bool {
 	socket, ok := conn.(syscall.Conn)
 	if !ok {
 		return false
@@ -93,8 +109,8 @@ func (l *listener) admits(conn net.Conn) bool {
 }
 
 // Close leaves alone a socket that another daemon has since made at the path.
-func (l *listener) Close() error {
-	if identity(l.dir, l.socket) == l.identity {
+func (l *Listener) Close() error {
+	if !l.Displaced() {
 		_ = os.Remove(l.socket) // one that stays is stale, and the next daemon replaces it
 	}
 	return l.Listener.Close()
