@@ -11,12 +11,12 @@ TOOLS := $(CURDIR)/.tools
 go-tool = go version -m "$(TOOLS)/bin/$(1)" 2>/dev/null | grep -q '^.mod.*[[:space:]]$(3)[[:space:]]' || \
 	{ echo "installing $(1) $(3)"; GOBIN="$(TOOLS)/bin" go install $(2)@$(3); }
 
-.PHONY: build test soak lint generate page page-lint page-tools claude chromium node acp-tools golangci-lint gotestsum
+.PHONY: build test soak lint generate page page-lint page-tools claude chromium systemd-analyze node acp-tools golangci-lint gotestsum
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/acpmux-actors
 
-test: lint claude chromium acp-tools gotestsum
+test: lint claude chromium systemd-analyze acp-tools gotestsum
 	.tools/bin/gotestsum --jsonfile .tools/tests.json -- -race -count=1 -timeout 20m ./...
 	@if grep '"Action":"skip".*"Test":' .tools/tests.json; then echo "a skipped test is a failure here"; exit 1; fi
 
@@ -85,12 +85,20 @@ acp-tools: node
 		PATH="$(TOOLS)/node/bin:$$PATH" npm install --prefix "$(TOOLS)/acp" --no-save --no-package-lock --no-audit --no-fund $(ACP_PACKAGES) && \
 		echo '$(ACP_PACKAGES)' > .tools/acp/node_modules/.installed; }
 
+# $(call debian,PACKAGE,WHO NEEDS WHAT) installs a package, or says what is missing.
+debian = command -v apt-get >/dev/null || { echo "$(2) on PATH"; exit 1; }; \
+	echo "installing Debian's $(1)"; sudo=; [ "$$(id -u)" = 0 ] || sudo=sudo; \
+	$$sudo apt-get update -qq && $$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(1)
+
 # The names are those that test/browser looks for.
 chromium:
 	@for name in chromium chromium-browser google-chrome; do command -v $$name >/dev/null && exit; done; \
-		command -v apt-get >/dev/null || { echo "the browser tests need chromium on PATH"; exit 1; }; \
-		echo "installing Debian's chromium"; sudo=; [ "$$(id -u)" = 0 ] || sudo=sudo; \
-		$$sudo apt-get update -qq && $$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium
+		$(call debian,chromium,the browser tests need chromium)
+
+# The package does not make systemd the init system: systemd-sysv would.
+systemd-analyze:
+	@if [ "$$(uname)" != Linux ] || command -v $@ >/dev/null; then exit; fi; \
+		$(call debian,systemd,the test of the service unit needs $@)
 
 golangci-lint:
 	@$(call go-tool,$@,github.com/golangci/golangci-lint/v2/cmd/golangci-lint,$(LINT_VERSION))
