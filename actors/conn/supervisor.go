@@ -30,11 +30,12 @@ func (s *supervisor) Receive(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
 	case *mail.Accept:
 		defer ctx.Send(ctx.Parent(), &mail.Taken{By: ctx.Self()})
-		if limit := s.setup.Settings.MaxConnections; s.draining {
+		switch limit := s.setup.Settings.MaxConnections; {
+		case s.draining:
 			_ = msg.Stream.Close()
-		} else if s.census.hasRoom(msg, limit) {
+		case s.census.hasRoom(msg, limit):
 			s.spawn(ctx, msg)
-		} else {
+		default:
 			go screen(*msg, rpcerr.TooManyConnections(limit), supervision.Mailer(ctx))
 		}
 		return

@@ -30,7 +30,8 @@ func (b brood) end(s sweeper, killAt time.Time) bool {
 	// One look can miss a process that is in the middle of fork or exec.
 	for clean := 0; ; <-time.After(sweepPause) {
 		found := s.find(b)
-		if clean++; !found.none() {
+		clean++
+		if !found.none() {
 			clean = 0
 		}
 		if clean == 2 {

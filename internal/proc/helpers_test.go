@@ -146,7 +146,7 @@ func killLater(t *testing.T, pid int) {
 // startDaemon runs playDaemon and returns it with the first n ids it prints.
 func startDaemon(t *testing.T, script string, n int, env ...string) (*exec.Cmd, []int) {
 	cmd := exec.Command(self(), script)
-	cmd.Env = append(env, "ROLE=daemon", "PATH="+os.Getenv("PATH"))
+	cmd.Env = append([]string{"ROLE=daemon", "PATH=" + os.Getenv("PATH")}, env...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	stdout, err := cmd.StdoutPipe()
 	require.NoError(t, err)
