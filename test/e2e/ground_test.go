@@ -117,7 +117,7 @@ func TestTheOwnerCanSeeAndStopAFullDaemon(t *testing.T) {
 	}
 	awaitStatus(t, c, func(s *messages.DaemonStatus) bool { return s.Connections <= 1+room })
 	assert.Equal(t, r.Daemon().PID(), rig.JSON[messages.DaemonStatus](r, "daemon", "status").PID)
-	assert.Regexp(t, `daemon +pid \d+ at`, r.Run("doctor").Stdout)
+	assert.Regexp(t, `daemon\s+pid \d+ at`, r.Run("doctor").Stdout)
 	assert.Contains(t, r.OK("daemon", "shutdown"), "stopped the daemon")
 	assert.Zero(t, r.Daemon().Wait().Code)
 }
