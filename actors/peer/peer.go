@@ -59,6 +59,11 @@ type peer struct {
 	mirror  *actor.PID
 	tunnels map[string]*tunnel
 	byEnd   map[*pipe.End]*tunnel
+	// heardAt is when the last frame came, of any tunnel.
+	heardAt time.Time
+	// turns are the tunnels that wait for room on the line.
+	turns []*tunnel
+	pace  pace
 }
 
 func (p *peer) Receive(ctx actor.Context) {

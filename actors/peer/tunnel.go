@@ -2,6 +2,7 @@ package peer
 
 import (
 	"net"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -18,8 +19,7 @@ import (
 const (
 	// piece is the most that one frame holds, well under the 1 MiB that NATS takes.
 	piece = 64 << 10
-	// window bounds the bytes on their way, in each direction of each tunnel.
-	// Signs of life queue behind them, so on a slow line a larger one would make a busy host look silent.
+	// window bounds the bytes that the other side has not passed on, in each direction of each tunnel.
 	window     = 256 << 10
 	maxTunnels = 1024
 )
@@ -31,6 +31,8 @@ type tunnel struct {
 	// Of the bytes sent, the other host has passed on acked. Of those received, it knows that told were.
 	sent, acked, received, told uint64
 	heardAt                     time.Time
+	// unsent was read from the pipe, and waits for its turn.
+	unsent []byte
 	// ending is set once the other side has closed, while the last bytes are passed on.
 	ending bool
 }
@@ -75,15 +77,22 @@ func (p *peer) accept(open *nats.Frame) bool {
 }
 
 func (p *peer) frame(f *nats.Frame) {
+	p.heardAt = time.Now()
+	if p.presence != nil { // the next one may be queued behind this
+		p.timers.Set(p.ctx, fellSilent{}, silence)
+	}
 	t := p.tunnels[f.Tunnel]
 	switch {
-	case t == nil && (f.Kind == nats.Close || (f.Kind == nats.Open && p.accept(f))):
+	case t == nil && f.Kind == nats.Close:
+		p.pace.receipt(f.Tunnel, p.heardAt)
+		p.takeTurns()
+	case t == nil && f.Kind == nats.Open && p.accept(f):
 	case t == nil:
 		p.link.Send(&nats.Frame{Host: f.Host, Tunnel: f.Tunnel, Kind: nats.Close})
 	case f.Kind == nats.Open || f.Sent != t.received || f.Taken > t.sent || t.end.Backlog() > window+piece:
 		p.close(t) // a frame was lost, or the host breaks the rules
 	default:
-		t.received, t.acked, t.heardAt, t.ending = t.received+uint64(len(f.Data)), f.Taken, time.Now(), f.Kind == nats.Close
+		t.received, t.acked, t.heardAt, t.ending = t.received+uint64(len(f.Data)), f.Taken, p.heardAt, f.Kind == nats.Close
 		t.end.Buffer = append(t.end.Buffer, f.Data...)
 		t.end.Flush()
 		p.advance(t)
@@ -96,13 +105,34 @@ func (p *peer) piped(event *pipe.Event) {
 		return
 	}
 	t.end.Take(event)
-	if len(event.Data) > 0 {
-		p.send(t, nats.Data, event.Data)
-	}
-	if event.Last {
+	switch {
+	case event.Last: // it comes with no data, and only once all before it is sent
 		p.close(t)
-	} else {
+	case len(event.Data) > 0:
+		t.unsent, p.turns = event.Data, append(p.turns, t)
+		p.takeTurns()
+	default:
 		p.advance(t)
+	}
+}
+
+// takeTurns shares the room on the line among the tunnels, so that a long message holds up no other.
+func (p *peer) takeTurns() {
+	for len(p.turns) > 0 && !p.pace.full() {
+		t := p.turns[0]
+		size := min(len(t.unsent), p.pace.share(len(p.turns)))
+		p.send(t, nats.Data, t.unsent[:size])
+		p.mark(p.pace.send(size, time.Now()))
+		if t.unsent, p.turns = t.unsent[size:], p.turns[1:]; len(t.unsent) > 0 {
+			p.turns = append(p.turns, t)
+		}
+		p.advance(t)
+	}
+}
+
+func (p *peer) mark(id string) {
+	if id != "" {
+		p.link.Send(&nats.Frame{Host: p.view.From, Tunnel: id, Kind: nats.Data})
 	}
 }
 
@@ -114,7 +144,7 @@ func (p *peer) advance(t *tunnel) {
 	if t.taken()-t.told >= window/4 {
 		p.send(t, nats.Data, nil)
 	}
-	if t.sent-t.acked < window {
+	if len(t.unsent) == 0 && t.sent-t.acked < window {
 		t.end.More()
 	}
 }
@@ -132,18 +162,22 @@ func (p *peer) close(t *tunnel) {
 	t.end.Close()
 	delete(p.tunnels, t.id)
 	delete(p.byEnd, t.end)
+	p.turns = slices.DeleteFunc(p.turns, func(other *tunnel) bool { return other == t })
 }
 
 func (p *peer) closeTunnels() {
 	for _, t := range p.tunnels {
 		p.close(t)
 	}
+	p.pace = pace{}
 }
 
 // checkTunnels sends an empty frame on each, by which the other side notices a last frame that was lost.
+// While any frames come, a silent tunnel's may be queued behind them: one that the host has lost is answered with a Close.
 func (p *peer) checkTunnels() {
+	p.mark(p.pace.beat())
 	for _, t := range p.tunnels {
-		if time.Since(t.heardAt) > silence {
+		if time.Since(t.heardAt) > silence && (t.ending || time.Since(p.heardAt) > silence) {
 			p.close(t)
 		} else if !t.ending {
 			p.send(t, nats.Data, nil)

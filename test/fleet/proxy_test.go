@@ -6,6 +6,7 @@ import (
 	"net"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 	"github.com/stretchr/testify/require"
@@ -19,6 +20,10 @@ type proxy struct {
 	mu          sync.Mutex
 	open        []net.Conn
 	down, muted bool
+	// The next slow bytes pass at speed, in bytes a second each way.
+	slow, speed int
+	// calls counts the connections that the member has made.
+	calls int
 }
 
 func newProxy(t testing.TB, target string) *proxy {
@@ -55,13 +60,43 @@ func (p *proxy) carry(member net.Conn) {
 		_ = member.Close()
 		return
 	}
-	p.open = append(p.open, member, server)
+	p.open, p.calls = append(p.open, member, server), p.calls+1
 	pump := func(to io.Writer, from net.Conn) {
-		_, _ = io.Copy(to, from)
+		_, _ = io.Copy(to, throttled{p, from})
 		_, _ = member.Close(), server.Close()
 	}
 	go pump(member, server)
 	go pump(mutable{p, server}, member)
+}
+
+type throttled struct {
+	*proxy
+	from io.Reader
+}
+
+func (t throttled) Read(into []byte) (int, error) {
+	n, err := t.from.Read(into[:min(len(into), 16<<10)])
+	t.mu.Lock()
+	slow, speed := t.slow, t.speed
+	t.slow -= n
+	t.mu.Unlock()
+	if slow > 0 {
+		<-time.After(time.Duration(n) * time.Second / time.Duration(speed))
+	}
+	return n, err
+}
+
+// throttle slows the line until it has carried so many bytes.
+func (p *proxy) throttle(bitsPerSecond, bytes int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.speed, p.slow = bitsPerSecond/8, bytes
+}
+
+func (p *proxy) connections() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.calls
 }
 
 type mutable struct {

@@ -42,7 +42,7 @@ func Serve(m *member.Membership) (*Hub, error) {
 	h := &Hub{}
 	h.members.Store(&m.Members)
 	h.server, err = server.NewServer(&server.Options{
-		Host: host, Port: port, NoLog: true, NoSigs: true, NoSystemAccount: true, MaxSubs: 16,
+		Host: host, Port: port, NoLog: true, NoSigs: true, NoSystemAccount: true, MaxSubs: 16, WriteDeadline: backlog,
 		CustomClientAuthentication: h, AuthTimeout: patience.Seconds(), TLS: true, TLSTimeout: patience.Seconds(),
 		TLSConfig: &tls.Config{MinVersion: tls.VersionTLS13, Certificates: []tls.Certificate{
 			{Certificate: [][]byte{m.Certificate}, PrivateKey: ed25519.NewKeyFromSeed(m.Key)},

@@ -111,7 +111,8 @@ func (l *Link) run(r Route, report func(any)) {
 	connection, err := nats.Connect(r.servers, append([]nats.Option{
 		nats.Name("acpmux " + r.Name), nats.NoEcho(), nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1),
 		nats.ReconnectWait(500 * time.Millisecond), nats.ReconnectJitter(100*time.Millisecond, 100*time.Millisecond),
-		nats.PingInterval(2 * time.Second), nats.MaxPingsOutstanding(3), nats.FlusherTimeout(5 * time.Second),
+		nats.SetCustomDialer(dialer{}), nats.Timeout(quiet), nats.FlusherTimeout(2 * quiet),
+		nats.PingInterval(pingEvery), nats.MaxPingsOutstanding(int(backlog / pingEvery)),
 		nats.ReconnectBufSize(-1), // what could not be sent belongs to tunnels that are reset anyway
 		nats.ConnectHandler(up), nats.ReconnectHandler(up), nats.DisconnectErrHandler(down), nats.ReconnectErrHandler(down),
 		nats.ClosedHandler(func(c *nats.Conn) { down(c, c.LastError()) }),
