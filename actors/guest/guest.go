@@ -60,6 +60,9 @@ func (g *guest) Receive(ctx actor.Context) {
 	case *supervision.Down:
 		ctx.Stop(ctx.Self())
 	case *actor.Stopping:
+		if Lasting(g.host) { // it has no socket that could close, and its next request gets a new guest
+			ctx.Send(g.host, &messages.Lagged{Reason: "connection_lost"})
+		}
 		for _, request := range g.pending.All() {
 			Refuse(ctx, g.host, request, rpcerr.Closed())
 		}
