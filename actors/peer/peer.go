@@ -78,6 +78,9 @@ func (p *peer) Receive(ctx actor.Context) {
 		p.lose(linkLost)
 	case *mail.Dial:
 		p.dial(msg)
+		if ctx.Parent().Equal(ctx.Sender()) {
+			ctx.Respond(&mail.Taken{By: ctx.Self()})
+		}
 	case *nats.Frame:
 		p.frame(msg)
 	case *pipe.Event:

@@ -62,6 +62,16 @@ type host struct {
 	pid      *actor.PID
 	life     string
 	failures supervision.Failures
+	// dials are those that the actor has not confirmed with [mail.Taken]. Its mail is discarded when it ends.
+	dials []*mail.Dial
+}
+
+// dropDials makes their senders dial again.
+func (h *host) dropDials() {
+	for _, dial := range h.dials {
+		_ = dial.Stream.Close()
+	}
+	h.dials = nil
 }
 
 func (s *supervisor) Receive(ctx actor.Context) {
@@ -79,6 +89,12 @@ func (s *supervisor) Receive(ctx actor.Context) {
 		}
 	case *mail.Dial:
 		s.dial(msg)
+	case *mail.Taken:
+		for _, h := range s.hosts {
+			if msg.By.Equal(h.pid) {
+				h.dials = slices.Delete(h.dials, 0, 1)
+			}
+		}
 	case *mail.HostState:
 		if h := s.hosts[msg.Name]; h != nil && ctx.Sender().Equal(h.pid) {
 			h.Host = msg.Host
@@ -272,6 +288,7 @@ func (s *supervisor) forget(name string) {
 	if h := s.hosts[name]; h != nil {
 		delete(s.hosts, name)
 		s.timers.Clear(h)
+		h.dropDials()
 		s.tell(&mail.HostState{Host: h.Host, Gone: true})
 		if h.pid != nil {
 			s.ctx.Stop(h.pid)
@@ -284,6 +301,7 @@ func (s *supervisor) down(pid *actor.PID) {
 		if pid.Equal(h.pid) {
 			delay, _ := mail.Restarts().Fail(&h.failures, time.Now()) // another host's faults never stop this daemon
 			h.pid = nil
+			h.dropDials()
 			s.timers.Set(s.ctx, h, delay)
 		}
 	}
@@ -300,7 +318,8 @@ func (s *supervisor) dial(dial *mail.Dial) {
 	case h.pid == nil || !s.connected:
 		refuse(s.ctx, dial, rpcerr.HostUnreachable(dial.Host, cmp.Or(s.fault, h.Fault, linkLost)))
 	default:
-		s.ctx.Send(h.pid, dial)
+		h.dials = append(h.dials, dial)
+		s.ctx.Request(h.pid, dial)
 	}
 }
 
