@@ -54,6 +54,9 @@ func (r *relay) read(frame *wire.Frame, line []byte) {
 	switch {
 	case err == nil:
 		r.succeeded(c, result)
+	case c.Token == 0 && err.Outage() != "": // the chat is not followed, and a prompt would attach it past a gap
+		r.broken()
+		return
 	case err.Outage() != "": // a host of the first release does not mark it
 		err = rpcerr.With(err, jsonx.Object{"outage": err.Outage()})
 	case err.Code != messages.CodeNotFound:

@@ -174,12 +174,12 @@ func (r *relay) piped(event *pipe.Event) {
 	r.end.Take(event)
 	for line := range bytes.Lines(event.Data) {
 		// A tunnel can break in the middle of a line.
-		if frame := wire.DecodeFrame(line); frame != nil {
+		if frame := wire.DecodeFrame(line); frame != nil && r.end != nil {
 			r.timers.Clear(patienceOver{})
 			r.read(frame, line)
 		}
 	}
-	if event.Last {
+	if event.Last && r.end != nil {
 		r.broken()
 	}
 }

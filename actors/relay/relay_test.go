@@ -1,0 +1,61 @@
+package relay
+
+import (
+	"bufio"
+	"net"
+	"testing"
+	"testing/synctest"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+func TestChatThatRestartsAsItIsFollowedAgainLeavesNoGap(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		root, tunnels := actor.NewActorSystem().Root, make(chan net.Conn, 1)
+		// It is the relay's conn, and the fleet too.
+		parent := root.Spawn(actor.PropsFromFunc(func(ctx actor.Context) {
+			switch msg := ctx.Message().(type) {
+			case *actor.Started:
+				relay := ctx.Spawn(Props(&mail.Setup{}, fleet.View{From: "far"}, mail.Relayed{}))
+				ctx.Send(relay, &mail.Roster{Fleet: ctx.Self()})
+				ctx.Send(relay, &Forward{Token: 1, Request: &messages.Attach{SessionID: "x"}})
+			case *mail.Dial:
+				tunnels <- msg.Stream
+			case *Output:
+				ctx.Send(msg.From, &mail.Credit{})
+			}
+		}))
+		defer root.Stop(parent)
+		next := func() (net.Conn, jsonx.Raw, *messages.Attach) {
+			tunnel := <-tunnels
+			line, err := bufio.NewReader(tunnel).ReadBytes('\n')
+			require.NoError(t, err)
+			in := wire.Decode(line)
+			return tunnel, in.ID, in.Request.(*messages.Attach)
+		}
+
+		tunnel, id, _ := next()
+		attached := messages.Attached{Page: messages.Page{LastSeq: 7}}
+		attached.Session.SessionID = "x"
+		_, err := tunnel.Write(wire.AppendReply(nil, id, attached, nil))
+		require.NoError(t, err)
+		require.NoError(t, tunnel.Close())
+
+		tunnel, id, _ = next()
+		later := &messages.Record{SessionID: "x", Seq: 20, Dir: "mux", Kind: "status", Msg: jsonx.Raw("{}")}
+		_, err = tunnel.Write(wire.AppendRecord(wire.AppendReply(nil, id, nil, rpcerr.ChatRestarted("it failed")), later))
+		require.NoError(t, err)
+
+		_, _, again := next()
+		assert.Equal(t, new(int64(7)), again.ReplayAfter)
+	})
+}
