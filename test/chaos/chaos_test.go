@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
@@ -39,6 +40,11 @@ type fault struct {
 
 func (f fault) String() string { return f.target + " " + f.how }
 
+// reachesAll reports whether a fault of this target reaches every chat or client of its host.
+func reachesAll(target string) bool {
+	return slices.Contains([]string{"daemon", "root", "sessions", "conns"}, target)
+}
+
 func allFaults() []fault {
 	if *claude {
 		return []fault{{"agent", "SIGKILL", 80, 1}, {"harness", "panic", 9, 1}, {"harness", "stop", 9, 1}, {"daemon", "SIGKILL", 2, 0.5}}
@@ -51,7 +57,9 @@ func allFaults() []fault {
 	for _, how := range []string{"panic", "stop"} {
 		all = append(all,
 			fault{"harness", how, 130, 1}, fault{"session", how, 80, 1}, fault{"steerqueue", how, 60, 1}, fault{"conn", how, 40, 1},
-			fault{"workflows", how, 10, 1}, fault{"router", how, 10, 1}, fault{"sessions", how, 1, 1}, fault{"conns", how, 3, 0.75})
+			fault{"workflows", how, 10, 1}, fault{"router", how, 10, 1}, fault{"sessions", how, 1, 1}, fault{"conns", how, 3, 0.75},
+			fault{"guest", how, 10, 1}, fault{"relay", how, 10, 1}, fault{"mirror", how, 10, 1}, fault{"peer", how, 3, 1}, fault{"fleet", how, 3, 1},
+			fault{"root", how, 1, 0.75})
 	}
 	return all
 }
@@ -69,6 +77,7 @@ func TestChaos(t *testing.T) {
 	began := time.Now()
 	stopUsers := w.startUsers()
 	struck := w.rage()
+	w.workOn()
 	stopUsers()
 	history := w.settle()
 
@@ -80,19 +89,27 @@ func TestChaos(t *testing.T) {
 	for _, told := range history.Told {
 		endings[told.StopReason]++
 	}
-	total, records := 0, 0
+	total, records, failovers := 0, 0, 0
 	for _, name := range slices.Sorted(maps.Keys(struck)) {
 		total += struck[name]
 		t.Logf("%6d %s", struck[name], name)
 	}
 	for _, log := range history.Logs {
 		records += len(log)
+		for _, r := range log {
+			if r.Kind == record.KindFailover {
+				failovers++
+			}
+		}
 	}
 	t.Logf("seed %d: %d faults over %d chats in %s, %d violations", *seed, total, *chats, time.Since(began).Round(time.Second), len(violations))
 	t.Logf("%d requests, %d records, %d prompts accepted, %d read, %d still queued, %d in spared chats; clients were told %v",
 		len(history.Requests), records, len(history.Accepted), len(history.Reads), len(history.Queued), w.calm.prompts, endings)
+	t.Logf("%d tool calls, %d failovers", len(history.Calls), failovers)
 	t.Logf("before %+v, after %+v", history.Before, history.After)
 	assert.NotEmpty(t, history.Reads, "no agent was seen to read a prompt")
+	assert.True(t, *claude || len(history.Calls) > 0, "no agent was seen to call a tool")
+	assert.Empty(t, w.missing(), "these never occurred")
 	assert.NotEmpty(t, history.Streams, "no client was seen to get a record")
 }
 
@@ -124,7 +141,7 @@ func (w *world) rage() map[string]int {
 		for range stepsPerFault {
 			require.NoError(w.t, <-w.steps)
 		}
-		if w.strike(f, dice.IntN(1<<30)) {
+		if w.strike(pick(dice, w.hosts...), f, dice.IntN(1<<30)) {
 			count, lastHit, first = count+1, time.Now(), first[min(1, len(first)):]
 			struck[f.String()]++
 		}
@@ -133,39 +150,52 @@ func (w *world) rage() map[string]int {
 	return struck
 }
 
-func (w *world) strike(f fault, dice int) bool {
-	if f.target == "daemon" || f.target == "sessions" || f.target == "conns" {
-		// These reach every chat or client, so the calm one sits them out.
+// workOn lets the users work until all has occurred that the run is to cover, which on a slow machine may be after the faults.
+func (w *world) workOn() {
+	for began := time.Now(); len(w.missing()) > 0 && time.Since(began) < *patience; {
+		require.NoError(w.t, <-w.steps)
+	}
+}
+
+func (w *world) missing() []string {
+	return slices.DeleteFunc(slices.Clone(w.wanted), func(what string) bool {
+		_, occurred := w.occurred.Load(what)
+		return occurred
+	})
+}
+
+func (w *world) strike(h *host, f fault, dice int) bool {
+	if reachesAll(f.target) && h == w.calm.host { // it sits these out
 		w.lull.Lock()
 		defer w.lull.Unlock()
 		w.calm.hangUp()
 	}
 	if f.target != "daemon" {
-		return w.order(order{Target: f.target, How: f.how, Dice: dice}).Struck
+		return h.order(order{Target: f.target, How: f.how, Dice: dice}).Struck
 	}
-	agents := w.Processes("")
-	require.NoError(w.t, w.daemon.Process.Kill())
-	_ = w.daemon.Wait() // it was killed
-	w.await(func() bool { return len(w.Processes("")) == 0 })
-	require.Empty(w.t, w.Processes(""), "of %d processes, these outlive the daemon", len(agents))
+	agents := h.Processes("")
+	require.NoError(w.t, h.daemon.Process.Kill())
+	_ = h.daemon.Wait() // it was killed
+	await(func() bool { return len(h.Processes("")) == 0 })
+	require.Empty(w.t, h.Processes(""), "of %d processes, these outlive the daemon", len(agents))
 	if f.how == "torn log" {
-		w.tear(rand.New(rand.NewPCG(uint64(dice), 0)))
+		h.tear(rand.New(rand.NewPCG(uint64(dice), 0)))
 	}
-	w.startDaemon()
+	h.startDaemon()
 	return true
 }
 
 // tear leaves half of the logs as a write that was cut short would.
-func (w *world) tear(dice *rand.Rand) {
-	for _, chat := range w.wild {
+func (h *host) tear(dice *rand.Rand) {
+	for _, chat := range h.wild {
 		if dice.IntN(2) == 0 {
 			continue
 		}
 		line := fmt.Sprintf(`{"seq":%d,"at":1,"dir":"mux","kind":"status","msg":{"status":"idle"}}`, dice.IntN(1000))
-		file, err := os.OpenFile(w.logPath(chat), os.O_WRONLY|os.O_APPEND, 0)
-		require.NoError(w.t, err)
+		file, err := os.OpenFile(h.logPath(chat), os.O_WRONLY|os.O_APPEND, 0)
+		require.NoError(h.t, err)
 		_, err = file.WriteString(line[:1+dice.IntN(len(line))])
-		require.NoError(w.t, err)
-		require.NoError(w.t, file.Close())
+		require.NoError(h.t, err)
+		require.NoError(h.t, file.Close())
 	}
 }

@@ -15,6 +15,7 @@ type Rule string
 const (
 	OneEnding       Rule = "one ending"
 	ReadOnce        Rule = "read once"
+	CalledOnce      Rule = "no tool call twice"
 	WithdrawnUnread Rule = "withdrawn means unread"
 	OneReply        Rule = "one reply"
 	Gapless         Rule = "no gap or repeat"
@@ -39,6 +40,7 @@ func Check(h *History) []Violation {
 	}
 	c.checkEndings()
 	c.checkReads()
+	c.checkCalls()
 	c.checkStreams()
 	for _, r := range h.Requests {
 		if r.Replies > 1 || (r.Replies == 0 && !r.Excused) {
@@ -51,8 +53,10 @@ func Check(h *History) []Violation {
 	for _, text := range h.CalmErrors {
 		c.fail(Isolated, "%s", text)
 	}
-	if !h.After.Within(h.Before) {
-		c.fail(NoLeak, "%+v grew to %+v", h.Before, h.After)
+	for host, after := range h.After {
+		if !after.Within(h.Before[host]) {
+			c.fail(NoLeak, "on %s, %+v grew to %+v", host, h.Before[host], after)
+		}
 	}
 	return c.found
 }
@@ -69,7 +73,9 @@ type prompt struct {
 	// endings holds a stop reason for each ending, which is empty for a failure.
 	endings []string
 	// returns counts the failovers, and the times that it went back to the queue as an unread steer.
-	returns           int
+	returns int
+	// doubts counts those of the returns that warned that it may have been read.
+	doubts            int
 	steering, removed bool
 }
 
@@ -91,6 +97,7 @@ func (c *checker) readPrompts(chat string, log []messages.Record) {
 			PromptID   string `json:"promptId"`
 			StopReason string `json:"stopReason"`
 			Steer      bool   `json:"steer"`
+			MaybeRead  bool   `json:"maybeRead"`
 		}
 		if r.Kind == record.KindFailover {
 			running.returns++
@@ -106,6 +113,9 @@ func (c *checker) readPrompts(chat string, log []messages.Record) {
 		case record.KindQueued:
 			if p.steering {
 				p.returns++
+			}
+			if p.steering && msg.MaybeRead {
+				p.doubts++
 			}
 			p.steering = false
 		case record.KindTurnStarted:
@@ -151,6 +161,15 @@ func (c *checker) checkReads() {
 			c.fail(ReadOnce, "%s in chat %q was read %d times", id, p.chat, reads)
 		case reads > 0 && p.chat == "":
 			c.fail(ReadOnce, "%s was read, and no log would keep it from being sent again", id)
+		}
+	}
+}
+
+// checkCalls makes no allowance for a failover, which may repeat a prompt only if that has done nothing yet.
+func (c *checker) checkCalls() {
+	for call, times := range c.Calls {
+		if p := c.prompt(call.PromptID); times > 1+p.doubts {
+			c.fail(CalledOnce, "%s of %s in chat %q ran %d times", call.Tool, call.PromptID, p.chat, times)
 		}
 	}
 }

@@ -30,7 +30,9 @@ func soundHistory() *History {
 		Queued:   map[string]bool{"waits": true},
 		Reads:    map[string]int{"ran": 1, "failed over": 2, "read": 1, "returned": 2},
 		Requests: []Request{{Replies: 1}, {Excused: true}},
-		Before:   Usage{2, 5, 7, 15}, After: Usage{2, 5, 7, 15},
+		Calls:    map[Call]int{{"ran", "Bash"}: 1, {"ran", "Read"}: 1, {"failed over", "Bash"}: 1, {"returned", "Bash"}: 2},
+		Before:   map[string]Usage{"a": {2, 5, 7, 15}, "b": {2, 5, 7, 15}},
+		After:    map[string]Usage{"a": {2, 5, 7, 15}, "b": {1, 4, 6, 14}},
 	}
 	turn := func(id string, during func()) {
 		h.log(record.KindUserMessage, record.Message{PromptID: id})
@@ -44,7 +46,7 @@ func soundHistory() *History {
 		}
 		h.log(record.KindSteerRead, record.SteerEnd{PromptID: "read"})
 		h.log(record.KindSteerWithdrawn, record.SteerEnd{PromptID: "withdrawn"})
-		h.log(record.KindQueued, record.Message{PromptID: "returned"})
+		h.log(record.KindQueued, record.Message{PromptID: "returned", MaybeRead: true})
 		h.log(record.KindQueued, record.Message{PromptID: "waits"})
 		h.workflow("w", record.KindSubagentSpawned, messages.WorkRunning)
 		h.workflow("w", record.KindSubagentState, messages.WorkDisconnected)
@@ -78,6 +80,16 @@ func TestCheckerFailsBrokenHistories(t *testing.T) {
 			"more than its failovers": func(h *History) { h.Reads["failed over"]++ },
 			"read and not logged":     func(h *History) { h.Reads["unknown"]++ },
 		},
+		CalledOnce: {
+			"called twice":         func(h *History) { h.Calls[Call{"ran", "Bash"}]++ },
+			"again by a fallback":  func(h *History) { h.Calls[Call{"failed over", "Bash"}]++ },
+			"more than its doubts": func(h *History) { h.Calls[Call{"returned", "Bash"}]++ },
+			"returned with no doubt": func(h *History) {
+				h.log(record.KindUserMessage, record.Message{PromptID: "waits", Steer: true})
+				h.log(record.KindQueued, record.Message{PromptID: "waits"})
+				h.Calls[Call{"waits", "Bash"}] = 2
+			},
+		},
 		WithdrawnUnread: {
 			"withdrawn and read": func(h *History) { h.Reads["withdrawn"]++ },
 			"removed and read": func(h *History) {
@@ -108,10 +120,10 @@ func TestCheckerFailsBrokenHistories(t *testing.T) {
 		},
 		Isolated: {"an error": func(h *History) { h.CalmErrors = []string{"chat_restarted"} }},
 		NoLeak: {
-			"a process":    func(h *History) { h.After.Processes++ },
-			"an actor":     func(h *History) { h.After.Actors++ },
-			"a goroutine":  func(h *History) { h.After.Goroutines++ },
-			"a descriptor": func(h *History) { h.After.Descriptors++ },
+			"a process":    func(h *History) { h.After["a"] = Usage{3, 5, 7, 15} },
+			"an actor":     func(h *History) { h.After["a"] = Usage{2, 6, 7, 15} },
+			"a goroutine":  func(h *History) { h.After["a"] = Usage{2, 5, 8, 15} },
+			"a descriptor": func(h *History) { h.After["a"] = Usage{2, 5, 7, 16} },
 		},
 	} {
 		for name, damage := range cases {

@@ -2,49 +2,31 @@ package chaos
 
 import (
 	"encoding/json"
+	"fmt"
 	"log/slog"
-	"maps"
+	"net"
 	"os"
 	"path/filepath"
-	"runtime"
-	"runtime/pprof"
-	"slices"
-	"strings"
-	"sync"
-	"syscall"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/rs/zerolog"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/daemon"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
-	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
-// order is a line on the daemon's stdin, and report the answer on its stdout.
-type order struct {
-	Target, How string
-	// Dice picks the victim and the details.
-	Dice int
-	// Spare names the chats that must not be struck.
-	Spare []string
-}
-
-type report struct {
-	Struck bool
-	// Resting is set while no chat is awake and no client connected.
-	Resting bool
-	Usage   Usage
-}
-
-// serve runs a daemon that takes orders until its stdin ends.
+// serve runs a program that embeds a daemon, and takes orders until its stdin ends.
 func serve(dir string) error {
 	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	_ = os.Remove(filepath.Join(dir, guestSocket)) // that of a killed one
+	guests, err := net.Listen("unix", filepath.Join(dir, guestSocket))
 	if err != nil {
 		return err
 	}
@@ -52,20 +34,25 @@ func serve(dir string) error {
 	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }))
 	s := &saboteur{root: system.Root, actors: map[string]*victim{}, disks: map[string]outage{}, struck: map[string][]time.Time{}}
 	home := os.Getenv("ACPMUX_HOME")
-	resources, err := daemon.Open(mail.Setup{
+	p := &program{ended: make(chan error, 1), props: daemon.Props(mail.Setup{
 		Home: home, Socket: filepath.Join(home, "acpmux.sock"), Env: os.Environ(), Log: log,
 		Middleware: []actor.ReceiverMiddleware{s.middleware}, Store: store.Store{Disk: s.disk},
-		Config: config.Source{DemoCommand: []string{self, roleAgent, filepath.Join(dir, readsFile)}, Override: config.Settings{
-			AgentStartTimeout: rig.Patience, CancelTimeout: time.Second, WebSocket: config.WebSocket{Listen: config.ListenOff},
+		Config: config.Source{DemoCommand: []string{self, roleAgent, dir}, Override: config.Settings{
+			AgentStartTimeout: rig.Patience, CancelTimeout: time.Second, WebSocket: config.WebSocket{Listen: "127.0.0.1:0"}, Harnesses: harnesses(self, dir),
 		}},
-	})
-	if err != nil {
-		return err
-	}
-	ended := make(chan error, 1)
-	root := system.Root.SpawnPrefix(daemon.OneLife(resources, func(err error) { ended <- err }), "root")
+	})}
+	pid := system.Root.Spawn(actor.PropsFromProducer(func() actor.Actor { return p }))
 	go func() {
-		defer system.Root.Send(root, &mail.Drain{})
+		for {
+			conn, err := guests.Accept()
+			if err != nil {
+				return
+			}
+			system.Root.Send(pid, conn)
+		}
+	}()
+	go func() {
+		defer system.Root.Send(pid, &mail.Drain{})
 		for in, out := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout); ; {
 			var o order
 			if in.Decode(&o) != nil || out.Encode(s.obey(o)) != nil {
@@ -73,217 +60,47 @@ func serve(dir string) error {
 			}
 		}
 	}()
-	return <-ended
+	return <-p.ended
 }
 
-// saboteur follows the daemon's actors and files, and makes them fail.
-type saboteur struct {
-	root *actor.RootContext
-
-	mu     sync.Mutex
-	actors map[string]*victim
-	disks  map[string]outage
-	// struck holds when each kind of standing actor was struck.
-	struck map[string][]time.Time
-	spare  []string
+// program supervises the daemon. It restarts one that the saboteur has failed, and replaces one that was stopped.
+type program struct {
+	props    *actor.Props
+	ended    chan error
+	daemon   *actor.PID
+	draining bool
 }
 
-type victim struct {
-	pid, parent *actor.PID
-	kind        string
-	// chat is known for a session, client for a conn, and process for a harness.
-	chat, client string
-	process      int
-	// fuse is "before" or "after" if the actor is to panic at its next message.
-	fuse             string
-	doomed, stopping bool
-	gone             chan struct{}
-}
-
-// nudge sets off the fuse of an actor that gets no other message.
-type nudge struct{ mail.Quiet }
-
-func (s *saboteur) middleware(next actor.ReceiverFunc) actor.ReceiverFunc {
-	return func(ctx actor.ReceiverContext, envelope *actor.MessageEnvelope) {
-		fuse := s.observe(ctx, envelope.Message)
-		if fuse != "before" {
-			next(ctx, envelope)
-		}
-		if fuse != "" {
-			panic("chaos")
-		}
-	}
-}
-
-func (s *saboteur) observe(ctx actor.ReceiverContext, message any) (fuse string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	id := ctx.Self().Id
-	self := s.actors[id]
-	switch msg := message.(type) {
+func (p *program) Receive(ctx actor.Context) {
+	switch msg := ctx.Message().(type) {
 	case *actor.Started:
-		kind, _, _ := strings.Cut(id[strings.LastIndexByte(id, '/')+1:], "$")
-		s.actors[id] = &victim{pid: ctx.Self(), parent: ctx.Parent(), kind: kind, gone: make(chan struct{})}
-		return ""
-	case *actor.Stopping:
-		self.stopping = true
-	case *actor.Stopped:
-		delete(s.actors, id)
-		close(self.gone)
-	case *actor.Terminated: // the guard turns it into a message of its own, and cannot fail
-		return ""
-	case *mail.Awake:
-		s.find(msg.PID).chat = msg.ID
-	case *mail.Call:
-		if msg.Caller.Label != "" {
-			s.find(msg.From).client = msg.Caller.Label
-		}
-	case *mail.AgentSaid:
-		for _, event := range msg.Events {
-			if ready, ok := event.(agent.Ready); ok {
-				s.find(msg.From).process = ready.PID
-			}
+		p.daemon = ctx.Spawn(p.props)
+	case net.Conn:
+		visitor := &visitor{conn: msg, daemon: p.daemon}
+		ctx.Spawn(actor.PropsFromProducer(func() actor.Actor { return visitor }))
+	case *mail.Drain:
+		p.draining = true
+		ctx.Send(p.daemon, msg)
+	case *actor.Terminated:
+		switch {
+		case !msg.Who.Equal(p.daemon):
+		case p.draining:
+			p.ended <- nil
+		default:
+			p.daemon = ctx.Spawn(p.props)
 		}
 	}
-	if self != nil && !self.stopping {
-		fuse, self.fuse = self.fuse, ""
-	}
-	return fuse
 }
 
-// find returns a dummy for an actor that is gone.
-func (s *saboteur) find(pid *actor.PID) *victim {
-	if v := s.actors[pid.GetId()]; v != nil {
-		return v
+// HandleFailure implements [actor.SupervisorStrategy].
+func (p *program) HandleFailure(system *actor.ActorSystem, parent actor.Supervisor, child *actor.PID, _ *actor.RestartStatistics, reason, _ any) {
+	if reason != "chaos" {
+		p.ended <- fmt.Errorf("%s failed by itself: %v", child.Id, reason)
 	}
-	return &victim{}
-}
-
-func (s *saboteur) obey(o order) report {
-	switch o.Target {
-	case "usage":
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		files, _ := os.ReadDir("/dev/fd")
-		s.spare = o.Spare
-		resting := !slices.ContainsFunc(slices.Collect(maps.Values(s.actors)), func(v *victim) bool { return v.kind == "session" || v.kind == "conn" })
-		return report{Resting: resting, Usage: Usage{Actors: len(s.actors), Goroutines: runtime.NumGoroutine(), Descriptors: len(files)}}
-	case "stacks":
-		_ = pprof.Lookup("goroutine").WriteTo(os.Stderr, 1)
-		return report{}
-	}
-	v := s.strike(o)
-	if v != nil && (o.Target == "sessions" || o.Target == "conns") {
-		<-v.gone // the calm client waits this out
-	}
-	return report{Struck: v != nil}
-}
-
-func (s *saboteur) strike(o order) *victim {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	victims := slices.DeleteFunc(slices.Collect(maps.Values(s.actors)), func(v *victim) bool { return !s.suits(v, o.Target) })
-	if len(victims) == 0 {
-		return nil
-	}
-	slices.SortFunc(victims, func(a, b *victim) int { return strings.Compare(a.pid.Id, b.pid.Id) })
-	v := victims[o.Dice%len(victims)]
-	dice := o.Dice / len(victims)
-	switch o.How {
-	case "panic":
-		v.doomed, v.fuse = true, []string{"before", "after"}[dice%2]
-		time.AfterFunc(50*time.Millisecond, func() { s.root.Send(v.pid, &nudge{}) })
-	case "stop":
-		v.doomed = true
-		s.root.Stop(v.pid)
-	case "SIGKILL":
-		_ = syscall.Kill(v.process, syscall.SIGKILL)
-		v.process = 0
-	case "SIGSTOP":
-		_ = syscall.Kill(v.process, syscall.SIGSTOP)
-		if dice%4 != 0 { // the rest never wake
-			time.AfterFunc(time.Duration(dice%500)*time.Millisecond, func() { s.thaw(v) })
+	for _, other := range parent.Children() {
+		if !other.Equal(child) { // a watcher hears nothing of a restart, and requests may be lost in it
+			system.Root.Stop(other)
 		}
-	default:
-		s.disks[v.chat] = outage{o.How, time.Now().Add(time.Duration(100+dice%900) * time.Millisecond)}
 	}
-	if s.find(v.parent).kind == "root" {
-		s.struck[v.kind] = append(s.struck[v.kind], time.Now())
-	}
-	return v
-}
-
-func (s *saboteur) thaw(v *victim) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if v.process != 0 && !v.stopping {
-		_ = syscall.Kill(v.process, syscall.SIGCONT)
-	}
-}
-
-func (s *saboteur) suits(v *victim, target string) bool {
-	fair := func(session *victim) bool { return session.chat != "" && !slices.Contains(s.spare, session.chat) }
-	switch {
-	case v.doomed || v.stopping:
-		return false
-	case target == "agent":
-		return v.process > 0 && fair(s.find(v.parent))
-	case target == "disk":
-		return fair(v)
-	case target != v.kind:
-		return false
-	case target == "session":
-		return fair(v)
-	case target == "harness", target == "steerqueue":
-		return fair(s.find(v.parent))
-	case target == "conn":
-		return strings.HasPrefix(v.client, restless)
-	}
-	// Past its budget a standing actor ends the daemon, as it should.
-	policy, past := mail.Restarts(), s.struck[target]
-	most := policy.Budget * 2 / 3
-	return len(past) < most || time.Since(past[len(past)-most]) > policy.Window
-}
-
-// outage makes a chat's writes or fsyncs fail for a while.
-type outage struct {
-	how   string
-	until time.Time
-}
-
-type failingFile struct {
-	*os.File
-	fails func(how string) bool
-}
-
-func (s *saboteur) disk(file *os.File) eventlog.File {
-	chat := filepath.Base(filepath.Dir(file.Name()))
-	return failingFile{file, func(how string) bool {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		o := s.disks[chat]
-		return (o.how == how || o.how == "everything") && time.Now().Before(o.until)
-	}}
-}
-
-func (f failingFile) WriteAt(data []byte, offset int64) (int, error) {
-	if f.fails("write") {
-		n, _ := f.File.WriteAt(data[:len(data)*2/3], offset)
-		return n, syscall.ENOSPC
-	}
-	return f.File.WriteAt(data, offset)
-}
-
-func (f failingFile) Sync() error {
-	if f.fails("fsync") {
-		return syscall.EIO
-	}
-	return f.File.Sync()
-}
-
-func (f failingFile) Truncate(size int64) error {
-	if f.fails("truncate") {
-		return syscall.EIO
-	}
-	return f.File.Truncate(size)
+	parent.RestartChildren(child)
 }

@@ -20,15 +20,21 @@ type History struct {
 	// Queued are the prompts that the daemon still lists as waiting.
 	Queued map[string]bool
 	// Reads counts how often an agent read each prompt.
-	Reads    map[string]int
+	Reads map[string]int
+	// Calls counts how often an agent made each tool call.
+	Calls    map[Call]int
 	Requests []Request
 	Streams  []Stream
 	// Running are the workflows that the daemon still lists as running.
 	Running []string
 	// CalmErrors are the errors seen in chats that no fault was aimed at.
-	CalmErrors    []string
-	Before, After Usage
+	CalmErrors []string
+	// Before and After are by host.
+	Before, After map[string]Usage
 }
+
+// Call is a tool call that a prompt asks for once.
+type Call struct{ PromptID, Tool string }
 
 // Told is how a client heard that a prompt ended.
 type Told struct{ PromptID, StopReason string }

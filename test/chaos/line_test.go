@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
+	"io"
 	"strings"
 	"sync"
 	"time"
@@ -18,7 +18,7 @@ import (
 
 // line is a connection that counts the replies to each request on the wire, since the client hides a second one.
 type line struct {
-	net.Conn
+	io.ReadWriteCloser
 	in lineTap
 	// reading is held to stall the client.
 	reading sync.Mutex
@@ -29,23 +29,23 @@ type line struct {
 }
 
 // dial connects, and waits for a daemon that is down. It gives up only if the daemon keeps a connection waiting, or stays away.
-func (w *world) dial(name string, onEvent func(messages.Event)) (*client.Client, error) {
+func (w *world) dial(h *host, door string, options client.Options) (*client.Client, error) {
 	ctx, cancel := context.WithTimeout(w.t.Context(), *patience)
 	defer cancel()
 	for {
-		conn, err := net.Dial("unix", w.Socket)
+		conn, err := h.open(ctx, door, &options)
 		if err == nil {
-			l := &line{Conn: conn, requests: map[int]*Request{}}
+			l := &line{ReadWriteCloser: conn, requests: map[int]*Request{}}
 			l.in.each = func(data []byte) { l.note(data, func(r *Request) { r.Replies++ }) }
 			w.lines.Add(l)
-			w.newest.Store(name, l)
+			w.newest.Store(options.Name, l)
 			var c *client.Client
-			if c, err = client.New(ctx, l, client.Options{Name: name, OnEvent: onEvent}); err == nil {
+			if c, err = client.New(ctx, l, options); err == nil {
 				return c, nil
 			}
 		}
 		if ctx.Err() != nil {
-			return nil, errors.Join(fmt.Errorf("%s cannot connect", name), err)
+			return nil, errors.Join(fmt.Errorf("%s cannot connect", options.Name), err, ctx.Err())
 		}
 		<-time.After(rig.Poll)
 	}
@@ -68,13 +68,13 @@ func (l *line) note(data []byte, change func(*Request)) {
 
 func (l *line) Write(data []byte) (int, error) {
 	l.note(data, func(r *Request) { r.Line = string(data) })
-	return l.Conn.Write(data)
+	return l.ReadWriteCloser.Write(data)
 }
 
 func (l *line) Read(data []byte) (int, error) {
 	l.reading.Lock()
 	l.reading.Unlock() //nolint:staticcheck // only to wait out a stall
-	n, err := l.Conn.Read(data)
+	n, err := l.ReadWriteCloser.Read(data)
 	_, _ = l.in.Write(data[:n])
 	return n, err
 }
@@ -83,7 +83,7 @@ func (l *line) Close() error {
 	l.mu.Lock()
 	l.broken = true
 	l.mu.Unlock()
-	return l.Conn.Close()
+	return l.ReadWriteCloser.Close()
 }
 
 // tally lists the requests so far.

@@ -1,20 +1,11 @@
 package chaos
 
 import (
-	"bufio"
 	"bytes"
-	"context"
 	"fmt"
-	"io"
 	"os"
-	"os/signal"
-	"regexp"
-	"sync"
-	"syscall"
 	"testing"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/agent/demo"
-	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
@@ -22,6 +13,7 @@ import (
 const (
 	roleDaemon = "chaos-daemon"
 	roleAgent  = "chaos-agent"
+	roleACP    = "chaos-acp"
 )
 
 func TestMain(m *testing.M) {
@@ -32,43 +24,12 @@ func TestMain(m *testing.M) {
 			os.Exit(1)
 		}
 	case len(os.Args) > 2 && os.Args[1] == roleAgent:
-		os.Exit(playAgent(os.Args[2], os.Args[3:]))
+		os.Exit(playAgent(notes{os.Args[2]}, os.Args[3:]))
+	case len(os.Args) > 2 && os.Args[1] == roleACP:
+		playACP(notes{os.Args[2]})
 	default:
 		os.Exit(rig.Main(m))
 	}
-}
-
-// promptID is what each prompt's text starts with.
-var promptID = regexp.MustCompile(`prompt-\d+-\d+-id`)
-
-// playAgent runs the demo agent, and appends to a file the id of each prompt that it reads.
-func playAgent(readsPath string, args []string) int {
-	reads, err := os.OpenFile(readsPath, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		panic(err)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
-	defer stop()
-	type frame struct {
-		UUID    string `json:"uuid"`
-		Command string `json:"command_uuid"`
-		State   string `json:"state"`
-	}
-	var prompts sync.Map
-	heard := &lineTap{each: func(line []byte) {
-		var f frame
-		if ids := promptID.FindAll(line, -1); ids != nil && jsonx.Unmarshal(line, &f) == nil {
-			prompts.Store(f.UUID, string(ids[len(ids)-1])) // a recap of earlier ones may come first
-		}
-	}}
-	said := &lineTap{each: func(line []byte) {
-		var f frame
-		if bytes.Contains(line, []byte(`"command_uuid"`)) && jsonx.Unmarshal(line, &f) == nil && f.State == "started" {
-			id, _ := prompts.Load(f.Command)
-			fmt.Fprintln(reads, id)
-		}
-	}}
-	return demo.Run(ctx, args, os.Getenv, io.TeeReader(bufio.NewReader(os.Stdin), heard), io.MultiWriter(said, os.Stdout), os.Stderr)
 }
 
 // lineTap shows each the whole lines that are written to it.

@@ -5,11 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"path"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -20,18 +24,28 @@ const (
 	calm     = "calm"
 )
 
+// limitAfterToolCall adds the prompts that fail once they have made a tool call, which a failover must not repeat.
+const limitAfterToolCall = false
+
 // user is a client that works in some chats at random.
 type user struct {
 	*world
 	name, kind string
 	number     int
 	dice       *rand.Rand
-	chats      []string
+	host       *host
+	door       string
+	// chats are as its host names them.
+	chats []string
 
 	client   *client.Client
 	attached map[string]bool
-	prompts  int
-	open     []sent
+	// lost is set when a guest has told the client that it follows nothing any more.
+	lost atomic.Bool
+	// left are such clients. They stay open, since their requests must still be answered.
+	left    []*client.Client
+	prompts int
+	open    []sent
 
 	mu   sync.Mutex
 	seen map[string][]Digest
@@ -45,15 +59,42 @@ type sent struct {
 
 func pick[T any](dice *rand.Rand, items ...T) T { return items[dice.IntN(len(items))] }
 
-func (u *user) onEvent(event messages.Event) {
-	switch e := event.(type) {
-	case *messages.PromptAccepted:
-		u.accepted.Add(e.PromptID)
-	case *messages.Record:
-		u.mu.Lock()
-		defer u.mu.Unlock()
-		u.seen[e.SessionID] = append(u.seen[e.SessionID], DigestOf(e))
+// listener takes the events of one connection.
+func (u *user) listener() func(messages.Event) {
+	following := true
+	return func(event messages.Event) {
+		switch e := event.(type) {
+		case *messages.PromptAccepted:
+			u.accepted.Add(e.PromptID)
+		case *messages.Lagged:
+			if following && e.Reason == "connection_lost" {
+				following = false
+				u.lost.Store(true)
+			}
+		case *messages.Record:
+			if following {
+				u.see(e)
+			}
+		}
 	}
+}
+
+func (u *user) see(r *messages.Record) {
+	if r.Kind == record.KindFailover {
+		u.occurred.Store("a failover from "+jsonx.Lenient[record.Failover](r.Msg).From, true)
+	}
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.seen[r.SessionID] = append(u.seen[r.SessionID], DigestOf(r))
+}
+
+// turnIn says what a turn of this user in a chat is a case of.
+func (u *user) turnIn(chat string) []string {
+	where := "another host's"
+	if path.Base(chat) == chat {
+		where = "a local"
+	}
+	return []string{fmt.Sprintf("a turn by %s in %s chat", u.door, where), "a turn in a chat made on " + u.harnesses[path.Base(chat)]}
 }
 
 func (u *user) hangUp() {
@@ -61,13 +102,17 @@ func (u *user) hangUp() {
 		_ = u.client.Close()
 		<-u.client.Done()
 		u.client = nil
+		u.lost.Store(false)
 	}
 }
 
 // join connects if need be, and follows a chat from the last record seen.
 func (u *user) join(ctx context.Context, chat string) (err error) {
+	if u.lost.Swap(false) && u.client != nil {
+		u.left, u.client = append(u.left, u.client), nil
+	}
 	if u.client == nil {
-		if u.client, err = u.dial(u.name, u.onEvent); err != nil {
+		if u.client, err = u.dial(u.host, u.door, client.Options{Name: u.name, OnEvent: u.listener()}); err != nil {
 			return err
 		}
 		u.attached = map[string]bool{}
@@ -155,6 +200,11 @@ func (u *user) choose(info *messages.Detail) messages.Request {
 	scripts := []string{"SAY hello", "SAY hello", "SLEEP 0.2", "SLEEP 1", "SLOW 1", "BASH touch file", "HANG"}
 	if !*claude {
 		scripts = append(scripts, "COUNT 30", "AGENT 0.2", "WORKFLOW short secs=1", "WORKFLOW long secs=3600")
+		failures := []string{"LIMIT", "LIMIT", "EXIT 1", "SLEEP 0.1 THEN EXIT 1"}
+		if limitAfterToolCall {
+			failures = append(failures, "SLEEP 0.1 THEN LIMIT", "BASH touch file THEN LIMIT", "SLEEP 0.1 THEN STDERR 0 at run (cli.js:401:17) THEN EXIT 1")
+		}
+		scripts = append(scripts, pick(u.dice, failures...))
 	}
 	return u.prompt(chat, pick(u.dice, scripts...), info.Turn != nil && u.dice.IntN(3) > 0)
 }
@@ -195,6 +245,11 @@ func (u *user) answered() (again []messages.Prompt) {
 		refusal, _ := errors.AsType[*messages.Error](err)
 		if err == nil {
 			u.told.Add(Told{s.Options.PromptID, result.StopReason})
+			for _, what := range u.turnIn(s.SessionID) {
+				if result.StopReason == "end_turn" {
+					u.occurred.Store(what, true)
+				}
+			}
 		} else if (refusal == nil || refusal.Retryable()) && u.dice.IntN(4) > 0 {
 			again = append(again, s.Prompt)
 		}

@@ -1,15 +1,10 @@
 package chaos
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"math/rand/v2"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -21,28 +16,22 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
-	"github.com/acpmux-actors/acpmux-actors/internal/store"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/test/internal/journal"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
-const (
-	readsFile   = "reads"
-	daemonLog   = "daemon.log"
-	sparedChats = 3
-)
+const sparedChats = 3
 
-// world is one run: a daemon, its chats, and what their users saw.
+// world is one run: a fleet, its chats, and what their users saw.
 type world struct {
-	*rig.Rig
-	t            *testing.T
-	wild, spared []string
-	before       Usage
-
-	daemon  *exec.Cmd
-	orders  io.WriteCloser
-	reports *json.Decoder
+	t *testing.T
+	// The first of the hosts serves the fleet, and has the spared chats.
+	hosts []*host
+	// wild names the chats that are struck as host/id, and harnesses gives the one that each id was made on.
+	wild      []string
+	harnesses map[string]string
+	before    map[string]Usage
 
 	users []*user
 	calm  *user
@@ -54,135 +43,107 @@ type world struct {
 	newest               sync.Map
 	accepted, calmErrors journal.Journal[string]
 	told                 journal.Journal[Told]
+	// All that is wanted must have occurred, or the run has not covered it.
+	wanted   []string
+	occurred sync.Map
 }
 
 func newWorld(t *testing.T) *world {
-	w := &world{t: t, steps: make(chan error)}
+	w := &world{t: t, steps: make(chan error), harnesses: map[string]string{}, before: map[string]Usage{}}
+	kinds := []string{"demo", "acp", "stream-a", "demo", "acp-a", "mixed-a", "demo"}
 	if *claude {
-		w.Rig = rig.Claude(t)
+		w.hosts, kinds = []*host{newHost(t, "near", rig.Claude(t))}, []string{"claude"}
 	} else {
-		w.Rig = rig.Demo(t)
+		w.hosts = []*host{newHost(t, "near", rig.Demo(t)), newHost(t, "far", rig.Machine(t))}
+		w.federate(w.hosts[0], w.hosts[1])
 	}
-	w.startDaemon()
-	t.Cleanup(w.stopDaemon)
-	c := w.connect()
-	for i := range sparedChats + *chats {
-		opened, err := c.NewChat(w.Context(), messages.NewChat{Cwd: w.Work, Options: messages.ChatOptions{Harness: w.Harness, Policy: messages.PolicyAsk}})
-		require.NoError(t, err)
-		if i < sparedChats {
-			w.spared = append(w.spared, opened.SessionID)
-		} else {
-			w.wild = append(w.wild, opened.SessionID)
-		}
-		if i == 0 { // the baseline has what the first agent leaves for good, such as the watchdog
-			w.endAgent(c, opened.SessionID)
-			require.NoError(t, c.Close())
-			w.before = w.restingUsage()
-			c = w.connect()
+	for _, h := range w.hosts { // the baseline has what the first agent leaves for good, such as the watchdog
+		h.spared = append(h.spared, w.newChat(h, h.Harness))
+		c := w.connect(h)
+		w.endAgent(c, h.spared[0])
+		require.NoError(t, c.Close())
+	}
+	for _, h := range w.hosts {
+		w.before[h.name] = h.restingUsage(len(w.hosts) - 1)
+	}
+	near := w.hosts[0]
+	for len(near.spared) < sparedChats {
+		near.spared = append(near.spared, w.newChat(near, near.Harness))
+	}
+	near.usage()
+	for i := range *chats {
+		h, harness := w.hosts[i%len(w.hosts)], kinds[i%len(kinds)]
+		id := w.newChat(h, harness)
+		h.wild, w.wild = append(h.wild, id), append(w.wild, h.name+"/"+id)
+		if fallback := harnesses("", "")[harness].Fallback; fallback != "" {
+			w.want("a failover from " + harness)
 		}
 	}
-	require.NoError(t, c.Close())
-	w.usage()
 	return w
 }
 
-func (w *world) startDaemon() {
-	self, err := os.Executable()
-	require.NoError(w.t, err)
-	log, err := os.OpenFile(filepath.Join(w.Dir, daemonLog), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	require.NoError(w.t, err)
-	defer log.Close()
-	w.daemon = exec.Command(self, roleDaemon, w.Dir)
-	w.daemon.Env, w.daemon.Dir, w.daemon.Stderr = w.Env, w.Work, log
-	w.orders, err = w.daemon.StdinPipe()
-	require.NoError(w.t, err)
-	reports, err := w.daemon.StdoutPipe()
-	require.NoError(w.t, err)
-	w.reports = json.NewDecoder(reports)
-	require.NoError(w.t, w.daemon.Start())
-	w.usage()
+func (w *world) want(cases ...string) {
+	w.wanted = slices.Compact(slices.Sorted(slices.Values(append(w.wanted, cases...))))
 }
 
-func (w *world) stopDaemon() {
-	_ = w.orders.Close()
-	overdue := time.AfterFunc(*patience, func() { _ = w.daemon.Process.Kill() })
-	defer overdue.Stop()
-	assert.NoError(w.t, w.daemon.Wait(), "the daemon's exit")
-	// Any panic but the saboteur's is the daemon's own.
-	for entry := range strings.Lines(w.Read(filepath.Join(w.Dir, daemonLog))) {
-		if strings.Contains(entry, "actor panicked") && !strings.Contains(entry, `"panic":"chaos"`) {
-			w.t.Errorf("%s", entry)
-		} else if !strings.HasPrefix(entry, "{") {
-			w.t.Log(strings.TrimSpace(entry))
-		}
-	}
-	if w.t.Failed() && *keep != "" {
-		assert.NoError(w.t, os.CopyFS(*keep, os.DirFS(filepath.Join(w.Home, "chats"))))
-		w.Write(filepath.Join(*keep, daemonLog), w.Read(filepath.Join(w.Dir, daemonLog)))
-	}
+func (w *world) federate(server, member *host) {
+	ctx, serving, joining := server.Context(), w.connect(server), w.connect(member)
+	defer serving.Close()
+	defer joining.Close()
+	_, err := serving.ServeFleet(ctx, messages.ServeFleet{Name: server.name, Listen: "127.0.0.1:0"})
+	require.NoError(w.t, err)
+	invitation, err := serving.InviteHost(ctx, messages.InviteHost{Name: member.name})
+	require.NoError(w.t, err)
+	_, err = joining.JoinFleet(ctx, messages.JoinFleet{Invite: invitation.Invite})
+	require.NoError(w.t, err)
 }
 
-func (w *world) order(o order) (r report) {
-	overdue := time.AfterFunc(*patience, func() { _ = w.daemon.Process.Kill() })
-	defer overdue.Stop()
-	require.NoError(w.t, json.NewEncoder(w.orders).Encode(o), "the daemon is gone")
-	require.NoError(w.t, w.reports.Decode(&r), "the daemon died or hung at %+v", o)
-	return r
-}
-
-// usage also tells the daemon which chats to spare.
-func (w *world) usage() Usage {
-	usage := w.order(order{Target: "usage", Spare: w.spared}).Usage
-	usage.Processes = len(w.Processes(""))
-	return usage
-}
-
-// restingUsage waits until only the standing actors are left, and the figures stand still.
-func (w *world) restingUsage() (usage Usage) {
-	same := 0
-	w.await(func() bool {
-		resting := w.order(order{Target: "usage", Spare: w.spared}).Resting
-		if now := w.usage(); now != usage || !resting {
-			usage, same = now, 0
-		}
-		same++
-		return same > 5
-	})
-	require.Greater(w.t, same, 5, "the daemon does not come to rest: %+v", usage)
-	return usage
+func (w *world) newChat(h *host, harness string) string {
+	c := w.connect(h)
+	defer c.Close()
+	opened, err := c.NewChat(h.Context(), messages.NewChat{Cwd: h.Work, Options: messages.ChatOptions{Harness: harness, Policy: messages.PolicyAsk}})
+	require.NoError(w.t, err)
+	w.harnesses[opened.SessionID] = harness
+	return opened.SessionID
 }
 
 // await polls until done or out of patience. The caller judges the outcome.
-func (w *world) await(done func() bool) {
+func await(done func() bool) {
 	for began := time.Now(); !done() && time.Since(began) < *patience; {
 		<-time.After(rig.Poll)
 	}
 }
 
-func (w *world) connect() *client.Client {
-	c, err := w.dial("keeper", nil)
+func (w *world) connect(h *host) *client.Client {
+	c, err := w.dial(h, bySocket, client.Options{Name: "keeper"})
 	require.NoError(w.t, err)
 	return c
 }
 
-func (w *world) logPath(chat string) string {
-	return store.Store{Dir: filepath.Join(w.Home, "chats")}.Chat(chat).LogPath()
+func (w *world) addUser(kind string, h *host, door string, chats []string) *user {
+	n := len(w.users) + 1
+	u := &user{
+		world: w, name: fmt.Sprint(kind, n), kind: kind, number: n, host: h, door: door,
+		dice: rand.New(rand.NewPCG(*seed, uint64(n))), seen: map[string][]Digest{},
+	}
+	for _, chat := range chats {
+		u.chats = append(u.chats, strings.TrimPrefix(chat, h.name+"/"))
+	}
+	w.users = append(w.users, u)
+	return u
 }
 
-// startUsers gives each chat a restless and a steady user. They keep their connections when stopped.
+// startUsers gives each chat a restless and a steady user, one on each host. They keep their connections when stopped.
 func (w *world) startUsers() (stop func()) {
-	add := func(kind string, chats []string) *user {
-		n := len(w.users) + 1
-		w.users = append(w.users, &user{
-			world: w, name: fmt.Sprint(kind, n), kind: kind, number: n, chats: chats,
-			dice: rand.New(rand.NewPCG(*seed, uint64(n))), seen: map[string][]Digest{},
-		})
-		return w.users[n-1]
-	}
 	ctx, cancel := context.WithCancel(w.t.Context())
 	var running sync.WaitGroup
-	for group := range slices.Chunk(w.wild, max(len(w.wild)/10, 4)) {
-		for _, u := range []*user{add(restless, group), add(steady, group)} {
+	doors := []string{byGuest, byWebSocket, bySocket}
+	for i, group := range slices.Collect(slices.Chunk(w.wild, max(len(w.wild)/10, 4))) {
+		for j, kind := range []string{restless, steady} {
+			u := w.addUser(kind, w.hosts[(i+j)%len(w.hosts)], doors[(i+j)%len(doors)], group)
+			for _, chat := range u.chats {
+				w.want(u.turnIn(chat)...)
+			}
 			running.Go(func() {
 				for ctx.Err() == nil {
 					err := u.step()
@@ -195,7 +156,7 @@ func (w *world) startUsers() (stop func()) {
 			})
 		}
 	}
-	w.calm = add(calm, w.spared)
+	w.calm = w.addUser(calm, w.hosts[0], bySocket, w.hosts[0].spared)
 	running.Go(func() {
 		for ctx.Err() == nil {
 			w.calm.calmStep()
@@ -209,52 +170,80 @@ func (w *world) startUsers() (stop func()) {
 
 // settle brings every chat to rest, and gathers the history.
 func (w *world) settle() *History {
-	h := &History{Logs: map[string][]messages.Record{}, Queued: map[string]bool{}, Before: w.before}
-	c, all := w.connect(), slices.Concat(w.spared, w.wild)
-	queues := make([][]messages.QueuedPrompt, len(all))
-	var ending sync.WaitGroup
-	for i, chat := range all {
-		ending.Go(func() { queues[i] = w.endAgent(c, chat) })
+	history := &History{Logs: map[string][]messages.Record{}, Before: w.before, After: map[string]Usage{}}
+	w.endTurns(history)
+	for _, h := range w.hosts {
+		history.Running = append(history.Running, w.runningWorkflows(h)...)
 	}
-	ending.Wait()
-	for _, waiting := range slices.Concat(queues...) {
-		h.Queued[waiting.PromptID] = true
-	}
-	w.await(func() bool {
-		h.Requests = nil
-		for _, l := range w.lines.All() {
-			h.Requests = append(h.Requests, l.tally(h.Queued)...)
-		}
-		return !slices.ContainsFunc(h.Requests, func(r Request) bool { return r.Replies == 0 && !r.Excused })
-	})
-	w.await(func() bool {
-		list, err := c.ListWorkflows(w.Context(), messages.ListWorkflows{})
-		require.NoError(w.t, err)
-		h.Running = nil
-		for _, row := range list.Workflows {
-			h.Running = append(h.Running, row.SubagentID)
-		}
-		return h.Running == nil
-	})
-	require.NoError(w.t, c.Close())
 	for _, u := range w.users {
+		for _, c := range u.left {
+			_ = c.Close()
+		}
 		u.hangUp()
 		u.answered()
 		for chat, records := range u.seen {
-			h.Streams = append(h.Streams, Stream{u.name, chat, records})
+			history.Streams = append(history.Streams, Stream{u.name, path.Base(chat), records})
 		}
 	}
-	w.await(func() bool { h.After = w.usage(); return h.After.Within(h.Before) })
-	if !h.After.Within(h.Before) {
-		w.order(order{Target: "stacks"})
+	history.Accepted = slices.Compact(slices.Sorted(slices.Values(w.accepted.All())))
+	history.Told, history.CalmErrors = w.told.All(), w.calmErrors.All()
+	history.Reads, history.Calls = map[string]int{}, map[Call]int{}
+	for _, h := range w.hosts {
+		var usage Usage
+		await(func() bool { usage = h.usage().Usage; return usage.Within(w.before[h.name]) })
+		if history.After[h.name] = usage; !usage.Within(w.before[h.name]) {
+			h.order(order{Target: "stacks"})
+		}
+		for _, chat := range slices.Concat(h.spared, h.wild) {
+			history.Logs[chat] = h.readLog(chat)
+		}
+		h.readNotes(history)
 	}
-	for _, chat := range all {
-		h.Logs[chat] = w.readLog(chat)
+	return history
+}
+
+// endTurns ends every agent and waits for the replies. A relay may yet deliver a prompt that it kept through an outage, and so it may take several rounds.
+func (w *world) endTurns(history *History) {
+	round := func() (queued map[string]bool) {
+		var waiting journal.Journal[[]messages.QueuedPrompt]
+		var ending sync.WaitGroup
+		for _, h := range w.hosts {
+			c := w.connect(h)
+			defer c.Close()
+			for _, chat := range slices.Concat(h.spared, h.wild) {
+				ending.Go(func() { waiting.Add(w.endAgent(c, chat)) })
+			}
+		}
+		ending.Wait()
+		queued = map[string]bool{}
+		for _, prompt := range slices.Concat(waiting.All()...) {
+			queued[prompt.PromptID] = true
+		}
+		return queued
 	}
-	h.Accepted = slices.Compact(slices.Sorted(slices.Values(w.accepted.All())))
-	h.Told, h.CalmErrors = w.told.All(), w.calmErrors.All()
-	h.Reads = w.reads(h.Accepted)
-	return h
+	await(func() bool {
+		history.Queued, history.Requests = round(), nil
+		for _, l := range w.lines.All() {
+			history.Requests = append(history.Requests, l.tally(history.Queued)...)
+		}
+		return !slices.ContainsFunc(history.Requests, func(r Request) bool { return r.Replies == 0 && !r.Excused })
+	})
+	history.Queued = round()
+}
+
+func (w *world) runningWorkflows(h *host) (running []string) {
+	c := w.connect(h)
+	defer c.Close()
+	await(func() bool {
+		list, err := c.ListWorkflows(h.Context(), messages.ListWorkflows{})
+		require.NoError(w.t, err)
+		running = nil
+		for _, row := range list.Workflows {
+			running = append(running, row.SubagentID)
+		}
+		return running == nil
+	})
+	return running
 }
 
 // endAgent cancels a chat's turns until none is left, and then ends its process. It returns what still waits.
@@ -280,37 +269,4 @@ func (w *world) endAgent(c *client.Client, chat string) []messages.QueuedPrompt 
 	}
 	w.t.Errorf("chat %s does not come to rest: %s", chat, last)
 	return nil
-}
-
-// readLog takes a log as it is, where the daemon's reader would pass over damage. Only its last line may be torn.
-func (w *world) readLog(chat string) (records []messages.Record) {
-	_, data, _ := bytes.Cut([]byte(w.Read(w.logPath(chat))), []byte{'\n'})
-	for line := range bytes.Lines(data[:bytes.LastIndexByte(data, '\n')+1]) {
-		var r messages.Record
-		require.NoError(w.t, jsonx.Unmarshal(line, &r), "chat %s: %.200s", chat, line)
-		records = append(records, r)
-	}
-	return records
-}
-
-func (w *world) reads(accepted []string) map[string]int {
-	reads := map[string]int{}
-	if !*claude {
-		for id := range strings.FieldsSeq(w.Read(filepath.Join(w.Dir, readsFile))) {
-			reads[id]++
-		}
-		return reads
-	}
-	for _, r := range w.Model.Requests() {
-		// After a kill, Claude Code puts a prompt that it never answered in front of the next.
-		if ids := promptID.FindAllString(r.Prompt, -1); ids != nil && r.Turn && r.Step == 0 {
-			reads[ids[len(ids)-1]]++
-		}
-	}
-	for _, id := range accepted {
-		if reads[id] == 0 && w.Model.Saw(id) {
-			reads[id] = 1
-		}
-	}
-	return reads
 }

@@ -1,0 +1,152 @@
+package chaos
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/test/rig"
+)
+
+const daemonLog = "daemon.log"
+
+// host is a machine whose daemon takes orders.
+type host struct {
+	*rig.Rig
+	t            *testing.T
+	name         string
+	wild, spared []string
+
+	daemon  *exec.Cmd
+	orders  io.WriteCloser
+	reports *json.Decoder
+}
+
+func newHost(t *testing.T, name string, machine *rig.Rig) *host {
+	h := &host{Rig: machine, t: t, name: name}
+	for _, file := range []string{readsFile, toolsFile} {
+		h.Write(filepath.Join(h.Dir, file), "")
+	}
+	h.startDaemon()
+	t.Cleanup(h.stopDaemon)
+	return h
+}
+
+func (h *host) startDaemon() {
+	self, err := os.Executable()
+	require.NoError(h.t, err)
+	log, err := os.OpenFile(filepath.Join(h.Dir, daemonLog), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	require.NoError(h.t, err)
+	defer log.Close()
+	h.daemon = exec.Command(self, roleDaemon, h.Dir)
+	h.daemon.Env, h.daemon.Dir, h.daemon.Stderr = h.Env, h.Work, log
+	h.orders, err = h.daemon.StdinPipe()
+	require.NoError(h.t, err)
+	reports, err := h.daemon.StdoutPipe()
+	require.NoError(h.t, err)
+	h.reports = json.NewDecoder(reports)
+	require.NoError(h.t, h.daemon.Start())
+	h.usage()
+}
+
+func (h *host) stopDaemon() {
+	_ = h.orders.Close()
+	overdue := time.AfterFunc(*patience, func() { _ = h.daemon.Process.Kill() })
+	defer overdue.Stop()
+	assert.NoError(h.t, h.daemon.Wait(), "the daemon's exit")
+	// Any panic but the saboteur's is the daemon's own.
+	for entry := range strings.Lines(h.Read(filepath.Join(h.Dir, daemonLog))) {
+		if strings.Contains(entry, "actor panicked") && !strings.Contains(entry, `"panic":"chaos"`) {
+			h.t.Errorf("%s", entry)
+		} else if !strings.HasPrefix(entry, "{") {
+			h.t.Log(strings.TrimSpace(entry))
+		}
+	}
+	if h.t.Failed() && *keep != "" {
+		assert.NoError(h.t, os.CopyFS(filepath.Join(*keep, h.name), os.DirFS(filepath.Join(h.Home, "chats"))))
+		h.Write(filepath.Join(*keep, h.name, daemonLog), h.Read(filepath.Join(h.Dir, daemonLog)))
+	}
+}
+
+func (h *host) order(o order) (r report) {
+	overdue := time.AfterFunc(*patience, func() { _ = h.daemon.Process.Kill() })
+	defer overdue.Stop()
+	require.NoError(h.t, json.NewEncoder(h.orders).Encode(o), "the daemon is gone")
+	require.NoError(h.t, h.reports.Decode(&r), "the daemon died or hung at %+v", o)
+	return r
+}
+
+// usage also tells the daemon which chats to spare.
+func (h *host) usage() report {
+	r := h.order(order{Target: "usage", Spare: h.spared})
+	r.Usage.Processes = len(h.Processes(""))
+	return r
+}
+
+// restingUsage waits until no chat is awake, only the mirrors of the other hosts are connected, and the figures stand still.
+func (h *host) restingUsage(others int) (usage Usage) {
+	same := 0
+	await(func() bool {
+		now := h.usage()
+		resting := now.Roles["session"] == 0 && now.Roles["conn"] == others && now.Roles["mirror"] == others
+		if now.Usage != usage || !resting {
+			usage, same = now.Usage, 0
+		}
+		same++
+		return same > 5
+	})
+	require.Greater(h.t, same, 5, "the daemon does not come to rest: %+v", usage)
+	return usage
+}
+
+func (h *host) logPath(chat string) string {
+	return store.Store{Dir: filepath.Join(h.Home, "chats")}.Chat(chat).LogPath()
+}
+
+// readLog takes a log as it is, where the daemon's reader would pass over damage. Only its last line may be torn.
+func (h *host) readLog(chat string) (records []messages.Record) {
+	_, data, _ := bytes.Cut([]byte(h.Read(h.logPath(chat))), []byte{'\n'})
+	for line := range bytes.Lines(data[:bytes.LastIndexByte(data, '\n')+1]) {
+		var r messages.Record
+		require.NoError(h.t, jsonx.Unmarshal(line, &r), "chat %s: %.200s", chat, line)
+		records = append(records, r)
+	}
+	return records
+}
+
+// readNotes adds what the host's agents have done. For the real one, its model server tells.
+func (h *host) readNotes(history *History) {
+	for id := range strings.FieldsSeq(h.Read(filepath.Join(h.Dir, readsFile))) {
+		history.Reads[id]++
+	}
+	for note := range strings.Lines(h.Read(filepath.Join(h.Dir, toolsFile))) {
+		id, tool, _ := strings.Cut(strings.TrimSpace(note), " ")
+		history.Calls[Call{id, tool}]++
+	}
+	if h.Model == nil {
+		return
+	}
+	for _, r := range h.Model.Requests() {
+		// After a kill, Claude Code puts a prompt that it never answered in front of the next.
+		if ids := promptID.FindAllString(r.Prompt, -1); ids != nil && r.Turn && r.Step == 0 {
+			history.Reads[ids[len(ids)-1]]++
+		}
+	}
+	for _, id := range history.Accepted {
+		if history.Reads[id] == 0 && h.Model.Saw(id) {
+			history.Reads[id] = 1
+		}
+	}
+}
