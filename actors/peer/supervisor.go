@@ -311,12 +311,14 @@ func (s *supervisor) dial(dial *mail.Dial) {
 	switch h := s.hosts[dial.Host]; {
 	case (h == nil || h.life == "") && s.timers.Running(settledDown{}):
 		s.early = append(s.early, dial)
+	case !s.connected && (s.membership != nil || s.setup.Settings.Fleet.Name != ""): // who is a member cannot be known now
+		refuse(s.ctx, dial, rpcerr.HostUnreachable(dial.Host, cmp.Or(s.fault, linkLost)))
 	case s.link == nil:
 		refuse(s.ctx, dial, rpcerr.New(messages.CodeNotFound, "fleet.none", "no session matches: this daemon is in no fleet, so it knows no host %q", dial.Host))
 	case h == nil:
 		refuse(s.ctx, dial, rpcerr.New(messages.CodeNotFound, "fleet.unknown_host", "no session matches: the fleet has no host %q", dial.Host))
-	case h.pid == nil || !s.connected:
-		refuse(s.ctx, dial, rpcerr.HostUnreachable(dial.Host, cmp.Or(s.fault, h.Fault, linkLost)))
+	case h.pid == nil:
+		refuse(s.ctx, dial, rpcerr.HostUnreachable(dial.Host, cmp.Or(h.Fault, notHeard)))
 	default:
 		h.dials = append(h.dials, dial)
 		s.ctx.Request(h.pid, dial)

@@ -137,6 +137,7 @@ func TestServingHostRestarts(t *testing.T) {
 	require.NoError(t, err)
 	a.StartDaemon()
 	fails(t, a.Run("fleet", "invite", "d"), 1, "address already in use")
+	assert.Equal(t, "fleet.unreachable", a.Dial().Refused(messages.GetInfo{SessionID: "c/x"}).Reason(), "a follower would take a chat that is not found for deleted")
 	require.NoError(t, squatter.Close())
 	assert.Equal(t, ticks(4), turn.Reply())
 	assertWhole(t, remote, local)
