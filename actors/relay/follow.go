@@ -54,7 +54,8 @@ func (r *relay) read(frame *wire.Frame, line []byte) {
 	switch {
 	case err == nil:
 		r.succeeded(c, result)
-	case c.Token == 0 && err.Outage() != "": // the chat is not followed, and a prompt would attach it past a gap
+	case c.Token == 0 && (err.Outage() != "" || err.Reason() == "storage_failed"):
+		// The chat failed just then. It is not followed, and a prompt would attach it past a gap.
 		r.broken()
 		return
 	case err.Outage() != "": // a host of the first release does not mark it

@@ -3,6 +3,7 @@ package relay
 import (
 	"bufio"
 	"net"
+	"syscall"
 	"testing"
 	"testing/synctest"
 
@@ -18,7 +19,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-func TestChatThatRestartsAsItIsFollowedAgainLeavesNoGap(t *testing.T) {
+func TestChatThatFailsAsItIsFollowedAgainLeavesNoGap(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		root, tunnels := actor.NewActorSystem().Root, make(chan net.Conn, 1)
 		// It is the relay's conn, and the fleet too.
@@ -50,10 +51,12 @@ func TestChatThatRestartsAsItIsFollowedAgainLeavesNoGap(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, tunnel.Close())
 
-		tunnel, id, _ = next()
 		later := &messages.Record{SessionID: "x", Seq: 20, Dir: "mux", Kind: "status", Msg: jsonx.Raw("{}")}
-		_, err = tunnel.Write(wire.AppendRecord(wire.AppendReply(nil, id, nil, rpcerr.ChatRestarted("it failed")), later))
-		require.NoError(t, err)
+		for _, failure := range []*messages.Error{rpcerr.ChatRestarted("it failed"), rpcerr.Storage(syscall.EIO)} {
+			tunnel, id, _ = next()
+			_, err = tunnel.Write(wire.AppendRecord(wire.AppendReply(nil, id, nil, failure), later))
+			require.NoError(t, err)
+		}
 
 		_, _, again := next()
 		assert.Equal(t, new(int64(7)), again.ReplayAfter)
