@@ -123,7 +123,8 @@ func (p *peer) takeTurns() {
 		size := min(len(t.unsent), p.pace.share(len(p.turns)))
 		p.send(t, nats.Data, t.unsent[:size])
 		p.mark(p.pace.send(size, time.Now()))
-		if t.unsent, p.turns = t.unsent[size:], p.turns[1:]; len(t.unsent) > 0 {
+		t.unsent, p.turns = t.unsent[size:], p.turns[1:]
+		if len(t.unsent) > 0 {
 			p.turns = append(p.turns, t)
 		}
 		p.advance(t)

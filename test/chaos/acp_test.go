@@ -83,6 +83,7 @@ func (a *acpAgent) handle(f acpFrame) {
 		}
 	case "session/prompt":
 		result["stopReason"], failure = a.play(f.Params.Prompt)
+		a.working = false
 	case "_session/steering":
 		if result["outcome"] = "promptRequired"; a.working {
 			id, _ := scriptOf(f.Params.Prompt)
@@ -103,7 +104,6 @@ func (a *acpAgent) play(blocks []messages.Block) (stopReason string, failure *me
 	id, script := scriptOf(blocks)
 	a.read(id)
 	a.prompt, a.asking, a.working, a.cancelled = id, "", true, false
-	defer func() { a.working = false }()
 	for step := range strings.SplitSeq(strings.TrimPrefix(script, id+" "), " THEN ") {
 		word, arg, _ := strings.Cut(step, " ")
 		number, _ := strconv.ParseFloat(arg, 64)
