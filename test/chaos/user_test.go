@@ -24,9 +24,6 @@ const (
 	calm     = "calm"
 )
 
-// limitAfterToolCall adds the prompts that fail once they have made a tool call, which a failover must not repeat.
-const limitAfterToolCall = false
-
 // user is a client that works in some chats at random.
 type user struct {
 	*world
@@ -200,11 +197,9 @@ func (u *user) choose(info *messages.Detail) messages.Request {
 	scripts := []string{"SAY hello", "SAY hello", "SLEEP 0.2", "SLEEP 1", "SLOW 1", "BASH touch file", "HANG"}
 	if !*claude {
 		scripts = append(scripts, "COUNT 30", "AGENT 0.2", "WORKFLOW short secs=1", "WORKFLOW long secs=3600")
-		failures := []string{"LIMIT", "LIMIT", "EXIT 1", "SLEEP 0.1 THEN EXIT 1"}
-		if limitAfterToolCall {
-			failures = append(failures, "SLEEP 0.1 THEN LIMIT", "BASH touch file THEN LIMIT", "SLEEP 0.1 THEN STDERR 0 at run (cli.js:401:17) THEN EXIT 1")
-		}
-		scripts = append(scripts, pick(u.dice, failures...))
+		// These fail, some after a tool call, which a failover must not repeat.
+		scripts = append(scripts, pick(u.dice, "LIMIT", "EXIT 1"),
+			pick(u.dice, "SLEEP 0.1 THEN LIMIT", "BASH touch file THEN LIMIT", "SLEEP 0.1 THEN STDERR 0 at run (cli.js:401:17) THEN EXIT 1"))
 	}
 	return u.prompt(chat, pick(u.dice, scripts...), info.Turn != nil && u.dice.IntN(3) > 0)
 }
