@@ -54,6 +54,8 @@ linters:
       forbid:
         - pattern: ^sync\.(Mutex|RWMutex|Map|Cond|NewCond)$
           msg: no locks in or between actors; give the state one owner
+        - pattern: ^sync\.WaitGroup\.Go$
+          msg: a panic here would end the daemon; use package routine
         - pattern: ^time\.Sleep$
           msg: wait on an event; inside a synctest bubble, say so in a nolint comment
         - pattern: ^actor\.(.*\.)?(NewFuture|RequestFuture|StopFuture|PoisonFuture|ReenterAfter)$
@@ -68,6 +70,12 @@ linters:
           msg: it has a data race; filter in the handler
         - pattern: ^actor\.(WithMetricProviders|WithDefaultPrometheusProvider|Config\.MetricsProvider)$
           msg: the metrics provider listens on all interfaces and leaks a callback per spawn
+    gocritic:
+      enabled-checks: [ruleguard]
+      settings:
+        ruleguard:
+          failOn: all
+          rules: ${base-path}/test/lint/rules.go
     govet:
       enable: [nilness, unusedwrite]
     misspell:
@@ -80,6 +88,9 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
+      - linters: [forbidigo, gocritic]
+        text: would end the daemon
+        path: ^(client/|internal/cli/|examples/|test/)|_test\.go$ # no chat lives in these
       - linters: [forbidigo]
         text: time.Sleep
         path: ^test/yardstick/ # it paces its load by the clock

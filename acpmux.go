@@ -20,6 +20,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/daemon"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
@@ -121,13 +122,13 @@ func (d *Daemon) Connect(ctx context.Context, options client.Options) (*client.C
 	d.send(&mail.Accept{Stream: theirs, Origin: rights.Unix})
 	connected := make(chan struct{})
 	defer close(connected)
-	go func() {
+	routine.Start(func() {
 		select {
 		case <-d.done: // nobody is left to close the other end
 			_ = theirs.Close()
 		case <-connected:
 		}
-	}()
+	})
 	return client.New(ctx, ours, options)
 }
 

@@ -9,7 +9,7 @@ type dispatcher struct{}
 var _ actor.Dispatcher = dispatcher{}
 
 func (dispatcher) Schedule(run func()) {
-	go func() {
+	go func() { //nolint:gocritic // a mailbox recovers by itself
 		growStack(0)
 		run()
 	}()

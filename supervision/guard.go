@@ -11,6 +11,8 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/rs/zerolog"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 )
 
 // Down says that a child or a watched actor has ended. It comes after
@@ -76,6 +78,9 @@ func (g *guard) Receive(ctx actor.Context) {
 			}
 		}
 	}()
+	if failed, ok := ctx.Message().(*routine.Panic); ok {
+		panic(failed)
+	}
 	g.inner.Receive(ctx)
 }
 
@@ -97,8 +102,12 @@ func (g *guard) panicked(ctx actor.Context, handling, reason any) {
 		m.failed = true
 		log = m.announce(&Failure{Identity: m.identity, PID: ctx.Self(), Cause: causeOf(reason)})
 	}
+	stack := debug.Stack()
+	if failed, ok := reason.(*routine.Panic); ok {
+		stack = failed.Stack
+	}
 	log.Error().Str("pid", ctx.Self().Id).Type("handling", handling).
-		Str("panic", fmt.Sprint(reason)).Bytes("stack", debug.Stack()).Msg("actor panicked")
+		Str("panic", fmt.Sprint(reason)).Bytes("stack", stack).Msg("actor panicked")
 }
 
 func causeOf(reason any) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
@@ -205,3 +206,22 @@ func TestAStoppingActorTakesNoWork(t *testing.T) {
 		assert.IsType(t, &actor.Terminated{}, (*heard)[0])
 	})
 }
+
+func TestAPanicInAGoroutineFailsTheActorThatStartedIt(t *testing.T) {
+	onStage(t, func(t *testing.T, s *stage) {
+		parent, heard := s.listener()
+		var child *actor.PID
+		s.in(parent, func(ctx actor.Context) { child = ctx.Spawn(s.props(func(actor.Context) {})) })
+		s.in(child, func(ctx actor.Context) {
+			routine.Go(supervision.Mailer(ctx), func() { routine.Wait(routine.Start(func() {}), routine.Start(parseBadly)) })
+		})
+
+		require.Len(t, *heard, 1)
+		down := (*heard)[0].(*supervision.Down)
+		assert.True(t, down.Who.Equal(child))
+		assert.EqualError(t, down.Cause, "panic: bad input")
+		assert.Contains(t, s.logged.String(), "parseBadly", "the stack is that of the goroutine")
+	})
+}
+
+func parseBadly() { panic("bad input") }

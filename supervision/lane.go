@@ -23,7 +23,7 @@ func (l *Lane) Schedule(run func()) {
 		return
 	}
 	if l.turns.Add(1) == 1 {
-		go l.drain()
+		go l.drain() //nolint:gocritic // a mailbox recovers by itself
 	}
 }
 

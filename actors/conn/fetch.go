@@ -6,6 +6,7 @@ import (
 	"io/fs"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
@@ -40,12 +41,12 @@ type fetched struct {
 func (c *conn) fetch(l *link, read func(*fetched)) {
 	l.fetching = true
 	done, report, turn := &fetched{link: l}, supervision.Mailer(c.ctx), c.readTurns
-	go func() {
+	routine.Go(report, func() {
 		turn <- struct{}{}
 		read(done)
 		<-turn
 		report(done)
-	}()
+	})
 }
 
 func (c *conn) fetched(done *fetched) {

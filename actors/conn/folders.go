@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
@@ -30,14 +31,14 @@ func (c *conn) folderToCheck(r *request) (string, bool) {
 func (c *conn) checkFolder(r *request, cwd string) {
 	r.checkingFolder = true
 	checked, roots, setup, report := &folderChecked{token: r.token}, r.resolved.Folders, c.setup, supervision.Mailer(c.ctx)
-	go func() {
+	routine.Go(report, func() {
 		settings, _, _ := setup.Config.Load()
 		for _, root := range settings.WebRoots {
 			roots = append(roots, config.ExpandHome(root, setup.Env))
 		}
 		checked.cwd, checked.err = confine(cwd, roots)
 		report(checked)
-	}()
+	})
 }
 
 func (c *conn) folderChecked(checked *folderChecked) {

@@ -6,10 +6,14 @@ import (
 	"net"
 	"time"
 
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/lines"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
 const (
@@ -32,10 +36,12 @@ func screen(accept mail.Accept, refusal *messages.Error, report func(any)) {
 	stream := accept.Stream
 	hangUp := time.AfterFunc(2*patience, func() { _ = stream.Close() })
 	var read bytes.Buffer
-	request, first := wire.Incoming{ID: wire.Null()}, make(chan wire.Incoming, 1)
-	go func() { first <- firstRequest(stream, &read) }()
+	var first wire.Incoming
+	request, reading := wire.Incoming{ID: wire.Null()}, routine.Start(func() { first = firstRequest(stream, &read) })
 	select {
-	case request = <-first:
+	case <-reading.Done():
+		routine.Wait(reading)
+		request = first
 	case <-time.After(patience):
 	}
 	if socket, ok := stream.(*net.UnixConn); ok && request.Stewards() {
@@ -72,4 +78,12 @@ func (r *rewound) Read(buf []byte) (int, error) {
 		return r.read.Read(buf)
 	}
 	return r.UnixConn.Read(buf)
+}
+
+// screen lets a fault in it cost that one connection, which is hung up on in time, and not the supervisor of all.
+func (s *supervisor) screen(ctx actor.Context, accept mail.Accept, refusal *messages.Error) {
+	log, report := s.setup.Log, supervision.Mailer(ctx)
+	routine.Go(func(failed any) {
+		log.Error().Err(failed.(*routine.Panic)).Bytes("stack", failed.(*routine.Panic).Stack).Msg("a connection past the limit was not screened")
+	}, func() { screen(accept, refusal, report) })
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/lines"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
@@ -24,7 +25,7 @@ type reader struct {
 
 func startReader(stream io.Reader, report func(any)) *reader {
 	turn := make(chan struct{}, 1)
-	go func() {
+	routine.Go(report, func() {
 		source := lines.NewReader(stream, wire.MaxIn)
 		for {
 			batch, err := source.Next()
@@ -40,7 +41,7 @@ func startReader(stream io.Reader, report func(any)) *reader {
 				return
 			}
 		}
-	}()
+	})
 	return &reader{turn: turn}
 }
 

@@ -36,7 +36,7 @@ func (s *supervisor) Receive(ctx actor.Context) {
 		case s.census.hasRoom(msg, limit):
 			s.spawn(ctx, msg)
 		default:
-			go screen(*msg, rpcerr.TooManyConnections(limit), supervision.Mailer(ctx))
+			s.screen(ctx, *msg, rpcerr.TooManyConnections(limit))
 		}
 		return
 	case *steward:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/outlet"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/environ"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
@@ -151,10 +152,9 @@ func (h *harness) reap() {
 	if h.pumps != nil {
 		close(h.pumps.abandoned)
 	}
-	gone := make(chan proc.Exit, 1)
-	go func(process proc.Process) { gone <- process.Wait() }(h.process)
+	process := h.process
 	select {
-	case <-gone:
+	case <-routine.Start(func() { process.Wait() }).Done():
 	case <-time.After(afterKill):
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/agent/acp"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/environ"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
@@ -24,8 +25,8 @@ func Probe(ctx context.Context, launcher proc.Launcher, h messages.Harness, cwd 
 	}
 	defer process.Close()
 	defer context.AfterFunc(ctx, process.Stop)()
-	stderr := make(chan string, 1)
-	go func() { stderr <- readStderr(process.Stderr(), func(any) {}) }()
+	var stderr string
+	reading := routine.Start(func() { stderr = readStderr(process.Stderr(), func(any) {}) })
 
 	name, err := greet(acp.Probe(config.LoginHint(h)), process)
 	late := ctx.Err() != nil
@@ -35,7 +36,8 @@ func Probe(ctx context.Context, launcher proc.Launcher, h messages.Harness, cwd 
 		if late {
 			err = context.Cause(ctx)
 		}
-		if words := strings.Join(strings.Fields(<-stderr), " "); words != "" {
+		routine.Wait(reading)
+		if words := strings.Join(strings.Fields(stderr), " "); words != "" {
 			err = fmt.Errorf("%w: %.400s", err, words)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/lines"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
@@ -47,12 +48,15 @@ func startPumps(process proc.Process, report, carry func(any)) *pumps {
 	// At most a window and one batch are ever uncredited, so sending a credit never blocks.
 	p := &pumps{credits: make(chan int, window/creditStep+2), abandoned: make(chan struct{})}
 	stderr := make(chan string, 1)
-	go func() { stderr <- readStderr(process.Stderr(), report) }()
-	go func() {
+	routine.Go(report, func() {
+		defer close(stderr)
+		stderr <- readStderr(process.Stderr(), report)
+	})
+	routine.Go(report, func() {
 		p.readStdout(process.Stdout(), carry)
 		process.Stop() // an agent that has closed its output is of no more use
 		report(&exited{exit: process.Wait(), stderr: <-stderr})
-	}()
+	})
 	return p
 }
 

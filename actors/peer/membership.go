@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet/member"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet/nats"
@@ -151,7 +152,7 @@ func (s *supervisor) join(call *mail.Call, r *messages.JoinFleet) *messages.Erro
 	}
 	s.joining = true
 	report := supervision.Mailer(s.ctx)
-	go func() { report(&tried{call: call, membership: m, err: nats.RouteTo(m, nil).Try()}) }()
+	routine.Go(report, func() { report(&tried{call: call, membership: m, err: nats.RouteTo(m, nil).Try()}) })
 	return nil
 }
 

@@ -6,9 +6,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
@@ -141,17 +141,17 @@ type storedRow struct {
 // readRows uses every core, since it is most of a start with many chats.
 func readRows(chats store.Store, ids []string) []storedRow {
 	rows, workers := make([]storedRow, len(ids)), runtime.GOMAXPROCS(0)
-	var reading sync.WaitGroup
+	var reading []*routine.Routine
 	for first := range workers {
-		reading.Go(func() {
+		reading = append(reading, routine.Start(func() {
 			for i := first; i < len(ids); i += workers {
 				_, data, current := chats.Chat(ids[i]).LoadCheckpoint()
 				if row, settled, ok := chat.RowIn(data); ok && row.SessionID == ids[i] {
 					rows[i] = storedRow{&row, current && settled}
 				}
 			}
-		})
+		}))
 	}
-	reading.Wait()
+	routine.Wait(reading...)
 	return rows
 }

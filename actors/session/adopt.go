@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/adopt"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/environ"
@@ -43,13 +44,13 @@ func (s *session) adopt(call *mail.Call, r *messages.NewChat) {
 		return
 	}
 	id, report := r.Options.Adopt.AgentSessionID, supervision.Mailer(s.ctx)
-	go func() {
+	routine.Go(report, func() {
 		found := &searched{call: call}
 		if found.path, found.cwd, found.err = adopt.Find(configDir, id); found.err == nil && !r.Options.Adopt.Watch {
 			found.livePID = adopt.LivePID(found.path, id)
 		}
 		report(found)
-	}()
+	})
 }
 
 // adoptingHarness picks the harness, and says where its Claude Code keeps its files.
@@ -80,7 +81,7 @@ func (s *session) takeOver(call *mail.Call, r *messages.TakeOver) {
 		return
 	}
 	source, report := s.chat.Source.Source, supervision.Mailer(s.ctx)
-	go func() { report(&searched{call: call, livePID: adopt.LivePID(source.Path, source.AgentSessionID)}) }()
+	routine.Go(report, func() { report(&searched{call: call, livePID: adopt.LivePID(source.Path, source.AgentSessionID)}) })
 }
 
 // searched goes on with a request, in a chat that may have changed meanwhile.
@@ -160,7 +161,7 @@ func (s *session) driveReader() {
 	if reading == chat.ReadOn {
 		batches = s.watcher.Follow(ctx, path, from)
 	}
-	go func() {
+	routine.Go(report, func() {
 		for batch := range batches {
 			report(&batchRead{by: r, batch: batch})
 			select {
@@ -169,7 +170,7 @@ func (s *session) driveReader() {
 				return
 			}
 		}
-	}()
+	})
 }
 
 func (s *session) stopReader() {

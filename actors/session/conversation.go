@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/adopt"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
@@ -43,7 +44,7 @@ func (s *session) survey(survey chat.Survey) {
 	const recent = 1 << 20
 	done, report := &surveyed{of: s.chat, found: chat.Findings{Number: survey.Number}, lookout: s.lookout}, supervision.Mailer(s.ctx)
 	path, claudeDir := s.folder.LogPath(), s.claudeDir
-	go func() {
+	routine.Go(report, func() {
 		if survey.Past { // if it cannot be read, the loss of context has still been announced
 			done.found.Past, _, _ = eventlog.ReadPage(path, record.Query{Newest: true, MaxBytes: recent, Kinds: chat.RecapKinds()})
 		}
@@ -51,7 +52,7 @@ func (s *session) survey(survey chat.Survey) {
 			done.lookout, done.found.Outside = done.lookout.Look(claudeDir, survey.Conversation, survey.Since)
 		}
 		report(done)
-	}()
+	})
 }
 
 func (s *session) surveyed(done *surveyed) {
@@ -82,7 +83,7 @@ func (s *session) keepConversation(records []messages.Record) {
 	}
 	keeper, id, report := adopt.Keeper{ConfigDir: s.claudeDir, Dir: s.folder.KeptDir()}, s.chat.Resume.ID, supervision.Mailer(s.ctx)
 	s.errands++
-	go func() { report(&kept{err: keeper.Keep(id, final)}) }()
+	routine.Go(report, func() { report(&kept{err: keeper.Keep(id, final)}) })
 }
 
 func (s *session) kept(done *kept) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/actors/steerqueue"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/atomicfile"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
@@ -165,12 +166,12 @@ func (s *session) startSync() {
 	}
 	result, paths, report := &synced{writer: j.writer, offset: j.written.Offset}, j.unsynced, supervision.Mailer(s.ctx)
 	j.syncing, j.unsynced = true, nil
-	go func() {
+	routine.Go(report, func() {
 		if result.err = atomicfile.SyncPaths(paths); result.err == nil {
 			result.err = result.writer.Sync()
 		}
 		report(result)
-	}()
+	})
 }
 
 func (s *session) synced(result *synced) {

@@ -2,6 +2,7 @@ package session
 
 import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
@@ -24,7 +25,7 @@ func (s *session) searchLog(call *mail.Call, r *messages.Prompt) {
 	s.searching[call.From.GetId()] = nil
 	s.errands++
 	done, path, report := &searchedPrompt{call: call, prompt: r}, s.folder.LogPath(), supervision.Mailer(s.ctx)
-	go func() {
+	routine.Go(report, func() {
 		id := r.Options.PromptID
 		done.err = eventlog.Find(path, jsonx.AppendString([]byte(`"promptId":`), id), func(rec messages.Record) bool {
 			if ending, ok := chat.EndingIn(rec); ok && ending.PromptID == id {
@@ -33,7 +34,7 @@ func (s *session) searchLog(call *mail.Call, r *messages.Prompt) {
 			return true
 		})
 		report(done)
-	}()
+	})
 }
 
 func (s *session) searchedLog(done *searchedPrompt) {

@@ -118,16 +118,17 @@ func (s *session) fail(cause error) {
 	s.timers.Stop()
 	s.disownChildren()
 	s.ctx.Send(s.router, &mail.Claim{ID: s.id})
-	if s.opening() && j.saved.name == "" { // nobody has heard of this chat
+	switch {
+	case s.opening() && j.saved.name == "": // nobody has heard of this chat
 		s.refuseOpen(fault)
 		s.purge(&delivery{})
-	} else if s.load() {
+	case s.load():
 		// Show the chat as it will be once the disk lets that be logged.
 		s.chat.Recover(failedDisk)
 		s.fault, s.chat.Row.Fault, s.chat.Row.LastSeq = fault, fault.Message, j.written.Seq
 		s.timers.Set(s.ctx, healDue{}, healAfter)
 		s.ctx.Send(s.router, &mail.Published{Summary: s.chat.Summary()})
-	} else {
+	default:
 		s.publish()
 	}
 	s.refuseOpen(fault)

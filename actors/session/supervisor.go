@@ -6,6 +6,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/adopt"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
@@ -66,7 +67,7 @@ func (s *supervisor) Receive(ctx actor.Context) {
 	case *actor.Started:
 		watching, unwatch := context.WithCancel(context.Background())
 		s.unwatch = unwatch
-		go s.watcher.Serve(watching)
+		routine.Go(supervision.Mailer(ctx), func() { s.watcher.Serve(watching) })
 	case *mail.Roster:
 		s.roster = msg
 		s.tellAll(ctx, msg)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/daemon/web"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
@@ -69,12 +70,18 @@ func (r *Resources) listen() (err error) {
 // serve begins to hand over connections.
 func (r *Resources) serve(report func(any)) {
 	if r.listener != nil {
-		go accept(r.listener, r.setup.Log, report)
+		r.accept(report)
 	}
+	r.setup.Launcher.ReportTo(report)
 	r.stopTending = r.startTending(report)
 	if r.web != nil {
 		r.web.Serve(report, r.inside(report), log.New(r.setup.Log, "", 0))
 	}
+}
+
+func (r *Resources) accept(report func(any)) {
+	listener, log := r.listener, r.setup.Log
+	routine.Go(report, func() { accept(listener, log, report) })
 }
 
 func readConfig(setup *mail.Setup) config.Settings {

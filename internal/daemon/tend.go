@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 )
@@ -14,7 +15,7 @@ type homeGone struct{ mail.Quiet }
 func (r *Resources) startTending(report func(any)) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})
-	go func() {
+	routine.Go(report, func() {
 		defer close(done)
 		failing := false
 		home.Watch(ctx, r.setup.Home, r.setup.Socket, func() bool {
@@ -30,7 +31,7 @@ func (r *Resources) startTending(report func(any)) (stop func()) {
 			failing = err != nil
 			return !failing
 		})
-	}()
+	})
 	return func() {
 		cancel()
 		<-done
@@ -51,7 +52,7 @@ func (r *Resources) mendSocket(report func(any)) error {
 	}
 	_ = r.listener.Close()
 	r.listener = listener
-	go accept(listener, r.setup.Log, report)
+	r.accept(report)
 	r.setup.Log.Warn().Msg("the socket was gone, and has been made anew")
 	return nil
 }

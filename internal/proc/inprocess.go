@@ -4,8 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 )
 
 // panicStatus is the status a Go program exits with after a panic.
@@ -33,22 +34,16 @@ func InProcess(run func(ctx context.Context, stdin io.Reader, stdout, stderr io.
 	p.stderr, stderr = io.Pipe()
 
 	returned := make(chan int, 1)
-	go func() {
-		status := panicStatus
-		defer func() {
-			if cause := recover(); cause != nil {
-				_, _ = fmt.Fprintf(stderr, "%s\npanic: %v\n", debug.Stack(), cause)
-			}
-			returned <- status
-		}()
-		status = run(ctx, stdin, stdout, stderr)
-	}()
-	go func() {
+	routine.Go(func(failed any) {
+		_, _ = fmt.Fprintf(stderr, "%s\npanic: %v\n", failed.(*routine.Panic).Stack, failed)
+		returned <- panicStatus
+	}, func() { returned <- run(ctx, stdin, stdout, stderr) })
+	routine.Start(func() {
 		defer close(p.done)
 		defer closeAll[io.Closer](stdin, stdout, stderr)
 		defer stop()
 		p.exit = p.await(ctx, returned)
-	}()
+	})
 	return p
 }
 

@@ -3,9 +3,10 @@ package proc
 import (
 	"context"
 	"fmt"
-	"sync"
 	"syscall"
 	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 )
 
 // The bounds of the pause between two tries at leftovers that were not seen to end.
@@ -23,6 +24,9 @@ type launcher struct {
 	closing <-chan struct{}
 	cancel  context.CancelFunc
 	closed  chan struct{}
+	// broken ends with the first panic of any of its goroutines, which it then has as its cause.
+	broken context.Context
+	fail   func(any)
 
 	// Owned by serve.
 	launches   int  // admitted and not yet finished
@@ -39,33 +43,37 @@ func NewLauncher() Launcher { return startLauncher(ledger{}) }
 // It first ends those that a launcher which is dead has noted there.
 func TakeOver(folder string) Launcher {
 	l := startLauncher(openLedger(folder))
-	var ending sync.WaitGroup
+	var ending []*routine.Routine
 	for note, orphan := range l.ledger.orphans() {
-		ending.Go(func() {
+		ending = append(ending, routine.Start(func() {
 			orphan.signalGroup(syscall.SIGTERM, syscall.SIGCONT)
 			if orphan.end(l.sweeper, time.Now().Add(stopGrace)) {
 				l.ledger.strike(note)
 			}
-		})
+		}))
 	}
-	ending.Wait()
+	routine.Wait(ending...)
 	return l
 }
 
 func startLauncher(notes ledger) *launcher {
-	ctx, cancel := context.WithCancel(context.Background())
-	first := newSeries()
+	broken, fail := context.WithCancelCause(context.Background())
+	ctx, cancel := context.WithCancel(broken)
+	first, closed := newSeries(), make(chan struct{})
 	l := &launcher{
 		ledger:   notes,
 		calls:    make(chan func()),
-		sweeper:  make(sweeper),
+		sweeper:  sweeper{make(chan sweepRequest), closed},
 		closing:  ctx.Done(),
 		cancel:   cancel,
-		closed:   make(chan struct{}),
+		closed:   closed,
+		broken:   broken,
+		fail:     func(failed any) { fail(failed.(*routine.Panic)) },
 		latest:   first,
 		watchdog: watchdog{series: first.series(), groups: map[int]bool{}},
 	}
-	go l.serve(wearBadge())
+	removeBadge := wearBadge()
+	routine.Go(l.fail, func() { l.serve(removeBadge) })
 	return l
 }
 
@@ -84,8 +92,13 @@ func (l *launcher) Launch(spec Spec) (Process, error) {
 		return nil, fmt.Errorf("start %q: %w", spec.Argv[0], err)
 	}
 	l.call(func() { l.watchdog.guard(p.pid) })
-	go l.supervise(p, l.ledger.note(p.brood()))
+	note := l.ledger.note(p.brood())
+	routine.Go(l.fail, func() { l.supervise(p, note) })
 	return p, nil
+}
+
+func (l *launcher) ReportTo(owner func(any)) {
+	context.AfterFunc(l.broken, func() { owner(context.Cause(l.broken)) })
 }
 
 func (l *launcher) Close() error {
@@ -148,7 +161,7 @@ func (l *launcher) persist(b brood) bool {
 func (l *launcher) call(f func()) {
 	done := make(chan struct{})
 	select {
-	case l.calls <- func() { f(); close(done) }:
+	case l.calls <- func() { defer close(done); f() }:
 		<-done
 	case <-l.closed:
 	}
@@ -164,11 +177,10 @@ func (l *launcher) isClosing() bool {
 }
 
 func (l *launcher) serve(removeBadge func()) {
-	swept := make(chan struct{})
-	go func() {
-		defer close(swept)
-		l.sweeper.serve()
-	}()
+	defer close(l.closed)
+	defer removeBadge()
+	defer l.dismissWatchdog()
+	routine.Go(l.fail, l.sweeper.serve)
 
 	var replace <-chan time.Time
 	for closing := l.closing; closing != nil || l.launches > 0; {
@@ -177,6 +189,8 @@ func (l *launcher) serve(removeBadge func()) {
 			f()
 		case <-closing:
 			closing = nil
+		case <-l.broken.Done():
+			return
 		case <-l.watchdog.exited:
 			l.watchdog.end()
 			replace = time.After(watchdogPause - time.Since(l.watchdog.started))
@@ -186,13 +200,11 @@ func (l *launcher) serve(removeBadge func()) {
 			}
 		}
 	}
+}
 
-	if l.unfinished {
+func (l *launcher) dismissWatchdog() {
+	if l.unfinished || l.launches > 0 {
 		l.watchdog.unleash()
 	}
 	l.watchdog.end()
-	close(l.sweeper)
-	<-swept
-	removeBadge()
-	close(l.closed)
 }

@@ -215,3 +215,16 @@ func BenchmarkStopAThousand(b *testing.B) {
 		require.NoError(b, l.Close())
 	}
 }
+
+func TestAPanicInTheLauncherReachesItsOwnerAndEndsItsProcesses(t *testing.T) {
+	l, heard := NewLauncher(), make(chan any, 1)
+	l.ReportTo(func(failed any) { heard <- failed })
+	p := launch(t, l, shell("exec sleep 60"))
+	l.(*launcher).call(func() { panic("bad stat") })
+
+	assert.EqualError(t, (<-heard).(error), "bad stat")
+	assert.Equal(t, Exit{Signal: "SIGTERM"}, p.Wait())
+	assert.NoError(t, l.Close())
+	_, err := l.Launch(shell("true"))
+	assert.ErrorIs(t, err, ErrClosed)
+}

@@ -39,6 +39,8 @@ type Exit struct {
 type Launcher interface {
 	// Launch starts a process. The error for a missing program wraps exec.ErrNotFound.
 	Launch(Spec) (Process, error)
+	// ReportTo names who hears of a panic in the launcher. That closes it, and leaves its processes to the watchdog.
+	ReportTo(owner func(any))
 	// Close stops the processes that still run, waits for them and releases the launcher.
 	Close() error
 }

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 )
 
 // process is an operating system process. Only the launcher's goroutine for it sends signals.
@@ -85,11 +87,9 @@ func (p *process) Wait() Exit {
 // runUntilExit waits for the process to exit, stopping it on request. Either way
 // its group has had SIGTERM. It returns when the grace ends, or the zero time if it was not stopped.
 func (p *process) runUntilExit(closing <-chan struct{}) (killAt time.Time) {
-	exited := make(chan struct{})
-	go func() {
-		defer close(exited)
-		awaitExit(p.pid)
-	}()
+	waiting := routine.Start(func() { awaitExit(p.pid) })
+	defer routine.Wait(waiting)
+	exited := waiting.Done()
 	select {
 	case <-exited:
 		p.brood().signalGroup(syscall.SIGTERM, syscall.SIGCONT)

@@ -11,7 +11,10 @@ func (l leftovers) none() bool { return !l.inGroup && len(l.strays) == 0 && !l.u
 
 // sweeper looks for leftovers. Requests that fall together share one pass over
 // the process table, so stopping every agent at once is not quadratic.
-type sweeper chan sweepRequest
+type sweeper struct {
+	requests chan sweepRequest
+	closed   <-chan struct{}
+}
 
 type sweepRequest struct {
 	brood brood
@@ -20,16 +23,26 @@ type sweepRequest struct {
 
 func (s sweeper) find(b brood) leftovers {
 	reply := make(chan leftovers, 1)
-	s <- sweepRequest{b, reply}
-	return <-reply
+	select {
+	case s.requests <- sweepRequest{b, reply}:
+		return <-reply
+	case <-s.closed:
+		return leftovers{unsure: true}
+	}
 }
 
 func (s sweeper) serve() {
-	for first := range s {
-		batch := []sweepRequest{first}
+	for {
+		var batch []sweepRequest
+		select {
+		case first := <-s.requests:
+			batch = append(batch, first)
+		case <-s.closed:
+			return
+		}
 		for more := true; more; {
 			select {
-			case next := <-s: // not closed: that waits for every reply
+			case next := <-s.requests:
 				batch = append(batch, next)
 			default:
 				more = false

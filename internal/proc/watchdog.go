@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"syscall"
 	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 )
 
 const (
@@ -31,7 +33,7 @@ type watchdog struct {
 	// Nil while no shell runs.
 	shell  *os.Process
 	pipe   *os.File
-	exited chan struct{}
+	exited <-chan struct{}
 }
 
 // ensure starts the shell unless it runs, and tells it the groups to end.
@@ -57,12 +59,8 @@ func (w *watchdog) ensure() error {
 		closeAll(pipe)
 		return fmt.Errorf("start the watchdog: %w", err)
 	}
-	Unmark(cmd.Process.Pid) // a daemon that an agent started is spared, and so must its watchdog be
-	exited := make(chan struct{})
-	go func() {
-		defer close(exited)
-		_ = cmd.Wait() // however it ended, it is replaced
-	}()
+	Unmark(cmd.Process.Pid)                                   // a daemon that an agent started is spared, and so must its watchdog be
+	exited := routine.Start(func() { _ = cmd.Wait() }).Done() // however it ended, it is replaced
 	w.shell, w.pipe, w.exited, w.started = cmd.Process, pipe, exited, time.Now()
 	for group := range w.groups {
 		w.tell("watch", group)

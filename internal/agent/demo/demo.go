@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 )
 
 const (
@@ -35,19 +36,14 @@ func Run(ctx context.Context, args []string, getenv func(string) string, stdin i
 	defer closeIfAble(stdin)
 
 	lines := make(chan []byte, 16)
-	go readLines(playing, stdin, lines)
 	a := newAgent(playing.Done(), parseOptions(args, getenv), lines, stdout, stderr)
-	status := make(chan int, 1)
-	go func() {
-		// The host may be the daemon itself, which a fault here must not end.
-		defer func() {
-			if cause := recover(); cause != nil {
-				a.warn("panic: %v", cause)
-				status <- 2
-			}
-		}()
-		status <- a.run()
-	}()
+	status := make(chan int, 2)
+	crash := func(failed any) { // the host may be the daemon itself, which a fault here must not end
+		a.warn("panic: %v", failed)
+		status <- 2
+	}
+	routine.Go(crash, func() { readLines(playing, stdin, lines) })
+	routine.Go(crash, func() { status <- a.run() })
 
 	select {
 	case code := <-status:

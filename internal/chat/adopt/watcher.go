@@ -56,7 +56,7 @@ func (w *Watcher) Serve(ctx context.Context) {
 			call()
 		case event := <-events:
 			alert(slices.Values(slices.Concat(w.followers[event.Name], w.followers[filepath.Dir(event.Name)])))
-		case <-losses: // a read makes up for them
+		case <-losses: //nolint:errcheck // a read makes up for them
 			alert(maps.Keys(w.targets))
 		}
 	}

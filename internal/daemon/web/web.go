@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -92,7 +93,7 @@ func (s *Server) Serve(report func(any), extra http.Handler, errorLog *log.Logge
 		Handler:           &gate{Server: s, page: http.FileServerFS(page), extra: extra, report: report},
 		ReadHeaderTimeout: handshake, IdleTimeout: time.Minute, MaxHeaderBytes: 16 << 10, ErrorLog: errorLog,
 	}
-	go func() { _ = s.http.Serve(s.listener) }()
+	routine.Go(report, func() { _ = s.http.Serve(s.listener) })
 }
 
 // StopListening takes no more connections, and leaves the WebSockets open.

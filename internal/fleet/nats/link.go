@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet/member"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
@@ -100,7 +101,7 @@ type Link struct {
 func (r Route) Connect(report func(any)) *Link {
 	const queued = 4096
 	l := &Link{name: r.Name, outbox: make(chan *nats.Msg, queued), closed: make(chan struct{}), done: make(chan struct{})}
-	go l.run(r, func(message any) { report(&Heard{Link: l, Message: message}) })
+	routine.Go(report, func() { l.run(r, func(message any) { report(&Heard{Link: l, Message: message}) }) })
 	return l
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"syscall"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 )
 
 // keptBuffer is the largest buffer that is used again, in bytes.
@@ -60,10 +62,10 @@ func (o *Outlet) Flush() {
 	}
 	o.Buffer, o.inFlight = nil, len(rest)
 	writer, report := o.writer, o.report
-	go func() {
+	routine.Go(report, func() {
 		_, err := writer.Write(rest)
 		report(&Flushed{err: err})
-	}()
+	})
 }
 
 // Done takes note of the end of a slow write.

@@ -5,6 +5,7 @@ import (
 	"net"
 	"slices"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/lines"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/outlet"
 )
@@ -53,10 +54,12 @@ func start(stream net.Conn, report func(any), next func() ([]byte, error)) *End 
 	turn := make(chan struct{}, 1)
 	e := &End{stream: stream, turn: turn}
 	e.Outlet = outlet.New(stream, func(message any) {
-		flushed, _ := message.(*outlet.Flushed)
-		report(&Event{End: e, flushed: flushed})
+		if flushed, ok := message.(*outlet.Flushed); ok {
+			message = &Event{End: e, flushed: flushed}
+		}
+		report(message)
 	})
-	go func() {
+	routine.Go(report, func() {
 		for {
 			data, err := next()
 			report(&Event{End: e, Data: data, Last: err != nil})
@@ -64,7 +67,7 @@ func start(stream net.Conn, report func(any), next func() ([]byte, error)) *End 
 				return
 			}
 		}
-	}()
+	})
 	return e
 }
 
