@@ -99,6 +99,7 @@ type ReadEvents struct {
 func (ReadEvents) Method() string { return "_acpmux/events" }
 
 // Lagged stands in for a notification that was too large to send.
+// With the reason "connection_lost" it tells a host's actor that it follows nothing any more, and must attach again.
 type Lagged struct {
 	Dropped   int    `json:"dropped"`
 	Reason    string `json:"reason"`

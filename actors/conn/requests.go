@@ -73,6 +73,9 @@ func (c *conn) dispatch() {
 		if r.Err == nil {
 			r.Err = r.Method.MayAsk(c.origin, r.Request)
 		}
+		if r.Err == nil && c.out.Err() != nil && r.OnlyReads() { // the client has gone, and may have left thousands
+			r.Err = rpcerr.Closed()
+		}
 		if r.Err == nil && !c.resolve(r) {
 			return
 		}

@@ -123,3 +123,9 @@ func atRows(request messages.Request, result any) (string, *Place) {
 }
 
 func nowhere(request messages.Request, _ any) (string, *Place) { return refOf(request).String(), nil }
+
+// OnlyReads reports whether a request is for nothing but its reply and what follows that.
+func (in Incoming) OnlyReads() bool {
+	route := in.Method.Route
+	return route == ToLog || (route == ToRouter || route == ToWorkflows) && in.Method.repeat(in.Request) == Safe
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -76,7 +77,7 @@ func TestClaudeLostTranscriptIsAnnounced(t *testing.T) {
 	require.NoError(t, os.RemoveAll(filepath.Join(r.UserHome, ".claude", "projects")))
 
 	result := r.Run("send", "-q", "amnesiac", "HISTORY")
-	assert.Equal(t, "History: HISTORY\n", result.Stdout)
+	assert.Equal(t, "History: "+agent.RecapOpening+"\n\nUser: remember this\n\nAssistant: Echo: remember this\n\nThe new message follows. | HISTORY\n", result.Stdout)
 	assert.Regexp(t, "(?i)context|conversation", result.Stderr, "the loss is shown")
 	assert.Len(t, r.Dial().Find("amnesiac").Log(record.KindContextLost), 1)
 }

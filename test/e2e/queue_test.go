@@ -140,10 +140,10 @@ func TestAPromptIdIsFoundInALongLogAndLaterRequestsKeepTheirOrder(t *testing.T) 
 	}
 	w := r.Wire()
 	send := func(id, options string) int {
-		return w.Send("session/prompt", `{"sessionId":%q,"prompt":[{"type":"text","text":%q}],"_meta":{"acpmux":{"promptId":%[2]q%s}}}`, chat.ID, id, options)
+		return w.Send("session/prompt", `{"sessionId":%q,"prompt":[{"type":"text","text":"SAY %s"}],"_meta":{"acpmux":{"promptId":%[2]q%s}}}`, chat.ID, id, options)
 	}
 	old, _, last := send("p0", `,"resend":true`), send("new", `,"resend":true`), send("last", "")
 	shaped(t, w.Result(old), `{"_meta":{"acpmux":{"duplicate":true}}}`)
 	w.Result(last)
-	assert.Equal(t, "Echo: newEcho: last", strings.TrimLeft(chat.Log().Text(), "x"))
+	assert.Equal(t, "newlast", strings.TrimLeft(chat.Log().Text(), "x"))
 }
