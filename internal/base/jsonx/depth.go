@@ -18,11 +18,7 @@ func Prune(data []byte) ([]byte, bool) {
 	for i := 0; i < len(data); i++ {
 		switch data[i] {
 		case '"':
-			for i++; i < len(data) && data[i] != '"'; i++ {
-				if data[i] == '\\' {
-					i++
-				}
-			}
+			i = closingQuote(data, i)
 		case '[', '{':
 			depth++
 			if depth == MaxDepth+1 {
@@ -39,4 +35,20 @@ func Prune(data []byte) ([]byte, bool) {
 		return data, false
 	}
 	return append(kept, data[from:]...), true
+}
+
+// Wider reports whether data has more than so many commas between its values.
+func Wider(data []byte, most int) bool {
+	if len(data) <= most {
+		return false
+	}
+	for i := 0; i < len(data) && most >= 0; i++ {
+		switch data[i] {
+		case '"':
+			i = closingQuote(data, i)
+		case ',':
+			most--
+		}
+	}
+	return most < 0
 }

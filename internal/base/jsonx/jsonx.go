@@ -5,7 +5,9 @@
 package jsonx
 
 import (
+	"bytes"
 	stdjson "encoding/json"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -26,6 +28,15 @@ var options = json.JoinOptions(
 // Unmarshal decodes data into v. Keys are case-sensitive and unknown ones are ignored.
 func Unmarshal(data []byte, v any) error { return json.Unmarshal(data, v, options) }
 
+var borrowing = json.JoinOptions(options, json.WithUnmarshalers(json.UnmarshalFromFunc(func(dec *jsontext.Decoder, raw *Raw) error {
+	value, err := dec.ReadValue()
+	*raw = Raw(slices.Clip(value))
+	return err
+})))
+
+// Borrow is [Unmarshal] for data that never changes: each [Raw] in v is a part of it, and no copy.
+func Borrow(data []byte, v any) error { return json.Unmarshal(data, v, borrowing) }
+
 // Marshal encodes v on one line, with map keys sorted.
 func Marshal(v any) ([]byte, error) { return json.Marshal(v, options) }
 
@@ -36,6 +47,20 @@ func Must(v any) Raw {
 		panic(err)
 	}
 	return data
+}
+
+// MustLarge is [Must] for a value that may be huge, which a buffer that grows would copy several times.
+func MustLarge(v any) Raw {
+	const large = 1 << 20
+	weight := Weigh(v)
+	if weight < large {
+		return Must(v)
+	}
+	out := bytes.NewBuffer(make([]byte, 0, weight+weight/3)) // the encoder wants a quarter to spare
+	if err := json.MarshalWrite(out, v, options); err != nil {
+		panic(err)
+	}
+	return out.Bytes()
 }
 
 // AppendString appends s as a JSON string.

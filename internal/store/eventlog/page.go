@@ -34,6 +34,22 @@ func ReadPage(path string, q record.Query) (records []messages.Record, hasMore b
 	return records, hasMore, nil
 }
 
+// ReadMsg reads at most length bytes of one record's msg, unchecked. Its size is 0 if there is no such record.
+func ReadMsg(path string, seq int64, offset, length int) (text string, size int, err error) {
+	err = read(path, func(r *reader) error {
+		for l := range r.matching(record.Query{After: seq - 1, Before: seq + 1}, r.seek(seq-1), r.eof) {
+			start := l.start + int64(l.size)
+			size = max(int(l.end-start)-len("}\n"), 0)
+			offset = min(offset, size)
+			start += int64(offset)
+			text = string(r.text(line{start: start, end: start + int64(min(length, size-offset))}))
+			break
+		}
+		return nil
+	})
+	return text, size, err
+}
+
 func (r *reader) fill(q record.Query, candidates iter.Seq[line]) (records []messages.Record, hasMore bool) {
 	overhead := int64(len(`"sessionId":"",`) + len(q.SessionID))
 	var used int64

@@ -149,5 +149,9 @@ func (r *reader) record(l line) (messages.Record, bool) {
 	}
 	text, closed := bytes.CutSuffix(bytes.TrimRight(r.text(l), "\r\n"), []byte{'}'})
 	rec := messages.Record{Seq: l.seq, At: l.at, Dir: l.dir, Kind: l.kind}
-	return rec, closed && len(text) > l.size && jsonx.Unmarshal(text[l.size:], &rec.Msg) == nil
+	decode := jsonx.Unmarshal
+	if l.text == nil { // it was read for this record alone
+		decode = jsonx.Borrow
+	}
+	return rec, closed && len(text) > l.size && decode(text[l.size:], &rec.Msg) == nil
 }

@@ -62,7 +62,7 @@ func (u *Update) AppendMsg(dst []byte, sessionID string) []byte {
 	return append(u.AppendBody(append(dst, `,"update":`...)), "}}"...)
 }
 
-// ParseUpdate reads the msg of a record whose direction is [DirIn].
+// ParseUpdate reads the msg of a record whose direction is [DirIn]. The update shares its bytes.
 func ParseUpdate(kind string, msg []byte) (Update, error) {
 	var m struct {
 		Params struct {
@@ -70,7 +70,7 @@ func ParseUpdate(kind string, msg []byte) (Update, error) {
 			Meta   jsonx.Raw `json:"_meta"`
 		} `json:"params"`
 	}
-	if err := jsonx.Unmarshal(msg, &m); err != nil {
+	if err := jsonx.Borrow(msg, &m); err != nil {
 		return Update{}, err
 	}
 	u := Update{Kind: kind, Body: m.Params.Update, Meta: m.Params.Meta}

@@ -30,8 +30,10 @@ type Reader struct {
 	unread []byte // what is left of the last read
 	err    error  // follows unread
 
-	partial []byte // the start of a line that spans reads
-	skipped int64  // the size so far of a line over the limit
+	// partial is the start of a line that spans reads, in pieces, so that a huge one is copied only once more.
+	// begun is its size, which alone is kept of a line over the limit.
+	partial [][]byte
+	begun   int64
 }
 
 // NewReader returns a Reader that drops lines of more than limit bytes, not counting the \n.
@@ -55,7 +57,7 @@ func (r *Reader) Next() (Batch, error) {
 			err := r.err
 			r.err = nil
 			return Batch{}, err
-		case len(r.partial) > 0 || r.skipped > 0:
+		case r.begun > 0:
 			r.unread = []byte{'\n'}
 		default:
 			return Batch{}, io.EOF
@@ -84,13 +86,17 @@ func (r *Reader) cut() (Batch, bool) {
 		r.unread = nil
 		return Batch{}, false
 	}
-	if size := r.skipped + int64(len(r.partial)+first); size > int64(r.limit) {
-		r.unread, r.partial, r.skipped = r.unread[first+1:], nil, 0
+	if size := r.begun + int64(first); size > int64(r.limit) {
+		r.unread, r.partial, r.begun = r.unread[first+1:], nil, 0
 		return Batch{Skipped: size}, true
 	}
 	end := first + 1 + r.fitting(r.unread[first+1:])
-	batch := Batch{Data: append(r.partial, r.unread[:end]...)}
-	r.unread, r.partial = r.unread[end:], nil
+	data := make([]byte, 0, int(r.begun)+end)
+	for _, piece := range r.partial {
+		data = append(data, piece...)
+	}
+	batch := Batch{Data: append(data, r.unread[:end]...)}
+	r.unread, r.partial, r.begun = r.unread[end:], nil, 0
 	return batch, true
 }
 
@@ -111,14 +117,13 @@ func (r *Reader) fitting(data []byte) int {
 }
 
 func (r *Reader) keep(piece []byte) {
-	size := len(r.partial) + len(piece)
-	if r.skipped > 0 || size > r.limit {
-		r.partial, r.skipped = nil, r.skipped+int64(size)
-		return
+	r.begun += int64(len(piece))
+	switch last := len(r.partial) - 1; {
+	case r.begun > int64(r.limit):
+		r.partial = nil
+	case last >= 0 && len(r.partial[last]) < idleSize: // a trickle must not cost a piece for each byte
+		r.partial[last] = append(r.partial[last], piece...)
+	default:
+		r.partial = append(r.partial, bytes.Clone(piece))
 	}
-	if size > cap(r.partial) {
-		// Doubling copies a huge line less often than append would.
-		r.partial = append(make([]byte, 0, min(2*size, r.limit)), r.partial...)
-	}
-	r.partial = append(r.partial, piece...)
 }

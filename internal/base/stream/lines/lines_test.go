@@ -60,7 +60,8 @@ func TestMemoryIsBoundedUnderLoadAndSmallAfterIt(t *testing.T) {
 	var r *Reader
 	var largestRead, lastRead int
 	r = NewReader(readFunc(func(p []byte) (int, error) {
-		assert.LessOrEqual(t, cap(r.partial), limit)
+		assert.LessOrEqual(t, len(r.partial), limit/idleSize)
+		assert.True(t, r.begun <= limit || r.partial == nil)
 		largestRead, lastRead = max(largestRead, len(p)), len(p)
 		return src.Read(p)
 	}), limit)
