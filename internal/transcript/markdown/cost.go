@@ -8,45 +8,70 @@ import (
 
 const (
 	maxSource = 512 << 10
-	// maxOpening bounds the marks that open a line, and so the nesting of blocks.
+	// maxOpening bounds the marks that open a line.
 	maxOpening = 64
 	// A text may cost baseSteps, and stepsPerByte more for each of its bytes.
 	baseSteps, stepsPerByte = 4 << 20, 256
 	stepsPerCell            = 512
 )
 
+// What a parse allocates, in bytes. FuzzCost holds the parser to these figures.
+const (
+	maxBytes = 64 << 20
+	// goldmark keeps a note for each line and each block that is open there.
+	bytesPerLevel = 160
+	bytesPerNode  = 1200
+	bytesPerWord  = 200
+	bytesPerByte  = 32
+)
+
 // item opens a list item, and so a new paragraph.
 var item = lazy.Regexp(`^[-*+] \S`)
 
-// affordable estimates the work that goldmark does in time quadratic in a paragraph:
-// pairing marks, looking for the ends of links, and filling in a table's missing cells.
+// cost is what a parse may take.
+type cost struct{ steps, bytes int }
+
 func affordable(source string) bool {
 	if len(source) > maxSource {
 		return false
 	}
-	var steps, marks, links, columns int
+	c := costOf(source)
+	return c.steps <= baseSteps+stepsPerByte*len(source) && c.bytes <= maxBytes
+}
+
+// costOf estimates memory, and the work that goldmark does in time quadratic in a paragraph:
+// pairing marks, looking for the ends of links, and filling in a table's missing cells.
+func costOf(source string) cost {
+	c := cost{bytes: bytesPerByte * len(source)}
+	var marks, links, columns, depth int
 	for line := range strings.Lines(source) {
+		// The marks of a rule, or a row of numbers, nest nothing.
+		opening := line[:len(line)-len(strings.TrimLeft(line, " \t\r\n>-+*.)0123456789"))]
+		nested := count(opening, ">", "- ", "+ ", "* ", ". ", ") ", "\t")
+		if nested > maxOpening {
+			return cost{bytes: maxBytes + 1}
+		}
 		if strings.Trim(line, " \t\r\n") == "" {
 			marks, links, columns = 0, 0, 0
+			c.bytes += (depth + 1) * bytesPerLevel
 			continue
 		}
+		// An item is two blocks. To nest further, a line must first go on with each that is open.
+		depth = max(depth, min(depth+2*nested+2, len(opening)+3*count(opening, "\t")))
 		if item().MatchString(line) {
 			marks, links = 0, 0
-		}
-		// The marks of a rule, or a row of numbers, nest nothing.
-		opening := line[:len(line)-len(strings.TrimLeft(line, " \t>-+*.)0123456789"))]
-		if count(opening, ">", "- ", "+ ", "* ", ". ", ") ", "\t") > maxOpening {
-			return false
 		}
 		more := count(line, "*", "_", "~", "`", "[", "<")
 		marks, links = marks+more, links+count(line, "](", "]:")
 		pipes := strings.Count(line, "|")
 		if strings.Trim(line, " \t\r\n>|:-") == "" {
-			columns = max(columns, pipes)
+			columns = max(columns, pipes+1)
 		}
-		steps += more*marks + links*len(line) + max(columns-pipes, 0)*stepsPerCell
+		c.steps += more*marks + links*len(line) + max(columns-pipes-1, 0)*stepsPerCell
+		nodes := 2 + 2*nested + more + max(columns, pipes) + 2*count(line, "@", "://", "www.")
+		c.bytes += (depth+1)*bytesPerLevel + nodes*bytesPerNode + count(line, " ", "\t", "(", "!", "]")*bytesPerWord
 	}
-	return steps <= baseSteps+stepsPerByte*len(source)
+	return c
 }
 
 func count(s string, pieces ...string) (n int) {
