@@ -52,7 +52,8 @@ type harness struct {
 	pumps      *pumps
 	out        agent.Output
 	// owed counts the bytes of output for which the chat has not been asked for credit.
-	owed int
+	owed   int
+	budget budget
 }
 
 func (h *harness) Receive(ctx actor.Context) {
@@ -72,12 +73,15 @@ func (h *harness) Receive(ctx actor.Context) {
 		if h.process != nil {
 			h.translator.Send(msg.Command, &h.out)
 		}
+		if _, answers := msg.Command.(agent.Decide); answers {
+			h.budget.answer(h.out.Stdin)
+		}
 	case *output:
 		h.read(msg)
 	case *noise:
 		h.out.Emit(agent.Noise{Text: msg.text})
 	case *mail.Credit:
-		h.pumps.credit(msg.Bytes)
+		h.budget.held += msg.Bytes
 	case *outlet.Flushed:
 		h.stdin.Done(msg)
 	case *mail.Drain:
@@ -85,6 +89,7 @@ func (h *harness) Receive(ctx actor.Context) {
 			h.exit(ctx, agent.Exited{})
 			return
 		}
+		h.budget.ending = true
 		h.process.Stop()
 	case *exited:
 		h.exit(ctx, agent.Exited{Exit: record.Exit{Code: msg.exit.Code, Signal: msg.exit.Signal}, Stderr: msg.stderr})
@@ -103,6 +108,8 @@ func (h *harness) read(msg *output) {
 		line, _ = jsonx.Prune(line) // skipped whole, a request of the agent would never be answered
 		h.translator.Read(bytes.TrimSuffix(line, []byte{'\n'}), &h.out)
 	}
+	h.budget.answer(h.out.Stdin)
+	h.out.Events = h.budget.quieten(h.out.Events)
 	if msg.Skipped > 0 {
 		h.out.Emit(agent.Skipped{Bytes: msg.Skipped})
 	}
@@ -112,8 +119,13 @@ func (h *harness) read(msg *output) {
 // flush sends on what the translator made.
 func (h *harness) flush(ctx actor.Context) {
 	if h.stdin != nil {
-		h.stdin.Buffer = append(h.stdin.Buffer, h.out.Stdin...)
+		if !h.budget.ending || !h.budget.spent() {
+			h.stdin.Buffer = append(h.stdin.Buffer, h.out.Stdin...)
+		}
 		h.stdin.Flush() // a failure shows as the exit that caused it
+		if bytes := h.budget.release(h.stdin.Backlog()); bytes > 0 {
+			h.pumps.credit(bytes)
+		}
 	}
 	if h.out.Quit {
 		h.process.Stop()

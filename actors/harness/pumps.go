@@ -16,9 +16,11 @@ const (
 	// window is how far reading may run ahead of the chat. Beyond it the agent waits on its pipe.
 	window     = 256 << 10
 	creditStep = 64 << 10
-	// lastWords of stderr explain an exit, and the first maxNoise of it are logged.
+	// lastWords of stderr explain an exit, and the first maxNoise of it, and of stray text on stdout, are logged.
 	lastWords = 4 << 10
 	maxNoise  = 64 << 10
+	// noiseStep is the least that one record of noise counts for.
+	noiseStep = 1 << 10
 )
 
 type output struct {
@@ -87,7 +89,7 @@ func (p *pumps) readStdout(stdout io.Reader, report func(any)) {
 // readStderr reports the beginning of stderr as it comes, and returns its end.
 func readStderr(stderr io.Reader, report func(any)) string {
 	var tail []byte
-	buffer := make([]byte, 1<<10)
+	buffer := make([]byte, noiseStep)
 	for logged := 0; ; {
 		n, err := stderr.Read(buffer)
 		if text := strings.TrimSpace(string(buffer[:n])); text != "" && logged < maxNoise {
