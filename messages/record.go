@@ -16,6 +16,8 @@ type Record struct {
 	Kind string `json:"kind"`
 	// Msg is a whole session/update notification for an agent's update, and otherwise depends on Kind.
 	Msg json.RawMessage `json:"msg"`
+	// Cut counts the bytes left out of a Msg that was too large to send. [ReadPiece] reads it whole.
+	Cut int `json:"cut,omitzero"`
 }
 
 // ReplyText returns the piece of the agent's reply that the record holds, or "".
@@ -98,7 +100,7 @@ type ReadEvents struct {
 // Method implements [Request].
 func (ReadEvents) Method() string { return "_acpmux/events" }
 
-// Lagged stands in for a notification that was too large to send.
+// Lagged stands in for a notification that could not be sent whole. The record Seq, if it was too large, has come cut.
 // With the reason "connection_lost" it tells a host's actor that it follows nothing any more, and must attach again.
 type Lagged struct {
 	Dropped   int    `json:"dropped"`

@@ -68,6 +68,8 @@ type Row struct {
 	Plan       []PlanEntry    `json:"plan,omitempty"`
 	Work       *WorkRow       `json:"work,omitzero"`
 	Permission *PermissionRow `json:"permission,omitzero"`
+	// Cut is set if the row was too large to send whole. [ReadPiece] reads all of its text.
+	Cut bool `json:"cut,omitzero"`
 }
 
 // PromptRow is a prompt, split by who said what.
