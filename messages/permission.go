@@ -36,6 +36,8 @@ type PermissionRequest struct {
 	Reason string `json:"reason,omitzero"`
 	// Questions are for the person; no policy answers them.
 	Questions []Question `json:"questions,omitempty"`
+	// Cut is set if it was too large to send whole, as its title then says. An answer is to the whole request.
+	Cut bool `json:"cut,omitzero"`
 }
 
 // ToolCall is the use of a tool, as ACP describes it.

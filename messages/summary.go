@@ -113,6 +113,8 @@ type Detail struct {
 	Withdraws bool `json:"withdraws"`
 	// ContextBreakdown is nil until the agent has given one.
 	ContextBreakdown *ContextBreakdown `json:"contextBreakdown" tstype:"ContextBreakdown | null,required"`
+	// Cut is set if what the agent says of itself, or the queue, was too large to send whole.
+	Cut bool `json:"cut,omitzero"`
 }
 
 // Modes lists the modes an agent offers.
