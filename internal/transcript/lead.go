@@ -14,6 +14,8 @@ const (
 	word           = `([` + wordChars + `]+)`
 	bracketWord    = `[:` + wordChars + `]+`
 	maxBracketName = 64
+	// maxLead bounds an opening in bytes, since the patterns take a second for each few megabytes of one word.
+	maxLead = 16 << 10
 )
 
 var (
@@ -29,12 +31,12 @@ type lead struct{ name, to, body string }
 
 func leadOf(text string) (lead, bool) {
 	var l lead
-	var opening string
-	if m := bracketLead().FindStringSubmatch(text); m != nil && bracketName(m[1]) {
+	opening := text[:min(len(text), maxLead)]
+	if m := bracketLead().FindStringSubmatch(opening); m != nil && bracketName(m[1]) {
 		opening, l.name = m[0], m[1]
-	} else if m := fromLead().FindStringSubmatch(text); m != nil && agentLike(m[1]) {
+	} else if m := fromLead().FindStringSubmatch(opening); m != nil && agentLike(m[1]) {
 		opening, l.name = m[0], m[1]
-	} else if m := arrowLead().FindStringSubmatch(text); m != nil && !strings.HasSuffix(m[1], "-") && m[2][0] != '-' && m[2][0] != '/' {
+	} else if m := arrowLead().FindStringSubmatch(opening); m != nil && !strings.HasSuffix(m[1], "-") && m[2][0] != '-' && m[2][0] != '/' {
 		opening, l.name, l.to = m[0], m[1], m[2]
 	} else {
 		return lead{}, false

@@ -21,6 +21,8 @@ const (
 	maxMarkdown  = 20_000
 	maxEnvelopes = 6
 	maxDepth     = 64
+	// maxPretty bounds indented JSON in bytes, since deep margins can make it a hundred times longer.
+	maxPretty = 8 << 20
 )
 
 var (

@@ -19,7 +19,7 @@ func readUpdate(kind string, msg []byte) Meaning {
 	case record.KindMessageChunk, record.KindThoughtChunk:
 		said := Said{Text: u.Text, Thought: kind == record.KindThoughtChunk}
 		if said.Text == "" {
-			said.Media = BlockText(jsonx.Lenient[map[string]jsonx.Raw](u.Body)["content"])
+			said.Media = BlockText(jsonx.Fields(u.Body)["content"])
 		}
 		m.Fact = said
 	case record.KindToolCall, record.KindToolCallUpdate:
@@ -28,18 +28,42 @@ func readUpdate(kind string, msg []byte) Meaning {
 		m.Fact, m.Breaks = called, called.Begins
 	case record.KindPlan:
 		m.Breaks = true
-		m.Fact = jsonx.Lenient[struct {
-			Entries Planned `json:"entries"`
-		}](u.Body).Entries
+		m.Fact = readPlan(u.Body)
 	case record.KindSubagentSpawned, record.KindSubagentProgress, record.KindSubagentState:
 		m.Fact = Worked{Events: u.Subagents(), Spawned: kind == record.KindSubagentSpawned, NewState: kind == record.KindSubagentState}
 	}
 	return m
 }
 
+// maxItems bounds the steps of a plan and the blocks of a call that are read. The record keeps the rest.
+const (
+	maxItems  = 10_000
+	moreItems = "… [more items cut]"
+)
+
+func readPlan(body jsonx.Raw) (plan Planned) {
+	entries, more := jsonx.Items(jsonx.Fields(body)["entries"], maxItems)
+	for _, entry := range entries {
+		plan = append(plan, jsonx.Lenient[messages.PlanEntry](entry))
+	}
+	if more {
+		plan = append(plan, messages.PlanEntry{Content: moreItems})
+	}
+	return plan
+}
+
+// Blocks lists the content of a call.
+func Blocks(content jsonx.Raw) []jsonx.Raw {
+	blocks, more := jsonx.Items(content, maxItems)
+	if more {
+		blocks = append(blocks, jsonx.Must(messages.Text(moreItems)[0]))
+	}
+	return blocks
+}
+
 // readCall reads each field apart, so that one of another shape costs only itself.
 func readCall(body jsonx.Raw) Called {
-	fields := jsonx.Lenient[map[string]jsonx.Raw](body)
+	fields := jsonx.Fields(body)
 	text := func(name string) string { return jsonx.Lenient[string](fields[name]) }
 	value := func(name string) jsonx.Raw {
 		if string(fields[name]) == "null" {
@@ -67,7 +91,7 @@ func (c *Called) FirstWords() string {
 
 // BlockText is the text of an ACP content block. Media are named, and any other block stays JSON.
 func BlockText(raw jsonx.Raw) string {
-	switch block := jsonx.Lenient[map[string]jsonx.Raw](raw); jsonx.Lenient[string](block["type"]) {
+	switch block := jsonx.Fields(raw); jsonx.Lenient[string](block["type"]) {
 	case "text":
 		return jsonx.Lenient[string](block["text"])
 	case "image", "audio":

@@ -24,7 +24,8 @@ func parse(s string) (value, bool) {
 		return nil, false
 	}
 	type container struct{ start, items int }
-	var doc value
+	// Room for every token at once, since a list that grows leaves several times its size behind.
+	doc := make(value, 0, 1+strings.Count(s, ",")+strings.Count(s, ":")+2*(strings.Count(s, "[")+strings.Count(s, "{")))
 	var open []container
 	for {
 		if len(open) > 0 {
@@ -99,7 +100,7 @@ func (v value) text() (s string, ok bool) {
 
 func (t token) isNumber() bool { return t.text[0] == '-' || t.text[0] >= '0' && t.text[0] <= '9' }
 
-// pretty prints v on lines, unless it is too deep or holds a number that a reader might take for another.
+// pretty prints v on lines, unless it is too deep or too long, or holds a number that a reader might take for another.
 func (v value) pretty() (string, bool) {
 	var out strings.Builder
 	ok := v.print(&out, "\n")
@@ -115,7 +116,7 @@ func (v value) print(out *strings.Builder, margin string) bool {
 		return false
 	}
 	inner := margin + "  "
-	for i, item := range v.items() {
+	for i, at := 0, 1; at < len(v)-1; i, at = i+1, at+v[at].size {
 		if v.is("{") && i%2 == 1 {
 			out.WriteString(": ")
 		} else {
@@ -124,7 +125,7 @@ func (v value) print(out *strings.Builder, margin string) bool {
 			}
 			out.WriteString(inner)
 		}
-		if !item.print(out, inner) {
+		if !v[at:at+v[at].size].print(out, inner) || out.Len() > maxPretty {
 			return false
 		}
 	}

@@ -1,10 +1,10 @@
 package rows
 
 import (
-	"bytes"
 	"cmp"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript/markdown"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -18,9 +18,9 @@ func (e *entry) draw(ctx transcript.Context, whole bool) (messages.Row, bool) {
 	}
 	switch row.Kind {
 	case messages.RowReply, messages.RowThought:
-		row.Text = strings.TrimLeft(string(e.text), "\n")
+		row.Text = strings.TrimLeft(e.text.String(), "\n")
 		row.Markdown = markdown.Parse(row.Text)
-		return row, len(bytes.TrimSpace(e.text)) > 0
+		return row, strings.TrimSpace(row.Text) != ""
 	case messages.RowPrompt:
 		row.Prompt = e.drawPrompt(ctx)
 		return row, len(row.Prompt.Parts)+len(row.Prompt.Images)+len(row.Prompt.Files) > 0
@@ -52,4 +52,12 @@ func (e *entry) drawPrompt(ctx transcript.Context) *messages.PromptRow {
 		}
 	}
 	return &row
+}
+
+// size is what a row takes to encode or, if that is more than a page, at least as much.
+func size(row *messages.Row) int {
+	if weight := jsonx.Weigh(row); weight > pageBytes {
+		return weight
+	}
+	return len(jsonx.Must(row))
 }

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript/markdown"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -67,7 +68,7 @@ func (s *search) row(row *messages.Row) {
 			start := advance(text, end, skipped)
 			end, rest = advance(text, start, s.needle), after
 			before := strings.ToValidUTF8(text[max(start-around, 0):start], "")
-			following, _, _ := strings.Cut(head(text[end:], around), "\n")
+			following, _, _ := strings.Cut(jsonx.Head(text[end:], around), "\n")
 			matches = append(matches, messages.Match{
 				Seq: row.Seq, Kind: row.Kind, Nth: len(matches), Text: strings.Clone(text[start:end]),
 				Before: strings.Clone(before[strings.LastIndexByte(before, '\n')+1:]), After: strings.Clone(following),
@@ -133,8 +134,20 @@ func drawnTool(tool *messages.ToolRow) []string {
 	return texts
 }
 
+// Text reads at most length bytes of all that a row shows. Its size is 0 if no row begins at that seq.
+func (l Log) Text(seq int64, offset, length int) (text string, size int, err error) {
+	g := &gathering{log: l, limit: 1}
+	if err := g.after(max(seq-1, 0)); err != nil || len(g.entries) == 0 || g.entries[0].row.Seq != seq {
+		return "", 0, err
+	}
+	row, _ := g.entries[0].draw(l.Context, true)
+	text = strings.Join(slices.DeleteFunc(drawn(&row), func(s string) bool { return s == "" }), "\n")
+	offset = min(offset, len(text))
+	return text[offset:min(offset+length, len(text))], len(text), nil
+}
+
 func plain(text string, nodes []messages.Node) string {
-	if nodes == nil {
+	if nodes == nil || len(nodes) == 1 && nodes[0].Text == text {
 		return text
 	}
 	return markdown.Plain(nodes)

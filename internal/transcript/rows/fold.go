@@ -6,6 +6,7 @@ package rows
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
@@ -15,7 +16,7 @@ import (
 // entry is a row in the making. The costly part, reading its text, waits until it is drawn.
 type entry struct {
 	row     messages.Row
-	text    []byte
+	text    strings.Builder
 	message *record.Message
 	call    *call
 	// open is set while later records can change it, and shown if a client has it.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -17,6 +18,8 @@ type Live struct {
 	changed map[*entry]bool
 	detail  bool
 	lastSeq int64
+	// added counts the bytes of the records behind the changes.
+	added int
 }
 
 // Follow goes on from the newest page.
@@ -53,22 +56,33 @@ func (l *Live) Add(r *messages.Record) {
 		l.Context.Names = []string{string(name)}
 	}
 	l.lastSeq, l.detail = r.Seq, l.detail || record.Detail.Has(r.Dir, r.Kind)
+	if l.Pending() {
+		l.added += len(r.Msg)
+	}
 }
 
 // Pending says whether there is anything to [Live.Take].
 func (l *Live) Pending() bool { return l.detail || len(l.changed) > 0 }
 
-// Take gives what has changed since it was last called. Its SessionID is left to the caller.
+// Full says that a page's worth has gathered, which should be taken before more is added.
+func (l *Live) Full() bool { return l.added >= pageBytes }
+
+// Take gives what has changed, up to about a page of it. Its SessionID is left to the caller.
 func (l *Live) Take() messages.RowsChanged {
 	news := messages.RowsChanged{Rows: []messages.Row{}, DetailChanged: l.detail, LastSeq: l.lastSeq}
+	bytes := 0
 	for _, e := range slices.SortedFunc(maps.Keys(l.changed), func(a, b *entry) int { return cmp.Compare(a.row.Seq, b.row.Seq) }) {
+		if bytes >= pageBytes {
+			return news
+		}
+		delete(l.changed, e)
 		if row, ok := e.draw(l.Context, false); ok {
-			news.Rows = append(news.Rows, row)
+			news.Rows, bytes = append(news.Rows, row), bytes+jsonx.Weigh(&row)
 		} else if e.removed {
 			news.Removed = append(news.Removed, row.Seq)
 		}
 	}
-	l.changed, l.detail = map[*entry]bool{}, false
+	l.changed, l.detail, l.added = map[*entry]bool{}, false, 0
 	return news
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -175,7 +174,7 @@ func (g *gathering) draw(forward, whole bool) *Page {
 	bytes := 0
 	for _, e := range order {
 		if row, ok := e.draw(g.log.Context, whole); ok {
-			if bytes += len(jsonx.Must(row)); bytes > pageBytes && len(page.Rows) > 0 {
+			if bytes += size(&row); bytes > pageBytes && len(page.Rows) > 0 {
 				*more = true
 				break
 			}

@@ -2,38 +2,60 @@ package rows
 
 import "github.com/acpmux-actors/acpmux-actors/messages"
 
-// stretch is a number of records. Speech that goes on through the whole of one
-// gets a new row in the next, so that no row's beginning is far to seek.
-const stretch = 4096
+// Speech is long once it has gone on through a whole stretch of records, or for longSpeech bytes.
+// It then gets a new row in each stretch and about every longSpeech bytes, so that no row is huge or its beginning far to seek.
+const (
+	stretch    = 4096
+	longSpeech = 1 << 20
+)
 
 // speech is a run of chunks of one kind from one speaker.
 type speech struct {
 	*entry
 	// first and last are the stretches of its chunks.
 	first, last int64
+	bytes       int
 }
 
-// certainFrom is the seq at which a fold that starts at first has seen enough to place any chunk.
-func certainFrom(first int64) int64 { return (first/stretch + 3) * stretch }
+// certainFrom is the seq at which a fold that starts at first has seen enough to place any chunk:
+// three stretches for the chat's own, and one more for those of subagents, which its own can interrupt.
+func certainFrom(first int64) int64 { return (first/stretch + 4) * stretch }
+
+// divides picks one chunk in about longSpeech bytes. It goes by the chunk alone, so any fold picks the same.
+// Multiples of the golden ratio spread evenly, whatever the pattern of the seqs.
+func divides(seq int64, size int) bool {
+	const golden = 0x9E3779B9
+	return uint64(uint32(seq)*golden)*longSpeech>>32 < uint64(size)
+}
 
 func (f *fold) say(kind, subagent, text string) {
 	s, now := &f.own, f.now.Seq/stretch
 	if subagent != "" {
 		s = &f.others
 	}
-	if s.entry == nil || s.row.Kind != kind || s.row.Subagent != subagent || now > s.last+1 {
-		f.hush(s)
-		s.first = now
-	} else if now > s.last && now > s.first+1 {
-		f.hush(s)
+	// The chat's own new row ends all speech, so that a page can be read from there.
+	end := f.pause
+	if subagent != "" {
+		end = func() { f.hush(s) }
 	}
-	s.last = now
+	switch long := now > s.first+1 || s.bytes >= longSpeech; {
+	case s.entry == nil || now > s.last+1:
+		f.hush(s)
+		s.first, s.bytes = now, 0
+	case s.row.Kind != kind || s.row.Subagent != subagent:
+		end()
+		s.first, s.bytes = now, 0
+	case long && (now > s.last || divides(f.now.Seq, len(text))):
+		end()
+	}
+	s.last, s.bytes = now, s.bytes+len(text)
 	if s.entry != nil {
-		s.text = append(s.text, text...)
+		s.text.WriteString(text)
 		f.changed(s.entry)
 		return
 	}
-	s.entry = &entry{row: messages.Row{Kind: kind, Subagent: subagent}, text: []byte(text), open: true}
+	s.entry = &entry{row: messages.Row{Kind: kind, Subagent: subagent}, open: true}
+	s.text.WriteString(text)
 	f.begin("", s.entry)
 }
 

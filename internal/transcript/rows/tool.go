@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -23,6 +22,9 @@ const (
 
 // maxShown bounds a call's title, its input, its diffs and its result, each in bytes.
 const maxShown = 64 << 10
+
+// maxCompared bounds the lines of a diff's two texts, each of which costs far more than its bytes.
+const maxCompared = 400_000
 
 // call is a tool call as the agent has described it so far.
 type call struct {
@@ -61,8 +63,8 @@ func (c *call) draw(whole bool) messages.ToolRow {
 func (c *call) readDetails() *messages.ToolRow {
 	row, shell := &messages.ToolRow{}, c.Kind == "execute"
 	var texts []string
-	for _, raw := range jsonx.Lenient[[]jsonx.Raw](c.Content) {
-		switch item := jsonx.Lenient[map[string]jsonx.Raw](raw); jsonx.Lenient[string](item["type"]) {
+	for _, raw := range transcript.Blocks(c.Content) {
+		switch item := jsonx.Fields(raw); jsonx.Lenient[string](item["type"]) {
 		case "diff":
 			row.Diffs = append(row.Diffs, diff(jsonx.Lenient[string](item["path"]), jsonx.Lenient[string](item["oldText"]), jsonx.Lenient[string](item["newText"])))
 		case "content":
@@ -74,10 +76,10 @@ func (c *call) readDetails() *messages.ToolRow {
 	}
 	output := strings.Join(texts, "\n\n")
 	if output == "" && len(c.rawOutput) > 0 {
-		if output = string(c.rawOutput); output[0] == '"' {
+		if c.rawOutput[0] == '"' {
 			output = jsonx.Lenient[string](c.rawOutput)
 		} else {
-			shell = false // a structure about the command, and not what it printed
+			output, shell = string(c.rawOutput), false // a structure about the command, and not what it printed
 		}
 	}
 	if output != "" {
@@ -95,7 +97,7 @@ func (c *call) readDetails() *messages.ToolRow {
 
 func (c *call) input() string {
 	if c.Kind == "execute" {
-		if command := jsonx.Lenient[string](jsonx.Lenient[map[string]jsonx.Raw](c.RawInput)["command"]); command != "" {
+		if command := jsonx.Lenient[string](jsonx.Fields(c.RawInput)["command"]); command != "" {
 			return command
 		}
 	}
@@ -116,6 +118,9 @@ func baseName(uri string) string {
 func diff(file, before, after string) messages.FileDiff {
 	d := messages.FileDiff{Path: file, Lines: []string{}}
 	before, after = ended(before), ended(after)
+	if strings.Count(before, "\n")+strings.Count(after, "\n") > maxCompared {
+		return messages.FileDiff{Path: file, Lines: []string{"@@ too long to compare", "-" + before, "+" + after}}
+	}
 	unified, err := udiff.ToUnified("old", "new", before, udiff.Lines(before, after), udiff.DefaultContextLines)
 	if err != nil {
 		return messages.FileDiff{Path: file, Lines: []string{"@@ cannot compare: " + err.Error()}}
@@ -145,11 +150,11 @@ func ended(text string) string {
 func shorten(row *messages.ToolRow) {
 	for _, text := range []*string{&row.Title, &row.Input} {
 		if len(*text) > maxShown {
-			*text = head(*text, maxShown) + "…"
+			*text = jsonx.Head(*text, maxShown) + "…"
 		}
 	}
 	if r := row.Result; r != nil && r.Markdown == nil && len(r.Text) > maxShown {
-		text := strings.Clone(head(r.Text, maxShown))
+		text := strings.Clone(jsonx.Head(r.Text, maxShown))
 		row.Result = &messages.ToolResult{Kind: r.Kind, Text: text, Error: r.Error, Cut: len(r.Text) - len(text)}
 	}
 	diffs, room := row.Diffs, maxShown
@@ -163,15 +168,4 @@ func shorten(row *messages.ToolRow) {
 		}
 		row.Diffs = append(row.Diffs, d)
 	}
-}
-
-// head cuts s to at most n bytes, between characters.
-func head(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	for n > 0 && !utf8.RuneStart(s[n]) {
-		n--
-	}
-	return s[:n]
 }

@@ -1,6 +1,7 @@
 package turns
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
@@ -12,6 +13,43 @@ import (
 type Log struct {
 	ChatID string
 	Read   func(messages.ReadEvents) (*messages.Page, error)
+	Piece  func(messages.ReadPiece) (*messages.Piece, error)
+}
+
+// Pieces visits the text of a record or a row, piece by piece.
+func (l Log) Pieces(seq int64, row bool, visit func(string)) error {
+	for request := (messages.ReadPiece{SessionID: l.ChatID, Seq: seq, Row: row}); ; {
+		piece, err := l.Piece(request)
+		if err != nil {
+			return err
+		}
+		visit(piece.Text)
+		if piece.Next <= request.Offset {
+			return nil
+		}
+		request.Offset = piece.Next
+	}
+}
+
+// Mend makes a record whole that came cut.
+func (l Log) Mend(r *messages.Record) error {
+	if r.Cut == 0 {
+		return nil
+	}
+	var msg []byte
+	if err := l.Pieces(r.Seq, false, func(text string) { msg = append(msg, text...) }); err != nil {
+		return err
+	}
+	r.Msg, r.Cut = msg, 0
+	return nil
+}
+
+// MendReply is [Log.Mend] for a record that holds a part of a reply, and leaves the others as they are.
+func (l Log) MendReply(r *messages.Record) error {
+	if r.Kind != record.KindMessageChunk {
+		return nil
+	}
+	return l.Mend(r)
 }
 
 // Records visits the records of some kinds after a seq, until visit returns false or the log ends.
@@ -35,12 +73,17 @@ func (l Log) Records(after int64, kinds []string, visit func(*messages.Record) b
 
 // Turn visits the records of the finished turn that began at turnSeq.
 func (l Log) Turn(turnSeq int64, visit func(*messages.Record, transcript.Meaning)) error {
-	return l.Records(max(turnSeq-1, 0), []string{"transcript"}, func(r *messages.Record) bool {
+	var unread error
+	err := l.Records(max(turnSeq-1, 0), []string{"transcript"}, func(r *messages.Record) bool {
+		if unread = l.MendReply(r); unread != nil {
+			return false
+		}
 		m := transcript.Read(r)
 		visit(r, m)
 		_, ended := m.Fact.(transcript.TurnEnded)
 		return !ended
 	})
+	return cmp.Or(err, unread)
 }
 
 // Finished reads the turn that began at turnSeq, with its reply.
