@@ -30,6 +30,8 @@ func (c *conn) read(r *request) {
 		r.reading = fromDisk(request, c.fetchEvents)
 	case *messages.GetBlob:
 		r.reading = fromDisk(request, c.fetchBlob)
+	case *messages.ReadPiece:
+		r.reading = fromDisk(request, c.fetchPiece)
 	case *messages.Find:
 		r.reading = fromDisk(request, c.fetchFound)
 	case *messages.ReadTranscript:

@@ -45,6 +45,9 @@ func (c *conn) writeRecent(l *link, upTo int64) bool {
 		}
 		if r.Seq > l.cursor {
 			c.out.Buffer, l.cursor = l.view.append(c.out.Buffer, r), r.Seq
+			if live := l.liveRows(); live != nil && live.Full() {
+				c.showRows(l)
+			}
 		}
 	}
 	c.dropRecent(l, used)

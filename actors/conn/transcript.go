@@ -88,7 +88,7 @@ func (c *conn) fetchFound(l *link, a answer, request *messages.Find) {
 // showRows sends the rows that have changed, unless some have just been sent or the client is not reading.
 func (c *conn) showRows(l *link) {
 	switch live := l.liveRows(); {
-	case live == nil || !live.Pending() || c.timers.Running(rowsDue{l}):
+	case live == nil || !live.Pending() || c.timers.Running(rowsDue{l}) && !live.Full():
 	case c.out.Backlog() >= liveBacklog:
 		c.stalled[l] = true
 	default:
@@ -101,9 +101,12 @@ func (c *conn) sendRows(l *link) {
 	if live == nil || !live.Pending() {
 		return
 	}
-	news, before := live.Take(), len(c.out.Buffer)
-	news.SessionID = l.id
-	c.note(wire.NoteRows, news)
+	before := len(c.out.Buffer)
+	for live.Pending() {
+		news := live.Take()
+		news.SessionID = l.id
+		c.note(wire.NoteRows, news)
+	}
 	size := len(c.out.Buffer) - before
 	c.timers.Set(c.ctx, rowsDue{l}, min(rowsPause+time.Duration(size)*rowsPausePerByte, maxRowsPause))
 }
