@@ -60,6 +60,9 @@ func Decode(line []byte) Incoming {
 	if tooDeep {
 		return Incoming{ID: id, Err: rpcerr.Refused("message.too_deep", "the request nests arrays and objects more than %d deep, which is the limit", jsonx.MaxDepth)}
 	}
+	if jsonx.Wider(envelope.Params, maxValues) {
+		return Incoming{ID: id, Err: rpcerr.Refused("message.too_wide", "the request holds more than %d values, which is the limit", maxValues)}
+	}
 	method, ok := Lookup(name)
 	if !ok {
 		return Incoming{ID: id, Err: rpcerr.New(messages.CodeUnknownMethod, "unknown_method", "the daemon has no method %.100q", name)}
@@ -83,6 +86,9 @@ func Decode(line []byte) Incoming {
 	}
 	return in
 }
+
+// maxValues bounds the values in a request, each of which can decode to a hundred times its bytes.
+const maxValues = 100_000
 
 // maxID bounds a request's id, in bytes, which every reply repeats.
 const maxID = 1024

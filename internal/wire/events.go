@@ -82,6 +82,7 @@ func recordOfUpdate(params []byte) messages.Event {
 				Seq  int64  `json:"seq"`
 				At   int64  `json:"at"`
 				Kind string `json:"kind"`
+				Cut  int    `json:"cut"`
 			} `json:"acpmux"`
 		} `json:"_meta"`
 	}
@@ -93,6 +94,6 @@ func recordOfUpdate(params []byte) messages.Event {
 	place := update.Meta.Acpmux
 	return &messages.Record{
 		SessionID: update.SessionID, Seq: place.Seq, At: place.At, Dir: record.DirIn, Kind: place.Kind,
-		Msg: append(append(msg, params...), '}'),
+		Msg: append(append(msg, params...), '}'), Cut: place.Cut,
 	}
 }

@@ -89,6 +89,7 @@ var methods = table(
 		showsSenders, attaches(atRows)),
 	row[messages.Find, messages.Found](ToLog, web, safe, byChatAsItIs, takes, checkFind, showsSenders),
 	row[messages.GetBlob, messages.Blob](ToLog, web, safe, byChatAsItIs, takes, checkBlob),
+	row[messages.ReadPiece, messages.Piece](ToLog, web, safe, byChatAsItIs, takes, checkPiece, showsSenders),
 )
 
 func table(rows ...*Method) map[string]*Method {

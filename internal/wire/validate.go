@@ -81,6 +81,10 @@ func checkTakeOver(r *messages.TakeOver) *messages.Error { return checkIfLive(r.
 
 func checkBlob(r *messages.GetBlob) *messages.Error { return required("id", r.ID) }
 
+func checkPiece(r *messages.ReadPiece) *messages.Error {
+	return cmp.Or(notNegative("seq", &r.Seq), notNegative("offset", &r.Offset), notNegative("maxBytes", &r.MaxBytes))
+}
+
 func checkEvents(r *messages.ReadEvents) *messages.Error { return checkPaging(&r.Paging) }
 
 func checkWatch(r *messages.WatchChats) *messages.Error { return notNegative("limit", &r.Limit) }
