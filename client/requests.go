@@ -100,6 +100,11 @@ func (c *Client) RespondPermission(ctx context.Context, req messages.RespondPerm
 	return c.Call(ctx, req, nil)
 }
 
+// ReadPiece reads a part of a record or a row of any size, such as one that came cut.
+func (c *Client) ReadPiece(ctx context.Context, req messages.ReadPiece) (*messages.Piece, error) {
+	return call[messages.Piece](ctx, c, req)
+}
+
 // EditQueue changes what waits in a chat.
 func (c *Client) EditQueue(ctx context.Context, req messages.EditQueue) (*messages.QueueEdited, error) {
 	return call[messages.QueueEdited](ctx, c, req)

@@ -24,6 +24,7 @@ export interface Methods {
   "_acpmux/kill": { params: Kill; result: Killed };
   "_acpmux/mcp/reconnect": { params: ReconnectMCP; result: Empty };
   "_acpmux/permission_respond": { params: RespondPermission; result: Empty };
+  "_acpmux/piece": { params: ReadPiece; result: Piece };
   "_acpmux/queue_edit": { params: EditQueue; result: QueueEdited };
   "_acpmux/queue_remove": { params: RemoveQueued; result: QueueRemoved };
   "_acpmux/rename": { params: Rename; result: Summary };
@@ -437,6 +438,7 @@ export interface PermissionRequest {
   options: PermissionOption[];
   reason?: string;
   questions?: Question[];
+  cut?: boolean;
 }
 export interface ToolCall {
   toolCallId: string;
@@ -490,6 +492,22 @@ export interface RevokeGrant {
 }
 export interface Revoked extends Grant {
   pending?: boolean;
+}
+
+//////////
+// source: piece.go
+
+export interface ReadPiece {
+  sessionId: string;
+  seq: number /* int64 */;
+  row?: boolean;
+  offset?: number /* int */;
+  maxBytes?: number /* int */;
+}
+export interface Piece {
+  text: string;
+  size: number /* int */;
+  next?: number /* int */;
 }
 
 //////////
@@ -652,6 +670,7 @@ export interface Record {
   dir: string;
   kind: string;
   msg: unknown;
+  cut?: number /* int */;
 }
 export interface Paging {
   afterSeq?: number /* int64 */;
@@ -770,6 +789,7 @@ export interface Detail extends Summary {
   grants?: Grant[];
   withdraws: boolean;
   contextBreakdown: ContextBreakdown | null;
+  cut?: boolean;
 }
 export interface Modes {
   currentModeId: string;
@@ -834,6 +854,7 @@ export interface Row {
   plan?: PlanEntry[];
   work?: WorkRow;
   permission?: PermissionRow;
+  cut?: boolean;
 }
 export interface PromptRow {
   promptId: string;
