@@ -35,7 +35,11 @@ func (c *Client) Ask(ctx context.Context, prompt messages.Prompt) (*Answer, erro
 	if result.Outcome.TurnSeq == 0 {
 		return answer, nil
 	}
-	log := turns.Log{ChatID: chat.SessionID, Read: func(req messages.ReadEvents) (*messages.Page, error) { return c.ReadEvents(ctx, req) }}
+	log := turns.Log{
+		ChatID: chat.SessionID,
+		Read:   func(req messages.ReadEvents) (*messages.Page, error) { return c.ReadEvents(ctx, req) },
+		Piece:  func(req messages.ReadPiece) (*messages.Piece, error) { return c.ReadPiece(ctx, req) },
+	}
 	turn, err := log.Finished(result.Outcome.TurnSeq)
 	if err != nil {
 		return nil, fmt.Errorf("the turn has ended, but its reply was not read: %w", err)

@@ -215,5 +215,9 @@ func (a *app) chatList(ctx context.Context, statuses ...messages.Status) (messag
 }
 
 func (a *app) log(ctx context.Context, chatID string) turns.Log {
-	return turns.Log{ChatID: chatID, Read: func(req messages.ReadEvents) (*messages.Page, error) { return call[messages.Page](ctx, a, req) }}
+	return turns.Log{
+		ChatID: chatID,
+		Read:   func(req messages.ReadEvents) (*messages.Page, error) { return call[messages.Page](ctx, a, req) },
+		Piece:  func(req messages.ReadPiece) (*messages.Piece, error) { return call[messages.Piece](ctx, a, req) },
+	}
 }
