@@ -99,7 +99,7 @@ func (s *session) checkpoint() {
 	}
 	if now != j.saved {
 		state.Row.Attached = 0
-		data := jsonx.Must(state)
+		data := jsonx.MustLarge(state)
 		j.saved, j.savedBytes, err = now, len(data), errors.Join(err, s.folder.SaveCheckpoint(now.end, data))
 	}
 	if err != nil {

@@ -197,7 +197,7 @@ func (c *Chat) log(kind string, payload any) {
 	}
 	c.step.Sync = c.step.Sync || row.Durable
 	seq, at := c.Row.LastSeq+1, c.now()
-	c.step.Records = append(c.step.Records, messages.Record{SessionID: c.id, Seq: seq, At: at, Dir: record.DirMux, Kind: kind, Msg: jsonx.Must(payload)})
+	c.step.Records = append(c.step.Records, messages.Record{SessionID: c.id, Seq: seq, At: at, Dir: record.DirMux, Kind: kind, Msg: jsonx.MustLarge(payload)})
 	c.apply(seq, at, kind, payload)
 }
 

@@ -101,9 +101,12 @@ func (s *State) Settled() bool {
 	return resting && !s.Ephemeral && !s.KeepsTimers() && !s.following() && s.Row.AgentPID == 0 && !s.working() && s.Current == nil && len(s.Pending) == 0 && s.nextWaiting() < 0
 }
 
+// maxRow bounds a row of the list, less its queue, in bytes: much of it is the agent's word.
+const maxRow = 64 << 10
+
 // Summary is the chat's row in the list.
 func (s *State) Summary() messages.Summary {
-	row := s.Row
+	row, _ := jsonx.Fit(s.Row, maxRow)
 	row.Queued, row.PendingPermissions = len(s.Queue), len(s.Pending)
 	for i := len(s.listed); i < len(s.Queue); i++ {
 		w := &s.Queue[i]

@@ -55,8 +55,8 @@ func unescaped(text []byte) bool {
 
 // onUpdate reports whether the update was well formed.
 func (t *translator) onUpdate(params jsonx.Raw, out *agent.Output) bool {
-	p := jsonx.Lenient[fields](params)
-	body := jsonx.Lenient[fields](p["update"])
+	p := jsonx.Fields(params)
+	body := jsonx.Fields(p["update"])
 	update := agent.Update{Kind: jsonx.Lenient[string](body["sessionUpdate"]), Meta: tidy(p["_meta"])}
 	if update.Kind == "" {
 		return false
@@ -68,7 +68,7 @@ func (t *translator) onUpdate(params jsonx.Raw, out *agent.Output) bool {
 	plain := false
 	switch update.Kind {
 	case record.KindMessageChunk, record.KindThoughtChunk:
-		content := jsonx.Lenient[fields](body["content"])
+		content := jsonx.Fields(body["content"])
 		update.Text = jsonx.Lenient[string](content["text"])
 		plain = len(body) == 2 && len(content) == 2 && string(content["type"]) == `"text"` && bytes.HasPrefix(content["text"], []byte(`"`))
 	case record.KindCurrentMode:
