@@ -6,12 +6,22 @@ import (
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // maxMerged stops the merging of text chunks, in bytes, so that pages stay near the size asked for.
 const maxMerged = 64 << 10
+
+// maxChunk is the most text that is sure to fit a message to a client, whatever its escapes. A longer chunk is logged in pieces.
+const maxChunk = 5 << 20
+
+// maxKind bounds the name of an update's kind, which must fit the head of its line in the log.
+const maxKind = 1 << 10
+
+// maxNews bounds what the agent says of its state or of a failure, which the chat copies into several records and keeps.
+const maxNews = 1 << 20
 
 // Hear handles what the agent said, in order.
 func (c *Chat) Hear(events []agent.Event) Step {
@@ -23,14 +33,24 @@ func (c *Chat) Hear(events []agent.Event) Step {
 		}
 		if update, ok := events[0].(agent.Update); ok {
 			merged := mergeChunks(&update, events[1:])
-			c.logUpdate((*record.Update)(&update))
+			c.logInPieces(record.Update(update))
 			events = events[1+merged:]
 			continue
 		}
-		c.hear(events[0])
+		c.hear(bounded(events[0]))
 		events = events[1:]
 	}
 	return c.finish()
+}
+
+// bounded leaves whole what a person may need all of. A message to a client cuts that if it must.
+func bounded(event agent.Event) agent.Event {
+	switch event.(type) {
+	case agent.Ready, agent.PermissionAsked:
+	default:
+		event, _ = jsonx.Fit(event, maxNews)
+	}
+	return event
 }
 
 // mergeChunks adds to a chunk of plain text those like it that already wait, and counts them.
@@ -55,6 +75,18 @@ func mergeChunks(first *agent.Update, rest []agent.Event) int {
 		first.Text = text.String()
 	}
 	return merged
+}
+
+func (c *Chat) logInPieces(update record.Update) {
+	update.Kind = jsonx.Head(update.Kind, maxKind)
+	if update.Body != nil || len(update.Text) <= maxChunk || len(update.Meta) > maxMerged {
+		c.logUpdate(&update)
+		return
+	}
+	for rest := update.Text; rest != ""; rest = rest[len(update.Text):] {
+		update.Text = jsonx.Head(rest, maxMerged)
+		c.logUpdate(&update)
+	}
 }
 
 func (c *Chat) logUpdate(update *record.Update) {
