@@ -22,6 +22,7 @@ import (
 
 	acpmux "github.com/acpmux-actors/acpmux-actors"
 	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/heap"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
@@ -56,6 +57,7 @@ func (a *app) serveCommand() *cobra.Command {
 		if level.chosen != nil {
 			threshold, _ = zerolog.ParseLevel(level.String())
 		}
+		heap.Tighten()
 		return a.serve(ctx, acpmux.Config{Listen: cmp.Or(listen, acpmux.ListenAsConfigured), PreferMakerEnv: onDemand}, threshold, announce)
 	})
 	cmd.Flags().IntVar(&readyFD, "ready-fd", 0, "write one JSON line to this file `descriptor` once the socket is bound")
