@@ -27,22 +27,27 @@ func (a *app) showCommand() *cobra.Command {
 		}
 		var all []messages.Row
 		var before messages.Row
-		err := a.readRows(ctx, messages.ReadTranscript{SessionID: chat.SessionID, Whole: pen.Whole || a.json}, int(min(last, many)), func(row messages.Row) {
+		err := a.readRows(ctx, messages.ReadTranscript{SessionID: chat.SessionID, Whole: pen.Whole || a.json}, int(min(last, many)), func(row messages.Row) error {
 			if a.json {
 				all = append(all, row)
-				return
+				return nil
 			}
 			lines := pen.Row(row)
 			if len(lines) == 0 {
-				return
+				return nil
 			}
 			if draw.Apart(before, row) {
 				a.Out.Println()
 			}
+			before = row
+			if row.Cut && pen.Whole {
+				defer a.Out.EndLine()
+				return a.log(ctx, chat.SessionID).Pieces(row.Seq, true, func(text string) { a.Out.Print(term.Plain.Of(text)) })
+			}
 			for _, line := range lines {
 				a.Out.Println(line...)
 			}
-			before = row
+			return nil
 		})
 		if err == nil && a.json {
 			return a.printJSON(jsonx.Object{"sessionId": chat.SessionID, "name": chat.Name, "rows": all})
@@ -53,12 +58,12 @@ func (a *app) showCommand() *cobra.Command {
 		return err
 	}))
 	cmd.Flags().UintVarP(&last, "count", "n", 0, "print only this many of the last rows")
-	cmd.Flags().BoolVar(&pen.Whole, "whole", false, "add each tool's input, and fold no result or diff")
+	cmd.Flags().BoolVar(&pen.Whole, "whole", false, "add each tool's input, and fold or cut nothing")
 	return cmd
 }
 
 // readRows visits the last rows of a chat, or with 0 all of them, oldest first.
-func (a *app) readRows(ctx context.Context, req messages.ReadTranscript, last int, visit func(messages.Row)) error {
+func (a *app) readRows(ctx context.Context, req messages.ReadTranscript, last int, visit func(messages.Row) error) error {
 	if last == 0 {
 		req.AfterSeq = new(int64(0))
 	}
@@ -79,13 +84,17 @@ func (a *app) readRows(ctx context.Context, req messages.ReadTranscript, last in
 			req.BeforeSeq, more = &rows[0].Seq, page.HasOlder && len(rows) < last
 		default:
 			for _, row := range page.Rows {
-				visit(row)
+				if err := visit(row); err != nil {
+					return err
+				}
 			}
 			req.AfterSeq, more = &page.Rows[len(page.Rows)-1].Seq, page.HasNewer
 		}
 	}
 	for _, row := range rows {
-		visit(row)
+		if err := visit(row); err != nil {
+			return err
+		}
 	}
 	return nil
 }

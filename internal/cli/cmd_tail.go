@@ -48,21 +48,26 @@ func cursor(since, chatID string) (int64, error) {
 }
 
 func (a *app) tail(ctx context.Context, chat messages.Summary, after int64, follow bool) error {
+	log, view := a.log(ctx, chat.SessionID), a.newView(nil)
+	var failed error
 	emit := func(rec *messages.Record) bool {
 		after = rec.Seq
-		return a.printJSON(rec) == nil
+		if rec.Cut > 0 {
+			view.lastCut, failed = rec.Seq, log.Mend(rec)
+		}
+		return failed == nil && a.printJSON(rec) == nil
 	}
-	if err := a.log(ctx, chat.SessionID).Records(after, nil, emit); err != nil || !follow {
-		return err
+	if err := log.Records(after, nil, emit); err != nil || failed != nil || !follow {
+		return cmp.Or(err, failed)
 	}
-	f := follower{app: a, view: a.newView(nil), asker: a.newAsker(chat), handle: func(_ context.Context, event messages.Event) error {
+	f := follower{app: a, view: view, asker: a.newAsker(chat), handle: func(_ context.Context, event messages.Event) error {
 		switch event := event.(type) {
 		case *messages.Record:
 			emit(event)
 		case *messages.Lagged:
-			a.warnLagged(event)
+			view.warnLagged(event)
 		}
-		return purged(event, chat.SessionID)
+		return cmp.Or(failed, purged(event, chat.SessionID))
 	}}
 	return f.toTheEnd(ctx, a.followRecords(messages.Attach{SessionID: chat.SessionID, EventStream: true, Visible: new(false), ReplayAfter: &after}))
 }

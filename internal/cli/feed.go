@@ -22,7 +22,7 @@ type feed struct {
 
 func (t *feed) event(_ context.Context, event messages.Event) error {
 	if lagged, ok := event.(*messages.Lagged); ok {
-		t.warnLagged(lagged)
+		t.view.warnLagged(lagged)
 	}
 	if change, ok := event.(*messages.ChatChanged); ok {
 		t.listed[change.Session.Name] = change.SessionID
@@ -45,6 +45,9 @@ func (t *feed) event(_ context.Context, event messages.Event) error {
 // draw returns the record's fact.
 func (t *feed) draw(rec *messages.Record) any {
 	t.lastSeq = rec.Seq
+	if rec.Cut > 0 {
+		t.view.lastCut = rec.Seq
+	}
 	m := transcript.Read(rec)
 	if t.json {
 		_ = t.printJSON(rec) // the loop sees a failed write

@@ -19,7 +19,10 @@ func (t *turn) event(ctx context.Context, event messages.Event) error {
 			return t.onAccepted(ctx, event)
 		}
 	case *messages.Lagged:
-		t.warnLagged(event)
+		if event.SessionID == t.chat.SessionID && event.Dropped > 0 && event.Seq != t.view.lastCut && t.started && !t.ended {
+			return fail(exitRuntime, "reply_incomplete", "a part of the turn was not received (%s); try: %s last %s", event.Reason, program, t.chat.Name)
+		}
+		t.view.warnLagged(event)
 	case *messages.Record:
 		if event.SessionID == t.chat.SessionID {
 			return t.onRecord(ctx, event)
@@ -74,6 +77,12 @@ func (t *turn) onHeld() {
 }
 
 func (t *turn) onRecord(ctx context.Context, rec *messages.Record) error {
+	if rec.Cut > 0 {
+		t.view.lastCut = rec.Seq
+		if err := t.log(ctx, rec.SessionID).MendReply(rec); err != nil {
+			return err
+		}
+	}
 	m := transcript.Read(rec)
 	if began, ok := m.Fact.(transcript.TurnBegan); ok && began.PromptID == t.promptID {
 		t.started = true

@@ -27,6 +27,8 @@ type view struct {
 	cancelling bool
 	// apart is set while a line of the view's own has ended the reply's paragraph.
 	apart bool
+	// lastCut is the seq of the latest record that came cut, and so was not lost.
+	lastCut int64
 }
 
 func (a *app) newView(to *term.Stream) *view {
@@ -113,9 +115,9 @@ func (v *view) warn(remark transcript.Remark) {
 	}
 }
 
-func (a *app) warnLagged(lagged *messages.Lagged) {
-	if lagged.Dropped > 0 { // a restored link has lost none
-		a.note(term.Yellow, "skipped: %s too large to send", count(lagged.Dropped, "record"))
+func (v *view) warnLagged(lagged *messages.Lagged) {
+	if lagged.Dropped > 0 && (lagged.Seq == 0 || lagged.Seq != v.lastCut) { // a restored link has lost none
+		v.note(term.Yellow, "skipped: %s too large to send", count(lagged.Dropped, "record"))
 	}
 }
 

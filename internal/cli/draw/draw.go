@@ -27,6 +27,10 @@ type Pen struct {
 
 // Row draws one row.
 func (p Pen) Row(row messages.Row) []term.Spans {
+	if row.Cut {
+		row.Cut = false
+		return append(p.Row(row), p.wrap(term.Yellow.Of("… cut, since it is too large; show --whole prints all of it"))...)
+	}
 	if row.Subagent != "" {
 		row.Subagent = ""
 		return hang(term.Dim.Of("  ┆ "), term.Dim.Of("  ┆ "), p.narrower(4).Row(row))

@@ -76,7 +76,8 @@ func inline(nodes []messages.Node, style term.Style) (spans term.Spans) {
 
 // table aligns its columns if they fit, and else lets each row wrap.
 func (p Pen) table(rows []messages.Node) (lines []term.Spans) {
-	const gap = " │ "
+	// Past widest, one long cell would be repeated as padding in every row.
+	const gap, widest = " │ ", 2000
 	cells, widths := make([][]term.Spans, len(rows)), []int(nil)
 	for r, row := range rows {
 		for c, cell := range row.Children {
@@ -103,7 +104,7 @@ func (p Pen) table(rows []messages.Node) (lines []term.Spans) {
 			if c == len(row)-1 {
 				break
 			}
-			if p.Width == 0 || total <= p.Width {
+			if total <= cmp.Or(p.Width, widest) {
 				line = append(line, term.Plain.Of(strings.Repeat(" ", widths[c]-cell.Width())))
 			}
 			line = append(line, term.Dim.Of(gap))
