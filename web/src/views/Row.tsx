@@ -5,6 +5,7 @@ import { isCut, type Transcript } from "../state/transcript";
 import { Fold } from "./Fold";
 import { Markdown } from "./Markdown";
 import { PermissionCard } from "./Permission";
+import { Pieces } from "./Pieces";
 import { PromptView } from "./Prompt";
 import { ToolRow } from "./Tool";
 import { WorkCard } from "./Work";
@@ -24,12 +25,13 @@ export function RowView({ row, chat, speaker }: RowProps & { speaker?: string })
         </p>
       )}
       <Content row={row} chat={chat} found={found} />
+      {row.cut && <Pieces chat={chat} seq={row.seq} />}
     </div>
   );
 }
 
 function Content({ row, chat, found }: RowProps & { found: boolean }) {
-  const loadWhole = isCut(row) ? () => chat.whole(row.seq) : undefined;
+  const loadWhole = isCut(row) && !row.cut ? () => chat.whole(row.seq) : undefined;
   const toolProps = { reveal: found, folder: chat.detail.peek()?.cwd, loadWhole };
   switch (row.kind) {
     case "prompt":
