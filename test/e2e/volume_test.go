@@ -30,7 +30,7 @@ func TestHugeLinesArriveWholeOrAreReported(t *testing.T) {
 	assert.Len(t, chat.Log(record.KindSkipped), 1)
 }
 
-func TestRecordTooLargeToSendIsReported(t *testing.T) {
+func TestRecordTooLargeToSendIsCutAndReported(t *testing.T) {
 	c := rig.Machine(t).Up()
 	chat := c.Named("huge")
 	assert.Equal(t, "the end", chat.Say(fmt.Sprintf("BIG %d THEN SAY the end", 31<<20)))
@@ -38,9 +38,13 @@ func TestRecordTooLargeToSendIsReported(t *testing.T) {
 	lagged := rig.Events[*messages.Lagged](c)
 	require.Len(t, lagged, 1)
 	assert.Equal(t, messages.Lagged{Dropped: 1, Reason: "message_too_large", SessionID: chat.ID, Seq: lagged[0].Seq}, *lagged[0])
-	refusal := c.Refused(messages.ReadEvents{SessionID: chat.ID, Paging: messages.Paging{AfterSeq: new(lagged[0].Seq - 1)}})
-	assert.Equal(t, "message.too_large", refusal.Reason())
-	assert.EqualValues(t, 31<<20, refusal.Data["limit"])
+	cut := chat.Await(record.KindToolCallUpdate, `"completed"`, "bytes cut]")
+	assert.Equal(t, lagged[0].Seq, cut.Seq)
+	assert.Greater(t, cut.Cut, 29<<20)
+	end := rig.Ask[messages.Piece](c, messages.ReadPiece{SessionID: chat.ID, Seq: cut.Seq, Offset: 31 << 20})
+	assert.Regexp(t, `^x+".*"completed".*}$`, end.Text)
+	assert.Equal(t, messages.Piece{Text: end.Text, Size: 31<<20 + len(end.Text)}, end)
+	assert.Equal(t, "piece_not_found", c.Refused(messages.ReadPiece{SessionID: chat.ID, Seq: cut.Seq, Row: true}).Reason())
 	assert.Equal(t, messages.StatusReady, chat.Info().Status)
 }
 
