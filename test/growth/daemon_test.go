@@ -25,6 +25,10 @@ import (
 var scratch string
 
 func TestMain(m *testing.M) {
+	if len(os.Args) == 2 && os.Args[1] == agentArg {
+		serveAgent()
+		return
+	}
 	var err error
 	if scratch, err = os.MkdirTemp("", "growth"); err != nil {
 		panic(err)
@@ -43,7 +47,7 @@ var binary = sync.OnceValues(func() (string, error) {
 	return path, nil
 })
 
-func newHome(b *testing.B) string {
+func newHome(b testing.TB) string {
 	b.Helper()
 	home, err := os.MkdirTemp(scratch, "h")
 	require.NoError(b, err)
@@ -51,15 +55,15 @@ func newHome(b *testing.B) string {
 }
 
 type daemon struct {
-	b    *testing.B
+	b    testing.TB
 	home string
 	cmd  *exec.Cmd
 	// began is just before its process did.
 	began time.Time
 }
 
-// start returns once the daemon listens. Its PATH is empty, so the demo is its only agent.
-func start(b *testing.B, home string) *daemon {
+// start returns once the daemon listens. Its PATH is empty, so it finds no agent but the demo.
+func start(b testing.TB, home string) *daemon {
 	b.Helper()
 	path, err := binary()
 	require.NoError(b, err)
