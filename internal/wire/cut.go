@@ -48,7 +48,7 @@ var cutters = [...]func(value any) (cut func() any){
 func cutter[T any](cut func(*T, int)) func(any) func() any {
 	return func(value any) func() any {
 		switch value.(type) {
-		case T, *T:
+		case *T, T:
 			return func() any {
 				own := reflect.Indirect(reflect.ValueOf(value)).Interface().(T)
 				cut(&own, cutRoom)
