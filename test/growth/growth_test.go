@@ -19,7 +19,7 @@ import (
 )
 
 // storeChat writes a chat's log as a daemon would have.
-func storeChat(b *testing.B, home, name string, records int) {
+func storeChat(b testing.TB, home, name string, records int) {
 	b.Helper()
 	chats, id := store.Store{Dir: filepath.Join(home, "chats")}, uuid.NewString()
 	require.NoError(b, chats.Check())
@@ -33,7 +33,7 @@ func storeChat(b *testing.B, home, name string, records int) {
 	writeLog(b, chats, id, lines, int64(records))
 }
 
-func writeLog(b *testing.B, chats store.Store, id string, lines []byte, lastSeq int64) {
+func writeLog(b testing.TB, chats store.Store, id string, lines []byte, lastSeq int64) {
 	b.Helper()
 	end, err := chats.Chat(id).Create()
 	require.NoError(b, err)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/prometheus/procfs"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -70,16 +71,23 @@ func (l load) measure(b testing.TB, size int) (peak, cpu float64) {
 	c := chat{start(b, home)}
 	c.ok("new", "-d", "-m", harness, "-n", "a")
 	l.run(c, fmt.Sprint(l.word, " ", size), size)
-	peak = c.sum("status", "VmHWM") / 1024
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", c.cmd.Process.Pid))
-	require.NoError(b, err)
-	var user, system float64
-	_, err = fmt.Sscan(strings.Join(strings.Fields(string(stat))[13:15], " "), &user, &system)
-	require.NoError(b, err)
+	peak, cpu = c.peak(), c.cpu()
 	assert.Less(b, peak, 200+4*float64(size)/(1<<20), "peak memory in MiB")
 	c.stop()
 	require.NoError(b, os.RemoveAll(home))
-	return peak, (user + system) / 100
+	return peak, cpu
+}
+
+// peak is the most memory that the daemon has had, in MiB.
+func (d *daemon) peak() float64 { return d.sum("status", "VmHWM") / 1024 }
+
+// cpu is the daemon's own time so far, in seconds.
+func (d *daemon) cpu() float64 {
+	process, err := procfs.NewProc(d.cmd.Process.Pid)
+	require.NoError(d.b, err)
+	stat, err := process.Stat()
+	require.NoError(d.b, err)
+	return stat.CPUTime()
 }
 
 func TestNoSizeMakesAChatUnreadableOrPassesTheBoundOnMemory(t *testing.T) {
