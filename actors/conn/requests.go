@@ -214,7 +214,7 @@ func (c *conn) take(answer *mail.Answer) {
 
 // finish writes a request's one reply.
 func (c *conn) finish(r *request, result any, err *messages.Error) {
-	if !c.close(r.token) || r.ID == nil {
+	if !c.close(r.token) || r.ID == nil || c.out.Err() != nil {
 		return
 	}
 	if err == nil {

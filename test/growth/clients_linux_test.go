@@ -27,14 +27,15 @@ var largeReplies = map[string]string{
 	"_acpmux/attach":     `{"sessionId":"a","replayAfter":0}`,
 	"_acpmux/events":     `{"sessionId":"a"}`,
 	"_acpmux/transcript": `{"sessionId":"a"}`,
-	"_acpmux/find":       `{"sessionId":"a","text":"z"}`,
+	"_acpmux/find":       `{"sessionId":"a","text":"x"}`,
 	"session/load":       `{"sessionId":"a","cwd":"/","mcpServers":[]}`,
 }
 
-// busyChat is a daemon whose chat a runs a turn that does not end.
+// busyChat is a daemon whose chat a has had a long reply, and runs a turn that does not end.
 func busyChat(b testing.TB, home string) chat {
 	c := chat{start(b, home)}
-	c.ok("new", "-d", "-m", "demo", "-n", "a", "SLEEP 3600")
+	c.ok("run", "-m", "demo", "-n", "a", "FLOOD 100000")
+	c.ok("send", "--no-wait", "a", "HANG")
 	return c
 }
 
