@@ -6,6 +6,7 @@ package harness
 
 import (
 	"bytes"
+	"fmt"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -106,6 +107,10 @@ func (h *harness) Receive(ctx actor.Context) {
 func (h *harness) read(msg *output) {
 	for line := range bytes.Lines(msg.Data) {
 		line, _ = jsonx.Prune(line) // skipped whole, a request of the agent would never be answered
+		line, shortened := jsonx.Shorten(line)
+		if shortened {
+			h.out.Emit(agent.Note{Text: fmt.Sprintf("A message of the agent had over %d values, so its long lists were cut short", jsonx.MaxValues)})
+		}
 		h.translator.Read(bytes.TrimSuffix(line, []byte{'\n'}), &h.out)
 	}
 	h.budget.answer(h.out.Stdin)

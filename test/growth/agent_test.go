@@ -121,6 +121,12 @@ func (a agent) play(word string, size int) string {
 	case "ask":
 		a.ask(0, text)
 		return ""
+	case "choices":
+		_, _ = fmt.Fprintf(a.out, `{"jsonrpc":"2.0","method":"session/request_permission","params":{"sessionId":"s","toolCall":{"toolCallId":"t","title":"Write"},`+
+			`"options":[{"optionId":"n","name":"No","kind":"reject_once"}%s]},"id":0}`+"\n", strings.Repeat(",{}", size/3))
+		return ""
+	case "blocks":
+		a.update("tool_call", call+`"content":[%s{}]`, strings.Repeat("{},", size/3))
 	case "ask3":
 		for id := range 3 {
 			a.ask(id, text[:size/3])

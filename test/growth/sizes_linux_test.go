@@ -44,6 +44,8 @@ var relatives = []load{
 	{"lists", 5_000_000, readable},
 	{"tagged", 35_000_000, replies},
 	{"ask", 35_000_000, asks(1)},
+	{"choices", 30_000_000, asks(1)},
+	{"blocks", 35_000_000, readable},
 	{"result", 30_000_000, cutAndKept},
 	{"input", 35_000_000, cutAndKept},
 	{"title", 35_000_000, cutAndKept},

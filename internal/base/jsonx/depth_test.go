@@ -2,6 +2,7 @@ package jsonx
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -57,4 +58,30 @@ func FuzzPrune(f *testing.F) {
 		require.Equal(t, min(depth(before), MaxDepth), depth(after))
 		require.True(t, cut || string(whole) == string(pruned))
 	})
+}
+
+func TestShortenEndsLongListsAndKeepsWhatFollows(t *testing.T) {
+	list := func(items int) string { return "[" + strings.Repeat(`"],",`, items-1) + "[1,2]]" }
+	message := func(first, second int) []byte {
+		return fmt.Appendf(nil, `{"a":%s,"b":%s,"c":[1,2],"id":7}`, list(first), list(second))
+	}
+
+	within := message(MaxValues-200, 100)
+	kept, shortened := Shorten(within)
+	assert.False(t, shortened)
+	assert.Equal(t, within, kept)
+
+	kept, shortened = Shorten(message(2*MaxValues, 100))
+	assert.True(t, shortened)
+	var got struct {
+		A  []Raw `json:"a"`
+		B  []Raw `json:"b"`
+		C  []Raw `json:"c"`
+		ID int   `json:"id"`
+	}
+	require.NoError(t, Unmarshal(kept, &got))
+	assert.Equal(t, []int{MaxValues + 1, 64, 2, 7}, []int{len(got.A), len(got.B), len(got.C), got.ID})
+
+	_, shortened = Shorten([]byte("]]" + strings.Repeat("a,", 2*MaxValues)))
+	assert.False(t, shortened, "text that is no JSON")
 }
