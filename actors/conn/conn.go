@@ -75,8 +75,9 @@ type conn struct {
 	// attachedAfar holds the other hosts' chats that the client is attached to.
 	attachedAfar map[string]bool
 	recentBytes  int
-	// readTurns lets a few of the connection's goroutines read the disk at a time.
-	readTurns chan struct{}
+	// fetches counts the goroutines that read the disk, and unstarted are the reads that wait for a turn.
+	fetches   int
+	unstarted []func()
 	// stalled are the links that wait for the client to read.
 	stalled map[*link]bool
 	// slow is what the supervisor was last told.
@@ -99,7 +100,7 @@ func newConn(setup *mail.Setup, roster *mail.Roster, accept *mail.Accept) *conn 
 	return &conn{
 		from: accept.Relayed, relays: map[string]*actor.PID{}, attachedAfar: map[string]bool{},
 		setup: setup, roster: roster, stream: accept.Stream, id: id, label: label, origin: accept.Origin, provesApp: accept.ProvesApp,
-		readTurns: make(chan struct{}, maxReads), links: map[string]*link{}, stalled: map[*link]bool{}, missed: map[mail.Topic][]byte{},
+		links: map[string]*link{}, stalled: map[*link]bool{}, missed: map[mail.Topic][]byte{},
 	}
 }
 
@@ -192,6 +193,7 @@ func (c *conn) flush() {
 		clear(c.missed)
 		c.out.Flush()
 	}
+	c.startFetches()
 	c.creditRelays()
 	if c.out.Backlog() < maxBacklog && len(c.inbox) == 0 {
 		c.reader.resume()

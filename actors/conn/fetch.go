@@ -38,19 +38,27 @@ type fetched struct {
 	follow *view
 }
 
+// fetch holds up its link, and no other, until there has been room to read.
 func (c *conn) fetch(l *link, read func(*fetched)) {
 	l.fetching = true
-	done, report, turn := &fetched{link: l}, supervision.Mailer(c.ctx), c.readTurns
-	routine.Go(report, func() {
-		turn <- struct{}{}
+	done, report := &fetched{link: l}, supervision.Mailer(c.ctx)
+	c.unstarted = append(c.unstarted, func() {
 		read(done)
-		<-turn
 		report(done)
 	})
 }
 
+func (c *conn) startFetches() {
+	for len(c.unstarted) > 0 && c.fetches < maxReads && c.out.Backlog()+c.fetches*pageBytes < maxBacklog {
+		c.fetches++
+		routine.Go(supervision.Mailer(c.ctx), c.unstarted[0])
+		c.unstarted[0], c.unstarted = nil, c.unstarted[1:]
+	}
+}
+
 func (c *conn) fetched(done *fetched) {
 	l := done.link
+	c.fetches--
 	l.fetching, l.cursor = false, max(l.cursor, done.cursor)
 	c.out.Buffer = append(c.out.Buffer, done.lines...)
 	if done.follow != nil && l.view != nil {

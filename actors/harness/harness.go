@@ -15,6 +15,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/outlet"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/adopt"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/environ"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
@@ -112,6 +113,12 @@ func (h *harness) read(msg *output) {
 			h.out.Emit(agent.Note{Text: fmt.Sprintf("A message of the agent had over %d values, so its long lists were cut short", jsonx.MaxValues)})
 		}
 		h.translator.Read(bytes.TrimSuffix(line, []byte{'\n'}), &h.out)
+	}
+	for i, event := range h.out.Events {
+		if timers, ok := event.(agent.Timers); ok {
+			timers.Count += adopt.DurableJobs(h.spec.Launch.Cwd, timers.Conversation, h.process.PID())
+			h.out.Events[i] = timers
+		}
 	}
 	h.budget.answer(h.out.Stdin)
 	h.out.Events = h.budget.quieten(h.out.Events)

@@ -38,7 +38,7 @@ func (s *session) adopt(call *mail.Call, r *messages.NewChat) {
 		s.attachMaker(call)
 		return
 	}
-	_, configDir, refusal := s.adoptingHarness(r)
+	_, configDir, refusal := s.adoptingHarness(call, r)
 	if refusal != nil {
 		s.reply(call, nil, refusal)
 		return
@@ -54,8 +54,12 @@ func (s *session) adopt(call *mail.Call, r *messages.NewChat) {
 }
 
 // adoptingHarness picks the harness, and says where its Claude Code keeps its files.
-func (s *session) adoptingHarness(r *messages.NewChat) (id, configDir string, refusal *messages.Error) {
-	env := environ.For(&r.Options, s.setup.PreferMakerEnv)
+func (s *session) adoptingHarness(call *mail.Call, r *messages.NewChat) (id, configDir string, refusal *messages.Error) {
+	options, refusal := s.optionsOf(call, r)
+	if refusal != nil {
+		return "", "", refusal
+	}
+	env := environ.For(options, s.setup.PreferMakerEnv)
 	settings, err := s.settings(env)
 	if err != nil {
 		return "", "", rpcerr.Refused("config_invalid", "%v", err)
@@ -108,7 +112,7 @@ func (s *session) searched(found *searched) {
 func (s *session) createAdopted(call *mail.Call, r messages.NewChat, found *searched) {
 	adoption := r.Options.Adopt
 	fork, live := chat.IfLive(adoption.IfLive, found.livePID)
-	harness, _, unknown := s.adoptingHarness(&r)
+	harness, _, unknown := s.adoptingHarness(call, &r)
 	r.Cwd, r.Options.Harness = cmp.Or(r.Cwd, found.cwd), harness
 	created, private, refusal := s.describe(call, &r)
 	if refusal = cmp.Or(found.err, live, unknown, refusal); refusal != nil {

@@ -87,8 +87,24 @@ type secrets struct {
 	env     environ.Own
 }
 
+// optionsOf is what a request asks for, with the environment that its caller can really give.
+func (s *session) optionsOf(call *mail.Call, r *messages.NewChat) (*messages.ChatOptions, *messages.Error) {
+	options := r.Options
+	if inside := call.Caller.Chat; inside != nil && len(options.MakerEnv) > 0 {
+		parent, err := s.setup.Store.Chat(inside.SessionID).LoadEnvironment()
+		if err != nil {
+			return nil, rpcerr.Storage(err)
+		}
+		options.MakerEnv = environ.Within(options.MakerEnv, parent.Base(s.setup.Env), call.Caller.RunsCommands())
+	}
+	return &options, nil
+}
+
 func (s *session) describe(call *mail.Call, r *messages.NewChat) (record.Created, secrets, *messages.Error) {
-	o := &r.Options
+	o, unread := s.optionsOf(call, r)
+	if unread != nil {
+		return record.Created{}, secrets{}, unread
+	}
 	env := environ.For(o, s.setup.PreferMakerEnv)
 	settings, err := s.settings(env)
 	if err != nil {
@@ -104,7 +120,7 @@ func (s *session) describe(call *mail.Call, r *messages.NewChat) (record.Created
 		Harness: id, Family: h.Family, Cwd: filepath.Clean(r.Cwd), Policy: policy,
 		Settings: record.SettingsFor(*o, h), Tags: o.Tags, Ephemeral: o.Ephemeral,
 	}
-	return created, secrets{r.MCPServers, env}, cmp.Or(checkCwd(r.Cwd), refusal, forbidden, call.Caller.MayNameServers(r.MCPServers))
+	return created, secrets{r.MCPServers, env}, cmp.Or(checkCwd(r.Cwd), refusal, forbidden, call.Caller.MayShape(r))
 }
 
 func (s *session) fork(call *mail.Call, offspring *mail.Offspring) {

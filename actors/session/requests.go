@@ -21,6 +21,8 @@ type request struct {
 	steer *record.Message
 	// repeated is set once a withdraw has outlived a steer queue.
 	repeated bool
+	// refused tells work that was under way for it to stop.
+	refused bool
 	// warnings go with a new chat.
 	warnings []string
 }
@@ -198,6 +200,7 @@ func (s *session) refuseOpen(err *messages.Error) {
 		if s.naming != nil && r.Call == s.naming.call {
 			continue
 		}
+		r.refused = true
 		refusal := err
 		if r.accepted != nil {
 			refusal = rpcerr.With(err, jsonx.Object{"promptId": r.accepted.PromptID, "turnId": r.accepted.TurnID})

@@ -15,6 +15,7 @@ import (
 type searchedPrompt struct {
 	mail.Quiet
 	call    *mail.Call
+	open    *request
 	prompt  *messages.Prompt
 	earlier *chat.Ending
 	err     error
@@ -24,7 +25,7 @@ type searchedPrompt struct {
 func (s *session) searchLog(call *mail.Call, r *messages.Prompt) {
 	s.searching[call.From.GetId()] = nil
 	s.errands++
-	done, path, report := &searchedPrompt{call: call, prompt: r}, s.folder.LogPath(), supervision.Mailer(s.ctx)
+	done, path, report := &searchedPrompt{call: call, open: s.open[ticketOf(call)], prompt: r}, s.folder.LogPath(), supervision.Mailer(s.ctx)
 	routine.Go(report, func() {
 		id := r.Options.PromptID
 		done.err = eventlog.Find(path, jsonx.AppendString([]byte(`"promptId":`), id), func(rec messages.Record) bool {
@@ -43,7 +44,7 @@ func (s *session) searchedLog(done *searchedPrompt) {
 	delete(s.searching, conn)
 	s.errands--
 	switch {
-	case s.open[ticketOf(&call)] == nil && s.holders[conn] != nil: // it has been refused meanwhile
+	case done.open != nil && done.open.refused:
 	case done.err != nil:
 		s.reply(&call, nil, rpcerr.Storage(done.err))
 	default:

@@ -24,6 +24,8 @@ type Launch struct {
 	// Settings apply before [Ready].
 	record.Settings
 	Grants []record.Grant
+	// Timers is how many the chat last knew of.
+	Timers int
 	// MCPServers are ACP McpServer objects.
 	MCPServers []jsonx.Raw
 }

@@ -122,7 +122,12 @@ type Servers []messages.MCPServer
 type Background struct{ Tasks int }
 
 // Timers counts the jobs that the agent has scheduled. They fire only while a process of it runs.
-type Timers record.Timers
+type Timers struct {
+	Count int
+	// Conversation is the one that they were counted for, and Restored marks the count of a process that has just resumed it.
+	Conversation string
+	Restored     bool
+}
 
 // Note is something that the person should know.
 type Note struct{ Text string }

@@ -27,6 +27,10 @@ func (c *Chat) failOver(cause *messages.Error) bool {
 		c.Current == nil || c.turn.failover != nil || c.cancelling || c.closing != nil || len(c.killers) > 0 {
 		return false
 	}
+	if mode := row.CurrentModeID; to.Family != row.Family && modeRank(mode) < modeRank("") {
+		c.note("The chat stays on %s, since its mode %s would not hold on the fallback %s", row.Harness, mode, to.Harness)
+		return false
+	}
 	back := record.Failover{
 		From: to.Harness, To: row.Harness, TurnID: row.Turn.TurnID, Back: true, AgentSessionID: c.Resume.ID,
 		Family: row.Family, Settings: c.chosen(),

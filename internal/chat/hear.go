@@ -137,7 +137,7 @@ func (c *Chat) hear(event agent.Event) {
 	case agent.Background:
 		c.process.background = e.Tasks
 	case agent.Timers:
-		c.timersAre(e.Count)
+		c.timersAre(e)
 	case agent.Note:
 		c.note("%s", e.Text)
 	case agent.Retrying:

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
-	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 const (
 	planMode    = "plan"
+	dontAskMode = "dontAsk"
 	allowAlways = "allow_always"
 )
 
@@ -65,14 +65,16 @@ func modeRank(mode string) int {
 	switch mode {
 	case planMode, "read-only":
 		return 0
-	case "", "default", "manual", "dontAsk":
+	case dontAskMode:
 		return 1
-	case "acceptEdits", "autoEdit":
+	case "", "default", "manual":
 		return 2
-	case "auto":
+	case "acceptEdits", "autoEdit":
 		return 3
+	case "auto":
+		return 4
 	}
-	return 4
+	return 5
 }
 
 func (c Caller) mayGivePolicy(policy messages.Policy) bool {
@@ -81,16 +83,24 @@ func (c Caller) mayGivePolicy(policy messages.Policy) bool {
 
 // policy is what the caller's chat is really allowed without asking.
 func (c Caller) policy() messages.Policy {
-	if c.Chat.CurrentModeID == planMode && policyRank(c.Chat.Policy) > policyRank(messages.PolicyApproveReads) {
-		return messages.PolicyApproveReads
+	most, bounded := map[string]messages.Policy{planMode: messages.PolicyApproveReads, dontAskMode: messages.PolicyAsk}[c.Chat.CurrentModeID]
+	if bounded && policyRank(c.Chat.Policy) > policyRank(most) {
+		return most
 	}
 	return c.Chat.Policy
 }
 
-// MayNameServers refuses a chat that would have to ask before it ran a command, since an MCP server is one.
-func (c Caller) MayNameServers(servers []jsonx.Raw) *messages.Error {
-	if len(servers) > 0 && !c.mayGivePolicy(messages.PolicyApproveAll) {
+// RunsCommands reports whether the caller is the person, or a chat that need not ask before it runs a command.
+func (c Caller) RunsCommands() bool { return c.mayGivePolicy(messages.PolicyApproveAll) }
+
+// MayShape refuses MCP servers and variables to any other, since either can make a new chat run a command.
+func (c Caller) MayShape(r *messages.NewChat) *messages.Error {
+	switch {
+	case c.RunsCommands():
+	case len(r.MCPServers) > 0:
 		return personRequired("name MCP servers")
+	case len(r.Options.Env) > 0 || r.Options.InheritEnv:
+		return personRequired("choose a chat's environment")
 	}
 	return nil
 }

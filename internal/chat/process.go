@@ -111,6 +111,7 @@ func (c *Chat) launch() {
 	c.process.revivals++
 	c.step.StartAgent = &agent.Launch{
 		Chat: c.id, Cwd: c.Row.Cwd, Resume: c.Resume.ID, Fork: c.Resume.Copy, ForkAt: c.Resume.At, Settings: c.chosen(), Grants: c.Grants,
+		Timers: c.Row.Timers,
 	}
 	c.setAlarm(alarmStart, "", c.Rules.StartTimeout)
 }
@@ -127,7 +128,7 @@ func (c *Chat) ready(ready agent.Ready) {
 	}
 	c.log(kind, record.AgentUp(ready))
 	if c.Row.Timers > 0 && c.Resume.ID == "" { // they went with the conversation
-		c.timersAre(0)
+		c.timersAre(agent.Timers{Restored: true})
 	}
 	c.opened()
 }
@@ -266,7 +267,7 @@ func (s *State) applyProcess(at int64, kind string, payload any) {
 			s.Row.CurrentModeID = p.Modes.CurrentModeID
 		}
 	case record.Conversation:
-		s.Resume, s.Forgot = Conversation{ID: p.AgentSessionID}, false
+		s.Resume, s.Forgot = Conversation{ID: p.AgentSessionID}, s.Forgot && s.passesRecapBy()
 		s.Row.AgentSessionID, s.Row.Model = p.AgentSessionID, cmp.Or(s.Model, p.Model, s.Row.Model)
 	case record.ContextLost:
 		s.Resume, s.ForkFrom, s.Forgot = Conversation{}, Conversation{}, true

@@ -41,6 +41,9 @@ func commandIn(text string) string {
 
 const clearCommand = "/clear"
 
+// passesRecapBy reports whether the turn's prompt leaves the recap to a later one.
+func (s *State) passesRecapBy() bool { return s.command() != "" && s.command() != clearCommand }
+
 // needsRecap is false for a slash command, which runs only at the start of a prompt.
 func (c *Chat) needsRecap() bool {
 	if f := c.turn.failover; f != nil && f.try == agent.Onward {

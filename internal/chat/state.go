@@ -25,7 +25,7 @@ type State struct {
 	ForkFrom Conversation `json:"forkFrom,omitzero"`
 	// Mark is the agent's name for the end of the turn whose result comes next.
 	Mark string `json:"mark,omitzero"`
-	// Forgot is set from the loss of the conversation until the agent has a new one.
+	// Forgot is set from the loss of the conversation until the agent has been given a recap.
 	Forgot bool `json:"forgot,omitzero"`
 	// Ephemeral chats are deleted once their maker has gone.
 	Ephemeral bool `json:"ephemeral,omitzero"`

@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -23,12 +24,14 @@ func (c *Chat) noteStalledTimers() {
 	}
 }
 
-func (c *Chat) timersAre(count int) {
-	if count == c.Row.Timers {
+func (c *Chat) timersAre(now agent.Timers) {
+	switch {
+	case now.Count == c.Row.Timers:
 		return
+	case c.Resume.Copy && c.Row.Timers == 0:
+		c.note("This copy has taken along the timers of the conversation, %d in all, which now fire here too", now.Count)
+	case now.Restored && now.Count < c.Row.Timers:
+		c.note("The agent has come back with %d of its %d timers. The others have expired or are lost", now.Count, c.Row.Timers)
 	}
-	if c.Resume.Copy && c.Row.Timers == 0 {
-		c.note("This copy has taken along the timers of the conversation, %d in all, which now fire here too", count)
-	}
-	c.log(record.KindTimers, record.Timers{Count: count})
+	c.log(record.KindTimers, record.Timers{Count: now.Count})
 }

@@ -164,6 +164,9 @@ func (s *State) applyTurn(seq, at int64, payload any) {
 		s.Row.StateSeq++
 	case record.TurnEnd:
 		s.Deaths, s.Mark = 0, p.AgentMark
+		if s.Resume.ID != "" && s.Current != nil && p.StopReason != stopCancelled && !s.passesRecapBy() {
+			s.Forgot = false
+		}
 	case record.TurnResult:
 		if p.Status != messages.TurnFailed {
 			s.moveForkPoint(seq)

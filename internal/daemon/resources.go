@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"math"
 	"net"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -45,6 +47,7 @@ func Open(setup mail.Setup) (r *Resources, err error) {
 	setup.Store.Dir, setup.Config.Home, setup.Config.Env = filepath.Join(setup.Home, "chats"), setup.Home, setup.Env
 	setup.Secret = []byte(rand.Text())
 	setup.Settings, setup.Launcher = readConfig(&setup), proc.TakeOver(filepath.Join(setup.Home, "run", "agents"))
+	setup.Settings.MaxConnections = min(setup.Settings.MaxConnections, spareDescriptors())
 	if err = setup.Store.Check(); err == nil {
 		err = r.listen()
 	}
@@ -52,6 +55,17 @@ func Open(setup mail.Setup) (r *Resources, err error) {
 		return nil, errors.Join(err, r.Close())
 	}
 	return r, nil
+}
+
+// spareDescriptors is how many clients leave room for the logs, and for the owner who comes to stop the daemon.
+func spareDescriptors() int {
+	const leastKept = 48
+	var limit syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) != nil {
+		return math.MaxInt32
+	}
+	all := int(min(limit.Cur, math.MaxInt32))
+	return max(all-max(all/4, leastKept), 1)
 }
 
 func (r *Resources) listen() (err error) {

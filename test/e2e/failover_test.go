@@ -53,6 +53,29 @@ func TestFallbackThatCannotStartMovesTheChatBack(t *testing.T) {
 	assert.Equal(t, "History: SAY before | LIMIT | HISTORY", chat.Say("HISTORY"))
 }
 
+func TestClaudeFallbacksOwnEffortOutranksOneThatWasSet(t *testing.T) {
+	r := rig.Claude(t)
+	r.Configure(jsonx.Object{"harnesses": jsonx.Object{
+		"claude": messages.Harness{Kind: messages.KindClaude, Argv: []string{"claude"}, Env: map[string]string{"CLAUDE_CODE_MAX_RETRIES": "0"}, Fallback: "spare"},
+		"spare":  messages.Harness{Kind: messages.KindClaude, Argv: []string{"claude"}, Effort: "low"},
+	}})
+	chat := r.Up().Create(messages.ChatOptions{Name: "a", Policy: messages.PolicyApproveAll})
+	r.OK("session", "set", "a", "effort=high")
+	assert.Equal(t, "Done. Result: high", chat.Say("BASH echo $CLAUDE_EFFORT"))
+	chat.Say("HTTP 429 1")
+	assert.Equal(t, "Done. Result: low", chat.Say("BASH echo $CLAUDE_EFFORT"))
+}
+
+func TestPlanModeIsNotLeftBehindByAFailover(t *testing.T) {
+	spare := demoWith("ACPMUX_DEMO_SPARE")
+	spare.Family = "other"
+	c, chat := withFallback(t, spare)
+	c.Do(messages.SetMode{SessionID: chat.ID, ModeID: "plan"})
+	assert.Contains(t, chat.Send("LIMIT").Failure().Message, "hit your limit")
+	assert.Empty(t, chat.Log(record.KindFailover))
+	chat.Await(record.KindNote, "mode plan would not hold")
+}
+
 func TestWhichFailuresFailOver(t *testing.T) {
 	for script, moves := range map[string]int{
 		"HTTP 429": 1, "HTTP 401": 1, "EXIT 1": 1, "HTTP 400": 0,

@@ -69,7 +69,9 @@ func TestClaudeLeavesNoCommandThatEscapedIt(t *testing.T) {
 func TestClaudeCanStartWhatOutlivesItsChat(t *testing.T) {
 	r := rig.Claude(t)
 	chat := unasked(r.Up())
-	runs := leaveRunning(t, r, chat, "ACPMUX_LAUNCH=")
+	prlimit, err := exec.LookPath("prlimit")
+	require.NoError(t, err)
+	runs := leaveRunning(t, r, chat, "ACPMUX_LAUNCH= "+prlimit+" --locks=unlimited /usr/bin/env -i") // as a server clears it for its workers
 	other := r.Path("other")
 	chat.Say("BASH ACPMUX_HOME=" + other + " acpmux-actors new -m demo inner")
 	r.OK("daemon", "shutdown")

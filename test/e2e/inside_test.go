@@ -117,3 +117,35 @@ func TestClaudeChatsThatAskEachOtherBothFinish(t *testing.T) {
 	assert.Contains(t, a.Say("BASH acpmux-actors send b - <ask"), "Steer: hello")
 	assert.Contains(t, r.Read(r.Path("why")), "the prompt is accepted, but this wait would never end")
 }
+
+func TestAChatThatMustAskPassesOnItsEnvironmentAndNoOther(t *testing.T) {
+	r := rig.Demo(t)
+	with(r, []string{"DB=own"}, "ls")
+	c := r.Dial()
+	chat, run := insider(t, r, c, "a")
+	for _, flag := range []string{"--env=DB=other", "--inherit-env"} {
+		assert.Contains(t, run(nil, "new", "-d", "-m", "telling", flag).Wait().Stderr, "only the person may choose a chat's environment")
+	}
+	require.Zero(t, run([]string{"DB=other"}, "new", "-d", "-m", "telling", "-n", "b").Wait().Code)
+	assert.Contains(t, r.Read(r.Path("b.env")), "DB=own\n")
+
+	c.Do(messages.SetPolicy{SessionID: chat.ID, Policy: messages.PolicyApproveAll})
+	require.Zero(t, run([]string{"DB=other"}, "new", "-d", "-m", "telling", "-n", "c").Wait().Code)
+	assert.Contains(t, r.Read(r.Path("c.env")), "DB=other\n")
+}
+
+func TestAChatThatIsNeverAskedCannotChooseToBe(t *testing.T) {
+	r := rig.Demo(t)
+	c := r.Up()
+	chat, run := insider(t, r, c, "a")
+	c.Do(messages.SetPolicy{SessionID: chat.ID, Policy: messages.PolicyApproveAll})
+	c.Do(messages.SetMode{SessionID: chat.ID, ModeID: "dontAsk"})
+	assert.Contains(t, run(nil, "session", "set", "@", "mode=default").Wait().Stderr, "only the person")
+	assert.Contains(t, run(nil, "new", "-d", "-m", "demo", "--policy", "approve-all").Wait().Stderr, "only the person")
+}
+
+func TestClaudePassesItsLoginToAChatThatItMakes(t *testing.T) {
+	r := rig.Claude(t)
+	r.Env = append(r.Env, "ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN=dummy") // which Claude Code hides from its commands
+	assert.Equal(t, "Done. Result: Echo: hello\n", r.OK("run", "--policy", "approve-all", "BASH acpmux-actors run -n b hello 2>&1"))
+}

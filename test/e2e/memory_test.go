@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -160,4 +162,33 @@ func TestAChatWhoseFolderIsGoneAcceptsNothing(t *testing.T) {
 	assert.Equal(t, "storage_failed", c.Refused(chat.Prompt("", "SAY lost")).Reason())
 	assert.Equal(t, "deleted a\n", r.OK("session", "stop", "a", "--purge"))
 	assert.Empty(t, r.OK("ls"))
+}
+
+func TestClaudeTimerOfAnyKindIsCountedAtOnceAndAfterACrash(t *testing.T) {
+	r := rig.Claude(t)
+	c := r.Up()
+	for _, durable := range []bool{false, true} {
+		chat := c.Create(messages.ChatOptions{Policy: messages.PolicyApproveAll})
+		chat.Send(fmt.Sprintf(`TOOL CronCreate {"cron":"0 0 1 1 *","prompt":"tick","durable":%t} THEN GATE g`, durable))
+		chat.Await(record.KindTimers, `"count":1`)
+		chat.Await(record.KindMessageChunk, "Waiting")
+		chat.KillAgent()
+		chat.Await(record.KindResumed, "")
+		chat.Say("SAY on")
+		assert.Equal(t, 1, chat.Info().Timers, "durable: %t", durable)
+		assert.Len(t, chat.Log(record.KindTimers), 1, "durable: %t", durable)
+	}
+}
+
+func TestClaudeRecapWaitsForAPromptThatIsNoCommand(t *testing.T) {
+	r := rig.Claude(t)
+	c := r.Up()
+	chat := c.Named("a")
+	chat.Say("remember the walrus")
+	transcript := transcriptOf(t, r, chat)
+	c.Do(messages.Kill{SessionID: chat.ID})
+	require.NoError(t, os.Remove(transcript))
+	chat.Say("/context")
+	chat.Say("SAY on")
+	assert.Equal(t, 1, strings.Count(chat.Say("HISTORY"), "User: remember the walrus"))
 }

@@ -126,3 +126,25 @@ func TestClaudeGrantLastsAsLongAsTheChatAndCanBeTakenBack(t *testing.T) {
 		})
 	}
 }
+
+func TestClaudeHookOutranksAnyPolicyAlsoBesideASafetyCheck(t *testing.T) {
+	r := rig.Claude(t)
+	require.NoError(t, os.Mkdir(r.Path(".claude"), 0o700))
+	r.Write(r.Path("hook.json"), `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"my hook"}}`)
+	r.Write(r.Path(".claude/settings.json"), `{"hooks":{"PreToolUse":[{"matcher":"*","hooks":[{"type":"command","command":"cat hook.json"}]}]}}`)
+	c := r.Up()
+	chat := c.Create(messages.ChatOptions{Policy: messages.PolicyApproveAll})
+	for _, prompt := range []string{"BASH touch a", "WRITE .claude/settings.local.json {}"} {
+		assert.Contains(t, refuse(c, chat, prompt).Reason, "my hook", prompt)
+	}
+}
+
+func TestClaudeAskRuleIsMatchedByWholeWords(t *testing.T) {
+	r := rig.Claude(t)
+	claudeSettings(t, r, `{"ask":["Bash(rm:*)"]}`)
+	c := r.Up()
+	chat := c.Create(messages.ChatOptions{Policy: messages.PolicyApproveAll})
+	chat.Say("BASH touch a && touch format.txt")
+	refuse(c, chat, "BASH touch b && rm format.txt")
+	assert.FileExists(t, r.Path("format.txt"))
+}

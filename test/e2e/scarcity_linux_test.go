@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -78,4 +79,16 @@ func TestWatchedChatsShareOneNotifier(t *testing.T) {
 		say(fmt.Sprint("c", i), "second")
 		chats[i].Await(record.KindUserMessage, "second")
 	}
+}
+
+func TestTheOwnerCanStopADaemonWhoseClientsWantAllItsDescriptors(t *testing.T) {
+	r := rig.Demo(t)
+	limited := exec.Command("/bin/sh", "-c", `ulimit -n 80; exec "$0" daemon start`, rig.Binary())
+	limited.Env, limited.Dir = r.Env, r.Work
+	require.NoError(t, limited.Run())
+	for range 100 {
+		w := r.Wire()
+		w.Await("id", w.Send("_acpmux/harnesses", `{}`))
+	}
+	assert.Contains(t, r.OK("daemon", "shutdown"), "stopped the daemon")
 }

@@ -3,6 +3,8 @@ package e2e
 import (
 	"bytes"
 	"fmt"
+	"io"
+	"net"
 	"regexp"
 	"strconv"
 	"strings"
@@ -134,4 +136,35 @@ func TestSlowClientCostsNoMemoryAndCatchesUp(t *testing.T) {
 
 	close(later)
 	whole(slow)
+}
+
+func TestReadsThatAreNotTakenHoldUpNoCancel(t *testing.T) {
+	r := rig.Demo(t)
+	c := r.Up()
+	c.Named("long").Say("FLOOD 2000000")
+	busy := c.Named("busy")
+	sent := busy.Send("HANG")
+	deaf, err := net.Dial("unix", r.Socket)
+	require.NoError(t, err)
+	defer deaf.Close()
+	_, err = io.WriteString(deaf, strings.Repeat(`{"jsonrpc":"2.0","id":1,"method":"_acpmux/events","params":{"sessionId":"long"}}`+"\n", 5000)+
+		`{"jsonrpc":"2.0","method":"session/cancel","params":{"sessionId":"busy"}}`+"\n")
+	require.NoError(t, err)
+	assert.Equal(t, "cancelled", sent.Result().StopReason)
+}
+
+func TestTheWaitsOfAConnectionAreBoundedTogether(t *testing.T) {
+	const chats, limit = 10, 50_000
+	r := rig.Demo(t)
+	c := r.Up()
+	var ids []string
+	for i := range chats {
+		ids = append(ids, c.Named(fmt.Sprint("c", i)).ID)
+	}
+	w, params := r.Wire(), fmt.Sprintf(`{"sessions":%s,"until":["running"]}`, jsonx.Must(ids))
+	for range limit / chats {
+		w.Send("_acpmux/wait", "%s", params)
+	}
+	assert.Equal(t, "too_many_requests", w.Refused("_acpmux/wait", "%s", params).Str("data.reason"))
+	assert.Len(t, w.Frames(), 1, "the others still wait")
 }

@@ -118,10 +118,12 @@ func queued(b testing.TB, count, size int) (peak, cpu, written float64) {
 
 func TestAFullQueueCostsWhatItHolds(t *testing.T) {
 	t.Parallel()
-	const count, size = 1000, 50_000
-	peak, _, written := queued(t, count, size)
-	assert.Less(t, written, 10.0*count*size/(1<<20), "MiB written")
-	t.Logf("%.0f MiB, %.0f MiB written", peak, written)
+	for _, size := range []int{300, 50_000} {
+		_, _, few := queued(t, 100, size)
+		peak, _, written := queued(t, 1000, size)
+		assert.Less(t, written, 25*few, "MiB written for ten times the prompts, which would be a hundredfold if each sent the whole queue")
+		t.Logf("%d bytes each: %.0f MiB, %.1f MiB written against %.1f", size, peak, written, few)
+	}
 }
 
 // BenchmarkQueue queues 100 prompts and 1,000.

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,8 +16,8 @@ func (t *translator) guardOf(r *toolRequest, kind string) (agent.Guard, string) 
 	switch why := lenient[string](r.ReasonType); {
 	case why == "rule", lenient[any](r.AskRule) != nil, why == "subcommandResults" && t.mayMatchAskRule(r):
 		return agent.Reserved, cmp.Or(reason, byRule)
-	case why == "hook":
-		return agent.Reserved, cmp.Or(reason, "One of your hooks asks for this")
+	case why == "hook", lenient[bool](r.HookAsked):
+		return agent.Reserved, cmp.Or(lenient[string](r.HookReason), reason, "One of your hooks asks for this")
 	case why == "mode" && t.settings.mode == "plan":
 		return agent.Reserved, cmp.Or(reason, "The chat is in plan mode")
 	case why == "safetyCheck", why != "" && why != "mode" && kind == "edit": // acceptEdits would ask for these too
@@ -30,7 +31,13 @@ func (t *translator) mayMatchAskRule(r *toolRequest) bool {
 	command := lenient[input](r.Input).text("command")
 	return slices.ContainsFunc(t.settings.askRules, func(rule string) bool {
 		tool, pattern, _ := strings.Cut(strings.TrimSuffix(rule, ")"), "(")
-		words := strings.FieldsFunc(strings.TrimSuffix(pattern, ":*"), func(r rune) bool { return strings.ContainsRune(`* \`, r) })
-		return tool == r.Tool && !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(command, word) })
+		words := strings.FieldsFunc(strings.TrimSuffix(pattern, ":*"), func(r rune) bool { return strings.ContainsRune(` \`, r) })
+		return tool == r.Tool && !slices.ContainsFunc(words, func(word string) bool { return !hasWord(command, word) })
 	})
+}
+
+// hasWord takes a star for any part of a word.
+func hasWord(command, word string) bool {
+	found, err := regexp.MatchString(`(^|\W)`+strings.ReplaceAll(regexp.QuoteMeta(word), `\*`, `.*`)+`($|\W)`, command)
+	return found || err != nil
 }

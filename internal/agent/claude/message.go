@@ -95,7 +95,7 @@ func (t *translator) onAssistant(f *messageFrame, out *agent.Output) {
 		} else if b.Type == "tool_use" {
 			t.spawn(b, f.Parent, out)
 			t.onToolUse(b, f.Parent, out)
-			t.reported.schedules = t.reported.schedules || b.Name == "CronCreate" || b.Name == "ScheduleWakeup"
+			t.noteScheduling(b)
 		}
 	}
 	if f.Parent == "" {
@@ -115,6 +115,9 @@ func (t *translator) onUser(f *messageFrame, out *agent.Output) {
 		case b.Type == "tool_result":
 			t.onToolResult(b, f.Parent, out)
 			t.onSpawnResult(b, f.Detail, out)
+			if b.ToolUseID == t.reported.scheduledBy {
+				t.countTimers(out)
+			}
 		case commandRuns && f.UUID != t.prompt.uuid:
 			t.whole(record.KindMessageChunk, commandOutput(b.Text), "", out)
 		}

@@ -28,6 +28,9 @@ type toolRequest struct {
 	Reason     jsonx.Raw `json:"decision_reason"`
 	ReasonType jsonx.Raw `json:"decision_reason_type"`
 	AskRule    jsonx.Raw `json:"matched_ask_rule"`
+	// A hook may have asked although a safety check is given as the reason.
+	HookAsked  jsonx.Raw `json:"hook_asked"`
+	HookReason jsonx.Raw `json:"hook_ask_reason"`
 }
 
 // ask is a request that waits for a decision.

@@ -128,7 +128,7 @@ func (t *translator) serve(r reply, mode string, out *agent.Output) {
 		Revokes:           t.settings.served,
 	})
 	if t.launch.Resume != "" {
-		t.reportTimers(r, out)
+		t.reportTimers(r, true, out)
 	}
 	t.listCommands(lenient[[]slashCommand](info.Commands), out)
 }

@@ -17,8 +17,9 @@ type reported struct {
 	// servers is nil until the first report.
 	servers agent.Servers
 	tasks   int
-	// schedules is set while the process may have timers.
-	schedules bool
+	// The process may have timers if it came with some, or since the call scheduledBy.
+	restoredTimers bool
+	scheduledBy    string
 }
 
 type systemFrame struct {

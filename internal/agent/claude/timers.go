@@ -10,14 +10,21 @@ func greeting() jsonx.Object {
 	return jsonx.Object{"subtype": "initialize", "perTaskStopAffordance": true}
 }
 
-// countTimers greets Claude Code again, since no other frame tells of its timers.
-func (t *translator) countTimers(out *agent.Output) {
-	if t.reported.schedules {
-		t.request(greeting(), t.reportTimers, out)
+// noteScheduling has the timers counted as soon as a call has made one, since its turn may never end.
+func (t *translator) noteScheduling(call *block) {
+	if call.Name == "CronCreate" || call.Name == "ScheduleWakeup" {
+		t.reported.scheduledBy = call.ID
 	}
 }
 
-func (t *translator) reportTimers(greeted reply, out *agent.Output) {
+// countTimers greets Claude Code again, since no other frame tells of its timers.
+func (t *translator) countTimers(out *agent.Output) {
+	if t.reported.scheduledBy != "" || t.reported.restoredTimers {
+		t.request(greeting(), func(r reply, out *agent.Output) { t.reportTimers(r, false, out) }, out)
+	}
+}
+
+func (t *translator) reportTimers(greeted reply, restored bool, out *agent.Output) {
 	if greeted.failed() {
 		return
 	}
@@ -26,6 +33,12 @@ func (t *translator) reportTimers(greeted reply, out *agent.Output) {
 			Timers int `json:"session_crons"`
 		} `json:"work_in_flight"`
 	}](greeted.Response).Work.Timers
-	t.reported.schedules = count > 0 || t.reported.schedules && t.busy()
-	out.Emit(agent.Timers{Count: count})
+	conversation := t.reported.conversation.AgentSessionID
+	if restored {
+		t.reported.restoredTimers = count+t.launch.Timers > 0
+		if !t.launch.Fork {
+			conversation = t.launch.Resume
+		}
+	}
+	out.Emit(agent.Timers{Count: count, Conversation: conversation, Restored: restored})
 }

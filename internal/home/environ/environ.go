@@ -70,6 +70,19 @@ var logins = []string{
 	"OPENAI_API_KEY", "OPENAI_BASE_URL", "CODEX_API_KEY", "CODEX_HOME", "GEMINI_API_KEY", "GOOGLE_API_KEY",
 }
 
+// Within is the maker's environment of a request from inside a chat whose own is parent. Agents hide their login from
+// their commands, so that is put back. A chat that may not run commands could do so by a variable, and only passes its own on.
+func Within(maker, parent []string, runsCommands bool) []string {
+	if !runsCommands {
+		return parent
+	}
+	hidden := slices.DeleteFunc(slices.Clone(parent), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return !slices.Contains(logins, name)
+	})
+	return slices.Concat(hidden, maker)
+}
+
 // Warnings names the login variables that a new chat takes from the daemon, and that its maker has otherwise.
 func Warnings(asked *messages.ChatOptions, own Own, h messages.Harness, daemon []string) []string {
 	differing := slices.DeleteFunc(slices.Clone(logins), func(name string) bool {
