@@ -2,6 +2,7 @@ package acp
 
 import (
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -16,17 +17,20 @@ var (
 		`\b(no|no such|no previous|unknown|invalid) (session|conversation|thread|rollout)`)
 )
 
+// gist is where an error says what it is about. Searching one of many megabytes would take seconds.
+func gist(err *messages.Error) string { return jsonx.Head(err.Message, 16<<10) }
+
 // outOfService reports whether another account may not have an error.
 func outOfService(err *messages.Error) bool {
 	if err == nil {
 		return false
 	}
 	code, _ := err.Data["agentCode"].(int)
-	return err.Reason() == reasonLogin || agent.OutOfService(code) || limitWords().MatchString(stackFrames().ReplaceAllString(err.Message, ""))
+	return err.Reason() == reasonLogin || agent.OutOfService(code) || limitWords().MatchString(stackFrames().ReplaceAllString(gist(err), ""))
 }
 
 // conversationGone reports whether an error says that there is no such conversation to open, now or later.
 func conversationGone(err *messages.Error) bool {
 	code, _ := err.Data["agentCode"].(int)
-	return code == codeNoSession || code == messages.CodeUnknownMethod || goneWords().MatchString(err.Message)
+	return code == codeNoSession || code == messages.CodeUnknownMethod || goneWords().MatchString(gist(err))
 }
