@@ -27,7 +27,7 @@ func (c *Chat) failOver(cause *messages.Error) bool {
 		c.Current == nil || c.turn.failover != nil || c.cancelling || c.closing != nil || len(c.killers) > 0 {
 		return false
 	}
-	if mode := row.CurrentModeID; to.Family != row.Family && modeRank(mode) < modeRank("") {
+	if mode := row.CurrentModeID; to.Family != row.Family && (mode == planMode || mode == dontAskMode) {
 		c.note("The chat stays on %s, since its mode %s would not hold on the fallback %s", row.Harness, mode, to.Harness)
 		return false
 	}

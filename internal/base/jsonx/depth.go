@@ -67,7 +67,8 @@ func Shorten(data []byte) ([]byte, bool) {
 	commas := []int{0} // of each open array and object
 	total, from, endingAt := 0, 0, 0
 	for i := 0; i < len(data); i++ {
-		switch depth := len(commas) - 1; data[i] {
+		depth := len(commas) - 1
+		switch data[i] {
 		case '"':
 			i = closingQuote(data, i)
 		case '[', '{':
