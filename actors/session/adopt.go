@@ -9,7 +9,6 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/adopt"
-	"github.com/acpmux-actors/acpmux-actors/internal/home/environ"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
@@ -55,15 +54,11 @@ func (s *session) adopt(call *mail.Call, r *messages.NewChat) {
 
 // adoptingHarness picks the harness, and says where its Claude Code keeps its files.
 func (s *session) adoptingHarness(call *mail.Call, r *messages.NewChat) (id, configDir string, refusal *messages.Error) {
-	options, refusal := s.optionsOf(call, r)
+	around, refusal := s.surroundingsOf(call, r)
 	if refusal != nil {
 		return "", "", refusal
 	}
-	env := environ.For(options, s.setup.PreferMakerEnv)
-	settings, err := s.settings(env)
-	if err != nil {
-		return "", "", rpcerr.Refused("config_invalid", "%v", err)
-	}
+	env, settings := around.env, around.settings
 	asked := cmp.Or(r.Options.Adopt.Harness, r.Options.Harness)
 	id, h, refusal := settings.Resolve(asked)
 	if asked == "" && h.Family != "claude" {

@@ -11,6 +11,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
+	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/environ"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
@@ -87,8 +88,15 @@ type secrets struct {
 	env     environ.Own
 }
 
-// optionsOf is what a request asks for, with the environment that its caller can really give.
-func (s *session) optionsOf(call *mail.Call, r *messages.NewChat) (*messages.ChatOptions, *messages.Error) {
+// surroundings are what a new chat is made in.
+type surroundings struct {
+	// options are the request's, with the environment that its caller can really give.
+	options  messages.ChatOptions
+	env      environ.Own
+	settings config.Settings
+}
+
+func (s *session) surroundingsOf(call *mail.Call, r *messages.NewChat) (*surroundings, *messages.Error) {
 	options := r.Options
 	if inside := call.Caller.Chat; inside != nil && len(options.MakerEnv) > 0 {
 		parent, err := s.setup.Store.Chat(inside.SessionID).LoadEnvironment()
@@ -97,19 +105,20 @@ func (s *session) optionsOf(call *mail.Call, r *messages.NewChat) (*messages.Cha
 		}
 		options.MakerEnv = environ.Within(options.MakerEnv, parent.Base(s.setup.Env), call.Caller.RunsCommands())
 	}
-	return &options, nil
+	env := environ.For(&options, s.setup.PreferMakerEnv)
+	settings, err := s.settings(env)
+	if err != nil {
+		return nil, rpcerr.Refused("config_invalid", "%v", err)
+	}
+	return &surroundings{options, env, settings}, nil
 }
 
 func (s *session) describe(call *mail.Call, r *messages.NewChat) (record.Created, secrets, *messages.Error) {
-	o, unread := s.optionsOf(call, r)
-	if unread != nil {
-		return record.Created{}, secrets{}, unread
+	around, refusal := s.surroundingsOf(call, r)
+	if refusal != nil {
+		return record.Created{}, secrets{}, refusal
 	}
-	env := environ.For(o, s.setup.PreferMakerEnv)
-	settings, err := s.settings(env)
-	if err != nil {
-		return record.Created{}, secrets{}, rpcerr.Refused("config_invalid", "%v", err)
-	}
+	o, env, settings := &around.options, around.env, around.settings
 	id, h, refusal := settings.Resolve(o.Harness)
 	env.Harness = id
 	if open := s.open[ticketOf(call)]; open != nil {

@@ -70,11 +70,14 @@ type kept struct {
 
 // keepConversation keeps Claude Code's transcript safe, after the records at which that has come to a rest.
 func (s *session) keepConversation(records []messages.Record) {
+	if s.chat.Resume.ID == "" || s.chat.Source != nil {
+		return
+	}
 	has := func(kinds ...string) bool {
 		return slices.ContainsFunc(records, func(r messages.Record) bool { return r.Dir == record.DirMux && slices.Contains(kinds, r.Kind) })
 	}
 	final := has(record.KindStopped, record.KindExited, record.KindAdopted, record.KindWatchTakenOver)
-	if s.chat.Resume.ID == "" || s.chat.Source != nil || !final && !has(record.KindTurnResult) {
+	if !final && !has(record.KindTurnResult) {
 		return
 	}
 	s.needRules()

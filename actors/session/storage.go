@@ -3,12 +3,12 @@ package session
 import (
 	"errors"
 	"io/fs"
-	"syscall"
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -75,7 +75,7 @@ func (s *session) unreadable(row messages.Summary, err error) chat.State {
 	if s.fault == nil || s.fault.Message != fault.Message {
 		s.setup.Log.Error().Str("chat", s.id).Err(err).Msg("a chat's log cannot be read")
 	}
-	s.fault, s.shortage = fault, errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) || errors.Is(err, syscall.ENOMEM)
+	s.fault, s.shortage = fault, proc.IsShortage(err)
 	if !errors.Is(err, eventlog.ErrNewer) && !errors.Is(err, fs.ErrPermission) {
 		s.timers.Set(s.ctx, healDue{}, healAfter)
 	}

@@ -59,7 +59,7 @@ func (c *Chat) setConfig(from Ticket, caller Caller, r *messages.SetConfigOption
 		c.refuse(from, personRequired("give a chat a looser mode than the caller's own"))
 		return
 	}
-	if r.ConfigID != "mode" && !record.Harmless(r.ConfigID) && !caller.mayGivePolicy(messages.PolicyApproveAll) {
+	if r.ConfigID != "mode" && !record.Harmless(r.ConfigID) && !caller.RunsCommands() {
 		c.refuse(from, personRequired("set an option that may loosen the agent"))
 		return
 	}

@@ -2,7 +2,6 @@ package proc
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -109,7 +108,7 @@ func brand(pid int, m mark) {
 // agent of a daemon that runs inside a chat is born with that chat's limit.
 func markOf(pid int) (mark, error) {
 	env, err := os.ReadFile(procPath(pid, "environ"))
-	if shortage(err) != nil {
+	if IsShortage(err) {
 		return 0, err
 	}
 	for entry := range bytes.SplitSeq(env, []byte{0}) {
@@ -173,7 +172,7 @@ func list(path string) ([]string, error) {
 
 // shortage keeps an error that is about the reader. Any other is an answer: the process is gone, or another user's.
 func shortage(err error) error {
-	if errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) || errors.Is(err, unix.ENOMEM) {
+	if IsShortage(err) {
 		return err
 	}
 	return nil

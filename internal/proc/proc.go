@@ -8,6 +8,7 @@ package proc
 import (
 	"errors"
 	"io"
+	"syscall"
 	"time"
 )
 
@@ -61,4 +62,9 @@ type Process interface {
 	Wait() Exit
 	// Close releases the pipes, which unblocks their readers and writers.
 	Close()
+}
+
+// IsShortage reports whether an error is for want of descriptors or memory, and so says nothing of what was asked for.
+func IsShortage(err error) bool {
+	return errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) || errors.Is(err, syscall.ENOMEM)
 }

@@ -29,6 +29,10 @@ func outOfService(err *messages.Error) bool {
 	return err.Reason() == reasonLogin || agent.OutOfService(code) || limitWords().MatchString(stackFrames().ReplaceAllString(gist(err), ""))
 }
 
+func startFailed(err *messages.Error) agent.StartFailed {
+	return agent.StartFailed{Err: err, OutOfService: outOfService(err)}
+}
+
 // conversationGone reports whether an error says that there is no such conversation to open, now or later.
 func conversationGone(err *messages.Error) bool {
 	code, _ := err.Data["agentCode"].(int)

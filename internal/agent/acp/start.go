@@ -72,7 +72,7 @@ func (t *translator) onInitialized(_ jsonx.Raw, err *messages.Error, out *agent.
 	}
 	switch launch := &t.launch; {
 	case err != nil:
-		t.refuse(agent.StartFailed{Err: err, OutOfService: outOfService(err)}, out)
+		t.refuse(startFailed(err), out)
 	case launch.Resume == "":
 		t.openSession(methodNew, "", t.onOpened, out)
 	case launch.Fork && !t.peer.forks:
@@ -108,7 +108,7 @@ func (t *translator) onOpened(_ jsonx.Raw, err *messages.Error, out *agent.Outpu
 	case err == nil:
 		t.applyLaunch(t.ready, out)
 	case t.launch.Resume == "" || err.Reason() == reasonLogin: // after a login, the conversation is still there
-		t.refuse(agent.StartFailed{Err: err, OutOfService: outOfService(err)}, out)
+		t.refuse(startFailed(err), out)
 	default:
 		t.refuse(agent.ResumeFailed{Reason: err.Message, MayExist: !conversationGone(err)}, out)
 	}
@@ -116,7 +116,7 @@ func (t *translator) onOpened(_ jsonx.Raw, err *messages.Error, out *agent.Outpu
 
 func (t *translator) ready(_ jsonx.Raw, err *messages.Error, out *agent.Output) {
 	if err != nil {
-		t.refuse(agent.StartFailed{Err: err, OutOfService: outOfService(err)}, out)
+		t.refuse(startFailed(err), out)
 		return
 	}
 	t.served = true
