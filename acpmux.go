@@ -60,6 +60,13 @@ type Config struct {
 	Agents map[string]Agent
 	// DemoCommand runs the demo agent as a process. Without it, the demo runs in this one.
 	DemoCommand []string
+	// KeeperCommand, such as {"acpmux-actors", "keeper"}, runs the agents' programs in a process that outlives this one
+	// by AgentGrace, which may be negative for no time. Without it they end with this process.
+	KeeperCommand []string
+	AgentGrace    time.Duration
+	// RestartCommand is a "daemon run" of acpmux-actors, by its full path, which replaces this whole process on [messages.Restart].
+	// Without it that is refused.
+	RestartCommand []string
 	// Middleware wraps every actor of the daemon, for tracing, metrics or faults. [supervision.Identify] tells it whose
 	// message it sees. Those messages are not part of the API, and may hold prompts.
 	Middleware []actor.ReceiverMiddleware
@@ -77,9 +84,10 @@ func (c *Config) setup(log zerolog.Logger) mail.Setup {
 	harnesses, agents := c.withAgents()
 	return mail.Setup{
 		Home: c.Home, Socket: c.Socket, Env: env, PreferMakerEnv: c.PreferMakerEnv, Log: log, Middleware: c.Middleware, Agents: agents,
+		KeeperCommand: slices.Clone(c.KeeperCommand), RestartCommand: slices.Clone(c.RestartCommand),
 		Config: config.Source{DemoCommand: c.DemoCommand, Override: config.Settings{
 			Harnesses: harnesses, DefaultHarness: c.DefaultHarness, PermissionPolicy: c.PermissionPolicy,
-			AgentStartTimeout: c.AgentStartTimeout, CancelTimeout: c.CancelTimeout, AgentIdleTimeout: c.AgentIdleTimeout,
+			AgentStartTimeout: c.AgentStartTimeout, CancelTimeout: c.CancelTimeout, AgentIdleTimeout: c.AgentIdleTimeout, AgentGrace: c.AgentGrace,
 			WebSocket: config.WebSocket{Listen: listen},
 		}},
 	}

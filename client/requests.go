@@ -120,6 +120,12 @@ func (c *Client) Rename(ctx context.Context, req messages.Rename) (*messages.Sum
 	return call[messages.Summary](ctx, c, req)
 }
 
+// Restart replaces the daemon with the program that is now installed in its place, under the same pid. The agents go on.
+// The answer says that this program and the config have been tried. Every connection then ends.
+func (c *Client) Restart(ctx context.Context, req messages.Restart) (*messages.Restarting, error) {
+	return call[messages.Restarting](ctx, c, req)
+}
+
 // ListChats reads the chat list, most recently updated first.
 func (c *Client) ListChats(ctx context.Context, req messages.ListChats) (*messages.ChatList, error) {
 	return call[messages.ChatList](ctx, c, req)

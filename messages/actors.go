@@ -8,6 +8,7 @@ const (
 	RoleSession    = "session"    // one awake chat
 	RoleSteerQueue = "steerqueue" // a chat's unread steers
 	RoleHarness    = "harness"    // one agent process
+	RoleKeepers    = "keepers"    // the link to the processes that hold the agents
 	RoleRouter     = "router"     // names and the list
 	RoleFleet      = "fleet"      // the link to other hosts
 	RolePeer       = "peer"       // one other host

@@ -42,6 +42,8 @@ type Skill struct {
 type ReconnectMCP struct {
 	SessionID string `json:"sessionId"`
 	Server    string `json:"server"`
+	// RequestID makes it safe to repeat: the repeat gets the outcome of the first.
+	RequestID string `json:"requestId,omitzero"`
 }
 
 // Method implements [Request].

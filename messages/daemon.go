@@ -50,6 +50,8 @@ type DaemonInfo struct {
 	Capabilities []string `json:"capabilities"`
 	Extensions   []string `json:"extensions"`
 	Features     []string `json:"features"`
+	// Instance is new with each start of the daemon. A restart keeps the pid.
+	Instance string `json:"instance,omitzero"`
 }
 
 // GetStatus asks how the daemon is doing. Result: [DaemonStatus].
@@ -78,6 +80,22 @@ type DaemonStatus struct {
 	SlowClients int `json:"slowClients"`
 	// Restarts counts the actors that failed since the daemon started, by role, such as [RoleHarness].
 	Restarts map[string]int `json:"restarts"`
+	// Keepers are in the order of their starts.
+	Keepers []Keeper `json:"keepers"`
+}
+
+// Keeper is a process that holds agents, so that they outlive the daemon.
+type Keeper struct {
+	PID     int    `json:"pid"`
+	Version string `json:"version"`
+	Build   string `json:"build"`
+	// Current is set for the one in which new agents start. Any other ends with its last agent.
+	Current bool `json:"current"`
+	Agents  int  `json:"agents"`
+	// WaitingToMove names the chats whose agents are in a keeper that is not current.
+	WaitingToMove []string `json:"waitingToMove"`
+	// Fault is why the next daemon would not find it.
+	Fault string `json:"fault,omitzero"`
 }
 
 // ListHarnesses asks which agents can be run. Result: [HarnessList].
@@ -135,4 +153,17 @@ func (Shutdown) Method() string { return "_acpmux/shutdown" }
 type ShuttingDown struct {
 	EndAgents    bool `json:"endAgents"`
 	KeptSessions int  `json:"keptSessions"`
+}
+
+// Restart replaces the daemon with the program that is now installed in its place, under the same pid. The agents go on.
+// The answer says that this program and the config have been tried. Every connection then ends. Result: [Restarting].
+type Restart struct{}
+
+// Method implements [Request].
+func (Restart) Method() string { return "_acpmux/restart" }
+
+// Restarting confirms a [Restart].
+type Restarting struct {
+	// Program is the path of the daemon's program.
+	Program string `json:"program"`
 }

@@ -142,6 +142,8 @@ func (c *conn) Receive(ctx actor.Context) {
 		c.relayDown(msg.Who)
 	case *supervision.Timeout:
 		c.timeout(msg)
+	case *mail.Prepare: // what it was sent before this has been written
+		ctx.Send(msg.From, &mail.Prepared{By: ctx.Self()})
 	case *mail.Drain:
 		c.drain()
 	case *actor.Stopping:

@@ -62,9 +62,9 @@ func (c *conn) initialize(r *messages.Initialize) messages.Initialized {
 		ProtocolVersion: 1, AuthMethods: []jsonx.Raw{}, AgentCapabilities: jsonx.Raw(agentCapabilities),
 		AgentInfo: messages.Implementation{Name: "acpmux", Title: "acpmux", Version: version.Number},
 		Daemon: messages.DaemonInfo{
-			Version: version.Number, Build: version.Build(), Origin: origin, Auth: auth,
+			Instance: c.setup.Instance, Version: version.Number, Build: version.Build(), Origin: origin, Auth: auth,
 			Capabilities: version.Capabilities(), Extensions: wire.Extensions(),
-			Features: []string{"promptAccepted", "turnIds", "eventPaging", "eventKinds", "eventStream", "cancelRequest", "turnErrorText", "queueEdit", "chatEnv"},
+			Features: []string{"promptAccepted", "turnIds", "eventPaging", "eventKinds", "eventStream", "cancelRequest", "turnErrorText", "queueEdit", "chatEnv", "requestIds"},
 		},
 	}
 }

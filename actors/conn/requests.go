@@ -123,7 +123,8 @@ func (c *conn) resolve(r *request) bool {
 		return r.asking == nil && !r.checkingFolder
 	}
 	question := mail.Resolve{Ref: r.Ref, CallerID: c.callerID, Host: r.Method.Fleet.HostOf(r.Request)}
-	if !r.Method.Route.NamesChat() && r.Method.Route != wire.ToNewChat && question.Host == "" {
+	// After a start the router answers only once the chats are awake, and so have given the index their workflows.
+	if route := r.Method.Route; !route.NamesChat() && route != wire.ToNewChat && route != wire.ToWorkflows && question.Host == "" {
 		return true
 	}
 	_, question.Folders = c.folderToCheck(r)
@@ -140,12 +141,14 @@ func (c *conn) resolve(r *request) bool {
 	return false
 }
 
-// newChat picks the chat's id. An adopted conversation always gets the same one, so that two adoptions meet in one actor.
+// newChat picks the chat's id. An adopted conversation always gets the same one, as does a request id, so that repeats meet in one actor.
 func (c *conn) newChat(r *request) {
 	id := uuid.NewString()
 	if request, ok := r.Request.(*messages.NewChat); ok {
 		if adopt := request.Options.Adopt; adopt != nil {
 			id = cmp.Or(r.resolved.ID, uuid.NewSHA1(uuid.NameSpaceURL, []byte("acpmux:adopt:"+adopt.AgentSessionID)).String())
+		} else if key := request.Options.RequestID; key != "" {
+			id = uuid.NewSHA1(uuid.NameSpaceURL, []byte("acpmux:request:"+key)).String()
 		}
 		if c.origin < rights.App {
 			request.Cwd, request.Options.Policy = r.confined, cmp.Or(request.Options.Policy, messages.PolicyAsk)

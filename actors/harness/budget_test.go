@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"io"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -20,11 +19,6 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
-
-func isExit(event agent.Event) bool {
-	_, exited := event.(agent.Exited)
-	return exited
-}
 
 // host runs an agent under a chat that takes all it says. stop ends the agent, and gives the events.
 func host(t *testing.T, run func(stdin io.Reader, stdout io.Writer)) (stop func() []agent.Event) {
@@ -47,8 +41,11 @@ func host(t *testing.T, run func(stdin io.Reader, stdout io.Writer)) (stop func(
 			ctx.Send(child, msg)
 		case *mail.AgentSaid:
 			events = append(events, msg.Events...)
-			ctx.Send(child, &mail.Credit{Bytes: msg.Credit})
-			if slices.ContainsFunc(msg.Events, isExit) {
+			if msg.Credit != nil {
+				ctx.Send(child, msg.Credit)
+			}
+			if agent.EndsInExit(msg.Events) {
+				ctx.Stop(child)
 				ended <- events
 			}
 		}
@@ -96,7 +93,7 @@ func TestOnlyTheBeginningOfStrayOutputIsKept(t *testing.T) {
 		stop := host(t, func(_ io.Reader, stdout io.Writer) { _, _ = io.WriteString(stdout, strings.Repeat("text\n", 1000)) })
 		synctest.Wait()
 		events := stop()
-		assert.Len(t, events, maxNoise/noiseStep+1)
+		assert.Len(t, events, 64+1, "64 KiB at 1 KiB a record, and the exit")
 		assert.Equal(t, agent.Noise{Text: "text"}, events[0])
 	})
 }

@@ -148,7 +148,7 @@ func (r *router) call(call *mail.Call) {
 	case *messages.Wait:
 		r.beginWait(call, request)
 	case *messages.GetStatus:
-		r.ctx.Send(r.roster.Root, &mail.Census{Call: call, Status: r.status()})
+		r.ctx.Send(r.roster.Root, &mail.Census{Call: call, Status: r.status(), Names: r.namesOfLive()})
 	case *messages.Shutdown:
 		answer(messages.ShuttingDown{EndAgents: true, KeptSessions: r.status().Sessions}, nil)
 		r.ctx.Send(r.roster.Root, &mail.Drain{})
@@ -208,11 +208,25 @@ func (r *router) status() messages.DaemonStatus {
 			continue
 		}
 		status.Sessions++
-		if row.AgentPID != 0 || row.Status == messages.StatusReady || working(row) { // an agent in this process has no pid
+		if hasAgent(row) {
 			status.LiveAgents++
 		}
 	}
 	return status
+}
+
+func hasAgent(row *messages.Summary) bool {
+	return row.AgentPID != 0 || row.Status == messages.StatusReady || working(row) // an agent in this process has no pid
+}
+
+func (r *router) namesOfLive() map[string]string {
+	names := map[string]string{}
+	for id, row := range r.rows {
+		if hasAgent(row) {
+			names[id] = row.Name
+		}
+	}
+	return names
 }
 
 func (r *router) forget(conn *actor.PID) {

@@ -12,6 +12,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/environ"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/store"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -36,7 +37,7 @@ func (s *session) rules(harnessID string) (messages.Harness, *messages.Error) {
 		settings.Harnesses = found
 	}
 	_, h, refusal := settings.Resolve(harnessID)
-	s.maxAgents, s.env = settings.MaxAgents, env
+	s.maxAgents, s.grace, s.env = settings.MaxAgents, settings.AgentGrace, env
 	s.claudeDir = s.claudeDirOf(harnessID, h, env, s.chat.Row.Cwd, s.chat.Model)
 	s.chat.Rules = chat.Rules{
 		StartTimeout: settings.AgentStartTimeout, CancelTimeout: settings.CancelTimeout,
@@ -90,20 +91,24 @@ func (s *session) startAgent(launch agent.Launch) {
 		return
 	}
 	launch.PrivateDir, launch.MCPServers = s.folder.Dir(), servers
-	spec := harness.Spec{
-		Lane: s.lane, Launch: launch, Harness: h, HarnessID: s.chat.Row.Harness, Environment: s.env,
-		ChatName: s.chat.Row.Name, Seats: s.ctx.Parent(), MaxAgents: s.maxAgents,
-	}
+	s.spawnHarness(harness.Spec{
+		Launch: launch, Harness: h, HarnessID: s.chat.Row.Harness, Environment: s.env, ChatName: s.chat.Row.Name, MaxAgents: s.maxAgents, Grace: s.grace,
+	})
+}
+
+func (s *session) spawnHarness(spec harness.Spec) {
+	spec.Lane, spec.Seats, spec.Keepers, spec.Agent = s.lane, s.ctx.Parent(), s.keepers, s.bookmark.Agent
 	s.harnessActor = s.ctx.SpawnPrefix(harness.Props(s.setup, spec), messages.RoleHarness)
 }
 
 // tell gives a command to the harness that it was meant for, if that still runs.
-func (s *session) tell(to *actor.PID, command agent.Command) {
+func (s *session) tell(to *actor.PID, numbered store.Command) {
 	if to == nil || !to.Equal(s.harnessActor) {
 		return
 	}
 	var err error
 	var failed agent.Event
+	command := numbered.Command.Command
 	switch c := command.(type) {
 	case agent.Prompt:
 		if c.Blocks, err = s.folder.Unstow(c.Blocks); err != nil {
@@ -120,17 +125,16 @@ func (s *session) tell(to *actor.PID, command agent.Command) {
 		s.ctx.Send(s.ctx.Self(), &mail.AgentSaid{From: to, Events: []agent.Event{failed}})
 		return
 	}
-	s.ctx.Send(to, &mail.Tell{Command: command})
+	s.ctx.Send(to, &mail.Tell{Command: command, Number: numbered.Number})
 }
 
 func (s *session) agentSaid(said *mail.AgentSaid) {
 	if !said.From.Equal(s.harnessActor) {
 		return
 	}
-	if n := len(said.Events); n > 0 {
-		if _, last := said.Events[n-1].(agent.Exited); last {
-			s.harnessActor = nil
-		}
+	if s.bookmark.hear(said); agent.EndsInExit(said.Events) {
+		s.harnessActor = nil
+		defer s.ctx.Stop(said.From) // its keeper forgets the exit only now that it is logged
 	}
 	s.commitHeard(s.chat.Hear(said.Events), said.Credit)
 }
@@ -151,6 +155,7 @@ func (s *session) harnessActorDown(pid *actor.PID) {
 
 // disownChildren ends the agent without a word in the log.
 func (s *session) disownChildren() {
+	s.dropBookmarks()
 	s.stopReader()
 	s.ctx.Send(s.workflows, &mail.Disconnected{From: s.ctx.Self()})
 	if s.steerQueue != nil {

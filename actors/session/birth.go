@@ -73,13 +73,30 @@ func (s *session) create(call *mail.Call, r *messages.NewChat) {
 			return
 		}
 		if r.Options.Ephemeral {
-			s.owner = call.From
-			s.ctx.Watch(s.owner)
+			s.own(call)
 		}
 		_, _ = s.rules(created.Harness)
 		s.commit(s.chat.Create(ticketOf(call), call.Caller, created))
 		s.attachMaker(call)
 	})
+}
+
+func (s *session) own(call *mail.Call) {
+	s.owner = call.From
+	s.ctx.Watch(s.owner)
+}
+
+// createAgain answers a request with the id of the one that made this chat.
+func (s *session) createAgain(call *mail.Call) {
+	if s.fault != nil {
+		s.reply(call, nil, s.fault)
+		return
+	}
+	if s.chat.Ephemeral && s.owner == nil {
+		s.own(call)
+	}
+	s.commit(s.chat.CreateAgain(ticketOf(call)))
+	s.attachMaker(call)
 }
 
 // secrets are what a chat keeps out of its log.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"math/rand/v2"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -58,7 +59,8 @@ type delivery struct {
 	summary *messages.Summary
 	// harnessActor is the one that the commands and the credit are for.
 	harnessActor *actor.PID
-	credit       int
+	commands     []store.Command
+	credit       *mail.Credit
 	// then runs once all before it has been sent.
 	then func()
 }
@@ -83,35 +85,58 @@ func (j *journal) checkpointDue(name string) bool {
 	return j.written.Offset-j.saved.end.Offset >= int64(max(checkpointEvery, 2*j.savedBytes)) || name != j.saved.name
 }
 
-func (j *journal) append(folder store.Chat, records []messages.Record) (err error) {
+func (j *journal) open(folder store.Chat) (err error) {
 	if j.writer == nil {
-		if j.writer, err = folder.Open(j.written); err != nil {
+		j.writer, err = folder.Open(j.written)
+	}
+	return err
+}
+
+// write puts a step on disk: first its bookmark, unless that follows from the one before, and then its records.
+func (s *session) write(step *chat.Step) error {
+	j, records := &s.journal, step.Records
+	lines, end := j.buffer[:0], j.written
+	if len(records) > 0 {
+		if err := j.open(s.folder); err != nil {
 			return err
 		}
+		for i := range records {
+			r := &records[i]
+			lines = eventlog.AppendRecord(lines, r.Seq, r.At, r.Dir, r.Kind, r.Msg)
+		}
+		if cap(lines) <= keptBuffer {
+			j.buffer = lines
+		}
+		end = eventlog.Position{Seq: records[len(records)-1].Seq, Offset: j.writer.End().Offset + int64(len(lines))}
 	}
-	lines := j.buffer[:0]
-	for i := range records {
-		r := &records[i]
-		lines = eventlog.AppendRecord(lines, r.Seq, r.At, r.Dir, r.Kind, r.Msg)
+	if !step.Plain || s.bookmark.file == nil {
+		_ = s.mark(end, step.Sync)
+		defer s.tidyBookmarks()
 	}
-	if cap(lines) <= keptBuffer {
-		j.buffer = lines
+	if len(records) == 0 {
+		return nil
 	}
-	err = j.writer.Append(lines, records[len(records)-1].Seq)
+	err := j.writer.Append(lines, end.Seq)
 	j.written = j.writer.End()
 	return err
 }
 
 // commit carries out a step: its records first, then whatever need not wait for the disk.
-func (s *session) commit(step chat.Step) { s.commitHeard(step, 0) }
+func (s *session) commit(step chat.Step) { s.commitHeard(step, nil) }
 
-func (s *session) commitHeard(step chat.Step, credit int) {
-	if len(step.Records) > 0 && !step.Purge {
-		// A chat that is being deleted has no use for its log, and deleting must work on a full disk.
-		if err := s.journal.append(s.folder, step.Records); err != nil {
-			s.fail(err)
-			return
-		}
+func (s *session) commitHeard(step chat.Step, credit *mail.Credit) {
+	commands := s.number(step.Commands)
+	if step.StartAgent != nil {
+		s.bookmark.turnTo(rand.Uint64() | 1)
+	} else if s.harnessActor == nil && s.deferred == nil {
+		s.bookmark.turnTo(0)
+	}
+	// A chat that is being deleted has no use for its log, and deleting must work on a full disk.
+	if step.Purge {
+		s.dropBookmarks()
+	} else if err := s.write(&step); err != nil {
+		s.fail(err)
+		return
 	}
 	for _, alarm := range step.Alarms {
 		if alarm.After == 0 {
@@ -120,7 +145,7 @@ func (s *session) commitHeard(step chat.Step, credit int) {
 			s.timers.Set(s.ctx, alarm.Alarm, alarm.After)
 		}
 	}
-	d := delivery{Step: step, harnessActor: s.harnessActor, credit: credit}
+	d := delivery{Step: step, harnessActor: s.harnessActor, commands: commands, credit: credit}
 	for i := range step.Records {
 		d.publish = d.publish || step.Records[i].Dir == record.DirMux
 	}
@@ -164,6 +189,10 @@ func (s *session) startSync() {
 	if j.syncing {
 		return
 	}
+	if err := j.open(s.folder); err != nil {
+		s.fail(err)
+		return
+	}
 	result, paths, report := &synced{writer: j.writer, offset: j.written.Offset}, j.unsynced, supervision.Mailer(s.ctx)
 	j.syncing, j.unsynced = true, nil
 	routine.Go(report, func() {
@@ -185,6 +214,9 @@ func (s *session) synced(result *synced) {
 }
 
 func (s *session) send(d *delivery) {
+	if len(d.Workflows) > 0 {
+		s.tellIndex(d.Workflows)
+	}
 	// The router hears before any client, so that a list asked for next is never behind.
 	if d.summary != nil {
 		s.timers.Clear(publishDue{})
@@ -192,14 +224,11 @@ func (s *session) send(d *delivery) {
 	} else if len(d.Records) > 0 && !s.timers.Running(publishDue{}) {
 		s.timers.Set(s.ctx, publishDue{}, streamingPublish)
 	}
-	if len(d.Workflows) > 0 {
-		s.tellIndex(d.Workflows)
-	}
 	for _, accepted := range d.Accepted {
 		s.answer(accepted, true)
 	}
-	if d.credit > 0 && d.harnessActor != nil {
-		s.ctx.Send(d.harnessActor, &mail.Credit{Bytes: d.credit})
+	if d.credit != nil && d.harnessActor != nil {
+		s.ctx.Send(d.harnessActor, d.credit)
 	}
 	s.journal.delivered = d.end
 	if d.Purge {
@@ -210,7 +239,7 @@ func (s *session) send(d *delivery) {
 	for _, reply := range d.Replies {
 		s.answer(reply, false)
 	}
-	for _, command := range d.Commands {
+	for _, command := range d.commands {
 		s.tell(d.harnessActor, command)
 	}
 	for _, fate := range d.Steers {

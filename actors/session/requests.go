@@ -48,9 +48,12 @@ func (s *session) call(call *mail.Call) {
 	}
 	switch r := call.Request.(type) {
 	case *messages.NewChat:
-		if r.Options.Adopt != nil {
+		switch {
+		case r.Options.Adopt != nil:
 			s.adopt(call, r)
-		} else {
+		case s.chat.Exists() || s.fault != nil:
+			s.createAgain(call)
+		default:
 			s.create(call, r)
 		}
 		return

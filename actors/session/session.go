@@ -23,10 +23,10 @@ import (
 )
 
 type session struct {
-	setup             *mail.Setup
-	id                string
-	folder            store.Chat
-	router, workflows *actor.PID
+	setup                      *mail.Setup
+	id                         string
+	folder                     store.Chat
+	router, workflows, keepers *actor.PID
 	// ctx is the actor's context, which is the same for every message.
 	ctx    actor.Context
 	timers supervision.Timers
@@ -40,8 +40,9 @@ type session struct {
 	// shortage is set if that is for want of descriptors or memory.
 	shortage bool
 
-	// maxAgents is the limit as the config last gave it.
+	// maxAgents and grace are as the config last gave them.
 	maxAgents int
+	grace     time.Duration
 	// env is the chat's own environment, and claudeDir where its Claude Code keeps its files, if that is its agent.
 	env       environ.Own
 	claudeDir string
@@ -50,6 +51,9 @@ type session struct {
 	errands int
 
 	harnessActor *actor.PID
+	bookmark     bookmark
+	// rejoined is set if the chat has gone on from an earlier daemon's bookmark.
+	rejoined bool
 	// disowned is a harness that is being stopped after a fault. No other starts until it is gone.
 	disowned *actor.PID
 	deferred *agent.Launch
@@ -71,8 +75,8 @@ type session struct {
 	// owner is the connection with which an ephemeral chat ends.
 	owner *actor.PID
 
-	holds, retiredAt  int
-	draining, drained bool
+	holds, retiredAt             int
+	draining, drained, preparing bool
 }
 
 // holder is a connection that keeps the chat awake.
@@ -83,7 +87,7 @@ type holder struct {
 
 func newSession(setup *mail.Setup, roster *mail.Roster, id string, lane *supervision.Lane, watcher *adopt.Watcher) *session {
 	return &session{
-		setup: setup, id: id, lane: lane, folder: setup.Store.Chat(id), router: roster.Router, workflows: roster.Workflows,
+		setup: setup, id: id, lane: lane, folder: setup.Store.Chat(id), router: roster.Router, workflows: roster.Workflows, keepers: roster.Keepers,
 		holders: map[string]*holder{}, open: map[chat.Ticket]*request{}, searching: map[string][]*mail.Call{}, watcher: watcher,
 	}
 }
@@ -141,12 +145,15 @@ func (s *session) Receive(ctx actor.Context) {
 		s.down(msg)
 	case *mail.Roster:
 		s.meet(msg)
+	case *mail.Prepare:
+		s.prepare()
 	case *mail.Drain:
 		s.drain()
 	case *actor.Stopping:
 		s.timers.Stop()
 		s.stopReader()
 		s.journal.close()
+		s.bookmark.file.Close()
 		return
 	default:
 		return
@@ -154,6 +161,7 @@ func (s *session) Receive(ctx actor.Context) {
 	s.deliver()
 	s.driveReader()
 	s.awaitMaker()
+	s.getPrepared()
 	s.rest()
 }
 
@@ -251,9 +259,10 @@ func (s *session) countAttached() {
 
 // meet tells a new index or router what the old one knew.
 func (s *session) meet(roster *mail.Roster) {
+	s.keepers = roster.Keepers
 	if !roster.Workflows.Equal(s.workflows) {
 		s.workflows = roster.Workflows
-		s.tellIndex(s.chat.Workflows())
+		s.tellIndex(append(s.chat.EndedWorkflows(), s.chat.Workflows()...))
 	}
 	router := roster.Router
 	if router.Equal(s.router) {
@@ -269,6 +278,7 @@ func (s *session) meet(roster *mail.Roster) {
 
 func (s *session) drain() {
 	s.draining = true
+	s.dropBookmarks()
 	s.abandonNaming()
 	if s.owner != nil || s.chat.Ephemeral && s.fault == nil {
 		s.owner = nil

@@ -19,14 +19,21 @@ const healAfter = 2 * time.Second
 
 const failedDisk = "the chat's log could not be written"
 
-// wakeUp reads the chat, and closes what its last life left open.
+// wakeUp reads the chat. It goes on where an earlier daemon left off, or else closes what its last life left open.
 func (s *session) wakeUp(cause string) {
-	if s.load() {
+	found := s.loadBookmark()
+	loaded := s.load()
+	if ended := s.chat.EndedWorkflows(); len(ended) > 0 {
+		s.tellIndex(ended)
+	}
+	if loaded && (found == nil || !s.rejoin(found)) {
+		s.dropBookmarks()
 		if s.chat.KeepsTimers() {
 			s.needRules()
 		}
 		s.commit(s.chat.Recover(cause))
 	}
+	s.evictSurvivors()
 	s.publish()
 }
 
@@ -111,12 +118,12 @@ func (s *session) checkpoint() {
 func (s *session) fail(cause error) {
 	s.setup.Log.Error().Str("chat", s.id).Err(cause).Msg(failedDisk)
 	fault, j := rpcerr.Storage(cause), &s.journal
+	s.disownChildren()
 	if j.writer != nil {
 		_ = j.writer.Rewind(j.delivered)
 	}
 	j.close()
 	s.timers.Stop()
-	s.disownChildren()
 	s.ctx.Send(s.router, &mail.Claim{ID: s.id})
 	switch {
 	case s.opening() && j.saved.name == "": // nobody has heard of this chat

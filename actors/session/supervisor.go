@@ -42,10 +42,11 @@ type supervisor struct {
 	roster *mail.Roster
 	slots  map[string]*slot
 	// ids maps an actor's id to its chat's.
-	ids      map[string]string
-	timers   supervision.Timers
-	draining bool
-	seats    seats
+	ids         map[string]string
+	timers      supervision.Timers
+	draining    bool
+	seats       seats
+	preparation *preparation
 	// watcher serves all watched chats, until unwatch.
 	watcher *adopt.Watcher
 	unwatch context.CancelFunc
@@ -69,8 +70,11 @@ func (s *supervisor) Receive(ctx actor.Context) {
 		s.unwatch = unwatch
 		routine.Go(supervision.Mailer(ctx), func() { s.watcher.Serve(watching) })
 	case *mail.Roster:
-		s.roster = msg
-		s.tellAll(ctx, msg)
+		s.meet(ctx, msg)
+	case *mail.Prepare:
+		s.prepare(ctx, msg)
+	case *mail.Prepared:
+		s.prepared(ctx, msg.By, msg.Err)
 	case *mail.Wake:
 		s.wake(ctx, msg)
 	case *retire:
@@ -85,6 +89,7 @@ func (s *supervisor) Receive(ctx actor.Context) {
 	case *supervision.Down:
 		delete(s.seats, msg.Who.Id)
 		s.down(ctx, msg)
+		s.prepared(ctx, msg.Who, nil)
 	case *supervision.Timeout:
 		id, _ := msg.Key.(string)
 		if s.timers.Due(msg) {
@@ -105,6 +110,17 @@ func (s *supervisor) Receive(ctx actor.Context) {
 	}
 	if s.draining && len(s.ids) == 0 {
 		ctx.Stop(ctx.Self())
+	}
+}
+
+func (s *supervisor) meet(ctx actor.Context, roster *mail.Roster) {
+	first := s.roster == nil
+	s.roster = roster
+	s.tellAll(ctx, roster)
+	if first {
+		for id := range s.setup.Survivors {
+			s.wake(ctx, &mail.Wake{ID: id})
+		}
 	}
 }
 

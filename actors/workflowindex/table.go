@@ -11,8 +11,9 @@ import (
 
 const (
 	maxRunning = 256
-	// shownEnded rows are listed. Twice as many are kept, so that few updates have to cut.
+	// shownEnded rows are listed. More are kept, to stand in for those of a chat that is deleted.
 	shownEnded = 50
+	keptEnded  = 2 * shownEnded
 )
 
 // table holds the rows. An update costs no scan.
@@ -20,9 +21,10 @@ type table struct {
 	// running has the row that was updated last at its back.
 	running *list.List
 	byID    map[string]*list.Element
-	// ended is in the order of ending.
-	ended   []messages.Workflow
-	changed bool
+	// ended is in the order of ending, and has the last ending of each.
+	ended []messages.Workflow
+	// changed is for the subscribers, and unsaved says that ended has changed.
+	changed, unsaved bool
 }
 
 type entry struct {
@@ -37,15 +39,29 @@ func (t *table) put(row messages.Workflow, owner string) {
 	t.changed = true
 	t.take(row.SubagentID)
 	if row.State != messages.WorkRunning {
-		if t.ended = append(t.ended, row); len(t.ended) > 2*shownEnded {
-			t.ended = slices.Delete(t.ended, 0, len(t.ended)-shownEnded)
-		}
+		t.end(row)
 		return
 	}
 	t.byID[row.SubagentID] = t.running.PushBack(&entry{row, owner})
 	if t.running.Len() > maxRunning {
 		t.take(entryOf(t.running.Front()).SubagentID)
 	}
+}
+
+// end takes a row whatever its age, since a chat that wakes tells of earlier endings.
+func (t *table) end(row messages.Workflow) {
+	if i := slices.IndexFunc(t.ended, func(known messages.Workflow) bool { return known.SubagentID == row.SubagentID }); i >= 0 {
+		if t.ended[i].EndedAt > row.EndedAt {
+			return
+		}
+		t.ended = slices.Delete(t.ended, i, i+1)
+	}
+	at := len(t.ended)
+	for at > 0 && t.ended[at-1].EndedAt > row.EndedAt {
+		at--
+	}
+	t.ended, t.unsaved = slices.Insert(t.ended, at, row), true
+	t.ended = slices.Delete(t.ended, 0, max(len(t.ended)-keptEnded, 0))
 }
 
 func (t *table) take(id string) {
@@ -86,13 +102,15 @@ func (t *table) purge(chatID string) {
 		}
 	}
 	t.ended = slices.DeleteFunc(t.ended, func(row messages.Workflow) bool { return row.SessionID == chatID })
-	t.changed = t.changed || t.running.Len()+len(t.ended) < before
+	if t.running.Len()+len(t.ended) < before {
+		t.changed, t.unsaved = true, true
+	}
 }
 
 func (t *table) rename(chatID, name string) {
 	rename := func(row *messages.Workflow) {
 		if row.SessionID == chatID && row.ChatName != name {
-			row.ChatName, t.changed = name, true
+			row.ChatName, t.changed, t.unsaved = name, true, true
 		}
 	}
 	for _, e := range t.entries() {
@@ -109,10 +127,9 @@ func (t *table) list(includeEnded bool) []messages.Workflow {
 		rows = append(rows, e.Workflow)
 	}
 	if includeEnded {
-		listed := map[string]bool{} // a run that was revived is listed once, as it is now
-		for _, row := range slices.Backward(t.ended[max(len(t.ended)-shownEnded, 0):]) {
-			if t.byID[row.SubagentID] == nil && !listed[row.SubagentID] {
-				rows, listed[row.SubagentID] = append(rows, row), true
+		for _, row := range t.ended[max(len(t.ended)-shownEnded, 0):] {
+			if t.byID[row.SubagentID] == nil { // a run that was revived is listed once, as it is now
+				rows = append(rows, row)
 			}
 		}
 	}

@@ -1,8 +1,8 @@
 // Package workflowindex is the actor that keeps one list of the workflows of all chats.
 //
 // Chats send it whole rows. It orders, bounds and groups them, and ends the rows
-// of a chat whose actor has ended. The list lives in memory: a new index gets the
-// running rows from the chats again.
+// of a chat whose actor has ended. It stores the rows that have ended, and a new index
+// gets the running ones from the chats again.
 package workflowindex
 
 import (
@@ -25,11 +25,12 @@ type quietOver struct{}
 // Props makes the actor.
 func Props(setup *mail.Setup) *actor.Props {
 	return setup.Props(messages.RoleWorkflows, func() actor.Actor {
-		return &index{table: newTable(), hosts: map[string][]messages.Workflow{}, subscribers: map[string]*mail.Call{}}
+		return &index{setup: setup, table: newTable(), hosts: map[string][]messages.Workflow{}, subscribers: map[string]*mail.Call{}}
 	})
 }
 
 type index struct {
+	setup *mail.Setup
 	*table
 	// hosts holds the rows of the other hosts, and nil for one that is unreachable.
 	hosts        map[string][]messages.Workflow
@@ -40,6 +41,10 @@ type index struct {
 
 func (x *index) Receive(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
+	case *actor.Started:
+		x.load()
+	case *mail.Prepare:
+		ctx.Send(msg.From, &mail.Prepared{By: ctx.Self()})
 	case *mail.Workflows:
 		if len(msg.Rows) == 0 {
 			x.rename(msg.ID, msg.Name)
@@ -69,6 +74,7 @@ func (x *index) Receive(ctx actor.Context) {
 	default:
 		return
 	}
+	x.save()
 	x.announce(ctx)
 }
 

@@ -28,7 +28,7 @@ func withIndex(t *testing.T, test func(*testing.T, *bench)) {
 	synctest.Test(t, func(t *testing.T) {
 		root, idle := actor.NewActorSystem().Root, actor.PropsFromFunc(func(actor.Context) {})
 		b := &bench{
-			root: root, index: root.Spawn(workflowindex.Props(&mail.Setup{})), chats: map[string]*actor.PID{"a": root.Spawn(idle), "b": root.Spawn(idle)},
+			root: root, index: root.Spawn(workflowindex.Props(&mail.Setup{Home: t.TempDir()})), chats: map[string]*actor.PID{"a": root.Spawn(idle), "b": root.Spawn(idle)},
 			answers: make(chan messages.WorkflowList, 1), notices: make(chan time.Time, 1000),
 		}
 		b.client = root.Spawn(actor.PropsFromFunc(func(ctx actor.Context) {

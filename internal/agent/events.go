@@ -146,7 +146,7 @@ type Exited struct {
 	record.Exit
 	// Stderr is the last lines written there.
 	Stderr string
-	// Err is set if the process could not be started, or its harness failed.
+	// Err is set if the process could not be started, or its harness or keeper failed.
 	Err *messages.Error
 }
 
@@ -170,3 +170,12 @@ func (Noise) event()               {}
 func (Skipped) event()             {}
 func (Exited) event()              {}
 func (SteerFate) event()           {}
+
+// EndsInExit reports whether the last of some events is the last of all.
+func EndsInExit(events []Event) bool {
+	if len(events) == 0 {
+		return false
+	}
+	_, exited := events[len(events)-1].(Exited)
+	return exited
+}

@@ -131,7 +131,7 @@ func (c *Chat) TakeOver(from Ticket, ifLive string, livePID int) Step {
 	return c.finish()
 }
 
-func (c *Chat) unpause() { c.process.leaves = messages.StatusIdle }
+func (c *Chat) unpause() { c.Process.Leaves = messages.StatusIdle }
 
 // readOnly is the refusal of a request that needs an agent while the chat has a source.
 func (c *Chat) readOnly(request messages.Request) *messages.Error {

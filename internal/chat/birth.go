@@ -8,9 +8,9 @@ import (
 
 // opening is the request that made a chat. If the agent does not start, the chat is deleted again.
 type opening struct {
-	ticket Ticket
-	// prompted keeps the chat even so: it has accepted a prompt meanwhile.
-	prompted bool
+	// Prompted keeps the chat even so: it has accepted a prompt meanwhile.
+	Prompted bool `json:"prompted,omitzero"`
+	tickets  []Ticket
 }
 
 // PolicyFor picks a new chat's policy: the one asked for, or else the usual one as far as the caller may give it.
@@ -30,7 +30,7 @@ func PolicyFor(caller Caller, asked, usual messages.Policy) (messages.Policy, *m
 func (c *Chat) Create(from Ticket, caller Caller, created record.Created) Step {
 	c.bound(caller, &created)
 	c.log(record.KindCreated, created)
-	c.opening = &opening{ticket: from}
+	c.Opening = &opening{tickets: []Ticket{from}}
 	return c.finish()
 }
 
@@ -38,7 +38,20 @@ func (c *Chat) Create(from Ticket, caller Caller, created record.Created) Step {
 func (c *Chat) Fork(from Ticket, caller Caller, forked record.Forked) Step {
 	c.bound(caller, &forked.Created)
 	c.log(record.KindForked, forked)
-	c.opening = &opening{ticket: from}
+	c.Opening = &opening{tickets: []Ticket{from}}
+	return c.finish()
+}
+
+// CreateAgain answers a repeat of the request that made the chat.
+func (c *Chat) CreateAgain(from Ticket) Step {
+	switch {
+	case c.closing != nil:
+		c.refuse(from, c.closing)
+	case c.Opening != nil:
+		c.Opening.tickets = append(c.Opening.tickets, from)
+	default:
+		c.reply(from, Opened(new(c.Detail())))
+	}
 	return c.finish()
 }
 
@@ -77,28 +90,34 @@ func Opened(detail *messages.Detail) messages.Opened {
 }
 
 func (c *Chat) opened() {
-	if c.opening != nil {
+	if c.Opening != nil {
 		c.logStatus()
 		detail := c.Detail()
-		c.reply(c.opening.ticket, Opened(&detail))
-		c.opening = nil
+		for _, ticket := range c.Opening.tickets {
+			c.reply(ticket, Opened(&detail))
+		}
+		c.Opening = nil
 	}
 }
 
 func (c *Chat) failOpening(err *messages.Error) {
-	o := c.opening
+	o := c.Opening
 	if o == nil {
 		return
 	}
-	c.opening = nil
-	if o.prompted {
-		c.refuse(o.ticket, err)
+	c.Opening = nil
+	if o.Prompted {
+		for _, ticket := range o.tickets {
+			c.refuse(ticket, err)
+		}
 		return
 	}
 	// The refusal waits for the purge, so that the name is free when the client hears it.
-	c.killers = append(c.killers, killer{ticket: o.ticket, err: err})
-	c.purging, c.closing = true, rpcerr.NoSession(c.Row.Name)
-	if c.process.phase == absent {
+	for _, ticket := range o.tickets {
+		c.killers = append(c.killers, killer{ticket: ticket, err: err})
+	}
+	c.Purging, c.closing = true, rpcerr.NoSession(c.Row.Name)
+	if c.Process.Phase == absent {
 		c.ended()
 	}
 }

@@ -36,7 +36,7 @@ type briefing struct {
 
 // sendPrompt gives the agent the turn's prompt, once all that goes with it has been read.
 func (c *Chat) sendPrompt() {
-	b := &c.turn.briefing
+	b := &c.Turn.briefing
 	if !b.asked {
 		b.asked, b.done = true, !c.survey()
 	}
@@ -44,8 +44,8 @@ func (c *Chat) sendPrompt() {
 		return
 	}
 	prompt := agent.Prompt{PromptID: c.Current.PromptID, TurnID: c.Row.Turn.TurnID, Blocks: c.Current.Prompt, FromAgent: c.Current.FromAgent}
-	if f := c.turn.failover; f != nil {
-		prompt.Try = f.try
+	if f := c.Turn.Failover; f != nil {
+		prompt.Try = f.Try
 	}
 	switch {
 	case c.needsRecap():
@@ -53,14 +53,14 @@ func (c *Chat) sendPrompt() {
 	case prompt.Try == agent.Onward:
 		prompt.Blocks = messages.Text(agent.GoOn)
 	}
-	c.turn.withAgent, b.past = true, nil
+	c.Turn.WithAgent, b.past = true, nil
 	c.tell(prompt)
 }
 
 // survey reports whether there is anything to read.
 func (c *Chat) survey() bool {
 	survey := Survey{Past: c.needsRecap()}
-	if c.Rules.SharesConversation && !c.Resume.Copy && c.turn.failover == nil && c.Row.LastTurn != nil {
+	if c.Rules.SharesConversation && !c.Resume.Copy && c.Turn.Failover == nil && c.Row.LastTurn != nil {
 		survey.Conversation, survey.Since = c.Resume.ID, c.Row.LastTurn.EndedAt
 	}
 	if !survey.Past && survey.Conversation == "" {
@@ -73,7 +73,7 @@ func (c *Chat) survey() bool {
 
 // Surveyed goes on with the prompt that waited for a [Survey].
 func (c *Chat) Surveyed(found Findings) Step {
-	if b := &c.turn.briefing; b.asked && found.Number == c.surveys {
+	if b := &c.Turn.briefing; b.asked && found.Number == c.surveys {
 		b.done, b.past = true, found.Past
 	}
 	if n := len(found.Outside); n > 0 {

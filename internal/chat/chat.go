@@ -64,6 +64,9 @@ type Step struct {
 	// StartAgent comes only once the last process has exited.
 	StartAgent *agent.Launch
 
+	// Plain says that each event was logged as one record, and that nothing else happened. So [Chat.Bookmark] is as it was.
+	Plain bool
+
 	Survey *Survey
 	// Purge deletes the chat. It takes no more input.
 	Purge bool
@@ -76,19 +79,7 @@ type Reply struct {
 	Err    *messages.Error
 }
 
-// Alarm names a bound in time.
-type Alarm struct {
-	Kind string
-	Key  string
-}
-
-// SetAlarm asks for [Chat.Ring] after a while. An After of 0 cancels the alarm.
-type SetAlarm struct {
-	Alarm Alarm
-	After time.Duration
-}
-
-// Chat is a chat that is awake: its stored state, and what lasts only as long as its actor.
+// Chat is a chat that is awake: what its log says, what lasts as long as its agent, and what only as long as its actor.
 type Chat struct {
 	State
 	Rules Rules
@@ -100,38 +91,20 @@ type Chat struct {
 	newID func() string
 	step  Step
 
-	process process
-	turn    turn
+	live
 	// surveys counts those asked for.
 	surveys int
-	// cancelling lasts until the agent has ended the turn and let go of its steers.
-	cancelling, cancelTimed bool
-	// steersSent are the unread steers that the process has, and returned those that came back while others are still out.
-	steersSent, returned map[string]bool
-	subagents            map[string]*subagent
-	asks                 []ask
 	// waiters wait for the endings of prompts, by prompt id.
-	waiters map[string][]waiter
-	// asked holds the agent's side of the pending permissions, by permission id.
-	asked map[string]agent.PermissionAsked
-	// unconfirmed are the changes of a setting that wait for the agent.
-	unconfirmed []setting
-	// opening is the request that made the chat, until its agent is up.
-	opening  *opening
+	waiters  map[string][]waiter
 	adoption adoption
 	killers  []killer
 	// closing is the answer to every request once the chat is being purged or the daemon stops.
 	closing *messages.Error
-	purging bool
 }
 
 // New wakes a chat. The clock gives Unix milliseconds.
 func New(id string, state State, now func() int64, newID func() string) *Chat {
-	return &Chat{
-		State: state, id: id, now: now, newID: newID,
-		waiters: map[string][]waiter{}, asked: map[string]agent.PermissionAsked{},
-		steersSent: map[string]bool{}, returned: map[string]bool{}, subagents: map[string]*subagent{},
-	}
+	return &Chat{State: state, id: id, now: now, newID: newID, live: newLive(), waiters: map[string][]waiter{}}
 }
 
 // Exists reports whether the chat has been created.
@@ -139,39 +112,7 @@ func (c *Chat) Exists() bool { return c.Row.LastSeq > 0 }
 
 // AtRest reports whether the chat can go to sleep.
 func (c *Chat) AtRest() bool {
-	return c.process.phase == absent && !c.working() && !c.needsAgent() && !c.following()
-}
-
-// The kinds of alarm.
-const (
-	alarmStart   = "start"
-	alarmBackoff = "backoff"
-	alarmCancel  = "cancel"
-	alarmIdle    = "idle"
-	alarmSetting = "setting"
-	alarmAsk     = "ask"
-)
-
-// Ring handles an alarm that was not cancelled.
-func (c *Chat) Ring(alarm Alarm) Step {
-	switch alarm.Kind {
-	case alarmStart:
-		c.startTimedOut()
-	case alarmBackoff:
-		c.process.backingOff = false
-		if c.needsAgent() {
-			c.launch()
-		}
-	case alarmCancel:
-		c.stopAgent(stopCancel)
-	case alarmIdle:
-		c.stopAgent(stopIdle)
-	case alarmSetting:
-		c.settingTimedOut(alarm.Key)
-	case alarmAsk:
-		c.askTimedOut(alarm.Key)
-	}
-	return c.finish()
+	return c.Process.Phase == absent && !c.working() && !c.needsAgent() && !c.following()
 }
 
 // finish takes every step that the input has made possible, and hands over the outcome.
@@ -208,10 +149,10 @@ func (c *Chat) logStatus() {
 		status = messages.StatusWaiting
 	case c.working():
 		status = messages.StatusRunning
-	case c.process.phase == up:
+	case c.Process.Phase == up:
 		status = messages.StatusReady
-	case c.process.leaves != "":
-		status = c.process.leaves
+	case c.Process.Leaves != "":
+		status = c.Process.Leaves
 	}
 	if status != c.Row.Status {
 		c.log(record.KindStatus, record.Status{Status: status})
@@ -227,7 +168,3 @@ func (c *Chat) refuse(to Ticket, err *messages.Error) {
 }
 
 func (c *Chat) tell(command agent.Command) { c.step.Commands = append(c.step.Commands, command) }
-
-func (c *Chat) setAlarm(kind, key string, after time.Duration) {
-	c.step.Alarms = append(c.step.Alarms, SetAlarm{Alarm{kind, key}, after})
-}

@@ -58,20 +58,23 @@ func (c *Chat) editQueue(from Ticket, caller Caller, edit *messages.EditQueue) {
 // hurry makes the agent read an unread steer at once, if it can.
 func (c *Chat) hurry(from Ticket, result messages.QueueEdited) {
 	result.OK, result.Sent = true, new(sentSteer)
-	if !c.steersSent[result.PromptID] || c.process.phase != up {
+	if !c.SteersSent[result.PromptID] || c.Process.Phase != up {
 		c.reply(from, result)
 		return
 	}
 	key := c.newID()
-	c.ask(key, agent.SendNow{Key: key, PromptID: result.PromptID}, sendNowTimeout, func(err *messages.Error) {
-		_, unread := c.Steer(result.PromptID)
-		if err == nil {
-			result.Sent = new(sentNow)
-		} else if !unread {
-			result.OK, result.Sent = false, nil
-		}
-		c.reply(from, result)
-	})
+	c.ask(from, key, "", agent.SendNow{Key: key, PromptID: result.PromptID})
+}
+
+// hurried is the result of a [Chat.hurry] that the agent has answered.
+func (c *Chat) hurried(promptID string, err *messages.Error) messages.QueueEdited {
+	result := messages.QueueEdited{SessionID: c.id, PromptID: promptID, Op: messages.OpSendNow}
+	if _, unread := c.Steer(promptID); err == nil {
+		result.OK, result.Sent = true, new(sentNow)
+	} else if unread {
+		result.OK, result.Sent = true, new(sentSteer)
+	}
+	return result
 }
 
 func (c *Chat) move(from, to int, next bool) {

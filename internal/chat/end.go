@@ -16,17 +16,17 @@ type killer struct {
 func (c *Chat) kill(from Ticket, purge bool) {
 	c.killers = append(c.killers, killer{ticket: from})
 	if purge {
-		c.purging, c.closing = true, rpcerr.NoSession(c.Row.Name)
+		c.Purging, c.closing = true, rpcerr.NoSession(c.Row.Name)
 		for len(c.Queue) > 0 {
 			c.removeQueued(c.Queue[0].PromptID)
 		}
 	}
 	c.stopAgent(stopKill)
-	if c.Row.Turn != nil && !c.turn.withAgent {
+	if c.Row.Turn != nil && !c.Turn.WithAgent {
 		c.endTurn(agent.TurnEnded{StopReason: stopCancelled}, stopKill)
 	}
-	if c.opening != nil {
-		c.opening.prompted = true // whether the chat stays is up to this request
+	if c.Opening != nil {
+		c.Opening.Prompted = true // whether the chat stays is up to this request
 	}
 	c.wind(rpcerr.Refused("killed", "the chat was stopped"))
 }
@@ -37,13 +37,13 @@ func (c *Chat) Shutdown() Step {
 		return c.finish()
 	}
 	c.closing = rpcerr.Closed()
-	if c.process.phase != absent && c.process.why != stopKill {
+	if c.Process.Phase != absent && c.Process.Why != stopKill {
 		c.stopAgent(stopShutdown)
 	}
-	if c.Row.Turn != nil && !c.turn.withAgent && c.Source == nil {
-		c.process.leaves = messages.StatusIdle
-		if f := c.turn.failover; f != nil { // the first agent may have had the prompt
-			c.failTurn(f.cause, sourceProcess, f.cause.Reason())
+	if c.Row.Turn != nil && !c.Turn.WithAgent && c.Source == nil {
+		c.Process.Leaves = messages.StatusIdle
+		if f := c.Turn.Failover; f != nil { // the first agent may have had the prompt
+			c.failTurn(f.Cause, sourceProcess, f.Cause.Reason())
 		} else {
 			c.failTurn(rpcerr.With(c.closing, jsonx.Object{"sent": false}), sourceDaemon, detailNotSent)
 		}
@@ -63,7 +63,7 @@ func (c *Chat) wind(err *messages.Error) {
 	c.failSettings(err, false)
 	c.failOpening(err)
 	c.failAdoption(err)
-	if c.process.phase == absent {
+	if c.Process.Phase == absent {
 		c.ended()
 	}
 }
@@ -74,11 +74,11 @@ func (c *Chat) ended() {
 		if k.err != nil {
 			c.refuse(k.ticket, k.err)
 		} else {
-			c.reply(k.ticket, messages.Killed{SessionID: c.id, Purged: c.purging, Name: c.Row.Name})
+			c.reply(k.ticket, messages.Killed{SessionID: c.id, Purged: c.Purging, Name: c.Row.Name})
 		}
 	}
 	c.killers = nil
-	c.step.Purge = c.purging
+	c.step.Purge = c.Purging
 	if c.closing == nil {
 		return
 	}

@@ -14,17 +14,17 @@ type Fallback struct {
 
 // failover is a turn's second try. A turn has at most one.
 type failover struct {
-	// cause ended the first try, and back undoes the move.
-	cause *messages.Error
-	back  record.Failover
-	try   agent.Try
+	// Cause ended the first try, and Back undoes the move.
+	Cause *messages.Error `json:"cause"`
+	Back  record.Failover `json:"back"`
+	Try   agent.Try       `json:"try"`
 }
 
 // failOver moves a failed prompt to the fallback, and reports whether it did.
 func (c *Chat) failOver(cause *messages.Error) bool {
 	to, row := c.Rules.Fallback, &c.Row
 	if to.Harness == "" || to.Harness == row.Harness ||
-		c.Current == nil || c.turn.failover != nil || c.cancelling || c.closing != nil || len(c.killers) > 0 {
+		c.Current == nil || c.Turn.Failover != nil || c.Cancelling || c.closing != nil || len(c.killers) > 0 {
 		return false
 	}
 	if mode := row.CurrentModeID; to.Family != row.Family && (mode == planMode || mode == dontAskMode) {
@@ -42,12 +42,12 @@ func (c *Chat) failOver(cause *messages.Error) bool {
 	c.log(record.KindFailover, move)
 	c.dropPermissions(true)
 	c.stopAgent(stopRestart)
-	c.process.replaced = c.process.phase != absent
+	c.Process.Replaced = c.Process.Phase != absent
 	try := agent.Anew
-	if c.turn.acted {
+	if c.Turn.Acted {
 		try = agent.Onward
 	}
-	c.turn = turn{failover: &failover{cause: cause, back: back, try: try}}
+	c.Turn = turn{Failover: &failover{Cause: cause, Back: back, Try: try}}
 	return true
 }
 
@@ -77,13 +77,13 @@ func describesAgent(event agent.Event) bool {
 
 // failBack undoes a failover whose agent did not start, and returns the error that the turn fails with.
 func (c *Chat) failBack(err *messages.Error) *messages.Error {
-	f := c.turn.failover
+	f := c.Turn.Failover
 	if f == nil {
 		return err
 	}
-	f.back.Reason = clip(err.Message, errorLength)
-	c.log(record.KindFailover, f.back)
-	return f.cause
+	f.Back.Reason = clip(err.Message, errorLength)
+	c.log(record.KindFailover, f.Back)
+	return f.Cause
 }
 
 func (s *State) applyFailover(payload any) {

@@ -29,25 +29,29 @@ func (s *State) reads(kind string) bool {
 	switch kind {
 	case record.KindMessageChunk:
 		return len(s.Row.Preview) < previewLength || utf8.RuneCountInString(s.Row.Preview) < previewLength
-	case record.KindUsage, record.KindConfigOptions, record.KindSessionInfo, record.KindSubagentSpawned, record.KindSubagentState:
+	case record.KindUsage, record.KindConfigOptions, record.KindSessionInfo:
 		return true
 	}
-	return false
+	return record.TellsOfSubagents(kind)
 }
 
-func (s *State) applyUpdate(seq, at int64, u *record.Update) {
+// applyUpdate returns the rows of the workflows that it changed.
+func (s *State) applyUpdate(seq, at int64, u *record.Update) []messages.Workflow {
 	s.Row.LastSeq, s.Row.UpdatedAt = seq, at
 	s.countAhead()
 	if s.Row.Turn != nil {
 		s.Row.HeardAt = at
 	}
-	if u.Kind == record.KindSubagentSpawned || u.Kind == record.KindSubagentState {
-		s.applySubagents(u.Subagents())
-		return
+	if record.TellsOfSubagents(u.Kind) {
+		return s.applySubagents(at, u.Subagents())
 	}
-	if u.Subagent != "" || !s.reads(u.Kind) {
-		return
+	if u.Subagent == "" && s.reads(u.Kind) {
+		s.applyOwnUpdate(u)
 	}
+	return nil
+}
+
+func (s *State) applyOwnUpdate(u *record.Update) {
 	switch u.Kind {
 	case record.KindMessageChunk:
 		s.Row.Preview = clip(s.Row.Preview+clip(u.Text, previewLength), previewLength)

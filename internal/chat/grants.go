@@ -39,12 +39,12 @@ func (c *Chat) revoke(from Ticket, id string) {
 		c.refuse(from, rpcerr.New(messages.CodeNotFound, "grants.unknown", "the chat has no grant %q", id))
 		return
 	}
-	grant, p := c.Grants[i].Grant, &c.process
+	grant, p := c.Grants[i].Grant, &c.Process
 	c.log(record.KindGrantRevoked, record.Revoked{Grant: grant})
-	if p.phase == up && c.Agent.Revokes {
+	if p.Phase == up && c.Agent.Revokes {
 		c.tell(agent.SetGrants{Grants: c.Grants})
 	} else {
-		p.outdated = true
+		p.Outdated = true
 	}
-	c.reply(from, messages.Revoked{Grant: grant, Pending: p.outdated && c.occupied()})
+	c.reply(from, messages.Revoked{Grant: grant, Pending: p.Outdated && c.occupied()})
 }

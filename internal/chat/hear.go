@@ -3,16 +3,12 @@ package chat
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
-
-// maxMerged stops the merging of text chunks, in bytes, so that pages stay near the size asked for.
-const maxMerged = 64 << 10
 
 // maxChunk is the most text that is sure to fit a message to a client, whatever its escapes. A longer chunk is logged in pieces.
 const maxChunk = 5 << 20
@@ -25,22 +21,23 @@ const maxNews = 1 << 20
 
 // Hear handles what the agent said, in order.
 func (c *Chat) Hear(events []agent.Event) Step {
-	for len(events) > 0 {
-		c.turn.acted = c.turn.acted || c.turn.withAgent && mayHaveActed(events[0])
-		if c.process.replaced && describesAgent(events[0]) {
-			events = events[1:]
-			continue
-		}
-		if update, ok := events[0].(agent.Update); ok {
-			merged := mergeChunks(&update, events[1:])
+	acted, logged := c.Turn.Acted, 0
+	for _, event := range events {
+		c.Turn.Acted = c.Turn.Acted || c.Turn.WithAgent && mayHaveActed(event)
+		switch update, isUpdate := event.(agent.Update); {
+		case c.Process.Replaced && describesAgent(event):
+		case isUpdate:
 			c.logInPieces(record.Update(update))
-			events = events[1+merged:]
-			continue
+			logged++
+		default:
+			c.hear(bounded(event))
 		}
-		c.hear(bounded(events[0]))
-		events = events[1:]
 	}
-	return c.finish()
+	process := c.Process
+	step := c.finish()
+	step.Plain = logged == len(events) && logged == len(step.Records) && len(step.Commands)+len(step.Alarms) == 0 &&
+		acted == c.Turn.Acted && process == c.Process
+	return step
 }
 
 // bounded leaves whole what a person may need all of. A message to a client cuts that if it must.
@@ -53,38 +50,14 @@ func bounded(event agent.Event) agent.Event {
 	return event
 }
 
-// mergeChunks adds to a chunk of plain text those like it that already wait, and counts them.
-func mergeChunks(first *agent.Update, rest []agent.Event) int {
-	if first.Body != nil || first.Meta != nil {
-		return 0
-	}
-	var text strings.Builder
-	merged := 0
-	for _, event := range rest {
-		next, ok := event.(agent.Update)
-		if !ok || next.Kind != first.Kind || next.Body != nil || next.Meta != nil || text.Len() >= maxMerged {
-			break
-		}
-		if merged == 0 {
-			text.WriteString(first.Text)
-		}
-		text.WriteString(next.Text)
-		merged++
-	}
-	if merged > 0 {
-		first.Text = text.String()
-	}
-	return merged
-}
-
 func (c *Chat) logInPieces(update record.Update) {
 	update.Kind = jsonx.Head(update.Kind, maxKind)
-	if update.Body != nil || len(update.Text) <= maxChunk || len(update.Meta) > maxMerged {
+	if update.Body != nil || len(update.Text) <= maxChunk || len(update.Meta) > agent.MaxMerged {
 		c.logUpdate(&update)
 		return
 	}
 	for rest := update.Text; rest != ""; rest = rest[len(update.Text):] {
-		update.Text = jsonx.Head(rest, maxMerged)
+		update.Text = jsonx.Head(rest, agent.MaxMerged)
 		c.logUpdate(&update)
 	}
 }
@@ -94,10 +67,7 @@ func (c *Chat) logUpdate(update *record.Update) {
 	seq, at := c.Row.LastSeq+1, c.now()
 	msg := update.AppendMsg(make([]byte, 0, framing+max(len(update.Body), len(update.Text))+len(update.Meta)), c.id)
 	c.step.Records = append(c.step.Records, messages.Record{SessionID: c.id, Seq: seq, At: at, Dir: record.DirIn, Kind: update.Kind, Msg: msg})
-	c.applyUpdate(seq, at, update)
-	for _, event := range update.Subagents() {
-		c.followSubagent(&event, at)
-	}
+	c.step.Workflows = append(c.step.Workflows, c.applyUpdate(seq, at, update)...)
 }
 
 func (c *Chat) hear(event agent.Event) {
@@ -123,7 +93,7 @@ func (c *Chat) hear(event agent.Event) {
 	case agent.PermissionRetracted:
 		c.permissionRetracted(e.Key)
 	case agent.Answered:
-		if !c.endAsk(e.Key, func(ask) *messages.Error { return e.Err }) {
+		if !c.endAsk(e.Key, e.Err) {
 			c.answered(e)
 		}
 	case agent.SteerFate:
@@ -135,7 +105,7 @@ func (c *Chat) hear(event agent.Event) {
 			c.log(record.KindTools, record.Tools{Reported: true, MCPServers: e})
 		}
 	case agent.Background:
-		c.process.background = e.Tasks
+		c.Process.Background = e.Tasks
 	case agent.Timers:
 		c.timersAre(e)
 	case agent.Note:

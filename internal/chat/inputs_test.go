@@ -196,7 +196,7 @@ func (w *world) speak(in input) bool {
 		events = p.start(in)
 	}
 	if events != nil {
-		w.carryOut(w.chat.Hear(events))
+		w.carryOut(w.chat.Hear(agent.Merge(events)))
 	}
 	return events != nil
 }

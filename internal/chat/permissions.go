@@ -14,29 +14,36 @@ import (
 // maxPending is the number of open permission requests in one chat. Further ones are cancelled.
 const maxPending = 256
 
-func (c *Chat) permissionAsked(asked agent.PermissionAsked) {
+// asked is what it takes to answer a pending request.
+type asked struct {
+	Key        string         `json:"key"`
+	Grants     []record.Grant `json:"grants"`
+	Background bool           `json:"background"`
+}
+
+func (c *Chat) permissionAsked(request agent.PermissionAsked) {
 	id := c.newID()
-	optionID, decided := c.decide(&asked)
-	if (c.cancelling && !asked.Background) || c.process.phase == stopping || len(c.Pending) >= maxPending {
+	optionID, decided := c.decide(&request)
+	if (c.Cancelling && !request.Background) || c.Process.Phase == stopping || len(c.Pending) >= maxPending {
 		optionID, decided = "", true
 	}
 	if decided {
 		c.log(record.KindPermissionAuto, record.PermissionAuto{
-			PermissionID: id, Request: asked.Request, Policy: c.Row.Policy, OptionID: optionID, Cancelled: optionID == "",
+			PermissionID: id, Request: request.Request, Policy: c.Row.Policy, OptionID: optionID, Cancelled: optionID == "",
 		})
-		c.tell(agent.Decide{Key: asked.Key, OptionID: optionID})
+		c.tell(agent.Decide{Key: request.Key, OptionID: optionID})
 		return
 	}
-	pending := messages.PendingPermission{PermissionID: id, Request: asked.Request}
+	pending := messages.PendingPermission{PermissionID: id, Request: request.Request}
 	if c.Row.Turn != nil {
 		pending.TurnID = c.Row.Turn.TurnID
 	}
-	c.asked[id] = asked
+	c.Asked[id] = asked{request.Key, request.Grants, request.Background}
 	c.log(record.KindPermissionRequest, pending)
 }
 
 func (c *Chat) permissionRetracted(key string) {
-	for id, asked := range c.asked {
+	for id, asked := range c.Asked {
 		if asked.Key == key {
 			c.logDecision(record.PermissionDecision{PermissionID: id})
 		}
@@ -65,7 +72,7 @@ func (c *Chat) respond(from Ticket, caller Caller, r *messages.RespondPermission
 		c.refuse(from, rights.Web.MayLoosenMode(true))
 		return
 	case options[chosen].Kind == allowAlways:
-		if grants = c.asked[r.PermissionID].Grants; len(c.Grants)+len(grants) > maxGrants {
+		if grants = c.Asked[r.PermissionID].Grants; len(c.Grants)+len(grants) > maxGrants {
 			c.refuse(from, rpcerr.Refused("grants.full", "the chat has %d grants, and the limit is %d: revoke one, or allow this once", len(c.Grants), maxGrants))
 			return
 		}
@@ -73,7 +80,7 @@ func (c *Chat) respond(from Ticket, caller Caller, r *messages.RespondPermission
 	if len(grants) > 0 {
 		c.tell(agent.SetGrants{Grants: granting(c.Grants, grants)})
 	}
-	c.tell(agent.Decide{Key: c.asked[r.PermissionID].Key, OptionID: r.OptionID, Answers: r.Answers})
+	c.tell(agent.Decide{Key: c.Asked[r.PermissionID].Key, OptionID: r.OptionID, Answers: r.Answers})
 	c.logDecision(record.PermissionDecision{
 		PermissionID: r.PermissionID, Outcome: record.Outcome{OptionID: r.OptionID}, Answers: r.Answers, Client: caller.Label, Grants: grants,
 	})
@@ -83,11 +90,11 @@ func (c *Chat) respond(from Ticket, caller Caller, r *messages.RespondPermission
 // dropPermissions cancels the turn's pending requests and, with all, those of background work too.
 func (c *Chat) dropPermissions(all bool) {
 	for _, pending := range slices.Clone(c.Pending) {
-		asked := c.asked[pending.PermissionID]
+		asked := c.Asked[pending.PermissionID]
 		if asked.Background && !all {
 			continue
 		}
-		if c.process.phase == up {
+		if c.Process.Phase == up {
 			c.tell(agent.Decide{Key: asked.Key})
 		}
 		c.logDecision(record.PermissionDecision{PermissionID: pending.PermissionID})
@@ -99,7 +106,7 @@ func (c *Chat) logDecision(decision record.PermissionDecision) {
 	if decision.Outcome.OptionID == "" {
 		decision.Outcome.Outcome = "cancelled"
 	}
-	delete(c.asked, decision.PermissionID)
+	delete(c.Asked, decision.PermissionID)
 	c.log(record.KindPermissionDecision, decision)
 }
 

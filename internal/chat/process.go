@@ -2,7 +2,6 @@ package chat
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 	"time"
 
@@ -13,13 +12,13 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-type phase int
+type phase string
 
 const (
-	absent phase = iota
-	starting
-	up
-	stopping
+	absent   phase = ""
+	starting phase = "starting"
+	up       phase = "up"
+	stopping phase = "stopping"
 )
 
 // Why a process is stopped. The "stopped" record gives it as its reason.
@@ -30,6 +29,7 @@ const (
 	stopRestart  = "restart"
 	stopFailed   = "start_failed"
 	stopShutdown = "shutdown"
+	stopMove     = "upgrade"
 )
 
 // An agent that dies again and again is started ever less eagerly.
@@ -40,56 +40,62 @@ const (
 
 // process is what the chat knows of its agent's process.
 type process struct {
-	phase phase
-	// why says what a stopping process is stopped for.
-	why string
-	// leaves is the chat's status while no process is up. Empty keeps the logged one.
-	leaves     messages.Status
-	background int
-	backingOff bool
-	idling     bool
-	// replaced is set while the process of a harness that the chat has left is ending.
-	replaced bool
-	// outdated is set once the process may do something that has been revoked.
-	outdated bool
-	// revivals counts the starts since the last turn that only the timers asked for.
-	revivals int
+	Phase phase `json:"phase"`
+	// Why says what a stopping process is stopped for.
+	Why string `json:"why"`
+	// Leaves is the chat's status while no process is up. Empty keeps the logged one.
+	Leaves     messages.Status `json:"leaves"`
+	Background int             `json:"background"`
+	BackingOff bool            `json:"backingOff"`
+	Idling     bool            `json:"idling"`
+	// Replaced is set while the process of a harness that the chat has left is ending.
+	Replaced bool `json:"replaced"`
+	// Outdated is set once the process may do something that has been revoked.
+	Outdated bool `json:"outdated"`
+	// Revivals counts the starts since the last turn that only the timers asked for.
+	Revivals int `json:"revivals"`
+	// moving is set while its keeper is of another build than the daemon.
+	moving bool
 }
 
 func (c *Chat) needsAgent() bool {
-	return c.opening != nil || len(c.unconfirmed) > 0 || (c.Row.Turn != nil && !c.turn.withAgent && c.Source == nil) || c.needsRevival()
+	return c.Opening != nil || len(c.Unconfirmed) > 0 || (c.Row.Turn != nil && !c.Turn.WithAgent && c.Source == nil) || c.needsRevival()
 }
 
 // occupied reports whether the process has work that would end with it.
 func (c *Chat) occupied() bool {
-	return c.turn.withAgent || len(c.steersSent)+len(c.Pending)+len(c.asks)+len(c.subagents)+c.process.background > 0
+	return c.Turn.WithAgent || len(c.SteersSent)+len(c.Pending)+len(c.Asks)+len(c.Subagents)+c.Process.Background > 0
 }
 
 // driveAgent starts a process if one is needed, and gives one that is up what waits for it.
 func (c *Chat) driveAgent() {
-	p := &c.process
-	if p.phase == up && p.outdated && !c.occupied() && len(c.unconfirmed) == 0 {
+	p := &c.Process
+	if p.Phase == up && p.Outdated && !c.occupied() && len(c.Unconfirmed) == 0 {
 		c.stopAgent(stopRestart)
 	}
-	if p.phase == absent && c.needsAgent() && !p.backingOff {
+	if p.Phase == absent && c.needsAgent() && !p.BackingOff {
 		if wait := c.backoff(); wait > 0 {
-			p.backingOff = true
+			p.BackingOff = true
 			c.setAlarm(alarmBackoff, "", wait)
 		} else {
 			c.launch()
 		}
 	}
-	if p.phase == up {
+	if p.Phase == up {
 		c.sendSettings()
 		// A mode or model asked for earlier applies to this prompt, or fails first.
-		if c.Current != nil && !c.turn.withAgent && len(c.unconfirmed) == 0 {
+		if c.Current != nil && !c.Turn.WithAgent && len(c.Unconfirmed) == 0 {
 			c.sendPrompt()
 		}
 		c.sendSteers()
 	}
-	idle := p.phase == up && !c.working() && !c.occupied() && c.Row.Timers == 0 && !c.needsAgent()
-	if idle != p.idling {
-		p.idling = idle
+	idle := p.Phase == up && !c.working() && !c.occupied() && c.Row.Timers == 0 && !c.needsAgent()
+	if idle && p.moving && (!c.Agent.Forgets || c.Resume.ID == "") {
+		c.stopAgent(stopMove)
+		idle = false
+	}
+	if idle != p.Idling {
+		p.Idling = idle
 		if idle {
 			c.setAlarm(alarmIdle, "", c.Rules.IdleTimeout)
 		} else {
@@ -107,8 +113,8 @@ func (c *Chat) backoff() time.Duration {
 }
 
 func (c *Chat) launch() {
-	c.process.phase, c.process.outdated, c.turn.briefing = starting, false, briefing{}
-	c.process.revivals++
+	c.Process.Phase, c.Process.Outdated, c.Process.moving, c.Turn.briefing = starting, false, false, briefing{}
+	c.Process.Revivals++
 	c.step.StartAgent = &agent.Launch{
 		Chat: c.id, Cwd: c.Row.Cwd, Resume: c.Resume.ID, Fork: c.Resume.Copy, ForkAt: c.Resume.At, Settings: c.chosen(), Grants: c.Grants,
 		Timers: c.Row.Timers,
@@ -117,10 +123,10 @@ func (c *Chat) launch() {
 }
 
 func (c *Chat) ready(ready agent.Ready) {
-	if c.process.phase != starting {
+	if c.Process.Phase != starting {
 		return
 	}
-	c.process.phase = up
+	c.Process.Phase = up
 	c.setAlarm(alarmStart, "", 0)
 	kind := record.KindStarted
 	if c.Resume.ID != "" {
@@ -135,28 +141,28 @@ func (c *Chat) ready(ready agent.Ready) {
 
 // stopAgent ends the process. What depends on that happens at its exit, after its last output.
 func (c *Chat) stopAgent(why string) {
-	p := &c.process
-	if p.phase == stopping && why != stopKill && why != stopShutdown {
+	p := &c.Process
+	if p.Phase == stopping && why != stopKill && why != stopShutdown {
 		return
 	}
-	p.leaves = messages.StatusIdle
+	p.Leaves = messages.StatusIdle
 	switch why {
 	case stopKill:
-		p.leaves = messages.StatusClosed
+		p.Leaves = messages.StatusClosed
 	case stopFailed:
-		p.leaves = messages.StatusDisconnected
+		p.Leaves = messages.StatusDisconnected
 	}
-	if p.phase != absent {
-		p.phase, p.why, c.step.StopAgent = stopping, why, true
+	if p.Phase != absent {
+		p.Phase, p.Why, c.step.StopAgent = stopping, why, true
 		c.setAlarm(alarmStart, "", 0)
 	}
 }
 
 func (c *Chat) resumeFailed(failed agent.ResumeFailed) {
-	f := c.turn.failover
-	foreign := f != nil && f.back.Family != c.Row.Family
+	f := c.Turn.Failover
+	foreign := f != nil && f.Back.Family != c.Row.Family
 	switch {
-	case c.process.phase != starting:
+	case c.Process.Phase != starting:
 	case c.Resume.ID == "": // nothing to give up, so another start would end the same way
 		c.startFailed(agent.StartFailed{Err: rpcerr.Refused("agent_spawn_failed", "the agent did not start: %s", failed.Reason)})
 	case failed.MayExist && !foreign && c.command() != clearCommand:
@@ -175,7 +181,7 @@ func (c *Chat) startTimedOut() {
 }
 
 func (c *Chat) startFailed(failed agent.StartFailed) {
-	if c.process.phase == starting && (!failed.OutOfService || !c.failOver(failed.Err)) {
+	if c.Process.Phase == starting && (!failed.OutOfService || !c.failOver(failed.Err)) {
 		c.stopAgent(stopFailed)
 		c.failWaitingForAgent(failed.Err)
 	}
@@ -192,30 +198,30 @@ func (c *Chat) failWaitingForAgent(err *messages.Error) {
 }
 
 func (c *Chat) exited(exit agent.Exited) {
-	was := c.process
-	if was.phase == absent {
+	was := c.Process
+	if was.Phase == absent {
 		return
 	}
-	c.process.phase, c.process.background, c.process.replaced = absent, 0, false
+	c.Process.Phase, c.Process.Background, c.Process.Replaced = absent, 0, false
 	c.setAlarm(alarmStart, "", 0)
-	err := exitError(&exit, was.phase)
+	err := exitError(&exit, was.Phase)
 	switch {
-	case was.phase == stopping:
-		exit.Reason = was.why
+	case was.Phase == stopping:
+		exit.Reason = was.Why
 		c.log(record.KindStopped, exit.Exit)
 	case err.Reason() == rpcerr.ReasonTooManyAgents: // no death, so the next try is not delayed
-		c.process.leaves, exit.Reason = messages.StatusIdle, err.Reason()
+		c.Process.Leaves, exit.Reason = messages.StatusIdle, err.Reason()
 		c.log(record.KindStopped, exit.Exit)
 	default:
-		c.process.leaves = messages.StatusDisconnected
+		c.Process.Leaves = messages.StatusDisconnected
 		exit.Reason = clip(err.Message, errorLength)
 		c.log(record.KindExited, exit.Exit)
 	}
 	// Its last words are no evidence, so only a death before it could have done anything is tried again.
-	diedUnderPrompt := exit.Err == nil && !c.turn.acted && (was.phase == starting || was.phase == up && c.turn.withAgent)
+	diedUnderPrompt := exit.Err == nil && !c.Turn.Acted && (was.Phase == starting || was.Phase == up && c.Turn.WithAgent)
 	c.dropPermissions(true)
 	c.disconnectSubagents()
-	if exit.Err != nil && len(c.steersSent) > 0 { // the harness failed
+	if exit.Err != nil && len(c.SteersSent) > 0 { // the harness or the keeper failed
 		c.doubtSteers()
 	}
 	c.dropSteers(true)
@@ -224,17 +230,17 @@ func (c *Chat) exited(exit agent.Exited) {
 
 	switch {
 	case diedUnderPrompt && c.failOver(err):
-	case was.phase == starting:
+	case was.Phase == starting:
 		c.failWaitingForAgent(err)
-	case c.Row.Turn == nil || !c.turn.withAgent:
-	case was.phase == up && !c.cancelling:
+	case c.Row.Turn == nil || !c.Turn.WithAgent:
+	case was.Phase == up && !c.Cancelling:
 		c.failTurn(err, sourceProcess, err.Reason())
-	case was.why == stopShutdown && !c.cancelling:
+	case was.Why == stopShutdown && !c.Cancelling:
 		c.failTurn(c.closing, sourceDaemon, detailUnknown)
 	default:
-		c.endTurn(agent.TurnEnded{StopReason: stopCancelled}, was.why)
+		c.endTurn(agent.TurnEnded{StopReason: stopCancelled}, was.Why)
 	}
-	c.process.why = ""
+	c.Process.Why = ""
 	c.noteStalledTimers()
 	c.ended()
 }
@@ -244,11 +250,7 @@ func exitError(exit *agent.Exited, during phase) *messages.Error {
 	if exit.Err != nil {
 		return exit.Err
 	}
-	how := "was ended by " + exit.Signal
-	if exit.Code != nil {
-		how = fmt.Sprintf("exited with status %d", *exit.Code)
-	}
-	words := strings.TrimSpace(exit.Stderr)
+	how, words := exit.How(), strings.TrimSpace(exit.Stderr)
 	if words != "" {
 		words = ": " + words
 	}

@@ -57,8 +57,8 @@ func (c *Chat) Prompt(from Ticket, caller Caller, prompt Prompt) Step {
 			c.startTurn(message)
 		}
 		c.accept(from, message.PromptID, false)
-		if c.opening != nil {
-			c.opening.prompted = true
+		if c.Opening != nil {
+			c.Opening.Prompted = true
 		}
 	}
 	return c.finish()

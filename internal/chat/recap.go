@@ -46,7 +46,7 @@ func (s *State) passesRecapBy() bool { return s.command() != "" && s.command() !
 
 // needsRecap is false for a slash command, which runs only at the start of a prompt.
 func (c *Chat) needsRecap() bool {
-	if f := c.turn.failover; f != nil && f.try == agent.Onward {
+	if f := c.Turn.Failover; f != nil && f.Try == agent.Onward {
 		return c.Resume.ID == ""
 	}
 	return c.Forgot && c.command() == ""

@@ -26,7 +26,7 @@ func (c *Chat) Recover(cause string) Step {
 	if c.Source != nil || c.Settled() {
 		return c.finish()
 	}
-	c.process.leaves = messages.StatusIdle
+	c.Process.Leaves = messages.StatusIdle
 	if c.Row.AgentPID != 0 {
 		c.log(record.KindStopped, record.Exit{Reason: cause})
 	}
@@ -35,7 +35,7 @@ func (c *Chat) Recover(cause string) Step {
 	c.doubtSteers()
 	c.dropSteers(false)
 	if c.Row.Turn != nil {
-		c.process.leaves = messages.StatusDisconnected
+		c.Process.Leaves = messages.StatusDisconnected
 		c.failTurn(rpcerr.Internal(detailUnknown, "%s during this turn, so its outcome is unknown; it is not run again", cause), sourceDaemon, detailUnknown)
 	}
 	if c.Current != nil { // logged without the mark that it went to the agent

@@ -40,7 +40,7 @@ func (c *Chat) Request(from Ticket, caller Caller, request messages.Request) Ste
 	case *messages.EditQueue:
 		c.editQueue(from, caller, r)
 	case *messages.ReconnectMCP:
-		c.reconnect(from, r.Server)
+		c.reconnect(from, r)
 	case *messages.StopWorkflow:
 		c.stopWorkflow(from, r.SubagentID)
 	case *messages.RemoveQueued:

@@ -17,10 +17,14 @@ const settingTimeout = time.Minute
 
 // setting is a change that the agent has yet to confirm. It starts an agent if none runs, since only that can check it.
 type setting struct {
-	key     string
+	Key     string      `json:"key"`
+	Command agent.Named `json:"command"`
+	Sent    bool        `json:"sent"`
 	ticket  Ticket
-	command agent.Command
-	sent    bool
+}
+
+func (c *Chat) change(from Ticket, key string, command agent.Command) {
+	c.Unconfirmed = append(c.Unconfirmed, setting{Key: key, Command: agent.Named{Command: command}, ticket: from})
 }
 
 func (c *Chat) setPolicy(from Ticket, caller Caller, policy messages.Policy) {
@@ -38,17 +42,17 @@ func (c *Chat) setMode(from Ticket, caller Caller, mode string) {
 		return
 	}
 	key := c.newID()
-	c.unconfirmed = append(c.unconfirmed, setting{key: key, ticket: from, command: agent.SetMode{Key: key, ModeID: mode}})
+	c.change(from, key, agent.SetMode{Key: key, ModeID: mode})
 }
 
 func (c *Chat) setModel(from Ticket, model string) {
 	if !c.Rules.ModelAtStart {
 		key := c.newID()
-		c.unconfirmed = append(c.unconfirmed, setting{key: key, ticket: from, command: agent.SetModel{Key: key, ModelID: model}})
+		c.change(from, key, agent.SetModel{Key: key, ModelID: model})
 		return
 	}
 	c.log(record.KindModel, record.Model{ModelID: model})
-	if c.process.phase != absent {
+	if c.Process.Phase != absent {
 		c.stopAgent(stopRestart)
 	}
 	c.reply(from, messages.Empty{})
@@ -64,7 +68,7 @@ func (c *Chat) setConfig(from Ticket, caller Caller, r *messages.SetConfigOption
 		return
 	}
 	key := c.newID()
-	c.unconfirmed = append(c.unconfirmed, setting{key: key, ticket: from, command: agent.SetConfig{Key: key, ConfigID: r.ConfigID, Value: r.Value}})
+	c.change(from, key, agent.SetConfig{Key: key, ConfigID: r.ConfigID, Value: r.Value})
 }
 
 func stringOf(value jsonx.Raw) (s string) {
@@ -73,22 +77,22 @@ func stringOf(value jsonx.Raw) (s string) {
 }
 
 func (c *Chat) sendSettings() {
-	for i := range c.unconfirmed {
-		if s := &c.unconfirmed[i]; !s.sent {
-			s.sent = true
-			c.tell(s.command)
-			c.setAlarm(alarmSetting, s.key, settingTimeout)
+	for i := range c.Unconfirmed {
+		if s := &c.Unconfirmed[i]; !s.Sent {
+			s.Sent = true
+			c.tell(s.Command.Command)
+			c.setAlarm(alarmSetting, s.Key, settingTimeout)
 		}
 	}
 }
 
 func (c *Chat) takeSetting(key string) (setting, bool) {
-	i := slices.IndexFunc(c.unconfirmed, func(s setting) bool { return s.key == key })
+	i := slices.IndexFunc(c.Unconfirmed, func(s setting) bool { return s.Key == key })
 	if i < 0 {
 		return setting{}, false
 	}
-	s := c.unconfirmed[i]
-	c.unconfirmed = slices.Delete(c.unconfirmed, i, i+1)
+	s := c.Unconfirmed[i]
+	c.Unconfirmed = slices.Delete(c.Unconfirmed, i, i+1)
 	c.setAlarm(alarmSetting, key, 0)
 	return s, true
 }
@@ -102,7 +106,7 @@ func (c *Chat) answered(answer agent.Answered) {
 		c.refuse(s.ticket, answer.Err)
 		return
 	}
-	switch command := s.command.(type) {
+	switch command := s.Command.Command.(type) {
 	case agent.SetMode:
 		c.confirmMode(command.ModeID)
 	case agent.SetModel:
@@ -145,9 +149,9 @@ func (c *Chat) settingTimedOut(key string) {
 
 // failSettings refuses the pending changes, or with onlySent those that the process had been given.
 func (c *Chat) failSettings(err *messages.Error, onlySent bool) {
-	for _, s := range slices.Clone(c.unconfirmed) {
-		if s.sent || !onlySent {
-			c.takeSetting(s.key)
+	for _, s := range slices.Clone(c.Unconfirmed) {
+		if s.Sent || !onlySent {
+			c.takeSetting(s.Key)
 			c.refuse(s.ticket, err)
 		}
 	}

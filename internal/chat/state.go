@@ -50,8 +50,9 @@ type State struct {
 	ReadLine string                       `json:"readLine,omitzero"`
 	Context  *messages.ContextBreakdown   `json:"context,omitzero"`
 	Pending  []messages.PendingPermission `json:"pending,omitempty"`
-	// Spawned maps each subagent that has no logged end to its parent, so that a crash leaves none running.
-	Spawned map[string]*string `json:"spawned,omitempty"`
+	// Subagents are by id.
+	Subagents      map[string]*Subagent `json:"subagents,omitempty"`
+	endedWorkflows []messages.Workflow
 	// Endings are those of the latest prompts, oldest first.
 	Endings []Ending `json:"endings,omitempty"`
 

@@ -18,7 +18,7 @@ const (
 const Unread agent.Fate = "unread"
 
 func (c *Chat) takesSteers() bool {
-	return c.Row.Turn != nil && c.Row.Steering && !c.cancelling && (c.process.phase != stopping || !c.turn.withAgent)
+	return c.Row.Turn != nil && c.Row.Steering && !c.Cancelling && (c.Process.Phase != stopping || !c.Turn.WithAgent)
 }
 
 // steer sends a message into the running turn.
@@ -31,8 +31,8 @@ func (c *Chat) steer(message record.Message) {
 // sendSteers gives the agent the steers that it does not have yet, once it has their turn.
 func (c *Chat) sendSteers() {
 	for i := range c.Steers {
-		if s := &c.Steers[i]; c.turn.withAgent && !c.steersSent[s.PromptID] {
-			c.steersSent[s.PromptID] = true
+		if s := &c.Steers[i]; c.Turn.WithAgent && !c.SteersSent[s.PromptID] {
+			c.SteersSent[s.PromptID] = true
 			c.tell(agent.Steer{PromptID: s.PromptID, Blocks: s.Prompt, FromAgent: s.FromAgent})
 		}
 	}
@@ -57,7 +57,7 @@ func (s *State) WasWithdrawn(promptID string) bool {
 func (c *Chat) Withdraw(promptID string) Step {
 	switch _, unread := c.Steer(promptID); {
 	case !unread:
-	case c.steersSent[promptID]:
+	case c.SteersSent[promptID]:
 		c.tell(agent.Withdraw{PromptID: promptID})
 	default:
 		c.steerFate(agent.SteerFate{PromptID: promptID, Fate: agent.Withdrawn})
@@ -85,28 +85,28 @@ func (c *Chat) steerFate(fate agent.SteerFate) {
 		c.settle(steer.PromptID, nil, nil)
 	default:
 		steer.Steer, steer.TurnID = false, c.newID()
-		if fate.Fate == agent.Refused && !c.cancelling && c.process.phase == up {
+		if fate.Fate == agent.Refused && !c.Cancelling && c.Process.Phase == up {
 			c.enqueue(steer)
 			break
 		}
 		// Steers that come back together keep their order.
 		steer.Position, steer.Held = 1, true
-		for steer.Position <= len(c.Queue) && c.returned[c.Queue[steer.Position-1].PromptID] {
+		for steer.Position <= len(c.Queue) && c.Returned[c.Queue[steer.Position-1].PromptID] {
 			steer.Position++
 		}
-		c.returned[steer.PromptID] = true
+		c.Returned[steer.PromptID] = true
 		c.log(record.KindQueued, steer)
 	}
-	delete(c.steersSent, fate.PromptID)
+	delete(c.SteersSent, fate.PromptID)
 	if len(c.Steers) == 0 {
-		clear(c.returned)
+		clear(c.Returned)
 	}
 }
 
 // dropSteers returns to the queue the steers that will not be read: those the process had been sent, or the others.
 func (c *Chat) dropSteers(sent bool) {
 	for _, steer := range slices.Clone(c.Steers) {
-		if c.steersSent[steer.PromptID] == sent {
+		if c.SteersSent[steer.PromptID] == sent {
 			c.steerFate(agent.SteerFate{PromptID: steer.PromptID, Fate: agent.Dropped})
 		}
 	}

@@ -13,10 +13,10 @@ const maxRevivals = 5
 func (s *State) KeepsTimers() bool { return s.Row.Timers > 0 && s.Row.Status != messages.StatusClosed }
 
 func (c *Chat) lacksTimers() bool {
-	return c.KeepsTimers() && c.process.phase == absent && c.process.leaves != messages.StatusClosed && c.closing == nil
+	return c.KeepsTimers() && c.Process.Phase == absent && c.Process.Leaves != messages.StatusClosed && c.closing == nil
 }
 
-func (c *Chat) needsRevival() bool { return c.lacksTimers() && c.process.revivals < maxRevivals }
+func (c *Chat) needsRevival() bool { return c.lacksTimers() && c.Process.Revivals < maxRevivals }
 
 func (c *Chat) noteStalledTimers() {
 	if c.lacksTimers() && !c.needsAgent() {

@@ -27,12 +27,12 @@ const (
 
 // turn is how far the running turn has come.
 type turn struct {
-	// withAgent is set once the process has the prompt, or opened the turn itself.
-	withAgent bool
-	// acted is set once the agent may have done something for it.
-	acted    bool
+	// WithAgent is set once the process has the prompt, or opened the turn itself.
+	WithAgent bool `json:"withAgent"`
+	// Acted is set once the agent may have done something for it.
+	Acted    bool      `json:"acted"`
+	Failover *failover `json:"failover"`
 	briefing briefing
-	failover *failover
 }
 
 // working reports whether a turn runs, or an unread steer is about to open one.
@@ -52,7 +52,7 @@ func (c *Chat) startNextTurn() {
 func (c *Chat) startTurn(message record.Message) {
 	c.log(record.KindUserMessage, message)
 	c.log(record.KindTurnStarted, startOf(&message))
-	c.turn = turn{}
+	c.Turn = turn{}
 	c.logStatus()
 }
 
@@ -69,37 +69,37 @@ func (c *Chat) turnOpened() {
 
 func (c *Chat) openTurn(started record.TurnStarted) {
 	started.TurnID = c.newID()
-	c.cancelling = false // it was meant for the turn before
+	c.Cancelling = false // it was meant for the turn before
 	c.log(record.KindTurnStarted, started)
-	c.turn = turn{withAgent: true}
+	c.Turn = turn{WithAgent: true}
 	c.logStatus()
 }
 
 func (c *Chat) turnEnded(ended agent.TurnEnded) {
-	if c.Row.Turn == nil || !c.turn.withAgent || c.Row.Turn.PromptID != ended.PromptID {
+	if c.Row.Turn == nil || !c.Turn.WithAgent || c.Row.Turn.PromptID != ended.PromptID {
 		return
 	}
 	switch {
 	case ended.Err == nil:
 		c.endTurn(ended, "")
-	case c.cancelling:
+	case c.Cancelling:
 		ended.StopReason = stopCancelled
 		c.endTurn(ended, "")
 	case !ended.OutOfService || !c.failOver(ended.Err):
 		c.failTurn(ended.Err, sourceAgent, ended.Err.Reason())
 	}
-	if c.process.phase == up {
+	if c.Process.Phase == up {
 		c.tell(agent.MeasureContext{})
 	}
 }
 
 func (c *Chat) cancel() {
 	switch {
-	case !c.working() || c.cancelling:
-	case c.Row.Turn != nil && !c.turn.withAgent:
+	case !c.working() || c.Cancelling:
+	case c.Row.Turn != nil && !c.Turn.WithAgent:
 		c.endTurn(agent.TurnEnded{StopReason: stopCancelled}, "")
 	default:
-		c.cancelling = true
+		c.Cancelling = true
 		c.tell(agent.Cancel{})
 		c.dropPermissions(false)
 	}
@@ -107,10 +107,10 @@ func (c *Chat) cancel() {
 
 // timeCancel bounds a cancel, from the moment the agent can hear it.
 func (c *Chat) timeCancel() {
-	c.cancelling = c.cancelling && c.working()
-	if timed := c.cancelling && !c.reconnecting(); timed != c.cancelTimed {
+	c.Cancelling = c.Cancelling && c.working()
+	if timed := c.Cancelling && !c.reconnecting(); timed != c.CancelTimed {
 		after := c.Rules.CancelTimeout
-		c.cancelTimed = timed
+		c.CancelTimed = timed
 		if !timed {
 			after = 0
 		}
@@ -150,8 +150,8 @@ func (c *Chat) failTurn(err *messages.Error, source, detail string) {
 func (c *Chat) closeTurn() *messages.Turn {
 	c.dropPermissions(false)
 	c.dropSteers(false)
-	c.cancelling = c.cancelling && len(c.Steers) > 0
-	c.turn, c.process.revivals = turn{}, 0
+	c.Cancelling = c.Cancelling && len(c.Steers) > 0
+	c.Turn, c.Process.Revivals = turn{}, 0
 	return c.Row.Turn
 }
 

@@ -5,79 +5,84 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// maxSubagents bounds the running subagents that one chat follows.
-const maxSubagents = 1024
+const (
+	// maxSubagents bounds the running subagents that one chat follows, and maxWork what it keeps of each, in bytes.
+	maxSubagents = 1024
+	maxWork      = 64 << 10
+	// keptEnded is as many workflows as the list shows of all chats together.
+	keptEnded = 50
+)
 
-// subagent is one that runs. It is known from live events only, never from the log.
-type subagent struct {
-	messages.Workflow
-	parent     *string
-	isWorkflow bool
+// Subagent is one that has no logged end.
+type Subagent struct {
+	Row        messages.Workflow `json:"row"`
+	Parent     *string           `json:"parent,omitzero"`
+	IsWorkflow bool              `json:"isWorkflow,omitzero"`
 }
 
 // Workflows returns the rows of those that run.
-func (c *Chat) Workflows() []messages.Workflow {
+func (s *State) Workflows() []messages.Workflow {
 	var rows []messages.Workflow
-	for _, s := range c.subagents {
-		if s.isWorkflow {
-			rows = append(rows, s.Workflow)
+	for _, id := range slices.Sorted(maps.Keys(s.Subagents)) {
+		if s.Subagents[id].IsWorkflow {
+			rows = append(rows, s.Subagents[id].Row)
 		}
 	}
 	return rows
 }
 
-func (c *Chat) followSubagent(event *record.Subagent, at int64) {
-	s := c.subagents[event.ID]
-	if s == nil {
-		if event.ID == "" || len(c.subagents) >= maxSubagents {
-			return
+// EndedWorkflows returns the last of those that ended since the checkpoint was read. The index may not have stored them.
+func (s *State) EndedWorkflows() []messages.Workflow { return slices.Clone(s.endedWorkflows) }
+
+// applySubagents returns the workflows' changed rows. It leaves out the subagents of a transcript, which run in no process of ours.
+func (s *State) applySubagents(at int64, events []record.Subagent) (changed []messages.Workflow) {
+	for i := range events {
+		event := &events[i]
+		sub := s.Subagents[event.ID]
+		if sub == nil {
+			if event.ID == "" || s.Source != nil || len(s.Subagents) >= maxSubagents {
+				continue
+			}
+			sub = &Subagent{Parent: event.Parent, Row: messages.Workflow{SessionID: s.Row.SessionID, SubagentID: event.ID, StartedAt: at}}
 		}
-		s = &subagent{parent: event.Parent, Workflow: messages.Workflow{SessionID: c.id, SubagentID: event.ID, StartedAt: at}}
-		c.subagents[event.ID] = s
+		row := &sub.Row
+		sub.IsWorkflow = sub.IsWorkflow || event.Kind == record.WorkflowKind || event.RunID != ""
+		record.MergeWork(&row.Work, &event.Work)
+		row.Work, _ = jsonx.Fit(row.Work, maxWork)
+		row.ChatName, row.UpdatedAt, row.State = s.Row.Name, at, cmp.Or(row.State, messages.WorkRunning)
+		s.follow(sub)
+		if sub.IsWorkflow {
+			changed = append(changed, *row)
+		}
 	}
-	s.isWorkflow = s.isWorkflow || event.Kind == record.WorkflowKind || event.RunID != ""
-	record.MergeWork(&s.Work, &event.Work)
-	s.ChatName, s.UpdatedAt, s.State = c.Row.Name, at, cmp.Or(s.State, messages.WorkRunning)
-	if s.State != messages.WorkRunning {
-		s.EndedAt = at
-		delete(c.subagents, event.ID)
-	}
-	if s.isWorkflow {
-		c.step.Workflows = append(c.step.Workflows, s.Workflow)
-	}
+	return changed
 }
 
-// applySubagents leaves out those of a transcript, which run in no process of ours.
-func (s *State) applySubagents(events []record.Subagent) {
-	for i := range events {
-		switch event := &events[i]; {
-		case event.State != "" && event.State != messages.WorkRunning:
-			delete(s.Spawned, event.ID)
-		case event.ID != "" && s.Source == nil && len(s.Spawned) < maxSubagents:
-			if s.Spawned == nil {
-				s.Spawned = map[string]*string{}
-			}
-			s.Spawned[event.ID] = cmp.Or(s.Spawned[event.ID], event.Parent)
+func (s *State) follow(sub *Subagent) {
+	row := &sub.Row
+	if row.State == messages.WorkRunning {
+		if s.Subagents == nil {
+			s.Subagents = map[string]*Subagent{}
 		}
+		s.Subagents[row.SubagentID] = sub
+		return
 	}
-	if len(s.Spawned) == 0 {
-		s.Spawned = nil
+	row.EndedAt = row.UpdatedAt
+	delete(s.Subagents, row.SubagentID)
+	if sub.IsWorkflow {
+		s.endedWorkflows = append(s.endedWorkflows[max(len(s.endedWorkflows)+1-keptEnded, 0):], *row)
 	}
 }
 
 // disconnectSubagents ends what ran in a process that is gone, in this life of the chat or an earlier one.
 func (c *Chat) disconnectSubagents() {
-	parents := map[string]*string{}
-	maps.Copy(parents, c.Spawned)
-	for id, s := range c.subagents {
-		parents[id] = s.parent
-	}
-	for _, id := range slices.Sorted(maps.Keys(parents)) {
-		event := record.Subagent{ID: id, Parent: parents[id], Work: messages.Work{State: messages.WorkDisconnected}}
+	for _, id := range slices.Sorted(maps.Keys(c.Subagents)) {
+		event := record.Subagent{ID: id, Parent: c.Subagents[id].Parent, Work: messages.Work{State: messages.WorkDisconnected}}
 		c.logUpdate(new(event.Update(record.KindSubagentState)))
 	}
 }

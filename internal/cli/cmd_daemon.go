@@ -30,15 +30,15 @@ const holderLimit = 10 * time.Second
 func (a *app) daemonCommand() *cobra.Command {
 	shutdown := a.command("shutdown", "Stop the daemon and its agents; every chat is kept", 0, 0, a.shutDown)
 	shutdown.Aliases = []string{"stop"}
-	return group("daemon", "Run, inspect or stop the daemon",
-		a.serveCommand(), shutdown,
+	return group("daemon", "Run, inspect, restart or stop the daemon",
+		a.serveCommand(), a.restartCommand(), shutdown,
 		a.command("start", "Start the daemon in the background, unless it is running", 0, 0, func(ctx context.Context, args []string) error {
 			a.startsDaemon = true
 			return a.showStatus(ctx, args)
 		}),
 		a.command("status", "Show how the daemon is doing; exit 1 if it is not running", 0, 0, func(ctx context.Context, args []string) error {
 			if err := a.dialHolder(ctx); errors.Is(err, errNoDaemon) {
-				return unreachable("%v", err)
+				return unreachable("%v%s", err, a.waitingAgents())
 			} else if err != nil {
 				return err
 			}
@@ -83,13 +83,17 @@ func (a *app) showStatus(ctx context.Context, _ []string) error {
 			Socket string `json:"socket"`
 		}{status, socket})
 	}
-	a.Out.Fields(fields(
+	rows := fields(
 		"status", "running", "pid", strconv.Itoa(status.PID), "version", status.Version,
 		"chats", strconv.Itoa(status.Sessions), "live agents", strconv.Itoa(status.LiveAgents),
 		"connections", strconv.Itoa(status.Connections), "slow clients", strconv.Itoa(status.SlowClients), "restarts", restarts(status.Restarts),
 		"harnesses", strings.Join(status.Harnesses, ", "),
-		"listen", status.Listen, "home", a.path(status.Home), "socket", a.path(socket), "log", a.path(filepath.Join(status.Home, logName)),
-	))
+		"listen", status.Listen, "home", a.path(status.Home), "socket", a.path(socket), "log", a.path(filepath.Join(status.Home, home.LogName)),
+	)
+	for _, keeper := range status.Keepers {
+		rows = append(rows, fields("keeper", describeKeeper(keeper))...)
+	}
+	a.Out.Fields(rows)
 	return nil
 }
 
@@ -130,6 +134,9 @@ func (a *app) listHarnesses(ctx context.Context, _ []string) error {
 // shutDown returns once the daemon is gone, so that the next command finds its home free.
 func (a *app) shutDown(ctx context.Context, _ []string) error {
 	if err := a.dialHolder(ctx); errors.Is(err, errNoDaemon) {
+		if a.endWaitingAgents() {
+			return a.result(jsonx.Object{"stopped": false, "endedAgents": true}, "%v; ended the agents that waited for it", err)
+		}
 		return a.result(jsonx.Object{"stopped": false}, "%v", err)
 	} else if err != nil {
 		return err

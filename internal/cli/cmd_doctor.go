@@ -204,7 +204,11 @@ func lookPath(name, searchPath string) (string, bool) {
 func (d *doctor) checkDaemon(ctx context.Context, socket string, settings config.Settings) {
 	err := d.dialHolder(ctx)
 	if errors.Is(err, errNoDaemon) {
-		d.add(verdictOK, "daemon", "not running; it starts when a command needs it")
+		if waiting := d.waitingAgents(); waiting != "" {
+			d.add(verdictWarn, "daemon", "not running%s", waiting)
+		} else {
+			d.add(verdictOK, "daemon", "not running; it starts when a command needs it")
+		}
 		return
 	}
 	var status *messages.DaemonStatus
@@ -219,14 +223,25 @@ func (d *doctor) checkDaemon(ctx context.Context, socket string, settings config
 		d.add(verdictFail, "daemon", "%v", err)
 		return
 	}
-	const restart = "; restart it with: " + program + " daemon shutdown"
+	const stop = "; restart it with: " + program + " daemon shutdown"
+	upgrade := stop
+	if slices.Contains(d.link.first.Info().Daemon.Extensions, messages.Restart{}.Method()) {
+		upgrade = "; run: " + program + " daemon restart"
+	}
 	d.add(verdictOK, "daemon", "pid %d at %s", status.PID, d.path(socket))
 	if running := d.link.first.Info().Daemon; running.Version != version.Number || running.Build != version.Build() {
-		d.add(verdictWarn, "daemon", "it is %s (%s), and this program is %s (%s)"+restart, running.Version, running.Build, version.Number, version.Build())
+		d.add(verdictWarn, "daemon", "it is %s (%s), and this program is %s (%s)%s", running.Version, running.Build, version.Number, version.Build(), upgrade)
 	}
 	for _, id := range slices.Sorted(maps.Keys(settings.Harnesses)) {
 		if !slices.Contains(status.Harnesses, id) {
-			d.add(verdictWarn, "daemon", "its PATH has no %s"+restart, id)
+			d.add(verdictWarn, "daemon", "its PATH has no %s"+stop, id)
+		}
+	}
+	for _, keeper := range status.Keepers {
+		if keeper.Fault != "" {
+			d.add(verdictWarn, "keeper", "%s; the next daemon would not find it: %s", describeKeeper(keeper), keeper.Fault)
+		} else {
+			d.add(verdictOK, "keeper", "%s", describeKeeper(keeper))
 		}
 	}
 	for _, chat := range chats {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
@@ -44,7 +45,7 @@ func (a *app) listServers(_ context.Context, chat *messages.Detail, _ []string) 
 }
 
 func (a *app) reconnect(ctx context.Context, chat *messages.Detail, args []string) error {
-	if _, err := call[messages.Empty](ctx, a, messages.ReconnectMCP{SessionID: chat.SessionID, Server: args[0]}); err != nil {
+	if _, err := call[messages.Empty](ctx, a, messages.ReconnectMCP{SessionID: chat.SessionID, Server: args[0], RequestID: uuid.NewString()}); err != nil {
 		return err
 	}
 	return a.result(jsonx.Object{"sessionId": chat.SessionID, "server": args[0], "reconnected": true}, "reconnected %s", args[0])

@@ -17,6 +17,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/sys/unix"
 	"gopkg.in/natefinch/lumberjack.v2"
 
@@ -26,45 +27,103 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/daemon"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/keeper"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 const (
-	logName = "daemon.log"
 	// logMegabytes bounds the log, and the one older file kept beside it.
 	logMegabytes = 5
 	// stopLimit leaves time to exit within 5 s of a signal.
 	stopLimit = 4500 * time.Millisecond
 )
 
+// serveFlags are those that a restart keeps.
+type serveFlags struct {
+	listen   string
+	level    choices
+	onDemand bool
+	grace    time.Duration
+}
+
+func (f *serveFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.listen, "listen", "", "serve the page at this `HOST:PORT`, or off (default: as in config.json)")
+	cmd.Flags().BoolVar(&f.onDemand, "on-demand", false, "give each chat its maker's environment, as a daemon does that a command has started")
+	cmd.Flags().DurationVar(&f.grace, "agent-grace", 0, "after a crash, agents wait this `long` for the next daemon, such as 60s (default: as in config.json)")
+	f.level.register(cmd, "log-level", "the least that is logged (default info)", "debug", "info", "warn", "error")
+}
+
+// config reads the flags, and gives them again as the command of the next daemon.
+func (f *serveFlags) config(given *pflag.FlagSet) (acpmux.Config, error) {
+	cfg := acpmux.Config{Listen: cmp.Or(f.listen, acpmux.ListenAsConfigured), PreferMakerEnv: f.onDemand, AgentGrace: f.grace}
+	switch {
+	case f.listen != "" && f.listen != config.ListenOff && !fleet.ValidAddress(f.listen):
+		return cfg, usage("--listen %q is neither off nor a host and port, such as 127.0.0.1:47811", f.listen)
+	case f.grace < 0:
+		return cfg, usage("--agent-grace %s is negative", f.grace)
+	case f.grace == 0 && given.Changed("agent-grace"):
+		cfg.AgentGrace = -1
+	}
+	self, err := os.Executable()
+	installed, lost := proc.Installed()
+	cfg.KeeperCommand, cfg.DemoCommand = []string{self, keeper.Command}, []string{installed, config.DemoAgent}
+	cfg.RestartCommand = []string{installed, "daemon", "run"}
+	given.Visit(func(flag *pflag.Flag) {
+		if flag.Name != "ready-fd" {
+			cfg.RestartCommand = append(cfg.RestartCommand, "--"+flag.Name+"="+flag.Value.String())
+		}
+	})
+	return cfg, cmp.Or(lost, err)
+}
+
 func (a *app) serveCommand() *cobra.Command {
+	var flags serveFlags
 	var readyFD int
-	var listen string
-	var level choices
-	var onDemand bool
-	cmd := a.command("run", "Run the daemon in the foreground", 0, 0, func(ctx context.Context, _ []string) error {
-		if listen != "" && listen != config.ListenOff && !fleet.ValidAddress(listen) {
-			return usage("--listen %q is neither off nor a host and port, such as 127.0.0.1:47811", listen)
+	var check bool
+	var cmd *cobra.Command
+	cmd = a.command("run", "Run the daemon in the foreground", 0, 0, func(ctx context.Context, _ []string) error {
+		cfg, err := flags.config(cmd.Flags())
+		if err != nil {
+			return err
+		}
+		if check {
+			return a.checkStart(flags.listen)
 		}
 		announce, err := announcer(readyFD)
 		if err != nil {
 			return err
 		}
 		threshold := zerolog.InfoLevel
-		if level.chosen != nil {
-			threshold, _ = zerolog.ParseLevel(level.String())
+		if flags.level.chosen != nil {
+			threshold, _ = zerolog.ParseLevel(flags.level.String())
 		}
 		heap.Tighten()
-		return a.serve(ctx, acpmux.Config{Listen: cmp.Or(listen, acpmux.ListenAsConfigured), PreferMakerEnv: onDemand}, threshold, announce)
+		return a.serve(ctx, cfg, threshold, announce)
 	})
+	flags.register(cmd)
 	cmd.Flags().IntVar(&readyFD, "ready-fd", 0, "write one JSON line to this file `descriptor` once the socket is bound")
-	cmd.Flags().StringVar(&listen, "listen", "", "serve the page at this `HOST:PORT`, or off (default: as in config.json)")
-	cmd.Flags().BoolVar(&onDemand, "on-demand", false, "give each chat its maker's environment, as a daemon does that a command has started")
-	level.register(cmd, "log-level", "the least that is logged (default info)", "debug", "info", "warn", "error")
+	cmd.Flags().BoolVar(&check, daemon.CheckFlag, false, "only say whether it would start in place of the daemon that runs")
+	_ = cmd.Flags().MarkHidden(daemon.CheckFlag)
 	return cmd
+}
+
+// checkStart prints the cause alone, which the daemon that asked passes on.
+func (a *app) checkStart(listen string) error {
+	dir, _, err := home.Resolve(a.getenv)
+	if err == nil {
+		source := config.Source{Home: dir, Env: a.env, Override: config.Settings{WebSocket: config.WebSocket{Listen: listen}}}
+		err = daemon.Check(source, a.stdout)
+	}
+	if err != nil {
+		a.Err.Println(term.Plain.Of(err.Error()))
+		return exitWith(exitRuntime)
+	}
+	return nil
 }
 
 // announcer returns the function that tells the daemon's starter how the start went.
@@ -96,8 +155,8 @@ func (a *app) serve(ctx context.Context, cfg acpmux.Config, level zerolog.Level,
 	var log zerolog.Logger
 	if err == nil {
 		log = a.daemonLog(dir).Level(level)
-		cfg.Home, cfg.Socket = dir, socket
-		daemon, err = a.spawn(cfg, log)
+		cfg.Home, cfg.Socket, cfg.Env = dir, socket, a.env
+		daemon, err = spawnDaemon(cfg, log)
 	}
 	if err != nil {
 		e := fail(exitRuntime, "daemon_start_failed", "%v", err)
@@ -150,15 +209,6 @@ func runToTheEnd(ctx context.Context, daemon *acpmux.Daemon, log zerolog.Logger)
 	return nil
 }
 
-func (a *app) spawn(cfg acpmux.Config, log zerolog.Logger) (*acpmux.Daemon, error) {
-	demo, err := demoCommand()
-	if err != nil {
-		return nil, err
-	}
-	cfg.Env, cfg.DemoCommand = a.env, demo
-	return spawnDaemon(cfg, log)
-}
-
 func spawnDaemon(cfg acpmux.Config, log zerolog.Logger) (*acpmux.Daemon, error) {
 	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
 		return slog.New(zerolog.NewSlogHandler(log.Level(max(zerolog.WarnLevel, log.GetLevel()))))
@@ -166,17 +216,9 @@ func spawnDaemon(cfg acpmux.Config, log zerolog.Logger) (*acpmux.Daemon, error) 
 	return acpmux.Spawn(system.Root, cfg, log)
 }
 
-func demoCommand() ([]string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, fmt.Errorf("find this program: %w", err)
-	}
-	return []string{self, config.DemoAgent}, nil
-}
-
 // daemonLog writes JSON lines to the home and to stderr. A log that cannot be written stops nothing.
 func (a *app) daemonLog(dir string) zerolog.Logger {
-	path := filepath.Join(dir, logName)
+	path := filepath.Join(dir, home.LogName)
 	_ = os.MkdirAll(dir, 0o700) // or the log would make the home, open to all
 	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
 		_ = debug.SetCrashOutput(file, debug.CrashOptions{})

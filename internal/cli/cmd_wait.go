@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -30,7 +31,7 @@ func (a *app) waitCommand() *cobra.Command {
 		if timeout.set {
 			req.TimeoutMs = new(timeout.Milliseconds())
 		}
-		waited, err := call[messages.Waited](ctx, a, req)
+		waited, err := a.waitFor(ctx, req)
 		if err != nil {
 			return err
 		}
@@ -56,6 +57,25 @@ Exits 0 when a turn ended, 1 if it failed, 2 on a waiting permission, 3 on timeo
 	cmd.Flags().Var(&timeout, "timeout", "give up after this long; the turn goes on")
 	cmd.Flags().BoolVar(&replies, "print", false, "print the reply")
 	return cmd
+}
+
+// waitFor first names the chats that work now, or a turn that ends while the daemon restarts would no longer be among them.
+func (a *app) waitFor(ctx context.Context, req messages.Wait) (*messages.Waited, error) {
+	if len(req.Sessions) == 0 {
+		look := req
+		look.TimeoutMs = new(int64(0))
+		now, err := call[messages.Waited](ctx, a, look)
+		if err != nil || !now.TimedOut {
+			return now, err
+		}
+		for _, chat := range now.Sessions {
+			req.Sessions = append(req.Sessions, chat.SessionID)
+		}
+		if slices.ContainsFunc(req.Sessions, func(id string) bool { return fleet.HostOf(id) != "" }) {
+			req.Sessions = nil // by name, the wait could move to that host
+		}
+	}
+	return call[messages.Waited](ctx, a, req)
 }
 
 type waitedChat struct {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
@@ -49,6 +50,9 @@ func (a *app) open(ctx context.Context, req messages.NewChat) (*messages.Opened,
 	}
 	if o := req.Options; (o.InheritEnv || len(o.Env) > 0) && !slices.Contains(a.link.first.Info().Daemon.Features, "chatEnv") {
 		return nil, fail(exitRuntime, "daemon_outdated", "the running daemon is too old for --env and --inherit-env; run: %s daemon shutdown", program)
+	}
+	if req.Options.Host == "" && slices.Contains(a.link.first.Info().Daemon.Features, "requestIds") { // another host may be older
+		req.Options.RequestID = uuid.NewString()
 	}
 	opened, err := call[messages.Opened](ctx, a, req)
 	if err == nil {

@@ -79,7 +79,7 @@ func (a *app) launch(ctx context.Context, deadline time.Time) (readiness, error)
 	if err != nil {
 		return readiness{}, err
 	}
-	self, err := os.Executable()
+	self, err := proc.Installed()
 	if err != nil {
 		return readiness{}, err
 	}
@@ -115,9 +115,9 @@ func (a *app) launch(ctx context.Context, deadline time.Time) (readiness, error)
 	case ctx.Err() != nil:
 		return state, ctx.Err()
 	case err != nil:
-		state.Error = fmt.Sprintf("process %d is still not ready; see %s", daemon.Process.Pid, filepath.Join(dir, logName))
+		state.Error = fmt.Sprintf("process %d is still not ready; see %s", daemon.Process.Pid, filepath.Join(dir, home.LogName))
 	case jsonx.Unmarshal(data, &state) != nil:
-		state.Error = fmt.Sprintf("it ended with %v; see %s", <-exited, filepath.Join(dir, logName))
+		state.Error = fmt.Sprintf("it ended with %v; see %s", <-exited, filepath.Join(dir, home.LogName))
 	}
 	return state, nil
 }

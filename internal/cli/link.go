@@ -19,13 +19,15 @@ import (
 // greetingLimit bounds the wait for a daemon that accepts a connection and says nothing.
 const greetingLimit = 15 * time.Second
 
-// link is a command's way to the daemon. It has no patience: a script is told at once when the daemon has gone.
+// link is a command's way to the daemon. It waits for a daemon that has gone only as long as the agents do.
 type link struct {
 	*follow.Client
 	// first is the connection that the command began with.
 	first *client.Client
 	// backlog holds the events that the command has yet to handle.
 	backlog []messages.Event
+	// losses counts the connections that have ended.
+	losses int
 }
 
 // dial connects to a daemon that is running, and never starts one.
@@ -35,9 +37,13 @@ func (a *app) dialNamed(ctx context.Context, name string) (err error) {
 	l := &link{}
 	l.Client = follow.New(context.WithoutCancel(ctx), follow.Options{ // Ctrl-C still has to cancel a prompt
 		Dial: func(ctx context.Context, _ bool, onEvent func(messages.Event)) (*client.Client, error) {
-			return a.dialAs(ctx, name, onEvent)
+			if l.first == nil {
+				return a.dialAs(ctx, name, onEvent)
+			}
+			return a.dialAgain(ctx, name, onEvent)
 		},
 		OnEvent: func(event messages.Event) { l.backlog = append(l.backlog, event) },
+		OnLoss:  func() { l.losses++ },
 	})
 	if l.first, err = l.Connect(ctx); err != nil {
 		l.Close()
@@ -45,6 +51,22 @@ func (a *app) dialNamed(ctx context.Context, name string) (err error) {
 	}
 	a.link = l
 	return nil
+}
+
+// dialAgain starts no daemon: whoever killed one may have meant it.
+func (p process) dialAgain(ctx context.Context, name string, onEvent func(messages.Event)) (*client.Client, error) {
+	const gap = 50 * time.Millisecond
+	dir, _, _ := home.Resolve(p.getenv) // a failure fails the dial
+	for {
+		awaited := home.AwaitsDaemon(dir)
+		c, err := p.dialAs(ctx, name, onEvent)
+		if !errors.Is(err, errNoDaemon) || !awaited {
+			return c, err
+		}
+		if err := pause(ctx, gap); err != nil {
+			return nil, err
+		}
+	}
 }
 
 func (p process) dialAs(ctx context.Context, name string, onEvent func(messages.Event)) (*client.Client, error) {
@@ -64,7 +86,7 @@ func (p process) dialAs(ctx context.Context, name string, onEvent func(messages.
 		return nil, ctx.Err()
 	case greeting.Err() != nil:
 		return nil, unreachable("the daemon at %s does not answer", socket)
-	case isAny(err, syscall.ENOENT, syscall.ECONNREFUSED, syscall.ECONNRESET, syscall.EAGAIN),
+	case isAny(err, syscall.ENOENT, syscall.ECONNREFUSED, syscall.ECONNRESET, syscall.EPIPE, syscall.EAGAIN),
 		follow.Outage(err) != "":
 		return nil, errNoDaemon
 	}

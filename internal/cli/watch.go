@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -25,10 +24,11 @@ func (a *app) watchWorkflows(ctx context.Context, all bool) error {
 	}
 	var shown []messages.Workflow
 	var lacking []string
-	old := map[string]bool{}
+	old, subscribedAt := map[string]bool{}, 0
+	changed := func() bool { return len(a.link.backlog) > 0 || a.link.losses != subscribedAt }
 	for first, stale := true, true; a.Out.WriteError() == nil; first = false {
 		if stale {
-			a.link.backlog = nil
+			a.link.backlog, subscribedAt = nil, a.link.losses
 			list, err := call[messages.WorkflowList](ctx, a, messages.ListWorkflows{IncludeEnded: true, Subscribe: true})
 			if err != nil {
 				return err
@@ -57,16 +57,14 @@ func (a *app) watchWorkflows(ctx context.Context, all bool) error {
 		if live {
 			a.Out.LiveTable(workflowHeader(), a.workflowRows(shown), term.Dim.Of(tally(shown, lacking)))
 		}
-		if stale = len(a.link.backlog) > 0; stale {
+		if stale = changed(); stale {
 			continue
 		}
 		select {
 		case work := <-a.link.Work():
 			work()
-			stale = len(a.link.backlog) > 0
+			stale = changed()
 		case <-clock:
-		case <-a.link.first.Done():
-			return client.ErrClosed
 		case <-ctx.Done():
 			return ctx.Err()
 		}

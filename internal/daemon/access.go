@@ -8,12 +8,15 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// serve answers the methods that are about the listeners, which the root owns.
+// serve answers the methods that are about what the root owns: the listeners, and the process.
 func (r *root) serve(ctx actor.Context, call *mail.Call) {
 	answer := &mail.Answer{Token: call.Token}
 	switch request := call.Request.(type) {
 	case *messages.GetWebAccess:
 		answer.Result, answer.Err = r.resources.webAccess(request.Rotate)
+	case *messages.Restart:
+		r.askRestart(ctx, call)
+		return
 	default:
 		answer.Err = rpcerr.Unrouted("root", request)
 	}

@@ -20,7 +20,7 @@ func noRestarts() map[string]int {
 	return map[string]int{
 		messages.RoleWorkflows: 0, messages.RoleSessions: 0, messages.RoleSession: 0, messages.RoleSteerQueue: 0, messages.RoleHarness: 0,
 		messages.RoleRouter: 0, messages.RoleFleet: 0, messages.RolePeer: 0, messages.RoleMirror: 0, messages.RoleConns: 0,
-		messages.RoleConn: 0, messages.RoleRelay: 0, messages.RoleGuest: 0,
+		messages.RoleConn: 0, messages.RoleRelay: 0, messages.RoleGuest: 0, messages.RoleKeepers: 0,
 	}
 }
 
@@ -30,7 +30,12 @@ func (r *root) addToCensus(ctx actor.Context, census mail.Census) {
 		access := web.Access()
 		census.Status.Listen, census.Status.WebURL = access.Listen, access.URL
 	}
-	ctx.Send(r.conns.pid, &census)
+	census.Next, census.Status.Keepers = r.conns.pid, []messages.Keeper{}
+	if r.keepers.alive {
+		ctx.Send(r.keepers.pid, &census)
+	} else {
+		ctx.Send(census.Next, &census)
+	}
 }
 
 // inside serves metrics and profiles, if the config asks for them.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/actors/conn"
 	"github.com/acpmux-actors/acpmux-actors/actors/guest"
+	"github.com/acpmux-actors/acpmux-actors/actors/keepers"
 	"github.com/acpmux-actors/acpmux-actors/actors/router"
 	"github.com/acpmux-actors/acpmux-actors/actors/session"
 	"github.com/acpmux-actors/acpmux-actors/actors/workflowindex"
@@ -48,13 +49,14 @@ type root struct {
 	open  func() (*Resources, error)
 	ended func(error)
 
-	resources                                 *Resources
-	workflows, sessions, router, conns, fleet standing
-	guests                                    map[string]*actor.PID
+	resources                                          *Resources
+	keepers, workflows, sessions, router, conns, fleet standing
+	guests                                             map[string]*actor.PID
 	// arrivals are connections that came while a standing actor was being replaced.
 	arrivals []*mail.Accept
 	handed   handovers
 	timers   supervision.Timers
+	restart  restart
 	draining bool
 	failure  error
 	restarts map[string]int
@@ -89,6 +91,10 @@ func (r *root) Receive(ctx actor.Context) {
 		r.restarts[msg.Role]++
 	case *mail.Census:
 		r.addToCensus(ctx, *msg)
+	case *tried:
+		r.tried(ctx, msg.err)
+	case *mail.Prepared:
+		r.prepared(ctx, msg.By, msg.Err)
 	case *mail.Drain:
 		r.drain(ctx)
 	case *homeGone:
@@ -128,6 +134,7 @@ func (r *root) start(ctx actor.Context) {
 	setup := r.resources.setup
 	setup.Root = ctx.Self()
 	r.guests, r.restarts = map[string]*actor.PID{}, noRestarts()
+	r.keepers = standing{name: messages.RoleKeepers, props: keepers.Props(setup, r.resources.keepers)}
 	r.workflows = standing{name: messages.RoleWorkflows, props: workflowindex.Props(setup)}
 	r.sessions = standing{name: messages.RoleSessions, props: session.SupervisorProps(setup)}
 	r.router = standing{name: messages.RoleRouter, props: router.Props(setup)}
@@ -142,13 +149,13 @@ func (r *root) start(ctx actor.Context) {
 
 // standing is in order of dependence: the supervisor of chats must know the router before the router wakes a chat.
 func (r *root) standing() []*standing {
-	return []*standing{&r.workflows, &r.sessions, &r.router, &r.fleet, &r.conns}
+	return []*standing{&r.keepers, &r.workflows, &r.sessions, &r.router, &r.fleet, &r.conns}
 }
 
 func (s *standing) spawn(ctx actor.Context) { s.pid, s.alive = ctx.SpawnPrefix(s.props, s.name), true }
 
 func (r *root) introduce(ctx actor.Context) {
-	roster := &mail.Roster{Root: ctx.Self(), Sessions: r.sessions.pid, Router: r.router.pid, Workflows: r.workflows.pid, Fleet: r.fleet.pid}
+	roster := &mail.Roster{Root: ctx.Self(), Sessions: r.sessions.pid, Router: r.router.pid, Workflows: r.workflows.pid, Fleet: r.fleet.pid, Keepers: r.keepers.pid}
 	for _, s := range r.standing() {
 		ctx.Send(s.pid, roster)
 	}
@@ -190,6 +197,9 @@ func (r *root) serveHost(ctx actor.Context, request messages.Request) {
 
 func (r *root) down(ctx actor.Context, down *supervision.Down) {
 	r.handed.down(down.Who)
+	if r.restart.answered {
+		r.prepared(ctx, down.Who, nil)
+	}
 	for key, pid := range r.guests {
 		if pid.Equal(down.Who) {
 			delete(r.guests, key)
@@ -226,6 +236,8 @@ func (r *root) timeout(ctx actor.Context, timeout *supervision.Timeout) {
 	case *standing:
 		key.spawn(ctx)
 		r.introduce(ctx)
+	case stageOver:
+		r.stageOver(ctx)
 	case drainOver:
 		ctx.Stop(key.of.pid)
 	}
@@ -236,6 +248,7 @@ func (r *root) drain(ctx actor.Context) {
 	if !r.draining {
 		r.draining = true
 		r.timers.Stop()
+		r.refuseRestart(ctx, rpcerr.Closed())
 		r.resources.stopListening()
 		r.admit(ctx)
 	}

@@ -7,12 +7,11 @@ import (
 	"log"
 	"math"
 	"net"
+	"os"
 	"path/filepath"
 	"syscall"
-	"time"
 
-	"github.com/rs/zerolog"
-
+	"github.com/acpmux-actors/acpmux-actors/actors/keepers"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/daemon/web"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
@@ -24,15 +23,16 @@ import (
 
 // Resources are what a daemon holds in the operating system.
 type Resources struct {
-	setup *mail.Setup
-	lock  *home.Held
-	web   *web.Server
+	setup   *mail.Setup
+	lock    *home.Held
+	web     *web.Server
+	keepers *keepers.Found
 	// listener belongs to the goroutine of startTending, until stopTending has returned.
 	listener    *home.Listener
 	stopTending func()
 }
 
-// Open locks the home, ends the agents that its last daemon left, binds the socket, and completes the setup.
+// Open locks the home, ends the agents that have no keeper any more, binds the socket, finds the keepers, and completes the setup.
 func Open(setup mail.Setup) (r *Resources, err error) {
 	if setup.Home == "" {
 		return nil, errors.New("the daemon needs a Home: the folder that keeps its chats")
@@ -41,19 +41,26 @@ func Open(setup mail.Setup) (r *Resources, err error) {
 		return nil, err
 	}
 	r = &Resources{setup: &setup, stopTending: func() {}}
-	if r.lock, err = home.Lock(setup.Home); err != nil {
+	from := inheritanceIn(setup.Env)
+	if setup.Env = withoutInheritance(setup.Env); from.PID != os.Getpid() {
+		from = inheritance{}
+	}
+	if from.Lock != 0 {
+		r.lock = home.Inherit(inherited(from.Folder, setup.Home), inherited(from.Lock, "lock"))
+	} else if r.lock, err = home.Lock(setup.Home); err != nil {
 		return nil, err
 	}
-	setup.Store.Dir, setup.Config.Home, setup.Config.Env = filepath.Join(setup.Home, "chats"), setup.Home, setup.Env
-	setup.Secret = []byte(rand.Text())
-	setup.Settings, setup.Launcher = readConfig(&setup), proc.TakeOver(filepath.Join(setup.Home, "run", "agents"))
+	setup.Store.Dir, setup.Config.Home, setup.Config.Env = home.Chats(setup.Home), setup.Home, setup.Env
+	setup.Secret, setup.Instance = []byte(rand.Text()), rand.Text()
+	setup.Settings, setup.Launcher = readConfig(&setup), proc.TakeOver(home.Ledger(setup.Home))
 	setup.Settings.MaxConnections = min(setup.Settings.MaxConnections, spareDescriptors())
 	if err = setup.Store.Check(); err == nil {
-		err = r.listen()
+		err = r.listen(from)
 	}
 	if err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
+	r.keepers = keepers.Find(&setup)
 	return r, nil
 }
 
@@ -68,17 +75,30 @@ func spareDescriptors() int {
 	return max(all-max(all/4, leastKept), 1)
 }
 
-func (r *Resources) listen() (err error) {
+func (r *Resources) listen(from inheritance) (err error) {
 	setup := r.setup
 	if setup.Settings.WebSocket.Listen != config.ListenOff {
-		if r.web, err = web.Listen(setup.Home, setup.Settings.WebSocket); err != nil {
-			return err
-		}
+		r.web, err = web.Listen(setup.Home, setup.Settings.WebSocket)
 	}
-	if setup.Socket != "" {
+	if err != nil && from.PID != 0 { // it was free a moment ago, and the agents matter more
+		setup.Log.Error().Err(err).Msg("the daemon goes on without its page")
+		err = nil
+	}
+	switch {
+	case err != nil, setup.Socket == "":
+	case from.Socket != 0:
+		r.listener, err = home.InheritListener(setup.Home, setup.Socket, inherited(from.Socket, "socket"))
+	default:
 		r.listener, err = home.Listen(setup.Home, setup.Socket)
 	}
 	return err
+}
+
+func (r *Resources) webAddress() string {
+	if r.web == nil {
+		return ""
+	}
+	return r.web.Access().Listen
 }
 
 // serve begins to hand over connections.
@@ -95,7 +115,9 @@ func (r *Resources) serve(report func(any)) {
 
 func (r *Resources) accept(report func(any)) {
 	listener, log := r.listener, r.setup.Log
-	routine.Go(report, func() { accept(listener, log, report) })
+	routine.Go(report, func() {
+		home.AcceptAll(listener, log, func(conn net.Conn) { report(&mail.Accept{Stream: conn, Origin: rights.Unix}) })
+	})
 }
 
 func readConfig(setup *mail.Setup) config.Settings {
@@ -108,23 +130,6 @@ func readConfig(setup *mail.Setup) config.Settings {
 		settings.WebSocket.Listen = config.ListenOff // the file may have said so
 	}
 	return settings
-}
-
-// accept hands over connections until the listener is closed.
-func accept(listener net.Listener, log zerolog.Logger, report func(any)) {
-	const outOfDescriptors = 100 * time.Millisecond
-	for {
-		stream, err := listener.Accept()
-		switch {
-		case err == nil:
-			report(&mail.Accept{Stream: stream, Origin: rights.Unix})
-		case errors.Is(err, net.ErrClosed):
-			return
-		default:
-			log.Warn().Err(err).Msg("a connection was not accepted")
-			<-time.After(outOfDescriptors)
-		}
-	}
 }
 
 func (r *Resources) stopListening() {
@@ -144,6 +149,7 @@ func (r *Resources) Close() error {
 	if r.web != nil {
 		r.web.Close()
 	}
+	r.keepers.Close()
 	r.setup.Launcher.Close()
 	if err := r.lock.Close(); err != nil {
 		return fmt.Errorf("unlock %s: %w", r.setup.Home, err)

@@ -3,6 +3,7 @@ package home
 
 import (
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -45,6 +46,12 @@ func Resolve(getenv func(string) string) (dir, socket string, err error) {
 	return dir, socket, nil
 }
 
+// LogName is the daemon's own log in the home.
+const LogName = "daemon.log"
+
+// Chats is the folder of the store.
+func Chats(dir string) string { return filepath.Join(dir, "chats") }
+
 // absolute also expands ~, which a service file or a quoted value leaves as it is.
 func absolute(path string, getenv func(string) string) (string, error) {
 	if path == "~" || strings.HasPrefix(path, "~/") {
@@ -69,13 +76,18 @@ func defaultSocket(dir string) (string, error) {
 	if socket := filepath.Join(dir, socketName); len(socket) <= maxSocketPath {
 		return socket, nil
 	}
-	// Not TMPDIR or XDG_RUNTIME_DIR: they differ between a login, cron and a service, and may go at logout.
-	folder := fmt.Sprintf("/tmp/acpmux-actors-%d", os.Geteuid())
-	if err := makePrivate(folder); err != nil {
+	stem, err := elsewhere(dir)
+	if err != nil {
 		return "", fmt.Errorf("%s is too deep for a socket, so set ACPMUX_SOCKET: %w", dir, err)
 	}
-	sum := sha256.Sum256([]byte(dir))
-	return filepath.Join(folder, fmt.Sprintf("%x.sock", sum[:12])), nil
+	return stem + ".sock", nil
+}
+
+// elsewhere begins the paths of the sockets of a home that is too deep for them.
+func elsewhere(dir string) (string, error) {
+	// Not TMPDIR or XDG_RUNTIME_DIR: they differ between a login, cron and a service, and may go at logout.
+	folder, sum := fmt.Sprintf("/tmp/acpmux-actors-%d", os.Geteuid()), sha256.Sum256([]byte(dir))
+	return filepath.Join(folder, hex.EncodeToString(sum[:12])), makePrivate(folder)
 }
 
 // makePrivate makes a folder in a shared place, or checks that the one there is this user's alone.

@@ -9,12 +9,23 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
+
+	"github.com/rs/zerolog"
 )
 
 // Listen serves the socket of a home that the caller has locked. It replaces a socket that
 // nothing listens on, and nothing else. Accept yields only this user's connections.
 // Close removes the socket.
 func Listen(dir, socket string) (*Listener, error) {
+	listener, err := bind(dir, socket)
+	if err == nil {
+		_ = announce(dir, socket) // a full disk must not stop the daemon, and the default socket is found anyway
+	}
+	return listener, err
+}
+
+func bind(dir, socket string) (*Listener, error) {
 	if err := checkLength(socket); err != nil {
 		return nil, err
 	}
@@ -37,7 +48,6 @@ func Listen(dir, socket string) (*Listener, error) {
 		return nil, err
 	}
 	inner.SetUnlinkOnClose(false)
-	_ = announce(dir, socket) // a full disk must not stop the daemon, and the default socket is found anyway
 	return &Listener{Listener: inner, dir: dir, socket: socket, file: file, uid: os.Geteuid()}, nil
 }
 
@@ -84,28 +94,24 @@ func (l *Listener) Reannounce() {
 func (l *Listener) Accept() (net.Conn, error) {
 	for {
 		conn, err := l.Listener.Accept()
-		if err != nil || l.admits(conn) {
-			return conn, err
+		if err != nil {
+			return nil, err
+		}
+		if uid, _, err := peerOf(conn); err == nil && uid == l.uid {
+			return conn, nil
 		}
 		_ = conn.Close()
 	}
 }
 
-func (l *Listener) admits(conn net.Conn) bool {
-	socket, ok := conn.(syscall.Conn)
-	if !ok {
-		return false
-	}
-	raw, err := socket.SyscallConn()
+// peerOf names the user and the process at the other end of a unix socket.
+func peerOf(conn net.Conn) (uid, pid int, err error) {
+	raw, err := conn.(syscall.Conn).SyscallConn()
 	if err != nil {
-		return false
+		return 0, 0, err
 	}
-	same := false
-	err = raw.Control(func(fd uintptr) {
-		uid, err := peerUID(int(fd))
-		same = err == nil && uid == l.uid
-	})
-	return err == nil && same
+	closed := raw.Control(func(fd uintptr) { uid, pid, err = peerIDs(int(fd)) })
+	return uid, pid, cmp.Or(closed, err)
 }
 
 // Close leaves alone a socket that another daemon has since made at the path.
@@ -114,4 +120,21 @@ func (l *Listener) Close() error {
 		_ = os.Remove(l.socket) // one that stays is stale, and the next daemon replaces it
 	}
 	return l.Listener.Close()
+}
+
+// AcceptAll hands over connections until the listener is closed.
+func AcceptAll(listener net.Listener, log zerolog.Logger, each func(net.Conn)) {
+	const outOfDescriptors = 100 * time.Millisecond
+	for {
+		conn, err := listener.Accept()
+		switch {
+		case err == nil:
+			each(conn)
+		case errors.Is(err, net.ErrClosed):
+			return
+		default:
+			log.Warn().Err(err).Msg("a connection was not accepted")
+			<-time.After(outOfDescriptors)
+		}
+	}
 }

@@ -76,10 +76,7 @@ func heldByDaemon(folder *os.File) bool {
 }
 
 // Displaced reports whether the home's path no longer leads to the folder that was locked.
-func (h *Held) Displaced() bool {
-	locked, err := h.folder.Stat()
-	return err == nil && displaced(h.folder.Name(), locked)
-}
+func (h *Held) Displaced() bool { return Displaced(h.folder) }
 
 // Close unlocks first, since a child between fork and exec still shares the descriptors.
 func (h *Held) Close() (err error) {

@@ -2,10 +2,11 @@ package home
 
 import "golang.org/x/sys/unix"
 
-func peerUID(fd int) (int, error) {
+func peerIDs(fd int) (uid, pid int, err error) {
 	cred, err := unix.GetsockoptXucred(fd, unix.SOL_LOCAL, unix.LOCAL_PEERCRED)
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
-	return int(cred.Uid), nil
+	pid, _ = unix.GetsockoptInt(fd, unix.SOL_LOCAL, unix.LOCAL_PEERPID) // it fails once the peer has gone
+	return int(cred.Uid), pid, nil
 }

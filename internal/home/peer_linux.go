@@ -2,10 +2,10 @@ package home
 
 import "syscall"
 
-func peerUID(fd int) (int, error) {
+func peerIDs(fd int) (uid, pid int, err error) {
 	cred, err := syscall.GetsockoptUcred(fd, syscall.SOL_SOCKET, syscall.SO_PEERCRED)
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
-	return int(cred.Uid), nil
+	return int(cred.Uid), int(cred.Pid), nil
 }

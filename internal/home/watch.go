@@ -48,6 +48,12 @@ func Missing(path string) bool {
 	return absent(err)
 }
 
+// Displaced reports whether the name of an open file surely no longer leads to it.
+func Displaced(file *os.File) bool {
+	held, err := file.Stat()
+	return err == nil && displaced(file.Name(), held)
+}
+
 // displaced reports whether path surely no longer leads to a file that is held open.
 func displaced(path string, file fs.FileInfo) bool {
 	found, err := os.Stat(path)

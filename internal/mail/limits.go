@@ -26,10 +26,14 @@ type Unseat struct {
 	For *actor.PID
 }
 
-// Census is a status on its way from the router, by the root and the supervisor of connections,
+// Census is a status on its way from the router, by the root, the keepers and the supervisor of connections,
 // to the caller. Each sends on a copy with its own counts.
 type Census struct {
 	Quiet
 	Call   *Call
 	Status messages.DaemonStatus
+	// Names maps the ids of the chats that have agents to their names.
+	Names map[string]string
+	// Next is where the keepers send it.
+	Next *actor.PID
 }

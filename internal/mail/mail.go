@@ -5,7 +5,6 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
@@ -21,7 +20,7 @@ func (Quiet) IgnoreDeadLetterLogging() {}
 // Roster names the daemon's standing actors. It is sent again whenever one of them is replaced.
 type Roster struct {
 	Quiet
-	Root, Sessions, Router, Workflows, Fleet *actor.PID
+	Root, Sessions, Router, Workflows, Fleet, Keepers *actor.PID
 }
 
 // Drain asks an actor to finish its work and stop.
@@ -227,25 +226,4 @@ type Topic struct {
 	// Permission marks a request, which attached clients learn of from the chat's records.
 	Permission bool
 	Workflows  bool
-}
-
-// AgentSaid is what a harness heard, in order.
-type AgentSaid struct {
-	Quiet
-	From   *actor.PID
-	Events []agent.Event
-	// Credit is to be sent back in a [Credit] once the events are handled, unless it is 0.
-	Credit int
-}
-
-// Credit lets a harness read more of its agent's output.
-type Credit struct {
-	Quiet
-	Bytes int
-}
-
-// Tell gives a harness a command for its agent.
-type Tell struct {
-	Quiet
-	Command agent.Command
 }

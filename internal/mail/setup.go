@@ -32,8 +32,14 @@ type Setup struct {
 	// Settings are those read at the start. They serve existing chats while the file is broken.
 	Settings config.Settings
 	Launcher proc.Launcher
-	// Secret signs caller tokens.
-	Secret     []byte
+	// KeeperCommand starts a keeper, and RestartCommand the daemon's successor. Either may be empty.
+	KeeperCommand, RestartCommand []string
+	// Secret signs caller tokens. It passes from one daemon to the next for as long as a keeper lives.
+	Secret []byte
+	// Instance tells this daemon from those before and after it, which may have its pid.
+	Instance string
+	// Survivors are the agents that keepers had at the start, by chat.
+	Survivors  map[string][]Survivor
 	Log        zerolog.Logger
 	Middleware []actor.ReceiverMiddleware
 	// Agents run in this process, by the id of their harness.
@@ -65,11 +71,28 @@ func (s *Setup) FormerNames() store.FormerNames {
 	return store.FormerNames(filepath.Join(s.Home, "former-names"))
 }
 
+// EndedWorkflows is the file of the workflow index.
+func (s *Setup) EndedWorkflows() string { return filepath.Join(s.Home, "workflows.json") }
+
 // CallerToken proves that a connection comes from inside a chat.
 func (s *Setup) CallerToken(chatID string) string {
 	mac := hmac.New(sha256.New, s.Secret)
 	mac.Write([]byte("acpmux-caller-session-v1\x00" + chatID))
 	return hex.EncodeToString(mac.Sum(nil))
+}
+
+// AgentGrace is as the config has it now, or while that is broken as it was at the start.
+func (s *Setup) AgentGrace() time.Duration {
+	if settings, _, err := s.Config.Load(); err == nil {
+		return settings.AgentGrace
+	}
+	return s.Settings.AgentGrace
+}
+
+// Lineage is the same for the daemons that have passed agents on to each other.
+func (s *Setup) Lineage() string {
+	sum := sha256.Sum256(s.Secret)
+	return hex.EncodeToString(sum[:8])
 }
 
 // Restarts is how a failed actor is replaced.

@@ -37,6 +37,9 @@ func (b brood) end(s sweeper, killAt time.Time) bool {
 		if clean == 2 {
 			return true
 		}
+		if isClosed(s.haste) && time.Until(killAt) > 0 {
+			killAt = time.Now()
+		}
 		overdue := time.Since(killAt)
 		for _, pid := range found.strays {
 			if overdue >= 0 {

@@ -24,6 +24,7 @@ type launcher struct {
 	closing <-chan struct{}
 	cancel  context.CancelFunc
 	closed  chan struct{}
+	hurry   context.CancelFunc
 	// broken ends with the first panic of any of its goroutines, which it then has as its cause.
 	broken context.Context
 	fail   func(any)
@@ -43,6 +44,14 @@ func NewLauncher() Launcher { return startLauncher(ledger{}) }
 // It first ends those that a launcher which is dead has noted there.
 func TakeOver(folder string) Launcher {
 	l := startLauncher(openLedger(folder))
+	l.endOrphans()
+	return l
+}
+
+// EndOrphans ends the processes that launchers which are dead have noted in a folder.
+func EndOrphans(folder string) { _ = TakeOver(folder).Close() }
+
+func (l *launcher) endOrphans() {
 	var ending []*routine.Routine
 	for note, orphan := range l.ledger.orphans() {
 		ending = append(ending, routine.Start(func() {
@@ -53,17 +62,18 @@ func TakeOver(folder string) Launcher {
 		}))
 	}
 	routine.Wait(ending...)
-	return l
 }
 
 func startLauncher(notes ledger) *launcher {
 	broken, fail := context.WithCancelCause(context.Background())
 	ctx, cancel := context.WithCancel(broken)
 	first, closed := newSeries(), make(chan struct{})
+	haste, hurry := context.WithCancel(context.Background())
 	l := &launcher{
+		hurry:    hurry,
 		ledger:   notes,
 		calls:    make(chan func()),
-		sweeper:  sweeper{make(chan sweepRequest), closed},
+		sweeper:  sweeper{make(chan sweepRequest), closed, haste.Done()},
 		closing:  ctx.Done(),
 		cancel:   cancel,
 		closed:   closed,
@@ -101,6 +111,8 @@ func (l *launcher) ReportTo(owner func(any)) {
 	context.AfterFunc(l.broken, func() { owner(context.Cause(l.broken)) })
 }
 
+func (l *launcher) Hurry() { l.hurry() }
+
 func (l *launcher) Close() error {
 	l.cancel()
 	<-l.closed
@@ -111,7 +123,7 @@ func (l *launcher) Close() error {
 func (l *launcher) admit() (m mark, err error) {
 	err = ErrClosed
 	l.call(func() {
-		if l.isClosing() {
+		if isClosed(l.closing) {
 			return
 		}
 		if err = l.watchdog.ensure(); err == nil {
@@ -126,7 +138,7 @@ func (l *launcher) admit() (m mark, err error) {
 // supervise follows one process to its end. The process is reaped only after its group has
 // had SIGKILL: until then its id cannot be reused, so signalling the group is safe.
 func (l *launcher) supervise(p *process, note string) {
-	killAt := p.runUntilExit(l.closing)
+	killAt := p.runUntilExit(l.closing, l.sweeper.haste)
 	ended := p.brood().end(l.sweeper, killAt)
 	l.call(func() { l.watchdog.forget(p.pid) })
 	if ended {
@@ -167,9 +179,9 @@ func (l *launcher) call(f func()) {
 	}
 }
 
-func (l *launcher) isClosing() bool {
+func isClosed(signal <-chan struct{}) bool {
 	select {
-	case <-l.closing:
+	case <-signal:
 		return true
 	default:
 		return false

@@ -36,7 +36,6 @@ func (w witness) mayRun() bool {
 }
 
 func openLedger(folder string) ledger {
-	_ = os.MkdirAll(folder, 0o700)
 	return ledger{folder, witnessOf(os.Getpid())}
 }
 
@@ -46,7 +45,8 @@ func (l ledger) note(b brood) (name string) {
 	}
 	agent := witnessOf(b.group)
 	name = fmt.Sprintf("%d_%d_%s_%d_%s", b.mark, agent.pid, agent.birth, l.owner.pid, l.owner.birth)
-	_ = os.Mkdir(l.folder, 0o700) // it may have been deleted
+	_ = os.Mkdir(filepath.Dir(l.folder), 0o700) // and nothing above that: a home that was deleted is not made anew
+	_ = os.Mkdir(l.folder, 0o700)
 	_ = os.WriteFile(filepath.Join(l.folder, name), nil, 0o600)
 	return name
 }
@@ -61,9 +61,10 @@ func (l ledger) strike(name string) {
 func (l ledger) orphans() map[string]brood {
 	orphans := map[string]brood{}
 	notes, _ := os.ReadDir(l.folder)
+	living := map[witness]bool{}
 	for _, note := range notes {
 		b, agent, owner, ok := parseNote(note.Name())
-		if !ok || owner.mayRun() {
+		if living[owner] = ok && (living[owner] || owner.mayRun()); !ok || living[owner] {
 			continue
 		}
 		if agent.surelyRuns() && agent.pid != syscall.Getpgrp() { // the orphan may have started this daemon

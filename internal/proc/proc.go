@@ -34,6 +34,8 @@ type Exit struct {
 	Code *int
 	// Signal is a name such as "SIGKILL", or empty.
 	Signal string
+	// OutOfMemory is set after a SIGKILL that was not ours, if the kernel has killed for memory while the process ran.
+	OutOfMemory bool
 }
 
 // Launcher starts processes. It is safe for concurrent use.
@@ -42,6 +44,8 @@ type Launcher interface {
 	Launch(Spec) (Process, error)
 	// ReportTo names who hears of a panic in the launcher. That closes it, and leaves its processes to the watchdog.
 	ReportTo(owner func(any))
+	// Hurry cuts every grace short from now on: what is being stopped gets SIGKILL.
+	Hurry()
 	// Close stops the processes that still run, waits for them and releases the launcher.
 	Close() error
 }

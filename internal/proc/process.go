@@ -25,6 +25,9 @@ type process struct {
 	stop           context.CancelFunc
 	exit           Exit // set before done closes
 	done           chan struct{}
+	// killed is set once it has had our SIGKILL, and oomKills is the kernel's count at its start.
+	killed   bool
+	oomKills int
 }
 
 func start(path string, spec Spec, m mark) (*process, error) {
@@ -35,6 +38,7 @@ func start(path string, spec Spec, m mark) (*process, error) {
 	defer closeAll(theirs...)
 	// Environ keeps the last entry for each name, which also drops an inherited marker.
 	env := (&exec.Cmd{Env: slices.Concat(spec.Env, []string{m.entry()})}).Environ()
+	kills := oomKills()
 	pid, err := syscall.ForkExec(path, spec.Argv, &syscall.ProcAttr{
 		Dir:   spec.Dir,
 		Env:   env,
@@ -46,6 +50,7 @@ func start(path string, spec Spec, m mark) (*process, error) {
 		return nil, err
 	}
 	brand(pid, m)
+	offerToOOMKiller(pid)
 	ctx, stop := context.WithCancel(context.Background())
 	return &process{
 		pid:      pid,
@@ -56,6 +61,7 @@ func start(path string, spec Spec, m mark) (*process, error) {
 		stopping: ctx.Done(),
 		stop:     stop,
 		done:     make(chan struct{}),
+		oomKills: kills,
 	}, nil
 }
 
@@ -86,7 +92,7 @@ func (p *process) Wait() Exit {
 
 // runUntilExit waits for the process to exit, stopping it on request. Either way
 // its group has had SIGTERM. It returns when the grace ends, or the zero time if it was not stopped.
-func (p *process) runUntilExit(closing <-chan struct{}) (killAt time.Time) {
+func (p *process) runUntilExit(closing, haste <-chan struct{}) (killAt time.Time) {
 	waiting := routine.Start(func() { awaitExit(p.pid) })
 	defer routine.Wait(waiting)
 	exited := waiting.Done()
@@ -101,10 +107,13 @@ func (p *process) runUntilExit(closing <-chan struct{}) (killAt time.Time) {
 	p.brood().signalGroup(syscall.SIGTERM, syscall.SIGCONT)
 	select {
 	case <-exited:
+		return killAt
+	case <-haste:
 	case <-time.After(stopGrace):
-		p.brood().signalGroup(syscall.SIGKILL)
-		<-exited
 	}
+	p.killed = true
+	p.brood().signalGroup(syscall.SIGKILL)
+	<-exited
 	return killAt
 }
 
@@ -122,6 +131,7 @@ func (p *process) finish() {
 		if p.exit.Signal = unix.SignalName(status.Signal()); p.exit.Signal == "" {
 			p.exit.Signal = status.Signal().String()
 		}
+		p.exit.OutOfMemory = status.Signal() == syscall.SIGKILL && !p.killed && oomKills() > p.oomKills
 	default:
 		p.exit.Code = new(status.ExitStatus())
 	}

@@ -13,7 +13,8 @@ func (l leftovers) none() bool { return !l.inGroup && len(l.strays) == 0 && !l.u
 // the process table, so stopping every agent at once is not quadratic.
 type sweeper struct {
 	requests chan sweepRequest
-	closed   <-chan struct{}
+	// haste is closed once leftovers get no more grace.
+	closed, haste <-chan struct{}
 }
 
 type sweepRequest struct {

@@ -16,6 +16,7 @@ const (
 	checkpointFile  = "checkpoint.ndjson"
 	mcpFile         = "mcp-servers.json"
 	environmentFile = "environment.json"
+	bookmarkFile    = "bookmarks.ndjson"
 	seenFile        = "seen"
 	keptFolder      = "kept"
 	blobFolder      = "blobs"

@@ -37,23 +37,32 @@ func (s Store) Check() error {
 	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
 		return err
 	}
-	path := filepath.Join(s.Dir, formatFile)
-	data, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	version, err := s.version()
+	if err != nil {
 		return err
 	}
-	var found format
-	_ = jsonx.Unmarshal(data, &found) // a damaged mark is written anew: each log has its own version too
-	if err := eventlog.CheckVersion(s.Dir, found.Version); err != nil {
+	if err := s.sweep(); err != nil || version == eventlog.Version {
 		return err
 	}
-	if err := s.sweep(); err != nil || found.Version == eventlog.Version {
-		return err
-	}
-	if err := atomicfile.Replace(path, atomicfile.Cached, jsonx.Must(format{eventlog.Version}), []byte{'\n'}); err != nil {
+	if err := atomicfile.Replace(filepath.Join(s.Dir, formatFile), atomicfile.Cached, jsonx.Must(format{eventlog.Version}), []byte{'\n'}); err != nil {
 		return err
 	}
 	return atomicfile.SyncPaths([]string{filepath.Dir(s.Dir)})
+}
+
+// Readable refuses a newer format, and changes nothing.
+func (s Store) Readable() error {
+	_, err := s.version()
+	return err
+}
+
+func (s Store) version() (int, error) {
+	data, err := os.ReadFile(filepath.Join(s.Dir, formatFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return 0, err
+	}
+	found := jsonx.Lenient[format](data) // a damaged mark is written anew: each log has its own version too
+	return found.Version, eventlog.CheckVersion(s.Dir, found.Version)
 }
 
 func (s Store) sweep() error {

@@ -135,10 +135,13 @@ func readExit(exit record.Exit) Meaning {
 	if exit.Code != nil {
 		how = fmt.Sprintf("status %d", *exit.Code)
 	}
+	if exit.OutOfMemory {
+		how += ", most likely for want of memory"
+	}
 	remark.Line = "the agent exited (" + how + ")"
 	switch {
 	case exit.Signal != "":
-		remark.Text = "The agent was ended by " + exit.Signal
+		remark.Text = "The agent " + exit.How()
 	case exit.Code != nil && *exit.Code != 0:
 		remark.Text = fmt.Sprintf("The agent exited with code %d", *exit.Code)
 	}

@@ -38,6 +38,7 @@ var methods = table(
 	row[messages.ListHarnesses, messages.HarnessList](ToConnection, web, safe, stays, noChat, unchecked, hides(hideCommands)),
 
 	row[messages.GetWebAccess, messages.WebAccess](ToRoot, unix("web_access.origin_refused"), never, stays, noChat, unchecked),
+	row[messages.Restart, messages.Restarting](ToRoot, app("restart.origin_refused"), never, stays, noChat, unchecked),
 
 	row[messages.Shutdown, messages.ShuttingDown](ToRouter, app("shutdown.origin_refused"), never, stays, noChat, unchecked),
 	row[messages.GetStatus, messages.DaemonStatus](ToRouter, web, safe, stays, noChat, unchecked, hides(hideToken)),
@@ -55,7 +56,7 @@ var methods = table(
 	row[messages.LeaveFleet, messages.Fleet](ToFleet, ownFleet, never, stays, noChat, unchecked),
 	row[messages.GetFleet, messages.Fleet](ToFleet, web, safe, stays, noChat, unchecked),
 
-	row[messages.NewChat, messages.Opened](ToNewChat, web, never, toNamedHost, noChat, checkNewChat,
+	row[messages.NewChat, messages.Opened](ToNewChat, web, safeWithID, toNamedHost, noChat, checkNewChat,
 		asks(mayMakeChat), worksIn(newChatFolder), attaches(atOpened)),
 	row[messages.Fork, messages.Opened](ToParent, web, never, byChat(fleet.View.Opened), takes, checkFork,
 		worksIn(forkFolder), attaches(atOpened)),
@@ -76,7 +77,7 @@ var methods = table(
 	row[messages.RemoveQueued, messages.QueueRemoved](ToChat, web, harmless, byChat(fleet.View.Removed), refuses, checkRemove),
 	row[messages.TakeOver, messages.Summary](ToChat, app("watch.origin_refused"), never, byChat(fleet.View.Summary), takes, checkTakeOver),
 	row[messages.StopWorkflow, messages.Empty](ToChat, workflows, harmless, byChatAsItIs, refuses, checkStop),
-	row[messages.ReconnectMCP, messages.Empty](ToChat, app("tools.remote"), never, byChatAsItIs, refuses, checkReconnect),
+	row[messages.ReconnectMCP, messages.Empty](ToChat, app("tools.remote"), safeWithID, byChatAsItIs, refuses, checkReconnect),
 	row[messages.GetActors, messages.Actors](ToChat, unix("actors.origin_refused"), safe, byChatAsItIs, takes, unchecked),
 
 	row[messages.GetInfo, messages.Detail](ToLog, web, safe, byChat(fleet.View.Detail), takes, unchecked),

@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"time"
+
 	"github.com/google/uuid"
 
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -31,6 +33,24 @@ func safeWithoutReplay(request messages.Request) Repeat {
 	}
 	return Safe
 }
+
+// safeWithID is for a request that the daemon knows again by its requestId.
+func safeWithID(request messages.Request) Repeat {
+	var id string
+	switch r := request.(type) {
+	case *messages.NewChat:
+		id = r.Options.RequestID
+	case *messages.ReconnectMCP:
+		id = r.RequestID
+	}
+	if id == "" {
+		return Never
+	}
+	return Safe
+}
+
+// Repeatable reports whether a request, given as a pointer, is [Safe].
+func Repeatable(request messages.Request) bool { return MethodOf(request).repeat(request) == Safe }
 
 // Attempt is a request on its way to an answer, over as many connections as that takes.
 // Its sender is not told that it was repeated.
@@ -66,6 +86,14 @@ func (a *Attempt) CutOff() Repeat {
 		again.Options.Resend, a.Request = true, &again
 	}
 	return MethodOf(a.Request).repeat(a.Request)
+}
+
+// Spend takes the time of the last try off a request's timeout.
+func (a *Attempt) Spend(passed time.Duration) {
+	if wait, ok := a.Request.(*messages.Wait); ok && wait.TimeoutMs != nil {
+		again := *wait
+		again.TimeoutMs, a.Request = new(max(*wait.TimeoutMs-passed.Milliseconds(), 0)), &again
+	}
 }
 
 // Accept reports whether an event is the first to say that this prompt is on disk. It hides a repeat of our

@@ -23,7 +23,7 @@ var namePattern = lazy.Regexp(`^[A-Za-z0-9_][A-Za-z0-9._-]{0,79}$`)
 func checkNewChat(r *messages.NewChat) *messages.Error {
 	o := &r.Options
 	return cmp.Or(optional(o.Name, checkName), optional(o.Policy, checkPolicy), word("model", o.Model), word("effort", o.Effort), checkTags(o.Tags),
-		optional(o.Adopt, checkAdoption), optional(o.Host, checkHost), checkEnvironment(o))
+		optional(o.Adopt, checkAdoption), optional(o.Host, checkHost), word("requestId", o.RequestID), checkEnvironment(o))
 }
 
 // checkEnvironment quotes no value, which may be a secret.
@@ -71,7 +71,9 @@ func checkRevokeGrant(r *messages.RevokeGrant) *messages.Error { return required
 
 func checkRemove(r *messages.RemoveQueued) *messages.Error { return required("promptId", r.PromptID) }
 
-func checkReconnect(r *messages.ReconnectMCP) *messages.Error { return required("server", r.Server) }
+func checkReconnect(r *messages.ReconnectMCP) *messages.Error {
+	return cmp.Or(required("server", r.Server), word("requestId", r.RequestID))
+}
 
 func checkStop(r *messages.StopWorkflow) *messages.Error {
 	return required("subagentSessionId", r.SubagentID)

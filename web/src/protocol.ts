@@ -28,6 +28,7 @@ export interface Methods {
   "_acpmux/queue_edit": { params: EditQueue; result: QueueEdited };
   "_acpmux/queue_remove": { params: RemoveQueued; result: QueueRemoved };
   "_acpmux/rename": { params: Rename; result: Summary };
+  "_acpmux/restart": { params: Restart; result: Restarting };
   "_acpmux/sessions": { params: ListChats; result: ChatList };
   "_acpmux/set_policy": { params: SetPolicy; result: Summary };
   "_acpmux/shutdown": { params: Shutdown; result: ShuttingDown };
@@ -69,6 +70,7 @@ export const RoleSessions = "sessions";
 export const RoleSession = "session";
 export const RoleSteerQueue = "steerqueue";
 export const RoleHarness = "harness";
+export const RoleKeepers = "keepers";
 export const RoleRouter = "router";
 export const RoleFleet = "fleet";
 export const RolePeer = "peer";
@@ -121,6 +123,7 @@ export interface ChatOptions {
   makerEnv?: string[];
   inheritEnv?: boolean;
   host?: string;
+  requestId?: string;
 }
 export interface Opened {
   sessionId: string;
@@ -203,6 +206,7 @@ export interface Skill {
 export interface ReconnectMCP {
   sessionId: string;
   server: string;
+  requestId?: string;
 }
 
 //////////
@@ -241,6 +245,7 @@ export interface DaemonInfo {
   capabilities: string[];
   extensions: string[];
   features: string[];
+  instance?: string;
 }
 export interface GetStatus {
 }
@@ -259,6 +264,16 @@ export interface DaemonStatus {
   connections: number /* int */;
   slowClients: number /* int */;
   restarts: { [key: string]: number /* int */};
+  keepers: Keeper[];
+}
+export interface Keeper {
+  pid: number /* int */;
+  version: string;
+  build: string;
+  current: boolean;
+  agents: number /* int */;
+  waitingToMove: string[];
+  fault?: string;
 }
 export interface ListHarnesses {
 }
@@ -291,6 +306,11 @@ export interface Shutdown {
 export interface ShuttingDown {
   endAgents: boolean;
   keptSessions: number /* int */;
+}
+export interface Restart {
+}
+export interface Restarting {
+  program: string;
 }
 
 //////////

@@ -40,6 +40,11 @@ func Borrow(data []byte, v any) error { return json.Unmarshal(data, v, borrowing
 // Marshal encodes v on one line, with map keys sorted.
 func Marshal(v any) ([]byte, error) { return json.Marshal(v, options) }
 
+// MarshalSparse is [Marshal] without the fields that are zero, so that a nil [Raw] is not read back as null.
+func MarshalSparse(v any) ([]byte, error) {
+	return json.Marshal(v, options, json.OmitZeroStructFields(true))
+}
+
 // Must encodes a value of the project's own making, for which an error is a bug.
 func Must(v any) Raw {
 	data, err := Marshal(v)

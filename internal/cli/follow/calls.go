@@ -27,6 +27,8 @@ type Call struct {
 	outageAt time.Time
 	crashes  int
 	released bool
+	// sentAt is when its last try began.
+	sentAt time.Time
 }
 
 // Ask sends a request after those before it. then gets its one outcome, with an empty result if that is an error.
@@ -73,7 +75,10 @@ func (c *Client) remove(call *Call) {
 }
 
 func (c *Client) send(call *Call) {
-	call.sent = true
+	if !call.sentAt.IsZero() {
+		call.attempt.Spend(time.Since(call.sentAt))
+	}
+	call.sent, call.sentAt = true, time.Now()
 	result := call.newResult()
 	c.request(call.attempt.Request, result, func(err error) {
 		call.sent = false

@@ -41,10 +41,6 @@ func (c *Client) dial() {
 	if c.dialing || c.resting || !needed && len(c.chats) == 0 {
 		return
 	}
-	if !c.patient() && time.Since(c.dialedAt) < time.Second { // or a request that kills its connection would go round for ever
-		c.giveUp(client.ErrClosed)
-		return
-	}
 	c.dialing = true
 	go func() {
 		conn, err := c.options.Dial(c.ctx, needed, c.onEvent)
@@ -56,8 +52,13 @@ func (c *Client) dial() {
 }
 
 func (c *Client) dialed(conn *client.Client, needed bool, err error) {
+	again := time.Since(c.dialedAt) < time.Second
 	c.dialing, c.dialedAt = false, time.Now()
 	switch {
+	case err == nil && again && !c.patient() && conn.Info().Daemon.Instance == c.instance:
+		// No restart explains it, and a request that kills its connection would go round for ever.
+		_ = conn.Close()
+		c.giveUp(client.ErrClosed)
 	case err == nil:
 		c.connected(conn)
 	case !c.patient():
@@ -87,7 +88,7 @@ func (c *Client) giveUp(err error) {
 func (c *Client) connected(opened *client.Client) {
 	conn := &connection{Client: opened, started: make(chan struct{})}
 	close(conn.started)
-	c.conn = conn
+	c.conn, c.instance = conn, opened.Info().Daemon.Instance
 	go func() {
 		defer context.AfterFunc(c.ctx, func() { _ = conn.Close() })()
 		<-conn.Done()
@@ -108,8 +109,11 @@ func (c *Client) retire(conn *connection) {
 		return
 	}
 	c.conn = nil
-	if c.patient() {
+	if c.patient() && time.Since(c.dialedAt) < gap {
 		c.rest()
+	}
+	if c.options.OnLoss != nil {
+		c.options.OnLoss()
 	}
 	for _, ch := range slices.Collect(maps.Values(c.chats)) {
 		c.lose(ch, client.ErrClosed)

@@ -31,8 +31,10 @@ type Options struct {
 	Dial func(ctx context.Context, needed bool, onEvent func(messages.Event)) (*client.Client, error)
 	// OnEvent gets each record of a followed chat once and in order, and all other events.
 	OnEvent func(messages.Event)
+	// OnLoss, unless nil, is called when a connection has ended, and with it any subscription that the owner made.
+	OnLoss func()
 	// Patience is how long a request is sent again while the daemon answers it with an outage. With none,
-	// an outage is the answer, and a lost connection is dialled again only once and at once.
+	// an outage is the answer, and a lost connection is dialled again only once.
 	Patience time.Duration
 	// Eager also repeats a request that is only [wire.Harmless], whose answer may then say that it came too late.
 	Eager bool
@@ -49,6 +51,8 @@ type Client struct {
 	// resting is set during the gap before the next try.
 	dialing, resting bool
 	dialedAt         time.Time
+	// instance is the daemon of the last connection.
+	instance string
 
 	// calls have no answer yet, and are in the order made.
 	calls     []*Call

@@ -54,20 +54,45 @@ func Listen(home string, settings config.WebSocket) (*Server, error) {
 	}
 	if err != nil {
 		s.close()
-		return nil, fmt.Errorf("the page cannot be served (websocket.listen may be \"off\"): %w", err)
+		return nil, unserved(err)
 	}
 	s.address = netip.MustParseAddrPort(s.listener.Addr().String())
 	return s, nil
 }
 
+func unserved(err error) error {
+	return fmt.Errorf("the page cannot be served (websocket.listen may be \"off\"): %w", err)
+}
+
+// Check says whether [Listen] would find its address, once the daemon that has the address held has let go of it.
+func Check(settings config.WebSocket, held string) error {
+	host, port, err := wanted(settings)
+	if err != nil {
+		return unserved(err)
+	}
+	if _, heldPort, _ := net.SplitHostPort(held); settings.Listen == "" || port == heldPort {
+		port = "0"
+	}
+	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
+	if err != nil {
+		return unserved(err)
+	}
+	return listener.Close()
+}
+
+func wanted(settings config.WebSocket) (host, port string, err error) {
+	host, port, err = net.SplitHostPort(cmp.Or(settings.Listen, defaultListen))
+	if err == nil && !loopback(net.JoinHostPort(host, port)) && !settings.AllowInsecureNetwork {
+		err = fmt.Errorf("%s is not a loopback address, and the WebSocket has no TLS: set websocket.allowInsecureNetwork to listen there", settings.Listen)
+	}
+	return host, port, err
+}
+
 // bind prefers the port that the daemon chose last time, so that an open page finds it again.
 func (s *Server) bind() (net.Listener, error) {
-	host, port, err := net.SplitHostPort(cmp.Or(s.settings.Listen, defaultListen))
+	host, port, err := wanted(s.settings)
 	if err != nil {
 		return nil, err
-	}
-	if !loopback(net.JoinHostPort(host, port)) && !s.settings.AllowInsecureNetwork {
-		return nil, fmt.Errorf("%s is not a loopback address, and the WebSocket has no TLS: set websocket.allowInsecureNetwork to listen there", s.settings.Listen)
 	}
 	if s.settings.Listen != "" && port != "0" {
 		return net.Listen("tcp", s.settings.Listen)

@@ -26,6 +26,8 @@ type Settings struct {
 	CancelTimeout     time.Duration
 	// AgentIdleTimeout is 0 for never. In [Source.Override], where 0 is unset, never is any negative value.
 	AgentIdleTimeout time.Duration
+	// AgentGrace is how long agents wait for the next daemon. In an override, no time at all is any negative value.
+	AgentGrace time.Duration
 	// WebSocket is read at the start only. Of an override, Listen counts.
 	WebSocket WebSocket
 	// WebRoots are where a client with web rights may make chats, besides the folders of existing ones.
@@ -94,6 +96,7 @@ func (s Source) defaults() Settings {
 		AgentStartTimeout: 90 * time.Second,
 		CancelTimeout:     10 * time.Second,
 		AgentIdleTimeout:  30 * time.Minute,
+		AgentGrace:        3 * time.Second,
 		MaxAgents:         defaultMaxAgents,
 		MaxConnections:    defaultMaxConnections,
 	}
@@ -120,6 +123,7 @@ func (s Source) overridden(base Settings) Settings {
 		AgentStartTimeout: cmp.Or(over.AgentStartTimeout, base.AgentStartTimeout),
 		CancelTimeout:     cmp.Or(over.CancelTimeout, base.CancelTimeout),
 		AgentIdleTimeout:  max(0, cmp.Or(over.AgentIdleTimeout, base.AgentIdleTimeout)),
+		AgentGrace:        max(0, cmp.Or(over.AgentGrace, base.AgentGrace)),
 	}
 }
 

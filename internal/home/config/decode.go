@@ -72,6 +72,8 @@ func (d *decoder) file(data []byte) {
 			s.CancelTimeout = d.milliseconds(f, 1)
 		case "agentIdleTimeoutMs":
 			s.AgentIdleTimeout = d.milliseconds(f, 0)
+		case "agentGraceMs":
+			s.AgentGrace = d.milliseconds(f, 0)
 		default:
 			d.warn(f.key, "unknown key, ignored")
 		}

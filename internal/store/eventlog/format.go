@@ -28,9 +28,9 @@ var ErrNewer = errors.New("written by a newer acpmux-actors")
 // Position is a place between two records.
 type Position struct {
 	// Seq is that of the record before it.
-	Seq int64
+	Seq int64 `json:"seq"`
 	// Offset is the first byte after that record.
-	Offset int64
+	Offset int64 `json:"offset"`
 }
 
 type header struct {

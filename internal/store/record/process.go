@@ -1,6 +1,8 @@
 package record
 
 import (
+	"fmt"
+
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -50,6 +52,8 @@ type AgentUp struct {
 	Withdraws  bool `json:"withdraws,omitzero"`
 	Reconnects bool `json:"reconnects,omitzero"`
 	Revokes    bool `json:"revokes,omitzero"`
+	// Forgets is set if no later process can go on with its conversation.
+	Forgets bool `json:"forgets,omitzero"`
 }
 
 // Conversation says that the agent keeps a conversation under this id, which later starts resume.
@@ -69,6 +73,19 @@ type Exit struct {
 	Code   *int   `json:"code"`
 	Signal string `json:"signal,omitzero"`
 	Reason string `json:"reason,omitzero"`
+	// OutOfMemory is set after a SIGKILL that was not ours, if the kernel has killed for memory while the process ran.
+	OutOfMemory bool `json:"outOfMemory,omitzero"`
+}
+
+// How says how the process ended, after "the agent".
+func (e *Exit) How() string {
+	switch {
+	case e.Code != nil:
+		return fmt.Sprintf("exited with status %d", *e.Code)
+	case e.OutOfMemory:
+		return "was ended by " + e.Signal + ", most likely because memory ran out"
+	}
+	return "was ended by " + e.Signal
 }
 
 // Diagnostic is text about the agent that is not part of the conversation.

@@ -33,9 +33,14 @@ func (s *Subagent) Update(kind string) Update {
 	}
 }
 
+// TellsOfSubagents reports whether updates of a kind carry [Subagent] events.
+func TellsOfSubagents(kind string) bool {
+	return kind == KindSubagentSpawned || kind == KindSubagentProgress || kind == KindSubagentState
+}
+
 // Subagents returns the events that an update carries.
 func (u *Update) Subagents() []Subagent {
-	if u.Kind != KindSubagentSpawned && u.Kind != KindSubagentProgress && u.Kind != KindSubagentState {
+	if !TellsOfSubagents(u.Kind) {
 		return nil
 	}
 	var meta struct {

@@ -1,4 +1,4 @@
-package harness
+package runner
 
 import (
 	"io"
@@ -15,7 +15,7 @@ const (
 	maxLine = 64 << 20
 	// window is how far reading may run ahead of the chat. Beyond it the agent waits on its pipe.
 	window     = 256 << 10
-	creditStep = 64 << 10
+	creditStep = 32 << 10
 	// lastWords of stderr explain an exit, and the first maxNoise of it, and of stray text on stdout, are logged.
 	lastWords = 4 << 10
 	maxNoise  = 64 << 10

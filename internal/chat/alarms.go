@@ -1,0 +1,79 @@
+package chat
+
+import (
+	"slices"
+	"time"
+)
+
+// The kinds of alarm.
+const (
+	alarmStart   = "start"
+	alarmBackoff = "backoff"
+	alarmCancel  = "cancel"
+	alarmIdle    = "idle"
+	alarmSetting = "setting"
+	alarmAsk     = "ask"
+)
+
+// Alarm names a bound in time.
+type Alarm struct {
+	Kind string `json:"kind"`
+	Key  string `json:"key"`
+}
+
+// SetAlarm asks for [Chat.Ring] after a while. An After of 0 cancels the alarm.
+type SetAlarm struct {
+	Alarm Alarm
+	After time.Duration
+}
+
+// Ring handles an alarm that was not cancelled.
+func (c *Chat) Ring(alarm Alarm) Step {
+	c.forgetAlarm(alarm)
+	switch alarm.Kind {
+	case alarmStart:
+		c.startTimedOut()
+	case alarmBackoff:
+		c.Process.BackingOff = false
+		if c.needsAgent() {
+			c.launch()
+		}
+	case alarmCancel:
+		c.stopAgent(stopCancel)
+	case alarmIdle:
+		c.stopAgent(stopIdle)
+	case alarmSetting:
+		c.settingTimedOut(alarm.Key)
+	case alarmAsk:
+		c.askTimedOut(alarm.Key)
+	}
+	return c.finish()
+}
+
+// deadline is an alarm that is set, with its time in Unix milliseconds.
+type deadline struct {
+	Alarm
+	At int64 `json:"at"`
+}
+
+func (c *Chat) setAlarm(kind, key string, after time.Duration) {
+	alarm := Alarm{kind, key}
+	c.step.Alarms = append(c.step.Alarms, SetAlarm{alarm, after})
+	if c.forgetAlarm(alarm); after > 0 {
+		c.Deadlines = append(c.Deadlines, deadline{alarm, c.now() + after.Milliseconds()})
+	}
+}
+
+func (c *Chat) forgetAlarm(alarm Alarm) {
+	c.Deadlines = slices.DeleteFunc(c.Deadlines, func(d deadline) bool { return d.Alarm == alarm })
+}
+
+// catchingUp is left to an agent whose time ran out while no daemon listened: its answer may be waiting.
+const catchingUp = 500 * time.Millisecond
+
+// resumeAlarms sets again the alarms of an earlier daemon, for what is left of their time.
+func (c *Chat) resumeAlarms() {
+	for _, d := range c.Deadlines {
+		c.step.Alarms = append(c.step.Alarms, SetAlarm{d.Alarm, max(time.Duration(d.At-c.now())*time.Millisecond, catchingUp)})
+	}
+}

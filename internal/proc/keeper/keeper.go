@@ -1,0 +1,221 @@
+package keeper
+
+import (
+	"net"
+	"os"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/rs/zerolog"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
+	"github.com/acpmux-actors/acpmux-actors/internal/home"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/keeper/frame"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
+)
+
+const (
+	// restartGrace is the least that a daemon gets which has said that it restarts.
+	restartGrace = 30 * time.Second
+	// lookEvery is the time between two looks at the home, while no daemon watches it.
+	lookEvery = 250 * time.Millisecond
+	// lastGrace is the time between SIGTERM and SIGKILL once the grace period is over. With the default
+	// of that, nothing is left 5 s after the daemon's death.
+	lastGrace = 1200 * time.Millisecond
+)
+
+// The keys of the timers.
+type (
+	graceOver     struct{}
+	lookDue       struct{}
+	lastGraceOver struct{}
+)
+
+// keeper is the root actor.
+type keeper struct {
+	home     *os.File
+	launcher proc.Launcher
+	log      zerolog.Logger
+	lane     *supervision.Lane
+	first    net.Conn
+	done     chan struct{}
+
+	ctx    actor.Context
+	timers supervision.Timers
+	// listener is nil while there is none, for the cause in unreachable.
+	listener    *home.Listener
+	unreachable string
+
+	// daemon is nil while there is none.
+	daemon *connection
+	trust  frame.Trust
+	grace  time.Duration
+	// restartBy is when a restart that was announced no longer counts.
+	restartBy time.Time
+
+	agents map[uint64]*kept
+	// wards maps the id of each ward to its agent.
+	wards  map[string]uint64
+	ending bool
+}
+
+func (k *keeper) Receive(ctx actor.Context) {
+	if k.ctx = ctx; k.done == nil {
+		return
+	}
+	switch msg := ctx.Message().(type) {
+	case *actor.Started:
+		k.launcher.ReportTo(supervision.Mailer(ctx))
+		k.listen()
+		k.daemon = k.open(k.first)
+	case *said:
+		k.said(msg)
+	case *arrival:
+		k.open(msg.conn)
+	case *frames:
+		k.read(msg)
+	case *written:
+		msg.to.out.Done(msg.Flushed)
+		msg.to.flush()
+	case *lingerOver:
+		msg.of.flush()
+	case *supervision.Down:
+		k.wardDown(msg.Who)
+	case *supervision.Timeout:
+		k.timeout(msg)
+	case *mail.Drain:
+		k.end()
+	case *actor.Restarting, *actor.Stopping: // after a panic too: the daemon takes that for the keeper's death
+		k.timers.Stop()
+		k.leave()
+	}
+}
+
+func (k *keeper) timeout(msg *supervision.Timeout) {
+	if !k.timers.Due(msg) {
+		return
+	}
+	switch msg.Key.(type) {
+	case graceOver:
+		k.giveUp("no daemon came")
+	case lookDue:
+		k.look()
+	case lastGraceOver:
+		k.launcher.Hurry()
+	}
+}
+
+// listen makes sure, as far as it can, that the next daemon finds this keeper.
+func (k *keeper) listen() {
+	if k.listener != nil && !k.listener.Displaced() {
+		return
+	}
+	if k.listener != nil {
+		_ = k.listener.Close()
+	}
+	listener, err := home.ListenAsKeeper(k.home.Name())
+	if k.listener, k.unreachable = listener, ""; err != nil {
+		k.unreachable = err.Error()
+		return
+	}
+	report := supervision.Mailer(k.ctx)
+	routine.Go(report, func() { home.AcceptAll(listener, k.log, func(conn net.Conn) { report(&arrival{conn: conn}) }) })
+}
+
+// welcome makes a connection the daemon's. Only one daemon holds the home, so any earlier one is dead.
+func (k *keeper) welcome(from *connection, greeting frame.Greeting) {
+	if from != k.daemon {
+		k.hangUp()
+		k.daemon = from
+	}
+	k.timers.Clear(graceOver{})
+	k.timers.Clear(lookDue{})
+	k.grace, k.restartBy = time.Duration(greeting.GraceMs)*time.Millisecond, time.Time{}
+	if greeting.Restarting {
+		k.restartBy = time.Now().Add(restartGrace)
+	}
+	if k.trust.Secret == nil {
+		k.trust = greeting.Trust
+	}
+	k.listen()
+	account := frame.Account{
+		Version: frame.Version, Release: version.Number, Build: version.Build(), Commands: agent.CommandNames(),
+		Trust: k.trust, Agents: map[uint64]string{}, Unreachable: k.unreachable,
+	}
+	for id, a := range k.agents {
+		account.Agents[id] = a.chat
+	}
+	k.send(frame.Frame{Kind: frame.Welcome, Payload: jsonx.Must(account)})
+}
+
+func (k *keeper) hangUp() {
+	if k.daemon != nil {
+		k.daemon.close()
+	}
+	k.daemon = nil
+	for _, a := range k.agents {
+		a.followed = false
+	}
+}
+
+// abandoned begins the wait for the next daemon.
+func (k *keeper) abandoned() {
+	if k.hangUp(); !k.ending {
+		k.timers.Set(k.ctx, graceOver{}, max(k.grace, time.Until(k.restartBy)))
+		k.look()
+	}
+}
+
+func (k *keeper) look() {
+	if k.homeGone() {
+		k.giveUp("the home is gone")
+		return
+	}
+	k.listen()
+	k.timers.Set(k.ctx, lookDue{}, lookEvery)
+}
+
+func (k *keeper) homeGone() bool {
+	return home.Displaced(k.home) || home.Missing(home.Chats(k.home.Name()))
+}
+
+func (k *keeper) giveUp(why string) {
+	if !k.homeGone() && len(k.agents) > 0 {
+		k.log.Warn().Int("agents", len(k.agents)).Msg("the agents are ended, since " + why)
+	}
+	k.end()
+	k.timers.Set(k.ctx, lastGraceOver{}, lastGrace)
+}
+
+// end stops every agent, and then the keeper. A daemon that comes meanwhile gets no answer, and so waits for that.
+func (k *keeper) end() {
+	if k.ending {
+		return
+	}
+	k.ending = true
+	k.timers.Stop()
+	for id := range k.agents {
+		k.drop(id)
+	}
+	k.stopIfEmpty()
+}
+
+func (k *keeper) stopIfEmpty() {
+	if k.ending && len(k.agents) == 0 {
+		k.ctx.Stop(k.ctx.Self())
+	}
+}
+
+// leave keeps the connections open, since their end tells the daemon that the process has gone.
+func (k *keeper) leave() {
+	if k.listener != nil {
+		_ = k.listener.Close()
+	}
+	close(k.done)
+	k.done = nil
+}
