@@ -41,6 +41,9 @@ type (
 	proofOver  struct{}
 )
 
+// gathered comes after the records that were in the mailbox when it was sent.
+type gathered struct{ mail.Quiet }
+
 type conn struct {
 	setup  *mail.Setup
 	roster *mail.Roster
@@ -79,7 +82,8 @@ type conn struct {
 	fetches   int
 	unstarted []func()
 	// stalled are the links that wait for the client to read.
-	stalled map[*link]bool
+	stalled   map[*link]bool
+	gathering bool
 	// slow is what the supervisor was last told.
 	slow bool
 
@@ -116,7 +120,13 @@ func (c *conn) Receive(ctx actor.Context) {
 	case *input:
 		c.input(msg)
 	case *mail.Records:
-		c.records(msg)
+		if c.records(msg); !c.gathering { // records that wait behind these share their write
+			c.gathering = true
+			ctx.Send(ctx.Self(), gathered{})
+		}
+		return
+	case gathered:
+		c.gathering = false
 	case *mail.Answer:
 		c.answered(msg)
 	case *mail.Awake:
