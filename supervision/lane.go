@@ -35,9 +35,16 @@ func (l *Lane) Carry(report func(any)) func(any) {
 	return func(message any) {
 		idle := l.turns.CompareAndSwap(0, 1)
 		report(message)
-		if idle && l.turns.Add(-1) > 0 {
-			l.drain()
+		if idle {
+			l.resume()
 		}
+	}
+}
+
+// resume runs a lane that was claimed while it was idle.
+func (l *Lane) resume() {
+	if l.turns.Add(-1) > 0 {
+		l.drain()
 	}
 }
 

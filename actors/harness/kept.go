@@ -22,7 +22,9 @@ type kept struct {
 // lodge starts the agent by an order, or with none rejoins it.
 func lodge(ctx actor.Context, spec *Spec, order []byte) *kept {
 	ctx.Watch(spec.Keepers)
-	ctx.Send(spec.Keepers, &mail.Lodge{From: ctx.Self(), Agent: spec.Agent, Heard: spec.Heard, Chat: spec.Launch.Chat, Order: order})
+	ctx.Send(spec.Keepers, &mail.Lodge{
+		From: ctx.Self(), Agent: spec.Agent, Heard: spec.Heard, Chat: spec.Launch.Chat, Order: order, Lane: spec.Lane, Report: supervision.Mailer(ctx),
+	})
 	return &kept{keepers: spec.Keepers, agent: spec.Agent, heard: spec.Heard}
 }
 

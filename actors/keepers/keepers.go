@@ -29,10 +29,11 @@ func Props(setup *mail.Setup, found *Found) *actor.Props {
 }
 
 type keepers struct {
-	setup *mail.Setup
-	lane  *supervision.Lane
-	found *Found
-	ctx   actor.Context
+	setup  *mail.Setup
+	lane   *supervision.Lane
+	found  *Found
+	ctx    actor.Context
+	convoy supervision.Convoy
 
 	// lines are in the order of their keepers' starts. New agents go to current, which may be nil.
 	lines   []*line
@@ -114,6 +115,7 @@ func (k *keepers) serve(l *line) {
 }
 
 func (k *keepers) hear(msg *heard) {
+	defer k.convoy.Go()
 	l := msg.from
 	if len(msg.frames) == 0 && l == k.current {
 		k.current = nil
@@ -126,7 +128,7 @@ func (k *keepers) hear(msg *heard) {
 			k.prepared()
 		case a == nil:
 		case f.Kind == frame.Said && a.harness != nil:
-			k.ctx.Send(a.harness, &mail.FromKeeper{Number: f.Number, Payload: f.Payload})
+			k.convoy.Add(a.lane, a.report, &mail.FromKeeper{Number: f.Number, Payload: f.Payload})
 		case f.Kind == frame.Gone:
 			k.remove(a, "its keeper was stopped")
 		}

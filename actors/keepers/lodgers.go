@@ -10,6 +10,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc/keeper/frame"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
 // lodger is an agent that a keeper has, or is about to get.
@@ -21,6 +22,8 @@ type lodger struct {
 	order []byte
 	// harness is nil for a survivor that has none yet, and once the agent is dropped.
 	harness *actor.PID
+	lane    *supervision.Lane
+	report  func(any)
 }
 
 func (k *keepers) add(a *lodger) {
@@ -43,6 +46,7 @@ func (k *keepers) lodge(msg *mail.Lodge) {
 		a.line.send(frame.Frame{Kind: frame.Rejoin, Agent: a.id, Number: msg.Heard}.Append(nil))
 	}
 	a.harness, k.byHarness[msg.From.Id] = msg.From, a
+	a.lane, a.report = msg.Lane, msg.Report
 	k.ctx.Watch(msg.From)
 	k.startNext(a.chat)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
 // AgentSaid is what a harness heard, in order. After the agent's exit the harness waits to be stopped.
@@ -48,6 +49,9 @@ type Lodge struct {
 	Chat         string
 	// Order is the frame that starts it.
 	Order []byte
+	// Lane is that of From, and Report its mailer.
+	Lane   *supervision.Lane
+	Report func(any)
 }
 
 // Evict ends a [Survivor] that its chat does not want.

@@ -81,9 +81,9 @@ func (k *keeper) Receive(ctx actor.Context) {
 		k.read(msg)
 	case *written:
 		msg.to.out.Done(msg.Flushed)
-		msg.to.flush()
-	case *lingerOver:
-		msg.of.flush()
+		msg.to.out.Flush()
+	case *flushDue:
+		msg.of.flushGathered()
 	case *supervision.Down:
 		k.wardDown(msg.Who)
 	case *supervision.Timeout:

@@ -52,7 +52,7 @@ func (k *keeper) obey(f frame.Frame) {
 		for _, u := range a.unlogged {
 			k.daemon.out.Buffer = append(k.daemon.out.Buffer, u.data...)
 		}
-		k.daemon.flush()
+		k.daemon.out.Flush()
 	case f.Kind == frame.Logged:
 		k.forget(a, f.Number)
 	case f.Kind == frame.Tell && f.Number > a.told:
@@ -104,9 +104,9 @@ func (k *keeper) said(msg *said) {
 	}
 	k.daemon.out.Buffer = append(k.daemon.out.Buffer, data...)
 	if msg.onlyUpdates {
-		k.daemon.flushText(msg.agent)
+		k.daemon.flushSoon(msg.agent)
 	} else {
-		k.daemon.flush()
+		k.daemon.out.Flush()
 	}
 }
 
