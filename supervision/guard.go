@@ -128,8 +128,13 @@ func (g *guard) HandleFailure(_ *actor.ActorSystem, parent actor.Supervisor, chi
 
 // Mailer returns a function by which a goroutine at an edge reports to the actor of ctx.
 // What it reports after that actor's end is dropped, with no dead letter.
-func Mailer(ctx actor.Context) func(message any) {
-	self := ctx.Self()
-	process, _ := ctx.ActorSystem().ProcessRegistry.Get(self)
-	return func(message any) { process.SendUserMessage(self, message) }
+func Mailer(ctx actor.Context) func(message any) { return MailerTo(ctx, ctx.Self()) }
+
+// MailerTo is [Mailer] for another actor. It spares one that is sent to all the time a search for its PID.
+func MailerTo(ctx actor.Context, to *actor.PID) func(message any) {
+	process, alive := ctx.ActorSystem().ProcessRegistry.Get(to)
+	if !alive {
+		return func(any) {}
+	}
+	return func(message any) { process.SendUserMessage(to, message) }
 }

@@ -58,8 +58,9 @@ type harness struct {
 	setup *mail.Setup
 	spec  Spec
 	// custody is nil while it waits for its seat.
-	custody custody
-	exited  bool
+	custody  custody
+	exited   bool
+	tellChat func(any)
 }
 
 func (h *harness) Receive(ctx actor.Context) {
@@ -69,6 +70,7 @@ func (h *harness) Receive(ctx actor.Context) {
 			h.custody.release()
 		}
 	case *actor.Started:
+		h.tellChat = supervision.MailerTo(ctx, ctx.Parent())
 		seat := &mail.Seat{For: ctx.Self(), Limit: h.spec.MaxAgents}
 		if h.spec.Rejoins {
 			h.custody, seat.Limit = lodge(ctx, &h.spec, nil), math.MaxInt
@@ -107,5 +109,5 @@ func (h *harness) report(ctx actor.Context, said *mail.AgentSaid) {
 		ctx.Send(h.spec.Seats, &mail.Unseat{For: ctx.Self()})
 	}
 	said.From = ctx.Self()
-	ctx.Send(ctx.Parent(), said)
+	h.tellChat(said)
 }

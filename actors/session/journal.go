@@ -259,7 +259,7 @@ func (s *session) broadcast(records []messages.Record) {
 func (s *session) tellAttached(message any) {
 	for _, h := range s.holders {
 		if h.attached {
-			s.ctx.Send(h.pid, message)
+			h.send(message)
 		}
 	}
 }

@@ -81,7 +81,7 @@ type session struct {
 
 // holder is a connection that keeps the chat awake.
 type holder struct {
-	pid               *actor.PID
+	send              func(any)
 	attached, visible bool
 }
 
@@ -213,7 +213,7 @@ func (s *session) hold(pid *actor.PID) {
 	if pid == nil {
 		s.publish()
 	} else if s.holders[pid.Id] == nil {
-		s.holders[pid.Id] = &holder{pid: pid}
+		s.holders[pid.Id] = &holder{send: supervision.MailerTo(s.ctx, pid)}
 		s.ctx.Watch(pid)
 	}
 }
