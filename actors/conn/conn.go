@@ -120,7 +120,8 @@ func (c *conn) Receive(ctx actor.Context) {
 	case *input:
 		c.input(msg)
 	case *mail.Records:
-		if c.records(msg); !c.gathering { // records that wait behind these share their write
+		c.records(msg)
+		if !c.gathering { // records that wait behind these share their write
 			c.gathering = true
 			ctx.Send(ctx.Self(), gathered{})
 		}

@@ -164,6 +164,9 @@ func (c *conn) ask(r *request, question any) {
 
 // askee is the standing actor that answers the request, or the router, which resolves all others.
 func (r *request) askee(roster *mail.Roster) *actor.PID {
+	if _, resolving := r.asking.(*mail.Resolve); resolving {
+		return roster.Router
+	}
 	switch r.Method.Route {
 	case wire.ToRoot:
 		return roster.Root

@@ -78,6 +78,7 @@ func (k *keepers) Receive(ctx actor.Context) {
 		census := *msg
 		census.Status.Keepers = k.describe(census.Names)
 		ctx.Send(census.Next, &census)
+		ctx.Send(ctx.Parent(), &mail.Taken{By: ctx.Self()})
 	case *actor.Stopping:
 		k.endAll()
 	}

@@ -90,7 +90,8 @@ func (k *keepers) pass(msg *mail.ToKeeper) {
 // drop ends an agent that nobody listens to any more.
 func (k *keepers) drop(a *lodger) {
 	delete(k.byHarness, a.harness.GetId())
-	if a.harness = nil; a.line == nil {
+	a.harness = nil
+	if a.line == nil {
 		k.remove(a, "")
 	} else {
 		a.line.send(frame.Frame{Kind: frame.Drop, Agent: a.id}.Append(nil))

@@ -132,7 +132,8 @@ func (s *session) agentSaid(said *mail.AgentSaid) {
 	if !said.From.Equal(s.harnessActor) {
 		return
 	}
-	if s.bookmark.hear(said); agent.EndsInExit(said.Events) {
+	s.bookmark.hear(said)
+	if agent.EndsInExit(said.Events) {
 		s.harnessActor = nil
 		defer s.ctx.Stop(said.From) // its keeper forgets the exit only now that it is logged
 	}

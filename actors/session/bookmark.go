@@ -71,7 +71,8 @@ func (s *session) mark(end eventlog.Position, sync bool) (err error) {
 		next.Commands = b.Commands[len(b.Commands)-int(b.Told-max(b.filed, b.Arrived)):]
 		err = b.file.Add(&next)
 	}
-	if b.filed = b.Told; err != nil {
+	b.filed = b.Told
+	if err != nil {
 		s.dropBookmarks()
 	}
 	return err
@@ -124,7 +125,8 @@ func (s *session) rejoin(found *store.Bookmark) bool {
 	if !ok {
 		return false
 	}
-	if s.rejoined = true; survival != chat.Gone {
+	s.rejoined = true
+	if survival != chat.Gone {
 		b := &s.bookmark
 		b.Bookmark, b.filed = *found, found.Told
 		b.Heard += uint64(s.journal.written.Seq - found.To.Seq)

@@ -65,7 +65,8 @@ func (s *supervisor) prepared(ctx actor.Context, chat *actor.PID, err error) {
 		return
 	}
 	delete(p.awaited, chat.GetId())
-	if p.err = cmp.Or(p.err, err); len(p.awaited) == 0 {
+	p.err = cmp.Or(p.err, err)
+	if len(p.awaited) == 0 {
 		s.preparation = nil
 		ctx.Send(p.from, &mail.Prepared{By: ctx.Self(), Err: p.err})
 	}

@@ -86,7 +86,8 @@ func (f *fields) next() []byte {
 	}
 	rest := (*f)[lengthSize:]
 	size := min(int(binary.BigEndian.Uint32(*f)), len(rest))
-	if *f = rest[size:]; size == 0 {
+	*f = rest[size:]
+	if size == 0 {
 		return nil
 	}
 	return rest[:size:size]

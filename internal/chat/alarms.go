@@ -59,7 +59,8 @@ type deadline struct {
 func (c *Chat) setAlarm(kind, key string, after time.Duration) {
 	alarm := Alarm{kind, key}
 	c.step.Alarms = append(c.step.Alarms, SetAlarm{alarm, after})
-	if c.forgetAlarm(alarm); after > 0 {
+	c.forgetAlarm(alarm)
+	if after > 0 {
 		c.Deadlines = append(c.Deadlines, deadline{alarm, c.now() + after.Milliseconds()})
 	}
 }

@@ -69,7 +69,8 @@ func (c *Chat) hurry(from Ticket, result messages.QueueEdited) {
 // hurried is the result of a [Chat.hurry] that the agent has answered.
 func (c *Chat) hurried(promptID string, err *messages.Error) messages.QueueEdited {
 	result := messages.QueueEdited{SessionID: c.id, PromptID: promptID, Op: messages.OpSendNow}
-	if _, unread := c.Steer(promptID); err == nil {
+	_, unread := c.Steer(promptID)
+	if err == nil {
 		result.OK, result.Sent = true, new(sentNow)
 	} else if unread {
 		result.OK, result.Sent = true, new(sentSteer)

@@ -78,7 +78,8 @@ func (c *Chat) Rejoin(bookmark jsonx.Raw, survival Survival) (Step, bool) {
 }
 
 func (s *State) fits(was *live, survival Survival) bool {
-	switch phase := was.Process.Phase; {
+	phase := was.Process.Phase
+	switch {
 	case s.Row.LastSeq == 0, was.Turn.WithAgent && s.Row.Turn == nil:
 		return false
 	case survival == Gone:

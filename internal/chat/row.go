@@ -9,10 +9,9 @@ import (
 func RowIn(checkpoint []byte) (row messages.Summary, settled, ok bool) {
 	var brief struct {
 		State
-		Agent     passedOver `json:"agent"`
-		Endings   passedOver `json:"endings"`
-		Context   passedOver `json:"context"`
-		Subagents passedOver `json:"subagents"`
+		Agent   passedOver `json:"agent"`
+		Endings passedOver `json:"endings"`
+		Context passedOver `json:"context"`
 	}
 	err := jsonx.Unmarshal(checkpoint, &brief)
 	return brief.Summary(), brief.Settled(), err == nil

@@ -99,7 +99,7 @@ func (w *Waiting) UnmarshalJSON(data []byte) error {
 // Settled reports whether the records leave nothing open that needs a process.
 func (s *State) Settled() bool {
 	resting := s.Row.Status == messages.StatusIdle || s.Row.Status == messages.StatusClosed || s.Row.Status == messages.StatusDisconnected
-	return resting && !s.Ephemeral && !s.KeepsTimers() && !s.following() && s.Row.AgentPID == 0 && !s.working() && s.Current == nil && len(s.Pending) == 0 && s.nextWaiting() < 0
+	return resting && !s.Ephemeral && !s.KeepsTimers() && !s.following() && s.Row.AgentPID == 0 && !s.working() && s.Current == nil && len(s.Pending)+len(s.Subagents) == 0 && s.nextWaiting() < 0
 }
 
 // maxRow bounds a row of the list, less its queue, in bytes: much of it is the agent's word.

@@ -31,10 +31,11 @@ func (r *root) addToCensus(ctx actor.Context, census mail.Census) {
 		census.Status.Listen, census.Status.WebURL = access.Listen, access.URL
 	}
 	census.Next, census.Status.Keepers = r.conns.pid, []messages.Keeper{}
+	goOn := func() { ctx.Send(census.Next, &census) }
 	if r.keepers.alive {
-		ctx.Send(r.keepers.pid, &census)
+		r.handed.send(ctx, r.keepers.pid, &census, goOn)
 	} else {
-		ctx.Send(census.Next, &census)
+		goOn()
 	}
 }
 

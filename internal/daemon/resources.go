@@ -42,7 +42,8 @@ func Open(setup mail.Setup) (r *Resources, err error) {
 	}
 	r = &Resources{setup: &setup, stopTending: func() {}}
 	from := inheritanceIn(setup.Env)
-	if setup.Env = withoutInheritance(setup.Env); from.PID != os.Getpid() {
+	setup.Env = withoutInheritance(setup.Env)
+	if from.PID != os.Getpid() {
 		from = inheritance{}
 	}
 	if from.Lock != 0 {

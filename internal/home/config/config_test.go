@@ -67,7 +67,7 @@ func TestEveryKeyIsRead(t *testing.T) {
 		},
 		DefaultHarness: "spare", PermissionPolicy: "approve-reads",
 		AgentStartTimeout: 30 * time.Second, CancelTimeout: 2500 * time.Millisecond,
-		MaxAgents: defaultMaxAgents, MaxConnections: defaultMaxConnections,
+		AgentGrace: time.Minute, MaxAgents: defaultMaxAgents, MaxConnections: defaultMaxConnections,
 	}, s)
 }
 

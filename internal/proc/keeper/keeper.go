@@ -65,7 +65,8 @@ type keeper struct {
 }
 
 func (k *keeper) Receive(ctx actor.Context) {
-	if k.ctx = ctx; k.done == nil {
+	k.ctx = ctx
+	if k.done == nil {
 		return
 	}
 	switch msg := ctx.Message().(type) {
@@ -119,7 +120,8 @@ func (k *keeper) listen() {
 		_ = k.listener.Close()
 	}
 	listener, err := home.ListenAsKeeper(k.home.Name())
-	if k.listener, k.unreachable = listener, ""; err != nil {
+	k.listener, k.unreachable = listener, ""
+	if err != nil {
 		k.unreachable = err.Error()
 		return
 	}
@@ -165,7 +167,8 @@ func (k *keeper) hangUp() {
 
 // abandoned begins the wait for the next daemon.
 func (k *keeper) abandoned() {
-	if k.hangUp(); !k.ending {
+	k.hangUp()
+	if !k.ending {
 		k.timers.Set(k.ctx, graceOver{}, max(k.grace, time.Until(k.restartBy)))
 		k.look()
 	}

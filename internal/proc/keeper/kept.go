@@ -116,7 +116,8 @@ func (k *keeper) forget(a *kept, logged uint64) {
 	for ; done < len(a.unlogged) && a.unlogged[done].last <= logged; done++ {
 		credit += a.unlogged[done].credit
 	}
-	if a.unlogged = slices.Delete(a.unlogged, 0, done); credit > 0 {
+	a.unlogged = slices.Delete(a.unlogged, 0, done)
+	if credit > 0 {
 		k.tell(a, &mail.Credit{Bytes: credit})
 	}
 }
@@ -138,7 +139,8 @@ func (k *keeper) wardDown(ward *actor.PID) {
 	id := k.wards[ward.Id]
 	delete(k.wards, ward.Id)
 	a := k.agents[id]
-	switch a.ward = nil; {
+	a.ward = nil
+	switch {
 	case a.dropped:
 		k.drop(id)
 	case !a.exited:

@@ -30,7 +30,8 @@ type flushDue struct {
 func (c *connection) flushSoon(speaker uint64) {
 	p, now := &c.pace, time.Now()
 	p.crowded = p.crowded || speaker != p.speaker && now.Sub(p.spokeAt) < napLength
-	if p.speaker, p.spokeAt = speaker, now; !p.gathering {
+	p.speaker, p.spokeAt = speaker, now
+	if !p.gathering {
 		p.gathering = true
 		routine.Go(c.report, func() {
 			runtime.Gosched()
