@@ -41,7 +41,7 @@ func (c *Chat) Ring(alarm Alarm) Step {
 	case alarmCancel:
 		c.stopAgent(stopCancel)
 	case alarmIdle:
-		c.stopAgent(stopIdle)
+		c.idledOut()
 	case alarmSetting:
 		c.settingTimedOut(alarm.Key)
 	case alarmAsk:

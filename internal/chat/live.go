@@ -72,6 +72,10 @@ func (c *Chat) Rejoin(bookmark jsonx.Raw, survival Survival) (Step, bool) {
 		c.Process.Phase = absent
 		c.forgetAlarm(Alarm{Kind: alarmStart})
 	}
+	if c.Process.Idling && c.canMove() { // the wait begins anew, and is shorter
+		c.Process.Idling = false
+		c.forgetAlarm(Alarm{Kind: alarmIdle})
+	}
 	c.resumeAlarms()
 	c.step.StopAgent, c.step.Workflows = c.Process.Phase == stopping, c.Workflows()
 	return c.finish(), true

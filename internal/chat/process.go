@@ -90,17 +90,34 @@ func (c *Chat) driveAgent() {
 		c.sendSteers()
 	}
 	idle := p.Phase == up && !c.working() && !c.occupied() && c.Row.Timers == 0 && !c.needsAgent()
-	if idle && p.moving && (!c.Agent.Forgets || c.Resume.ID == "") {
-		c.stopAgent(stopMove)
-		idle = false
-	}
 	if idle != p.Idling {
 		p.Idling = idle
 		if idle {
-			c.setAlarm(alarmIdle, "", c.Rules.IdleTimeout)
+			c.setAlarm(alarmIdle, "", c.idleTimeout())
 		} else {
 			c.setAlarm(alarmIdle, "", 0)
 		}
+	}
+}
+
+// beforeMoving is how long an agent must be idle before it is stopped for its keeper's sake. One that has
+// just ended some background work is about to open a turn on that.
+const beforeMoving = 5 * time.Second
+
+func (c *Chat) canMove() bool { return c.Process.moving && (!c.Agent.Forgets || c.Resume.ID == "") }
+
+func (c *Chat) idleTimeout() time.Duration {
+	if c.canMove() {
+		return beforeMoving
+	}
+	return c.Rules.IdleTimeout
+}
+
+func (c *Chat) idledOut() {
+	if c.canMove() {
+		c.stopAgent(stopMove)
+	} else {
+		c.stopAgent(stopIdle)
 	}
 }
 

@@ -189,7 +189,7 @@ func TestClaudeWatchOutlivesRestartsUntilTakenOver(t *testing.T) {
 	chat.Await(record.KindUserMessage, "GATE g")
 	r.SignalDaemon(syscall.SIGTERM)
 	assert.Equal(t, messages.StatusRunning, r.Up().Find("seen").Info().Status)
-	r.SignalDaemon(syscall.SIGKILL)
+	r.Crash()
 	r.Model.Open("g")
 	o.await("Passed.")
 	c = r.Up()

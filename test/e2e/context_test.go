@@ -43,8 +43,8 @@ func TestClaudeBreakdownFollowsTheAnswerAndSurvivesARestart(t *testing.T) {
 		assert.NotContains(t, request.Path, "count_tokens", "the summary costs no call")
 	}
 
-	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
-		r.SignalDaemon(signal)
+	for _, stop := range []func(){r.Crash, func() { r.SignalDaemon(syscall.SIGTERM) }} {
+		stop()
 		c := r.Up()
 		assert.Equal(t, breakdown, c.Find("a").Info().ContextBreakdown)
 		attached := rig.Ask[messages.Attached](c, messages.Attach{SessionID: "a"}).Session

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -35,7 +34,7 @@ func TestClaudeFullDiskRefusesPromptsUntilThereIsRoom(t *testing.T) {
 	assert.Equal(t, "fits now", retry.Reply())
 	assert.Empty(t, chat.Info().Fault)
 
-	r.SignalDaemon(syscall.SIGKILL)
+	r.Crash()
 	chat = r.Up().Find("cramped")
 	assertGapless(t, chat.Log())
 	assert.Equal(t, []string{"completed", "completed"}, endings(t, chat))
@@ -57,7 +56,7 @@ func TestClaudeDiskFillingMidTurnEndsTheTurnWithTheCause(t *testing.T) {
 	assert.Equal(t, "again", chat.Say("SAY again"))
 	seen := chat.Seen()
 
-	r.SignalDaemon(syscall.SIGKILL)
+	r.Crash()
 	chat = r.Up().Find("cramped")
 	assertGapless(t, chat.Log())
 	assert.Equal(t, seen.Text(), chat.Log().Text(), "what a client saw is on disk")

@@ -91,7 +91,7 @@ func TestClaudeIsEndedByTheNextDaemonIfTheWatchdogDiedToo(t *testing.T) {
 	chat.Send("SLEEP 300")
 	r.AwaitProcess("sleep 300")
 	r.Signal(watchdogs[0].PID, syscall.SIGSTOP) // so that neither sees the other go
-	r.SignalDaemon(syscall.SIGKILL)
+	r.Crash()
 	r.Signal(watchdogs[0].PID, syscall.SIGKILL)
 	require.True(t, runs())
 

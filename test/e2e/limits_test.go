@@ -71,7 +71,7 @@ func TestWhatAnAgentNestsTooDeeplyIsCutAndCanBeReadAgain(t *testing.T) {
 	demo.Argv = append([]string{"bash", "-c", insert, r.Write(r.Path("calls"), calls)}, demo.Argv...)
 	r.Configure(jsonx.Object{"harnesses": jsonx.Object{"demo": demo}})
 	c.Named("one").Say("SAY hi")
-	r.SignalDaemon(syscall.SIGKILL)
+	r.Crash()
 
 	log := r.Up().Find("one").Log()
 	assertGapless(t, log)

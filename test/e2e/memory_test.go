@@ -98,7 +98,7 @@ func TestClaudeTimerFiresAfterTheIdleLimitAndARestart(t *testing.T) {
 	assert.Empty(t, chat.Log(record.KindStopped))
 	assert.Contains(t, r.OK("ls"), "1 timer")
 
-	r.SignalDaemon(syscall.SIGKILL)
+	r.Crash()
 	before := len(r.Model.Runs("tick"))
 	r.StartDaemon() // and nobody looks at the chat
 	_, fired := r.Model.Await(r.Context(), func(modelserver.Request) bool { return len(r.Model.Runs("tick")) > before })
@@ -131,7 +131,7 @@ func TestAnEphemeralChatGoesAfterACrash(t *testing.T) {
 	watcher.Do(messages.WatchChats{})
 	command := r.Start("exec", "-m", "demo", "-n", "once", "HANG")
 	rig.Await(watcher, func(changed *messages.ChatChanged) bool { return changed.Session.Status == messages.StatusRunning })
-	r.SignalDaemon(syscall.SIGKILL)
+	r.Crash()
 	assert.Equal(t, 1, command.Wait().Code)
 
 	watcher = r.Up()
@@ -172,6 +172,10 @@ func TestClaudeTimerOfAnyKindIsCountedAtOnceAndAfterACrash(t *testing.T) {
 		chat.Send(fmt.Sprintf(`TOOL CronCreate {"cron":"0 0 1 1 *","prompt":"tick","durable":%t} THEN GATE g`, durable))
 		chat.Await(record.KindTimers, `"count":1`)
 		chat.Await(record.KindMessageChunk, "Waiting")
+		require.Eventually(t, func() bool { // Claude Code writes its transcript a little behind
+			paths, _ := filepath.Glob(filepath.Join(r.UserHome, ".claude", "projects", "*", chat.Info().AgentSessionID+".jsonl"))
+			return len(paths) == 1 && strings.Contains(r.Read(paths[0]), "Scheduled re")
+		}, rig.Patience, rig.Poll)
 		chat.KillAgent()
 		chat.Await(record.KindResumed, "")
 		chat.Say("SAY on")

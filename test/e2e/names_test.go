@@ -6,7 +6,6 @@ import (
 	"io"
 	"net"
 	"path/filepath"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,7 +27,7 @@ func TestANameThatAChatOnceHadIsNoPrefix(t *testing.T) {
 	for range 2 {
 		assert.Equal(t, 4, r.Run("session", "stop", "job1", "--purge").Code)
 		assert.Equal(t, 4, r.Run("send", "old", "hello").Code)
-		r.SignalDaemon(syscall.SIGKILL)
+		r.Crash()
 		c = r.Up()
 	}
 	assert.Equal(t, "stopped job10\n", r.OK("session", "stop", "jo"), "other prefixes work, and the output names the chat")

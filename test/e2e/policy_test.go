@@ -3,7 +3,6 @@ package e2e
 import (
 	"os"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -108,7 +107,7 @@ func TestClaudeGrantLastsAsLongAsTheChatAndCanBeTakenBack(t *testing.T) {
 			chat.Say(command)
 
 			r.Configure(jsonx.Object{})
-			r.SignalDaemon(syscall.SIGKILL)
+			r.Crash()
 			c := r.Up()
 			chat = c.Find("a")
 			chat.Say(command)

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -53,7 +52,7 @@ func TestQueueUpdateAndMoveSurviveARestart(t *testing.T) {
 		assert.Equal(t, messages.CodeInvalidParams, c.Refused(messages.EditQueue{SessionID: "a", PromptID: "two", Op: op}).Code, op)
 	}
 
-	r.SignalDaemon(syscall.SIGKILL)
+	r.Crash()
 	c = r.Up()
 	chat = c.Follow("a")
 	assert.Equal(t, []string{"three", "dos", "uno"}, queuedWords(chat))

@@ -87,7 +87,7 @@ func TestPipelinedPromptsRunInOrderAndAreRemembered(t *testing.T) {
 	w.Result(last)
 	assert.Equal(t, ids, logged(w, id, `"turn_started"`).Strs("*.msg.promptId"))
 
-	r.SignalDaemon(syscall.SIGKILL)
+	r.Crash()
 	r.StartDaemon()
 	w = r.Wire()
 	const repeated = `{"_meta":{"acpmux":{"duplicate":true,"status":"completed"}}}`

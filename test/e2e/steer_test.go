@@ -237,7 +237,7 @@ func TestClaudeUnreadSteerIsHeldWhenItsTurnIsLost(t *testing.T) {
 			chat.Await(record.KindTurnResult)
 		},
 		"daemon killed": func(r *rig.Rig, _ *rig.Client, _ *rig.Chat) {
-			r.SignalDaemon(syscall.SIGKILL)
+			r.Crash()
 			r.AssertGone("")
 			r.StartDaemon()
 		},

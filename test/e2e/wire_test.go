@@ -60,7 +60,7 @@ func TestInitializeAdvertisesWhatIsServed(t *testing.T) {
 	extensions := hello.Strs("_meta.acpmux.extensions")
 	assert.Subset(t, extensions, []string{"_acpmux/attach", "_acpmux/wait", "_acpmux/shutdown"})
 	for _, method := range extensions {
-		if method != "_acpmux/shutdown" {
+		if method != "_acpmux/shutdown" && method != "_acpmux/restart" {
 			assert.NotEqual(t, -32601, w.Await("id", w.Send(method, `{}`)).Int("error.code"), method)
 		}
 	}

@@ -184,7 +184,7 @@ func TestWorkflowRowsFollowTheirChat(t *testing.T) {
 	c.Do(messages.Kill{SessionID: "b", Purge: true})
 	awaitWorkflow(c, other, func(messages.Workflow) bool { return len(workflows(c)) == 1 })
 
-	r.SignalDaemon(syscall.SIGKILL)
+	r.Crash()
 	c = r.Up()
 	c.Follow("other").Say("SAY awake")
 	assert.Empty(t, rig.Ask[messages.WorkflowList](c, messages.ListWorkflows{}).Workflows, "a replay brings no running row")

@@ -60,7 +60,7 @@ func recordStore(t *testing.T, release string) {
 	cut.Send("SAY half THEN BASH make")
 	cut.Pending()
 	cut.Steer("SAY unread")
-	r.SignalDaemon(syscall.SIGKILL)
+	r.Crash()
 	for _, folder := range []string{storeFolder, "demo"} {
 		require.NoError(t, os.CopyFS(filepath.Join(release, folder), os.DirFS(filepath.Join(r.Home, folder))))
 	}

@@ -13,9 +13,14 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 )
 
 // What Main hands to the tests, which may run in another process.
@@ -64,14 +69,8 @@ func prepare(dir string) error {
 		return fmt.Errorf("go env: %w", err)
 	}
 	root, bin := filepath.Dir(strings.TrimSpace(string(gomod))), filepath.Join(dir, "bin")
-	args := []string{"build", "-o", bin + "/"}
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		args = append(args, "-race")
-	}
-	build := exec.Command("go", append(args, "./cmd/acpmux-actors")...)
-	build.Dir = root
-	if out, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("go build: %w\n%s", err, out)
+	if err := build(root, bin+"/"); err != nil {
+		return err
 	}
 	for tool := range strings.FieldsSeq("awk bash cat cut env grep head kill ls mkdir ps rm sed sh sleep sort tail touch tr uname wc") {
 		if path, err := exec.LookPath(tool); err == nil {
@@ -84,6 +83,37 @@ func prepare(dir string) error {
 		return err
 	}
 	return os.Setenv(envBin, bin)
+}
+
+func build(root, output string, flags ...string) error {
+	args := append([]string{"build", "-o", output}, flags...)
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	cmd := exec.Command("go", append(args, "./cmd/acpmux-actors")...)
+	cmd.Dir = root
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("go build: %w\n%s", err, out)
+	}
+	return nil
+}
+
+// Edit replaces text in a source file, which is named from the project's root.
+type Edit struct{ File, Old, New string }
+
+// Variant builds the program as it would be with some edits, and returns its path.
+func (r *Rig) Variant(edits ...Edit) string {
+	r.t.Helper()
+	root, dir, replaced := os.Getenv(envRoot), r.t.TempDir(), map[string]string{}
+	for i, edit := range edits {
+		path := filepath.Join(root, edit.File)
+		source := r.Read(path)
+		require.Contains(r.t, source, edit.Old)
+		replaced[path] = r.Write(filepath.Join(dir, strconv.Itoa(i)), strings.Replace(source, edit.Old, edit.New, 1))
+	}
+	overlay, program := r.Write(filepath.Join(dir, "overlay"), string(jsonx.Must(jsonx.Object{"Replace": replaced}))), filepath.Join(dir, "acpmux-actors")
+	require.NoError(r.t, build(root, program, "-overlay", overlay))
+	return program
 }
 
 // Binary is the path of the program under test.

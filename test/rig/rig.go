@@ -34,6 +34,8 @@ type Rig struct {
 	Harness string
 	// Env is the whole environment of the commands started from now on.
 	Env []string
+	// Installed, unless empty, is the program that [Rig.StartDaemon] runs in place of [Binary].
+	Installed string
 	// Model is what the real Claude Code talks to. It is nil in a demo rig.
 	Model *modelserver.Server
 
@@ -152,6 +154,9 @@ func (r *Rig) StartDaemon() *Command {
 	require.NoError(r.t, err)
 	defer reader.Close()
 	cmd := r.command("daemon", "run", "--ready-fd", "3")
+	if r.Installed != "" {
+		cmd.Path, cmd.Args[0] = r.Installed, r.Installed
+	}
 	cmd.ExtraFiles = []*os.File{writer}
 	r.daemon = r.start(cmd)
 	require.NoError(r.t, writer.Close())
@@ -186,6 +191,20 @@ func (r *Rig) SignalDaemon(signal syscall.Signal) Result {
 	r.t.Helper()
 	r.Signal(r.daemon.PID(), signal)
 	return r.daemon.Wait()
+}
+
+// Keepers are the processes that hold the rig's agents.
+func (r *Rig) Keepers() []Process { return r.Processes(" keeper " + r.Home) }
+
+// Crash is kill -9 of the daemon and its keepers together, which no agent outlives.
+func (r *Rig) Crash() {
+	r.t.Helper()
+	keepers := r.Keepers()
+	r.SignalDaemon(syscall.SIGKILL)
+	for _, keeper := range keepers {
+		_ = syscall.Kill(keeper.PID, syscall.SIGKILL) // it may have been ending
+	}
+	r.AssertGone(" keeper " + r.Home)
 }
 
 func (r *Rig) tearDown() {

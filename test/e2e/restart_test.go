@@ -1,0 +1,156 @@
+package e2e
+
+import (
+	"net"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/test/rig"
+)
+
+// install links the daemon's path to a program, as an upgrade does.
+func install(t *testing.T, r *rig.Rig, program string) {
+	t.Helper()
+	r.Installed = filepath.Join(r.Dir, "installed")
+	require.NoError(t, os.Symlink(program, r.Installed+".new"))
+	require.NoError(t, os.Rename(r.Installed+".new", r.Installed))
+}
+
+func status(r *rig.Rig) messages.DaemonStatus {
+	return rig.JSON[messages.DaemonStatus](r, "daemon", "status")
+}
+
+func TestClaudeGoesOnThroughAnUpgradeAndThenMoves(t *testing.T) {
+	r := rig.Claude(t)
+	install(t, r, r.Variant(
+		rig.Edit{File: "internal/base/version/version.go", Old: `Number = "`, New: `Number = "0.0.1-before-`},
+		rig.Edit{File: "internal/proc/keeper/keeper.go", Old: "agent.CommandNames()", New: `append(agent.CommandNames()[:5], agent.CommandNames()[6:]...)`},
+	))
+	require.Equal(t, "stop_subagent", agent.CommandNames()[5])
+	s := newSurvivor(t, r, ways["restart"])
+	s.c.Do(messages.SetPolicy{SessionID: "a", Policy: messages.PolicyApproveAll})
+	s.chat.Say("the word is walrus")
+	s.chat.Say("WORKFLOW audit gate=work")
+	awaitWorkflow(s.c, s.chat, working)
+	s.c.Named("idle").Say("hello")
+	send := r.Start("send", "a", "GATE turn")
+	send.AwaitStdout("Waiting.")
+	before := status(r)
+	assert.Contains(t, r.Run("doctor").Stdout, "daemon restart")
+
+	install(t, r, rig.Binary())
+	s.outlive(func() {})
+	require.Eventually(t, func() bool { return status(r).Keepers[0].Agents == 1 }, rig.Patience, rig.Poll, "the idle agent moves")
+	assert.Equal(t, "History: hello | HISTORY", s.c.Find("idle").Say("HISTORY"))
+	after, old := status(r), before.Keepers[0]
+	assert.Equal(t, []any{before.PID, version.Number}, []any{after.PID, after.Version})
+	require.Len(t, after.Keepers, 2)
+	assert.Equal(t, messages.Keeper{PID: old.PID, Version: before.Version, Build: old.Build, Agents: 1, WaitingToMove: []string{"a"}}, after.Keepers[0])
+	assert.Equal(t, []any{version.Number, true, 1}, []any{after.Keepers[1].Version, after.Keepers[1].Current, after.Keepers[1].Agents})
+	for _, shown := range []string{r.OK("daemon", "status"), r.Run("doctor").Stdout} {
+		assert.Regexp(t, `keeper.*0\.0\.1-before.*Waiting to move: a\n`, shown)
+	}
+
+	lacking := r.Run("workflows", "stop", "a")
+	assert.Equal(t, 1, lacking.Code)
+	assert.Contains(t, lacking.Stderr, "lacks the command stop_subagent")
+	r.Model.Open("turn")
+	assert.Equal(t, "Waiting. Passed.\n", send.Wait().Stdout)
+	assert.Equal(t, s.pid, s.chat.Info().AgentPID, "its workflow keeps it where it is")
+
+	r.Model.Open("work")
+	assert.Equal(t, messages.WorkCompleted, awaitWorkflow(s.c, s.chat, ended).State)
+	s.chat.Await(record.KindStopped, "upgrade")
+	assert.Contains(t, s.chat.Log().Text(), "Noted: task completed.", "it has told of the workflow's end")
+	require.Eventually(t, func() bool { return len(r.Keepers()) == 1 }, rig.Patience, rig.Poll, "the old keeper ends with its last agent")
+	assert.Contains(t, s.chat.Say("HISTORY"), "the word is walrus")
+	assert.NotContains(t, endings(t, s.chat), "failed")
+}
+
+func TestARestartThatWouldFailLeavesTheDaemonAsItWas(t *testing.T) {
+	r := rig.Demo(t)
+	install(t, r, rig.Binary())
+	c := r.Up()
+	chat := c.Named("a")
+	turn := chat.Send("BASH true")
+	pending := chat.Pending()
+	taken, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer taken.Close()
+	program := func(content string) func() {
+		return func() {
+			path := filepath.Join(t.TempDir(), "program")
+			require.NoError(t, os.WriteFile(path, []byte(content), 0o700))
+			install(t, r, path)
+		}
+	}
+	config, format := filepath.Join(r.Home, "config.json"), filepath.Join(r.Home, "chats", "format.json")
+	for cause, spoil := range map[string]func(){
+		"no such file":             func() { install(t, r, "/no/such/program") },
+		"exec format error":        program("half a download"),
+		"does not start: it broke": program("#!/bin/sh\necho it broke >&2; exit 1"),
+		"is not acpmux-actors":     program("#!/bin/sh\n"),
+		"config.json: line":        func() { r.Write(config, `{"harnesses": `) },
+		"agentGraceMs: must be":    func() { r.Write(config, `{"agentGraceMs": "long"}`) },
+		"address already in use":   func() { r.Configure(jsonx.Object{"websocket": jsonx.Object{"listen": taken.Addr().String()}}) },
+		"a newer acpmux-actors":    func() { r.Write(format, `{"version": 99}`) },
+	} {
+		spoil()
+		result := r.Run("daemon", "restart")
+		assert.Equal(t, 1, result.Code, cause)
+		assert.Contains(t, result.Stderr, "goes on as it was", cause)
+		assert.Contains(t, result.Stderr, cause)
+		install(t, r, rig.Binary())
+		r.Write(config, "{}")
+		r.Write(format, `{"version": 1}`)
+	}
+	c.Do(chat.Answer(pending, pending.Request.Options[0].OptionID))
+	assert.Equal(t, "end_turn", turn.Result().StopReason, "on the connection that it had")
+}
+
+func TestARestartRereadsTheConfigAndKeepsTheFlags(t *testing.T) {
+	r := rig.Demo(t)
+	assert.Contains(t, r.OK("daemon", "restart"), "no daemon ran, so one was started")
+	r.OK("daemon", "shutdown")
+	r.Start("daemon", "run", "--agent-grace", "90s", "--log-level", "info").AwaitStderr("ready")
+	r.OK("new", "-d", "-n", "a", "-m", "demo")
+	before := status(r)
+	require.NotEmpty(t, before.Listen)
+	r.OK("daemon", "restart")
+	assert.Equal(t, before.WebURL, status(r).WebURL)
+
+	r.Configure(jsonx.Object{"agentGraceMs": 0, "websocket": jsonx.Object{"listen": "off"}})
+	var restarts []*rig.Command
+	for range 5 {
+		restarts = append(restarts, r.Start("daemon", "restart", "--json"))
+	}
+	for _, restart := range restarts {
+		result := restart.Wait()
+		require.Zero(t, result.Code, result.Stderr)
+		shaped(t, rig.Decode[rig.Value](t, []byte(result.Stdout)), `{"restarted":true,"pid":%d,"liveAgents":1}`, before.PID)
+	}
+	assert.Empty(t, status(r).Listen)
+	daemon, _ := r.Process(before.PID)
+	assert.Contains(t, daemon.Command, "--agent-grace=1m30s")
+}
+
+func TestARestartNeedsNoGrace(t *testing.T) {
+	r := rig.Demo(t)
+	r.Configure(jsonx.Object{"agentGraceMs": 0})
+	chat := r.Up().Named("a")
+	agent := chat.Info().AgentPID
+	r.OK("daemon", "restart")
+	assert.Equal(t, agent, r.Dial().Find("a").Info().AgentPID)
+	r.SignalDaemon(syscall.SIGKILL)
+	r.AssertGone("")
+}
