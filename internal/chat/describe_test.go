@@ -87,7 +87,7 @@ func describeReply(reply chat.Reply) []string {
 	return append(words, pick(jsonx.Must(reply.Result), replyFields)...)
 }
 
-// show gives fields of the summary, or "queue", "texts", "steers", "context", "alarms" or "atRest".
+// show gives fields of the summary, or "queue", "texts", "steers", "context", "alarms", "atRest" or "bookmark".
 func (w *world) show(names []string) string {
 	row := w.chat.Summary()
 	fields := fieldsOf(jsonx.Must(row))
@@ -108,6 +108,7 @@ func (w *world) show(names []string) string {
 	}
 	slices.Sort(alarms)
 	fields["queue"], fields["alarms"], fields["atRest"] = queue, alarms, w.chat.AtRest()
+	fields["bookmark"] = string(w.chat.Bookmark())
 	var shown []string
 	for _, name := range names {
 		shown = append(shown, fmt.Sprintf("%s=%v", name, fields[name]))

@@ -83,6 +83,8 @@ func (w *world) do(line string) bool {
 		if !in.has("cut-short") {
 			w.carryOut(w.chat.Fork(w.ticket(), in.caller(), forked))
 		}
+	case "create-again":
+		w.carryOut(w.chat.CreateAgain(w.ticket()))
 	case "prompt":
 		w.carryOut(w.chat.Prompt(w.ticket(), in.caller(), chat.Prompt{
 			Blocks:  messages.Text(cmp.Or(in.options["text"], "do "+in.word(0))),
@@ -98,9 +100,12 @@ func (w *world) do(line string) bool {
 	case "ring":
 		return w.ring(in.word(0))
 	case "shutdown":
+		w.shutDown = true
 		w.carryOut(w.chat.Shutdown())
 	case "restart":
 		w.restart(in)
+	case "rejoin":
+		return w.rejoin(in)
 	case "agent":
 		return w.process != nil && w.speak(input{in.word(0), in.words[1:], in.options})
 	case "show":
@@ -131,7 +136,7 @@ func (w *world) requestFor(in input) messages.Request {
 		index, _ := strconv.Atoi(in.word(2))
 		return &messages.EditQueue{Op: in.word(0), PromptID: in.word(1), Index: &index, Text: new(in.word(2))}
 	case "reconnect":
-		return &messages.ReconnectMCP{Server: in.word(0)}
+		return &messages.ReconnectMCP{Server: in.word(0), RequestID: in.options["id"]}
 	case "stop-workflow":
 		return &messages.StopWorkflow{SubagentID: in.word(0)}
 	case "remove":
@@ -180,6 +185,32 @@ func (w *world) restart(in input) {
 	w.carryOut(w.chat.Recover("the daemon stopped"))
 }
 
+// rejoin is a new daemon that finds the bookmark, after=SECONDS. The process is kept, unless it is "gone" or "outdated".
+func (w *world) rejoin(in input) bool {
+	if w.shutDown || !w.chat.Busy() {
+		return false
+	}
+	bookmark, process, unread, survival := w.chat.Bookmark(), w.process, w.unread, chat.Kept
+	switch {
+	case process == nil || in.has("gone"):
+		process, survival = nil, chat.Gone
+	case in.has("outdated"):
+		survival = chat.KeptByAnotherBuild
+	}
+	after, _ := strconv.Atoi(in.options["after"])
+	w.now, w.synced, w.abandoned = w.now+int64(after)*1000, len(w.log), w.requests
+	w.wake()
+	step, ok := w.chat.Rejoin(bookmark, survival)
+	require.True(w.t, ok || in.has("gone"), "the chat cannot go on from %s", bookmark)
+	if ok {
+		w.process, w.unread = process, unread
+	} else {
+		step = w.chat.Recover("the daemon stopped")
+	}
+	w.carryOut(step)
+	return true
+}
+
 // speak makes the process say something, if a translator could say that now.
 func (w *world) speak(in input) bool {
 	var events []agent.Event
@@ -196,7 +227,14 @@ func (w *world) speak(in input) bool {
 		events = p.start(in)
 	}
 	if events != nil {
-		w.carryOut(w.chat.Hear(agent.Merge(events)))
+		events = agent.Merge(events)
+		before := w.chat.Bookmark()
+		step := w.chat.Hear(events)
+		if step.Plain { // the next daemon counts the records, and takes the bookmark from before
+			require.Len(w.t, step.Records, len(events))
+			require.Equal(w.t, string(before), string(w.chat.Bookmark()))
+		}
+		w.carryOut(step)
 	}
 	return events != nil
 }
@@ -205,7 +243,7 @@ func (p *process) start(in input) []agent.Event {
 	switch in.verb {
 	case "ready":
 		p.ready = true
-		return []agent.Event{agent.Ready{PID: 7, Steering: !in.has("plain"), Withdraws: !in.has("plain"), Reconnects: !in.has("plain"), Modes: &messages.Modes{
+		return []agent.Event{agent.Ready{PID: 7, Forgets: in.has("forgets"), Steering: !in.has("plain"), Withdraws: !in.has("plain"), Reconnects: !in.has("plain"), Modes: &messages.Modes{
 			CurrentModeID:  cmp.Or(p.launch.Mode, "default"),
 			AvailableModes: []messages.Mode{{ID: "default"}, {ID: "plan"}, {ID: "acceptEdits"}},
 		}}}

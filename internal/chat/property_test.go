@@ -33,6 +33,7 @@ var anyInput = []string{
 	"agent reads|drops|refuses", "agent gives-back|keeps", "queue send_now|interrupt|move|update a|b|i|r|s 0|1|9",
 	"agent ends limit", "agent tool", "agent context 1|2", "agent server db failed|connected", "reconnect db", "ring ask",
 	"agent subagent w1|w2 running|running|completed kind=workflow|kind=plain", "stop-workflow w1",
+	"rejoin kept|kept|outdated|gone after=0|after=60", "rejoin", "reconnect db id=r1|id=r2", "create-again",
 }
 
 func drawInput(t *rapid.T) string {

@@ -28,8 +28,8 @@ type world struct {
 
 	log []messages.Record
 	// synced counts the records that would outlast a power cut.
-	synced int
-	purged bool
+	synced           int
+	purged, shutDown bool
 
 	requests   uint64
 	unanswered map[chat.Ticket]bool
@@ -79,6 +79,7 @@ func (w *world) wake() {
 		w.ids++
 		return fmt.Sprint("id", w.ids)
 	})
+	w.shutDown = false
 	w.chat.Rules, w.unread, w.workflows = w.rules, map[string]bool{}, map[string]bool{}
 	w.unanswered, w.alarms, w.process = map[chat.Ticket]bool{}, map[chat.Alarm]time.Duration{}, nil
 }

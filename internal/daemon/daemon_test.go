@@ -2,6 +2,7 @@ package daemon_test
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"strings"
 	"sync/atomic"
@@ -115,7 +116,6 @@ func (t *tree) stopReason(pending *client.Pending) string {
 func (t *tree) workflows() []messages.Workflow {
 	var list messages.WorkflowList
 	t.do(messages.ListWorkflows{IncludeEnded: true, Subscribe: true}, &list)
-	require.Len(t, list.Workflows, 1)
 	return list.Workflows
 }
 
@@ -225,11 +225,14 @@ func TestACancelDuringAReconnectKeepsTheProcess(t *testing.T) {
 	})
 }
 
-func TestACrashOfTheIndexLosesNoRunningRowAndNoSubscriber(t *testing.T) {
+func TestACrashOfTheIndexLosesNoRowAndNoSubscriber(t *testing.T) {
 	withTree(t, func(t *tree) {
+		t.do(prompt(`WORKFLOW done secs=1`), nil)
+		<-time.After(time.Minute)
 		t.do(prompt(`WORKFLOW audit secs=600 {"pr":1}`), nil)
 		synctest.Wait()
 		before := t.workflows()
+		require.Len(t, before, 2)
 		once[*mail.Call](t, "workflows", crash)
 		asked := t.start(messages.ListWorkflows{})
 		require.NoError(t, asked.Wait(t.Context(), nil), "the request that met the crash")
@@ -267,4 +270,29 @@ func TestTheEndOfAHarnessOrOfItsChatDisconnectsItsWorkflows(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestTheFiftyWorkflowsThatEndedLastOutliveTheirIndexAndTheirChat(t *testing.T) {
+	withTree(t, func(t *tree) {
+		for i := range 53 {
+			t.do(prompt(fmt.Sprintf("WORKFLOW w%d secs=1 agents=1", i)), nil)
+			<-time.After(time.Minute)
+		}
+		before := t.workflows()
+		require.Len(t, before, 50)
+		assert.Equal(t, []string{"w52", "w3"}, []string{before[0].Name, before[49].Name})
+		t.do(messages.Kill{SessionID: chat}, nil)
+		t.do(messages.Detach{SessionID: chat}, nil) // asleep, it tells a new index nothing
+		synctest.Wait()
+
+		once[*mail.Call](t, "workflows", crash)
+		assert.Equal(t, before, t.workflows())
+		t.do(messages.Kill{SessionID: chat, Purge: true}, nil)
+		once[*mail.Call](t, "workflows", crash)
+		assert.Empty(t, t.workflows())
+	})
+}
+
+func TestAnEmbeddedDaemonRefusesARestart(t *testing.T) {
+	withTree(t, func(t *tree) { assert.Equal(t, "restart.unsupported", t.refusal(messages.Restart{})) })
 }

@@ -129,5 +129,9 @@ func TestTheManualsServiceFilesHold(t *testing.T) {
 	assert.Empty(t, complaints(unit))
 	assert.Contains(t, complaints(strings.Replace(unit, "OOMPolicy=continue", "OOMPolicy=carry-on", 1)), "carry-on")
 	assert.Contains(t, unit, "\nRestartSec=5\n", "systemd gives up at five starts in 10 s")
+	for _, sparing := range []string{"\nKillMode=process\n", " --agent-grace 60s\n", "\nExecReload=%h/go/bin/acpmux-actors daemon restart\n"} {
+		assert.Contains(t, unit, sparing)
+	}
+	assert.Contains(t, block("xml"), "<string>--agent-grace</string><string>60s</string>")
 	assert.Contains(t, block("xml"), "<key>ProcessType</key><string>Interactive</string>")
 }

@@ -11,7 +11,7 @@ import (
 
 func TestTheKernelPrefersAnAgentWhenMemoryRunsOut(t *testing.T) {
 	forRealAgents(t, func(t *testing.T, r *rig.Rig) {
-		_, chat, turn := busy(t, r)
+		chat, turn := busy(r, r.Up())
 		score := func(pid int) int { return rig.Decode[int](t, []byte(r.Read(fmt.Sprintf("/proc/%d/oom_score", pid)))) }
 		ours := max(score(r.Daemon().PID()), score(r.Keepers()[0].PID))
 		for _, pid := range []int{chat.Info().AgentPID, r.Processes("sleep 300")[0].PID} {

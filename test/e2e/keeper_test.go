@@ -8,18 +8,19 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/acpmux-actors/acpmux-actors"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
 // busy is a turn that waits at a gate with a prompt behind it, beside a workflow.
-func busy(t *testing.T, r *rig.Rig) (*rig.Client, *rig.Chat, *rig.Sent) {
-	t.Helper()
-	c := r.Up()
+func busy(r *rig.Rig, c *rig.Client) (*rig.Chat, *rig.Sent) {
 	chat := c.Create(messages.ChatOptions{Name: "a", Policy: messages.PolicyApproveAll})
 	chat.Say("the word is walrus")
 	if r.Harness == "claude" {
@@ -29,7 +30,7 @@ func busy(t *testing.T, r *rig.Rig) (*rig.Client, *rig.Chat, *rig.Sent) {
 	turn := chat.Send("BASH sleep 300")
 	r.AwaitProcess("sleep 300")
 	chat.Send("SAY queued")
-	return c, chat, turn
+	return chat, turn
 }
 
 func assertCutOff(t *testing.T, r *rig.Rig, c *rig.Client, detail string) {
@@ -49,14 +50,14 @@ func assertCutOff(t *testing.T, r *rig.Rig, c *rig.Client, detail string) {
 }
 
 func forRealAgents(t *testing.T, test func(*testing.T, *rig.Rig)) {
-	for _, harness := range []string{"claude", "opencode"} {
+	for _, harness := range []string{"claude", "codex"} {
 		t.Run(harness, func(t *testing.T) { test(t, rig.Agent(t, harness)) })
 	}
 }
 
 func TestAgentsEndWhenNoDaemonComesBack(t *testing.T) {
 	forRealAgents(t, func(t *testing.T, r *rig.Rig) {
-		busy(t, r)
+		busy(r, r.Up())
 		r.SignalDaemon(syscall.SIGKILL)
 		assert.Contains(t, r.Run("daemon", "status").Stderr, "a keeper waits for it")
 		r.AssertGone("")
@@ -66,7 +67,8 @@ func TestAgentsEndWhenNoDaemonComesBack(t *testing.T) {
 
 func TestTheKeepersDeathFailsEachTurnOnce(t *testing.T) {
 	forRealAgents(t, func(t *testing.T, r *rig.Rig) {
-		c, chat, turn := busy(t, r)
+		c := r.Up()
+		chat, turn := busy(r, c)
 		agent, keeper := chat.Info().AgentPID, rig.Ask[messages.DaemonStatus](c, messages.GetStatus{}).Keepers[0]
 		for _, watchdog := range r.Processes("acpmux-watchdog") { // the daemon does without it
 			r.Signal(watchdog.PID, syscall.SIGSTOP)
@@ -98,9 +100,10 @@ func TestWhatEndsTheAgentsDoesNotWaitForTheGrace(t *testing.T) {
 		"home gone after a crash": {crash, deleteHome},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := patientRig(rig.Claude(t))
+			r := patientRig(rig.Agent(t, "codex"))
 			c := r.Up()
-			c.Create(messages.ChatOptions{Policy: messages.PolicyApproveAll}).Send("BASH sleep 300")
+			c.Named("acp")
+			c.Create(messages.ChatOptions{Harness: "claude", Policy: messages.PolicyApproveAll}).Send("BASH sleep 300")
 			r.AwaitProcess("sleep 300")
 			r.OK("daemon", "restart")
 			for _, step := range steps {
@@ -151,4 +154,28 @@ func TestAKeeperIsFoundInADeepHomeAndAfterItsSocketWasDeleted(t *testing.T) {
 			assert.Equal(t, "on", s.chat.Say("SAY on"))
 		})
 	}
+}
+
+func TestAHarnessActorsCrashEndsItsAgentInTheKeeper(t *testing.T) {
+	forRealAgents(t, func(t *testing.T, r *rig.Rig) {
+		system := actor.NewActorSystem()
+		daemon, err := acpmux.Spawn(system.Root, acpmux.Config{
+			Home: r.Home, Socket: r.Socket, Env: r.Env, KeeperCommand: []string{rig.Binary(), "keeper"},
+		}, zerolog.Nop())
+		require.NoError(t, err)
+		defer func() { assert.NoError(t, daemon.Stop(r.Context())) }()
+		c := r.Dial()
+		chat, turn := busy(r, c)
+		agent, keepers := chat.Info().AgentPID, r.Keepers()
+		require.Len(t, keepers, 1)
+		actors, err := daemon.Actors(r.Context(), "a")
+		require.NoError(t, err)
+
+		system.Root.Stop(actors.Harness)
+		assert.Contains(t, turn.Failure().Message, "its harness failed")
+		assertCutOff(t, r, c, "agent_exited")
+		_, alive := r.Process(agent)
+		assert.False(t, alive)
+		assert.Equal(t, keepers, r.Keepers())
+	})
 }

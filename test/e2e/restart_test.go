@@ -30,8 +30,9 @@ func status(r *rig.Rig) messages.DaemonStatus {
 	return rig.JSON[messages.DaemonStatus](r, "daemon", "status")
 }
 
-func TestClaudeGoesOnThroughAnUpgradeAndThenMoves(t *testing.T) {
-	r := rig.Claude(t)
+func TestAgentsGoOnThroughAnUpgradeAndThenMove(t *testing.T) {
+	r := rig.Agent(t, "codex")
+	r.Harness = "claude"
 	install(t, r, r.Variant(
 		rig.Edit{File: "internal/base/version/version.go", Old: `Number = "`, New: `Number = "0.0.1-before-`},
 		rig.Edit{File: "internal/proc/keeper/keeper.go", Old: "agent.CommandNames()", New: `append(agent.CommandNames()[:5], agent.CommandNames()[6:]...)`},
@@ -45,26 +46,31 @@ func TestClaudeGoesOnThroughAnUpgradeAndThenMoves(t *testing.T) {
 	s.c.Named("idle").Say("hello")
 	send := r.Start("send", "a", "GATE turn")
 	send.AwaitStdout("Waiting.")
+	acp := s.c.Create(messages.ChatOptions{Name: "acp", Harness: "codex"}).Info().AgentPID
+	sendACP := r.Start("send", "acp", "GATE turn")
+	sendACP.AwaitStdout("Waiting.")
 	before := status(r)
 	assert.Contains(t, r.Run("doctor").Stdout, "daemon restart")
 
 	install(t, r, rig.Binary())
 	s.outlive(func() {})
-	require.Eventually(t, func() bool { return status(r).Keepers[0].Agents == 1 }, rig.Patience, rig.Poll, "the idle agent moves")
+	require.Eventually(t, func() bool { return status(r).Keepers[0].Agents == 2 }, rig.Patience, rig.Poll, "the idle agent moves")
 	assert.Equal(t, "History: hello | HISTORY", s.c.Find("idle").Say("HISTORY"))
 	after, old := status(r), before.Keepers[0]
 	assert.Equal(t, []any{before.PID, version.Number}, []any{after.PID, after.Version})
 	require.Len(t, after.Keepers, 2)
-	assert.Equal(t, messages.Keeper{PID: old.PID, Version: before.Version, Build: old.Build, Agents: 1, WaitingToMove: []string{"a"}}, after.Keepers[0])
+	assert.Equal(t, messages.Keeper{PID: old.PID, Version: before.Version, Build: old.Build, Agents: 2, WaitingToMove: []string{"a", "acp"}}, after.Keepers[0])
 	assert.Equal(t, []any{version.Number, true, 1}, []any{after.Keepers[1].Version, after.Keepers[1].Current, after.Keepers[1].Agents})
 	for _, shown := range []string{r.OK("daemon", "status"), r.Run("doctor").Stdout} {
-		assert.Regexp(t, `keeper.*0\.0\.1-before.*Waiting to move: a\n`, shown)
+		assert.Regexp(t, `keeper.*0\.0\.1-before.*Waiting to move: a, acp\n`, shown)
 	}
 
 	lacking := r.Run("workflows", "stop", "a")
 	assert.Equal(t, 1, lacking.Code)
 	assert.Contains(t, lacking.Stderr, "lacks the command stop_subagent")
+	assert.Equal(t, acp, s.c.Find("acp").Info().AgentPID)
 	r.Model.Open("turn")
+	assert.Equal(t, "Waiting. Passed.\n", sendACP.Wait().Stdout)
 	assert.Equal(t, "Waiting. Passed.\n", send.Wait().Stdout)
 	assert.Equal(t, s.pid, s.chat.Info().AgentPID, "its workflow keeps it where it is")
 

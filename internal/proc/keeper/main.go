@@ -50,7 +50,7 @@ func Main(dir string) int {
 		_ = file.Close()
 	}
 	log := zerolog.New(path).With().Timestamp().Int("keeper", os.Getpid()).Logger()
-	if err := run(dir, daemon, signals, log); err != nil {
+	if err := run(dir, proc.TakeOver(home.Ledger(dir)), daemon, signals, log); err != nil {
 		log.Error().Err(err).Msg("the keeper failed")
 		return 1
 	}
@@ -58,14 +58,13 @@ func Main(dir string) int {
 }
 
 // run keeps agents until it is signalled or left alone, and returns once nothing of them runs.
-func run(dir string, daemon net.Conn, signals <-chan os.Signal, log zerolog.Logger) error {
+func run(dir string, launcher proc.Launcher, daemon net.Conn, signals <-chan os.Signal, log zerolog.Logger) error {
+	defer launcher.Close()
 	folder, err := os.Open(dir) // held open, so that a new folder cannot pass for it
 	if err != nil {
 		return err
 	}
 	defer folder.Close()
-	launcher := proc.TakeOver(home.Ledger(dir))
-	defer launcher.Close()
 	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }))
 	lane, done := supervision.NewLane(), make(chan struct{})
 	k := &keeper{
