@@ -5,23 +5,23 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/actors/harness"
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 )
 
-// shortBookmarks is the size from which their file is begun anew, in bytes.
+// shortBookmarks is how much their file may hold that is no longer needed, in bytes.
 const shortBookmarks = 128 << 10
 
 // bookmark is how far the chat has come with its agent. A copy is kept on disk, ahead of the log, for the next daemon.
 type bookmark struct {
 	// Its Commands are all that are not known to have arrived.
 	store.Bookmark
-	// file is nil while there is none. It has the commands up to filed, and began with a size of begun.
+	// file is nil while there is none. It has the commands up to filed.
 	file  *store.Bookmarks
 	filed uint64
-	begun int64
 }
 
 // turnTo begins the count for another agent, or with 0 for none.
@@ -81,9 +81,7 @@ func (s *session) mark(end eventlog.Position, sync bool) (err error) {
 func (s *session) startBookmarks() (err error) {
 	b := &s.bookmark
 	b.file.Close()
-	if b.file, err = s.folder.StartBookmarks(&b.Bookmark); err == nil {
-		b.begun = b.file.Size()
-	}
+	b.file, err = s.folder.StartBookmarks(&b.Bookmark)
 	return err
 }
 
@@ -93,8 +91,10 @@ func (s *session) tidyBookmarks() {
 	case b.file == nil:
 	case !s.chat.Busy():
 		s.dropBookmarks()
-	case b.file.Size() > shortBookmarks+2*b.begun && s.startBookmarks() != nil:
-		s.dropBookmarks()
+	case b.file.Size() > int64(shortBookmarks+2*jsonx.Weigh(b.Commands)+2*len(b.Chat)):
+		if s.startBookmarks() != nil {
+			s.dropBookmarks()
+		}
 	}
 }
 
