@@ -219,6 +219,9 @@ func (w *world) speak(in input) bool {
 		w.process = nil
 		code, _ := strconv.Atoi(in.word(0))
 		events = []agent.Event{agent.Exited{Exit: record.Exit{Code: &code}, Stderr: in.options["stderr"]}}
+		if in.has("out-of-memory") {
+			events = []agent.Event{agent.Exited{Exit: record.Exit{Signal: "SIGKILL", OutOfMemory: true}}}
+		}
 	case p.ready:
 		if events = p.work(in); events == nil {
 			events = slices.Concat(w.decide(in), report(in))
