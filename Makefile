@@ -11,7 +11,7 @@ TOOLS := $(CURDIR)/.tools
 go-tool = go version -m "$(TOOLS)/bin/$(1)" 2>/dev/null | grep -q '^.mod.*[[:space:]]$(3)[[:space:]]' || \
 	{ echo "installing $(1) $(3)"; GOBIN="$(TOOLS)/bin" go install $(2)@$(3); }
 
-.PHONY: build test soak lint generate page page-lint page-tools claude chromium systemd-analyze node acp-tools golangci-lint gotestsum
+.PHONY: build test soak soak-restarts lint generate page page-lint page-tools claude chromium systemd-analyze node acp-tools golangci-lint gotestsum
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/acpmux-actors
@@ -25,6 +25,12 @@ SEED ?= 0
 SOAK ?= -faults 10000 -chats 200 -pace 5ms
 soak: $(if $(findstring -claude,$(SOAK)),claude)
 	go test ./test/chaos -run TestChaos -v -count=1 -timeout 1h -limit 0 -seed $(SEED) $(SOAK)
+
+# BY is restart, kill or restart,kill. RESTARTS takes other flags of test/chaos.
+BY ?= restart
+RESTARTS ?= -restarts 1000 -busy 50
+soak-restarts:
+	go test ./test/chaos -run TestRestarts -v -count=1 -timeout 1h -limit 0 -seed $(SEED) -by $(BY) $(RESTARTS)
 
 FUZZTIME ?= 20s
 

@@ -16,6 +16,7 @@ import (
 // acpAgent speaks ACP, and plays those words of the demo agent that the users send.
 type acpAgent struct {
 	notes
+	speech  speaker
 	input   chan acpFrame
 	session string
 
@@ -34,7 +35,7 @@ type acpFrame struct {
 }
 
 func playACP(n notes) {
-	a := &acpAgent{notes: n, input: make(chan acpFrame)}
+	a := &acpAgent{notes: n, speech: n.beginSpeech(), input: make(chan acpFrame)}
 	go func() {
 		for in := bufio.NewReader(os.Stdin); ; {
 			line, err := in.ReadBytes('\n')
@@ -84,6 +85,7 @@ func (a *acpAgent) handle(f acpFrame) {
 	case "session/prompt":
 		result["stopReason"], failure = a.play(f.Params.Prompt)
 		a.working = false
+		a.speech.end(a.prompt)
 	case "_session/steering":
 		if result["outcome"] = "promptRequired"; a.working {
 			id, _ := scriptOf(f.Params.Prompt)
@@ -118,6 +120,11 @@ func (a *acpAgent) play(blocks []messages.Block) (stopReason string, failure *me
 			a.wait(nil)
 		case "BASH", "SLEEP":
 			a.call(word, time.Duration(number*float64(time.Second)))
+		case "COUNT":
+			for i := 1; i <= int(number) && !a.cancelled; i++ {
+				a.say(strconv.Itoa(i) + " ")
+				a.wait(time.After(5 * time.Millisecond))
+			}
 		case "FLOOD":
 			for left := int(number); left > 0; left -= 8 << 10 {
 				a.say(strings.Repeat("x", 8<<10))
@@ -133,6 +140,7 @@ func (a *acpAgent) play(blocks []messages.Block) (stopReason string, failure *me
 }
 
 func (a *acpAgent) say(text string) {
+	a.speech.say(text)
 	a.update(jsonx.Object{"sessionUpdate": "agent_message_chunk", "content": messages.Text(text)[0]})
 }
 

@@ -81,6 +81,11 @@ func playAgent(n notes, args []string) int {
 		State   string   `json:"state"`
 		Openers []string `json:"user_message_uuids"`
 		Parent  string   `json:"parent_tool_use_id"`
+		Event   struct {
+			Delta struct {
+				Text string `json:"text"`
+			} `json:"delta"`
+		} `json:"event"`
 		Message struct {
 			Content []struct {
 				Name string `json:"name"`
@@ -97,12 +102,17 @@ func playAgent(n notes, args []string) int {
 		_, _ = io.Copy(&lineTap{each: func(line []byte) { _, _ = feed.Write(plainPrompt(line, &prompts)) }}, bufio.NewReader(os.Stdin))
 		_ = feed.Close()
 	}()
+	speech := n.beginSpeech()
 	saying := &lineTap{each: func(line []byte) {
-		if !bytes.Contains(line, []byte(`"command_uuid"`)) {
-			return
-		}
-		if f := jsonx.Lenient[frame](line); f.State == "started" {
+		switch f := jsonx.Lenient[frame](line); {
+		case f.Command != "" && f.State == "started":
 			n.read(promptOf(f.Command))
+		case f.Event.Delta.Text != "" && f.Parent == "":
+			speech.say(f.Event.Delta.Text)
+		case f.Type == "result":
+			for _, uuid := range f.Openers {
+				speech.end(promptOf(uuid))
+			}
 		}
 	}}
 	said := &lineTap{each: func(line []byte) {

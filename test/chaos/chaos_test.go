@@ -2,11 +2,10 @@ package chaos
 
 import (
 	"flag"
-	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -28,6 +27,12 @@ var (
 	keep     = flag.String("keep", "", "copy the logs of a failed run into this new folder")
 )
 
+var pickSeed = sync.OnceFunc(func() {
+	if *seed == 0 {
+		*seed = rand.Uint64()
+	}
+})
+
 // stepsPerFault ties the faults to the clients' progress, so that a slow machine runs the same mix.
 const stepsPerFault = 3
 
@@ -42,41 +47,73 @@ func (f fault) String() string { return f.target + " " + f.how }
 
 // reachesAll reports whether a fault of this target reaches every chat or client of its host.
 func reachesAll(target string) bool {
-	return slices.Contains([]string{"daemon", "root", "sessions", "conns"}, target)
+	return slices.Contains([]string{"daemon", "keeper", "keepers", "root", "sessions", "conns"}, target)
+}
+
+// endsAgents reports whether the fault may end every agent of its host.
+func (f fault) endsAgents() bool {
+	return slices.Contains([]string{"keeper", "keepers", "root", "sessions"}, f.target) || f.how == pastGrace || f.how == noGrace
 }
 
 func allFaults() []fault {
 	if *claude {
-		return []fault{{"agent", "SIGKILL", 80, 1}, {"harness", "panic", 9, 1}, {"harness", "stop", 9, 1}, {"daemon", "SIGKILL", 2, 0.5}}
+		return []fault{
+			{"agent", "SIGKILL", 80, 1}, {"harness", "panic", 9, 1}, {"harness", "stop", 9, 1},
+			{"daemon", "restart", 4, 0.5}, {"daemon", "SIGKILL", 4, 0.5}, {"daemon", noGrace, 1, 0.5}, {"keeper", "SIGKILL", 1, 1},
+		}
 	}
 	all := []fault{
 		{"agent", "SIGKILL", 130, 1}, {"agent", "SIGSTOP", 70, 1},
 		{"disk", "write", 30, 1}, {"disk", "fsync", 30, 1}, {"disk", "everything", 20, 1},
-		{"daemon", "SIGKILL", 2, 0.5}, {"daemon", "torn log", 2, 0.5},
+		{"daemon", "restart", 8, 0.5}, {"daemon", "SIGKILL", 6, 0.5}, {"daemon", "torn log", 2, 0.5},
+		{"daemon", pastGrace, 1, 0.5}, {"daemon", noGrace, 1, 0.5}, {"keeper", "SIGKILL", 2, 0.75},
 	}
 	for _, how := range []string{"panic", "stop"} {
 		all = append(all,
 			fault{"harness", how, 130, 1}, fault{"session", how, 80, 1}, fault{"steerqueue", how, 60, 1}, fault{"conn", how, 40, 1},
 			fault{"workflows", how, 10, 1}, fault{"router", how, 10, 1}, fault{"sessions", how, 1, 1}, fault{"conns", how, 3, 0.75},
 			fault{"guest", how, 10, 1}, fault{"relay", how, 10, 1}, fault{"mirror", how, 10, 1}, fault{"peer", how, 3, 1}, fault{"fleet", how, 3, 1},
-			fault{"root", how, 1, 0.75})
+			fault{"root", how, 1, 0.75}, fault{"keepers", how, 1, 0.75})
 	}
 	return all
 }
 
 func TestChaos(t *testing.T) {
-	if *seed == 0 {
-		*seed = rand.Uint64()
+	var w *world
+	if *claude {
+		w = newWorld(t, newHost(t, "near", rig.Claude(t)))
+		w.addWild(*chats, "claude")
+	} else {
+		w = newWorld(t, newHost(t, "near", rig.Demo(t)), newHost(t, "far", rig.Machine(t)))
+		w.addWild(*chats, "demo", "acp", "stream-a", "demo", "acp-a", "mixed-a", "demo")
+		w.addSheltered(max(*chats/10, 4))
 	}
+	w.run(storm{faults: allFaults(), count: *faults, limit: *limit, steps: func(*rand.Rand) int { return stepsPerFault }}, (*user).calmStep)
+}
+
+// storm says what strikes in a run.
+type storm struct {
+	faults []fault
+	count  int
+	// limit ends it early, unless it is 0.
+	limit time.Duration
+	// steps gives the number of steps that the users take before a fault.
+	steps func(*rand.Rand) int
+}
+
+// run lets the users work under a storm, and judges what came of it.
+func (w *world) run(s storm, calmStep func(*user)) *History {
+	t := w.t
+	pickSeed()
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("failed with -seed=%d -faults=%d -chats=%d", *seed, *faults, *chats)
+			t.Logf("failed with -seed=%d", *seed)
 		}
 	})
-	w := newWorld(t)
 	began := time.Now()
-	stopUsers := w.startUsers()
-	struck := w.rage()
+	chats := len(w.wild) + len(w.sheltered)
+	stopUsers := w.startUsers(calmStep)
+	struck := w.rage(s)
 	w.workOn()
 	stopUsers()
 	history := w.settle()
@@ -102,31 +139,33 @@ func TestChaos(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("seed %d: %d faults over %d chats in %s, %d violations", *seed, total, *chats, time.Since(began).Round(time.Second), len(violations))
-	t.Logf("%d requests, %d records, %d prompts accepted, %d read, %d still queued, %d in spared chats; clients were told %v",
+	t.Logf("seed %d: %d faults over %d chats in %s, %d violations", *seed, total, chats, time.Since(began).Round(time.Second), len(violations))
+	t.Logf("%d requests, %d records, %d prompts accepted, %d read, %d still queued, %d by the calm client; clients were told %v",
 		len(history.Requests), records, len(history.Accepted), len(history.Reads), len(history.Queued), w.calm.prompts, endings)
 	t.Logf("%d tool calls, %d failovers", len(history.Calls), failovers)
+	t.Logf("in sheltered chats, open during a restart or a kill within the grace: %v", w.carriedOver(history))
 	t.Logf("before %+v, after %+v", history.Before, history.After)
 	assert.NotEmpty(t, history.Reads, "no agent was seen to read a prompt")
 	assert.True(t, *claude || len(history.Calls) > 0, "no agent was seen to call a tool")
 	assert.Empty(t, w.missing(), "these never occurred")
 	assert.NotEmpty(t, history.Streams, "no client was seen to get a record")
+	return history
 }
 
 // rage strikes with every kind of fault once, and then at random. It counts those that found a victim.
-func (w *world) rage() map[string]int {
+func (w *world) rage(s storm) map[string]int {
 	dice, struck := rand.New(rand.NewPCG(*seed, 0)), map[string]int{}
 	var deck []fault
-	for _, f := range allFaults() {
+	for _, f := range s.faults {
 		deck = append(deck, slices.Repeat([]fault{f}, f.weight)...)
 	}
 	ticker := time.NewTicker(*pace)
 	defer ticker.Stop()
-	first, began, lastHit := allFaults(), time.Now(), time.Now()
-	for count := 0; count < *faults; {
-		progress := float64(count) / float64(*faults)
-		if *limit > 0 {
-			progress = max(progress, float64(time.Since(began))/float64(*limit))
+	first, began, lastHit := s.faults, time.Now(), time.Now()
+	for count := 0; count < s.count; {
+		progress := float64(count) / float64(s.count)
+		if s.limit > 0 {
+			progress = max(progress, float64(time.Since(began))/float64(s.limit))
 		}
 		f := pick(dice, deck...)
 		switch {
@@ -138,7 +177,7 @@ func (w *world) rage() map[string]int {
 			continue
 		}
 		<-ticker.C
-		for range stepsPerFault {
+		for range s.steps(dice) {
 			require.NoError(w.t, <-w.steps)
 		}
 		if w.strike(pick(dice, w.hosts...), f, dice.IntN(1<<30)) {
@@ -162,40 +201,4 @@ func (w *world) missing() []string {
 		_, occurred := w.occurred.Load(what)
 		return occurred
 	})
-}
-
-func (w *world) strike(h *host, f fault, dice int) bool {
-	if reachesAll(f.target) && h == w.calm.host { // it sits these out
-		w.lull.Lock()
-		defer w.lull.Unlock()
-		w.calm.hangUp()
-	}
-	if f.target != "daemon" {
-		return h.order(order{Target: f.target, How: f.how, Dice: dice}).Struck
-	}
-	agents := h.Processes("")
-	require.NoError(w.t, h.daemon.Process.Kill())
-	_ = h.daemon.Wait() // it was killed
-	await(func() bool { return len(h.Processes("")) == 0 })
-	require.Empty(w.t, h.Processes(""), "of %d processes, these outlive the daemon", len(agents))
-	if f.how == "torn log" {
-		h.tear(rand.New(rand.NewPCG(uint64(dice), 0)))
-	}
-	h.startDaemon()
-	return true
-}
-
-// tear leaves half of the logs as a write that was cut short would.
-func (h *host) tear(dice *rand.Rand) {
-	for _, chat := range h.wild {
-		if dice.IntN(2) == 0 {
-			continue
-		}
-		line := fmt.Sprintf(`{"seq":%d,"at":1,"dir":"mux","kind":"status","msg":{"status":"idle"}}`, dice.IntN(1000))
-		file, err := os.OpenFile(h.logPath(chat), os.O_WRONLY|os.O_APPEND, 0)
-		require.NoError(h.t, err)
-		_, err = file.WriteString(line[:1+dice.IntN(len(line))])
-		require.NoError(h.t, err)
-		require.NoError(h.t, file.Close())
-	}
 }

@@ -22,6 +22,9 @@ const (
 	NoDeadWorkflow  Rule = "no workflow of a dead harness"
 	Isolated        Rule = "untouched chats see no error"
 	NoLeak          Rule = "nothing left behind"
+	GoesOn          Rule = "a restart loses nothing"
+	WholeText       Rule = "each delta once, in order"
+	MadeOnce        Rule = "one chat for a request"
 )
 
 // Violation is a broken rule.
@@ -37,6 +40,15 @@ func Check(h *History) []Violation {
 		c.readPrompts(chat, log)
 		c.checkSeq(chat, log)
 		c.checkWorkflows(chat, log)
+	}
+	for chat, harms := range h.Sheltered {
+		c.checkGoesOn(chat, harms)
+		c.checkText(chat)
+	}
+	for id, chats := range h.Made {
+		if chats != 1 {
+			c.fail(MadeOnce, "%d chats were made for %s", chats, id)
+		}
 	}
 	c.checkEndings()
 	c.checkReads()

@@ -31,6 +31,7 @@ func soundHistory() *History {
 		Reads:    map[string]int{"ran": 1, "failed over": 2, "read": 1, "returned": 2},
 		Requests: []Request{{Replies: 1}, {Excused: true}},
 		Calls:    map[Call]int{{"ran", "Bash"}: 1, {"ran", "Read"}: 1, {"failed over", "Bash"}: 1, {"returned", "Bash"}: 2},
+		Made:     map[string]int{"request": 1},
 		Before:   map[string]Usage{"a": {2, 5, 7, 15}, "b": {2, 5, 7, 15}},
 		After:    map[string]Usage{"a": {2, 5, 7, 15}, "b": {1, 4, 6, 14}},
 	}
@@ -117,6 +118,10 @@ func TestCheckerFailsBrokenHistories(t *testing.T) {
 				h.log(record.KindResumed, record.AgentUp{})
 				h.workflow("x", record.KindSubagentState, messages.WorkCompleted)
 			},
+		},
+		MadeOnce: {
+			"two chats": func(h *History) { h.Made["request"]++ },
+			"no chat":   func(h *History) { h.Made["request"]-- },
 		},
 		Isolated: {"an error": func(h *History) { h.CalmErrors = []string{"chat_restarted"} }},
 		NoLeak: {

@@ -15,15 +15,23 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/daemon"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/keeper"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
-// serve runs a program that embeds a daemon, and takes orders until its stdin ends.
-func serve(dir string) error {
+// serve runs a program that embeds a daemon, and takes orders until its stdin ends. A restart keeps that stdin.
+func serve(dir string, onlyCheck bool) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
+	}
+	home := os.Getenv("ACPMUX_HOME")
+	source := config.Source{Home: home, Env: os.Environ(), DemoCommand: []string{self, roleAgent, dir}, Override: config.Settings{
+		AgentStartTimeout: rig.Patience, CancelTimeout: time.Second, WebSocket: config.WebSocket{Listen: "127.0.0.1:0"}, Harnesses: harnesses(self, dir),
+	}}
+	if onlyCheck {
+		return daemon.Check(source, os.Stdout)
 	}
 	_ = os.Remove(filepath.Join(dir, guestSocket)) // that of a killed one
 	guests, err := net.Listen("unix", filepath.Join(dir, guestSocket))
@@ -33,13 +41,10 @@ func serve(dir string) error {
 	log := zerolog.New(os.Stderr).Level(zerolog.WarnLevel).With().Timestamp().Logger()
 	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }))
 	s := &saboteur{root: system.Root, actors: map[string]*victim{}, disks: map[string]outage{}, struck: map[string][]time.Time{}}
-	home := os.Getenv("ACPMUX_HOME")
 	p := &program{ended: make(chan error, 1), props: daemon.Props(mail.Setup{
 		Home: home, Socket: filepath.Join(home, "acpmux.sock"), Env: os.Environ(), Log: log,
 		Middleware: []actor.ReceiverMiddleware{s.middleware}, Store: store.Store{Disk: s.disk},
-		Config: config.Source{DemoCommand: []string{self, roleAgent, dir}, Override: config.Settings{
-			AgentStartTimeout: rig.Patience, CancelTimeout: time.Second, WebSocket: config.WebSocket{Listen: "127.0.0.1:0"}, Harnesses: harnesses(self, dir),
-		}},
+		Config: source, KeeperCommand: []string{self, keeper.Command}, RestartCommand: []string{self, roleDaemon, dir},
 	})}
 	pid := system.Root.Spawn(actor.PropsFromProducer(func() actor.Actor { return p }))
 	go func() {

@@ -5,6 +5,7 @@ package chaos
 
 import (
 	"hash/crc32"
+	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -29,9 +30,31 @@ type History struct {
 	Running []string
 	// CalmErrors are the errors seen in chats that no fault was aimed at.
 	CalmErrors []string
+	// Sheltered has the chats at which no fault was aimed and whose clients ask only for what succeeds, with the harms that reached each.
+	Sheltered map[string][]Harm
+	// Speeches are what the agents said, one for each process.
+	Speeches []Speech
+	// Made counts the chats that were made for each request id.
+	Made map[string]int
 	// Before and After are by host.
 	Before, After map[string]Usage
 }
+
+// Harm is a fault that may end a chat's agent, as a restart of the daemon or a kill within the grace period may not.
+// It struck between these times, in Unix milliseconds.
+type Harm struct{ From, To int64 }
+
+// Speech is the [Unbroken] text that a process streamed. Began tells apart those that got the same PID.
+type Speech struct {
+	PID   int
+	Began int64
+	Text  string
+	// Ends gives the length of the text at the end of each prompt's turn.
+	Ends map[string]int
+}
+
+// Unbroken leaves out the line breaks, since the daemon adds some between an agent's messages.
+func Unbroken(text string) string { return strings.ReplaceAll(text, "\n", "") }
 
 // Call is a tool call that a prompt asks for once.
 type Call struct{ PromptID, Tool string }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
@@ -25,9 +27,11 @@ const daemonLog = "daemon.log"
 // host is a machine whose daemon takes orders.
 type host struct {
 	*rig.Rig
-	t            *testing.T
-	name         string
-	wild, spared []string
+	t    *testing.T
+	name string
+	// Faults are aimed at the wild chats only. The sheltered ones are busy, and the spared ones sit out what reaches everyone.
+	wild, sheltered, spared []string
+	harms                   []Harm
 
 	daemon  *exec.Cmd
 	orders  io.WriteCloser
@@ -39,9 +43,16 @@ func newHost(t *testing.T, name string, machine *rig.Rig) *host {
 	for _, file := range []string{readsFile, toolsFile} {
 		h.Write(filepath.Join(h.Dir, file), "")
 	}
+	h.setGrace(*patience)
 	h.startDaemon()
 	t.Cleanup(h.stopDaemon)
 	return h
+}
+
+func (h *host) chats() []string { return slices.Concat(h.spared, h.sheltered, h.wild) }
+
+func (h *host) setGrace(grace time.Duration) {
+	h.Configure(jsonx.Object{"agentGraceMs": grace.Milliseconds()})
 }
 
 func (h *host) startDaemon() {
@@ -66,8 +77,10 @@ func (h *host) stopDaemon() {
 	overdue := time.AfterFunc(*patience, func() { _ = h.daemon.Process.Kill() })
 	defer overdue.Stop()
 	assert.NoError(h.t, h.daemon.Wait(), "the daemon's exit")
+	ofKeepers, _ := os.ReadFile(filepath.Join(h.Home, home.LogName)) // they may have said nothing
+	log := h.Read(filepath.Join(h.Dir, daemonLog)) + string(ofKeepers)
 	// Any panic but the saboteur's is the daemon's own.
-	for entry := range strings.Lines(h.Read(filepath.Join(h.Dir, daemonLog))) {
+	for entry := range strings.Lines(log) {
 		if strings.Contains(entry, "actor panicked") && !strings.Contains(entry, `"panic":"chaos"`) {
 			h.t.Errorf("%s", entry)
 		} else if !strings.HasPrefix(entry, "{") {
@@ -76,7 +89,7 @@ func (h *host) stopDaemon() {
 	}
 	if h.t.Failed() && *keep != "" {
 		assert.NoError(h.t, os.CopyFS(filepath.Join(*keep, h.name), os.DirFS(filepath.Join(h.Home, "chats"))))
-		h.Write(filepath.Join(*keep, h.name, daemonLog), h.Read(filepath.Join(h.Dir, daemonLog)))
+		h.Write(filepath.Join(*keep, h.name, daemonLog), log)
 	}
 }
 
@@ -88,9 +101,9 @@ func (h *host) order(o order) (r report) {
 	return r
 }
 
-// usage also tells the daemon which chats to spare.
+// usage also tells the daemon which chats it may strike.
 func (h *host) usage() report {
-	r := h.order(order{Target: "usage", Spare: h.spared})
+	r := h.order(order{Target: "usage", Wild: h.wild})
 	r.Usage.Processes = len(h.Processes(""))
 	return r
 }
@@ -135,6 +148,7 @@ func (h *host) readNotes(history *History) {
 		id, tool, _ := strings.Cut(strings.TrimSpace(note), " ")
 		history.Calls[Call{id, tool}]++
 	}
+	history.Speeches = append(history.Speeches, h.readSpeeches()...)
 	if h.Model == nil {
 		return
 	}

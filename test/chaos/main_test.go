@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"slices"
 	"testing"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/daemon"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/keeper"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
-// The test binary is also the daemon and the agents, so the shipped one needs no way in for faults.
+// The test binary is also the daemon, the keeper and the agents, so the shipped one needs no way in for faults.
 const (
 	roleDaemon = "chaos-daemon"
 	roleAgent  = "chaos-agent"
@@ -18,8 +21,10 @@ const (
 
 func TestMain(m *testing.M) {
 	switch {
+	case len(os.Args) > 2 && os.Args[1] == keeper.Command:
+		os.Exit(keeper.Main(os.Args[2]))
 	case len(os.Args) > 2 && os.Args[1] == roleDaemon:
-		if err := serve(os.Args[2]); err != nil {
+		if err := serve(os.Args[2], slices.Contains(os.Args, "--"+daemon.CheckFlag)); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)
 		}

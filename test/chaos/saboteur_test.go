@@ -25,8 +25,8 @@ type order struct {
 	Target, How string
 	// Dice picks the victim and the details.
 	Dice int
-	// Spare names the chats that must not be struck.
-	Spare []string
+	// Wild names the chats that may be struck.
+	Wild []string
 }
 
 type report struct {
@@ -45,7 +45,7 @@ type saboteur struct {
 	disks  map[string]outage
 	// struck holds when each kind of standing actor was struck.
 	struck map[string][]time.Time
-	spare  []string
+	wild   []string
 }
 
 type victim struct {
@@ -127,7 +127,7 @@ func (s *saboteur) obey(o order) report {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		files, _ := os.ReadDir("/dev/fd")
-		s.spare = o.Spare
+		s.wild = o.Wild
 		roles := map[string]int{}
 		for _, v := range s.actors {
 			roles[v.kind]++
@@ -187,7 +187,7 @@ func (s *saboteur) thaw(v *victim) {
 }
 
 func (s *saboteur) suits(v *victim, target string) bool {
-	fair := func(session *victim) bool { return session.chat != "" && !slices.Contains(s.spare, session.chat) }
+	fair := func(session *victim) bool { return slices.Contains(s.wild, session.chat) }
 	switch {
 	case v.doomed || v.stopping:
 		return false

@@ -17,10 +17,11 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// The kinds of client. Only a restless one hangs up, or has its conn struck. The calm one works in the spared chats.
+// The kinds of client. Only a restless one hangs up, or has its conn struck. The busy one works in the sheltered chats, and the calm one in the spared.
 const (
 	restless = "restless"
 	steady   = "steady"
+	busy     = "busy"
 	calm     = "calm"
 )
 
@@ -157,14 +158,18 @@ func (u *user) act(ctx context.Context, chat string) error {
 	case roll < 15 && u.kind == restless:
 		u.hangUp()
 		return nil
-	case roll >= 15 && roll < 17 && !*claude:
+	case roll >= 15 && roll < 17 && !*claude && u.kind != busy:
 		return u.stall(ctx, chat)
 	case roll >= 20 && roll < 50:
 		_, err = u.client.Start(ctx, pick[messages.Request](u.dice,
 			messages.ListChats{}, messages.WatchChats{}, messages.ListWorkflows{Subscribe: true}, messages.ReadTranscript{SessionID: chat}))
 		return err
 	}
-	switch request := u.choose(info).(type) {
+	choose := u.choose
+	if u.kind == busy {
+		choose = u.chooseWork
+	}
+	switch request := choose(info).(type) {
 	case nil:
 	case messages.Prompt:
 		err = u.send(ctx, request)
@@ -202,6 +207,27 @@ func (u *user) choose(info *messages.Detail) messages.Request {
 			pick(u.dice, "SLEEP 0.1 THEN LIMIT", "BASH touch file THEN LIMIT", "SLEEP 0.1 THEN STDERR 0 at run (cli.js:401:17) THEN EXIT 1"))
 	}
 	return u.prompt(chat, pick(u.dice, scripts...), info.Turn != nil && u.dice.IntN(3) > 0)
+}
+
+// chooseWork keeps a chat busy with what neither fails nor cuts a turn short.
+func (u *user) chooseWork(info *messages.Detail) messages.Request {
+	chat, roll := info.SessionID, u.dice.IntN(100)
+	switch {
+	case len(info.Pending) > 0 && roll < 70:
+		p := info.Pending[0]
+		return messages.RespondPermission{SessionID: chat, PermissionID: p.PermissionID, OptionID: pick(u.dice, p.Request.Options...).OptionID}
+	case len(info.Steers) > 0 && roll < 20:
+		return messages.EditQueue{SessionID: chat, Op: messages.OpWithdraw, PromptID: pick(u.dice, info.Steers...).PromptID}
+	case info.QueuePaused:
+		return messages.EditQueue{SessionID: chat, Op: messages.OpResume}
+	case len(info.Queue)+len(info.Steers) > 2:
+		return nil
+	}
+	script := pick(u.dice, "SAY hello", "COUNT 100", "SLOW 1", "SLEEP 0.3 THEN COUNT 30", "BASH touch file THEN COUNT 30", "AGENT 0.2", "WORKFLOW short secs=1")
+	if roll == 99 { // more than a keeper reads ahead of the log
+		script = "FLOOD 400000"
+	}
+	return u.prompt(chat, script, info.Turn != nil && u.dice.IntN(3) == 0)
 }
 
 func (u *user) prompt(chat, script string, steer bool) messages.Prompt {

@@ -3,6 +3,7 @@ package chaos
 import (
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"path"
 	"slices"
@@ -28,10 +29,15 @@ type world struct {
 	t *testing.T
 	// The first of the hosts serves the fleet, and has the spared chats.
 	hosts []*host
-	// wild names the chats that are struck as host/id, and harnesses gives the one that each id was made on.
-	wild      []string
-	harnesses map[string]string
-	before    map[string]Usage
+	// wild and sheltered name those chats as host/id, and harnesses gives the one that each id was made on.
+	wild, sheltered []string
+	harnesses       map[string]string
+	before          map[string]Usage
+
+	// restarts are the times of the faults that the agents outlive, by host.
+	restarts map[*host][]int64
+	// founded holds the request ids of the chats that were made during the run.
+	founded []string
 
 	users []*user
 	calm  *user
@@ -48,16 +54,12 @@ type world struct {
 	occurred sync.Map
 }
 
-func newWorld(t *testing.T) *world {
-	w := &world{t: t, steps: make(chan error), harnesses: map[string]string{}, before: map[string]Usage{}}
-	kinds := []string{"demo", "acp", "stream-a", "demo", "acp-a", "mixed-a", "demo"}
-	if *claude {
-		w.hosts, kinds = []*host{newHost(t, "near", rig.Claude(t))}, []string{"claude"}
-	} else {
-		w.hosts = []*host{newHost(t, "near", rig.Demo(t)), newHost(t, "far", rig.Machine(t))}
-		w.federate(w.hosts[0], w.hosts[1])
+func newWorld(t *testing.T, hosts ...*host) *world {
+	w := &world{t: t, hosts: hosts, steps: make(chan error), harnesses: map[string]string{}, before: map[string]Usage{}, restarts: map[*host][]int64{}}
+	for _, member := range hosts[1:] {
+		w.federate(hosts[0], member)
 	}
-	for _, h := range w.hosts { // the baseline has what the first agent leaves for good, such as the watchdog
+	for _, h := range w.hosts { // the baseline has what the first agent leaves for good, such as the keeper
 		h.spared = append(h.spared, w.newChat(h, h.Harness))
 		c := w.connect(h)
 		w.endAgent(c, h.spared[0])
@@ -70,8 +72,11 @@ func newWorld(t *testing.T) *world {
 	for len(near.spared) < sparedChats {
 		near.spared = append(near.spared, w.newChat(near, near.Harness))
 	}
-	near.usage()
-	for i := range *chats {
+	return w
+}
+
+func (w *world) addWild(chats int, kinds ...string) {
+	for i := range chats {
 		h, harness := w.hosts[i%len(w.hosts)], kinds[i%len(kinds)]
 		id := w.newChat(h, harness)
 		h.wild, w.wild = append(h.wild, id), append(w.wild, h.name+"/"+id)
@@ -79,7 +84,18 @@ func newWorld(t *testing.T) *world {
 			w.want("a failover from " + harness)
 		}
 	}
-	return w
+	for _, h := range w.hosts {
+		h.usage()
+	}
+}
+
+func (w *world) addSheltered(chats int) {
+	kinds := []string{"demo", "demo", "acp"}
+	for i := range chats {
+		h := w.hosts[i%len(w.hosts)]
+		id := w.newChat(h, kinds[i%len(kinds)])
+		h.sheltered, w.sheltered = append(h.sheltered, id), append(w.sheltered, h.name+"/"+id)
+	}
 }
 
 func (w *world) want(cases ...string) {
@@ -115,7 +131,7 @@ func await(done func() bool) {
 }
 
 func (w *world) connect(h *host) *client.Client {
-	c, err := w.dial(h, bySocket, client.Options{Name: "keeper"})
+	c, err := w.dial(h, bySocket, client.Options{Name: "warden"})
 	require.NoError(w.t, err)
 	return c
 }
@@ -133,33 +149,29 @@ func (w *world) addUser(kind string, h *host, door string, chats []string) *user
 	return u
 }
 
-// startUsers gives each chat a restless and a steady user, one on each host. They keep their connections when stopped.
-func (w *world) startUsers() (stop func()) {
+// startUsers gives each wild chat a restless and a steady user and each sheltered one two busy ones, one on each host.
+// The calm user repeats calmStep. They keep their connections when stopped.
+func (w *world) startUsers(calmStep func(*user)) (stop func()) {
 	ctx, cancel := context.WithCancel(w.t.Context())
 	var running sync.WaitGroup
 	doors := []string{byGuest, byWebSocket, bySocket}
-	for i, group := range slices.Collect(slices.Chunk(w.wild, max(len(w.wild)/10, 4))) {
-		for j, kind := range []string{restless, steady} {
-			u := w.addUser(kind, w.hosts[(i+j)%len(w.hosts)], doors[(i+j)%len(doors)], group)
-			for _, chat := range u.chats {
-				w.want(u.turnIn(chat)...)
-			}
-			running.Go(func() {
-				for ctx.Err() == nil {
-					err := u.step()
-					select {
-					case w.steps <- err:
-					case <-ctx.Done():
-						assert.NoError(w.t, err)
-					}
+	staff := func(chats []string, kinds ...string) {
+		for i, group := range slices.Collect(slices.Chunk(chats, max(len(chats)/10, 4))) {
+			for j, kind := range kinds {
+				u := w.addUser(kind, w.hosts[(i+j)%len(w.hosts)], doors[(i+j)%len(doors)], group)
+				for _, chat := range u.chats {
+					w.want(u.turnIn(chat)...)
 				}
-			})
+				running.Go(func() { u.work(ctx) })
+			}
 		}
 	}
+	staff(w.wild, restless, steady)
+	staff(w.sheltered, busy, busy)
 	w.calm = w.addUser(calm, w.hosts[0], bySocket, w.hosts[0].spared)
 	running.Go(func() {
 		for ctx.Err() == nil {
-			w.calm.calmStep()
+			calmStep(w.calm)
 			<-time.After(*pace)
 		}
 	})
@@ -168,10 +180,30 @@ func (w *world) startUsers() (stop func()) {
 	return stop
 }
 
+func (u *user) work(ctx context.Context) {
+	for ctx.Err() == nil {
+		err := u.step()
+		select {
+		case u.steps <- err:
+		case <-ctx.Done():
+			assert.NoError(u.t, err)
+		}
+	}
+}
+
 // settle brings every chat to rest, and gathers the history.
 func (w *world) settle() *History {
-	history := &History{Logs: map[string][]messages.Record{}, Before: w.before, After: map[string]Usage{}}
+	history := &History{Logs: map[string][]messages.Record{}, Sheltered: map[string][]Harm{}, Before: w.before, After: map[string]Usage{}}
+	for _, h := range w.hosts {
+		w.finishWork(h)
+	}
+	ending := time.Now().UnixMilli()
 	w.endTurns(history)
+	for _, h := range w.hosts {
+		for _, chat := range h.sheltered {
+			history.Sheltered[chat] = append(slices.Clip(h.harms), Harm{ending, math.MaxInt64})
+		}
+	}
 	for _, h := range w.hosts {
 		history.Running = append(history.Running, w.runningWorkflows(h)...)
 	}
@@ -187,6 +219,7 @@ func (w *world) settle() *History {
 	}
 	history.Accepted = slices.Compact(slices.Sorted(slices.Values(w.accepted.All())))
 	history.Told, history.CalmErrors = w.told.All(), w.calmErrors.All()
+	history.Made = w.countFounded()
 	history.Reads, history.Calls = map[string]int{}, map[Call]int{}
 	for _, h := range w.hosts {
 		var usage Usage
@@ -194,12 +227,40 @@ func (w *world) settle() *History {
 		if history.After[h.name] = usage; !usage.Within(w.before[h.name]) {
 			h.order(order{Target: "stacks"})
 		}
-		for _, chat := range slices.Concat(h.spared, h.wild) {
+		for _, chat := range h.chats() {
 			history.Logs[chat] = h.readLog(chat)
 		}
 		h.readNotes(history)
 	}
 	return history
+}
+
+// finishWork lets the sheltered chats run out by themselves, since a cancel would hide a turn that is stuck.
+func (w *world) finishWork(h *host) {
+	c := w.connect(h)
+	defer c.Close()
+	var working []string
+	await(func() bool {
+		working = nil
+		list, err := c.ListWorkflows(h.Context(), messages.ListWorkflows{})
+		require.NoError(w.t, err)
+		for _, chat := range h.sheltered {
+			info, err := c.GetInfo(h.Context(), messages.GetInfo{SessionID: chat})
+			require.NoError(w.t, err)
+			// A user's last request may get there first, so these two may fail.
+			for _, p := range info.Pending {
+				_ = c.Call(h.Context(), messages.RespondPermission{SessionID: chat, PermissionID: p.PermissionID, OptionID: p.Request.Options[0].OptionID}, nil)
+			}
+			if info.QueuePaused {
+				_ = c.Call(h.Context(), messages.EditQueue{SessionID: chat, Op: messages.OpResume}, nil)
+			}
+			if info.Turn != nil || len(info.Queue)+len(info.Steers) > 0 || slices.ContainsFunc(list.Workflows, func(row messages.Workflow) bool { return row.SessionID == chat }) {
+				working = append(working, string(jsonx.Must(info.Summary)))
+			}
+		}
+		return working == nil
+	})
+	assert.Empty(w.t, working, "these chats do not finish their work")
 }
 
 // endTurns ends every agent and waits for the replies. A relay may yet deliver a prompt that it kept through an outage, and so it may take several rounds.
@@ -210,7 +271,7 @@ func (w *world) endTurns(history *History) {
 		for _, h := range w.hosts {
 			c := w.connect(h)
 			defer c.Close()
-			for _, chat := range slices.Concat(h.spared, h.wild) {
+			for _, chat := range h.chats() {
 				ending.Go(func() { waiting.Add(w.endAgent(c, chat)) })
 			}
 		}
