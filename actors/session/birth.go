@@ -173,6 +173,7 @@ func (s *session) fork(call *mail.Call, offspring *mail.Offspring) {
 
 // found makes the chat's folder, or refuses the call.
 func (s *session) found(call *mail.Call, create func() (eventlog.Position, error), private secrets) bool {
+	_ = s.folder.Remove() // an earlier try may have died before the first record; a failure shows next
 	_, err := create()
 	if err == nil {
 		err = errors.Join(s.folder.SaveMCPServers(private.servers), s.folder.SaveEnvironment(private.env))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
@@ -144,4 +145,20 @@ func TestClaudeUnderAStubbornWrapperLeavesNoProcess(t *testing.T) {
 			r.AssertGone("stream-json")
 		})
 	}
+}
+
+func TestNewChatIsRepeatedAfterACrashBeforeItsFirstRecord(t *testing.T) {
+	r := rig.Demo(t)
+	request := messages.NewChat{Cwd: r.Work, Options: messages.ChatOptions{Harness: r.Harness, RequestID: "once"}}
+	first, err := r.Up().NewChat(r.Context(), request)
+	require.NoError(t, err)
+	r.SignalDaemon(syscall.SIGTERM)
+	folder := store.Store{Dir: filepath.Join(r.Home, "chats")}.Chat(first.SessionID)
+	require.NoError(t, folder.Remove())
+	_, err = folder.Create()
+	require.NoError(t, err)
+
+	again, err := r.Up().NewChat(r.Context(), request)
+	require.NoError(t, err)
+	assert.Equal(t, first.SessionID, again.SessionID)
 }
