@@ -43,7 +43,7 @@ func Open(setup mail.Setup) (r *Resources, err error) {
 	r = &Resources{setup: &setup, stopTending: func() {}}
 	from := inheritanceIn(setup.Env)
 	setup.Env = withoutInheritance(setup.Env)
-	if from.PID != os.Getpid() {
+	if from.PID != os.Getpid() || inheritanceTaken.Swap(true) {
 		from = inheritance{}
 	}
 	if from.Lock != 0 {

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -47,6 +48,9 @@ type inheritance struct {
 	Lock   int `json:"lock,omitzero"`
 	Socket int `json:"socket,omitzero"`
 }
+
+// inheritanceTaken keeps a second daemon of this process from descriptors that the first has closed, and others now use.
+var inheritanceTaken atomic.Bool
 
 func inheritanceIn(env []string) inheritance {
 	return jsonx.Lenient[inheritance]([]byte(config.Getenv(env, inheritanceVar)))
