@@ -123,8 +123,11 @@ func (a *acpAgent) play(blocks []messages.Block) (stopReason string, failure *me
 		case "COUNT":
 			for i := 1; i <= int(number) && !a.cancelled; i++ {
 				a.say(strconv.Itoa(i) + " ")
-				a.wait(time.After(5 * time.Millisecond))
+				a.wait(time.After(10 * time.Millisecond))
 			}
+		case "SLOW":
+			a.say("tick ")
+			a.wait(time.After(time.Duration(number * float64(time.Second))))
 		case "FLOOD":
 			for left := int(number); left > 0; left -= 8 << 10 {
 				a.say(strings.Repeat("x", 8<<10))

@@ -143,7 +143,7 @@ func (w *world) run(s storm, calmStep func(*user)) *History {
 	t.Logf("%d requests, %d records, %d prompts accepted, %d read, %d still queued, %d by the calm client; clients were told %v",
 		len(history.Requests), records, len(history.Accepted), len(history.Reads), len(history.Queued), w.calm.prompts, endings)
 	t.Logf("%d tool calls, %d failovers", len(history.Calls), failovers)
-	t.Logf("in sheltered chats, open during a restart or a kill within the grace: %v", w.carriedOver(history))
+	t.Logf("in sheltered chats, carried over a restart or a kill within the grace: %v", w.carriedOver(history))
 	t.Logf("before %+v, after %+v", history.Before, history.After)
 	assert.NotEmpty(t, history.Reads, "no agent was seen to read a prompt")
 	assert.True(t, *claude || len(history.Calls) > 0, "no agent was seen to call a tool")

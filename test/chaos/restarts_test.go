@@ -106,7 +106,7 @@ func (w *world) countFounded() map[string]int {
 	return made
 }
 
-// carriedOver counts the things of sheltered chats that began under one daemon and ended well under another.
+// carriedOver counts the things of sheltered chats that ended well, once for each change of daemon that they were open in.
 func (w *world) carriedOver(history *History) map[string]int {
 	carried := map[string]int{}
 	for _, h := range w.hosts {
@@ -118,8 +118,9 @@ func (w *world) carriedOver(history *History) map[string]int {
 				first, open := began[[2]string{what, id}]
 				if what != "" && begins {
 					began[[2]string{what, id}] = life
-				} else if open && first < life && !isLoss(&r) {
-					carried[what]++
+				} else if open && !isLoss(&r) {
+					carried[what] += life - first
+					delete(began, [2]string{what, id})
 				}
 			}
 		}

@@ -223,7 +223,8 @@ func (u *user) chooseWork(info *messages.Detail) messages.Request {
 	case len(info.Queue)+len(info.Steers) > 2:
 		return nil
 	}
-	script := pick(u.dice, "SAY hello", "COUNT 100", "SLOW 1", "SLEEP 0.3 THEN COUNT 30", "BASH touch file THEN COUNT 30", "AGENT 0.2", "WORKFLOW short secs=1")
+	// They last long enough for the users to keep the queues filled.
+	script := pick(u.dice, "COUNT 100", "SLEEP 0.5 THEN COUNT 30", "BASH touch file", "AGENT 0.5", "WORKFLOW short secs=2") + " THEN SLOW 1"
 	if roll == 99 { // more than a keeper reads ahead of the log
 		script = "FLOOD 400000"
 	}
