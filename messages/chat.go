@@ -34,7 +34,7 @@ type ChatOptions struct {
 	InheritEnv bool     `json:"inheritEnv,omitzero"`
 	// Host is the member of the fleet to make it on. Cwd is a folder there.
 	Host string `json:"host,omitzero"`
-	// RequestID makes the request safe to repeat: one chat is made for it, however often it is sent.
+	// RequestID, a new UUID, makes the request safe to repeat: one chat is made for it, however often it is sent.
 	RequestID string `json:"requestId,omitzero"`
 }
 

@@ -42,7 +42,7 @@ type Skill struct {
 type ReconnectMCP struct {
 	SessionID string `json:"sessionId"`
 	Server    string `json:"server"`
-	// RequestID makes it safe to repeat: the repeat gets the outcome of the first.
+	// RequestID, a new UUID, makes it safe to repeat: the repeat gets the outcome of the first.
 	RequestID string `json:"requestId,omitzero"`
 }
 

@@ -94,7 +94,7 @@ type Keeper struct {
 	Agents  int  `json:"agents"`
 	// WaitingToMove names the chats whose agents are in a keeper that is not current.
 	WaitingToMove []string `json:"waitingToMove"`
-	// Fault is why the next daemon would not find it.
+	// Fault is what is wrong with it, if anything.
 	Fault string `json:"fault,omitzero"`
 }
 

@@ -1,6 +1,8 @@
 package harness
 
 import (
+	"fmt"
+
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
@@ -31,7 +33,7 @@ func lodge(ctx actor.Context, spec *Spec, order []byte) *kept {
 func (k *kept) receive(ctx actor.Context, message any) *mail.AgentSaid {
 	send := func(f frame.Frame, command agent.Command) {
 		f.Agent = k.agent
-		ctx.Send(k.keepers, &mail.ToKeeper{Agent: k.agent, Frame: f.Append(nil), Command: command})
+		ctx.Send(k.keepers, &mail.ToKeeper{Agent: k.agent, Frame: f.Append(nil), Command: command, Ends: f.Kind == frame.Stop})
 	}
 	switch msg := message.(type) {
 	case *mail.FromKeeper:
@@ -59,8 +61,11 @@ func (k *kept) hear(msg *mail.FromKeeper) *mail.AgentSaid {
 	if err != nil {
 		panic(err)
 	}
-	// The last daemon may have logged the first of them.
-	news := payload.Events[uint64(len(payload.Events))-(msg.Number-k.heard):]
+	before := msg.Number - uint64(len(payload.Events))
+	if k.heard < before || k.heard > msg.Number {
+		panic(fmt.Sprintf("the keeper sent the events after %d up to %d, and the chat has %d", before, msg.Number, k.heard))
+	}
+	news := payload.Events[k.heard-before:] // the last daemon may have logged the first of them
 	k.heard = msg.Number
 	said := &mail.AgentSaid{Events: news, Heard: msg.Number, Told: payload.Told}
 	if payload.WantsLogged {

@@ -8,6 +8,7 @@ package keepers
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"time"
 
@@ -118,8 +119,8 @@ func (k *keepers) serve(l *line) {
 func (k *keepers) hear(msg *heard) {
 	defer k.convoy.Go()
 	l := msg.from
-	if len(msg.frames) == 0 && l == k.current {
-		k.current = nil
+	if len(msg.frames) == 0 {
+		k.passOver(l)
 	}
 	for _, f := range msg.frames {
 		switch a := k.agents[f.Agent]; {
@@ -127,12 +128,21 @@ func (k *keepers) hear(msg *heard) {
 			l.account = jsonx.Lenient[frame.Account](f.Payload)
 			l.unanswered--
 			k.prepared()
+		case f.Kind == frame.Ending:
+			k.passOver(l)
 		case a == nil:
 		case f.Kind == frame.Said && a.harness != nil:
 			k.convoy.Add(a.lane, a.report, &mail.FromKeeper{Number: f.Number, Payload: f.Payload})
 		case f.Kind == frame.Gone:
 			k.remove(a, "its keeper was stopped")
 		}
+	}
+}
+
+// passOver gives a keeper no more agents.
+func (k *keepers) passOver(l *line) {
+	if l == k.current {
+		k.current = nil
 	}
 }
 
@@ -168,7 +178,7 @@ func (k *keepers) prepare(root *actor.PID) {
 		}
 	}
 	restarting := greeting(k.setup)
-	restarting.Restarting, k.preparing = true, root
+	restarting.Restarting, k.preparing = os.Getpid(), root
 	for _, l := range k.lines {
 		l.greet(restarting)
 	}
@@ -197,7 +207,7 @@ func (k *keepers) describe(names map[string]string) []messages.Keeper {
 		}
 		keeper := messages.Keeper{
 			PID: l.process.PID(), Version: l.account.Release, Build: l.account.Build, Current: l == k.current, Agents: l.agents,
-			WaitingToMove: []string{}, Fault: l.account.Unreachable,
+			WaitingToMove: []string{}, Fault: l.fault(),
 		}
 		for _, a := range k.agents {
 			if a.line == l && l != k.current && names[a.chat] != "" {

@@ -112,3 +112,14 @@ func (l *line) send(data []byte) {
 	l.out.Buffer = append(l.out.Buffer, data...)
 	l.out.Flush() // a failure shows as the end of the reading
 }
+
+// fault is what is wrong with the keeper, if anything.
+func (l *line) fault() string {
+	switch {
+	case l.process.Suspended():
+		return "it is suspended; continue it with SIGCONT"
+	case l.account.Unreachable != "":
+		return "the next daemon would not find it: " + l.account.Unreachable
+	}
+	return ""
+}

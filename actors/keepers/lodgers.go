@@ -84,6 +84,9 @@ func (k *keepers) pass(msg *mail.ToKeeper) {
 			a.line.account.Release, agent.NameOf(msg.Command))})
 	default:
 		a.line.send(msg.Frame)
+		if msg.Ends {
+			a.line.process.Continue()
+		}
 	}
 }
 
@@ -95,6 +98,7 @@ func (k *keepers) drop(a *lodger) {
 		k.remove(a, "")
 	} else {
 		a.line.send(frame.Frame{Kind: frame.Drop, Agent: a.id}.Append(nil))
+		a.line.process.Continue()
 	}
 }
 

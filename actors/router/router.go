@@ -150,8 +150,7 @@ func (r *router) call(call *mail.Call) {
 	case *messages.GetStatus:
 		r.ctx.Send(r.roster.Root, &mail.Census{Call: call, Status: r.status(), Names: r.namesOfLive()})
 	case *messages.Shutdown:
-		answer(messages.ShuttingDown{EndAgents: true, KeptSessions: r.status().Sessions}, nil)
-		r.ctx.Send(r.roster.Root, &mail.Drain{})
+		r.ctx.Send(r.roster.Root, &mail.ShutDown{Call: call, Result: messages.ShuttingDown{EndAgents: true, KeptSessions: r.status().Sessions}})
 	default:
 		answer(nil, rpcerr.Unrouted("router", request))
 	}

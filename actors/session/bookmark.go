@@ -56,7 +56,6 @@ func (s *session) keeps() bool {
 }
 
 // mark writes the bookmark of a step, before the records that take the log to end.
-// If that fails, the chat goes on without: a crash then ends its agent, and a restart is refused.
 func (s *session) mark(end eventlog.Position, sync bool) (err error) {
 	b := &s.bookmark
 	if !s.keeps() || b.file == nil && !s.chat.Busy() {
@@ -68,14 +67,22 @@ func (s *session) mark(end eventlog.Position, sync bool) (err error) {
 		err = s.startBookmarks()
 	} else {
 		next := b.Bookmark
-		next.Commands = b.Commands[len(b.Commands)-int(b.Told-max(b.filed, b.Arrived)):]
+		next.Commands = slices.DeleteFunc(slices.Clone(b.Commands), func(c store.Command) bool { return c.Number <= b.filed })
 		err = b.file.Add(&next)
 	}
-	b.filed = b.Told
-	if err != nil {
-		s.dropBookmarks()
+	if err == nil {
+		b.filed = b.Told
 	}
 	return err
+}
+
+// goUnmarked lets the chat go on until a bookmark can be written again. Meanwhile a crash ends its agent, and a restart is refused.
+func (s *session) goUnmarked(cause error) {
+	if s.bookmark.file != nil {
+		s.setup.Log.Warn().Str("chat", s.id).Err(cause).Msg("for now a chat's agent would not outlive the daemon")
+	}
+	s.dropBookmarks()
+	s.timers.Set(s.ctx, markDue{}, healAfter)
 }
 
 func (s *session) startBookmarks() (err error) {
@@ -92,8 +99,8 @@ func (s *session) tidyBookmarks() {
 	case !s.chat.Busy():
 		s.dropBookmarks()
 	case b.file.Size() > int64(shortBookmarks+2*jsonx.Weigh(b.Commands)+2*len(b.Chat)):
-		if s.startBookmarks() != nil {
-			s.dropBookmarks()
+		if err := s.startBookmarks(); err != nil {
+			s.goUnmarked(err)
 		}
 	}
 }

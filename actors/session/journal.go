@@ -110,7 +110,9 @@ func (s *session) write(step *chat.Step) error {
 		end = eventlog.Position{Seq: records[len(records)-1].Seq, Offset: j.writer.End().Offset + int64(len(lines))}
 	}
 	if !step.Plain || s.bookmark.file == nil {
-		_ = s.mark(end, step.Sync)
+		if err := s.mark(end, step.Sync); err != nil {
+			s.goUnmarked(err)
+		}
 		defer s.tidyBookmarks()
 	}
 	if len(records) == 0 {

@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -38,7 +37,7 @@ func (s *session) getPrepared() {
 	s.checkpoint()
 	prepared := &mail.Prepared{By: s.ctx.Self()}
 	if s.fault == nil && s.chat.Busy() {
-		if err := s.mark(s.journal.written, false); err != nil {
+		if err := s.mark(s.journal.written, false); err != nil && s.bookmark.file == nil { // else the one before still holds
 			prepared.Err = fmt.Errorf("the chat %s would lose its agent: %w", s.chat.Row.Name, err)
 		}
 	}
@@ -49,12 +48,15 @@ func (s *session) getPrepared() {
 type preparation struct {
 	from *actor.PID
 	// awaited holds actors' ids.
-	awaited map[string]string
+	awaited map[string]bool
 	err     error
 }
 
 func (s *supervisor) prepare(ctx actor.Context, prepare *mail.Prepare) {
-	s.preparation = &preparation{from: prepare.From, awaited: maps.Clone(s.ids)}
+	s.preparation = &preparation{from: prepare.From, awaited: map[string]bool{}}
+	for id := range s.ids {
+		s.preparation.awaited[id] = true
+	}
 	s.tellAll(ctx, prepare)
 	s.prepared(ctx, nil, nil)
 }

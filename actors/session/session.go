@@ -101,6 +101,7 @@ type (
 	publishDue struct{}
 	healDue    struct{}
 	makerGone  struct{}
+	markDue    struct{}
 )
 
 func (s *session) Receive(ctx actor.Context) {
@@ -174,6 +175,10 @@ func (s *session) timeout(msg *supervision.Timeout) {
 		s.commit(s.chat.Ring(key))
 	case publishDue:
 		s.publish()
+	case markDue:
+		if s.fault == nil {
+			s.commit(chat.Step{})
+		}
 	case healDue:
 		s.heal()
 	case makerGone:
@@ -181,11 +186,11 @@ func (s *session) timeout(msg *supervision.Timeout) {
 	}
 }
 
-// makerPatience is how long an ephemeral chat that a crash has parted from its maker waits for someone to come back.
+// makerPatience is how long an ephemeral chat that a crash or a restart has parted from its maker waits for someone to come back.
 const makerPatience = 10 * time.Second
 
 func (s *session) awaitMaker() {
-	switch orphaned := s.chat.Ephemeral && s.owner == nil && len(s.holders) == 0 && s.chat.Row.Turn == nil && !s.draining; {
+	switch orphaned := s.chat.Ephemeral && s.owner == nil && len(s.holders) == 0 && !s.draining; {
 	case !orphaned:
 		s.timers.Clear(makerGone{})
 	case !s.timers.Running(makerGone{}):

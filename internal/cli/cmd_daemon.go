@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
@@ -148,6 +149,10 @@ func (a *app) shutDown(ctx context.Context, _ []string) error {
 	_, err = call[messages.ShuttingDown](ctx, a, messages.Shutdown{Reason: "daemon shutdown"})
 	if err != nil && follow.Outage(err) == "" {
 		return err
+	}
+	if errors.Is(err, client.ErrClosed) { // a restart may have come first
+		a.hangUp()
+		return a.shutDown(ctx, nil)
 	}
 	pulse := a.newPulse()
 	defer pulse.stop()

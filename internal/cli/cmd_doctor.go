@@ -239,7 +239,7 @@ func (d *doctor) checkDaemon(ctx context.Context, socket string, settings config
 	}
 	for _, keeper := range status.Keepers {
 		if keeper.Fault != "" {
-			d.add(verdictWarn, "keeper", "%s; the next daemon would not find it: %s", describeKeeper(keeper), keeper.Fault)
+			d.add(verdictWarn, "keeper", "%s", describeKeeper(keeper))
 		} else {
 			d.add(verdictOK, "keeper", "%s", describeKeeper(keeper))
 		}

@@ -16,7 +16,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// restartLimit is how long the agents wait for a daemon that restarts.
+// restartLimit is as long as the agents wait for a daemon that restarts.
 const restartLimit = 30 * time.Second
 
 func (a *app) restartCommand() *cobra.Command {
@@ -63,11 +63,10 @@ func (a *app) awaitSuccessor(ctx context.Context, before *client.Client) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	a.link.Close()
-	a.link = nil
+	a.hangUp()
 	switch err := a.dialHolder(ctx); {
 	case errors.Is(err, errNoDaemon):
-		return fail(exitRuntime, "restart_failed", "the new daemon ended at its start; see %s. Its agents wait %s for another", log, restartLimit)
+		return fail(exitRuntime, "restart_failed", "the new daemon ended at its start; see %s", log)
 	case err != nil:
 		return err
 	case a.link.first.Info().Daemon.Instance == before.Info().Daemon.Instance:

@@ -15,6 +15,9 @@ import (
 func describeKeeper(k messages.Keeper) string {
 	const named = 20
 	line := fmt.Sprintf("pid %d, %s (%s), %s", k.PID, k.Version, k.Build, count(k.Agents, "agent"))
+	if k.Fault != "" {
+		line += "; " + k.Fault
+	}
 	if k.Current {
 		return line
 	}

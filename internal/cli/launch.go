@@ -55,7 +55,7 @@ func (a *app) connect(ctx context.Context) error {
 		if !errors.Is(err, errNoDaemon) {
 			return err
 		}
-		if time.Since(launched) < relaunchGap {
+		if time.Since(launched) < relaunchGap || a.outlivesItsDaemon() {
 			pulse.show("starting the daemon")
 			if err := pause(ctx, pollGap); err != nil {
 				return err
@@ -70,7 +70,15 @@ func (a *app) connect(ctx context.Context) error {
 		}
 		launched = time.Now()
 	}
-	return unreachable("no daemon answers at %s after %s. %s", last.Socket, span(launchLimit), last.Error)
+	_, socket, _ := home.Resolve(a.getenv) // a failure has failed the dial
+	return unreachable("no daemon answers at %s after %s. %s", socket, span(launchLimit), last.Error)
+}
+
+// outlivesItsDaemon reports whether the command is that of an agent which waits for a daemon.
+// It starts none, since that would have this agent's environment, secrets included, and hand it to other chats.
+func (a *app) outlivesItsDaemon() bool {
+	dir, socket, err := home.Resolve(a.getenv)
+	return err == nil && (a.runsInChatOf(socket) || a.getenv("ACPMUX_SESSION_TOKEN_SOCKET") == socket) && home.AwaitsDaemon(dir)
 }
 
 // launch starts a daemon that shares nothing with this command, and waits for its word.

@@ -53,6 +53,11 @@ func (a *app) dialNamed(ctx context.Context, name string) (err error) {
 	return nil
 }
 
+func (a *app) hangUp() {
+	a.link.Close()
+	a.link = nil
+}
+
 // dialAgain starts no daemon: whoever killed one may have meant it.
 func (p process) dialAgain(ctx context.Context, name string, onEvent func(messages.Event)) (*client.Client, error) {
 	const gap = 50 * time.Millisecond
@@ -110,12 +115,17 @@ func isAny(err error, targets ...error) bool {
 
 // credentials prove which chat the command runs in, to that chat's own daemon only.
 func (p process) credentials(socket string) messages.Credentials {
-	own, err := os.Stat(p.getenv("ACPMUX_SESSION_TOKEN_SOCKET"))
-	if dialed, missing := os.Stat(socket); err != nil || missing != nil || !os.SameFile(own, dialed) {
+	if !p.runsInChatOf(socket) {
 		return messages.Credentials{}
 	}
 	// Even an empty token is sent, since it says that this is not the person.
 	return messages.Credentials{CallerSession: &messages.CallerSession{SessionID: p.getenv("ACPMUX_SESSION_ID"), Token: p.getenv("ACPMUX_SESSION_TOKEN")}}
+}
+
+func (p process) runsInChatOf(socket string) bool {
+	own, err := os.Stat(p.getenv("ACPMUX_SESSION_TOKEN_SOCKET"))
+	dialed, missing := os.Stat(socket)
+	return err == nil && missing == nil && os.SameFile(own, dialed)
 }
 
 // outcome is how a request ends, once it is done.

@@ -95,6 +95,9 @@ func (r *root) Receive(ctx actor.Context) {
 		r.tried(ctx, msg.err)
 	case *mail.Prepared:
 		r.prepared(ctx, msg.By, msg.Err)
+	case *mail.ShutDown:
+		ctx.Send(msg.Call.From, &mail.Answer{Token: msg.Call.Token, Result: msg.Result})
+		r.drain(ctx)
 	case *mail.Drain:
 		r.drain(ctx)
 	case *homeGone:
@@ -197,9 +200,7 @@ func (r *root) serveHost(ctx actor.Context, request messages.Request) {
 
 func (r *root) down(ctx actor.Context, down *supervision.Down) {
 	r.handed.down(down.Who)
-	if r.restart.answered {
-		r.prepared(ctx, down.Who, nil)
-	}
+	r.callerGone(ctx, down.Who)
 	for key, pid := range r.guests {
 		if pid.Equal(down.Who) {
 			delete(r.guests, key)
@@ -273,6 +274,7 @@ func (r *root) leave(ctx actor.Context) {
 	}
 	r.draining = true
 	r.timers.Stop()
+	r.endRestart()
 	r.resources.stopListening()
 	r.admit(ctx)
 	if len(ctx.Children()) == 0 {

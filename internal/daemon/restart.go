@@ -2,6 +2,10 @@ package daemon
 
 import (
 	"errors"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -18,13 +22,17 @@ import (
 type restart struct {
 	// calls wait for it. There is none unless a restart is under way.
 	calls []*mail.Call
-	// stages are the actors that have yet to be prepared, in order.
-	stages []*actor.PID
-	// answered is set once the stages are the callers' connections.
-	answered bool
+	// tried describes the program and the config as they were when the successor was tried.
+	tried string
+	// awaited are the actors that have yet to be prepared, in order.
+	awaited []*actor.PID
+	// announced is set once the calls have their answers, which their connections must then write.
+	announced bool
+	// signals holds one that means "stop". Another goroutine acts on it, but may be too late for that.
+	signals chan os.Signal
 }
 
-// stagePatience bounds the wait for one stage. It is more than a chat waits for its open requests.
+// stagePatience bounds the wait for one actor. It is more than a chat waits for its open requests.
 const stagePatience = 5 * time.Second
 
 type stageOver struct{}
@@ -36,20 +44,26 @@ type tried struct {
 }
 
 func (r *root) askRestart(ctx actor.Context, call *mail.Call) {
-	setup := r.resources.setup
-	switch {
-	case len(setup.RestartCommand) == 0:
+	switch s := &r.restart; {
+	case len(r.resources.setup.RestartCommand) == 0:
 		ctx.Send(call.From, &mail.Answer{Token: call.Token, Err: rpcerr.Refused("restart.unsupported",
 			"this daemon runs inside another program, which has to restart it")})
-		return
 	case r.draining:
 		ctx.Send(call.From, &mail.Answer{Token: call.Token, Err: rpcerr.Closed()})
-		return
+	case len(s.calls) > 0:
+		s.calls = append(s.calls, call)
+	default:
+		s.calls, s.signals = []*mail.Call{call}, make(chan os.Signal, 1)
+		signal.Notify(s.signals, syscall.SIGTERM, syscall.SIGINT)
+		r.try(ctx)
 	}
-	if r.restart.calls = append(r.restart.calls, call); len(r.restart.calls) == 1 {
-		report, address := supervision.Mailer(ctx), r.resources.webAddress()
-		routine.Go(report, func() { report(&tried{err: trySuccessor(setup, address)}) })
-	}
+}
+
+func (r *root) try(ctx actor.Context) {
+	setup, report, address := r.resources.setup, supervision.Mailer(ctx), r.resources.webAddress()
+	r.timers.Clear(stageOver{})
+	r.restart.tried = installation(setup)
+	routine.Go(report, func() { report(&tried{err: trySuccessor(setup, address)}) })
 }
 
 func (r *root) tried(ctx actor.Context, err error) {
@@ -59,46 +73,54 @@ func (r *root) tried(ctx actor.Context, err error) {
 		r.giveUpRestart(ctx, err)
 	default:
 		// The index comes after the chats, whose checkpoints leave the ended workflows to it.
-		r.restart.stages = []*actor.PID{r.keepers.pid, r.sessions.pid, r.workflows.pid}
-		r.nextStage(ctx)
+		r.restart.awaited = []*actor.PID{r.keepers.pid, r.sessions.pid, r.workflows.pid}
+		r.advanceRestart(ctx)
 	}
 }
 
-func (r *root) nextStage(ctx actor.Context) {
-	s := &r.restart
-	if len(s.stages) == 0 && !s.answered {
-		s.answered = true
-		for _, call := range s.calls {
-			ctx.Send(call.From, &mail.Answer{Token: call.Token, Result: messages.Restarting{Program: r.resources.setup.RestartCommand[0]}})
-			s.stages = append(s.stages, call.From)
-		}
-	}
-	if len(s.stages) == 0 {
+func (r *root) advanceRestart(ctx actor.Context) {
+	switch s, setup := &r.restart, r.resources.setup; {
+	case len(s.awaited) > 0:
+		ctx.Send(s.awaited[0], &mail.Prepare{From: ctx.Self()})
+		r.timers.Set(ctx, stageOver{}, stagePatience)
+	case s.announced:
 		r.replaceProcess(ctx)
-		return
+	case s.tried != installation(setup):
+		r.try(ctx)
+	default:
+		s.announced = true
+		for _, call := range s.calls {
+			ctx.Send(call.From, &mail.Answer{Token: call.Token, Result: messages.Restarting{Program: setup.RestartCommand[0]}})
+			ctx.Watch(call.From)
+			s.awaited = append(s.awaited, call.From)
+		}
+		r.advanceRestart(ctx)
 	}
-	if s.answered {
-		ctx.Watch(s.stages[0])
-	}
-	ctx.Send(s.stages[0], &mail.Prepare{From: ctx.Self()})
-	r.timers.Set(ctx, stageOver{}, stagePatience)
 }
 
 func (r *root) prepared(ctx actor.Context, by *actor.PID, err error) {
 	switch s := &r.restart; {
-	case len(s.stages) == 0 || !s.stages[0].Equal(by):
+	case len(s.awaited) == 0 || !s.awaited[0].Equal(by):
 	case err != nil:
 		r.giveUpRestart(ctx, err)
 	default:
-		s.stages = s.stages[1:]
-		r.nextStage(ctx)
+		s.awaited = s.awaited[1:]
+		r.advanceRestart(ctx)
 	}
 }
 
-// stageOver goes on without the stage, unless that is the keepers.
+// callerGone stops the wait for a connection that has ended.
+func (r *root) callerGone(ctx actor.Context, conn *actor.PID) {
+	if s := &r.restart; s.announced {
+		s.awaited = append(s.awaited[:1], slices.DeleteFunc(s.awaited[1:], conn.Equal)...)
+		r.prepared(ctx, conn, nil)
+	}
+}
+
+// stageOver goes on without the actor, unless that is the keepers.
 func (r *root) stageOver(ctx actor.Context) {
 	var err error
-	late := r.restart.stages[0]
+	late := r.restart.awaited[0]
 	if late.Equal(r.keepers.pid) {
 		err = errors.New("a keeper of the agents does not answer")
 	}
@@ -106,8 +128,16 @@ func (r *root) stageOver(ctx actor.Context) {
 }
 
 func (r *root) replaceProcess(ctx actor.Context) {
+	signals := r.restart.signals
 	r.resources.setup.Log.Info().Msg("restarting")
-	err := r.resources.handOver(supervision.Mailer(ctx))
+	err := r.resources.handOver(supervision.Mailer(ctx), func() error {
+		signal.Stop(signals) // it waits for one that is on its way
+		if len(signals) > 0 {
+			return errors.New("it was told to stop")
+		}
+		signal.Reset(syscall.SIGTERM, syscall.SIGINT) // from here on, a handler would swallow it
+		return nil
+	})
 	for _, call := range r.restart.calls { // they have been told that it would, and learn otherwise by connecting again
 		ctx.Send(call.From, &mail.Drain{})
 	}
@@ -122,6 +152,13 @@ func (r *root) giveUpRestart(ctx actor.Context, cause error) {
 func (r *root) refuseRestart(ctx actor.Context, refusal *messages.Error) {
 	for _, call := range r.restart.calls {
 		ctx.Send(call.From, &mail.Answer{Token: call.Token, Err: refusal})
+	}
+	r.endRestart()
+}
+
+func (r *root) endRestart() {
+	if r.restart.signals != nil {
+		signal.Stop(r.restart.signals)
 	}
 	r.timers.Clear(stageOver{})
 	r.restart = restart{}

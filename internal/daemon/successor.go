@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -114,27 +115,40 @@ func trySuccessor(setup *mail.Setup, webAddress string) error {
 	return nil
 }
 
-// handOver replaces this process with the successor. It returns only if that fails.
-func (r *Resources) handOver(report func(any)) error {
+// installation changes when the successor's program or its config does.
+func installation(setup *mail.Setup) (stamp string) {
+	for _, path := range []string{setup.RestartCommand[0], filepath.Join(setup.Home, "config.json")} {
+		if info, err := os.Stat(path); err == nil {
+			stamp += fmt.Sprintln(info.Sys().(*syscall.Stat_t).Ino, info.Size(), info.ModTime(), info.Mode())
+		}
+	}
+	return stamp
+}
+
+// handOver replaces this process with the successor, unless lastWord objects. It returns only if that fails.
+func (r *Resources) handOver(report func(any), lastWord func() error) error {
 	r.stopTending()
 	defer func() { r.stopTending = r.startTending(report) }()
 	syscall.ForkLock.RLock() // no other child may get these
 	defer syscall.ForkLock.RUnlock()
-	var left inheritance
-	held := map[*int]syscall.Conn{}
-	held[&left.Folder], held[&left.Lock] = r.lock.Files()
+	folder, lock := r.lock.Files()
+	held, fds := []syscall.Conn{folder, lock}, [3]int{}
 	if r.listener != nil {
-		held[&left.Socket] = r.listener.Listener.(syscall.Conn)
+		held = append(held, r.listener.Listener.(syscall.Conn))
 	}
-	for fd, conn := range held {
-		var err error
-		if *fd, err = duplicate(conn); err != nil {
+	for i, conn := range held {
+		fd, err := duplicate(conn)
+		if err != nil {
 			return err
 		}
-		defer syscall.Close(*fd)
+		defer syscall.Close(fd)
+		fds[i] = fd
 	}
-	argv := r.setup.RestartCommand
-	return syscall.Exec(argv[0], argv, left.on(r.setup.Env))
+	argv, env := r.setup.RestartCommand, inheritance{Folder: fds[0], Lock: fds[1], Socket: fds[2]}.on(r.setup.Env)
+	if err := lastWord(); err != nil {
+		return err
+	}
+	return syscall.Exec(argv[0], argv, env)
 }
 
 // duplicate gives a descriptor that stays open on exec.

@@ -66,6 +66,8 @@ type ToKeeper struct {
 	Agent   uint64
 	Frame   []byte
 	Command agent.Command
+	// Ends is set if the frame ends the agent, which must not wait for a keeper that is suspended.
+	Ends bool
 }
 
 // Lacking is a command that was not passed on.

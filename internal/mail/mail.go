@@ -26,6 +26,13 @@ type Roster struct {
 // Drain asks an actor to finish its work and stop.
 type Drain struct{ Quiet }
 
+// ShutDown is a [Drain] that a client has asked for. The root answers it, since only that knows that no restart comes first.
+type ShutDown struct {
+	Quiet
+	Call   *Call
+	Result messages.ShuttingDown
+}
+
 // Accept hands over a client's connection.
 type Accept struct {
 	Quiet

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"syscall"
 	"time"
+
+	"github.com/prometheus/procfs"
 )
 
 // Detach starts a program that outlives this process, and any agent that this descends from.
@@ -59,6 +61,19 @@ func (d Detached) PID() int { return d.who.pid }
 
 // Stop asks it to end.
 func (d Detached) Stop() { d.signal(syscall.SIGTERM, syscall.SIGCONT) }
+
+// Continue lets it run, if it was suspended.
+func (d Detached) Continue() { d.signal(syscall.SIGCONT) }
+
+// Suspended is false where there is no /proc.
+func (d Detached) Suspended() bool {
+	process, err := procfs.NewProc(d.who.pid)
+	if err != nil {
+		return false
+	}
+	stat, err := process.Stat()
+	return err == nil && stat.State == "T"
+}
 
 func (d Detached) signal(signals ...syscall.Signal) {
 	for _, signal := range signals {

@@ -30,10 +30,13 @@ func sameFile(a, b string) bool {
 	return err == nil && missing == nil && os.SameFile(one, other)
 }
 
+// startedAs is read at once, since [os.Executable] follows the file when that is moved.
+var startedAs, _ = os.Executable()
+
 // Pinned is a path to a program that, for this process's own, stays with this build when the file is replaced.
 func Pinned(program string) (string, error) {
 	const self = "/proc/self/exe"
-	if own, _ := os.Executable(); program == own && runtime.GOOS == "linux" {
+	if program == startedAs && runtime.GOOS == "linux" {
 		return self, nil
 	}
 	return exec.LookPath(program)

@@ -68,10 +68,12 @@ func (c Chat) openBookmarks(size int64) (*Bookmarks, error) {
 
 func lineOf(b *Bookmark) []byte { return append(jsonx.MustLarge(b), '\n') }
 
-// Add appends a bookmark. After an error the file must be removed.
+// Add appends a bookmark. After an error the file reads as it did before.
 func (b *Bookmarks) Add(next *Bookmark) error {
 	n, err := b.file.WriteAt(lineOf(next), b.size)
-	b.size += int64(n)
+	if err == nil {
+		b.size += int64(n)
+	}
 	return err
 }
 

@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/google/uuid"
+
 	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
@@ -23,7 +25,7 @@ var namePattern = lazy.Regexp(`^[A-Za-z0-9_][A-Za-z0-9._-]{0,79}$`)
 func checkNewChat(r *messages.NewChat) *messages.Error {
 	o := &r.Options
 	return cmp.Or(optional(o.Name, checkName), optional(o.Policy, checkPolicy), word("model", o.Model), word("effort", o.Effort), checkTags(o.Tags),
-		optional(o.Adopt, checkAdoption), optional(o.Host, checkHost), word("requestId", o.RequestID), checkEnvironment(o))
+		optional(o.Adopt, checkAdoption), optional(o.Host, checkHost), optional(o.RequestID, checkRequestID), checkEnvironment(o))
 }
 
 // checkEnvironment quotes no value, which may be a secret.
@@ -45,6 +47,14 @@ func checkEnvironment(o *messages.ChatOptions) *messages.Error {
 		return bad("inheritEnv needs a makerEnv")
 	case o.Host != "" && (o.InheritEnv || len(o.Env) > 0):
 		return bad("an environment is never sent to another host; set the variables in that host's config.json")
+	}
+	return nil
+}
+
+// checkRequestID wants one that no other client will choose.
+func checkRequestID(id string) *messages.Error {
+	if uuid.Validate(id) != nil {
+		return bad("requestId must be a UUID")
 	}
 	return nil
 }
@@ -72,7 +82,7 @@ func checkRevokeGrant(r *messages.RevokeGrant) *messages.Error { return required
 func checkRemove(r *messages.RemoveQueued) *messages.Error { return required("promptId", r.PromptID) }
 
 func checkReconnect(r *messages.ReconnectMCP) *messages.Error {
-	return cmp.Or(required("server", r.Server), word("requestId", r.RequestID))
+	return cmp.Or(required("server", r.Server), optional(r.RequestID, checkRequestID))
 }
 
 func checkStop(r *messages.StopWorkflow) *messages.Error {

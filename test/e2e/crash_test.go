@@ -6,6 +6,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -149,7 +150,7 @@ func TestClaudeUnderAStubbornWrapperLeavesNoProcess(t *testing.T) {
 
 func TestNewChatIsRepeatedAfterACrashBeforeItsFirstRecord(t *testing.T) {
 	r := rig.Demo(t)
-	request := messages.NewChat{Cwd: r.Work, Options: messages.ChatOptions{Harness: r.Harness, RequestID: "once"}}
+	request := messages.NewChat{Cwd: r.Work, Options: messages.ChatOptions{Harness: r.Harness, RequestID: uuid.NewString()}}
 	first, err := r.Up().NewChat(r.Context(), request)
 	require.NoError(t, err)
 	r.SignalDaemon(syscall.SIGTERM)

@@ -1,10 +1,13 @@
 package e2e
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -62,4 +65,24 @@ func TestClaudeDiskFillingMidTurnEndsTheTurnWithTheCause(t *testing.T) {
 	assert.Equal(t, seen.Text(), chat.Log().Text(), "what a client saw is on disk")
 	assert.Len(t, chat.Log(record.KindTurnStarted), 2)
 	assert.Equal(t, []string{"failed", "completed"}, endings(t, chat))
+}
+
+func TestAFullDiskRefusesARestartThatWouldLoseAnAgentUntilThereIsRoom(t *testing.T) {
+	r := rig.Demo(t)
+	disk := r.SmallDisk()
+	s := newSurvivor(t, r, ways["crash"])
+	marked := func() bool {
+		_, err := os.Stat(filepath.Join(r.Home, "chats", s.chat.ID, "bookmarks.ndjson"))
+		return err == nil
+	}
+	disk.Fill()
+	for tries := 0; marked(); tries++ {
+		require.Less(t, tries, 1000)
+		s.c.Do(messages.Cancel{SessionID: "a"}) // it takes a bookmark, and no record
+	}
+	assert.Contains(t, r.Run("daemon", "restart").Stderr, "the chat a would lose its agent")
+
+	disk.Free()
+	require.Eventually(t, marked, rig.Patience, rig.Poll)
+	s.outlive(func() {})
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
@@ -114,11 +115,13 @@ func TestWhatEndsTheAgentsDoesNotWaitForTheGrace(t *testing.T) {
 	}
 }
 
+var stubborn = messages.Harness{
+	Kind: messages.KindClaude, Family: "demo", Argv: []string{"sh", "-c", `trap '' TERM; acpmux-actors demo-agent "$@"; sleep 300`, "sh"},
+}
+
 func TestAnAgentThatIgnoresSIGTERMIsGoneFiveSecondsAfterACrash(t *testing.T) {
 	r := rig.Demo(t)
-	r.Configure(jsonx.Object{"harnesses": jsonx.Object{"demo": messages.Harness{
-		Kind: messages.KindClaude, Argv: []string{"sh", "-c", `trap '' TERM; acpmux-actors demo-agent "$@"; sleep 300`, "sh"},
-	}}})
+	r.Configure(jsonx.Object{"harnesses": jsonx.Object{"demo": stubborn}})
 	r.Up().Named("a")
 	r.SignalDaemon(syscall.SIGKILL)
 	r.AssertGone("")
@@ -178,4 +181,33 @@ func TestAHarnessActorsCrashEndsItsAgentInTheKeeper(t *testing.T) {
 		assert.False(t, alive)
 		assert.Equal(t, keepers, r.Keepers())
 	})
+}
+
+func TestAnAgentsCommandWaitsForTheNextDaemonAndStartsNone(t *testing.T) {
+	r := rig.Demo(t)
+	r.Start("daemon", "run", "--agent-grace", rig.Patience.String()).AwaitStderr("ready")
+	c := r.Dial()
+	_, run := insider(t, r, c, "a")
+	r.Signal(status(r).PID, syscall.SIGKILL)
+	<-c.Done()
+	ls := run(nil, "ls")
+	for range 5 { // each takes as long as ls would need to start one
+		require.Equal(t, 1, r.Run("daemon", "status").Code)
+	}
+	daemon := r.StartDaemon()
+	assert.Contains(t, ls.Wait().Stdout, "a\t")
+	assert.Equal(t, daemon.PID(), status(r).PID)
+}
+
+func TestTheNextPromptDoesNotGoToAKeeperThatIsEnding(t *testing.T) {
+	r := rig.Demo(t)
+	r.Configure(jsonx.Object{"harnesses": jsonx.Object{"stubborn": stubborn}})
+	c := r.Up()
+	c.Create(messages.ChatOptions{Harness: "stubborn"})
+	chat := c.Named("a")
+	turn := chat.Send("SLOW 600")
+	chat.Await(record.KindMessageChunk)
+	r.Signal(r.Keepers()[0].PID, syscall.SIGTERM)
+	assert.Contains(t, turn.Failure().Message, "its keeper was stopped")
+	assert.Equal(t, "again", chat.Say("SAY again"))
 }

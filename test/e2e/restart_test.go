@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -159,4 +160,40 @@ func TestARestartNeedsNoGrace(t *testing.T) {
 	assert.Equal(t, agent, r.Dial().Find("a").Info().AgentPID)
 	r.SignalDaemon(syscall.SIGKILL)
 	r.AssertGone("")
+}
+
+func TestAProgramThatIsSpoiltDuringARestartIsTriedAgain(t *testing.T) {
+	r := rig.Demo(t)
+	install(t, r, rig.Binary())
+	daemon := r.StartDaemon()
+	// It passes its check, and is gone by then.
+	script := fmt.Sprintf("#!/bin/sh\nrm %s; acpmux-actors \"$@\"", r.Installed)
+	require.NoError(t, os.WriteFile(r.Path("program"), []byte(script), 0o700))
+	install(t, r, r.Path("program"))
+	assert.Contains(t, r.Run("daemon", "restart").Stderr, "goes on as it was")
+	assert.Equal(t, daemon.PID(), status(r).PID)
+}
+
+func TestAStopIsNeverLostToARestart(t *testing.T) {
+	r := rig.Demo(t)
+	for round := range 6 {
+		c := r.Up()
+		c.Do(messages.Restart{})
+		if round%2 == 0 {
+			_ = syscall.Kill(r.Daemon().PID(), syscall.SIGTERM)
+		} else if c.Call(r.Context(), messages.Shutdown{}, nil) != nil { // it was not acknowledged
+			r.OK("daemon", "shutdown")
+		}
+		r.Daemon().Wait()
+	}
+}
+
+func TestAnExecChatEndsWithItsCommandAfterARestart(t *testing.T) {
+	r := rig.Demo(t)
+	r.StartDaemon()
+	command := r.Start("exec", "-m", "demo", "BASH true")
+	command.AwaitStderr("true")
+	r.OK("daemon", "restart")
+	r.Signal(command.PID(), syscall.SIGKILL)
+	require.Eventually(t, func() bool { return status(r).Sessions == 0 }, rig.Patience, 10*rig.Poll)
 }

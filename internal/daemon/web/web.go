@@ -70,10 +70,16 @@ func Check(settings config.WebSocket, held string) error {
 	if err != nil {
 		return unserved(err)
 	}
-	if _, heldPort, _ := net.SplitHostPort(held); settings.Listen == "" || port == heldPort {
-		port = "0"
+	address, err := net.ResolveTCPAddr("tcp", net.JoinHostPort(host, port))
+	if err != nil {
+		return unserved(err)
 	}
-	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
+	ours, _ := net.ResolveTCPAddr("tcp", held) // it is an address, or empty for port 0
+	overlaps := address.Port == ours.Port && (address.IP.Equal(ours.IP) || address.IP == nil || address.IP.IsUnspecified() || ours.IP.IsUnspecified())
+	if settings.Listen == "" || overlaps {
+		address.Port = 0
+	}
+	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return unserved(err)
 	}

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// restartGrace is the least that a daemon gets which has said that it restarts.
+	// restartGrace is what a daemon gets that has said that it restarts, unless it dies.
 	restartGrace = 30 * time.Second
 	// lookEvery is the time between two looks at the home, while no daemon watches it.
 	lookEvery = 250 * time.Millisecond
@@ -55,10 +55,11 @@ type keeper struct {
 	daemon *connection
 	trust  frame.Trust
 	grace  time.Duration
-	// restartBy is when a restart that was announced no longer counts.
-	restartBy time.Time
+	// restarting is the pid of a daemon that has announced its restart, which counts until restartBy.
+	restarting int
+	restartBy  time.Time
 
-	agents map[uint64]*kept
+	agents map[uint64]*tenant
 	// wards maps the id of each ward to its agent.
 	wards  map[string]uint64
 	ending bool
@@ -103,7 +104,11 @@ func (k *keeper) timeout(msg *supervision.Timeout) {
 	}
 	switch msg.Key.(type) {
 	case graceOver:
-		k.giveUp("no daemon came")
+		if _, alive := proc.Running(k.restarting); alive && time.Now().Before(k.restartBy) {
+			k.timers.Set(k.ctx, graceOver{}, lookEvery)
+		} else {
+			k.giveUp("no daemon came")
+		}
 	case lookDue:
 		k.look()
 	case lastGraceOver:
@@ -137,10 +142,7 @@ func (k *keeper) welcome(from *connection, greeting frame.Greeting) {
 	}
 	k.timers.Clear(graceOver{})
 	k.timers.Clear(lookDue{})
-	k.grace, k.restartBy = time.Duration(greeting.GraceMs)*time.Millisecond, time.Time{}
-	if greeting.Restarting {
-		k.restartBy = time.Now().Add(restartGrace)
-	}
+	k.grace, k.restarting, k.restartBy = time.Duration(greeting.GraceMs)*time.Millisecond, greeting.Restarting, time.Now().Add(restartGrace)
 	if k.trust.Secret == nil {
 		k.trust = greeting.Trust
 	}
@@ -169,7 +171,7 @@ func (k *keeper) hangUp() {
 func (k *keeper) abandoned() {
 	k.hangUp()
 	if !k.ending {
-		k.timers.Set(k.ctx, graceOver{}, max(k.grace, time.Until(k.restartBy)))
+		k.timers.Set(k.ctx, graceOver{}, k.grace)
 		k.look()
 	}
 }
@@ -202,6 +204,7 @@ func (k *keeper) end() {
 	}
 	k.ending = true
 	k.timers.Stop()
+	k.send(frame.Frame{Kind: frame.Ending})
 	for id := range k.agents {
 		k.drop(id)
 	}

@@ -69,7 +69,7 @@ func run(dir string, launcher proc.Launcher, daemon net.Conn, signals <-chan os.
 	lane, done := supervision.NewLane(), make(chan struct{})
 	k := &keeper{
 		home: folder, launcher: launcher, log: log, lane: lane, first: daemon, done: done,
-		agents: map[uint64]*kept{}, wards: map[string]uint64{},
+		agents: map[uint64]*tenant{}, wards: map[string]uint64{},
 	}
 	root := system.Root.Spawn(supervision.Props(log, func() actor.Actor { return k }, actor.WithDispatcher(lane)))
 	for {

@@ -38,6 +38,8 @@ const (
 	Said Kind = 'E'
 	// Gone says that the keeper has no such agent, and that nothing of it runs.
 	Gone Kind = 'G'
+	// Ending says that the keeper starts no more agents, and is stopping those that it has.
+	Ending Kind = 'Z'
 )
 
 // Frame is one message. An agent's commands are numbered from 1, and so are its events.

@@ -17,8 +17,8 @@ type Greeting struct {
 	Version int `json:"version"`
 	// GraceMs is how long the agents wait if this daemon goes.
 	GraceMs int64 `json:"graceMs"`
-	// Restarting makes that long enough for any start, for a while.
-	Restarting bool `json:"restarting,omitzero"`
+	// Restarting is the pid of a daemon that is about to replace itself. While that lives, it is given time for any start.
+	Restarting int `json:"restarting,omitzero"`
 	// Trust is kept from the first greeting.
 	Trust Trust `json:"trust,omitzero"`
 }

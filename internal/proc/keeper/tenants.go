@@ -15,8 +15,8 @@ import (
 // askEvery bounds what is kept of an agent that says little, in bytes.
 const askEvery = 4 << 10
 
-// kept is one agent, from its start until the daemon has dropped it.
-type kept struct {
+// tenant is one agent, from its start until the daemon has dropped it.
+type tenant struct {
 	chat string
 	// ward runs it, and is nil once that has ended.
 	ward *actor.PID
@@ -75,10 +75,10 @@ func (k *keeper) start(f frame.Frame) {
 	w := &ward{id: f.Agent, recipe: &order.Recipe, launcher: k.launcher, lane: lane, report: k.lane.Carry(supervision.Mailer(k.ctx))}
 	props := supervision.Props(k.log.With().Str("chat", chat).Logger(), func() actor.Actor { return w }, actor.WithDispatcher(lane))
 	pid := k.ctx.Spawn(props)
-	k.agents[f.Agent], k.wards[pid.Id] = &kept{chat: chat, ward: pid, followed: true}, f.Agent
+	k.agents[f.Agent], k.wards[pid.Id] = &tenant{chat: chat, ward: pid, followed: true}, f.Agent
 }
 
-func (k *keeper) tell(a *kept, message any) {
+func (k *keeper) tell(a *tenant, message any) {
 	if a.ward != nil {
 		k.ctx.Send(a.ward, message)
 	}
@@ -111,7 +111,7 @@ func (k *keeper) said(msg *said) {
 }
 
 // forget lets the agent be read on, as far as its events are logged.
-func (k *keeper) forget(a *kept, logged uint64) {
+func (k *keeper) forget(a *tenant, logged uint64) {
 	done, credit := 0, 0
 	for ; done < len(a.unlogged) && a.unlogged[done].last <= logged; done++ {
 		credit += a.unlogged[done].credit
