@@ -52,6 +52,8 @@ type DaemonInfo struct {
 	Features     []string `json:"features"`
 	// Instance is new with each start of the daemon. A restart keeps the pid.
 	Instance string `json:"instance,omitzero"`
+	// AgentGraceMs is the agentGraceMs that it started with. After a crash, a client may expect the next daemon for that long.
+	AgentGraceMs int64 `json:"agentGraceMs,omitzero"`
 }
 
 // GetStatus asks how the daemon is doing. Result: [DaemonStatus].

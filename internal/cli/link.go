@@ -19,7 +19,7 @@ import (
 // greetingLimit bounds the wait for a daemon that accepts a connection and says nothing.
 const greetingLimit = 15 * time.Second
 
-// link is a command's way to the daemon. It waits for a daemon that has gone only as long as the agents do.
+// link is a command's way to the daemon. It waits for a daemon that has gone only as long as agents would.
 type link struct {
 	*follow.Client
 	// first is the connection that the command began with.
@@ -40,7 +40,7 @@ func (a *app) dialNamed(ctx context.Context, name string) (err error) {
 			if l.first == nil {
 				return a.dialAs(ctx, name, onEvent)
 			}
-			return a.dialAgain(ctx, name, onEvent)
+			return a.dialAgain(ctx, name, time.Duration(l.first.Info().Daemon.AgentGraceMs)*time.Millisecond, onEvent)
 		},
 		OnEvent: func(event messages.Event) { l.backlog = append(l.backlog, event) },
 		OnLoss:  func() { l.losses++ },
@@ -59,11 +59,13 @@ func (a *app) hangUp() {
 }
 
 // dialAgain starts no daemon: whoever killed one may have meant it.
-func (p process) dialAgain(ctx context.Context, name string, onEvent func(messages.Event)) (*client.Client, error) {
+// After a crash it waits out the grace even if no keeper does, since its chat may be asleep, or on another host.
+func (p process) dialAgain(ctx context.Context, name string, grace time.Duration, onEvent func(messages.Event)) (*client.Client, error) {
 	const gap = 50 * time.Millisecond
-	dir, _, _ := home.Resolve(p.getenv) // a failure fails the dial
-	for {
-		awaited := home.AwaitsDaemon(dir)
+	dir, socket, _ := home.Resolve(p.getenv) // a failure fails the dial
+	for lostAt := time.Now(); ; {
+		crashed := !home.Missing(socket) // a daemon that stops in good order removes it
+		awaited := crashed && time.Since(lostAt) < grace || home.AwaitsDaemon(dir)
 		c, err := p.dialAs(ctx, name, onEvent)
 		if !errors.Is(err, errNoDaemon) || !awaited {
 			return c, err

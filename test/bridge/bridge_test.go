@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
@@ -159,6 +160,7 @@ func TestTheBridgeOutlivesTheDaemon(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
 		t.Run(signal.String(), func(t *testing.T) {
 			r := rig.Demo(t)
+			r.Configure(jsonx.Object{"agentGraceMs": 0})
 			r.StartDaemon()
 			e := startEditor(t, r)
 			id := e.create()

@@ -70,15 +70,22 @@ type site struct {
 	client  *rig.Client
 	access  messages.WebAccess
 	profile context.Context
+	// graceMs is how long the agents outlive a daemon that is killed.
+	graceMs int
 }
 
 // serve takes rig.Demo or rig.Claude.
 func serve(t *testing.T, newRig func(*testing.T) *rig.Rig) *site {
 	t.Helper()
+	return serveWithGrace(t, newRig, 0)
+}
+
+func serveWithGrace(t *testing.T, newRig func(*testing.T) *rig.Rig, graceMs int) *site {
+	t.Helper()
 	if chromiumPath() == "" {
 		t.Skip(noChromium)
 	}
-	s := &site{Rig: newRig(t), t: t}
+	s := &site{Rig: newRig(t), t: t, graceMs: graceMs}
 	s.start("127.0.0.1:0")
 	browser, err := chromium()
 	require.NoError(t, err, "Chromium did not start")
@@ -91,7 +98,7 @@ func serve(t *testing.T, newRig func(*testing.T) *rig.Rig) *site {
 
 func (s *site) start(listen string) {
 	s.t.Helper()
-	s.Configure(jsonx.Object{"websocket": jsonx.Object{"listen": listen}})
+	s.Configure(jsonx.Object{"websocket": jsonx.Object{"listen": listen}, "agentGraceMs": s.graceMs})
 	s.client = s.Up()
 	s.access = rig.Ask[messages.WebAccess](s.client, messages.GetWebAccess{})
 }

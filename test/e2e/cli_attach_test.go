@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
@@ -161,4 +162,54 @@ func TestAttachSurvivesADaemonRestartAndEndsWithItsChat(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(shown, "\nbefore\n"), shown)
 	assert.Equal(t, 1, strings.Count(shown, "\nmeanwhile\n"), shown)
 	assert.Contains(t, shown, "the chat was deleted")
+}
+
+func TestClaudeAttachRidesOutTheDaemonsReplacement(t *testing.T) {
+	for way, replace := range map[string]func(r *rig.Rig, meanwhile func()){
+		"restart": func(r *rig.Rig, meanwhile func()) {
+			r.OK("daemon", "restart")
+			meanwhile()
+		},
+		"kill": func(r *rig.Rig, meanwhile func()) {
+			r.SignalDaemon(syscall.SIGKILL)
+			meanwhile()
+			r.StartDaemon()
+		},
+	} {
+		t.Run(way, func(t *testing.T) {
+			r := rig.Claude(t)
+			r.Configure(jsonx.Object{"agentGraceMs": 60_000})
+			agent := r.Up().Named("a").Info().AgentPID
+			attach, piped := onTerminal(t, r, "attach", "a"), r.Start("attach", "a")
+			attach.sees("Enter sends", "GATE g ALSO WRITE note.txt approved\r")
+			attach.sees("Waiting.", "my draft")
+			piped.AwaitStdout("Waiting.")
+
+			replace(r, func() { r.Model.Open("g") })
+			attach.sees("Passed.", "")
+			attach.sees("> my draft", ctrlC)
+			attach.sees("[n]o, then Enter", "")
+			piped.AwaitStderr("session allow a")
+
+			replace(r, func() {})
+			r.OK("session", "rename", "a", "b") // which shows once attach is back
+			attach.sees("── b ", "y\r")
+			attach.sees("── b ready", ctrlD)
+			chat := r.Dial().Find("b")
+			chat.Say("SAY the end")
+			piped.AwaitStdout("\nthe end")
+			piped.Interrupt()
+
+			shown, printed := emulate(t, attach.end(0)), piped.Wait()
+			for _, once := range []string{"> GATE g", "Waiting.", "Passed.", "Done. Result"} {
+				assert.Equal(t, 1, strings.Count(shown, once), "%q in:\n%s", once, shown)
+				assert.Equal(t, 1, strings.Count(printed.Stdout, once), "%q in:\n%s", once, printed.Stdout)
+			}
+			assert.Equal(t, 1, strings.Count(shown, "✓ Write"), shown)
+			assert.Equal(t, 1, strings.Count(printed.Stderr, "session allow"), printed.Stderr)
+			assert.Equal(t, "approved\n", r.Read(r.Path("note.txt")))
+			assert.Equal(t, []string{"completed", "completed"}, endings(t, chat))
+			assert.Equal(t, agent, chat.Info().AgentPID)
+		})
+	}
 }

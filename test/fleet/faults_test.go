@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/test/internal/journal"
@@ -148,6 +149,7 @@ func TestServingHostRestarts(t *testing.T) {
 
 func TestMembersRestart(t *testing.T) {
 	a, b, c := trio(t)
+	c.Configure(jsonx.Object{"agentGraceMs": 0})
 	c.Dial().Named("x")
 	remote := a.Dial().Follow("c/x")
 	turn := remote.Send("SAY begun THEN HANG")

@@ -47,11 +47,21 @@ type host struct {
 	// link carries its connection to the serving host, and invite is what it joined with.
 	link   *proxy
 	invite string
+	// config, unless nil, is what it started with, as do the hosts that it adds.
+	config jsonx.Object
 }
 
 func machine(t testing.TB, name string) *host {
 	t.Helper()
-	h := &host{Rig: rig.Machine(t), t: t, name: name}
+	return configured(t, name, nil)
+}
+
+func configured(t testing.TB, name string, config jsonx.Object) *host {
+	t.Helper()
+	h := &host{Rig: rig.Machine(t), t: t, name: name, config: config}
+	if config != nil {
+		h.Configure(config)
+	}
 	h.StartDaemon()
 	return h
 }
@@ -66,7 +76,7 @@ func serve(t testing.TB, name string) *host {
 // add joins a new machine through a proxy.
 func (h *host) add(name string) *host {
 	h.t.Helper()
-	member := machine(h.t, name)
+	member := configured(h.t, name, h.config)
 	member.link = newProxy(h.t, h.fleet().Listen)
 	member.invite = h.OK("fleet", "invite", name, "--address", member.link.address())
 	joined := member.Pipe(member.invite, "fleet", "join", "-")

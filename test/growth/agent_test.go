@@ -4,8 +4,13 @@ import (
 	"bufio"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -13,6 +18,20 @@ import (
 
 // agentArg makes the test binary an ACP agent, whose prompts are a word and a size.
 const agentArg = "oversize-agent"
+
+const ownHarness = "oversize"
+
+// homeWithAgent has that agent as ownHarness.
+func homeWithAgent(b testing.TB) string {
+	b.Helper()
+	home := newHome(b)
+	self, err := os.Executable()
+	require.NoError(b, err)
+	harness := messages.Harness{Kind: messages.KindACP, Argv: []string{self, agentArg}}
+	config := jsonx.Object{"cancelTimeoutMs": 1000, "maxAgents": 200, "harnesses": jsonx.Object{ownHarness: harness}}
+	require.NoError(b, os.WriteFile(filepath.Join(home, "config.json"), jsonx.Must(config), 0o600))
+	return home
+}
 
 type agent struct{ out *bufio.Writer }
 
@@ -82,6 +101,11 @@ func (a agent) play(word string, size int) string {
 		for range size / 2 {
 			a.say("agent_thought_chunk", "hm")
 			a.say(reply, "z")
+		}
+	case "clock": // says the time every so many milliseconds, until it is ended
+		for ticks := time.Tick(time.Duration(size) * time.Millisecond); ; <-ticks {
+			a.say(reply, fmt.Sprint(time.Now().UnixMicro(), " "))
+			_ = a.out.Flush()
 		}
 	case "chunk":
 		a.say(reply, text)

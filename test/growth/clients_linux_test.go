@@ -104,7 +104,7 @@ func BenchmarkNeverRead(b *testing.B) {
 	b.ReportMetric(neverRead(b, 9000), "MiB/10x")
 }
 
-// queued fills a queue under the eyes of a subscriber, and gives what that cost and the MiB that the daemon wrote anywhere.
+// queued fills a queue under the eyes of a subscriber, and gives what that cost and the MiB that the host wrote anywhere.
 func queued(b testing.TB, count, size int) (peak, cpu, written float64) {
 	c := busyChat(b, newHome(b))
 	defer c.stop()

@@ -1,4 +1,4 @@
-// Package growth measures how the built daemon's costs grow with its load. Each
+// Package growth measures how the costs of the built daemon and its keeper grow with their load. Each
 // benchmark reports a ratio between two sizes, from one run. It reads /proc, so it needs Linux.
 package growth
 
@@ -10,8 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -92,19 +90,6 @@ func (d *daemon) dial(options client.Options) *client.Client {
 	return c
 }
 
-// sum adds up a field of the daemon's status files, such as those of its threads.
-func (d *daemon) sum(pattern, field string) (total float64) {
-	paths, _ := filepath.Glob(fmt.Sprintf("/proc/%d/%s", d.cmd.Process.Pid, pattern))
-	for _, path := range paths {
-		status, _ := os.ReadFile(path)
-		if _, rest, ok := strings.Cut(string(status), "\n"+field+":"); ok {
-			value, _ := strconv.ParseFloat(strings.Fields(rest)[0], 64)
-			total += value
-		}
-	}
-	return total
-}
-
 // medians times the functions in turn, so that a change in the machine's load falls on all alike. They are in milliseconds.
 func medians(rounds int, each ...func()) []float64 {
 	times := make([][]time.Duration, len(each))
@@ -117,8 +102,13 @@ func medians(rounds int, each ...func()) []float64 {
 	}
 	var result []float64
 	for _, t := range times {
-		slices.Sort(t)
-		result = append(result, t[len(t)/2].Seconds()*1000)
+		result = append(result, median(t))
 	}
 	return result
+}
+
+// median is in milliseconds.
+func median(times []time.Duration) float64 {
+	slices.Sort(times)
+	return times[len(times)/2].Seconds() * 1000
 }

@@ -161,14 +161,14 @@ func BenchmarkStalledClient(b *testing.B) {
 		for range clients - 1 {
 			require.Zero(b, <-gaps)
 		}
-		resident = append(resident, d.sum("status", "VmHWM")/1024)
+		resident = append(resident, d.peak())
 	}
 	b.ReportMetric(resident[0], "peak-MiB/10MB")
 	b.ReportMetric(resident[5], "peak-MiB/60MB")
 	b.ReportMetric(resident[5]/resident[0], "ratio")
 }
 
-// BenchmarkIdle counts how often any thread wakes in 20 s, with a client attached and an agent up.
+// BenchmarkIdle counts how often any thread of the daemon or the keeper wakes in 20 s, with a client attached and an agent up.
 func BenchmarkIdle(b *testing.B) {
 	const settle, window = 3 * time.Second, 20 * time.Second
 	d := start(b, newHome(b))

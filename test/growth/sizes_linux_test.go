@@ -4,17 +4,14 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/prometheus/procfs"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
-	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -60,13 +57,9 @@ var relatives = []load{
 	{"error", 35_000_000, readable},
 }
 
-// measure gives the daemon's peak memory in MiB, and its CPU time in seconds.
+// measure gives the host's peak memory in MiB, and its CPU time in seconds.
 func (l load) measure(b testing.TB, size int) (peak, cpu float64) {
-	home, harness := newHome(b), "oversize"
-	self, err := os.Executable()
-	require.NoError(b, err)
-	config := jsonx.Object{"cancelTimeoutMs": 1000, "harnesses": jsonx.Object{harness: messages.Harness{Kind: messages.KindACP, Argv: []string{self, agentArg}}}}
-	require.NoError(b, os.WriteFile(filepath.Join(home, "config.json"), jsonx.Must(config), 0o600))
+	home, harness := homeWithAgent(b), ownHarness
 	if l.word == strings.ToUpper(l.word) || l.word == "prompt" {
 		harness = "demo"
 	}
@@ -74,22 +67,10 @@ func (l load) measure(b testing.TB, size int) (peak, cpu float64) {
 	c.ok("new", "-d", "-m", harness, "-n", "a")
 	l.run(c, fmt.Sprint(l.word, " ", size), size)
 	peak, cpu = c.peak(), c.cpu()
-	assert.Less(b, peak, 200+4*float64(size)/(1<<20), "peak memory in MiB")
+	assert.Less(b, peak, 200+4*float64(size)/(1<<20), "peak memory in MiB, of which the daemon has %.0f", field(c.cmd.Process.Pid, "status", "VmHWM")/1024)
 	c.stop()
 	require.NoError(b, os.RemoveAll(home))
 	return peak, cpu
-}
-
-// peak is the most memory that the daemon has had, in MiB.
-func (d *daemon) peak() float64 { return d.sum("status", "VmHWM") / 1024 }
-
-// cpu is the daemon's own time so far, in seconds.
-func (d *daemon) cpu() float64 {
-	process, err := procfs.NewProc(d.cmd.Process.Pid)
-	require.NoError(d.b, err)
-	stat, err := process.Stat()
-	require.NoError(d.b, err)
-	return stat.CPUTime()
 }
 
 func TestNoSizeMakesAChatUnreadableOrPassesTheBoundOnMemory(t *testing.T) {

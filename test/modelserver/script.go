@@ -64,7 +64,7 @@ func planStep(step string, c Conversation) (next answer, found bool) {
 		}
 		more := obey(match[1], strings.TrimSpace(match[2]), c)
 		if found {
-			more = answer{blocks: append(next.blocks, more.blocks...)}
+			more = answer{blocks: append(next.blocks, more.blocks...), gate: cmp.Or(next.gate, more.gate)}
 		}
 		next, found = more, true
 	}

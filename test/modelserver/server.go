@@ -3,8 +3,9 @@
 //
 // The latest user prompt is the script. A directive is an upper-case word anywhere in it, and takes the
 // rest of its line as the argument, so keep ordinary prompts in lower case. " THEN " separates steps, one
-// model response each, and " ALSO " puts several tool calls in one response. After the last tool step the
-// model says "Done. Result: <tool result>", and " Steer: <text>" for each mid-turn message it was shown.
+// model response each, and " ALSO " puts several tool calls, or a GATE and a call, in one response.
+// After the last tool step the model says "Done. Result: <tool result>", and " Steer: <text>" for each
+// mid-turn message it was shown.
 //
 //	(none)                      "Echo: <prompt>", and "[image image/png]" or the like for each attachment
 //	SAY <text>                  exactly that text

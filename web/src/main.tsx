@@ -1,5 +1,6 @@
 import { render } from "preact";
 import { connect } from "./state/connection";
+import { followUpgrades } from "./state/upgrade";
 import { App } from "./views/App";
 import "./styles/base.css";
 import "./styles/layout.css";
@@ -9,4 +10,5 @@ import "./styles/composer.css";
 import "./styles/panels.css";
 
 connect();
+followUpgrades();
 render(<App />, document.body);

@@ -246,6 +246,7 @@ export interface DaemonInfo {
   extensions: string[];
   features: string[];
   instance?: string;
+  agentGraceMs?: number /* int64 */;
 }
 export interface GetStatus {
 }

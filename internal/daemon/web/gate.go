@@ -27,8 +27,8 @@ const (
 // gate checks every request before anything is served.
 type gate struct {
 	*Server
-	page, extra http.Handler
-	report      func(any)
+	extra  http.Handler
+	report func(any)
 }
 
 func (g *gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -52,7 +52,7 @@ func (g *gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case inside && g.extra != nil:
 		g.extra.ServeHTTP(w, r)
 	default:
-		g.page.ServeHTTP(w, r)
+		servePage(w, r)
 	}
 }
 

@@ -4,10 +4,8 @@ package web
 import (
 	"cmp"
 	"context"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log"
 	"net"
 	"net/http"
@@ -21,9 +19,6 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
-
-//go:embed dist
-var dist embed.FS
 
 const (
 	defaultListen = "127.0.0.1:47811"
@@ -119,9 +114,8 @@ func (s *Server) bind() (net.Listener, error) {
 
 // Serve begins to hand over connections as [mail.Accept]. extra, unless nil, serves /metrics and /debug/ to those with the token.
 func (s *Server) Serve(report func(any), extra http.Handler, errorLog *log.Logger) {
-	page, _ := fs.Sub(dist, "dist")
 	s.http = &http.Server{
-		Handler:           &gate{Server: s, page: http.FileServerFS(page), extra: extra, report: report},
+		Handler:           &gate{Server: s, extra: extra, report: report},
 		ReadHeaderTimeout: handshake, IdleTimeout: time.Minute, MaxHeaderBytes: 16 << 10, ErrorLog: errorLog,
 	}
 	routine.Go(report, func() { _ = s.http.Serve(s.listener) })
