@@ -109,7 +109,7 @@ func (l *line) greet(greeting frame.Greeting) {
 }
 
 func (l *line) send(data []byte) {
-	l.out.Buffer = append(l.out.Buffer, data...)
+	l.out.Add(data)
 	l.out.Flush() // a failure shows as the end of the reading
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -54,7 +55,7 @@ func TestRestarts(t *testing.T) {
 
 // foundChat makes a chat, runs a turn in it and ends its agent.
 func (u *user) foundChat() {
-	id := fmt.Sprint("founded-", len(u.founded))
+	id := uuid.NewString()
 	u.founded = append(u.founded, id)
 	var opened messages.Opened
 	options := messages.ChatOptions{Harness: pick(u.dice, "demo", "acp"), RequestID: id, Tags: []string{id}}

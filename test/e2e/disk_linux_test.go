@@ -71,10 +71,12 @@ func TestAFullDiskRefusesARestartThatWouldLoseAnAgentUntilThereIsRoom(t *testing
 	r := rig.Demo(t)
 	disk := r.SmallDisk()
 	s := newSurvivor(t, r, ways["crash"])
+	bookmarks := filepath.Join(r.Home, "chats", s.chat.ID, "bookmarks.ndjson")
 	marked := func() bool {
-		_, err := os.Stat(filepath.Join(r.Home, "chats", s.chat.ID, "bookmarks.ndjson"))
+		_, err := os.Stat(bookmarks)
 		return err == nil
 	}
+	require.NoError(t, os.Link(bookmarks, bookmarks+".held")) // so that removing them makes no room
 	disk.Fill()
 	for tries := 0; marked(); tries++ {
 		require.Less(t, tries, 1000)

@@ -67,7 +67,9 @@ func (l load) measure(b testing.TB, size int) (peak, cpu float64) {
 	c.ok("new", "-d", "-m", harness, "-n", "a")
 	l.run(c, fmt.Sprint(l.word, " ", size), size)
 	peak, cpu = c.peak(), c.cpu()
-	assert.Less(b, peak, 200+4*float64(size)/(1<<20), "peak memory in MiB, of which the daemon has %.0f", field(c.cmd.Process.Pid, "status", "VmHWM")/1024)
+	for _, process := range c.host() {
+		assert.Less(b, field(process.PID, "status", "VmHWM")/1024, 200+4*float64(size)/(1<<20), "peak memory of %s in MiB", process.Comm)
+	}
 	c.stop()
 	require.NoError(b, os.RemoveAll(home))
 	return peak, cpu

@@ -124,7 +124,7 @@ func (r *Runner) Flush() (events []agent.Event, credit int) {
 
 func (r *Runner) write() {
 	if !r.budget.ending || !r.budget.spent() {
-		r.stdin.Buffer = append(r.stdin.Buffer, r.out.Stdin...)
+		r.stdin.Add(r.out.Stdin)
 	}
 	r.stdin.Flush() // a failure shows as the exit that caused it
 	if bytes := r.budget.release(r.stdin.Backlog()); bytes > 0 {

@@ -118,7 +118,7 @@ func (c *Client) goesAgain(call *Call, err error) bool {
 	if call.outageAt.IsZero() {
 		call.outageAt = time.Now()
 	}
-	if call.crashes > maxCrashes || time.Since(call.outageAt) >= c.options.Patience {
+	if call.crashes > maxCrashes || time.Since(call.outageAt) >= c.options.Patience && !c.settling() {
 		return false
 	}
 	c.rest()

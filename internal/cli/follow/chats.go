@@ -127,7 +127,7 @@ func (c *Client) step(ch *chat, request messages.Request, result any, next func(
 		case err == nil:
 			next()
 		case errors.Is(err, client.ErrClosed): // the end of the connection is about to be seen
-		case Outage(err) != "" && c.patient():
+		case Outage(err) != "" && (c.patient() || c.settling()):
 			c.Rejoin(ch.id, err)
 		default:
 			c.drop(ch, err)

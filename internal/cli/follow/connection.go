@@ -88,7 +88,11 @@ func (c *Client) giveUp(err error) {
 func (c *Client) connected(opened *client.Client) {
 	conn := &connection{Client: opened, started: make(chan struct{})}
 	close(conn.started)
-	c.conn, c.instance = conn, opened.Info().Daemon.Instance
+	instance := opened.Info().Daemon.Instance
+	if c.instance != "" && c.instance != instance {
+		c.replacedAt = time.Now()
+	}
+	c.conn, c.instance = conn, instance
 	go func() {
 		defer context.AfterFunc(c.ctx, func() { _ = conn.Close() })()
 		<-conn.Done()

@@ -16,8 +16,12 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// gap is the pause before the next try.
-const gap = 250 * time.Millisecond
+const (
+	// gap is the pause before the next try.
+	gap = 250 * time.Millisecond
+	// settleTime is what a daemon that has replaced ours gets to reach the other hosts again.
+	settleTime = 10 * time.Second
+)
 
 // Forever is a Patience that does not end. It also keeps a prompt whose host is unreachable from the first try.
 const Forever = time.Duration(math.MaxInt64)
@@ -34,7 +38,7 @@ type Options struct {
 	// OnLoss, unless nil, is called when a connection has ended, and with it any subscription that the owner made.
 	OnLoss func()
 	// Patience is how long a request is sent again while the daemon answers it with an outage. With none,
-	// an outage is the answer, and a lost connection is dialled again only once.
+	// an outage is the answer, except from a daemon that has just replaced ours, and a lost connection is dialled again only once.
 	Patience time.Duration
 	// Eager also repeats a request that is only [wire.Harmless], whose answer may then say that it came too late.
 	Eager bool
@@ -51,8 +55,9 @@ type Client struct {
 	// resting is set during the gap before the next try.
 	dialing, resting bool
 	dialedAt         time.Time
-	// instance is the daemon of the last connection.
-	instance string
+	// instance is the daemon of the last connection, and replacedAt when that was found to be another.
+	instance   string
+	replacedAt time.Time
 
 	// calls have no answer yet, and are in the order made.
 	calls     []*Call
@@ -87,6 +92,9 @@ func (c *Client) post(work func()) {
 }
 
 func (c *Client) patient() bool { return c.options.Patience > 0 }
+
+// settling reports whether even a client without patience waits out an outage.
+func (c *Client) settling() bool { return time.Since(c.replacedAt) < settleTime }
 
 // rest puts off the next try.
 func (c *Client) rest() {

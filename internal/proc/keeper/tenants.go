@@ -50,7 +50,7 @@ func (k *keeper) obey(f frame.Frame) {
 		k.forget(a, f.Number)
 		a.followed = true
 		for _, u := range a.unlogged {
-			k.daemon.out.Buffer = append(k.daemon.out.Buffer, u.data...)
+			k.daemon.out.Add(u.data)
 		}
 		k.daemon.out.Flush()
 	case f.Kind == frame.Logged:
@@ -102,7 +102,7 @@ func (k *keeper) said(msg *said) {
 	if !a.followed {
 		return
 	}
-	k.daemon.out.Buffer = append(k.daemon.out.Buffer, data...)
+	k.daemon.out.Add(data)
 	if msg.onlyUpdates {
 		k.daemon.flushSoon(msg.agent)
 	} else {

@@ -4,6 +4,7 @@ package outlet
 import (
 	"errors"
 	"io"
+	"slices"
 	"syscall"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
@@ -40,6 +41,15 @@ func New(writer io.Writer, report func(any)) *Outlet {
 		o.raw, _ = conn.SyscallConn()
 	}
 	return o
+}
+
+// Add appends to the buffer. Data that is large and comes first is not copied, so it must not change.
+func (o *Outlet) Add(data []byte) {
+	if len(o.Buffer) == 0 && len(data) > keptBuffer {
+		o.Buffer = slices.Clip(data)
+		return
+	}
+	o.Buffer = append(o.Buffer, data...)
 }
 
 // Backlog counts the bytes that are not yet written.
