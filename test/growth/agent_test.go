@@ -58,7 +58,8 @@ func serveAgent() {
 		case "session/cancel":
 			a.answer(prompt, `"result":{"stopReason":"cancelled"}`)
 		case "session/prompt":
-			word, number, _ := strings.Cut(request.Params.Prompt[0].Text, " ")
+			blocks := request.Params.Prompt // after a shutdown, the conversation so far comes first
+			word, number, _ := strings.Cut(blocks[len(blocks)-1].Text, " ")
 			size, _ := strconv.Atoi(number)
 			prompt = request.ID
 			a.answer(prompt, a.play(word, size))
