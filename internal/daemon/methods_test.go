@@ -17,7 +17,7 @@ func TestEveryMethodIsAnswered(t *testing.T) {
 	for _, request := range []messages.Request{ // those that sample.Fill does not make valid
 		messages.NewChat{}, messages.ListChats{}, messages.Wait{}, messages.TakeOver{SessionID: chat}, messages.ReadTranscript{SessionID: chat},
 		messages.SetPolicy{SessionID: chat, Policy: messages.PolicyAsk}, messages.EditQueue{SessionID: chat, Op: messages.OpResume}, prompt("SAY hi"),
-		messages.InviteHost{Name: "there"},
+		messages.InviteHost{Name: "there"}, messages.ReconnectMCP{SessionID: chat, Server: "db"},
 	} {
 		valid[request.Method()] = request
 	}

@@ -50,7 +50,8 @@ var behaviours = []struct {
 	{"mcp reconnect", reconnectsOrSaysNo},
 	{"agent killed", resumesAfterItsAgentIsKilled},
 	{"agent killed in a turn", failsTheTurnOfAKilledAgent},
-	{"daemon killed", resumesAfterTheDaemonIsKilled},
+	{"daemon restarted in a turn", goesOnThroughARestart},
+	{"daemon and keeper killed", resumesAfterTheHostIsKilled},
 }
 
 func TestBehaviour(t *testing.T) {

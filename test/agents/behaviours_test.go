@@ -3,7 +3,6 @@ package agents
 import (
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -153,9 +152,23 @@ func failsTheTurnOfAKilledAgent(t *testing.T, s scene) {
 	assert.Len(t, s.rig.Model.Runs("GATE killed"), 1)
 }
 
-func resumesAfterTheDaemonIsKilled(t *testing.T, s scene) {
+func goesOnThroughARestart(t *testing.T, s scene) {
+	send := s.rig.Start("send", s.chat.ID, "GATE restart")
+	send.AwaitStdout("Waiting.")
+	pid := s.chat.Info().AgentPID
+	s.rig.OK("daemon", "restart")
+	s.rig.Model.Open("restart")
+
+	result := send.Wait()
+	assert.Zero(t, result.Code, result.Stderr)
+	assert.Equal(t, "Waiting. Passed.\n", result.Stdout)
+	assert.Equal(t, pid, s.rig.Dial().Follow(s.chat.ID).Info().AgentPID)
+	assert.Len(t, s.rig.Model.Runs("GATE restart"), 1)
+}
+
+func resumesAfterTheHostIsKilled(t *testing.T, s scene) {
 	s.resumes(t, "otter", func() *rig.Chat {
-		s.rig.SignalDaemon(syscall.SIGKILL)
+		s.rig.Crash()
 		return s.rig.Up().Follow(s.chat.ID)
 	})
 }
