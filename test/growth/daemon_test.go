@@ -37,7 +37,8 @@ func TestMain(m *testing.M) {
 
 var binary = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(scratch, "acpmux-actors")
-	build := exec.Command("go", "build", "-o", path, "../../cmd/acpmux-actors")
+	// With the flags of `make build` and test/install, so that the dependencies are compiled once for all three.
+	build := exec.Command("go", "build", "-trimpath", "-o", path, "../../cmd/acpmux-actors")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, out)
