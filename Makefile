@@ -7,17 +7,21 @@ ACP_PACKAGES      := @agentclientprotocol/codex-acp@2.13.0 @google/gemini-cli@0.
 
 TOOLS := $(CURDIR)/.tools
 
+# The settings of the program as shipped. The tools and the linters take them too, and so share its compiled packages.
+SHIPPED := CGO_ENABLED=0 GOFLAGS="-trimpath $$(go env GOFLAGS)"
+
 # $(call go-tool,NAME,PACKAGE,VERSION) installs a Go program unless that version is there.
 go-tool = go version -m "$(TOOLS)/bin/$(1)" 2>/dev/null | grep -q '^.mod.*[[:space:]]$(3)[[:space:]]' || \
-	{ echo "installing $(1) $(3)"; GOBIN="$(TOOLS)/bin" go install $(2)@$(3); }
+	{ echo "installing $(1) $(3)"; $(SHIPPED) GOBIN="$(TOOLS)/bin" go install $(2)@$(3); }
 
 .PHONY: build test soak soak-restarts lint generate page page-lint page-tools claude chromium systemd-analyze node acp-tools golangci-lint gotestsum
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/acpmux-actors
+	$(SHIPPED) go build -o bin/ ./cmd/acpmux-actors
 
+# The linter has vetted the code.
 test: lint claude chromium systemd-analyze acp-tools gotestsum
-	.tools/bin/gotestsum --jsonfile .tools/tests.json -- -race -count=1 -timeout 20m ./...
+	.tools/bin/gotestsum --jsonfile .tools/tests.json -- -race -vet=off -count=1 -timeout 20m ./...
 	@if grep '"Action":"skip".*"Test":' .tools/tests.json; then echo "a skipped test is a failure here"; exit 1; fi
 
 # SEED=0 picks one. SOAK takes other flags of test/chaos.
@@ -43,8 +47,8 @@ fuzz:
 	done
 
 lint: golangci-lint page-lint
-	.tools/bin/golangci-lint run --allow-parallel-runners ./...
-	.tools/bin/golangci-lint run --allow-parallel-runners --build-tags nofleet ./internal/daemon
+	$(SHIPPED) .tools/bin/golangci-lint run --allow-parallel-runners ./...
+	$(SHIPPED) .tools/bin/golangci-lint run --allow-parallel-runners --build-tags nofleet ./internal/daemon
 	GOOS=darwin go vet ./...
 
 # The Go client's typed calls and the page's types. A test fails while they are stale.

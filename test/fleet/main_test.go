@@ -17,6 +17,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/test/internal/shipped"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
@@ -26,7 +27,7 @@ const envServer = "ACPMUX_RIG_NATS"
 func TestMain(m *testing.M) {
 	if os.Getenv(envServer) == "" {
 		build := exec.Command("go", "tool", "-n", "nats-server")
-		build.Stderr = os.Stderr
+		build.Env, build.Stderr = shipped.Env(), os.Stderr
 		path, err := build.Output()
 		if err == nil {
 			err = os.Setenv(envServer, strings.TrimSpace(string(path)))

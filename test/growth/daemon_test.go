@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/test/internal/shipped"
 )
 
 var scratch string
@@ -37,9 +38,8 @@ func TestMain(m *testing.M) {
 
 var binary = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(scratch, "acpmux-actors")
-	// With the flags of `make build` and test/install, so that the dependencies are compiled once for all three.
-	build := exec.Command("go", "build", "-trimpath", "-o", path, "../../cmd/acpmux-actors")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	build := exec.Command("go", "build", "-o", path, "../../cmd/acpmux-actors")
+	build.Env = shipped.Env()
 	if out, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, out)
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/acpmux-actors/acpmux-actors/test/internal/shipped"
 )
 
 func TestABuildWithoutTheFleetServesChatsAndSaysWhatItLacks(t *testing.T) {
@@ -16,7 +18,7 @@ func TestABuildWithoutTheFleetServesChatsAndSaysWhatItLacks(t *testing.T) {
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	program := filepath.Join(dir, "acpmux-actors")
-	run(t, "../..", nil, "go", "build", "-tags", "nofleet", "-o", program, "./cmd/acpmux-actors")
+	run(t, "../..", shipped.Env(), "go", "build", "-tags", "nofleet", "-o", program, "./cmd/acpmux-actors")
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "config.json"), []byte(`{"websocket": {"listen": "off"}}`), 0o600))
 	says := func(args ...string) string {
 		cmd := exec.Command(program, args...)

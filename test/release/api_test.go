@@ -13,6 +13,8 @@ import (
 	"golang.org/x/exp/apidiff"
 	"golang.org/x/tools/go/gcexportdata"
 	"golang.org/x/tools/go/packages"
+
+	"github.com/acpmux-actors/acpmux-actors/test/internal/shipped"
 )
 
 const (
@@ -44,7 +46,7 @@ func publicPackages(t *testing.T) []*types.Package {
 
 func loadPackages(t *testing.T, overlay map[string][]byte, patterns ...string) []*types.Package {
 	t.Helper()
-	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes, Dir: "../..", Overlay: overlay}, patterns...)
+	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes, Dir: "../..", Env: shipped.Env(), Overlay: overlay}, patterns...)
 	require.NoError(t, err)
 	require.Zero(t, packages.PrintErrors(loaded))
 	var all []*types.Package
