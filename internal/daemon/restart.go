@@ -5,13 +5,13 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
@@ -54,7 +54,7 @@ func (r *root) askRestart(ctx actor.Context, call *mail.Call) {
 		s.calls = append(s.calls, call)
 	default:
 		s.calls, s.signals = []*mail.Call{call}, make(chan os.Signal, 1)
-		signal.Notify(s.signals, syscall.SIGTERM, syscall.SIGINT)
+		signal.Notify(s.signals, proc.StopSignals()...)
 		r.try(ctx)
 	}
 }
@@ -128,16 +128,8 @@ func (r *root) stageOver(ctx actor.Context) {
 }
 
 func (r *root) replaceProcess(ctx actor.Context) {
-	signals := r.restart.signals
 	r.resources.setup.Log.Info().Msg("restarting")
-	err := r.resources.handOver(supervision.Mailer(ctx), func() error {
-		signal.Stop(signals) // it waits for one that is on its way
-		if len(signals) > 0 {
-			return errors.New("it was told to stop")
-		}
-		signal.Reset(syscall.SIGTERM, syscall.SIGINT) // from here on, a handler would swallow it
-		return nil
-	})
+	err := r.resources.handOver(supervision.Mailer(ctx), r.restart.signals)
 	for _, call := range r.restart.calls { // they have been told that it would, and learn otherwise by connecting again
 		ctx.Send(call.From, &mail.Drain{})
 	}

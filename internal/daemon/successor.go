@@ -23,6 +23,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc/keeper/frame"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
 )
@@ -125,8 +126,8 @@ func installation(setup *mail.Setup) (stamp string) {
 	return stamp
 }
 
-// handOver replaces this process with the successor, unless lastWord objects. It returns only if that fails.
-func (r *Resources) handOver(report func(any), lastWord func() error) error {
+// handOver replaces this process with the successor, unless a signal in stops came first. It returns only if that fails.
+func (r *Resources) handOver(report func(any), stops chan os.Signal) error {
 	r.stopTending()
 	defer func() { r.stopTending = r.startTending(report) }()
 	syscall.ForkLock.RLock() // no other child may get these
@@ -145,10 +146,7 @@ func (r *Resources) handOver(report func(any), lastWord func() error) error {
 		fds[i] = fd
 	}
 	argv, env := r.setup.RestartCommand, inheritance{Folder: fds[0], Lock: fds[1], Socket: fds[2]}.on(r.setup.Env)
-	if err := lastWord(); err != nil {
-		return err
-	}
-	return syscall.Exec(argv[0], argv, env)
+	return proc.Replace(argv, env, stops)
 }
 
 // duplicate gives a descriptor that stays open on exec.

@@ -43,9 +43,22 @@ func TestMain(m *testing.M) {
 		must(syscall.Exec(path, os.Args[1:], os.Environ()))
 	case "daemon":
 		playDaemon(os.Args[1])
+	case "replace":
+		becomeCat()
 	default:
 		goleak.VerifyTestMain(m)
 	}
+}
+
+// becomeCat prints a line and is replaced by cat. Like the daemon, it has a second listener for the stop signals.
+func becomeCat() {
+	path, err := exec.LookPath("cat")
+	must(err)
+	stops := make(chan os.Signal, 1)
+	signal.Notify(make(chan os.Signal, 1), StopSignals()...)
+	signal.Notify(stops, StopSignals()...)
+	fmt.Println()
+	must(Replace([]string{path}, nil, stops))
 }
 
 // playDaemon launches script and prints its own id, the watchdog's, the agent's, and then the agent's output.
