@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -24,20 +25,32 @@ import (
 // envServer names the nats-server program, which is built before the tests lose the network.
 const envServer = "ACPMUX_RIG_NATS"
 
-func TestMain(m *testing.M) {
-	if os.Getenv(envServer) == "" {
-		build := exec.Command("go", "tool", "-n", "nats-server")
-		build.Env, build.Stderr = shipped.Env(), os.Stderr
-		path, err := build.Output()
-		if err == nil {
-			err = os.Setenv(envServer, strings.TrimSpace(string(path)))
-		}
-		if err != nil {
-			fmt.Fprintln(os.Stderr, "building nats-server:", err)
-			os.Exit(1)
-		}
+func TestMain(m *testing.M) { os.Exit(runWithServer(m)) }
+
+func runWithServer(m *testing.M) int {
+	if os.Getenv(envServer) != "" {
+		return rig.Main(m)
 	}
-	os.Exit(rig.Main(m))
+	dir, err := os.MkdirTemp("", "nats")
+	if err == nil {
+		defer os.RemoveAll(dir)
+		err = buildServer(filepath.Join(dir, "nats-server"))
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "building nats-server:", err)
+		return 1
+	}
+	return rig.Main(m)
+}
+
+// buildServer avoids `go tool`, which drops -trimpath and so compiles every package again.
+func buildServer(path string) error {
+	build := exec.Command("go", "build", "-o", path, "github.com/nats-io/nats-server/v2")
+	build.Env, build.Stderr = shipped.Env(), os.Stderr
+	if err := build.Run(); err != nil {
+		return err
+	}
+	return os.Setenv(envServer, path)
 }
 
 // host is a machine with a running daemon.
