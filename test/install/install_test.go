@@ -13,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/acpmux-actors/acpmux-actors/test/internal/shipped"
 )
 
 const module = "github.com/acpmux-actors/acpmux-actors"
@@ -60,13 +62,13 @@ func TestGoInstallGivesAWorkingProgram(t *testing.T) {
 	}
 	run(t, "../..", nil, "go", "mod", "download")
 	downloads := filepath.Join(run(t, ".", nil, "go", "env", "GOMODCACHE"), "cache", "download")
-	env := append(os.Environ(), "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=file")
+	env := append(shipped.Env(), "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=file")
 	repo := publish(t, env)
 
 	// Dependencies come from this machine's module cache, and go to a scratch one with the copy of our module.
 	// With -trimpath the build cache is reused although that folder is new each time.
 	env = append(env, "GOMODCACHE="+t.TempDir(), "GOPROXY=file://"+downloads, "GONOPROXY="+module, "GOSUMDB=off",
-		"GOFLAGS=-modcacherw -trimpath", "GOWORK=off", "CGO_ENABLED=0",
+		"GOFLAGS=-modcacherw -trimpath", "GOWORK=off",
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+repo+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+module)
 
 	t.Run("from a clone", func(t *testing.T) {

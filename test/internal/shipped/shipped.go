@@ -1,5 +1,5 @@
-// Package shipped has the settings of `make build`. Every build without the race detector
-// takes them, so that a machine with an empty cache compiles the dependencies once for all.
+// Package shipped has the settings of `make build`. The builds that take them share
+// their compiled packages, which spares a machine with an empty cache minutes.
 package shipped
 
 import "os"
