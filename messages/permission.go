@@ -75,6 +75,8 @@ type Question struct {
 type Choice struct {
 	Label       string `json:"label"`
 	Description string `json:"description,omitzero"`
+	// Preview is what the choice would look like, as plain text.
+	Preview string `json:"preview,omitzero"`
 }
 
 // PendingPermission is a request that nobody has answered yet.

@@ -62,6 +62,10 @@ type Summary struct {
 	LastTurn   *LastTurn      `json:"lastTurn" tstype:"LastTurn | null,required"`
 	Queue      []QueuedPrompt `json:"queue"`
 	MCPServers []MCPServer    `json:"mcpServers"`
+	// Workflows counts those that run, which they may do outside any turn.
+	Workflows int `json:"workflows,omitzero"`
+	// Activity is what the agent is busy with in place of the model's work, such as "compacting".
+	Activity string `json:"activity,omitzero"`
 	// Timers counts the jobs that the agent has scheduled. They do not fire while the chat is closed.
 	Timers int `json:"timers,omitzero"`
 	// Fault says why the chat cannot run at present, such as a full disk.
@@ -88,12 +92,6 @@ type LastTurn struct {
 	ErrorText  string `json:"errorText,omitzero"`
 	Detail     string `json:"detail,omitzero"`
 	EndedAt    int64  `json:"endedAt"`
-}
-
-// MCPServer is one of the agent's MCP servers: "connected", "pending" or "failed".
-type MCPServer struct {
-	Name   string `json:"name"`
-	Status string `json:"status"`
 }
 
 // Detail is everything known about a chat.

@@ -132,6 +132,9 @@ type Timers struct {
 // Note is something that the person should know.
 type Note struct{ Text string }
 
+// Notice has its place in the conversation, such as a compaction.
+type Notice record.Notice
+
 // Retrying says that a model call failed and will be tried again.
 type Retrying record.Retry
 
@@ -152,6 +155,7 @@ type Exited struct {
 
 func (Ready) event()               {}
 func (Timers) event()              {}
+func (Notice) event()              {}
 func (Note) event()                {}
 func (ResumeFailed) event()        {}
 func (StartFailed) event()         {}

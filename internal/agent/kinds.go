@@ -49,7 +49,7 @@ var eventKinds = map[string]Event{
 	"conversation": Conversation{}, "turn_opened": TurnOpened{}, "turn_ended": TurnEnded{}, "steer_fate": SteerFate{},
 	"permission_asked": PermissionAsked{}, "permission_retracted": PermissionRetracted{}, "answered": Answered{},
 	"mode_changed": ModeChanged{}, "servers": Servers{}, "background": Background{}, "timers": Timers{},
-	"note": Note{}, "retrying": Retrying{}, "noise": Noise{}, "skipped": Skipped{},
+	"note": Note{}, "notice": Notice{}, "retrying": Retrying{}, "noise": Noise{}, "skipped": Skipped{},
 }
 
 func kindOf(c Command) commandKind {

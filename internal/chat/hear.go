@@ -110,6 +110,8 @@ func (c *Chat) hear(event agent.Event) {
 		c.timersAre(e)
 	case agent.Note:
 		c.note("%s", e.Text)
+	case agent.Notice:
+		c.log(record.KindNotice, record.Notice(e))
 	case agent.Retrying:
 		c.log(record.KindRetry, record.Retry(e))
 	case agent.Noise:

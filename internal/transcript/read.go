@@ -35,6 +35,7 @@ var readers = map[string]func(*messages.Record) Meaning{
 	record.KindTurnStarted: fact(func(p record.TurnStarted) any { return TurnBegan(p) }),
 	record.KindTurnResult:  reading(readResult),
 	record.KindRetry:       reading(readRetry),
+	record.KindNotice:      reading(readNotice),
 	record.KindFailover:    reading(readFailover),
 
 	record.KindPermissionRequest:  fact(func(p messages.PendingPermission) any { return Asked(p) }),
@@ -118,6 +119,13 @@ func readRetry(p record.Retry) Meaning {
 	delay := (time.Duration(p.DelayMs) * time.Millisecond).Round(100 * time.Millisecond)
 	return Meaning{Breaks: true, Remark: warning(because(fmt.Sprintf("Retrying in %s (attempt %d of %d)", delay, p.Attempt, p.MaxAttempts), p.Error),
 		fmt.Sprintf("retry %d of %d in %s: %s", p.Attempt, p.MaxAttempts, delay, p.Error))}
+}
+
+func readNotice(p record.Notice) Meaning {
+	if p.Warning {
+		return Meaning{Breaks: true, Remark: warning(p.Text, p.Text)}
+	}
+	return Meaning{Breaks: true, Remark: notice(p.Text, p.Text)}
 }
 
 func readFailover(p record.Failover) Meaning {

@@ -7,6 +7,7 @@ import "./styles/layout.css";
 import "./styles/transcript.css";
 import "./styles/cards.css";
 import "./styles/composer.css";
+import "./styles/work.css";
 import "./styles/panels.css";
 
 connect();

@@ -203,11 +203,6 @@ export interface Skill {
   name: string;
   tokens: number /* int64 */;
 }
-export interface ReconnectMCP {
-  sessionId: string;
-  server: string;
-  requestId?: string;
-}
 
 //////////
 // source: daemon.go
@@ -333,6 +328,27 @@ export const OutageCutOff = "cut_off";
 export const OutageUnreachable = "unreachable";
 
 //////////
+// source: find.go
+
+export interface Find {
+  sessionId: string;
+  text: string;
+  limit?: number /* int */;
+}
+export interface Found {
+  matches: Match[];
+  total: number /* int */;
+}
+export interface Match {
+  seq: number /* int64 */;
+  kind: string;
+  nth: number /* int */;
+  before: string;
+  text: string;
+  after: string;
+}
+
+//////////
 // source: fleet.go
 
 export interface ServeFleet {
@@ -425,6 +441,31 @@ export interface WaitedChat extends Summary {
 }
 
 //////////
+// source: markdown.go
+
+export interface Node {
+  type: string;
+  text?: string;
+  href?: string;
+  language?: string;
+  start?: number /* int */;
+  children?: Node[];
+}
+
+//////////
+// source: mcp.go
+
+export interface MCPServer {
+  name: string;
+  status: string;
+}
+export interface ReconnectMCP {
+  sessionId: string;
+  server: string;
+  requestId?: string;
+}
+
+//////////
 // source: messages.go
 
 export type Request = unknown;
@@ -486,6 +527,7 @@ export interface Question {
 export interface Choice {
   label: string;
   description?: string;
+  preview?: string;
 }
 export interface PendingPermission {
   permissionId: string;
@@ -728,6 +770,25 @@ export interface Lagged {
 }
 
 //////////
+// source: sender.go
+
+export interface PromptRow {
+  promptId: string;
+  parts: Part[];
+  images?: Image[];
+  files?: string[];
+  steer?: string;
+  waitsOn?: string;
+}
+export interface Part {
+  kind: string;
+  from?: string;
+  body: string;
+  fromId?: string;
+  markdown?: Node[];
+}
+
+//////////
 // source: summary.go
 
 export type Status = string;
@@ -774,6 +835,8 @@ export interface Summary {
   lastTurn: LastTurn | null;
   queue: QueuedPrompt[];
   mcpServers: MCPServer[];
+  workflows?: number /* int */;
+  activity?: string;
   timers?: number /* int */;
   fault?: string;
 }
@@ -793,10 +856,6 @@ export interface LastTurn {
   errorText?: string;
   detail?: string;
   endedAt: number /* int64 */;
-}
-export interface MCPServer {
-  name: string;
-  status: string;
 }
 export interface Detail extends Summary {
   modes: Modes | null;
@@ -825,6 +884,53 @@ export interface Model {
   modelId: string;
   name: string;
   description?: string;
+}
+
+//////////
+// source: tool.go
+
+export interface ToolRow {
+  id: string;
+  title: string;
+  kind: string;
+  status: string;
+  input?: string;
+  diffs?: FileDiff[];
+  result?: ToolResult;
+  inputCut?: number /* int */;
+  proposal?: string;
+  proposalMarkdown?: Node[];
+  images?: Picture[];
+}
+export interface FileDiff {
+  path: string;
+  lines: string[];
+  numbers?: LineNumbers[];
+  note?: string;
+  cut?: number /* int */;
+}
+export interface LineNumbers {
+  old?: number /* int */;
+  new?: number /* int */;
+}
+export interface Picture {
+  mimeType: string;
+  data?: string;
+  blobId?: string;
+}
+export interface ToolResult {
+  kind: string;
+  text: string;
+  error?: boolean;
+  markdown?: Node[];
+  cut?: number /* int */;
+}
+export interface PermissionRow {
+  permissionId: string;
+  request: PermissionRequest;
+  tool: ToolRow;
+  outcome: string;
+  answers?: { [key: string]: string};
 }
 
 //////////
@@ -877,42 +983,6 @@ export interface Row {
   permission?: PermissionRow;
   cut?: boolean;
 }
-export interface PromptRow {
-  promptId: string;
-  parts: Part[];
-  images?: Image[];
-  files?: string[];
-  steer?: string;
-  waitsOn?: string;
-}
-export interface Part {
-  kind: string;
-  from?: string;
-  body: string;
-  fromId?: string;
-  markdown?: Node[];
-}
-export interface ToolRow {
-  id: string;
-  title: string;
-  kind: string;
-  status: string;
-  input?: string;
-  diffs?: FileDiff[];
-  result?: ToolResult;
-}
-export interface FileDiff {
-  path: string;
-  lines: string[];
-  cut?: number /* int */;
-}
-export interface ToolResult {
-  kind: string;
-  text: string;
-  error?: boolean;
-  markdown?: Node[];
-  cut?: number /* int */;
-}
 export interface PlanEntry {
   content: string;
   status: string;
@@ -920,38 +990,6 @@ export interface PlanEntry {
 export interface WorkRow extends Work {
   id: string;
   kind: string;
-}
-export interface PermissionRow {
-  permissionId: string;
-  request: PermissionRequest;
-  tool: ToolRow;
-  outcome: string;
-  answers?: { [key: string]: string};
-}
-export interface Node {
-  type: string;
-  text?: string;
-  href?: string;
-  language?: string;
-  start?: number /* int */;
-  children?: Node[];
-}
-export interface Find {
-  sessionId: string;
-  text: string;
-  limit?: number /* int */;
-}
-export interface Found {
-  matches: Match[];
-  total: number /* int */;
-}
-export interface Match {
-  seq: number /* int64 */;
-  kind: string;
-  nth: number /* int */;
-  before: string;
-  text: string;
-  after: string;
 }
 
 //////////

@@ -8,6 +8,7 @@ const (
 	KindTurnResult  = "turn_result"
 	KindRetry       = "retry"
 	KindFailover    = "failover"
+	KindNotice      = "notice"
 )
 
 var turnKinds = []Kind{
@@ -16,6 +17,7 @@ var turnKinds = []Kind{
 	kind[TurnError](KindTurnError, written, noGroup, asItself),
 	kind[TurnResult](KindTurnResult, durable, Transcript, asItself),
 	kind[Retry](KindRetry, written, Transcript, unheard),
+	kind[Notice](KindNotice, written, Transcript, unheard),
 	kind[Failover](KindFailover, durable, Transcript, asItself),
 }
 
@@ -65,6 +67,13 @@ type Retry struct {
 	MaxAttempts int    `json:"maxAttempts"`
 	DelayMs     int64  `json:"delayMs"`
 	Error       string `json:"error"`
+}
+
+// Notice is what the agent's program, and not its model, tells the person.
+type Notice struct {
+	Text string `json:"text"`
+	// Warning is set if it must not pass unseen.
+	Warning bool `json:"warning,omitzero"`
 }
 
 // Failover moves a chat to another harness, or with Back returns it.

@@ -1,7 +1,6 @@
 package rows
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
@@ -37,21 +36,6 @@ func (e *entry) draw(ctx transcript.Context, whole bool) (messages.Row, bool) {
 		}
 	}
 	return row, true
-}
-
-func (e *entry) drawPrompt(ctx transcript.Context) *messages.PromptRow {
-	row, prompt := *e.row.Prompt, transcript.PromptOf(e.message)
-	sender := ""
-	if p := e.message.Meta.Provenance; p != nil && p.Kind == "session_message" {
-		sender = p.From // the daemon's own word, and good for a chat newer than ctx
-	}
-	row.Parts, row.WaitsOn = transcript.ReadPrompt(prompt, ctx)
-	for i := range row.Parts {
-		if part := &row.Parts[i]; part.Kind == transcript.Agent {
-			part.Markdown, part.FromID = markdown.Parse(part.Body), cmp.Or(sender, part.FromID)
-		}
-	}
-	return &row
 }
 
 // size is what a row takes to encode or, if that is more than a page, at least as much.

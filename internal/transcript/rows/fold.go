@@ -5,7 +5,6 @@
 package rows
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
@@ -146,59 +145,4 @@ func (f *fold) take(fact any, subagent string) {
 			f.close(k)
 		}
 	}
-}
-
-func (f *fold) prompt(m *record.Message) {
-	row := &messages.PromptRow{PromptID: m.PromptID, Images: m.Images}
-	for i := range m.Prompt {
-		if b := &m.Prompt[i]; b.Resource != nil {
-			row.Files = append(row.Files, cmp.Or(b.Name, baseName(b.Resource.URI)))
-		} else if b.Type != "text" && b.Type != "image" {
-			row.Files = append(row.Files, cmp.Or(b.Name, baseName(b.URI), b.Type))
-		}
-	}
-	m.Prompt = nil
-	if m.Steer {
-		row.Steer = "unread"
-	} else {
-		f.pause()
-		f.abandon(func(row *messages.Row) bool { return row.Prompt != nil && row.Prompt.Steer == "" })
-	}
-	f.begin(m.PromptID, &entry{row: messages.Row{Kind: messages.RowPrompt, Prompt: row}, message: m})
-}
-
-// settlePrompt marks a steer as read, or removes a prompt that never reached the agent.
-func (f *fold) settlePrompt(id string, read bool) {
-	if k := (key{messages.RowPrompt, id}); f.open[k] != nil {
-		f.open[k].row.Prompt.Steer, f.open[k].removed = "read", !read
-		f.close(k)
-	}
-}
-
-const outcomeAllowed = "allowed"
-
-func permission(id string, request messages.PermissionRequest) *entry {
-	asked := &messages.PermissionRow{PermissionID: id, Request: request, Outcome: statusPending}
-	return &entry{row: messages.Row{Kind: messages.RowPermission, Permission: asked}, call: &call{ToolCall: request.ToolCall}}
-}
-
-// Asked is the row of a request that waits for its answer.
-func Asked(pending messages.PendingPermission) messages.Row {
-	row, _ := permission(pending.PermissionID, pending.Request).draw(transcript.Context{}, true)
-	return row
-}
-
-func (e *entry) decide(optionID string, answers map[string]string) (outcome string) {
-	p := e.row.Permission
-	p.Outcome, p.Answers = statusCancelled, answers
-	for _, option := range p.Request.Options {
-		switch {
-		case optionID == "" || option.OptionID != optionID:
-		case option.Kind == "reject_once" || option.Kind == "reject_always":
-			p.Outcome = "rejected"
-		default:
-			p.Outcome = outcomeAllowed
-		}
-	}
-	return p.Outcome
 }

@@ -2,14 +2,12 @@ package rows
 
 import (
 	"cmp"
-	"path"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
-	"github.com/acpmux-actors/acpmux-actors/internal/transcript/markdown"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -83,11 +81,7 @@ func (c *call) readDetails() *messages.ToolRow {
 		}
 	}
 	if output != "" {
-		result := transcript.ReadToolResult(output, shell)
-		row.Result = &result
-		if result.Kind == transcript.Markdown {
-			result.Markdown = markdown.Parse(result.Text)
-		}
+		row.Result = readResult(output, shell)
 	}
 	if row.Diffs == nil {
 		row.Input = c.input()
@@ -105,13 +99,6 @@ func (c *call) input() string {
 		return transcript.Pretty(input)
 	}
 	return ""
-}
-
-func baseName(uri string) string {
-	if uri == "" {
-		return ""
-	}
-	return path.Base(uri)
 }
 
 // diff gives no line numbers, since an edit's texts are often only a piece of the file.

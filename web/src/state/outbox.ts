@@ -17,6 +17,8 @@ export const outbox = signal(load<Unsent[]>("sessionStorage", "outbox") ?? []);
 
 outbox.subscribe((unsent) => save("sessionStorage", "outbox", unsent));
 
+export const unsentOf = (chatId: string) => outbox.value.filter(({ sessionId }) => sessionId === chatId);
+
 // crypto.randomUUID is missing on a page served over plain HTTP from another machine.
 const newId = () => [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 

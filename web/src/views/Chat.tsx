@@ -1,18 +1,18 @@
 import { useSignal } from "@preact/signals";
-import { Eye, MessageSquareOff, PanelRight, Search } from "lucide-preact";
+import { MessageSquareOff, PanelRight, Search } from "lucide-preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { statusNames } from "../format";
 import { chatsById } from "../state/chats";
-import { local } from "../state/connection";
 import { Transcript } from "../state/transcript";
 import { inspecting } from "../state/ui";
 import { Composer } from "./Composer";
-import { Button, DrawerButton, Empty, NeedsApp } from "./controls";
+import { Button, DrawerButton, Empty } from "./controls";
 import { Find } from "./Find";
 import { Inspector } from "./Inspector";
 import { useKeys } from "./keys";
 import { Queue } from "./Queue";
 import { Rows } from "./Rows";
+import { Watched } from "./Watched";
 
 export function Chat({ id }: { id: string }) {
   const chat = useMemo(() => new Transcript(id), [id]);
@@ -69,20 +69,3 @@ export function Chat({ id }: { id: string }) {
     </div>
   );
 }
-
-const Watched = ({ chat }: { chat: Transcript }) => (
-  <div class="card">
-    <header>
-      <Eye />
-      <span class="grow">This conversation runs elsewhere, and is read-only here.</span>
-      <Button
-        look="outline"
-        disabled={!local.value}
-        onClick={() => chat.call("_acpmux/watch_take_over").then(chat.refreshDetail)}
-      >
-        Take over
-      </Button>
-    </header>
-    {!local.value && <NeedsApp what="taking it over" />}
-  </div>
-);

@@ -3,19 +3,19 @@ import { useEffect, useRef } from "preact/hooks";
 import { duration } from "../format";
 import type { Row } from "../protocol";
 import { online } from "../state/connection";
-import { wordsOf } from "../state/drafts";
-import { outbox } from "../state/outbox";
+import { unsentOf } from "../state/outbox";
 import type { Transcript } from "../state/transcript";
 import { now, reportIfOnline } from "../state/ui";
 import { Button, Dot, Empty } from "./controls";
 import { PermissionCard } from "./Permission";
 import { RowView } from "./Row";
 import { useScrolling } from "./scrolling";
+import { Unsent } from "./Unsent";
 
 export function Rows({ chat }: { chat: Transcript }) {
   const rows = chat.rows.value;
   const { scroller, content, away } = useScrolling(chat);
-  const unsent = outbox.value.filter(({ sessionId }) => sessionId === chat.id);
+  const unsent = unsentOf(chat.id);
   return (
     <div class="transcript">
       <div class="scroller" {...scroller}>
@@ -26,12 +26,7 @@ export function Rows({ chat }: { chat: Transcript }) {
           ))}
           {chat.hasNewer.value && <More key="newer" label="Show newer" edge={rows.at(-1)?.seq} load={() => chat.newer()} />}
           <OutOfSight chat={chat} />
-          {unsent.map(({ promptId, prompt }) => (
-            <div key={promptId} class="said unsent" data-testid="unsent">
-              <span class="muted">{online.value ? "Sending…" : "Not sent yet"}</span>
-              <div class="bubble">{wordsOf(prompt) || "Attachments"}</div>
-            </div>
-          ))}
+          <Unsent chatId={chat.id} />
           <Activity chat={chat} />
         </div>
       </div>

@@ -1,0 +1,24 @@
+package messages
+
+// PromptRow is a prompt, split by who said what.
+type PromptRow struct {
+	PromptID string  `json:"promptId"`
+	Parts    []Part  `json:"parts"`
+	Images   []Image `json:"images,omitempty"`
+	// Files are the names of its other attachments.
+	Files []string `json:"files,omitempty"`
+	// Steer is "unread" or "read" for a steer. The row of one that is withdrawn or queued again is removed.
+	Steer string `json:"steer,omitzero"`
+	// WaitsOn is a name. Once a chat of that name is listed, the prompt reads as that chat's message.
+	WaitsOn string `json:"waitsOn,omitzero"`
+}
+
+// Part is a share of a prompt. Kind is "person", "agent" or "notice".
+type Part struct {
+	Kind string `json:"kind"`
+	From string `json:"from,omitzero"`
+	Body string `json:"body"`
+	// FromID is the sending chat, if that is known, and Markdown an agent's Body.
+	FromID   string `json:"fromId,omitzero"`
+	Markdown []Node `json:"markdown,omitempty"`
+}
