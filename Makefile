@@ -1,4 +1,8 @@
-CLAUDE_VERSION    := 2.1.358
+# Claude Code, the oldest one that is tested, and the Agent SDK that goes with the first.
+CLAUDE_VERSION     := 2.1.358
+OLD_CLAUDE_VERSION := 2.1.208
+SDK_VERSION        := 0.3.358
+
 LINT_VERSION      := v2.15.0
 GOTESTSUM_VERSION := v1.13.0
 NODE_VERSION      := 24
@@ -71,10 +75,16 @@ page-lint: page-tools
 page-tools:
 	@cd web && { cmp -s package.json node_modules/.installed || { npm install && cp package.json node_modules/.installed; }; }
 
+# $(call npm-package,FOLDER,PACKAGE,VERSION,FLAGS) installs a package in a folder of its own, unless that version is there.
+npm-package = echo '$(2)@$(3)' | cmp -s - $(1)/node_modules/.installed || { \
+	npm install --prefix "$(CURDIR)/$(1)" --no-save --no-package-lock --no-audit --no-fund $(4) $(2)@$(3) && \
+	echo '$(2)@$(3)' > $(1)/node_modules/.installed; }
+
+# Of the Agent SDK only the types are used, which list all that Claude Code can say.
 claude:
-	@grep -qs '"version": "$(CLAUDE_VERSION)"' .tools/node_modules/@anthropic-ai/claude-code/package.json && \
-		test -x .tools/node_modules/.bin/claude || \
-		npm install --prefix "$(TOOLS)" --no-save --no-package-lock --no-audit --no-fund @anthropic-ai/claude-code@$(CLAUDE_VERSION)
+	@$(call npm-package,.tools,@anthropic-ai/claude-code,$(CLAUDE_VERSION))
+	@$(call npm-package,.tools/old-claude,@anthropic-ai/claude-code,$(OLD_CLAUDE_VERSION))
+	@$(call npm-package,.tools/sdk,@anthropic-ai/claude-agent-sdk,$(SDK_VERSION),--omit=optional --legacy-peer-deps)
 
 # $(call new-node,PROGRAM) succeeds if that is a Node new enough for the ACP agents.
 new-node = $(1) -e 'process.exit(parseInt(process.versions.node) < 22 ? 1 : 0)' 2>/dev/null

@@ -30,9 +30,7 @@ func Agent(t *testing.T, harness string) *Rig {
 }
 
 // ACPTool is the path of a program that `make acp-tools` installs.
-func ACPTool(name string) string {
-	return filepath.Join(os.Getenv(envRoot), ".tools", "acp", "node_modules", ".bin", name)
-}
+func ACPTool(name string) string { return npmProgram("acp", name) }
 
 // install puts an ACP agent on PATH, with the Node that it needs.
 func (r *Rig) install(program string, env ...string) {

@@ -64,11 +64,11 @@ func Main(m *testing.M, notices ...string) int {
 
 // prepare fills dir/bin, the only shared folder on a test's PATH, so that no other agent can be found.
 func prepare(dir string) error {
-	gomod, err := exec.Command("go", "env", "GOMOD").Output()
+	root, err := projectRoot()
 	if err != nil {
-		return fmt.Errorf("go env: %w", err)
+		return err
 	}
-	root, bin := filepath.Dir(strings.TrimSpace(string(gomod))), filepath.Join(dir, "bin")
+	bin := filepath.Join(dir, "bin")
 	if err := build(root, bin+"/"); err != nil {
 		return err
 	}
@@ -83,6 +83,14 @@ func prepare(dir string) error {
 		return err
 	}
 	return os.Setenv(envBin, bin)
+}
+
+func projectRoot() (string, error) {
+	gomod, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return "", fmt.Errorf("go env: %w", err)
+	}
+	return filepath.Dir(strings.TrimSpace(string(gomod))), nil
 }
 
 func build(root, output string, flags ...string) error {
@@ -119,9 +127,12 @@ func (r *Rig) Variant(edits ...Edit) string {
 // Binary is the path of the program under test.
 func Binary() string { return filepath.Join(os.Getenv(envBin), "acpmux-actors") }
 
-func pinnedClaude() string {
-	return filepath.Join(os.Getenv(envRoot), ".tools", "node_modules", ".bin", "claude")
+// npmProgram is the path of a program that `make test` installs in a folder of .tools.
+func npmProgram(folder, name string) string {
+	return filepath.Join(os.Getenv(envRoot), ".tools", folder, "node_modules", ".bin", name)
 }
+
+func pinnedClaude() string { return npmProgram("", "claude") }
 
 // announce gets a line past `go test`, which hides the output of a package that passes.
 func announce(line string) {

@@ -81,7 +81,18 @@ func Machine(t testing.TB) *Rig {
 // Such a test's name starts with TestClaude. It is skipped until `make test` has installed the agent.
 func Claude(t *testing.T) *Rig {
 	t.Helper()
-	if _, err := os.Stat(pinnedClaude()); err != nil {
+	return withClaude(t, pinnedClaude())
+}
+
+// OldClaude is like [Claude], with the oldest version that is tested.
+func OldClaude(t *testing.T) *Rig {
+	t.Helper()
+	return withClaude(t, npmProgram("old-claude", "claude"))
+}
+
+func withClaude(t *testing.T, program string) *Rig {
+	t.Helper()
+	if _, err := os.Stat(program); err != nil {
 		t.Skip("needs the real Claude Code, which `make test` installs")
 	}
 	var model *modelserver.Server
@@ -92,7 +103,7 @@ func Claude(t *testing.T) *Rig {
 	})
 	r := Demo(t)
 	model = modelserver.Start()
-	require.NoError(t, os.Symlink(pinnedClaude(), filepath.Join(r.Dir, "bin", "claude")))
+	require.NoError(t, os.Symlink(program, filepath.Join(r.Dir, "bin", "claude")))
 	r.Harness, r.Model = "claude", model
 	r.Env = append(r.Env,
 		"ANTHROPIC_BASE_URL="+model.URL(), "ANTHROPIC_API_KEY=dummy", "SHELL="+filepath.Join(os.Getenv(envBin), "bash"),
