@@ -2,7 +2,6 @@ import { computed, signal } from "@preact/signals";
 import type { Summary } from "../protocol";
 import { coalesce } from "./coalesce";
 import { call, on, whenOnline } from "./connection";
-import { forgetDraft } from "./drafts";
 import { reportIfOnline } from "./ui";
 
 export const chatsById = signal<ReadonlyMap<string, Summary>>(new Map());
@@ -32,10 +31,8 @@ let changed = new Set<string>();
 on("_acpmux/session_changed", ({ sessionId, kind, session }) => {
   const next = new Map(chatsById.value);
   changed.add(sessionId);
-  if (kind === "purged") {
-    next.delete(sessionId);
-    forgetDraft(sessionId);
-  } else next.set(sessionId, session);
+  if (kind === "purged") next.delete(sessionId);
+  else next.set(sessionId, session);
   chatsById.value = next;
 });
 

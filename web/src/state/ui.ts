@@ -8,7 +8,8 @@ export const dialog = signal<Dialog>();
 /** Whether a narrow screen shows the sidebar. */
 export const drawer = signal(false);
 export const inspecting = signal(false);
-export const toast = signal<{ text: string }>();
+/** A failure, or with an action the news of something that can be taken back. */
+export const toast = signal<{ text: string; action?: { label: string; run(): unknown } }>();
 
 export const now = signal(Date.now());
 setInterval(() => {
@@ -19,6 +20,11 @@ export const explain = (error: unknown) => (error instanceof Error ? error.messa
 
 export function report(error: unknown) {
   toast.value = { text: explain(error) };
+}
+
+/** Says what was done, with a button such as Undo. A failure of `run` is reported. */
+export function offer(text: string, label: string, run: () => unknown) {
+  toast.value = { text, action: { label, run } };
 }
 
 /** For work that the next connection does again. */

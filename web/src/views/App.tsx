@@ -83,10 +83,20 @@ function Toast() {
     return () => clearTimeout(timer);
   }, [shown]);
   if (!shown) return null;
+  const { text, action } = shown;
+  const act = async () => {
+    dismiss();
+    await action?.run();
+  };
   return (
-    <div class="toast" role="alert" data-testid="toast">
-      <CircleAlert />
-      <span>{shown.text}</span>
+    <div class="toast" role={action ? "status" : "alert"} data-testid="toast">
+      {!action && <CircleAlert />}
+      <span>{text}</span>
+      {action && (
+        <Button look="outline small" onClick={act}>
+          {action.label}
+        </Button>
+      )}
       <Button icon={X} label="Dismiss" onClick={dismiss} />
     </div>
   );
