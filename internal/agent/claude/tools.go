@@ -39,7 +39,15 @@ func (t *translator) onToolUse(b *block, parent string, out *agent.Output) {
 	t.update(record.KindToolCall, body, parent, out)
 }
 
+// openCall is what a call's result must know of the call.
+type openCall = resultStyle
+
 func (t *translator) onToolResult(b *block, parent string, out *agent.Output) {
+	t.onToolEnd(b, nil, nil, parent, out)
+}
+
+// onToolEnd takes a tool_result block, with its frame's tool_use_result and tool_result_meta.
+func (t *translator) onToolEnd(b *block, _, _ jsonx.Raw, parent string, out *agent.Output) {
 	style := t.calls[b.ToolUseID]
 	delete(t.calls, b.ToolUseID)
 	body := jsonx.Object{"toolCallId": b.ToolUseID, "status": "completed"}
@@ -108,4 +116,25 @@ func planEntries(b *block) (entries []jsonx.Object, ok bool) {
 		entries = append(entries, jsonx.Object{"content": cmp.Or(todo.Content, todo.ActiveForm), "status": todo.Status, "priority": "medium"})
 	}
 	return entries, todos != nil
+}
+
+// OpenCalls is what the results of a stored conversation must know of their calls, by id. It can be kept as JSON.
+type OpenCalls map[string]jsonx.Raw
+
+// Retell gives the events that a stored tool_use or tool_result block had when it was live.
+// detail is the toolUseResult of a result's row.
+func (open OpenCalls) Retell(stored, detail jsonx.Raw, cwd string) []agent.Event {
+	b := lenient[block](stored)
+	t := translator{launch: agent.Launch{Cwd: cwd}, calls: map[string]openCall{}}
+	var out agent.Output
+	switch b.Type {
+	case "tool_use":
+		t.onToolUse(&b, "", &out)
+		open[b.ID] = jsonx.Must(t.calls[b.ID])
+	case "tool_result":
+		t.calls[b.ToolUseID] = lenient[openCall](open[b.ToolUseID])
+		delete(open, b.ToolUseID)
+		t.onToolEnd(&b, detail, nil, "", &out)
+	}
+	return out.Events
 }
