@@ -36,7 +36,7 @@ type translator struct {
 	// contextTokens is the size of the conversation, as of the latest model call.
 	contextTokens tokens
 
-	calls map[string]resultStyle
+	calls map[string]openCall
 	asks  map[string]ask
 	// subagents are in the order of their calls.
 	subagents []*subagent
@@ -49,7 +49,7 @@ func New(launch agent.Launch) agent.Translator {
 		sessionID: launch.Resume,
 		settings:  launchSettings(launch),
 		requests:  requests{waiting: map[string]func(reply, *agent.Output){}},
-		calls:     map[string]resultStyle{},
+		calls:     map[string]openCall{},
 		asks:      map[string]ask{},
 	}
 	// Never an id tried before: a process killed early leaves one that can be neither resumed nor used again.

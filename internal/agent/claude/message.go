@@ -18,8 +18,9 @@ type messageFrame struct {
 	Message message `json:"message"`
 	// Error marks a frame that only words a failure, which the turn's result repeats.
 	Error jsonx.Raw `json:"error"`
-	// Detail repeats a tool's result, and is read only for a subagent's.
-	Detail jsonx.Raw `json:"tool_use_result"`
+	// Detail is the tool's own account of its result, and Outcomes say why calls did not run.
+	Detail   jsonx.Raw `json:"tool_use_result"`
+	Outcomes jsonx.Raw `json:"tool_result_meta"`
 }
 
 type message struct {
@@ -113,7 +114,7 @@ func (t *translator) onUser(f *messageFrame, out *agent.Output) {
 	for i := range f.Message.Content {
 		switch b := &f.Message.Content[i]; {
 		case b.Type == "tool_result":
-			t.onToolResult(b, f.Parent, out)
+			t.onToolEnd(b, f.Detail, f.Outcomes, f.Parent, out)
 			t.onSpawnResult(b, f.Detail, out)
 			if b.ToolUseID == t.reported.scheduledBy {
 				t.countTimers(out)
