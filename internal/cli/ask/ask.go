@@ -6,9 +6,13 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
+
+// Glance is how long a request is on the screen before keys can answer it. Those that come sooner were meant for something else.
+const Glance = 500 * time.Millisecond
 
 // Why words are no answer.
 var (
@@ -32,6 +36,9 @@ func (d *Dialog) Question() *messages.Question {
 	}
 	return &d.Request.Questions[len(d.answers)]
 }
+
+// Step names what is to be answered now: a permission, or one question of several.
+func (d *Dialog) Step() string { return d.PermissionID + "/" + strconv.Itoa(len(d.answers)) }
 
 // Choices says what may be typed, in short.
 func (d *Dialog) Choices() string {
