@@ -4,6 +4,7 @@ package agents
 
 import (
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -16,10 +17,17 @@ func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }
 type harness struct {
 	id                            string
 	steers, withdraws, reconnects bool
+	// own are the behaviours that only this agent has.
+	own []behaviour
 }
 
+var claude = harness{id: "claude", steers: true, withdraws: true, reconnects: true, own: []behaviour{
+	{"fork", forksAConversation},
+	{"workflow", runsAWorkflow},
+}}
+
 var harnesses = []harness{
-	{id: "claude", steers: true, withdraws: true, reconnects: true},
+	claude,
 	{id: "codex", steers: true},
 	{id: "gemini"},
 	{id: "opencode"},
@@ -33,11 +41,13 @@ type scene struct {
 	chat   *rig.Chat
 }
 
-// The behaviours of a harness share a chat, since an agent takes seconds to start. Each also runs alone.
-var behaviours = []struct {
+type behaviour struct {
 	name  string
 	check func(*testing.T, scene)
-}{
+}
+
+// The behaviours of a harness share a chat, since an agent takes seconds to start. Each also runs alone.
+var behaviours = []behaviour{
 	{"prompt", answersAPrompt},
 	{"allowed tool", runsAnAllowedTool},
 	{"rejected tool", skipsARejectedTool},
@@ -56,19 +66,21 @@ var behaviours = []struct {
 
 func TestBehaviour(t *testing.T) {
 	for _, h := range harnesses {
-		t.Run(h.id, func(t *testing.T) {
-			r := rig.Agent(t, h.id)
-			r.Up().Create(messages.ChatOptions{Name: "a"}, r.MCPServer("db", rig.Healthy))
-			for _, b := range behaviours {
-				passed := t.Run(b.name, func(t *testing.T) {
-					r.ReportTo(t)
-					client := r.Dial()
-					b.check(t, scene{h, r, client, client.Follow("a")})
-				})
-				if !passed {
-					return
-				}
-			}
+		t.Run(h.id, func(t *testing.T) { behaves(t, h, rig.Agent(t, h.id)) })
+	}
+	t.Run("old claude", func(t *testing.T) { behaves(t, claude, rig.OldClaude(t)) })
+}
+
+func behaves(t *testing.T, h harness, r *rig.Rig) {
+	r.Up().Create(messages.ChatOptions{Name: "a"}, r.MCPServer("db", rig.Healthy))
+	for _, b := range slices.Concat(behaviours, h.own) {
+		passed := t.Run(b.name, func(t *testing.T) {
+			r.ReportTo(t)
+			client := r.Dial()
+			b.check(t, scene{h, r, client, client.Follow("a")})
 		})
+		if !passed {
+			return
+		}
 	}
 }

@@ -195,3 +195,23 @@ func (s scene) resumes(t *testing.T, word string, kill func() *rig.Chat) {
 		assert.NotContains(t, since.Kinds(), kind)
 	}
 }
+
+func forksAConversation(t *testing.T, s scene) {
+	s.chat.Say("remember the badger")
+	child := s.client.Find(rig.Ask[messages.Opened](s.client, messages.Fork{SessionID: s.chat.ID}).SessionID)
+	assert.Contains(t, child.Say("HISTORY"), "remember the badger | HISTORY")
+	assert.NotEqual(t, s.chat.Info().AgentSessionID, child.Info().AgentSessionID)
+}
+
+func runsAWorkflow(t *testing.T, s scene) {
+	s.client.Do(messages.SetPolicy{SessionID: s.chat.ID, Policy: messages.PolicyApproveAll})
+	s.chat.Say(`WORKFLOW audit gate=audit {"pr":12}`)
+	s.rig.Model.Open("audit")
+	s.chat.Await(record.KindSubagentState, messages.WorkCompleted)
+
+	s.chat.Await(record.KindMessageChunk, "Noted")
+	listed := rig.Ask[messages.WorkflowList](s.client, messages.ListWorkflows{IncludeEnded: true}).Workflows
+	require.Len(t, listed, 1)
+	assert.Equal(t, "audit", listed[0].Name)
+	assert.JSONEq(t, `{"pr":12}`, string(listed[0].Args))
+}

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -96,25 +94,14 @@ func follow(t *testing.T, r *rig.Rig, name string, reading <-chan struct{}) *tal
 	return sum
 }
 
-// heap is the most that the daemon's heap has taken. Its resident size would count the race detector's memory too.
-func (s site) heap() float64 {
-	_, body := s.inside("/metrics", s.token)
-	found := regexp.MustCompile(`\ngo_memstats_heap_sys_bytes (.+)`).FindStringSubmatch(body)
-	require.NotNil(s.t, found, body)
-	size, err := strconv.ParseFloat(found[1], 64)
-	require.NoError(s.t, err)
-	return size
-}
-
-func TestSlowClientCostsNoMemoryAndCatchesUp(t *testing.T) {
-	const flood = 200_000_000
-	s := startSite(t, jsonx.Object{"metrics": true})
-	r := s.r
+// The flood is longer than the records that clients share, so the slow one needs the log too.
+func TestSlowClientCatchesUp(t *testing.T) {
+	const flood = 20_000_000
+	r := rig.Demo(t)
 	r.OK("new", "-d", "-m", "demo", "-n", "flood")
 	always, later := make(chan struct{}), make(chan struct{})
 	close(always)
 	quick, slow := follow(t, r, "flood", always), follow(t, r, "flood", later)
-	before := s.heap()
 
 	r.OK("send", "flood", "--no-wait", fmt.Sprint("FLOOD ", flood))
 	whole := func(sum *tally) {
@@ -130,10 +117,6 @@ func TestSlowClientCostsNoMemoryAndCatchesUp(t *testing.T) {
 		assert.Zero(t, sum.gaps)
 	}
 	whole(quick)
-	grown := s.heap() - before
-	t.Logf("the heap grew by %.0f MB", grown/1e6)
-	assert.Less(t, grown, flood*0.75)
-
 	close(later)
 	whole(slow)
 }

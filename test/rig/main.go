@@ -21,6 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/test/internal/shipped"
 )
 
 // What Main hands to the tests, which may run in another process.
@@ -69,7 +70,7 @@ func prepare(dir string) error {
 		return err
 	}
 	bin := filepath.Join(dir, "bin")
-	if err := build(root, bin+"/"); err != nil {
+	if err := build(root, bin+"/", nil, raceFlags()...); err != nil {
 		return err
 	}
 	for tool := range strings.FieldsSeq("awk bash cat cut env grep head kill ls mkdir ps rm sed sh sleep sort tail touch tr uname wc") {
@@ -93,13 +94,17 @@ func projectRoot() (string, error) {
 	return filepath.Dir(strings.TrimSpace(string(gomod))), nil
 }
 
-func build(root, output string, flags ...string) error {
-	args := append([]string{"build", "-o", output}, flags...)
+// raceFlags give the program the race detector if the tests have it.
+func raceFlags() []string {
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		args = append(args, "-race")
+		return []string{"-race"}
 	}
-	cmd := exec.Command("go", append(args, "./cmd/acpmux-actors")...)
-	cmd.Dir = root
+	return nil
+}
+
+func build(root, output string, env []string, flags ...string) error {
+	cmd := exec.Command("go", slices.Concat([]string{"build", "-o", output}, flags, []string{"./cmd/acpmux-actors"})...)
+	cmd.Dir, cmd.Env = root, env
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, out)
 	}
@@ -109,7 +114,7 @@ func build(root, output string, flags ...string) error {
 // Edit replaces text in a source file, which is named from the project's root.
 type Edit struct{ File, Old, New string }
 
-// Variant builds the program as it would be with some edits, and returns its path.
+// Variant builds the program as it would be shipped with some edits, and returns its path.
 func (r *Rig) Variant(edits ...Edit) string {
 	r.t.Helper()
 	root, dir, replaced := os.Getenv(envRoot), r.t.TempDir(), map[string]string{}
@@ -120,7 +125,7 @@ func (r *Rig) Variant(edits ...Edit) string {
 		replaced[path] = r.Write(filepath.Join(dir, strconv.Itoa(i)), strings.Replace(source, edit.Old, edit.New, 1))
 	}
 	overlay, program := r.Write(filepath.Join(dir, "overlay"), string(jsonx.Must(jsonx.Object{"Replace": replaced}))), filepath.Join(dir, "acpmux-actors")
-	require.NoError(r.t, build(root, program, "-overlay", overlay))
+	require.NoError(r.t, build(root, program, shipped.Env(), "-overlay", overlay))
 	return program
 }
 
