@@ -9,7 +9,7 @@ type PromptRow struct {
 	Files []string `json:"files,omitempty"`
 	// Steer is "unread" or "read" for a steer. The row of one that is withdrawn or queued again is removed.
 	Steer string `json:"steer,omitzero"`
-	// WaitsOn is a name. Once a chat of that name is listed, the prompt reads as that chat's message.
+	// WaitsOn is never set: who sent a prompt is settled when it is logged.
 	WaitsOn string `json:"waitsOn,omitzero"`
 }
 
@@ -18,7 +18,9 @@ type Part struct {
 	Kind string `json:"kind"`
 	From string `json:"from,omitzero"`
 	Body string `json:"body"`
-	// FromID is the sending chat, if that is known, and Markdown an agent's Body.
+	// Signed is how the message named its own sender, if that is not From: "lint-bot", or "lint-bot → docs".
+	Signed string `json:"signed,omitzero"`
+	// FromID is the sending chat, which may be gone by now, and Markdown an agent's Body.
 	FromID   string `json:"fromId,omitzero"`
 	Markdown []Node `json:"markdown,omitempty"`
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -187,9 +188,9 @@ func (c *Chat) importEntry(entry Entry, listed map[string]string) {
 }
 
 func (c *Chat) importContent(entry Entry, listed map[string]string) {
-	caller := Caller{Label: "adopt", Listed: listed}
+	caller := Caller{Label: transcript.ClientAdopt, Listed: listed}
 	if c.Source.Watch {
-		caller.Label = "watch"
+		caller.Label = transcript.ClientWatch
 	}
 	if update, ok := entry.Event.(agent.Update); ok {
 		if c.Row.Turn == nil {

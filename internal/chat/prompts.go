@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -78,11 +79,7 @@ func (c *Chat) message(caller Caller, prompt *Prompt) record.Message {
 	if message.PromptID == "" {
 		message.PromptID = c.newID()
 	}
-	if len(caller.Listed) > 0 { // a replay will not have the list
-		if line := c.promptLine(&message, caller.Listed); line != c.promptLine(&message, nil) {
-			message.Line = line
-		}
-	}
+	message.Senders = transcript.Context{Names: []string{c.Row.Name}, Chats: caller.Listed}.Senders(&message)
 	return message
 }
 

@@ -20,7 +20,7 @@ var (
 )
 
 // readAdopted reads a prompt from Claude Code's own transcript, which files what the host wrote under the person's name.
-func readAdopted(given, text string, ctx Context) (parts []messages.Part, waitsOn string) {
+func readAdopted(given, text string, ctx Context) (parts []messages.Part, doubted string) {
 	parts = []messages.Part{}
 	rest := pastReminders(text)
 	for {
@@ -37,18 +37,18 @@ func readAdopted(given, text string, ctx Context) (parts []messages.Part, waitsO
 		return parts, ""
 	}
 	if from, body, ok := openEnvelope(rest); ok {
-		return append(parts, ctx.agent(from, unsigned(body))), ""
+		return append(parts, ctx.signed(from, body)), ""
 	}
 	if l, ok := leadOf(rest); ok && l.to != "" {
 		if ctx.accepts(l) {
 			return append(parts, ctx.agent(l.name, l.body)), ""
 		}
-		waitsOn = l.name
+		doubted = l.name
 	}
 	if len(rest) == len(text) {
 		rest = given
 	}
-	return append(parts, messages.Part{Kind: Person, Body: rest}), waitsOn
+	return append(parts, messages.Part{Kind: Person, Body: rest}), doubted
 }
 
 // cutElement cuts off the element that opens text.

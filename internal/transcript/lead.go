@@ -22,20 +22,26 @@ var (
 	bracketLead = lazy.Regexp(`^\[(` + bracketWord + `(?: ` + bracketWord + `){0,3})\]`)
 	fromLead    = lazy.Regexp(`^From ` + word + `:`)
 	arrowLead   = lazy.Regexp(`^` + word + `[ \t]*(?:->|→)[ \t]*` + word + `:`)
+	counter     = lazy.Regexp(`(?i)^\PL+$|(?:^| )\d+(?:/| of )\d+(?: |$)|^(?:step|part) \d+$`)
+	oneLetter   = lazy.Regexp(`^\pL\pM*$`)
 	// notSenders are put in brackets by the agents' own tools.
 	notSenders = []string{"Request interrupted", "Subagent hand-back", "cmux agent message"}
 )
 
 // lead is an opening that names a sender: "[name]", "From name:" or "name -> to:".
-type lead struct{ name, to, body string }
+type lead struct {
+	name, to, body string
+	// evident is set if its shape alone shows an agent. People open with the others too.
+	evident bool
+}
 
 func leadOf(text string) (lead, bool) {
 	var l lead
 	opening := text[:min(len(text), maxLead)]
 	if m := bracketLead().FindStringSubmatch(opening); m != nil && bracketName(m[1]) {
-		opening, l.name = m[0], m[1]
-	} else if m := fromLead().FindStringSubmatch(opening); m != nil && agentLike(m[1]) {
-		opening, l.name = m[0], m[1]
+		opening, l.name, l.evident = m[0], m[1], !personsTag(m[1])
+	} else if m := fromLead().FindStringSubmatch(opening); m != nil {
+		opening, l.name, l.evident = m[0], m[1], agentLike(m[1])
 	} else if m := arrowLead().FindStringSubmatch(opening); m != nil && !strings.HasSuffix(m[1], "-") && m[2][0] != '-' && m[2][0] != '/' {
 		opening, l.name, l.to = m[0], m[1], m[2]
 	} else {
@@ -53,6 +59,12 @@ func bracketName(name string) bool {
 		!slices.ContainsFunc(notSenders, func(s string) bool { return strings.HasPrefix(name, s) })
 }
 
+// personsTag says whether name is in the style of "WIP", "1/3" or "x".
+func personsTag(name string) bool {
+	capitals := strings.ContainsFunc(name, unicode.IsUpper) && !strings.ContainsFunc(name, unicode.IsLower)
+	return capitals || counter().MatchString(name) || oneLetter().MatchString(name)
+}
+
 // agentLike says whether name is one word in the style of "docs-bot" or "hub/tests".
 func agentLike(name string) bool {
 	pieces := strings.Split(strings.ReplaceAll(name, "/", "-"), "-")
@@ -60,13 +72,12 @@ func agentLike(name string) bool {
 		strings.ContainsFunc(name, unicode.IsLetter) && !strings.ContainsFunc(name, unicode.IsUpper)
 }
 
-// unsigned drops the lead with which an agent signed a message whose sender is known anyway.
-func unsigned(body string) string {
-	if l, ok := leadOf(body); ok && agentLike(l.name) {
-		return l.body
-	}
-	return body
+// sameName ignores case, and the host or folder before either name.
+func sameName(a, b string) bool {
+	return strings.EqualFold(a, b) || strings.EqualFold(shortName(a), b) || strings.EqualFold(a, shortName(b))
 }
+
+func shortName(name string) string { return name[strings.LastIndexByte(name, '/')+1:] }
 
 func startsWithSpace(s string) bool {
 	r, _ := utf8.DecodeRuneInString(s)

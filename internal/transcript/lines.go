@@ -3,6 +3,7 @@ package transcript
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -30,6 +31,13 @@ func ReadPromptJSON(line []byte) ([]byte, error) {
 		ctx.Chats[name] = ""
 	}
 	parts, _ := ReadPrompt(Prompt{Text: *in.Text, Client: in.Client, Provenance: in.Provenance}, ctx)
+	for i := range parts {
+		// The command knows chats by name alone, and leaves address lines out.
+		parts[i].FromID = ""
+		if strings.Contains(parts[i].Signed, addressArrow) {
+			parts[i].Signed = ""
+		}
+	}
 	return jsonx.Marshal(map[string][]messages.Part{"parts": parts})
 }
 

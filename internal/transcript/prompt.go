@@ -18,15 +18,23 @@ const (
 	Notice = "notice"
 )
 
+// The clients of prompts that Claude Code itself reports, in its own wrappings.
+const (
+	ClientAdopt = "adopt"
+	ClientWatch = "watch"
+)
+
 // Prompt is a prompt as it was recorded.
 type Prompt struct {
 	Text, Client string
 	Provenance   jsonx.Raw
+	// logged is its record, which settles who sent it.
+	logged *record.Message
 }
 
 // PromptOf is a logged message as the readers take it.
 func PromptOf(m *record.Message) Prompt {
-	prompt := Prompt{Text: m.Text, Client: m.Client}
+	prompt := Prompt{Text: m.Text, Client: m.Client, logged: m}
 	if m.Meta.Provenance != nil {
 		prompt.Provenance = jsonx.Must(m.Meta.Provenance)
 	}
@@ -38,69 +46,28 @@ func FromShell(client string) bool {
 	return strings.HasPrefix(client, "acpmux-cli#") || strings.HasPrefix(client, "acpmux-peer#")
 }
 
-// Context is what a reader knows of the chats.
-type Context struct {
-	// Names are this chat's name and short name.
-	Names []string
-	// Chats maps each listed name to its chat's id.
-	Chats map[string]string
-}
-
-// ReadPrompt splits a prompt by who said what. Once a chat named waitsOn is listed, it reads differently.
-func ReadPrompt(p Prompt, ctx Context) (parts []messages.Part, waitsOn string) {
+// ReadPrompt splits a prompt by who said what. A name in it that might be a sender's, but is taken for none, is doubted.
+func ReadPrompt(p Prompt, ctx Context) (parts []messages.Part, doubted string) {
+	if p.logged != nil {
+		ctx = ctx.asLogged(p.logged)
+	}
 	text := strings.TrimSpace(strings.ReplaceAll(p.Text, "\r\n", "\n"))
 	switch source := fieldsOf(p.Provenance); {
 	case source != nil:
 		parts = source.read(text, ctx)
-	case p.Client == "adopt" || p.Client == "watch":
+	case p.Client == ClientAdopt || p.Client == ClientWatch:
 		return readAdopted(p.Text, text, ctx)
 	case FromShell(p.Client):
-		if l, ok := leadOf(text); ok && (l.to == "" || ctx.accepts(l)) {
+		if l, ok := leadOf(text); ok && ctx.accepts(l) {
 			parts = append(parts, ctx.agent(l.name, l.body))
 		} else {
-			waitsOn = l.name
+			doubted = l.name
 		}
 	}
 	if parts == nil {
 		parts = append(parts, messages.Part{Kind: Person, Body: p.Text})
 	}
-	return parts, waitsOn
-}
-
-// Listed gives the id of the chat that name stands for, here or on a peer, ignoring case.
-func (c Context) Listed(name string) (id string, ok bool) {
-	if id, ok := c.Chats[name]; ok {
-		return id, true
-	}
-	best := ""
-	for entry := range c.Chats {
-		last := entry[strings.LastIndexByte(entry, '/')+1:]
-		if (strings.EqualFold(entry, name) || strings.EqualFold(last, name)) && (!ok || entry < best) {
-			best, ok = entry, true
-		}
-	}
-	if !ok {
-		return "", false
-	}
-	return c.Chats[best], true
-}
-
-// accepts says whether an arrow is a message between chats, and not the person's own notation.
-func (c Context) accepts(arrow lead) bool {
-	if _, ok := c.Listed(arrow.name); ok {
-		return true
-	}
-	for _, name := range c.Names {
-		if strings.EqualFold(name, arrow.to) {
-			return agentLike(arrow.name)
-		}
-	}
-	return false
-}
-
-func (c Context) agent(from, body string) messages.Part {
-	id, _ := c.Listed(from)
-	return messages.Part{Kind: Agent, From: from, Body: body, FromID: id}
+	return parts, doubted
 }
 
 const lineLength = 200

@@ -20,11 +20,11 @@ func TestWhoSentAPrompt(t *testing.T) {
 		message = `{"kind":"agent_message","from":"p1","fromName":" old name ","msgId":"m"}`
 		digest  = `{"kind":"agent_digest","messages":[{"from":"a"},7,{"from":"b"},{"from":"a"}]}`
 	)
-	for _, c := range []struct{ text, client, provenance, want, line, waitsOn string }{
+	for _, c := range []struct{ text, client, provenance, want, line, doubted string }{
 		{" [ci-bot] red\r\n", "page", "", "person||| [ci-bot] red\r\n", "[ci-bot] red", ""},
 		{"[night build]\nred\nagain", shell, "null", "agent|night build||red\nagain", "night build: red", ""},
 		{"[Request interrupted] go", shell, "", "person|||[Request interrupted] go", "[Request interrupted] go", ""},
-		{"From Ann: hi", shell, "", "person|||From Ann: hi", "From Ann: hi", ""},
+		{"From Ann: hi", shell, "", "person|||From Ann: hi", "From Ann: hi", "Ann"},
 		{"tester→x: hi", shell, "", "agent|tester|t1|hi", "tester: hi", ""},
 		{"ci-bot->site: hi", "acpmux-peer#2", "", "agent|ci-bot||hi", "ci-bot: hi", ""},
 		{"cat -> dog: hi", shell, "", "person|||cat -> dog: hi", "cat -> dog: hi", "cat"},
@@ -42,13 +42,13 @@ func TestWhoSentAPrompt(t *testing.T) {
 			"watch", "", "agent|planner|p1|&lt;", "planner: &lt;", ""},
 		{"[ci-bot] x", "adopt", "", "person|||[ci-bot] x", "[ci-bot] x", ""},
 	} {
-		p := Prompt{c.text, c.client, jsonx.Raw(c.provenance)}
-		parts, waitsOn := ReadPrompt(p, here)
+		p := Prompt{Text: c.text, Client: c.client, Provenance: jsonx.Raw(c.provenance)}
+		parts, doubted := ReadPrompt(p, here)
 		var got []string
 		for _, part := range parts {
 			got = append(got, strings.Join([]string{part.Kind, part.From, part.FromID, part.Body}, "|"))
 		}
-		assert.Equal(t, []string{c.want, c.line, c.waitsOn}, []string{strings.Join(got, ";"), PromptLine(p, here), waitsOn}, c.text)
+		assert.Equal(t, []string{c.want, c.line, c.doubted}, []string{strings.Join(got, ";"), PromptLine(p, here), doubted}, c.text)
 	}
 }
 
@@ -65,7 +65,7 @@ func FuzzReadPrompt(f *testing.F) {
 	f.Add(`<agent-message from="a">&#x110000;</agent-message>`, "watch", "")
 	f.Add("[agent message 1 of 1] from a\nb", "", `{"kind":"agent_digest"}`)
 	f.Fuzz(func(t *testing.T, text, client, provenance string) {
-		p := Prompt{text, client, jsonx.Raw(provenance)}
+		p := Prompt{Text: text, Client: client, Provenance: jsonx.Raw(provenance)}
 		parts, _ := ReadPrompt(p, here)
 		for _, part := range parts {
 			require.Equal(t, part.Kind == Agent, part.From != "")

@@ -53,14 +53,10 @@ func (f fields) read(text string, ctx Context) []messages.Part {
 	if from == "" {
 		return nil
 	}
-	part := ctx.agent(from, unsigned(text))
-	// An id outlasts a rename.
-	if sender := strings.TrimPrefix(f.text("from"), "acp:"); sender != "" {
-		for _, id := range ctx.Chats {
-			if id == sender {
-				part.FromID = id
-			}
-		}
+	part := ctx.signed(from, text)
+	// The daemon itself gave a session's id. Any other address is one only if such a chat is there.
+	if id := addressed(f.text("from")); f.text("kind") == "session_message" || ctx.has(id) {
+		part.FromID = id
 	}
 	return []messages.Part{part}
 }
@@ -98,7 +94,7 @@ func (f fields) digest(text string, ctx Context) []messages.Part {
 		if i < len(entries) {
 			body = fieldsOf(entries[i]["provenance"]).opened(body)
 		}
-		parts[i] = ctx.agent(part.From, unsigned(body))
+		parts[i] = ctx.signed(part.From, body)
 	}
 	if parts != nil {
 		return parts

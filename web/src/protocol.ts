@@ -784,6 +784,7 @@ export interface Part {
   kind: string;
   from?: string;
   body: string;
+  signed?: string;
   fromId?: string;
   markdown?: Node[];
 }

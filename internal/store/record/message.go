@@ -17,7 +17,10 @@ type Message struct {
 	// MaybeRead marks a steer whose agent may have read it just before a crash.
 	MaybeRead bool        `json:"maybeRead,omitzero"`
 	Meta      MessageMeta `json:"_meta,omitzero"`
-	// Line is its line in the list, given where that depended on which other chats there were.
+	// Senders maps each name that was taken for a sender's to the id of that chat, or to "" if none was listed.
+	// It is empty if a name in the text was taken for the person's own words.
+	Senders map[string]string `json:"senders,omitzero"`
+	// Line is its line in the list. Logs from before Senders give it where a listed chat was taken for the sender.
 	Line string `json:"line,omitzero"`
 }
 

@@ -38,15 +38,11 @@ func (f *fold) settlePrompt(id string, read bool) {
 }
 
 func (e *entry) drawPrompt(ctx transcript.Context) *messages.PromptRow {
-	row, prompt := *e.row.Prompt, transcript.PromptOf(e.message)
-	sender := ""
-	if p := e.message.Meta.Provenance; p != nil && p.Kind == "session_message" {
-		sender = p.From // the daemon's own word, and good for a chat newer than ctx
-	}
-	row.Parts, row.WaitsOn = transcript.ReadPrompt(prompt, ctx)
+	row := *e.row.Prompt
+	row.Parts, _ = transcript.ReadPrompt(transcript.PromptOf(e.message), ctx)
 	for i := range row.Parts {
 		if part := &row.Parts[i]; part.Kind == transcript.Agent {
-			part.Markdown, part.FromID = markdown.Parse(part.Body), cmp.Or(sender, part.FromID)
+			part.Markdown = markdown.Parse(part.Body)
 		}
 	}
 	return &row

@@ -1,6 +1,6 @@
 import { Bot, FileText } from "lucide-preact";
 import type { Part, PromptRow } from "../protocol";
-import { chatNamed, chatsById } from "../state/chats";
+import { chatsById, listed } from "../state/chats";
 import type { Transcript } from "../state/transcript";
 import { chatLink } from "../state/ui";
 import { Markdown } from "./Markdown";
@@ -54,15 +54,27 @@ function PartView({ part }: { part: Part }) {
   );
 }
 
-function AgentCard({ part: { from = "", fromId = "", body, markdown } }: { part: Part }) {
-  const sender = chatsById.value.get(fromId) ?? chatNamed(from);
+/** What has become of a card's sender since. Only its id counts, as its name may be another chat's by now. */
+function fateOf(from: string, fromId: string) {
+  const name = chatsById.value.get(fromId)?.name;
+  if (name === undefined) return fromId && listed.value ? "that chat is gone" : "";
+  const short = (full: string) => full.slice(full.lastIndexOf("/") + 1).toLowerCase();
+  return short(name) === short(from) ? "" : `now named ${name}`;
+}
+
+function AgentCard({ part: { from = "", fromId = "", signed, body, markdown } }: { part: Part }) {
+  const fate = fateOf(from, fromId);
   return (
     <article class="card relayed" data-testid="agent-card" aria-label={`Message from ${from}`}>
       <header>
         <Bot />
-        {sender ? <a href={chatLink(sender.sessionId)}>{from}</a> : <strong>{from}</strong>}
-        <span class="muted" data-chrome>
-          sent a message
+        <span>
+          {chatsById.value.has(fromId) ? <a href={chatLink(fromId)}>{from}</a> : <strong>{from}</strong>}
+          <span class="muted" data-chrome>
+            {signed ? " sent a message, signed " : " sent a message"}
+          </span>
+          {signed && <strong>{signed}</strong>}
+          {fate && <span class="muted" data-chrome>{` · ${fate}`}</span>}
         </span>
       </header>
       {body && <Markdown nodes={markdown} text={body} />}
