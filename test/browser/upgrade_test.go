@@ -9,7 +9,6 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -41,10 +40,7 @@ func TestStalePageReloadsOnceThatLosesNothing(t *testing.T) {
 	chat.Send("SAY before THEN ASK THEN SAY after")
 	free, answering, cramped := s.open(chat), s.open(chat), s.open(other)
 	answering.press(asking, "Blue")
-	eval[chromedp.Void](cramped, `() => {
-		const set = Storage.prototype.setItem;
-		Storage.prototype.setItem = function (key, value) { if (key.startsWith("draft")) throw new Error("no room"); set.call(this, key, value) };
-	}`)
+	cramped.refuseStorage()
 	cramped.write(draft, "SAY in memory only")
 	free.write(draft, "a draft")
 	for _, p := range []*tab{free, answering, cramped} {

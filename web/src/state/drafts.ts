@@ -1,56 +1,103 @@
-import { type Signal, signal } from "@preact/signals";
 import type { Block } from "../protocol";
-import { load, save } from "./storage";
+import { type Attachment, copyIn, discard, keepBlock, keepFile } from "./attachments";
+import { shelf } from "./kept";
+import { report } from "./ui";
 
-export interface Draft {
-  text: Signal<string>;
-  attachments: Signal<Block[]>;
+export interface Message {
+  text: string;
+  attachments: Attachment[];
 }
 
-const drafts = new Map<string, Draft>();
+interface Draft extends Message {
+  /** The messages that came back into it, oldest first. */
+  returned: (Message & { sentAt: number })[];
+}
 
-function stored<T extends { length: number }>(key: string, empty: T) {
-  const value = signal(load<T>("localStorage", key) ?? empty);
-  let mirroring = false;
-  value.subscribe((latest) => mirroring || save("localStorage", key, latest.length ? latest : undefined));
-  // A draft that another tab has sent must not linger here.
-  addEventListener("storage", (event) => {
-    if (event.key !== key) return;
-    mirroring = true;
-    value.value = load<T>("localStorage", key) ?? empty;
-    mirroring = false;
+/** As base64, this much still fits in the message that gives a steer back. */
+const maxMiB = 20;
+const maxAttachments = 100;
+const gap = "\n\n";
+
+const blank: Draft = { text: "", attachments: [], returned: [] };
+const drafts = shelf<Draft>("draft");
+const read = (chatId: string) => drafts.get(chatId) ?? blank;
+
+function change(chatId: string, changes: Partial<Draft>) {
+  const draft = { ...read(chatId), ...changes };
+  drafts.set(chatId, draft.text || draft.attachments.length > 0 ? draft : undefined);
+}
+
+export function draftOf(chatId: string) {
+  const field = <K extends keyof Message>(name: K) => ({
+    get value(): Message[K] {
+      return read(chatId)[name];
+    },
+    set value(value) {
+      change(chatId, { [name]: value });
+    },
   });
-  return value;
+  return { text: field("text"), attachments: field("attachments") };
 }
 
-export function draftOf(chatId: string): Draft {
-  const draft = drafts.get(chatId) ?? {
-    text: stored<string>(`draft:${chatId}`, ""),
-    attachments: stored<Block[]>(`attachments:${chatId}`, []),
-  };
-  drafts.set(chatId, draft);
-  return draft;
+export const draftedAttachments = () => drafts.all().flatMap(([, draft]) => draft.attachments);
+
+export const forgetDraft = (chatId: string) => discard(takeDraft(chatId).attachments);
+
+/** Empties a draft, and returns what it held. */
+export function takeDraft(chatId: string): Message {
+  const { text, attachments } = read(chatId);
+  change(chatId, blank);
+  return { text, attachments };
 }
 
-export function forgetDraft(chatId: string) {
-  takeDraft(chatId);
-  drafts.delete(chatId);
+/** The files are part of the draft at once, however long they take to read. */
+export function attach(chatId: string, files: File[]) {
+  for (const file of files) {
+    const { attachments } = read(chatId);
+    const bytes = attachments.reduce((sum, { size }) => sum + size, file.size);
+    if (bytes > maxMiB * 2 ** 20 || attachments.length >= maxAttachments) {
+      report(`${file.name} does not fit: a message takes ${maxAttachments} attachments, of ${maxMiB} MiB in all.`);
+      continue;
+    }
+    const attachment = keepFile(file);
+    change(chatId, { attachments: [...attachments, attachment] });
+    copyIn(attachment).catch((error) => {
+      detach(chatId, attachment);
+      report(error);
+    });
+  }
 }
 
-/** Empties a draft and returns it as a prompt. */
-export function takeDraft(chatId: string): Block[] {
-  const { text, attachments } = draftOf(chatId);
-  const blocks = [...(text.value.trim() ? [{ type: "text", text: text.value }] : []), ...attachments.value];
-  text.value = "";
-  attachments.value = [];
-  return blocks;
+export function detach(chatId: string, attachment: Attachment) {
+  change(chatId, { attachments: read(chatId).attachments.filter(({ id }) => id !== attachment.id) });
+  discard([attachment]);
 }
 
-export const wordsOf = (blocks: Block[]) => blocks.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n\n");
+export const wordsOf = (blocks: Block[]) => blocks.flatMap((block) => (block.type === "text" ? [block.text] : [])).join(gap);
 
-/** Puts a prompt back, ahead of what has been typed since. */
-export function restoreDraft(chatId: string, blocks: Block[]) {
-  const { text, attachments } = draftOf(chatId);
-  text.value = [wordsOf(blocks), text.value].filter(Boolean).join("\n\n");
-  attachments.value = [...blocks.filter((block) => block.type !== "text"), ...attachments.value];
+export const messageOf = (blocks: Block[]): Message => ({
+  text: wordsOf(blocks),
+  attachments: blocks.filter((block) => block.type !== "text").map((block) => keepBlock(block)),
+});
+
+export const restoreDraft = (chatId: string, blocks: Block[], sentAt = Date.now()) => putBack(chatId, messageOf(blocks), sentAt);
+
+/** Puts a message after those that came back and were sent before it, and ahead of all else. */
+export function putBack(chatId: string, { text, attachments }: Message, sentAt: number) {
+  const draft = read(chatId);
+  const earlier = draft.returned.filter((other) => other.sentAt <= sentAt);
+  const end = earlier.reduce((from, other) => endOf(other.text, draft.text, from), 0);
+  const earlierIds = earlier.flatMap((other) => other.attachments.map(({ id }) => id));
+  const place = draft.attachments.findLastIndex(({ id }) => earlierIds.includes(id)) + 1;
+  change(chatId, {
+    text: [draft.text.slice(0, end), text, draft.text.slice(end && end + gap.length)].filter(Boolean).join(gap),
+    attachments: draft.attachments.toSpliced(place, 0, ...attachments),
+    returned: draft.returned.toSpliced(earlier.length, 0, { text, attachments, sentAt }),
+  });
+}
+
+/** Where the paragraph ends that holds the words, if the text still has them. */
+function endOf(words: string, text: string, from: number) {
+  const start = words ? text.indexOf(words, from) : -1;
+  return start < 0 ? from : (text + gap).indexOf(gap, start + words.length);
 }

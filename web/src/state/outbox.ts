@@ -1,64 +1,123 @@
-// A prompt stays here until the daemon has it on disk. Its id makes sending it again safe.
-import { signal } from "@preact/signals";
+// A message stays here until the daemon has it on disk. Its id makes sending it again safe, from any tab.
+import { computed, signal } from "@preact/signals";
 import { type Block, OutageCutOff } from "../protocol";
+import { blockOf, discard, discardAllBut, newId } from "./attachments";
 import { CallError, call, isOffline, on, online, whenOnline } from "./connection";
-import { restoreDraft } from "./drafts";
-import { load, save } from "./storage";
+import { draftedAttachments, type Message, putBack } from "./drafts";
+import { shelf } from "./kept";
 import { report, route } from "./ui";
 
-interface Unsent {
+export interface Unsent extends Message {
   sessionId: string;
   promptId: string;
-  prompt: Block[];
   steer: boolean;
+  sentAt: number;
+  /** Whether it may have reached the daemon. */
+  tried?: boolean;
 }
 
-export const outbox = signal(load<Unsent[]>("sessionStorage", "outbox") ?? []);
+/** The daemon hangs up on a message of more than 64 MiB. */
+const maxMiB = 63;
+const retryMs = 1000;
+/** How long a message is left to the tab in which it was written. */
+const takeOverMs = 5000;
 
-outbox.subscribe((unsent) => save("sessionStorage", "outbox", unsent));
+const outbox = shelf<Unsent>("unsent", { lasting: true });
+const waiting = () => outbox.all().map(([, unsent]) => unsent);
+const delivering = new Set<string>();
+let takingOver: number | undefined;
 
-export const unsentOf = (chatId: string) => outbox.value.filter(({ sessionId }) => sessionId === chatId);
+/** The messages to which this tab awaits the daemon's answer. */
+export const inFlight = signal<string[]>([]);
 
-// crypto.randomUUID is missing on a page served over plain HTTP from another machine.
-const newId = () => [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+export const unsentOf = (chatId: string) =>
+  waiting()
+    .filter(({ sessionId }) => sessionId === chatId)
+    .sort((a, b) => a.sentAt - b.sentAt);
 
-export function send(sessionId: string, prompt: Block[], steer: boolean) {
-  const unsent = { sessionId, prompt, steer, promptId: newId() };
-  outbox.value = [...outbox.value, unsent];
-  if (online.value) void deliver(unsent, false);
+export function post(unsent: Omit<Unsent, "sentAt">) {
+  const sentAt = Math.max(Date.now(), (unsentOf(unsent.sessionId).at(-1)?.sentAt ?? 0) + 1);
+  outbox.set(unsent.promptId, { ...unsent, sentAt });
+}
+
+export function send(sessionId: string, message: Message, steer: boolean) {
+  const promptId = newId();
+  post({ ...message, sessionId, promptId, steer });
+  void deliverAll(sessionId, promptId);
+}
+
+export function takeBack(unsent: Unsent) {
+  outbox.set(unsent.promptId, undefined);
+  putBack(unsent.sessionId, unsent, unsent.sentAt);
+}
+
+/** Sends a chat's messages one after the other, so that none overtakes one whose files are still being read. */
+async function deliverAll(chatId: string, justWritten?: string) {
+  if (delivering.has(chatId)) return;
+  delivering.add(chatId);
+  for (let [next] = unsentOf(chatId); next && online.value; [next] = unsentOf(chatId)) {
+    const resend = next.tried || next.promptId !== justWritten;
+    try {
+      await deliver(next, resend);
+    } catch (error) {
+      if (!outbox.get(next.promptId)) continue;
+      const outage = error instanceof CallError ? error.data.outage : undefined;
+      // It may have arrived, so it must keep its id.
+      if (isOffline(error) || outage === OutageCutOff || (outage && resend)) {
+        await new Promise((resolve) => setTimeout(resolve, retryMs));
+      } else {
+        takeBack(next);
+        report(error);
+      }
+    }
+  }
+  delivering.delete(chatId);
+}
+
+async function promptOf({ text, attachments }: Message): Promise<Block[]> {
+  const prompt = [...(text.trim() ? [{ type: "text", text }] : []), ...(await Promise.all(attachments.map(blockOf)))];
+  if (new Blob([JSON.stringify(prompt)]).size > maxMiB * 2 ** 20) throw new Error(`A message takes ${maxMiB} MiB at most.`);
+  return prompt;
 }
 
 async function deliver(unsent: Unsent, resend: boolean) {
-  const { sessionId, promptId, prompt, steer } = unsent;
-  try {
-    await call("session/prompt", { sessionId, prompt, _meta: { acpmux: { promptId, steer, resend } } });
-    settle(promptId);
-  } catch (error) {
-    // Once a prompt is accepted, the transcript tells how it ended.
-    if (!outbox.value.includes(unsent) || isOffline(error)) return;
-    const outage = error instanceof CallError ? error.data.outage : undefined;
-    // It may have arrived, so it must keep its id.
-    if (outage === OutageCutOff || (outage && resend)) {
-      setTimeout(() => outbox.value.includes(unsent) && deliver(unsent, true), 1000);
-      return;
-    }
-    settle(promptId);
-    restoreDraft(sessionId, prompt);
-    report(error);
-  }
-}
-
-function settle(promptId: string) {
-  const unsent = outbox.value.find((other) => other.promptId === promptId);
-  if (!unsent) return;
-  outbox.value = outbox.value.filter((other) => other !== unsent);
+  const { sessionId, promptId, steer, attachments } = unsent;
+  const prompt = await promptOf(unsent);
+  if (!outbox.get(promptId) || !online.value) return;
+  if (!unsent.tried) outbox.set(promptId, { ...unsent, tried: true });
+  await accepted(promptId, call("session/prompt", { sessionId, prompt, _meta: { acpmux: { promptId, steer, resend } } }));
+  const leftMeanwhile = !outbox.get(promptId);
+  outbox.set(promptId, undefined);
+  // Another tab may have taken it back, and then its files are a draft's.
+  if (!leftMeanwhile) discard(attachments);
   // Prompting attaches, and a chat with someone attached is never marked unread.
-  const { sessionId } = unsent;
   if (route.value.get("chat") !== sessionId) call("_acpmux/detach", { sessionId }).catch(() => {});
 }
 
-on("_acpmux/prompt_accepted", ({ promptId }) => settle(promptId));
+/** Once a prompt is accepted, the transcript tells how it ended. */
+async function accepted(promptId: string, ended: Promise<unknown>) {
+  let stop = () => {};
+  const heard = new Promise<void>((resolve) => {
+    stop = on("_acpmux/prompt_accepted", (prompt) => prompt.promptId === promptId && resolve());
+  });
+  inFlight.value = [...inFlight.value, promptId];
+  try {
+    await Promise.race([heard, ended]);
+  } finally {
+    stop();
+    inFlight.value = inFlight.value.filter((other) => other !== promptId);
+  }
+}
 
-whenOnline(() => {
-  for (const unsent of outbox.value) void deliver(unsent, true);
+function deliverEverything() {
+  for (const { sessionId } of waiting()) void deliverAll(sessionId);
+}
+
+whenOnline(deliverEverything);
+
+computed(() => waiting().length > 0).subscribe((any) => {
+  clearInterval(takingOver);
+  if (any) takingOver = setInterval(deliverEverything, takeOverMs);
 });
+
+discardAllBut([...draftedAttachments(), ...waiting().flatMap((unsent) => unsent.attachments)]);

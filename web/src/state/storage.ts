@@ -13,15 +13,27 @@ export function load<T>(area: Area, key: string): T | undefined {
   }
 }
 
-/** Saves a value, or with undefined removes it. One that does not fit leaves no older one behind. */
+export function keysOf(area: Area, prefix: string) {
+  try {
+    return Object.keys(window[area]).filter((key) => key.startsWith(prefix));
+  } catch {
+    return [];
+  }
+}
+
+/** Saves a value, or with undefined removes it, and says whether one is stored. One that does not fit leaves no older one behind. */
 export function save(area: Area, key: string, value: unknown) {
   unsaved.delete(`${area}.${key}`);
   try {
-    if (value !== undefined) return window[area].setItem(key, JSON.stringify(value));
+    if (value !== undefined) {
+      window[area].setItem(key, JSON.stringify(value));
+      return true;
+    }
   } catch {
     unsaved.add(`${area}.${key}`);
   }
   try {
     window[area].removeItem(key);
   } catch {}
+  return false;
 }

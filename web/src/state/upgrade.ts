@@ -1,6 +1,10 @@
 // The daemon may come back as a build with another page. This one works on until a reload costs nothing.
+import type { Block } from "../protocol";
 import { online, whenOnline } from "./connection";
-import { unsaved } from "./storage";
+import { draftOf, messageOf, restoreDraft } from "./drafts";
+import { isWriting, refused } from "./kept";
+import { post } from "./outbox";
+import { keysOf, load, save, unsaved } from "./storage";
 
 const quietMs = 2000;
 
@@ -9,10 +13,25 @@ let touchedAt = Number.NEGATIVE_INFINITY;
 let retry: number | undefined;
 
 export function followUpgrades() {
+  carryOver();
   for (const type of ["input", "pointerdown", "wheel"]) {
     addEventListener(type, () => (touchedAt = performance.now()), { capture: true, passive: true });
   }
   whenOnline(compare);
+}
+
+/** Takes over the drafts and unsent messages that a page without IndexedDB has left. */
+function carryOver() {
+  for (const key of [...keysOf("localStorage", "draft:"), ...keysOf("localStorage", "attachments:")]) {
+    const chatId = key.slice(key.indexOf(":") + 1);
+    const left = load<string | Block[]>("localStorage", key) ?? [];
+    save("localStorage", key, undefined);
+    if (typeof left !== "string") restoreDraft(chatId, left);
+    else if (!draftOf(chatId).text.value.includes(left)) restoreDraft(chatId, [{ type: "text", text: left }]);
+  }
+  const unsent = load<{ sessionId: string; promptId: string; prompt: Block[]; steer: boolean }[]>("sessionStorage", "outbox");
+  save("sessionStorage", "outbox", undefined);
+  for (const { prompt, ...rest } of unsent ?? []) post({ ...rest, ...messageOf(prompt), tried: true });
 }
 
 async function compare() {
@@ -30,9 +49,10 @@ function reloadWhenFree() {
   else location.reload();
 }
 
-/** Of what is typed or picked, only the composer's is stored. */
+/** Outside the composer, a field that is filled may not be stored. */
 function inUse() {
   const fields = document.querySelectorAll<HTMLInputElement>(":is(input, textarea):not([data-testid=composer] *)");
   const filled = [...fields].some((field) => (["radio", "checkbox"].includes(field.type) ? field.checked : field.value));
-  return filled || unsaved.size > 0 || document.querySelector("dialog[open]") || performance.now() - touchedAt < quietMs;
+  const inMemoryOnly = unsaved.size > 0 || refused.value.length > 0 || isWriting();
+  return filled || inMemoryOnly || document.querySelector("dialog[open]") || performance.now() - touchedAt < quietMs;
 }

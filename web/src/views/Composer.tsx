@@ -1,16 +1,16 @@
-import { ArrowUp, Compass, Cpu, FileText, Gauge, Paperclip, Shield, Square, X } from "lucide-preact";
+import { ArrowUp, Compass, Cpu, Gauge, Paperclip, Shield, Square } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { configOptionsOf } from "../agent";
 import type { Detail, Methods } from "../protocol";
-import { attach, nameOf } from "../state/attachments";
 import { mayChooseMode, policies } from "../state/choices";
-import { draftOf, takeDraft } from "../state/drafts";
+import { attach, detach, draftOf, takeDraft } from "../state/drafts";
+import { refused } from "../state/kept";
 import { send } from "../state/outbox";
 import type { Transcript } from "../state/transcript";
 import { report } from "../state/ui";
+import { Attachments, DropZone, pastedFiles } from "./Attachments";
 import { Button, Picker } from "./controls";
 import { hasKeyboard, pressed, useKeys } from "./keys";
-import { Picture } from "./Picture";
 
 export function focusComposer() {
   if (hasKeyboard()) document.getElementById("message")?.focus();
@@ -23,7 +23,7 @@ export function Composer({ chat }: { chat: Transcript }) {
   const detail = chat.detail.value;
   const busy = Boolean(detail?.turn);
   const steers = busy && detail?.steering;
-  const empty = !text.value.trim() && attachments.value.length === 0;
+  const isEmpty = () => !text.value.trim() && attachments.value.length === 0;
 
   useEffect(focusComposer, []);
   useLayoutEffect(() => {
@@ -33,9 +33,8 @@ export function Composer({ chat }: { chat: Transcript }) {
   }, [text.value]);
 
   const submit = (steer: boolean) => {
-    const blocks = takeDraft(chat.id);
-    if (blocks.length === 0) return;
-    send(chat.id, blocks, steer);
+    if (isEmpty()) return;
+    send(chat.id, takeDraft(chat.id), steer);
     void chat.toEnd();
     focusComposer();
   };
@@ -46,20 +45,15 @@ export function Composer({ chat }: { chat: Transcript }) {
     event.preventDefault();
     submit(!event.altKey);
   };
-  const take = (event: Event, files?: FileList | null) => {
-    if (!files?.length) return;
-    event.preventDefault();
-    void attach(chat.id, [...files]);
-  };
   return (
-    <fieldset
-      class="composer"
-      aria-label="Composer"
-      data-testid="composer"
-      onDragOver={(event) => event.preventDefault()}
-      onDrop={(event) => take(event, event.dataTransfer?.files)}
-    >
-      {attachments.value.length > 0 && <Attachments chatId={chat.id} />}
+    <fieldset class="composer" aria-label="Composer" data-testid="composer">
+      <DropZone onDrop={(files) => attach(chat.id, files)} />
+      {refused.value.length > 0 && (
+        <p class="callout warning" role="status" data-testid="unkept">
+          The browser refuses to store what you have not sent yet. It is lost if you close or reload this tab.
+        </p>
+      )}
+      <Attachments chatId={chat.id} attachments={attachments.value} onRemove={(attachment) => detach(chat.id, attachment)} />
       <textarea
         id="message"
         ref={area}
@@ -69,7 +63,7 @@ export function Composer({ chat }: { chat: Transcript }) {
         value={text.value}
         onInput={(event) => (text.value = event.currentTarget.value)}
         onKeyDown={key}
-        onPaste={(event) => take(event, event.clipboardData?.files)}
+        onPaste={(event) => attach(chat.id, pastedFiles(event))}
       />
       <footer>
         <input
@@ -79,43 +73,17 @@ export function Composer({ chat }: { chat: Transcript }) {
           hidden
           data-testid="attach"
           onChange={(event) => {
-            take(event, event.currentTarget.files);
+            attach(chat.id, [...(event.currentTarget.files ?? [])]);
             event.currentTarget.value = "";
           }}
         />
         <Button icon={Paperclip} label="Attach files" onClick={() => chooser.current?.click()} />
         <div class="settings">{detail && <Settings chat={chat} detail={detail} />}</div>
-        {steers && !empty && <Button onClick={() => submit(false)}>Queue</Button>}
+        {steers && !isEmpty() && <Button onClick={() => submit(false)}>Queue</Button>}
         {busy && <Button icon={Square} label="Cancel turn" look="outline cancel" onClick={cancel} />}
-        <Button icon={ArrowUp} label="Send" look="primary" disabled={empty} onClick={() => submit(true)} />
+        <Button icon={ArrowUp} label="Send" look="primary" disabled={isEmpty()} onClick={() => submit(true)} />
       </footer>
     </fieldset>
-  );
-}
-
-function Attachments({ chatId }: { chatId: string }) {
-  const { attachments } = draftOf(chatId);
-  return (
-    <ul class="attachments" aria-label="Attachments">
-      {attachments.value.map((block, i) => (
-        <li key={block} data-testid="attachment">
-          {block.type === "image" ? (
-            <Picture chatId={chatId} {...block} />
-          ) : (
-            <span class="chip">
-              <FileText />
-              <span class="clip">{nameOf(block)}</span>
-            </span>
-          )}
-          <Button
-            icon={X}
-            label={`Remove ${nameOf(block)}`}
-            look="outline remove"
-            onClick={() => (attachments.value = attachments.value.toSpliced(i, 1))}
-          />
-        </li>
-      ))}
-    </ul>
   );
 }
 

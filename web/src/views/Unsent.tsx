@@ -1,11 +1,53 @@
+import { X } from "lucide-preact";
 import { online } from "../state/connection";
-import { wordsOf } from "../state/drafts";
-import { unsentOf } from "../state/outbox";
+import { draftOf, forgetDraft } from "../state/drafts";
+import { inFlight, type Unsent as Message, takeBack, unsentOf } from "../state/outbox";
+import { report } from "../state/ui";
+import { Attachments } from "./Attachments";
+import { focusComposer } from "./Composer";
+import { Button } from "./controls";
 
 export const Unsent = ({ chatId }: { chatId: string }) =>
-  unsentOf(chatId).map(({ promptId, prompt }) => (
-    <div key={promptId} class="said unsent" data-testid="unsent">
+  unsentOf(chatId).map((message) => <UnsentMessage key={message.promptId} message={message} />);
+
+function UnsentMessage({ message }: { message: Message }) {
+  const { sessionId, promptId, text, attachments, tried } = message;
+  const back = () => {
+    takeBack(message);
+    focusComposer();
+    if (tried) report("This message may have arrived before the connection was lost. Look at the chat before you send it again.");
+  };
+  return (
+    <div class="said unsent" data-testid="unsent">
       <span class="muted">{online.value ? "Sending…" : "Not sent yet"}</span>
-      <div class="bubble">{wordsOf(prompt) || "Attachments"}</div>
+      <Button icon={X} label="Take back" look="small" disabled={inFlight.value.includes(promptId)} onClick={back} />
+      <div class="parts">
+        {text.trim() && <div class="bubble">{text}</div>}
+        <Attachments chatId={sessionId} attachments={attachments} />
+      </div>
     </div>
-  ));
+  );
+}
+
+/** The draft of a chat that has no composer any more. */
+export function KeptDraft({ chatId }: { chatId: string }) {
+  const { text, attachments } = draftOf(chatId);
+  if (!text.value && attachments.value.length === 0) return null;
+  return (
+    <section class="card kept-draft" aria-label="Your draft" data-testid="kept-draft">
+      <header>
+        <strong class="grow clip">Your draft</strong>
+        {text.value && navigator.clipboard && (
+          <Button look="outline small" onClick={() => navigator.clipboard.writeText(text.value)}>
+            Copy
+          </Button>
+        )}
+        <Button look="outline small" onClick={() => forgetDraft(chatId)}>
+          Discard
+        </Button>
+      </header>
+      {text.value && <p class="plain">{text.value}</p>}
+      <Attachments chatId={chatId} attachments={attachments.value} />
+    </section>
+  );
+}
