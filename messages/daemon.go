@@ -101,7 +101,10 @@ type Keeper struct {
 }
 
 // ListHarnesses asks which agents can be run. Result: [HarnessList].
-type ListHarnesses struct{}
+type ListHarnesses struct {
+	// Host asks another host of the fleet for its own.
+	Host string `json:"host,omitzero"`
+}
 
 // Method implements [Request].
 func (ListHarnesses) Method() string { return "_acpmux/harnesses" }

@@ -37,11 +37,11 @@ func (c *conn) conclude(l *link, a answer) bool {
 	case forks:
 		l.open--
 		c.askChat(r, uuid.NewString(), c.child(*offspring, r))
+	case r.Method.StandsFor != nil:
+		c.settle(l, a, messages.Empty{})
 	case r.Method.Route == wire.ToNewChat, r.Method.Route == wire.ToParent:
 		l.attach(a.AfterSeq)
 		c.settle(l, a, a.Result)
-	case r.Method.StandsFor != nil:
-		c.settle(l, a, messages.Empty{})
 	default:
 		c.settle(l, a, a.Result)
 	}
@@ -64,7 +64,7 @@ func (l *link) attach(after int64) {
 func (c *conn) child(offspring mail.Offspring, r *request) *mail.Offspring {
 	request, _ := r.Request.(*messages.Fork)
 	child := &offspring.Forked
-	child.Name, child.Cwd = request.Options.Name, filepath.Clean(cmp.Or(r.confined, request.Cwd, child.Cwd))
+	child.Name, child.Cwd = request.Options.Name, filepath.Clean(cmp.Or(r.confined, c.expandHome(request.Cwd), child.Cwd))
 	if c.origin < rights.App { // it inherits nothing that its maker could not have chosen
 		child.Policy, child.Config = messages.PolicyAsk, nil
 		if !rights.ModeAsks(child.Mode) {

@@ -28,8 +28,16 @@ func (c *conn) folderToCheck(r *request) (string, bool) {
 	return cwd, named && c.origin < rights.App
 }
 
+// expandHome reads ~ as the home on this host, which a page or another host cannot know.
+func (c *conn) expandHome(cwd string) string {
+	if cwd == "~" {
+		cwd = "~/"
+	}
+	return config.ExpandHome(cwd, c.setup.Env)
+}
+
 func (c *conn) checkFolder(r *request, cwd string) {
-	r.checkingFolder = true
+	r.checkingFolder, cwd = true, c.expandHome(cwd)
 	checked, roots, setup, report := &folderChecked{token: r.token}, r.resolved.Folders, c.setup, supervision.Mailer(c.ctx)
 	routine.Go(report, func() {
 		settings, _, _ := setup.Config.Load()

@@ -54,6 +54,21 @@ var toNamedHost = Carriage{
 	Translate: translating(fleet.View.Opened),
 }
 
+// byHost goes to the host that a field of the request names. Its result names no chat.
+func byHost[Request any](field func(*Request) *string) Carriage {
+	host := func(request messages.Request) *string { return field(any(request).(*Request)) }
+	return Carriage{
+		HostOf:    func(request messages.Request) string { return *host(request) },
+		Localize:  func(request messages.Request, _ string, _ map[string]string) { *host(request) = "" },
+		Translate: asItIs,
+	}
+}
+
+var (
+	toListedHost = byHost(func(r *messages.ListHarnesses) *string { return &r.Host })
+	toMakingHost = byHost(func(r *messages.CancelNewChat) *string { return &r.Host })
+)
+
 // toCommonHost leaves a wait for one host's chats to that host, since the list here is a moment behind.
 var toCommonHost = Carriage{
 	HostOf: func(request messages.Request) (host string) {

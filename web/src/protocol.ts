@@ -103,6 +103,14 @@ export interface TakeOver {
 }
 
 //////////
+// source: cancel.go
+
+export interface CancelNewChat {
+  requestId: string;
+  host?: string;
+}
+
+//////////
 // source: chat.go
 
 export interface NewChat {
@@ -272,6 +280,7 @@ export interface Keeper {
   fault?: string;
 }
 export interface ListHarnesses {
+  host?: string;
 }
 export interface HarnessList {
   harnesses: { [key: string]: Harness};
