@@ -9,6 +9,15 @@ import (
 // Spans are one line of text.
 type Spans []Span
 
+// String is the line without its styles.
+func (line Spans) String() string {
+	var text strings.Builder
+	for _, span := range line {
+		text.WriteString(span.Text)
+	}
+	return text.String()
+}
+
 // Width counts columns.
 func (line Spans) Width() (width int) {
 	for _, span := range line {
