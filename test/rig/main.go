@@ -73,7 +73,7 @@ func prepare(dir string) error {
 	if err := build(root, bin+"/", nil, raceFlags()...); err != nil {
 		return err
 	}
-	for tool := range strings.FieldsSeq("awk bash cat cut env grep head kill ls mkdir ps rm sed sh sleep sort tail touch tr uname wc") {
+	for tool := range strings.FieldsSeq("awk bash cat cut env git grep head kill ls mkdir ps rm sed sh sleep sort tail touch tr uname wc") {
 		if path, err := exec.LookPath(tool); err == nil {
 			if err := os.Symlink(path, filepath.Join(bin, tool)); err != nil {
 				return err
