@@ -18,3 +18,14 @@ type TakeOver struct {
 
 // Method implements [Request].
 func (TakeOver) Method() string { return "_acpmux/watch_take_over" }
+
+// ResumeWatch goes on with a watch that was paused by stopping its chat. Result: [Summary].
+type ResumeWatch struct {
+	SessionID string `json:"sessionId"`
+}
+
+// Method implements [Request].
+func (ResumeWatch) Method() string { return "_acpmux/watch_resume" }
+
+// WatchPaused reports whether the chat is watched and stopped, and so takes in nothing until [ResumeWatch].
+func (s *Summary) WatchPaused() bool { return s.Watching != "" && s.Status == StatusClosed }

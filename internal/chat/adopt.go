@@ -59,8 +59,11 @@ type adoption struct {
 }
 
 // following reports whether a source is to be read. Stopping a watched chat pauses that.
-func (s *State) following() bool {
-	return s.Source != nil && (!s.Source.Watch || s.Row.Status != messages.StatusClosed)
+func (s *State) following() bool { return s.Source != nil && !s.Row.WatchPaused() }
+
+// paused reports whether a watch is stopped, or is being stopped. Its turn stays open, since that goes on elsewhere.
+func (c *Chat) paused() bool {
+	return c.Row.Watching != "" && cmp.Or(c.Process.Leaves, c.Row.Status) == messages.StatusClosed
 }
 
 // Reading says how the source is to be read now.
@@ -120,16 +123,30 @@ func (c *Chat) AdoptAgain(from Ticket) Step {
 // TakeOver ends a watch, once the rest of the transcript has been read. livePID is as for [IfLive].
 func (c *Chat) TakeOver(from Ticket, ifLive string, livePID int) Step {
 	fork, refusal := IfLive(ifLive, livePID)
-	if c.Row.Watching == "" {
-		refusal = rpcerr.Params("watch.not_watching", "the chat %s is not watched, so there is nothing to take over", c.Row.Name)
-	}
-	if refusal = cmp.Or(c.closing, refusal); refusal != nil {
+	if refusal = cmp.Or(c.closing, c.unwatched("nothing to take over"), refusal); refusal != nil {
 		c.refuse(from, refusal)
 	} else {
 		c.adoption.takers, c.adoption.fork = append(c.adoption.takers, from), c.adoption.fork || fork
 		c.unpause()
 	}
 	return c.finish()
+}
+
+func (c *Chat) resumeWatch(from Ticket) {
+	if refusal := c.unwatched("no watch to go on with"); refusal != nil {
+		c.refuse(from, refusal)
+		return
+	}
+	c.unpause()
+	c.logStatus()
+	c.reply(from, c.Summary())
+}
+
+func (c *Chat) unwatched(lacking string) *messages.Error {
+	if c.Row.Watching != "" {
+		return nil
+	}
+	return rpcerr.Params("watch.not_watching", "the chat %s is not watched, so there is %s", c.Row.Name, lacking)
 }
 
 func (c *Chat) unpause() { c.Process.Leaves = messages.StatusIdle }

@@ -62,6 +62,16 @@ func (a *app) takeOverCommand() *cobra.Command {
 	return cmd
 }
 
+func (a *app) resumeWatchCommand() *cobra.Command {
+	return a.command("watch NAME", "Go on with a watch that was stopped", 1, 1, a.onChat(func(ctx context.Context, chat *messages.Detail, _ []string) error {
+		watched, err := call[messages.Summary](ctx, a, messages.ResumeWatch{SessionID: chat.SessionID})
+		if err != nil {
+			return err
+		}
+		return a.result(watched, "watching %s", watched.Name)
+	}))
+}
+
 func registerIfLive(cmd *cobra.Command, ifLive *choices) {
 	ifLive.register(cmd, "if-live", "what to do if a running process holds it (default refuse)", "refuse", "fork", "open")
 }

@@ -101,6 +101,9 @@ export interface TakeOver {
   sessionId: string;
   ifLive?: string;
 }
+export interface ResumeWatch {
+  sessionId: string;
+}
 
 //////////
 // source: cancel.go

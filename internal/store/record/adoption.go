@@ -6,6 +6,7 @@ const (
 	KindWatchStarted   = "watch_started"
 	KindWatchTakenOver = "watch_taken_over"
 	KindSourceRead     = "source_read"
+	KindRewound        = "rewound"
 )
 
 var adoptionKinds = []Kind{
@@ -40,6 +41,14 @@ type Cursor struct {
 	Answered bool `json:"answered,omitzero"`
 	// Calls are the tool calls that have no result yet.
 	Calls map[string]int `json:"calls,omitempty"`
+}
+
+// Rewound says that the conversation went back to before a prompt. The agent forgot that one, sent at the time Since, and all after it.
+type Rewound struct {
+	Since int64 `json:"since"`
+	// Prompt is how that prompt begins, and Prompts counts it and those after it.
+	Prompt  string `json:"prompt"`
+	Prompts int    `json:"prompts"`
 }
 
 // WatchStarted says that the chat follows its source.
