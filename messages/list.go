@@ -53,7 +53,7 @@ type ChatChanged struct {
 
 // The states that [Wait] can wait for.
 const (
-	UntilReady      = "ready"      // no turn and nothing pending
+	UntilReady      = "ready"      // no turn, none due and nothing pending
 	UntilPermission = "permission" // a permission is pending
 	UntilRunning    = "running"    // a turn is accepted
 	UntilDone       = "done"       // unread and not working
@@ -62,9 +62,9 @@ const (
 
 // Wait blocks until a chat is in one of some states. Result: [Waited].
 type Wait struct {
-	// Sessions defaults to every chat that is running or waiting now.
+	// Sessions defaults to every chat that is working now.
 	Sessions []string `json:"sessions,omitempty"`
-	// Until defaults to [UntilReady] and [UntilPermission].
+	// Until defaults to [UntilReady] and [UntilPermission], and a chat is then not ready while it runs workflows.
 	Until []string `json:"until,omitempty"`
 	All   bool     `json:"all,omitzero"`
 	// AfterSeq maps a chat's id to a StateSeq that must be exceeded.

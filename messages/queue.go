@@ -14,6 +14,10 @@ type QueuedPrompt struct {
 	FromAgent bool    `json:"fromAgent"`
 	// MaybeRead marks a steer that came back after a crash, and that the agent may have read just before it.
 	MaybeRead bool `json:"maybeRead,omitzero"`
+	// Attachments names its images and files, in at most 200 characters.
+	Attachments string `json:"attachments,omitzero"`
+	// Editing is set while the queue waits for someone to finish editing it. See [OpBeginEdit].
+	Editing bool `json:"editing,omitzero"`
 }
 
 // Image names an image of a prompt. See [GetBlob].
@@ -29,16 +33,24 @@ type UnreadSteer struct {
 	TurnID   string `json:"turnId"`
 	// Prompt is the first 200 characters.
 	Prompt string `json:"prompt"`
+	// Attachments is as in [QueuedPrompt].
+	Attachments string `json:"attachments,omitzero"`
+	// Hurried is set from an [OpSendNow] on, unless that fails. Waits then says why.
+	Hurried bool   `json:"hurried,omitzero"`
+	Waits   string `json:"waits,omitzero"`
 }
 
 // The operations of [EditQueue].
 const (
-	OpResume    = "resume"    // release the held prompts
-	OpUpdate    = "update"    // replace a queued prompt's Prompt or Text
-	OpMove      = "move"      // move it to Index
-	OpSendNow   = "send_now"  // steer it into the turn, or have an unread steer read at once
-	OpInterrupt = "interrupt" // put it first and cancel the turn
-	OpWithdraw  = "withdraw"  // take back an unread steer
+	OpResume    = "resume"     // release the held prompts
+	OpUpdate    = "update"     // replace a queued prompt's Prompt or Text
+	OpMove      = "move"       // move it to Index
+	OpSendNow   = "send_now"   // have a queued prompt or an unread steer read at once
+	OpInterrupt = "interrupt"  // put it first and cancel the turn
+	OpWithdraw  = "withdraw"   // take back an unread steer
+	OpBeginEdit = "begin_edit" // keep it from starting for two minutes, or until an update or an end_edit
+	OpEndEdit   = "end_edit"   // let it start as it is
+	OpRestore   = "restore"    // bring back one of the last five that were removed, under a new id; by default the last
 )
 
 // EditQueue changes what waits in a chat. Result: [QueueEdited].
@@ -61,9 +73,10 @@ func (EditQueue) Method() string { return "_acpmux/queue_edit" }
 // QueueEdited reports an edit. OK is false when there was nothing left to edit.
 type QueueEdited struct {
 	SessionID string `json:"sessionId"`
-	PromptID  string `json:"promptId"`
-	Op        string `json:"op"`
-	OK        bool   `json:"ok"`
+	// PromptID is the new one after an [OpRestore].
+	PromptID string `json:"promptId"`
+	Op       string `json:"op"`
+	OK       bool   `json:"ok"`
 	// Sent is "now", "steer", "next" or "interrupt", for [OpSendNow] and [OpInterrupt].
 	Sent *string `json:"sent" tstype:"string | null,required"`
 	// StopReason is "withdrawn", and Prompt holds the blocks whole, for a steer that was taken back.
@@ -71,7 +84,18 @@ type QueueEdited struct {
 	Prompt     []Block `json:"prompt,omitempty"`
 	// Pending says that the agent has not answered an [OpWithdraw] yet. A steer_withdrawn record may still follow.
 	Pending bool `json:"pending,omitzero"`
+	// Reason says why an [OpSendNow] could not have the prompt read at once.
+	Reason string `json:"reason,omitzero"`
 }
+
+// WithdrawSteer is [EditQueue] with [OpWithdraw]. Result: [QueueEdited].
+type WithdrawSteer struct {
+	SessionID string `json:"sessionId"`
+	PromptID  string `json:"promptId"`
+}
+
+// Method implements [Request].
+func (WithdrawSteer) Method() string { return "_acpmux/steer_withdraw" }
 
 // RemoveQueued takes a prompt out of the queue. Result: [QueueRemoved].
 type RemoveQueued struct {

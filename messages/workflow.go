@@ -17,9 +17,11 @@ type Work struct {
 	Name  string `json:"name,omitzero"`
 	Task  string `json:"task,omitzero"`
 	RunID string `json:"runId,omitzero"`
-	// Args and ArgsDigest are both left out if the args may hold a secret.
+	// Args and ArgsDigest are both left out, and ArgsHidden is set, if the args may hold a secret.
+	// A run that was seen to start with no args has only a digest, which is that of its script.
 	Args       json.RawMessage `json:"args,omitzero"`
 	ArgsDigest string          `json:"argsDigest,omitzero"`
+	ArgsHidden bool            `json:"argsHidden,omitzero"`
 	Agents     *AgentCounts    `json:"agents,omitzero"`
 	Tokens     *int64          `json:"tokens,omitzero"`
 	ToolUses   *int64          `json:"toolUses,omitzero"`
@@ -35,6 +37,8 @@ type AgentCounts struct {
 	Started int `json:"started"`
 	Failed  int `json:"failed,omitzero"`
 	Queued  int `json:"queued,omitzero"`
+	// Stopped counts those that were at work when the workflow was stopped.
+	Stopped int `json:"stopped,omitzero"`
 }
 
 // Workflow is a row of the list of workflows.

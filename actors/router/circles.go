@@ -17,7 +17,7 @@ type request struct {
 // blockOf says which chats a wait is still for.
 func (r *router) blockOf(w *wait, caller string) *mail.Block {
 	on := slices.DeleteFunc(slices.Clone(w.ids), func(id string) bool { return r.standing(w, id).Resolved })
-	return &mail.Block{From: w.call.From, Token: w.call.Token, Caller: caller, On: on, All: w.all}
+	return &mail.Block{From: w.call.From, Token: w.call.Token, Caller: caller, On: on, All: w.all, Workflows: w.workflows}
 }
 
 // block notes that a chat waits, and reports whether it may. The wait that would close a circle is answered instead.
@@ -44,7 +44,7 @@ func (r *router) block(b *mail.Block) bool {
 // circle returns the chats by which a wait depends on the turn of the chat goal, or nil if it can end without that.
 func (r *router) circle(b *mail.Block, goal string, passed map[string]bool) (path []string) {
 	for _, id := range b.On {
-		if path = r.pathFrom(id, goal, passed); (path != nil) == b.All {
+		if path = r.pathFrom(id, goal, b.Workflows, passed); (path != nil) == b.All {
 			return path
 		}
 	}
@@ -52,9 +52,9 @@ func (r *router) circle(b *mail.Block, goal string, passed map[string]bool) (pat
 }
 
 // pathFrom passes over the chats in passed: those on the way here, and those that are known to lead nowhere.
-func (r *router) pathFrom(id, goal string, passed map[string]bool) []string {
+func (r *router) pathFrom(id, goal string, workflows bool, passed map[string]bool) []string {
 	// The row of another host's chat may be a moment behind.
-	if row := r.rows[id]; passed[id] || row == nil || local(row) && !working(row) {
+	if row := r.rows[id]; passed[id] || row == nil || local(row) && !working(row) && (!workflows || row.Workflows == 0) {
 		return nil
 	}
 	if id == goal {

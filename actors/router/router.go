@@ -100,6 +100,8 @@ func (r *router) timeout(msg *supervision.Timeout) {
 	switch key := msg.Key.(type) {
 	case *wait:
 		r.endWait(key, true)
+	case reportDue:
+		r.checkWaits(string(key))
 	case pauseOver:
 		r.resume(string(key))
 	case scanDue:

@@ -18,6 +18,7 @@ func (r *router) published(published *mail.Published) {
 	if len(r.subscribers) > 0 {
 		r.announce(before, published)
 	}
+	r.expectReport(before, row)
 	r.checkWaits(row.SessionID)
 }
 
@@ -40,9 +41,21 @@ func (r *router) announce(before *messages.Summary, published *mail.Published) {
 		}
 	}
 	// Some changes have no record of their own.
-	if !told && (before == nil || before.Status != row.Status || before.Fault != row.Fault || before.Unread != row.Unread) {
+	if !told && (before == nil || marksOf(before) != marksOf(row)) {
 		changed(record.KindStatus, record.KindStatus, row.LastSeq)
 	}
+}
+
+// marks are what a list shows of a chat's state.
+type marks struct {
+	status          messages.Status
+	fault, activity string
+	unread          bool
+	workflows       int
+}
+
+func marksOf(row *messages.Summary) marks {
+	return marks{row.Status, row.Fault, row.Activity, row.Unread, row.Workflows}
 }
 
 // change is one change of a row.
@@ -140,6 +153,7 @@ func (r *router) parked(parked *mail.Parked) {
 		return
 	}
 	row.Status, row.Fault, row.AgentPID, row.Turn, row.PendingPermissions = messages.StatusDisconnected, parked.Fault, 0, nil, 0
+	row.Workflows, row.Activity = 0, ""
 	r.published(&mail.Published{Summary: row})
 	r.sure(parked.ID)
 }

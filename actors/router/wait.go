@@ -14,7 +14,9 @@ type wait struct {
 	call  *mail.Call
 	until []string
 	all   bool
-	ids   []string
+	// workflows is set if a chat is not ready while it runs any.
+	workflows bool
+	ids       []string
 	// afterSeq holds, for every chat waited for, the state that is too old to count. -1 is none.
 	afterSeq map[string]int64
 }
@@ -26,6 +28,7 @@ func (r *router) beginWait(call *mail.Call, request *messages.Wait) {
 	w := &wait{call: call, until: request.Until, all: request.All, afterSeq: map[string]int64{}}
 	if len(w.until) == 0 {
 		w.until = []string{messages.UntilReady, messages.UntilPermission}
+		w.workflows = true
 	}
 	refs, caller := request.Sessions, ""
 	if call.Caller.Chat != nil {
@@ -33,7 +36,7 @@ func (r *router) beginWait(call *mail.Call, request *messages.Wait) {
 	}
 	if len(refs) == 0 {
 		for _, row := range slices.Backward(r.byAge) {
-			if working(row) && r.shows(call, row) && row.SessionID != caller {
+			if r.busy(w, row) && r.shows(call, row) && row.SessionID != caller {
 				refs = append(refs, row.SessionID)
 			}
 		}
@@ -78,6 +81,26 @@ func working(row *messages.Summary) bool {
 	return row.Status == messages.StatusRunning || row.Status == messages.StatusWaiting
 }
 
+// busy reports whether a chat has work that the wait is for. A prompt that is not held runs once its edit is over.
+func (r *router) busy(w *wait, row *messages.Summary) bool {
+	return working(row) || slices.ContainsFunc(row.Queue, func(q messages.QueuedPrompt) bool { return q.Editing && !q.Held }) ||
+		w.workflows && (row.Workflows > 0 || r.timers.Running(reportDue(row.SessionID)))
+}
+
+// reportPatience is how long an agent whose last workflow has ended may take to open the turn that tells of it.
+const reportPatience = time.Second
+
+// reportDue is the timer of that, for the chat with this id.
+type reportDue string
+
+func (r *router) expectReport(before, row *messages.Summary) {
+	if row.Status != messages.StatusReady {
+		r.timers.Clear(reportDue(row.SessionID))
+	} else if before != nil && before.Workflows > 0 && row.Workflows == 0 {
+		r.timers.Set(r.ctx, reportDue(row.SessionID), reportPatience)
+	}
+}
+
 func (r *router) checkWaits(id string) {
 	for w := range r.waits {
 		if _, concerned := w.afterSeq[id]; !concerned {
@@ -109,23 +132,23 @@ func (r *router) standing(w *wait, id string) messages.WaitedChat {
 	}
 	matched := []string{}
 	for _, until := range w.until {
-		if row.StateSeq > w.afterSeq[id] && holds(until, row) {
+		if row.StateSeq > w.afterSeq[id] && holds(until, row, r.busy(w, row)) {
 			matched = append(matched, until)
 		}
 	}
 	return messages.WaitedChat{Summary: *row, Resolved: len(matched) > 0, Matched: matched}
 }
 
-func holds(until string, row *messages.Summary) bool {
+func holds(until string, row *messages.Summary, busy bool) bool {
 	switch until {
 	case messages.UntilReady:
-		return !working(row)
+		return !busy
 	case messages.UntilPermission:
 		return row.PendingPermissions > 0
 	case messages.UntilRunning:
 		return working(row)
 	case messages.UntilDone:
-		return row.Unread && !working(row)
+		return row.Unread && !busy
 	}
 	return row.Status == messages.StatusClosed
 }

@@ -17,6 +17,8 @@ type request struct {
 	*mail.Call
 	// accepted is set for a prompt that is on disk.
 	accepted *messages.PromptAccepted
+	// withdraws is the id of the prompt that it asks back, if any.
+	withdraws string
 	// steer is what a withdraw would get back, if that was unread when the request came.
 	steer *record.Message
 	// repeated is set once a withdraw has outlived a steer queue.
@@ -123,6 +125,8 @@ func (s *session) change(call *mail.Call) {
 		s.takeOver(call, r)
 	case *messages.EditQueue:
 		s.edit(call, *r)
+	case *messages.WithdrawSteer:
+		s.withdraw(call, r.PromptID)
 	case messages.Request:
 		s.commit(s.chat.Request(ticketOf(call), call.Caller, r))
 	default:

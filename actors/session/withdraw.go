@@ -24,8 +24,11 @@ func (s *session) steers() *actor.PID {
 
 func (s *session) withdraw(call *mail.Call, promptID string) {
 	ticket := ticketOf(call)
-	if steer, unread := s.chat.Steer(promptID); unread && s.open[ticket] != nil {
-		s.open[ticket].steer = &steer
+	if r := s.open[ticket]; r != nil {
+		r.withdraws = promptID
+		if steer, unread := s.chat.Steer(promptID); unread {
+			r.steer = &steer
+		}
 	}
 	// It takes its turn in the outbox, so that it cannot overtake the news of its own steer.
 	// The queue is spawned now: one spawned then might not know a steer whose fate is still in the outbox.
@@ -64,15 +67,14 @@ func (s *session) handedBack(promptID string) {
 func (s *session) steerQueueDown() {
 	s.steerQueue = nil
 	for ticket, r := range s.open {
-		edit, ok := r.Request.(*messages.EditQueue)
-		if !ok || edit.Op != messages.OpWithdraw {
+		if r.withdraws == "" {
 			continue
 		}
-		if _, unread := s.chat.Steer(edit.PromptID); unread && !r.repeated {
+		if _, unread := s.chat.Steer(r.withdraws); unread && !r.repeated {
 			r.repeated = true
-			s.withdraw(r.Call, edit.PromptID)
+			s.withdraw(r.Call, r.withdraws)
 		} else {
-			s.verdict(verdictFrom(&s.chat.State, ticket, edit.PromptID))
+			s.verdict(verdictFrom(&s.chat.State, ticket, r.withdraws))
 		}
 	}
 }

@@ -151,7 +151,7 @@ func arrange(rows []messages.Workflow) []messages.Workflow {
 	for i := range rows {
 		row := &rows[i]
 		row.DuplicateOf = nil
-		if row.State == messages.WorkRunning && row.Args != nil {
+		if row.State == messages.WorkRunning && (row.Args != nil || row.ArgsDigest != "") {
 			key := [2]string{row.Name, cmp.Or(row.ArgsDigest, string(row.Args))}
 			groups[key] = append(groups[key], i)
 		}

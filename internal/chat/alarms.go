@@ -13,6 +13,7 @@ const (
 	alarmIdle    = "idle"
 	alarmSetting = "setting"
 	alarmAsk     = "ask"
+	alarmEdit    = "edit"
 )
 
 // Alarm names a bound in time.
@@ -46,6 +47,8 @@ func (c *Chat) Ring(alarm Alarm) Step {
 		c.settingTimedOut(alarm.Key)
 	case alarmAsk:
 		c.askTimedOut(alarm.Key)
+	case alarmEdit:
+		c.setEditing(alarm.Key, false)
 	}
 	return c.finish()
 }

@@ -25,6 +25,8 @@ func patienceFor(command agent.Command) time.Duration {
 	switch command.(type) {
 	case agent.Reconnect:
 		return 30 * time.Second
+	case agent.ListServers:
+		return 3 * time.Second
 	case agent.SendNow:
 		return 10 * time.Second
 	case agent.StopSubagent:
@@ -56,6 +58,8 @@ func (c *Chat) endAsk(key string, err *messages.Error) bool {
 	switch command := a.Command.Command.(type) {
 	case agent.Reconnect:
 		c.reconnected(a.RequestID, command.Server, err)
+	case agent.ListServers:
+		result, err = c.serverList(err), nil
 	case agent.SendNow:
 		result, err = c.hurried(command.PromptID, err), nil
 	}

@@ -112,14 +112,16 @@ func (c *Chat) Exists() bool { return c.Row.LastSeq > 0 }
 
 // AtRest reports whether the chat can go to sleep.
 func (c *Chat) AtRest() bool {
-	return c.Process.Phase == absent && !c.working() && !c.needsAgent() && !c.following()
+	return c.Process.Phase == absent && !c.working() && !c.needsAgent() && !c.following() && !c.awaitsEdit()
 }
 
 // finish takes every step that the input has made possible, and hands over the outcome.
 func (c *Chat) finish() Step {
 	if c.Exists() {
 		c.timeCancel()
-		c.startNextTurn()
+		if next := c.nextWaiting(); next >= 0 && !c.Queue[next].Editing {
+			c.startNextTurn()
+		}
 		c.driveAgent()
 		c.logStatus()
 	}

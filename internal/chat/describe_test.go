@@ -15,8 +15,8 @@ import (
 // The fields that a script shows, where they are set. A record's first value is shown without its key.
 var (
 	recordFields = strings.Fields(`promptId to configId value modeId modelId policy agentSessionId status detail reason
-		position held fromAgent outcome optionId cancelled parentId from at steer order next back reconnected count`)
-	replyFields   = strings.Fields(`promptId state position held stopReason status withdrawn duplicate reason retryable ok sent removed purged steer pending`)
+		position held fromAgent outcome optionId cancelled parentId from at steer order next back reconnected count waits editing`)
+	replyFields   = strings.Fields(`promptId state position held stopReason status withdrawn duplicate reason retryable ok sent removed purged steer pending unconfirmed`)
 	commandFields = strings.Fields(`PromptID FromAgent Key OptionID ModeID ModelID ConfigID Value Resume Fork ForkAt Mode Model Config Try Server ID`)
 )
 
@@ -87,11 +87,11 @@ func describeReply(reply chat.Reply) []string {
 	return append(words, pick(jsonx.Must(reply.Result), replyFields)...)
 }
 
-// show gives fields of the summary, or "queue", "texts", "steers", "context", "alarms", "atRest" or "bookmark".
+// show gives fields of the summary, or "queue", "texts", "steers", "hurries", "context", "alarms", "atRest" or "bookmark".
 func (w *world) show(names []string) string {
 	row := w.chat.Summary()
 	fields := fieldsOf(jsonx.Must(row))
-	var queue, texts, steers, alarms []string
+	var queue, texts, steers, hurries, alarms []string
 	for _, waiting := range row.Queue {
 		if waiting.Held {
 			waiting.PromptID += "(held)"
@@ -100,7 +100,7 @@ func (w *world) show(names []string) string {
 	}
 	detail := w.chat.Detail()
 	for _, steer := range detail.Steers {
-		steers = append(steers, steer.PromptID)
+		steers, hurries = append(steers, steer.PromptID), append(hurries, fmt.Sprintf("%t(%s)", steer.Hurried, steer.Waits))
 	}
 	fields["texts"], fields["steers"], fields["context"] = texts, steers, fieldsOf(jsonx.Must(detail.ContextBreakdown))["totalTokens"]
 	for alarm, after := range w.alarms {
@@ -108,7 +108,7 @@ func (w *world) show(names []string) string {
 	}
 	slices.Sort(alarms)
 	fields["queue"], fields["alarms"], fields["atRest"] = queue, alarms, w.chat.AtRest()
-	fields["bookmark"] = string(w.chat.Bookmark())
+	fields["hurries"], fields["bookmark"] = hurries, string(w.chat.Bookmark())
 	var shown []string
 	for _, name := range names {
 		shown = append(shown, fmt.Sprintf("%s=%v", name, fields[name]))

@@ -2,8 +2,8 @@ package chat
 
 import (
 	"slices"
+	"time"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
@@ -18,6 +18,9 @@ const (
 	sentInterrupt = "interrupt"
 )
 
+// editPatience is how long the queue waits for an edit of which it hears no more.
+const editPatience = 2 * time.Minute
+
 // editQueue handles every op but withdraw. The blocks of an update have been stowed.
 func (c *Chat) editQueue(from Ticket, caller Caller, edit *messages.EditQueue) {
 	at := c.waitingIndex(edit.PromptID)
@@ -28,61 +31,76 @@ func (c *Chat) editQueue(from Ticket, caller Caller, edit *messages.EditQueue) {
 		if result.OK = slices.ContainsFunc(c.Queue, func(w Waiting) bool { return w.Held }); result.OK {
 			c.log(record.KindQueueResumed, record.QueueResumed{Queued: len(c.Queue)})
 		}
+	case edit.Op == messages.OpRestore:
+		c.restore(from, caller, edit.PromptID)
+		return
 	case edit.Op == messages.OpSendNow && unread:
-		c.hurry(from, result)
+		c.hurry(from, edit.PromptID)
 		return
 	case at < 0:
+	case edit.Op == messages.OpBeginEdit, edit.Op == messages.OpEndEdit:
+		c.setEditing(edit.PromptID, edit.Op == messages.OpBeginEdit)
 	case edit.Op == messages.OpUpdate:
 		if err := c.update(caller, c.Queue[at].Message, edit); err != nil {
 			c.refuse(from, err)
 			return
 		}
+		c.setEditing(edit.PromptID, false)
 	case edit.Op == messages.OpMove:
 		c.move(at, *edit.Index, false)
 	case edit.Op == messages.OpSendNow && c.takesSteers() && !c.Queue[at].MaybeRead: // as a steer it could be called withdrawn
 		message := c.Queue[at].Message
 		c.log(record.KindDequeued, record.Left{PromptID: message.PromptID, TurnID: message.TurnID, Queued: len(c.Queue) - 1})
 		c.steer(message)
-		result.Sent = new(sentSteer)
+		c.hurry(from, message.PromptID)
+		return
 	case edit.Op == messages.OpInterrupt && c.working():
-		c.move(at, 0, true)
+		c.putFirst(at)
 		c.cancel()
 		result.Sent = new(sentInterrupt)
 	default:
-		c.move(at, 0, true)
+		c.putFirst(at)
 		result.Sent = new(sentNext)
 	}
 	c.reply(from, result)
 }
 
-// hurry makes the agent read an unread steer at once, if it can.
-func (c *Chat) hurry(from Ticket, result messages.QueueEdited) {
-	result.OK, result.Sent = true, new(sentSteer)
-	if !c.SteersSent[result.PromptID] || c.Process.Phase != up {
-		c.reply(from, result)
-		return
+// setEditing starts the wait for an edit anew, or ends it.
+func (c *Chat) setEditing(promptID string, editing bool) {
+	if editing {
+		c.setAlarm(alarmEdit, promptID, editPatience)
+	} else {
+		c.setAlarm(alarmEdit, promptID, 0)
 	}
-	key := c.newID()
-	c.ask(from, key, "", agent.SendNow{Key: key, PromptID: result.PromptID})
+	if i := c.waitingIndex(promptID); i >= 0 && c.Queue[i].Editing != editing {
+		c.log(record.KindQueueEditing, record.QueueEditing{PromptID: promptID, Editing: editing})
+	}
 }
 
-// hurried is the result of a [Chat.hurry] that the agent has answered.
-func (c *Chat) hurried(promptID string, err *messages.Error) messages.QueueEdited {
-	result := messages.QueueEdited{SessionID: c.id, PromptID: promptID, Op: messages.OpSendNow}
-	_, unread := c.Steer(promptID)
-	if err == nil {
-		result.OK, result.Sent = true, new(sentNow)
-	} else if unread {
-		result.OK, result.Sent = true, new(sentSteer)
+func (s *State) awaitsEdit() bool {
+	return slices.ContainsFunc(s.Queue, func(w Waiting) bool { return w.Editing })
+}
+
+func (c *Chat) endEdits() {
+	for i := range c.Queue {
+		if c.Queue[i].Editing {
+			c.setEditing(c.Queue[i].PromptID, false)
+		}
 	}
-	return result
+}
+
+// putFirst has a prompt run next, even ahead of the steers that a cancel sends back.
+func (c *Chat) putFirst(at int) {
+	promptID := c.Queue[at].PromptID
+	c.move(at, 0, true)
+	c.setEditing(promptID, false)
+	if len(c.Steers) > 0 {
+		c.Returned[promptID] = true
+	}
 }
 
 func (c *Chat) move(from, to int, next bool) {
-	order := make([]string, len(c.Queue))
-	for i := range c.Queue {
-		order[i] = c.Queue[i].PromptID
-	}
+	order := idsOf(c.Queue)
 	id := order[from]
 	order = slices.Delete(order, from, from+1)
 	order = slices.Insert(order, min(max(to, 0), len(order)), id)

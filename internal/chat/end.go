@@ -59,6 +59,7 @@ func (c *Chat) wind(err *messages.Error) {
 		turnID = c.Row.Turn.TurnID
 	}
 	c.holdQueue(turnID)
+	c.endEdits()
 	c.dropPermissions(true)
 	c.failSettings(err, false)
 	c.failOpening(err)

@@ -137,6 +137,8 @@ func (w *world) requestFor(in input) messages.Request {
 		return &messages.EditQueue{Op: in.word(0), PromptID: in.word(1), Index: &index, Text: new(in.word(2))}
 	case "reconnect":
 		return &messages.ReconnectMCP{Server: in.word(0), RequestID: in.options["id"]}
+	case "list-servers":
+		return &messages.ListMCP{}
 	case "stop-workflow":
 		return &messages.StopWorkflow{SubagentID: in.word(0)}
 	case "remove":

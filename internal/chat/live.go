@@ -14,7 +14,7 @@ type live struct {
 	// Cancelling lasts until the agent has ended the turn and let go of its steers.
 	Cancelling  bool `json:"cancelling"`
 	CancelTimed bool `json:"cancelTimed"`
-	// SteersSent are the unread steers that the process has, and Returned those that came back while others are still out.
+	// SteersSent are the unread steers that the process has, and Returned the queued prompts that stay ahead of any which comes back.
 	SteersSent map[string]bool `json:"steersSent,omitempty"`
 	Returned   map[string]bool `json:"returned,omitempty"`
 	Asks       []ask           `json:"asks,omitempty"`

@@ -240,6 +240,7 @@ func (c *Chat) exited(exit agent.Exited) {
 	c.disconnectSubagents()
 	if exit.Err != nil && len(c.SteersSent) > 0 { // the harness or the keeper failed
 		c.doubtSteers()
+		c.holdQueue("") // or it would pass them
 	}
 	c.dropSteers(true)
 	c.failSettings(err, true)
@@ -281,6 +282,7 @@ func (s *State) applyProcess(at int64, kind string, payload any) {
 	switch p := payload.(type) {
 	case record.AgentUp:
 		s.Agent = p
+		s.resetServers(messages.ServerUnknown)
 		s.Row.AgentSessionID, s.Row.AgentPID, s.Row.Steering = p.AgentSessionID, p.PID, p.Steering
 		if p.Modes != nil {
 			s.Row.CurrentModeID = p.Modes.CurrentModeID
@@ -292,6 +294,7 @@ func (s *State) applyProcess(at int64, kind string, payload any) {
 		s.Resume, s.ForkFrom, s.Forgot = Conversation{}, Conversation{}, true
 	case record.Exit:
 		s.Row.AgentPID = 0
+		s.resetServers(messages.ServerStopped)
 		if kind == record.KindExited {
 			s.Deaths, s.DiedAt = s.Deaths+1, at
 		}

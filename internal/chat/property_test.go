@@ -34,6 +34,7 @@ var anyInput = []string{
 	"agent ends limit", "agent tool", "agent context 1|2", "agent server db failed|connected", "reconnect db", "ring ask",
 	"agent subagent w1|w2 running|running|completed kind=workflow|kind=plain", "stop-workflow w1",
 	"rejoin kept|kept|outdated|gone after=0|after=60", "rejoin", "reconnect db id=r1|id=r2", "create-again",
+	"queue begin_edit|begin_edit|end_edit|restore a|b|i|j", "queue restore", "ring edit", "list-servers",
 }
 
 func drawInput(t *rapid.T) string {
@@ -82,7 +83,7 @@ func TestPromisesHoldForAnyInputs(t *testing.T) {
 		// With an agent that does its part, all that is open comes to an end.
 		for range 2 { // a turn that was doomed may hold the queue once more
 			do("queue resume")
-			for steps := 0; obey() || do("ring backoff") || do("agent answers") || do("agent ends") || do("agent reads"); steps++ {
+			for steps := 0; obey() || do("ring backoff") || do("ring edit") || do("ring ask") || do("agent answers") || do("agent ends") || do("agent reads"); steps++ {
 				require.Less(t, steps, 1000, "the chat never comes to rest")
 			}
 		}

@@ -3,20 +3,51 @@ package chat
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
+	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // enqueue places a prompt ahead of held ones and, if it is the person's, of agents' messages.
 func (c *Chat) enqueue(message record.Message) {
-	message.Position = 1
-	for i := range c.Queue {
-		if w := &c.Queue[i]; !w.Held && (message.FromAgent || !w.FromAgent) {
-			message.Position = i + 2
+	message.Position = c.placeBehind(func(w *Waiting) bool { return !w.Held && (message.FromAgent || !w.FromAgent) })
+	c.log(record.KindQueued, message)
+}
+
+// placeBehind is the first position, counted from 1, behind all the prompts that go ahead.
+func (s *State) placeBehind(goesAhead func(*Waiting) bool) int {
+	for i := len(s.Queue); i > 0; i-- {
+		if goesAhead(&s.Queue[i-1]) {
+			return i + 1
 		}
 	}
-	c.log(record.KindQueued, message)
+	return 1
+}
+
+func idsOf(queue []Waiting) []string {
+	ids := make([]string, len(queue))
+	for i := range queue {
+		ids[i] = queue[i].PromptID
+	}
+	return ids
+}
+
+// attachmentsOf names a prompt's images and files.
+func attachmentsOf(blocks []messages.Block) string {
+	var names []string
+	for i := range blocks {
+		b := &blocks[i]
+		uri := b.URI
+		if b.Resource != nil {
+			uri = b.Resource.URI
+		}
+		if b.Type != "text" {
+			names = append(names, cmp.Or(b.Name, uri[strings.LastIndexByte(uri, '/')+1:], b.Type))
+		}
+	}
+	return clip(strings.Join(names, ", "), promptLength)
 }
 
 // putBack returns a prompt that the agent never read to the head of the queue, held.
@@ -27,14 +58,9 @@ func (c *Chat) putBack(message record.Message) {
 
 // holdQueue keeps what waits from running until someone has looked.
 func (c *Chat) holdQueue(turnID string) {
-	if c.nextWaiting() < 0 {
-		return
+	if c.nextWaiting() >= 0 {
+		c.log(record.KindQueuePaused, record.QueuePaused{TurnID: turnID, Held: idsOf(c.Queue)})
 	}
-	held := make([]string, len(c.Queue))
-	for i := range c.Queue {
-		held[i] = c.Queue[i].PromptID
-	}
-	c.log(record.KindQueuePaused, record.QueuePaused{TurnID: turnID, Held: held})
 }
 
 func (c *Chat) removeQueued(promptID string) bool {
@@ -57,6 +83,7 @@ func (s *State) applyQueue(at int64, kind string, payload any) {
 		s.applyMessage(at, kind, p)
 	case record.Left:
 		if kind == record.KindQueueRemoved {
+			s.keepRemoved(p.PromptID)
 			s.unqueue(p.PromptID)
 			s.remember(payload)
 		}
@@ -67,6 +94,14 @@ func (s *State) applyQueue(at int64, kind string, payload any) {
 		s.unqueue(p.PromptID)
 		s.remember(payload)
 		s.Row.StateSeq++
+	case record.QueueRestored:
+		s.applyRestored(p)
+	case record.Hurry:
+		s.applyHurry(p)
+	case record.QueueEditing:
+		if i := s.waitingIndex(p.PromptID); i >= 0 {
+			s.Queue[i].Editing, s.listed = p.Editing, nil
+		}
 	case record.QueueOrder:
 		s.listed = nil
 		places := make(map[string]int, len(p.Order))
@@ -81,6 +116,9 @@ func (s *State) applyQueue(at int64, kind string, payload any) {
 		s.listed = nil
 		for i := range s.Queue {
 			s.Queue[i].Held = kind == record.KindQueuePaused
+		}
+		for i := range s.Removed {
+			s.Removed[i].Was.Held = kind == record.KindQueuePaused
 		}
 	}
 }
@@ -143,5 +181,6 @@ func (s *State) unqueue(promptID string) {
 		s.Queue, s.listed = slices.Delete(s.Queue, i, i+1), nil
 	}
 	s.Steers = slices.DeleteFunc(s.Steers, func(m record.Message) bool { return m.PromptID == promptID })
+	delete(s.Hurries, promptID)
 	s.showLastPrompt()
 }

@@ -23,10 +23,6 @@ func (c *Chat) reconnecting() bool {
 	})
 }
 
-func (s *State) serverIndex(name string) int {
-	return slices.IndexFunc(s.Row.MCPServers, func(s messages.MCPServer) bool { return s.Name == name })
-}
-
 func (c *Chat) reconnect(from Ticket, r *messages.ReconnectMCP) {
 	switch under := slices.IndexFunc(c.Asks, func(a ask) bool { return a.RequestID == r.RequestID }); {
 	case r.RequestID != "" && under >= 0:
@@ -49,13 +45,19 @@ func (c *Chat) reconnected(requestID, server string, err *messages.Error) {
 	if requestID != "" {
 		c.Reconnected = &reconnected{requestID, err}
 	}
+	if c.Process.Phase != up {
+		return
+	}
+	tools := record.Tools{Reconnected: server, MCPServers: slices.Clone(c.Row.MCPServers)}
 	switch i := c.serverIndex(server); {
-	case c.Process.Phase != up:
-	case err != nil: // a failed reconnect can break a server that was well
+	case i < 0:
+	case err == nil:
+		tools.MCPServers[i] = messages.MCPServer{Name: server, Status: messages.ServerConnected}
+	default:
+		tools.Reconnected, tools.MCPServers[i].ReconnectError = "", clip(err.Message, promptLength)
+	}
+	c.logServers(tools)
+	if err != nil { // a failed reconnect can break a server that was well
 		c.tell(agent.ListServers{})
-	case i >= 0 && c.Row.MCPServers[i].Status != "connected":
-		servers := slices.Clone(c.Row.MCPServers)
-		servers[i].Status = "connected"
-		c.log(record.KindTools, record.Tools{Reconnected: server, MCPServers: servers})
 	}
 }

@@ -30,6 +30,7 @@ func (c *Chat) Recover(cause string) Step {
 	if c.Row.AgentPID != 0 {
 		c.log(record.KindStopped, record.Exit{Reason: cause})
 	}
+	c.endEdits()
 	c.disconnectSubagents()
 	c.dropPermissions(true)
 	c.doubtSteers()

@@ -12,6 +12,7 @@ func RowIn(checkpoint []byte) (row messages.Summary, settled, ok bool) {
 		Agent   passedOver `json:"agent"`
 		Endings passedOver `json:"endings"`
 		Context passedOver `json:"context"`
+		Removed passedOver `json:"removed"`
 	}
 	err := jsonx.Unmarshal(checkpoint, &brief)
 	return brief.Summary(), brief.Settled(), err == nil

@@ -42,10 +42,14 @@ type State struct {
 	Queue []Waiting `json:"queue,omitempty"`
 	// listed is the start of Queue as a summary shows it. Summaries share it, so it is only added to, or dropped.
 	listed []messages.QueuedPrompt
+	// Removed are the last prompts that were taken out of it, oldest first.
+	Removed []Removed `json:"removed,omitempty"`
 	// Current is the prompt of the turn that runs or is about to.
 	Current *record.Message `json:"current,omitzero"`
 	// Steers were sent into a turn, and have not been read.
 	Steers []record.Message `json:"steers,omitempty"`
+	// Hurries holds the last word on each of them that someone wanted read at once, by prompt id.
+	Hurries map[string]record.Hurry `json:"hurries,omitempty"`
 	// ReadLine is the row's LastPrompt, were it not for unread steers.
 	ReadLine string                       `json:"readLine,omitzero"`
 	Context  *messages.ContextBreakdown   `json:"context,omitzero"`
@@ -79,6 +83,7 @@ type Left struct {
 type Waiting struct {
 	record.Message
 	QueuedAt int64 `json:"queuedAt"`
+	Editing  bool  `json:"editing,omitzero"`
 }
 
 type plainWaiting Waiting
@@ -99,7 +104,7 @@ func (w *Waiting) UnmarshalJSON(data []byte) error {
 // Settled reports whether the records leave nothing open that needs a process.
 func (s *State) Settled() bool {
 	resting := s.Row.Status == messages.StatusIdle || s.Row.Status == messages.StatusClosed || s.Row.Status == messages.StatusDisconnected
-	return resting && !s.Ephemeral && !s.KeepsTimers() && !s.following() && s.Row.AgentPID == 0 && !s.working() && s.Current == nil && len(s.Pending)+len(s.Subagents) == 0 && s.nextWaiting() < 0
+	return resting && !s.Ephemeral && !s.KeepsTimers() && !s.following() && s.Row.AgentPID == 0 && !s.working() && s.Current == nil && len(s.Pending)+len(s.Subagents) == 0 && s.nextWaiting() < 0 && !s.awaitsEdit()
 }
 
 // maxRow bounds a row of the list, less its queue, in bytes: much of it is the agent's word.
@@ -109,11 +114,13 @@ const maxRow = 64 << 10
 func (s *State) Summary() messages.Summary {
 	row, _ := jsonx.Fit(s.Row, maxRow)
 	row.Queued, row.PendingPermissions = len(s.Queue), len(s.Pending)
+	row.Workflows = s.countWorkflows()
 	for i := len(s.listed); i < len(s.Queue); i++ {
 		w := &s.Queue[i]
 		s.listed = append(s.listed, messages.QueuedPrompt{
 			PromptID: w.PromptID, TurnID: w.TurnID, Client: w.Client, Prompt: clip(w.Text, promptLength),
 			QueuedAt: w.QueuedAt, Held: w.Held, Images: w.Images, FromAgent: w.FromAgent, MaybeRead: w.MaybeRead,
+			Attachments: attachmentsOf(w.Prompt), Editing: w.Editing,
 		})
 	}
 	if row.Queue = slices.Clip(s.listed); row.Queue == nil {

@@ -89,18 +89,22 @@ func (c *Chat) steerFate(fate agent.SteerFate) {
 			c.enqueue(steer)
 			break
 		}
-		// Steers that come back together keep their order.
-		steer.Position, steer.Held = 1, true
-		for steer.Position <= len(c.Queue) && c.Returned[c.Queue[steer.Position-1].PromptID] {
-			steer.Position++
-		}
-		c.Returned[steer.PromptID] = true
-		c.log(record.KindQueued, steer)
+		c.returnSteer(steer)
 	}
 	delete(c.SteersSent, fate.PromptID)
 	if len(c.Steers) == 0 {
 		clear(c.Returned)
 	}
+}
+
+// returnSteer queues an unread steer in the order in which it was due: behind those that came back before it, and ahead of the rest.
+// It is held unless the queue goes on, which would pass it.
+func (c *Chat) returnSteer(steer record.Message) {
+	steer.Position = c.placeBehind(func(w *Waiting) bool { return c.Returned[w.PromptID] })
+	behindHeld := steer.Position > 1 && c.Queue[steer.Position-2].Held
+	steer.Held = steer.MaybeRead || behindHeld || c.nextWaiting() < 0
+	c.Returned[steer.PromptID] = true
+	c.log(record.KindQueued, steer)
 }
 
 // dropSteers returns to the queue the steers that will not be read: those the process had been sent, or the others.
@@ -123,7 +127,11 @@ func (s *State) unreadSteers() []messages.UnreadSteer {
 	steers := make([]messages.UnreadSteer, len(s.Steers))
 	for i := range s.Steers {
 		m := &s.Steers[i]
-		steers[i] = messages.UnreadSteer{PromptID: m.PromptID, TurnID: m.TurnID, Prompt: clip(m.Text, promptLength)}
+		hurry, asked := s.Hurries[m.PromptID]
+		steers[i] = messages.UnreadSteer{
+			PromptID: m.PromptID, TurnID: m.TurnID, Prompt: clip(m.Text, promptLength), Attachments: attachmentsOf(m.Prompt),
+			Hurried: asked && hurry.Waits == "", Waits: hurry.Waits,
+		}
 	}
 	return steers
 }

@@ -36,6 +36,15 @@ func (s *State) Workflows() []messages.Workflow {
 	return rows
 }
 
+func (s *State) countWorkflows() (n int) {
+	for _, sub := range s.Subagents {
+		if sub.IsWorkflow {
+			n++
+		}
+	}
+	return n
+}
+
 // EndedWorkflows returns the last of those that ended since the checkpoint was read. The index may not have stored them.
 func (s *State) EndedWorkflows() []messages.Workflow { return slices.Clone(s.endedWorkflows) }
 

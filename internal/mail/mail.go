@@ -108,6 +108,8 @@ type Block struct {
 	// On is empty once the request has ended.
 	On  []string
 	All bool
+	// Workflows is set if it waits for their workflows as well as their turns.
+	Workflows bool
 	// Elsewhere marks a request that another host answers.
 	Elsewhere bool
 }

@@ -101,11 +101,17 @@ func reopen(t *testing.T, release string) *rig.Rig {
 	return r
 }
 
+// corrected mends what a release showed wrongly: no agent runs in a stored chat, so none of its MCP servers does.
+var corrected = strings.NewReplacer(
+	`{"name":"docs","status":"connected"}`, `{"name":"docs","status":"stopped"}`,
+	`{"name":"tracker","status":"failed"}`, `{"name":"tracker","status":"stopped"}`,
+)
+
 // storeBreaks says how this build differs from the release on the release's own store.
 func storeBreaks(t *testing.T, release string, r *rig.Rig) (breaks []string) {
 	then := rig.Decode[shown](t, read(t, release, shownFile))
 	for command, want := range then.Output {
-		if got := timeless(output(r, command), then.StoredAt); !extends(t, command, got, want) {
+		if got := timeless(output(r, command), then.StoredAt); !extends(t, command, got, corrected.Replace(want)) {
 			breaks = append(breaks, fmt.Sprintf("%s printed\n%s\nand the release\n%s", command, got, want))
 		}
 	}

@@ -8,19 +8,17 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-const connected = "connected"
-
 func serverRows(listed []messages.MCPServer) agent.Servers {
 	servers := agent.Servers{}
 	for _, server := range listed {
 		switch server.Status {
 		case "disabled":
 			continue
-		case connected, "pending":
+		case messages.ServerConnected, messages.ServerPending:
 		default:
-			server.Status = "failed"
+			server.Status = messages.ServerFailed
 		}
-		servers = append(servers, server)
+		servers = append(servers, messages.MCPServer{Name: server.Name, Status: server.Status})
 	}
 	return servers
 }
@@ -41,7 +39,7 @@ func (t *translator) reconnect(c agent.Reconnect, out *agent.Output) {
 		// The chat marks its own row on this answer.
 		for i, server := range t.reported.servers {
 			if server.Name == c.Server {
-				t.reported.servers[i].Status = connected
+				t.reported.servers[i].Status = messages.ServerConnected
 			}
 		}
 		out.Emit(done(c.Key))

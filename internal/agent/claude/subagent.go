@@ -23,7 +23,8 @@ type subagent struct {
 	// stopped is set if it was stopped while its call still waits.
 	stopped bool
 
-	args              jsonx.Raw
+	// args holds only what is told of a workflow's args.
+	args              messages.Work
 	runID, scriptPath string
 	usage             taskUsage
 	action            string
@@ -59,7 +60,7 @@ func (t *translator) spawn(b *block, parent string, out *agent.Output) {
 	s := &subagent{call: b.ID, parent: parent, workflow: workflow, background: workflow || lenient[bool](in["run_in_background"])}
 	event := record.Subagent{ToolCallID: b.ID}
 	if workflow {
-		s.args, event.Name = in["args"], "Workflow"
+		s.args, event.Name = argsOf(in), "Workflow"
 	} else {
 		event.Task, event.Prompt = lenient[string](in["description"]), lenient[string](in["prompt"])
 		event.Name = cmp.Or(lenient[string](in["name"]), event.Task)
@@ -92,8 +93,8 @@ func (t *translator) onSpawnResult(b *block, detail jsonx.Raw, out *agent.Output
 	s.task, s.runID, s.scriptPath = cmp.Or(s.task, r.Task), r.RunID, r.ScriptPath
 	failed := b.IsError || s.workflow && lenient[any](r.Error) != nil
 	if s.workflow && !b.IsError {
-		event := record.Subagent{Work: messages.Work{Name: r.Name, Task: r.Summary, RunID: r.RunID}, ScriptPath: r.ScriptPath}
-		event.Args, event.ArgsDigest = publicArgs(s.args)
+		event := record.Subagent{Work: s.args, ScriptPath: r.ScriptPath}
+		event.Name, event.Task, event.RunID = r.Name, r.Summary, r.RunID
 		t.tell(record.KindSubagentProgress, s, event, out)
 	}
 	switch {

@@ -137,22 +137,27 @@ func TestStopSubagent(t *testing.T) {
 }
 
 func TestArgs(t *testing.T) {
+	given := func(args string) messages.Work { return argsOf(input{"args": []byte(args)}) }
 	filler := strings.Repeat("a", 24)
 	for _, args := range []string{
-		``, `null`, `{"a":[{"apiKey":1}]}`, `{"OAuth":null}`, `{"x":{"env":{}}}`, `["use sk-` + filler + `"]`, `{"ghp_` + filler + `":1}`,
+		`{"a":[{"apiKey":1}]}`, `{"OAuth":null}`, `{"x":{"env":{}}}`, `["use sk-` + filler + `"]`, `{"ghp_` + filler + `":1}`,
 		`"postgres://me:pw@db/x"`, `"Bearer ` + filler + `"`, `"https://h/?access_token=x"`, `"{\"env\":{\"A\":\"b\"}}"`,
-		`"` + strings.Repeat("aB3", 12) + `"`,
+		`"` + strings.Repeat("aB3", 12) + `"`, `{"apiToken":"x"}`, `{"auth_key":"x"}`, `{"APIKeys":[]}`, `{"PGPASSWORD":"x"}`,
+		`{"apikey":"x"}`, `{"key2":"x"}`, `{"Authorization":"x"}`, `{"accessTokens":["x"]}`, `"run --auth=x"`, `"cut {\"apiToken\": \"x"`,
 	} {
-		shown, digest := publicArgs([]byte(args))
-		assert.Nil(t, shown, args)
-		assert.Empty(t, digest, args)
+		assert.Equal(t, messages.Work{ArgsHidden: true}, given(args), args)
 	}
-	for args, want := range map[string]string{
-		`{"b": 9007199254740993, "a": {"z":"<\u0041>", "env":"prod"}}`: `{"a":{"env":"prod","z":"<A>"},"b":9007199254740993}`,
-		`"review the auth module at ` + strings.Repeat("a1", 20) + `"`: `"review the auth module at ` + strings.Repeat("a1", 20) + `"`,
+	for _, args := range []string{
+		`{"author":"ann"}`, `{"keyword":"x"}`, `{"maxTokens":5}`, `{"monkey":1,"tokenizer":"a"}`, `"{\"author\":\"ann\"}"`,
+		`"author=ann max_tokens=5"`, `"review the auth module at ` + strings.Repeat("a1", 20) + `"`,
 	} {
-		shown, digest := publicArgs([]byte(args))
-		assert.Equal(t, want, string(shown))
-		assert.Len(t, digest, 32)
+		assert.Equal(t, args, string(given(args).Args))
+		assert.Len(t, given(args).ArgsDigest, 32)
 	}
+	assert.Equal(t, `{"a":{"env":"prod","z":"<A>"},"b":9007199254740993}`, string(given(`{"b": 9007199254740993, "a": {"z":"<\u0041>", "env":"prod"}}`).Args))
+
+	none := argsOf(input{"script": []byte(`"one"`)})
+	assert.Nil(t, none.Args)
+	assert.Equal(t, none, argsOf(input{"script": []byte(`"one"`), "args": []byte("null")}))
+	assert.NotEqual(t, none, argsOf(input{"script": []byte(`"other"`)}))
 }

@@ -102,6 +102,8 @@ func countAgents(snapshot jsonx.Raw) *messages.AgentCounts {
 		State     string `json:"state"`
 		QueuedAt  any    `json:"queuedAt"`
 		StartedAt any    `json:"startedAt"`
+		// EndedWithRun tells an agent that was cut off from one that failed, since both are in the state "error".
+		EndedWithRun string `json:"endedWithRun"`
 	}](snapshot)
 	if rows == nil {
 		return nil
@@ -112,6 +114,11 @@ func countAgents(snapshot jsonx.Raw) *messages.AgentCounts {
 		case row.Type != "workflow_agent":
 		case row.State == "done":
 			n.Done++
+			n.Started++
+		case row.EndedWithRun != "" && row.StartedAt == nil:
+			n.Queued++
+		case row.EndedWithRun != "":
+			n.Stopped++
 			n.Started++
 		case row.State == "error":
 			n.Failed++

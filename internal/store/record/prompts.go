@@ -12,6 +12,9 @@ const (
 	KindQueueOrder     = "queue_order"
 	KindQueuePaused    = "queue_paused"
 	KindQueueResumed   = "queue_resumed"
+	KindQueueEditing   = "queue_editing"
+	KindQueueRestored  = "queue_restored"
+	KindSteerHurried   = "steer_hurried"
 	KindSteerRead      = "steer_read"
 	KindSteerWithdrawn = "steer_withdrawn"
 )
@@ -25,6 +28,9 @@ var promptKinds = []Kind{
 	kind[QueueOrder](KindQueueOrder, durable, noGroup, asQueue),
 	kind[QueuePaused](KindQueuePaused, durable, noGroup, asQueue),
 	kind[QueueResumed](KindQueueResumed, durable, noGroup, asQueue),
+	kind[QueueEditing](KindQueueEditing, written, noGroup, asQueue),
+	kind[QueueRestored](KindQueueRestored, written, noGroup, unheard),
+	kind[Hurry](KindSteerHurried, written, noGroup, unheard),
 	kind[SteerEnd](KindSteerRead, durable, Transcript, asQueue),
 	kind[SteerEnd](KindSteerWithdrawn, durable, Transcript, asQueue),
 }
@@ -42,6 +48,24 @@ type QueueOrder struct {
 	PromptID string   `json:"promptId"`
 	Order    []string `json:"order"`
 	Next     bool     `json:"next,omitzero"`
+}
+
+// QueueEditing says whether the queue waits for someone who edits a prompt.
+type QueueEditing struct {
+	PromptID string `json:"promptId"`
+	Editing  bool   `json:"editing"`
+}
+
+// QueueRestored says that a removed prompt is queued again, under the id As.
+type QueueRestored struct {
+	PromptID string `json:"promptId"`
+	As       string `json:"as"`
+}
+
+// Hurry says that the agent is asked to read a steer at once or, with Waits, why it will not.
+type Hurry struct {
+	PromptID string `json:"promptId"`
+	Waits    string `json:"waits,omitzero"`
 }
 
 // SteerEnd is a steer that was read, in the turn TurnID, or withdrawn.

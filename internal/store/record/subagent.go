@@ -61,6 +61,7 @@ func MergeWork(w, news *messages.Work) {
 	}
 	w.State, w.Name, w.Task = cmp.Or(news.State, w.State), cmp.Or(news.Name, w.Name), cmp.Or(news.Task, w.Task)
 	w.RunID, w.ArgsDigest = cmp.Or(news.RunID, w.RunID), cmp.Or(news.ArgsDigest, w.ArgsDigest)
+	w.ArgsHidden = w.ArgsHidden || news.ArgsHidden
 	w.Agents, w.Tokens, w.ToolUses = cmp.Or(news.Agents, w.Agents), cmp.Or(news.Tokens, w.Tokens), cmp.Or(news.ToolUses, w.ToolUses)
 	w.ElapsedMs, w.Action, w.Reason = cmp.Or(news.ElapsedMs, w.ElapsedMs), cmp.Or(news.Action, w.Action), cmp.Or(news.Reason, w.Reason)
 }
