@@ -467,9 +467,22 @@ export interface Node {
 //////////
 // source: mcp.go
 
+export const ServerConnected = "connected";
+export const ServerPending = "pending";
+export const ServerFailed = "failed";
+export const ServerStopped = "stopped";
+export const ServerUnknown = "unknown";
 export interface MCPServer {
   name: string;
   status: string;
+  reconnectError?: string;
+}
+export interface ListMCP {
+  sessionId: string;
+}
+export interface MCPList {
+  mcpServers: MCPServer[];
+  unconfirmed?: string;
 }
 export interface ReconnectMCP {
   sessionId: string;
@@ -689,6 +702,8 @@ export interface QueuedPrompt {
   images: Image[];
   fromAgent: boolean;
   maybeRead?: boolean;
+  attachments?: string;
+  editing?: boolean;
 }
 export interface Image {
   id: string;
@@ -699,6 +714,9 @@ export interface UnreadSteer {
   promptId: string;
   turnId: string;
   prompt: string;
+  attachments?: string;
+  hurried?: boolean;
+  waits?: string;
 }
 export const OpResume = "resume";
 export const OpUpdate = "update";
@@ -706,6 +724,9 @@ export const OpMove = "move";
 export const OpSendNow = "send_now";
 export const OpInterrupt = "interrupt";
 export const OpWithdraw = "withdraw";
+export const OpBeginEdit = "begin_edit";
+export const OpEndEdit = "end_edit";
+export const OpRestore = "restore";
 export interface EditQueue {
   sessionId: string;
   op: string;
@@ -724,6 +745,11 @@ export interface QueueEdited {
   stopReason?: string;
   prompt?: Block[];
   pending?: boolean;
+  reason?: string;
+}
+export interface WithdrawSteer {
+  sessionId: string;
+  promptId: string;
 }
 export interface RemoveQueued {
   sessionId: string;
@@ -1032,6 +1058,7 @@ export interface Work {
   runId?: string;
   args?: unknown;
   argsDigest?: string;
+  argsHidden?: boolean;
   agents?: AgentCounts;
   tokens?: number /* int64 */;
   toolUses?: number /* int64 */;
@@ -1044,6 +1071,7 @@ export interface AgentCounts {
   started: number /* int */;
   failed?: number /* int */;
   queued?: number /* int */;
+  stopped?: number /* int */;
 }
 export interface Workflow extends Work {
   sessionId: string;
