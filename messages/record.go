@@ -42,6 +42,16 @@ func (r Record) ReplyText() string {
 	return msg.Params.Update.Content.Text
 }
 
+// RetractedBytes counts the bytes at the end of the reply so far that the record takes back, as after a stream that broke.
+func (r Record) RetractedBytes() int {
+	if r.Kind != "retracted" {
+		return 0
+	}
+	return jsonx.Lenient[struct {
+		Bytes int `json:"replyBytes"`
+	}](r.Msg).Bytes
+}
+
 // Paging picks records from a log. A page is oldest first, and holds at least one record if any matches.
 type Paging struct {
 	// AfterSeq alone reads forward; HasMore then means that newer records remain.

@@ -13,6 +13,8 @@ import (
 type Launch struct {
 	// Chat is the chat's id.
 	Chat string
+	// Name is the chat's name at this moment.
+	Name string
 	Cwd  string
 	// PrivateDir is a folder that only this user can read, for [Plan.Files].
 	PrivateDir string

@@ -115,6 +115,12 @@ type Answered struct {
 // ModeChanged gives the mode now in force, whoever changed it.
 type ModeChanged struct{ ModeID string }
 
+// ModelChanged gives a model that was chosen by other means than a [SetModel].
+type ModelChanged record.Model
+
+// ConfigChanged gives an option that was set by other means than a [SetConfig].
+type ConfigChanged record.Config
+
 // Servers gives the agent's MCP servers as they are now.
 type Servers []messages.MCPServer
 
@@ -134,6 +140,15 @@ type Note struct{ Text string }
 
 // Notice has its place in the conversation, such as a compaction.
 type Notice record.Notice
+
+// Retracted takes back the end of what the agent has said.
+type Retracted record.Retracted
+
+// Received is a message that reached the agent by a way of its own.
+type Received record.Received
+
+// Activity says what the agent is busy with, until the next one or the end of the turn.
+type Activity record.Activity
 
 // Retrying says that a model call failed and will be tried again.
 type Retrying record.Retry
@@ -156,6 +171,11 @@ type Exited struct {
 func (Ready) event()               {}
 func (Timers) event()              {}
 func (Notice) event()              {}
+func (Retracted) event()           {}
+func (Received) event()            {}
+func (Activity) event()            {}
+func (ModelChanged) event()        {}
+func (ConfigChanged) event()       {}
 func (Note) event()                {}
 func (ResumeFailed) event()        {}
 func (StartFailed) event()         {}

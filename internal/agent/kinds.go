@@ -50,6 +50,7 @@ var eventKinds = map[string]Event{
 	"permission_asked": PermissionAsked{}, "permission_retracted": PermissionRetracted{}, "answered": Answered{},
 	"mode_changed": ModeChanged{}, "servers": Servers{}, "background": Background{}, "timers": Timers{},
 	"note": Note{}, "notice": Notice{}, "retrying": Retrying{}, "noise": Noise{}, "skipped": Skipped{},
+	"retracted": Retracted{}, "received": Received{}, "activity": Activity{}, "model_changed": ModelChanged{}, "config_changed": ConfigChanged{},
 }
 
 func kindOf(c Command) commandKind {

@@ -78,6 +78,14 @@ func (s *State) applyOwnUpdate(u *record.Update) {
 	}
 }
 
+// retractPreview begins a full preview anew, since that does not say how much followed it.
+func (s *State) retractPreview(last int) {
+	if last > 0 && !s.reads(record.KindMessageChunk) {
+		last = len(s.Row.Preview)
+	}
+	s.Row.Preview = record.Without(s.Row.Preview, last)
+}
+
 // apply is the one place where the daemon's own records change the state, live or replayed.
 // Each part lies in the file of its topic, beside the code that logs those records.
 func (s *State) apply(seq, at int64, kind string, payload any) {

@@ -43,7 +43,7 @@ func (c *Chat) Hear(events []agent.Event) Step {
 // bounded leaves whole what a person may need all of. A message to a client cuts that if it must.
 func bounded(event agent.Event) agent.Event {
 	switch event.(type) {
-	case agent.Ready, agent.PermissionAsked:
+	case agent.Ready, agent.PermissionAsked, agent.Received:
 	default:
 		event, _ = jsonx.Fit(event, maxNews)
 	}
@@ -100,6 +100,12 @@ func (c *Chat) hear(event agent.Event) {
 		c.steerFate(e)
 	case agent.ModeChanged:
 		c.logMode(e.ModeID)
+	case agent.ModelChanged:
+		if e.ModelID != c.Model {
+			c.log(record.KindModel, record.Model(e))
+		}
+	case agent.ConfigChanged:
+		c.log(record.KindConfig, record.Config(e))
 	case agent.Servers:
 		if !slices.Equal(e, c.Row.MCPServers) {
 			c.log(record.KindTools, record.Tools{Reported: true, MCPServers: e})
@@ -112,6 +118,14 @@ func (c *Chat) hear(event agent.Event) {
 		c.note("%s", e.Text)
 	case agent.Notice:
 		c.log(record.KindNotice, record.Notice(e))
+	case agent.Retracted:
+		c.log(record.KindRetracted, record.Retracted(e))
+	case agent.Received:
+		c.log(record.KindReceived, record.Received(e))
+	case agent.Activity:
+		if c.Row.Turn != nil && e.Activity != c.Row.Activity {
+			c.log(record.KindActivity, record.Activity(e))
+		}
 	case agent.Retrying:
 		c.log(record.KindRetry, record.Retry(e))
 	case agent.Noise:

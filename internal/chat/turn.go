@@ -162,6 +162,12 @@ func (s *State) applyTurn(seq, at int64, payload any) {
 		s.Row.Preview, s.Row.HeardAt = "", at
 		s.Row.TurnCount++
 		s.Row.StateSeq++
+	case record.Retracted:
+		s.retractPreview(p.ReplyBytes)
+	case record.Activity:
+		s.Row.Activity, s.Row.HeardAt = p.Activity, at
+	case record.Exit, record.Forked:
+		s.Row.Activity = ""
 	case record.TurnEnd:
 		s.Deaths, s.Mark = 0, p.AgentMark
 		if s.Resume.ID != "" && s.Current != nil && p.StopReason != stopCancelled && !s.passesRecapBy() {
@@ -172,6 +178,7 @@ func (s *State) applyTurn(seq, at int64, payload any) {
 			s.moveForkPoint(seq)
 		}
 		s.Row.Turn, s.Current, s.Row.HeardAt, s.Row.Unread, s.Mark, s.Left = nil, nil, 0, true, "", nil
+		s.Row.Activity = ""
 		s.Row.LastTurn = &messages.LastTurn{
 			TurnID: p.TurnID, PromptID: p.PromptID, Status: p.Status, StopReason: p.StopReason,
 			ErrorText: p.ErrorText, Detail: p.Detail, EndedAt: at,

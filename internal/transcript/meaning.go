@@ -47,6 +47,12 @@ type (
 		Text, Media string
 		Thought     bool
 	}
+	// Retracted takes back the end of what was said.
+	Retracted record.Retracted
+	// Noticed is a word of the agent's program, which the remark has.
+	Noticed struct{}
+	// Busy is what the agent does in place of the model's work, or "" once that is over.
+	Busy string
 	// Called has the fields of a tool call that are new. Each replaces the earlier one whole.
 	Called struct {
 		messages.ToolCall

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -36,7 +37,12 @@ var readers = map[string]func(*messages.Record) Meaning{
 	record.KindTurnResult:  reading(readResult),
 	record.KindRetry:       reading(readRetry),
 	record.KindNotice:      reading(readNotice),
-	record.KindFailover:    reading(readFailover),
+	record.KindRetracted: reading(func(p record.Retracted) Meaning {
+		return Meaning{Fact: Retracted(p), Remark: notice("The reply broke off here, and the agent dropped that attempt", "")}
+	}),
+	record.KindReceived: fact(readReceived),
+	record.KindActivity: fact(func(p record.Activity) any { return Busy(p.Activity) }),
+	record.KindFailover: reading(readFailover),
 
 	record.KindPermissionRequest:  fact(func(p messages.PendingPermission) any { return Asked(p) }),
 	record.KindPermissionDecision: fact(func(p record.PermissionDecision) any { return Decided(p) }),
@@ -70,10 +76,11 @@ var readers = map[string]func(*messages.Record) Meaning{
 	record.KindModel: reading(func(p record.Model) Meaning {
 		return Meaning{Remark: notice("Model set to "+p.ModelID, "model: "+p.ModelID)}
 	}),
+	record.KindConfig: reading(readConfig),
 	record.KindPolicy: reading(func(p record.Policy) Meaning { return Meaning{Remark: notice("Policy set to "+string(p.Policy), "")} }),
 
 	record.KindCreated: passOver, record.KindStarted: passOver, record.KindResumed: passOver, record.KindConversation: passOver,
-	record.KindStderr: passOver, record.KindStatus: passOver, record.KindTools: passOver, record.KindConfig: passOver,
+	record.KindStderr: passOver, record.KindStatus: passOver, record.KindTools: passOver,
 	record.KindDequeued: passOver, record.KindQueueOrder: passOver, record.KindQueueResumed: passOver,
 	record.KindTurnEnd: passOver, record.KindTurnError: passOver, record.KindTimers: passOver,
 	record.KindAdopted: passOver, record.KindWatchStarted: passOver, record.KindWatchTakenOver: passOver, record.KindSourceRead: passOver,
@@ -123,9 +130,21 @@ func readRetry(p record.Retry) Meaning {
 
 func readNotice(p record.Notice) Meaning {
 	if p.Warning {
-		return Meaning{Breaks: true, Remark: warning(p.Text, p.Text)}
+		return Meaning{Fact: Noticed{}, Breaks: true, Remark: warning(p.Text, p.Text)}
 	}
-	return Meaning{Breaks: true, Remark: notice(p.Text, p.Text)}
+	return Meaning{Fact: Noticed{}, Breaks: true, Remark: notice(p.Text, p.Text)}
+}
+
+func readReceived(p record.Received) any {
+	return Prompted{Text: p.Text, FromAgent: true, Meta: record.MessageMeta{Provenance: &messages.Provenance{Kind: "agent_message", FromName: p.From}}}
+}
+
+func readConfig(p record.Config) Meaning {
+	option, value := "Option "+p.ConfigID, cmp.Or(jsonx.Lenient[string](p.Value), string(p.Value))
+	if record.IsEffort(p.ConfigID) {
+		option = "Effort"
+	}
+	return Meaning{Remark: notice(option+" set to "+value, p.ConfigID+": "+value)}
 }
 
 func readFailover(p record.Failover) Meaning {

@@ -56,7 +56,7 @@ const (
 var settingKinds = []Kind{
 	kind[Mode](KindMode, durable, Transcript, asItself),
 	kind[Model](KindModel, durable, Transcript, asItself),
-	kind[Config](KindConfig, durable, noGroup, asItself),
+	kind[Config](KindConfig, durable, Transcript, asItself),
 	kind[Policy](KindPolicy, durable, noGroup, asItself),
 	kind[Renamed](KindRenamed, durable, noGroup, asItself),
 }

@@ -1,5 +1,7 @@
 package record
 
+import "github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+
 // The kinds that tell of a turn.
 const (
 	KindTurnStarted = "turn_started"
@@ -9,6 +11,9 @@ const (
 	KindRetry       = "retry"
 	KindFailover    = "failover"
 	KindNotice      = "notice"
+	KindRetracted   = "retracted"
+	KindReceived    = "received"
+	KindActivity    = "activity"
 )
 
 var turnKinds = []Kind{
@@ -18,6 +23,9 @@ var turnKinds = []Kind{
 	kind[TurnResult](KindTurnResult, durable, Transcript, asItself),
 	kind[Retry](KindRetry, written, Transcript, unheard),
 	kind[Notice](KindNotice, written, Transcript, unheard),
+	kind[Retracted](KindRetracted, written, Transcript, unheard),
+	kind[Received](KindReceived, written, Transcript, unheard),
+	kind[Activity](KindActivity, written, noGroup, asItself),
 	kind[Failover](KindFailover, durable, Transcript, asItself),
 }
 
@@ -74,6 +82,29 @@ type Notice struct {
 	Text string `json:"text"`
 	// Warning is set if it must not pass unseen.
 	Warning bool `json:"warning,omitzero"`
+}
+
+// Retracted takes back the last bytes of the chat's own reply and of its thoughts, as after a stream that broke.
+type Retracted struct {
+	ReplyBytes   int `json:"replyBytes"`
+	ThoughtBytes int `json:"thoughtBytes"`
+}
+
+// Without is what remains of a text whose last bytes are taken back.
+func Without(text string, last int) string {
+	return jsonx.Head(text, max(len(text)-max(last, 0), 0))
+}
+
+// Received is a message that reached the agent by a way of its own, and not as a prompt.
+type Received struct {
+	// From is the sender, as the agent names it.
+	From string `json:"from"`
+	Text string `json:"text"`
+}
+
+// Activity is what the agent is busy with from now on. It is empty for the model's own work.
+type Activity struct {
+	Activity string `json:"activity"`
 }
 
 // Failover moves a chat to another harness, or with Back returns it.

@@ -1,6 +1,10 @@
 package rows
 
-import "github.com/acpmux-actors/acpmux-actors/messages"
+import (
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
 
 // Speech is long once it has gone on through a whole stretch of records, or for longSpeech bytes.
 // It then gets a new row in each stretch and about every longSpeech bytes, so that no row is huge or its beginning far to seek.
@@ -57,6 +61,22 @@ func (f *fold) say(kind, subagent, text string) {
 	s.entry = &entry{row: messages.Row{Kind: kind, Subagent: subagent}, open: true}
 	s.text.WriteString(text)
 	f.begin("", s.entry)
+}
+
+// retract shortens the chat's own open row. The rows before it stay, since no record can change a closed one.
+func (f *fold) retract(taken transcript.Retracted) {
+	if e := f.own.entry; e != nil {
+		last := taken.ReplyBytes
+		if e.row.Kind == messages.RowThought {
+			last = taken.ThoughtBytes
+		}
+		kept := record.Without(e.text.String(), last)
+		e.text.Reset()
+		e.text.WriteString(kept)
+		e.removed = kept == ""
+		f.changed(e)
+	}
+	f.pause()
 }
 
 func (f *fold) hush(s *speech) {

@@ -3,6 +3,7 @@ package turns
 import (
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -35,6 +36,8 @@ func (r *Reply) Add(m transcript.Meaning) string {
 		if !fact.Thought && m.Subagent == "" {
 			return r.addText(fact.Text)
 		}
+	case transcript.Retracted:
+		r.retract(fact.ReplyBytes)
 	case transcript.Called:
 		r.afterTool = r.afterTool || fact.Begins && m.Subagent == ""
 	case transcript.Asked:
@@ -69,6 +72,18 @@ func (r *Reply) addText(text string) string {
 		r.text.WriteString(text)
 	}
 	return text
+}
+
+// retract cannot take back words that were shown as they came, and only keeps the next from running into them.
+func (r *Reply) retract(last int) {
+	if r.Discard {
+		r.afterTool = true
+		return
+	}
+	kept := record.Without(r.text.String(), last)
+	r.text.Reset()
+	r.text.WriteString(kept)
+	r.midLine = kept != "" && !strings.HasSuffix(kept, "\n")
 }
 
 func (p *Permissions) add(request messages.PermissionRequest, optionID string) {
