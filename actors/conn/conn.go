@@ -81,6 +81,7 @@ type conn struct {
 	// fetches counts the goroutines that read the disk, and unstarted are the reads that wait for a turn.
 	fetches   int
 	unstarted []func()
+	completer completer
 	// stalled are the links that wait for the client to read.
 	stalled   map[*link]bool
 	gathering bool
@@ -144,6 +145,8 @@ func (c *conn) Receive(ctx actor.Context) {
 		c.folderChecked(msg)
 	case *fetched:
 		c.fetched(msg)
+	case *completion:
+		c.completed(msg)
 	case *outlet.Flushed:
 		c.out.Done(msg)
 	case *mail.Roster:
@@ -177,6 +180,8 @@ func (c *conn) timeout(msg *supervision.Timeout) {
 		c.wake(key)
 	case rowsDue:
 		c.advance(key.link)
+	case namesStale:
+		c.completer.names = nil
 	case proofOver:
 		c.provesApp = nil
 	case lingerOver:
@@ -207,6 +212,7 @@ func (c *conn) flush() {
 		c.out.Flush()
 	}
 	c.startFetches()
+	c.startCompletion()
 	c.creditRelays()
 	if c.out.Backlog() < maxBacklog && len(c.inbox) == 0 {
 		c.reader.resume()

@@ -34,6 +34,8 @@ func (c *conn) read(r *request) {
 		r.reading = fromDisk(request, c.fetchPiece)
 	case *messages.Find:
 		r.reading = fromDisk(request, c.fetchFound)
+	case *messages.Complete:
+		r.reading = reading{mail.Unchanged, func(l *link, a answer) bool { return c.queueCompletion(l, a, request) }}
 	case *messages.ReadTranscript:
 		r.reading = fromDisk(request, c.fetchTranscript)
 		if request.Follow {

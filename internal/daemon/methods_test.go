@@ -18,6 +18,7 @@ func TestEveryMethodIsAnswered(t *testing.T) {
 		messages.NewChat{}, messages.ListChats{}, messages.Wait{}, messages.TakeOver{SessionID: chat}, messages.ReadTranscript{SessionID: chat},
 		messages.SetPolicy{SessionID: chat, Policy: messages.PolicyAsk}, messages.EditQueue{SessionID: chat, Op: messages.OpResume}, prompt("SAY hi"),
 		messages.InviteHost{Name: "there"}, messages.ReconnectMCP{SessionID: chat, Server: "db"},
+		messages.Complete{SessionID: chat, Kind: messages.CompleteCommand},
 	} {
 		valid[request.Method()] = request
 	}

@@ -88,7 +88,7 @@ func startLauncher(notes ledger) *launcher {
 }
 
 func (l *launcher) Launch(spec Spec) (Process, error) {
-	path, err := findProgram(spec)
+	path, err := FindProgram(spec)
 	if err != nil {
 		return nil, err
 	}

@@ -10,9 +10,9 @@ import (
 	"strings"
 )
 
-// findProgram resolves spec.Argv[0]. It also checks spec.Dir, because a failed
+// FindProgram resolves spec.Argv[0]. It also checks spec.Dir, because a failed
 // start does not say which of the two was missing.
-func findProgram(spec Spec) (string, error) {
+func FindProgram(spec Spec) (string, error) {
 	if len(spec.Argv) == 0 || spec.Argv[0] == "" {
 		return "", errors.New("the command is empty")
 	}

@@ -184,6 +184,27 @@ export interface SetConfigOption {
 }
 
 //////////
+// source: complete.go
+
+export const CompleteCommand = "command";
+export const CompleteFile = "file";
+export interface Complete {
+  sessionId: string;
+  kind: string;
+  query: string;
+  limit?: number /* int */;
+}
+export interface Completions {
+  items: Completion[];
+  partial?: boolean;
+}
+export interface Completion {
+  name: string;
+  description?: string;
+  hint?: string;
+}
+
+//////////
 // source: context.go
 
 export interface ContextBreakdown {
