@@ -25,6 +25,17 @@ func (c *Client) GetBlob(ctx context.Context, req messages.GetBlob) (*messages.B
 	return call[messages.Blob](ctx, c, req)
 }
 
+// CancelNewChat deletes the chat that a [messages.NewChat] with this RequestID is making, or has made.
+// That request then fails, unless it has been answered.
+func (c *Client) CancelNewChat(ctx context.Context, req messages.CancelNewChat) error {
+	return c.Call(ctx, req, nil)
+}
+
+// Complete finds what a person may mean by a few letters, best first. It starts no agent.
+func (c *Client) Complete(ctx context.Context, req messages.Complete) (*messages.Completions, error) {
+	return call[messages.Completions](ctx, c, req)
+}
+
 // Detach ends a subscription. The chat goes on.
 func (c *Client) Detach(ctx context.Context, req messages.Detach) error {
 	return c.Call(ctx, req, nil)
@@ -90,6 +101,11 @@ func (c *Client) Kill(ctx context.Context, req messages.Kill) (*messages.Killed,
 	return call[messages.Killed](ctx, c, req)
 }
 
+// ListMCP asks a chat's agent how its MCP servers stand now. It starts no process.
+func (c *Client) ListMCP(ctx context.Context, req messages.ListMCP) (*messages.MCPList, error) {
+	return call[messages.MCPList](ctx, c, req)
+}
+
 // ReconnectMCP restarts one MCP server of a chat's running agent.
 func (c *Client) ReconnectMCP(ctx context.Context, req messages.ReconnectMCP) error {
 	return c.Call(ctx, req, nil)
@@ -144,6 +160,11 @@ func (c *Client) Shutdown(ctx context.Context, req messages.Shutdown) (*messages
 // GetStatus asks how the daemon is doing.
 func (c *Client) GetStatus(ctx context.Context, req messages.GetStatus) (*messages.DaemonStatus, error) {
 	return call[messages.DaemonStatus](ctx, c, req)
+}
+
+// WithdrawSteer is [messages.EditQueue] with [messages.OpWithdraw].
+func (c *Client) WithdrawSteer(ctx context.Context, req messages.WithdrawSteer) (*messages.QueueEdited, error) {
+	return call[messages.QueueEdited](ctx, c, req)
 }
 
 // ReadTranscript reads a page of a chat as people see it. With neither bound it gives the newest rows.

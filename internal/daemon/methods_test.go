@@ -19,6 +19,7 @@ func TestEveryMethodIsAnswered(t *testing.T) {
 		messages.SetPolicy{SessionID: chat, Policy: messages.PolicyAsk}, messages.EditQueue{SessionID: chat, Op: messages.OpResume}, prompt("SAY hi"),
 		messages.InviteHost{Name: "there"}, messages.ReconnectMCP{SessionID: chat, Server: "db"},
 		messages.Complete{SessionID: chat, Kind: messages.CompleteCommand},
+		messages.CancelNewChat{RequestID: "0b5c2f0e-6a1d-4c3b-9e57-2f8a7d41c690"},
 	} {
 		valid[request.Method()] = request
 	}

@@ -35,7 +35,7 @@ func unix(reason string) rights.Need { return rights.Need{Least: rights.Unix, Re
 var methods = table(
 	row[messages.Initialize, messages.Initialized](ToConnection, web, never, stays, noChat, unchecked),
 	row[Authenticate, messages.Empty](ToConnection, web, safe, stays, noChat, unchecked),
-	row[messages.ListHarnesses, messages.HarnessList](ToConnection, web, safe, stays, noChat, unchecked, hides(hideCommands)),
+	row[messages.ListHarnesses, messages.HarnessList](ToConnection, web, safe, toListedHost, noChat, checkHarnesses, hides(hideCommands)),
 
 	row[messages.GetWebAccess, messages.WebAccess](ToRoot, unix("web_access.origin_refused"), never, stays, noChat, unchecked),
 	row[messages.Restart, messages.Restarting](ToRoot, app("restart.origin_refused"), never, stays, noChat, unchecked),
@@ -58,6 +58,8 @@ var methods = table(
 
 	row[messages.NewChat, messages.Opened](ToNewChat, web, safeWithID, toNamedHost, noChat, checkNewChat,
 		asks(mayMakeChat), worksIn(newChatFolder), attaches(atOpened)),
+	row[messages.CancelNewChat, messages.Empty](ToNewChat, web, harmless, toMakingHost, noChat, checkCancelNew,
+		standsFor(&messages.Kill{Purge: true})),
 	row[messages.Fork, messages.Opened](ToParent, web, never, byChat(fleet.View.Opened), takes, checkFork,
 		worksIn(forkFolder), attaches(atOpened)),
 
@@ -74,9 +76,11 @@ var methods = table(
 	row[messages.RespondPermission, messages.Empty](ToChat, web, harmless, byChatAsItIs, refuses, checkResponse),
 	row[messages.RevokeGrant, messages.Revoked](ToChat, web, harmless, byChatAsItIs, refuses, checkRevokeGrant),
 	row[messages.EditQueue, messages.QueueEdited](ToChat, web, never, byChat(fleet.View.Edited), refuses, checkEdit, namesSender),
+	row[messages.WithdrawSteer, messages.QueueEdited](ToChat, web, never, byChat(fleet.View.Edited), refuses, checkWithdraw),
 	row[messages.RemoveQueued, messages.QueueRemoved](ToChat, web, harmless, byChat(fleet.View.Removed), refuses, checkRemove),
 	row[messages.TakeOver, messages.Summary](ToChat, app("watch.origin_refused"), never, byChat(fleet.View.Summary), takes, checkTakeOver),
 	row[messages.StopWorkflow, messages.Empty](ToChat, workflows, harmless, byChatAsItIs, refuses, checkStop),
+	row[messages.ListMCP, messages.MCPList](ToChat, web, safe, byChatAsItIs, takes, unchecked),
 	row[messages.ReconnectMCP, messages.Empty](ToChat, app("tools.remote"), safeWithID, byChatAsItIs, refuses, checkReconnect),
 	row[messages.GetActors, messages.Actors](ToChat, unix("actors.origin_refused"), safe, byChatAsItIs, takes, unchecked),
 
@@ -89,6 +93,7 @@ var methods = table(
 	row[messages.ReadTranscript, messages.Transcript](ToLog, web, safe, byChat(fleet.View.Transcript), takes, checkTranscript,
 		showsSenders, attaches(atRows)),
 	row[messages.Find, messages.Found](ToLog, web, safe, byChatAsItIs, takes, checkFind, showsSenders),
+	row[messages.Complete, messages.Completions](ToLog, web, safe, byChatAsItIs, takes, checkComplete),
 	row[messages.GetBlob, messages.Blob](ToLog, web, safe, byChatAsItIs, takes, checkBlob),
 	row[messages.ReadPiece, messages.Piece](ToLog, web, safe, byChatAsItIs, takes, checkPiece, showsSenders),
 )

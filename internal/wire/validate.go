@@ -194,6 +194,12 @@ func checkName(name string) *messages.Error {
 	return nil
 }
 
+func checkCancelNew(r *messages.CancelNewChat) *messages.Error {
+	return cmp.Or(checkRequestID(r.RequestID), optional(r.Host, checkHost))
+}
+
+func checkHarnesses(r *messages.ListHarnesses) *messages.Error { return optional(r.Host, checkHost) }
+
 func checkHost(name string) *messages.Error {
 	if !fleet.ValidHost(name) {
 		return rpcerr.Params("bad_name", "%.100q is not a host's name: use %s", name, fleet.HostRule)
@@ -245,9 +251,10 @@ func checkIfLive(choice string) *messages.Error {
 
 func checkEdit(r *messages.EditQueue) *messages.Error {
 	err := oneOf("op", []string{r.Op},
-		messages.OpResume, messages.OpUpdate, messages.OpMove, messages.OpSendNow, messages.OpInterrupt, messages.OpWithdraw)
+		messages.OpResume, messages.OpUpdate, messages.OpMove, messages.OpSendNow, messages.OpInterrupt, messages.OpWithdraw,
+		messages.OpBeginEdit, messages.OpEndEdit, messages.OpRestore)
 	switch {
-	case err != nil || r.Op == messages.OpResume:
+	case err != nil || r.Op == messages.OpResume || r.Op == messages.OpRestore:
 		return err
 	case r.Op == messages.OpMove && r.Index == nil:
 		err = bad("move needs an index")
@@ -257,6 +264,10 @@ func checkEdit(r *messages.EditQueue) *messages.Error {
 		err = bad("update needs a prompt or a text")
 	}
 	return cmp.Or(required("promptId", r.PromptID), err)
+}
+
+func checkWithdraw(r *messages.WithdrawSteer) *messages.Error {
+	return required("promptId", r.PromptID)
 }
 
 func checkBlocks(blocks []messages.Block) *messages.Error {

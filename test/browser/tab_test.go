@@ -191,6 +191,7 @@ func (p *tab) press(scope, name string) {
 		const before = await centre(), at = await centre();
 		return String(before) === String(at) && control.contains(document.elementFromPoint(...at)) ? at : [];
 	}`, scope, name)
+	p.do(chromedp.MouseEvent(chromedp.MouseMoved, at[0], at[1]+40)) // a pointer that rests may be in a double click
 	p.do(chromedp.MouseClickXY(at[0], at[1]))
 }
 

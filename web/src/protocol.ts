@@ -9,6 +9,8 @@ export interface Methods {
   "_acpmux/actors": { params: GetActors; result: Actors };
   "_acpmux/attach": { params: Attach; result: Attached };
   "_acpmux/blob": { params: GetBlob; result: Blob };
+  "_acpmux/cancel_new": { params: CancelNewChat; result: Empty };
+  "_acpmux/complete": { params: Complete; result: Completions };
   "_acpmux/detach": { params: Detach; result: Empty };
   "_acpmux/events": { params: ReadEvents; result: Page };
   "_acpmux/find": { params: Find; result: Found };
@@ -22,6 +24,7 @@ export interface Methods {
   "_acpmux/harnesses": { params: ListHarnesses; result: HarnessList };
   "_acpmux/info": { params: GetInfo; result: Detail };
   "_acpmux/kill": { params: Kill; result: Killed };
+  "_acpmux/mcp/list": { params: ListMCP; result: MCPList };
   "_acpmux/mcp/reconnect": { params: ReconnectMCP; result: Empty };
   "_acpmux/permission_respond": { params: RespondPermission; result: Empty };
   "_acpmux/piece": { params: ReadPiece; result: Piece };
@@ -33,6 +36,7 @@ export interface Methods {
   "_acpmux/set_policy": { params: SetPolicy; result: Summary };
   "_acpmux/shutdown": { params: Shutdown; result: ShuttingDown };
   "_acpmux/status": { params: GetStatus; result: DaemonStatus };
+  "_acpmux/steer_withdraw": { params: WithdrawSteer; result: QueueEdited };
   "_acpmux/transcript": { params: ReadTranscript; result: Transcript };
   "_acpmux/wait": { params: Wait; result: Waited };
   "_acpmux/watch": { params: WatchChats; result: ChatList };
