@@ -125,3 +125,9 @@ func decoded(text string) string {
 		return e
 	}))
 }
+
+// Delivered reports whether a text that Claude Code gave the model is another's message, or news of a task.
+func Delivered(text string) bool {
+	parts, _ := readAdopted(text, strings.TrimSpace(text), Context{})
+	return len(parts) > 0 && parts[0].Kind != Person
+}

@@ -22,6 +22,8 @@ const (
 const (
 	ClientAdopt = "adopt"
 	ClientWatch = "watch"
+	// ClientAgent is for a message that another session delivered to a running agent.
+	ClientAgent = "agent"
 )
 
 // Prompt is a prompt as it was recorded.
@@ -55,7 +57,7 @@ func ReadPrompt(p Prompt, ctx Context) (parts []messages.Part, doubted string) {
 	switch source := fieldsOf(p.Provenance); {
 	case source != nil:
 		parts = source.read(text, ctx)
-	case p.Client == ClientAdopt || p.Client == ClientWatch:
+	case p.Client == ClientAdopt || p.Client == ClientWatch || p.Client == ClientAgent:
 		return readAdopted(p.Text, text, ctx)
 	case FromShell(p.Client):
 		if l, ok := leadOf(text); ok && ctx.accepts(l) {
