@@ -182,6 +182,11 @@ func (c *Client) WatchChats(ctx context.Context, req messages.WatchChats) (*mess
 	return call[messages.ChatList](ctx, c, req)
 }
 
+// ResumeWatch goes on with a watch that was paused by stopping its chat.
+func (c *Client) ResumeWatch(ctx context.Context, req messages.ResumeWatch) (*messages.Summary, error) {
+	return call[messages.Summary](ctx, c, req)
+}
+
 // TakeOver makes a watched chat one that takes prompts.
 func (c *Client) TakeOver(ctx context.Context, req messages.TakeOver) (*messages.Summary, error) {
 	return call[messages.Summary](ctx, c, req)

@@ -79,6 +79,7 @@ var methods = table(
 	row[messages.WithdrawSteer, messages.QueueEdited](ToChat, web, never, byChat(fleet.View.Edited), refuses, checkWithdraw),
 	row[messages.RemoveQueued, messages.QueueRemoved](ToChat, web, harmless, byChat(fleet.View.Removed), refuses, checkRemove),
 	row[messages.TakeOver, messages.Summary](ToChat, app("watch.origin_refused"), never, byChat(fleet.View.Summary), takes, checkTakeOver),
+	row[messages.ResumeWatch, messages.Summary](ToChat, web, safe, byChat(fleet.View.Summary), takes, unchecked),
 	row[messages.StopWorkflow, messages.Empty](ToChat, workflows, harmless, byChatAsItIs, refuses, checkStop),
 	row[messages.ListMCP, messages.MCPList](ToChat, web, safe, byChatAsItIs, takes, unchecked),
 	row[messages.ReconnectMCP, messages.Empty](ToChat, app("tools.remote"), safeWithID, byChatAsItIs, refuses, checkReconnect),

@@ -40,6 +40,7 @@ export interface Methods {
   "_acpmux/transcript": { params: ReadTranscript; result: Transcript };
   "_acpmux/wait": { params: Wait; result: Waited };
   "_acpmux/watch": { params: WatchChats; result: ChatList };
+  "_acpmux/watch_resume": { params: ResumeWatch; result: Summary };
   "_acpmux/watch_take_over": { params: TakeOver; result: Summary };
   "_acpmux/web_access": { params: GetWebAccess; result: WebAccess };
   "_acpmux/workflow_stop": { params: StopWorkflow; result: Empty };
