@@ -10,7 +10,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -24,10 +23,6 @@ type composer struct {
 	back    int
 	// notice is shown until the next key.
 	notice string
-	// shownAsk is the request on the screen, and aimedAt the one that was there when the draft began.
-	shownAsk, aimedAt string
-	// dialog is that of the request that was last asked about.
-	dialog ask.Dialog
 }
 
 func (c *chat) press(key term.Key) {

@@ -54,6 +54,7 @@ func (c *chat) joined(page *messages.Transcript, err error) {
 	default:
 		if c.detail.SessionID == "" && page.HasOlder {
 			c.rows.say("earlier rows: acpmux-actors show " + page.Session.Name)
+			c.recallAsks(page)
 		}
 		c.detail = page.Session
 		c.rows.reload(page.Rows)

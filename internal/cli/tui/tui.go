@@ -53,6 +53,7 @@ type chat struct {
 	rows              ledger
 
 	composer
+	asking
 	screen  *term.Screen
 	restore func()
 }
@@ -86,7 +87,7 @@ func Run(ctx context.Context, setup Setup) error {
 		case <-spin:
 		case <-frame:
 			frame, spin = nil, nil
-			if c.detail.Turn != nil {
+			if c.detail.Turn != nil || len(c.detail.Pending) > 0 {
 				spin = time.After(spinGap)
 			}
 			c.draw()

@@ -19,10 +19,7 @@ func (c *chat) draw() {
 	idle := c.online && c.detail.Turn == nil && !c.refreshing
 	finished := c.rows.flush(pen, func(i int) bool { return c.rows.settled(i, idle) })
 
-	c.shownAsk = ""
-	if len(c.detail.Pending) > 0 {
-		c.shownAsk = c.detail.Pending[0].PermissionID
-	}
+	c.showAsk()
 	above := slices.Concat(c.rows.live(pen), c.waiting(), []term.Spans{nil, c.rule(pen.Width)})
 	draft, cursor := c.draft(pen.Width, max(room/2, 1))
 	cursor.Line += len(above)
