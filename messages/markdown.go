@@ -11,7 +11,9 @@ type Node struct {
 	// Href is a link's address, if that is http, https or mailto.
 	Href     string `json:"href,omitzero"`
 	Language string `json:"language,omitzero"`
-	// Start is the first number of an "ol".
-	Start    int    `json:"start,omitzero"`
+	// Start is the first number of an "ol". Where it is left out, that is 0.
+	Start int `json:"start,omitzero"`
+	// Align is "left", "center" or "right" for a cell whose column says so.
+	Align    string `json:"align,omitzero"`
 	Children []Node `json:"children,omitempty"`
 }

@@ -6,6 +6,8 @@ type ReadPiece struct {
 	Seq       int64  `json:"seq"`
 	// Row asks for all that the row Seq shows, as plain text. Otherwise the text is the JSON of that record's Msg.
 	Row bool `json:"row,omitzero"`
+	// Raw asks for the texts of the row Seq as they came: a reply with its marks, a prompt in its envelope, a call's input and then its output.
+	Raw bool `json:"raw,omitzero"`
 	// Offset is 0, or the Next of the piece before.
 	Offset int `json:"offset,omitzero"`
 	// MaxBytes is at most 4 MiB, which is the default.

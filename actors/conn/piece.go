@@ -21,6 +21,8 @@ func (c *conn) fetchPiece(l *link, a answer, request *messages.ReadPiece) {
 		length := room + utf8.UTFMax
 		switch {
 		case request.Seq > log.LastSeq:
+		case request.Raw:
+			piece.Text, piece.Size, err = log.Raw(request.Seq, request.Offset, length)
 		case request.Row:
 			piece.Text, piece.Size, err = log.Text(request.Seq, request.Offset, length)
 		default:

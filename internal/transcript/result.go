@@ -28,7 +28,9 @@ const (
 var (
 	contextTags = []string{"system-reminder", "in-app-browser-context", "environment_context", "ide_selection", "ide_opened_file"}
 	// markdownMark opens a heading, a list item or a quote.
-	markdownMark = lazy.Regexp(`^(?:#{1,6}|[ \t]*(?:[-*+]|[0-9]+\.)|>) `)
+	markdownMark = lazy.Regexp(`^(?:#{1,6}|[ \t]*(?:[-*+]|[0-9]+[.)])|>) `)
+	// tableRule lies under the header of a table that has no outer pipes.
+	tableRule = lazy.Regexp(`^ *:?-+:? *(?:\| *:?-+:? *)+$`)
 )
 
 // ReadToolResult takes what a tool said out of the JSON that carried it. What a shell printed is left as it is.
@@ -78,8 +80,8 @@ func looksLikeMarkdown(text string) bool {
 	for line := range strings.Lines(text) {
 		line = trimEnd(line)
 		mark := markdownMark().FindString(line)
-		if mark != "" && !startsWithSpace(line[len(mark):]) || strings.HasPrefix(line, "```") ||
-			len(line) > 1 && line[0] == '|' && line[len(line)-1] == '|' {
+		if mark != "" && !startsWithSpace(line[len(mark):]) || strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") ||
+			len(line) > 1 && line[0] == '|' && line[len(line)-1] == '|' || tableRule().MatchString(line) {
 			return true
 		}
 	}

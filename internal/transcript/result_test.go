@@ -46,7 +46,7 @@ func TestKindsAtTheLimits(t *testing.T) {
 			`"a"`, "[1] [2]", "[1,]", `{"a"}`, "**bold**", "-  a", "- ", "|", "####### a", "# " + strings.Repeat("a", maxMarkdown),
 			"<system-reminder><system-reminder></system-reminder>.",
 		},
-		Markdown: {"a\n\t12. b", "| a | \r\nb", "```", "> é" + strings.Repeat("é", maxMarkdown-3)},
+		Markdown: {"a\n\t12. b", "| a | \r\nb", "```", "~~~\na\n~~~", "1) a", "a | b\n--|:-:", "> é" + strings.Repeat("é", maxMarkdown-3)},
 	} {
 		for _, output := range outputs {
 			got := ReadToolResult(output, false)

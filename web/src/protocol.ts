@@ -487,6 +487,7 @@ export interface Node {
   href?: string;
   language?: string;
   start?: number /* int */;
+  align?: string;
   children?: Node[];
 }
 
@@ -615,6 +616,7 @@ export interface ReadPiece {
   sessionId: string;
   seq: number /* int64 */;
   row?: boolean;
+  raw?: boolean;
   offset?: number /* int */;
   maxBytes?: number /* int */;
 }

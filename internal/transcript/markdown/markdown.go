@@ -33,6 +33,7 @@ var (
 		parser.WithInlineParsers(inOrder(
 			parser.NewCodeSpanParser(), parser.NewLinkParser(), parser.NewAutoLinkParser(), parser.NewEmphasisParser())...),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+		parser.WithParagraphTransformers(util.Prioritized(wideTables{}, 150)), // after the definitions of links, before GitHub's tables
 	)), goldmark.WithExtensions(extension.GFM)).Parser()
 
 	safeAddress = lazy.Regexp(`^(?i:https?://|mailto:)[^\x00-\x1f\x7f]+$`)
@@ -52,14 +53,28 @@ func inOrder(parsers ...any) (values []util.PrioritizedValue) {
 
 // Parse reads Markdown. A text that would cost too much to parse or to draw becomes one "pre", as it is.
 func Parse(source string) []messages.Node {
-	if affordable(source) {
-		c := converter{source: []byte(source), addressBytes: 4*len(source) + 4096}
-		nodes := c.children(grammar.Parse(text.NewReader(c.source)), 0)
-		if !c.excessive {
-			return nodes
-		}
+	if nodes, ok := parse(source, func(ast.Node, []byte) bool { return false }); ok {
+		return nodes
 	}
 	return []messages.Node{{Type: "pre", Text: source}}
+}
+
+// ParseIfFaithful reads a text that only looks like Markdown. It gives nil for one that Markdown would garble, such as code or a diff.
+func ParseIfFaithful(source string) []messages.Node {
+	nodes, _ := parse(source, garbles)
+	return nodes
+}
+
+func parse(source string, refuses func(document ast.Node, source []byte) bool) (nodes []messages.Node, ok bool) {
+	if !affordable(source) {
+		return nil, false
+	}
+	c := converter{source: []byte(source), addressBytes: 4*len(source) + 4096}
+	document := grammar.Parse(text.NewReader(c.source))
+	if nodes = c.children(document, 0); c.excessive || refuses(document, c.source) {
+		return nil, false
+	}
+	return nodes, true
 }
 
 type converter struct {
@@ -135,6 +150,9 @@ func (c *converter) node(from ast.Node, depth int) messages.Node {
 	case *gfm.TableCell:
 		if n.Parent().Kind() == gfm.KindTableHeader {
 			node.Type = "th"
+		}
+		if n.Alignment != gfm.AlignNone {
+			node.Align = n.Alignment.String()
 		}
 	}
 	node.Children = c.children(from, depth+1)

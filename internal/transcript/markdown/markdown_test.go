@@ -16,7 +16,7 @@ func sketch(nodes []messages.Node) string {
 		if n.Type == "text" {
 			s.WriteString(n.Text)
 		} else {
-			s.WriteString(strings.TrimSpace(n.Type+" "+n.Href+n.Language) + "(" + n.Text + sketch(n.Children) + ")")
+			s.WriteString(strings.TrimSpace(n.Type+" "+n.Href+n.Language+n.Align) + "(" + n.Text + sketch(n.Children) + ")")
 		}
 	}
 	return s.String()
@@ -31,6 +31,9 @@ func TestParse(t *testing.T) {
 		"www.x.test a@x.test":                           "p(link http://www.x.test(www.x.test) link mailto:a@x.test(a@x.test))",
 		"> - [x] a\n>   ```go\n>   *b*\n>   ```":        "quote(ul(li(p(☑ a)pre go(*b*))))",
 		"|a|\n|-|\n|`b\\|c`|\n\n---":                    "table(tr(th(a))tr(td(code(b|c))))hr()",
+		"a | b\n:-: | --:\n1 | 2 | **3** | 4 |":         "table(tr(th center(a)th right(b))tr(td center(1)td right(2)td(strong(3))td(4)))",
+		"> x\n> |a|\n> |-|\n> |||b\n> |c||":             "quote(p(x)table(tr(th(a))tr(td()td()td(b))tr(td(c))))",
+		"~~~\n*a*\n~~~\n0) b":                           "pre(*a*)ol(li(p(b)))",
 		"[a]\n\n[a]: https://x.test":                    "p(link https://x.test(a))",
 	} {
 		assert.Equal(t, want, sketch(Parse(source)))
@@ -60,5 +63,8 @@ func FuzzParse(f *testing.F) {
 			check(t, n.Children)
 		}
 	}
-	f.Fuzz(func(t *testing.T, source string) { check(t, Parse(source)) })
+	f.Fuzz(func(t *testing.T, source string) {
+		check(t, Parse(source))
+		check(t, ParseIfFaithful(source))
+	})
 }
