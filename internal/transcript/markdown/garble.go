@@ -49,7 +49,7 @@ func misreads(node ast.Node, source []byte) bool {
 	case *ast.List:
 		return n.Marker == '+' || n.IsOrdered() && renumbers(n, source)
 	case *ast.Blockquote:
-		return bytes.HasPrefix(source[n.Pos():], []byte(">>"))
+		return n.Parent().Kind() == ast.KindBlockquote // as of a prompt such as ">>>"
 	case *gfm.TableRow:
 		return n.ChildCount() > n.Parent().FirstChild().ChildCount()
 	case *ast.Emphasis:
@@ -109,7 +109,8 @@ func holdsCode(paragraph ast.Node, source []byte) bool {
 
 func renumbers(list *ast.List, source []byte) bool {
 	for item, number := list.FirstChild(), list.Start; item != nil; item, number = item.NextSibling(), number+1 {
-		if !bytes.HasPrefix(bytes.TrimLeft(source[item.Pos():], " \t"), append(strconv.AppendInt(nil, int64(number), 10), list.Marker)) {
+		line := source[min(item.Pos(), len(source)):] // after a tab, goldmark counts columns as bytes
+		if !bytes.HasPrefix(bytes.TrimLeft(line, " \t"), append(strconv.AppendInt(nil, int64(number), 10), list.Marker)) {
 			return true
 		}
 	}
