@@ -52,7 +52,7 @@ func (c *Chat) Prompt(from Ticket, caller Caller, prompt Prompt) Step {
 		switch {
 		case (prompt.Options.Steer || prompt.Options.SteerOnly) && c.takesSteers():
 			c.steer(message)
-		case c.working():
+		case c.working() || c.nextWaiting() >= 0: // the next one may wait for an edit
 			c.enqueue(message)
 		default:
 			c.startTurn(message)

@@ -229,10 +229,10 @@ func (t *teller) words(kind, text string, earlier *bool) {
 
 func (t *teller) tool(b *block, cwd string) {
 	if t.Calls == nil {
-		t.Calls = map[string]int{}
+		t.Calls = claude.OpenCalls{}
 	}
 	t.Answered = false
-	for _, event := range claude.RetellTool(b.raw, cwd, t.Calls) {
+	for _, event := range claude.OpenCalls(t.Calls).Retell(b.raw, nil, cwd) {
 		t.entries = append(t.entries, chat.Entry{At: t.at, Event: event})
 	}
 }

@@ -1,5 +1,7 @@
 package record
 
+import "github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+
 // The kinds that tell of a conversation that began elsewhere.
 const (
 	KindAdopted        = "adopted"
@@ -40,7 +42,7 @@ type Cursor struct {
 	Thought  bool `json:"thought,omitzero"`
 	Answered bool `json:"answered,omitzero"`
 	// Calls are the tool calls that have no result yet.
-	Calls map[string]int `json:"calls,omitempty"`
+	Calls map[string]jsonx.Raw `json:"calls,omitempty"`
 }
 
 // Rewound says that the conversation went back to before a prompt. The agent forgot that one, sent at the time Since, and all after it.
