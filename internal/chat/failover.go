@@ -67,7 +67,7 @@ func mayHaveActed(event agent.Event) bool {
 // describesAgent reports whether an event tells of the agent's own state, which a failover has cleared.
 func describesAgent(event agent.Event) bool {
 	switch e := event.(type) {
-	case agent.Servers, agent.ModeChanged, agent.Timers:
+	case agent.Servers, agent.ModeChanged, agent.ModelChanged, agent.ConfigChanged, agent.Timers:
 		return true
 	case agent.Update:
 		return e.Kind == record.KindSessionInfo || e.Kind == record.KindConfigOptions

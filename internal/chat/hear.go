@@ -2,7 +2,6 @@ package chat
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
@@ -107,9 +106,7 @@ func (c *Chat) hear(event agent.Event) {
 	case agent.ConfigChanged:
 		c.log(record.KindConfig, record.Config(e))
 	case agent.Servers:
-		if !slices.Equal(e, c.Row.MCPServers) {
-			c.log(record.KindTools, record.Tools{Reported: true, MCPServers: e})
-		}
+		c.serversAre(e)
 	case agent.Background:
 		c.Process.Background = e.Tasks
 	case agent.Timers:

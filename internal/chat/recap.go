@@ -17,7 +17,7 @@ const longestRecap = 24 << 10
 
 // RecapKinds are the records that a recap is made of.
 func RecapKinds() record.Kinds {
-	return record.Kinds{record.KindUserMessage, record.KindMessageChunk, record.KindSteerRead, record.KindToolCall}
+	return record.Kinds{record.KindUserMessage, record.KindMessageChunk, record.KindRetracted, record.KindSteerRead, record.KindToolCall}
 }
 
 // command is the slash command that the turn's prompt begins with, if any.
@@ -86,6 +86,12 @@ func retell(records []messages.Record, exceptPrompt string) string {
 				told.Reset()
 			default:
 				tell("User", p.Text)
+			}
+		case record.Retracted:
+			if replying {
+				kept := record.Without(told.String(), p.ReplyBytes)
+				told.Reset()
+				told.WriteString(kept)
 			}
 		case record.SteerEnd:
 			if r.Kind == record.KindSteerRead {

@@ -23,11 +23,11 @@ type translator struct {
 	requests  requests
 
 	// prompt is the one that awaits its ending, if any.
-	prompt *prompt
-	turn   turn
-	steers steers
-	// sendsNow is set if this Claude Code offers to read a steer at once, and refusesContext once it has refused to measure.
-	sendsNow, refusesContext bool
+	prompt  *prompt
+	turn    turn
+	steers  steers
+	release release
+	gauge   gauge
 	// lifecycle is set once this Claude Code has shown that it reports on each message.
 	lifecycle bool
 	// mark is the conversation's latest assistant frame.
@@ -38,6 +38,10 @@ type translator struct {
 
 	calls map[string]openCall
 	asks  map[string]ask
+	// forms are the questions of MCP servers that wait for the person.
+	forms map[string]*form
+	// traced are the unknown kinds that have been seen, and failedHooks the hooks that have been said to fail.
+	traced, failedHooks once
 	// subagents are in the order of their calls.
 	subagents []*subagent
 }
@@ -51,6 +55,7 @@ func New(launch agent.Launch) agent.Translator {
 		requests:  requests{waiting: map[string]func(reply, *agent.Output){}},
 		calls:     map[string]openCall{},
 		asks:      map[string]ask{},
+		forms:     map[string]*form{},
 	}
 	// Never an id tried before: a process killed early leaves one that can be neither resumed nor used again.
 	if launch.Resume == "" || launch.Fork {
@@ -82,6 +87,7 @@ func (t *translator) Send(command agent.Command, out *agent.Output) {
 		t.cancel(out)
 	case agent.Decide:
 		t.decide(c, out)
+		t.fillIn(c, out)
 	case agent.SetGrants:
 		t.setGrants(c.Grants, out)
 	case agent.SetMode:
@@ -101,54 +107,6 @@ func (t *translator) Read(line []byte, out *agent.Output) {
 	} else {
 		t.decode(line, out)
 	}
-}
-
-func (t *translator) decode(line []byte, out *agent.Output) {
-	switch frameType(line) {
-	case "stream_event":
-		handle(line, out, t.onStreamEvent)
-	case "assistant":
-		handle(line, out, t.onAssistant)
-	case "user":
-		handle(line, out, t.onUser)
-	case "system":
-		handle(line, out, t.onSystem)
-	case "command_lifecycle":
-		handle(line, out, t.onLifecycle)
-	case "result":
-		handle(line, out, t.onResult)
-	case "control_request":
-		handle(line, out, t.onRequest)
-	case "control_response":
-		handle(line, out, t.onReply)
-	case "control_cancel_request":
-		handle(line, out, t.onRetraction)
-	case "conversation_reset":
-		t.mark, t.contextTokens = "", tokens{}
-	case "":
-		noise(line, out)
-	}
-}
-
-// frameType is empty for a line that is not a frame. The type usually leads, which saves a pass over a large line.
-func frameType(line []byte) string {
-	if rest, ok := bytes.CutPrefix(line, []byte(`{"type":"`)); ok {
-		if n := plainLen(rest); n < len(rest) && rest[n] == '"' {
-			return string(rest[:n])
-		}
-	}
-	return lenient[struct {
-		Type string `json:"type"`
-	}](line).Type
-}
-
-func handle[Frame any](line []byte, out *agent.Output, on func(*Frame, *agent.Output)) {
-	var frame Frame
-	if jsonx.Unmarshal(line, &frame) != nil {
-		noise(line, out)
-		return
-	}
-	on(&frame, out)
 }
 
 func noise(line []byte, out *agent.Output) {

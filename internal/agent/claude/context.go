@@ -24,16 +24,31 @@ type contextUsage struct {
 	Skills      jsonx.Raw `json:"skills"`
 }
 
+// gauge is what is known of measuring the context.
+type gauge struct {
+	unsupported bool
+	// measuredAt is the size of the conversation at the latest measurement.
+	measuredAt int64
+}
+
+// worthMeasuring spares an old Claude Code, which counts through the API whatever it is asked, until the size has moved by a fifth.
+func (t *translator) worthMeasuring() bool {
+	moved := t.contextTokens.total() - t.gauge.measuredAt
+	return !t.gauge.unsupported && (!t.release.old || 5*max(moved, -moved) > t.gauge.measuredAt)
+}
+
 func (t *translator) measureContext(out *agent.Output) {
-	if t.refusesContext {
+	if !t.worthMeasuring() {
 		return
 	}
+	size := t.contextTokens.total()
 	// The default detail counts tokens through the API, call by call.
 	t.request(jsonx.Object{"subtype": "get_context_usage", "detail": "summary"}, func(r reply, out *agent.Output) {
 		if r.failed() {
-			t.refusesContext = t.refusesContext || r.Subtype != unanswered
+			t.gauge.unsupported = t.gauge.unsupported || r.unsupported()
 			return
 		}
+		t.gauge.measuredAt = size
 		if usage := lenient[contextUsage](r.Response); usage.Categories != nil {
 			meta := jsonx.Object{"acpmux": jsonx.Object{"contextBreakdown": usage.trimmed()}}
 			t.update(record.KindSessionInfo, jsonx.Object{"_meta": meta}, "", out)

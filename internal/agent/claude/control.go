@@ -3,6 +3,7 @@ package claude
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
@@ -31,6 +32,11 @@ type reply struct {
 }
 
 func (r reply) failed() bool { return r.Subtype != "success" }
+
+// unsupported tells a request that this Claude Code does not have from one that failed. Old ones give no code.
+func (r reply) unsupported() bool {
+	return r.ErrorCode == "unsupported_request" || strings.HasPrefix(r.Error, "Unsupported control request")
+}
 
 // refusal is a failed reply as the answer to a client who asked for a setting.
 func (r reply) refusal() *messages.Error {
@@ -84,14 +90,26 @@ type requestFrame struct {
 	Request   jsonx.Raw `json:"request"`
 }
 
-// onRequest answers at once whatever nobody will be asked about, so that Claude Code never waits in vain.
-func (t *translator) onRequest(f *requestFrame, out *agent.Output) {
-	var r toolRequest
-	if err := jsonx.Unmarshal(f.Request, &r); err == nil && r.Subtype == "can_use_tool" {
-		t.askPermission(f.RequestID, &r, out)
-		return
+// request reads the body of one of Claude Code's own requests.
+func request[Body any](on func(*translator, string, *Body, *agent.Output)) func(*translator, *requestFrame, *agent.Output) {
+	return func(t *translator, f *requestFrame, out *agent.Output) {
+		var body Body
+		if jsonx.Unmarshal(f.Request, &body) != nil {
+			decline(f.RequestID, lenient[string](lenient[input](f.Request)["subtype"]), out)
+			return
+		}
+		on(t, f.RequestID, &body, out)
 	}
-	respond(f.RequestID, jsonx.Object{"subtype": "error", "error": "acpmux cannot serve this request: " + strconv.Quote(r.Subtype)}, out)
+}
+
+// decline answers at once what nobody will be asked about, so that Claude Code never waits in vain.
+func decline(id, subtype string, out *agent.Output) {
+	respond(id, jsonx.Object{"subtype": "error", "error": "acpmux cannot serve this request: " + strconv.Quote(subtype)}, out)
+}
+
+func (t *translator) onRequestCancelled(f *requestFrame, out *agent.Output) {
+	t.onRetraction(f, out)
+	t.dropForm(f.RequestID, out)
 }
 
 func respond(id string, response jsonx.Object, out *agent.Output) {

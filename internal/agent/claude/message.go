@@ -1,6 +1,8 @@
 package claude
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
@@ -16,6 +18,9 @@ type messageFrame struct {
 	UUID    string  `json:"uuid"`
 	Parent  string  `json:"parent_tool_use_id"`
 	Message message `json:"message"`
+	// Supersedes names the frames that this one replaces.
+	Supersedes []string  `json:"supersedes"`
+	Origin     jsonx.Raw `json:"origin"`
 	// Error marks a frame that only words a failure, which the turn's result repeats.
 	Error jsonx.Raw `json:"error"`
 	// Detail is the tool's own account of its result, and Outcomes say why calls did not run.
@@ -74,8 +79,18 @@ func (b *blocks) UnmarshalJSON(data []byte) error {
 
 func (t *translator) onAssistant(f *messageFrame, out *agent.Output) {
 	m := &f.Message
+	if f.Parent == "" && m.Model == syntheticModel && t.turn.compacted && f.Error == nil {
+		return
+	}
 	if f.Parent == "" {
 		t.announceTurn(out)
+		t.retractFrames(f.Supersedes, out)
+		if m.Model != syntheticModel {
+			t.modelWorks(out)
+			if t.stream.messageID != "" && m.ID != "" && m.ID != t.stream.messageID {
+				t.retractUnconfirmed(out)
+			}
+		}
 		if f.UUID != "" {
 			t.mark = f.UUID
 		}
@@ -97,17 +112,27 @@ func (t *translator) onAssistant(f *messageFrame, out *agent.Output) {
 			t.spawn(b, f.Parent, out)
 			t.onToolUse(b, f.Parent, out)
 			t.noteScheduling(b)
+			if f.Parent == "" {
+				t.stream.spoken = nil
+			}
+		} else if b.Type != "redacted_thinking" {
+			t.trace("block", b.Type, out)
 		}
 	}
 	if f.Parent == "" {
 		t.stream.endBlock()
+		t.stream.confirm(f.UUID)
 	}
 }
 
-// onUser shows tool results and what a slash command prints. The rest is echoes and notes to the model.
+// onUser shows tool results, what a slash command prints, and others' messages. The rest is echoes and notes to the model.
 func (t *translator) onUser(f *messageFrame, out *agent.Output) {
 	if !t.lifecycle { // then a steer's echo is the only sign
 		t.steerRead(f.UUID, out)
+	}
+	if f.Parent == "" && len(f.Message.Content) > 0 {
+		t.receive(lenient[origin](f.Origin), f.Message.Content[0].Text, out)
+		t.noteCommand(f.Message.Content[0].Text)
 	}
 	// set_model prints a note in the same way.
 	commandRuns := f.Parent == "" && t.prompt != nil && t.prompt.slash && t.settings.modelChanges == 0
@@ -132,4 +157,32 @@ func commandOutput(text string) string {
 		}
 	}
 	return ""
+}
+
+// noteCommand reads the echo of a slash command, which has its real name.
+func (t *translator) noteCommand(echo string) {
+	if rest, ok := strings.CutPrefix(echo, "<command-name>"); ok {
+		t.turn.command, _, _ = strings.Cut(rest, "</command-name>")
+		_, rest, _ = strings.Cut(rest, "<command-args>")
+		rest, _, _ = strings.Cut(rest, "</command-args>")
+		t.turn.arguments = strings.TrimSpace(rest)
+	}
+}
+
+// origin says whose a user message is.
+type origin struct {
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+	From   string `json:"from"`
+	Server string `json:"server"`
+	// Body is the message without its envelope.
+	Body string `json:"body"`
+}
+
+// receive passes over the person's messages, which the chat has, and the notices of tasks, which have rows of their own.
+func (t *translator) receive(o origin, text string, out *agent.Output) {
+	if slices.Contains([]string{"peer", "channel", "coordinator", "observer"}, o.Kind) {
+		t.announceTurn(out)
+		out.Emit(agent.Received{From: cmp.Or(o.Name, o.From, o.Server, o.Kind), Text: cmp.Or(o.Body, text)})
+	}
 }

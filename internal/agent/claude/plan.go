@@ -13,9 +13,12 @@ func (t *translator) Plan() agent.Plan {
 	plan := agent.Plan{
 		Args: []string{
 			"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
-			"--include-partial-messages", "--replay-user-messages", "--permission-prompt-tool", "stdio",
+			"--include-partial-messages", "--replay-user-messages", "--include-hook-events", "--permission-prompt-tool", "stdio",
 		},
 		Env: []string{"CLAUDE_CODE_STARTUP_FAILURE_RESULTS=1"},
+	}
+	if t.launch.Name != "" { // by which its SendMessage tool signs, and is reached
+		plan.Env = append(plan.Env, "CLAUDE_CODE_SESSION_NAME="+t.launch.Name)
 	}
 	// Joined to its flag, a value that starts with a dash cannot pass for another flag.
 	flag := func(name, value string) {

@@ -21,6 +21,7 @@ type settings struct {
 	mode, effort string
 	// efforts are the levels that some model takes, after the default.
 	efforts []string
+	models  []messages.Model
 	// modelChanges counts the set_model requests not yet answered.
 	modelChanges int
 	// served is set if this Claude Code gives its settings, and so takes ours too.
@@ -156,9 +157,55 @@ func (t *translator) setConfig(c agent.SetConfig, out *agent.Output) {
 			out.Emit(agent.Answered{Key: c.Key, Err: r.refusal()})
 			return
 		}
-		t.settings.effort = level
-		options := t.settings.configOptions()
-		t.update(record.KindConfigOptions, jsonx.Object{"configOptions": options}, "", out)
-		out.Emit(agent.Answered{Key: c.Key, Result: jsonx.Must(jsonx.Object{"configOptions": options})})
+		t.showEffort(level, out)
+		out.Emit(agent.Answered{Key: c.Key, Result: jsonx.Must(jsonx.Object{"configOptions": t.settings.configOptions()})})
 	}, out)
+}
+
+// followCommand asks what a slash command has set, since no frame says so.
+func (t *translator) followCommand(command, arguments string, out *agent.Output) {
+	if command == "" || !t.settings.served {
+		return
+	}
+	t.request(jsonx.Object{"subtype": "get_settings"}, func(r reply, out *agent.Output) {
+		applied := lenient[struct {
+			Applied struct {
+				Model  string `json:"model"`
+				Effort string `json:"effort"`
+			} `json:"applied"`
+		}](r.Response).Applied
+		// What is applied may be a default, or an alias resolved, which is not to be kept in place of the person's word.
+		switch offered := slices.ContainsFunc(t.settings.models, func(m messages.Model) bool { return m.ModelID == arguments }); {
+		case applied.Model == "" || applied.Model == t.reported.conversation.Model:
+		case command == "/model" && offered:
+			t.modelIs(arguments, applied.Model, out)
+		case command == "/model" || command == "/config" || command == "/fast":
+			t.modelIs(applied.Model, applied.Model, out)
+		}
+		switch level := strings.ToLower(arguments); {
+		case command != "/effort" || r.failed():
+		case level == "auto" || level == "unset":
+			t.effortIs(defaultEffort, out)
+		case level == applied.Effort && level != "":
+			t.effortIs(level, out)
+		}
+	}, out)
+}
+
+func (t *translator) modelIs(chosen, resolved string, out *agent.Output) {
+	out.Emit(agent.ModelChanged{ModelID: chosen})
+	t.conversationIs(t.reported.conversation.AgentSessionID, resolved, out)
+}
+
+func (t *translator) effortIs(level string, out *agent.Output) {
+	if level != t.settings.effort {
+		t.settings.offerEfforts([]string{level})
+		t.showEffort(level, out)
+		out.Emit(agent.ConfigChanged{ConfigID: effortOption, Value: jsonx.Must(level)})
+	}
+}
+
+func (t *translator) showEffort(level string, out *agent.Output) {
+	t.settings.effort = level
+	t.update(record.KindConfigOptions, jsonx.Object{"configOptions": t.settings.configOptions()}, "", out)
 }

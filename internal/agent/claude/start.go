@@ -35,6 +35,7 @@ func (t *translator) Start(out *agent.Output) {
 	}
 	// These go first, so that their replies are in by then, and nothing waits for an agent that gives none.
 	t.request(jsonx.Object{"subtype": "get_settings"}, t.onSettings, out)
+	t.request(jsonx.Object{"subtype": "get_binary_version"}, t.onVersion, out)
 	if len(t.launch.Grants) > 0 {
 		t.applyGrants(t.launch.Grants, out)
 	}
@@ -114,10 +115,12 @@ func (t *translator) serve(r reply, mode string, out *agent.Output) {
 		t.settings.offerEfforts(m.Efforts)
 	}
 	t.settings.mode = cmp.Or(mode, info.Mode, t.settings.mode)
+	t.settings.models = models
+	t.release.greeted(info.Version)
 	t.startup.phase = serving
 	out.Emit(agent.Ready{
 		AgentSessionID:    t.sessionID,
-		AgentInfo:         cmp.Or(info.Agent, &messages.Implementation{Name: "claude-code", Title: "Claude Code", Version: info.Version}),
+		AgentInfo:         cmp.Or(info.Agent, &messages.Implementation{Name: "claude-code", Title: "Claude Code", Version: t.release.version}),
 		AgentCapabilities: jsonx.Raw(capabilities),
 		Modes:             t.settings.modes(),
 		Models:            models,

@@ -98,13 +98,17 @@ func (t *translator) onSteerLifecycle(f *lifecycleFrame, out *agent.Output) {
 	}
 }
 
+func takeBack(id string) jsonx.Object {
+	return jsonx.Object{"subtype": "cancel_async_message", "message_uuid": id}
+}
+
 func (t *translator) withdraw(c agent.Withdraw, out *agent.Output) {
 	s := t.steers.withID(c.PromptID)
 	if s == nil {
 		return
 	}
 	s.withdrawals++
-	t.request(jsonx.Object{"subtype": "cancel_async_message", "message_uuid": s.uuid}, func(r reply, out *agent.Output) {
+	t.request(takeBack(s.uuid), func(r reply, out *agent.Output) {
 		s.withdrawals--
 		confirmed := !r.failed() && lenient[struct {
 			Cancelled bool `json:"cancelled"`
@@ -151,7 +155,10 @@ func (t *translator) sendNow(c agent.SendNow, out *agent.Output) {
 	case s == nil || s.gone:
 		cannot(tooLate, out)
 		return
-	case !t.sendsNow: // it would take the request for a plain interrupt
+	case !t.release.begun:
+		cannot("Claude Code has not begun the turn yet", out)
+		return
+	case !t.release.offers(sendsNow): // it would take the request for a plain interrupt
 		cannot("this Claude Code does not offer to read a steer at once", out)
 		return
 	case s.later:

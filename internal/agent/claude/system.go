@@ -3,8 +3,6 @@ package claude
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
@@ -17,6 +15,8 @@ type reported struct {
 	// servers is nil until the first report.
 	servers agent.Servers
 	tasks   int
+	// nearLimit is the usage limit that the account was last said to be near.
+	nearLimit string
 	// The process may have timers if it came with some, or since the call scheduledBy.
 	restoredTimers bool
 	scheduledBy    string
@@ -24,6 +24,7 @@ type reported struct {
 
 type systemFrame struct {
 	taskFields
+	compactionFields
 	Subtype        string               `json:"subtype"`
 	SessionID      string               `json:"session_id"`
 	Parent         string               `json:"parent_tool_use_id"`
@@ -40,49 +41,57 @@ type systemFrame struct {
 	DelayMs     float64   `json:"retry_delay_ms"`
 	ErrorStatus int       `json:"error_status"`
 	Error       jsonx.Raw `json:"error"`
-
-	Compaction struct {
-		PostTokens int64 `json:"post_tokens"`
-	} `json:"compact_metadata"`
 }
 
-func (t *translator) onSystem(f *systemFrame, out *agent.Output) {
-	if strings.HasPrefix(f.Subtype, "task_") {
-		t.onTask(f, out)
-		return
-	}
-	if f.Parent != "" {
-		return
-	}
-	switch f.Subtype {
-	case "init":
-		t.turn.running = true
-		t.sendsNow = slices.Contains(lenient[[]string](f.Capabilities), "interrupt_send_now_v1")
-		t.conversationIs(f.SessionID, f.Model, out)
-		t.modeIs(f.PermissionMode, out)
-		t.serversAre(f.Servers, out)
-	case "status":
-		t.modeIs(f.PermissionMode, out)
-		if lenient[string](f.Status) == "requesting" {
-			t.announceTurn(out)
+// own leaves out the frames of subagents.
+func own(on func(*translator, *systemFrame, *agent.Output)) func(*translator, *systemFrame, *agent.Output) {
+	return func(t *translator, f *systemFrame, out *agent.Output) {
+		if f.Parent == "" {
+			on(t, f, out)
 		}
-	case "api_retry":
+	}
+}
+
+func (t *translator) onInit(f *systemFrame, out *agent.Output) {
+	t.turn.running = true
+	t.release.capabilities, t.release.begun = lenient[[]string](f.Capabilities), true
+	t.conversationIs(f.SessionID, f.Model, out)
+	t.modeIs(f.PermissionMode, out)
+	t.serversAre(f.Servers, out)
+}
+
+func (t *translator) onStatus(f *systemFrame, out *agent.Output) {
+	t.modeIs(f.PermissionMode, out)
+	switch status := lenient[string](f.Status); {
+	case status == "requesting":
+		t.modelWorks(out)
+	case status == compacting:
 		t.announceTurn(out)
-		cause := cmp.Or(lenient[string](f.Error), "unknown")
-		if f.ErrorStatus != 0 {
-			cause = fmt.Sprintf("%s (HTTP %d)", cause, f.ErrorStatus)
-		}
-		out.Emit(agent.Retrying{Attempt: f.Attempt, MaxAttempts: f.MaxRetries, DelayMs: int64(f.DelayMs), Error: cause})
-	case "background_tasks_changed":
-		if len(f.Tasks) != t.reported.tasks {
-			t.reported.tasks = len(f.Tasks)
-			out.Emit(agent.Background{Tasks: len(f.Tasks)})
-		}
-	case "commands_changed":
-		t.listCommands(f.Commands, out)
-	case "compact_boundary":
-		t.contextTokens = tokens{Input: f.Compaction.PostTokens}
+		t.busyWith(compacting, out)
+	case f.CompactResult != "":
+		t.compactionEnded(&f.compactionFields, out)
 	}
+}
+
+func (t *translator) onRetry(f *systemFrame, out *agent.Output) {
+	t.announceTurn(out)
+	t.retractUnconfirmed(out)
+	cause := cmp.Or(lenient[string](f.Error), "unknown")
+	if f.ErrorStatus != 0 {
+		cause = fmt.Sprintf("%s (HTTP %d)", cause, f.ErrorStatus)
+	}
+	out.Emit(agent.Retrying{Attempt: f.Attempt, MaxAttempts: f.MaxRetries, DelayMs: int64(f.DelayMs), Error: cause})
+}
+
+func (t *translator) onTasksChanged(f *systemFrame, out *agent.Output) {
+	if len(f.Tasks) != t.reported.tasks {
+		t.reported.tasks = len(f.Tasks)
+		out.Emit(agent.Background{Tasks: len(f.Tasks)})
+	}
+}
+
+func (t *translator) onCommandsChanged(f *systemFrame, out *agent.Output) {
+	t.listCommands(f.Commands, out)
 }
 
 // conversationIs says nothing before the first turn, when there is no transcript to resume yet.

@@ -11,6 +11,9 @@ import (
 type stream struct {
 	messageID     string
 	text, thought prose
+	// spoken are the blocks since the last tool call, which can still be taken back. index is that of the one being streamed.
+	spoken []spoken
+	index  int
 }
 
 // prose is one kind of chunk, which clients join end to end.
@@ -43,11 +46,16 @@ func (s *stream) repeats(kind string, m *message) bool {
 }
 
 // chunk returns text as it is to be shown: a new block is a new paragraph.
-func (p *prose) chunk(text string) string {
+func (s *stream) chunk(kind, text string) string {
+	p := s.of(kind)
+	if !p.inBlock || len(s.spoken) == 0 {
+		s.spoken = append(s.spoken, spoken{kind: kind, messageID: s.messageID, index: s.index, after: p.last})
+	}
 	if !p.inBlock && p.last != "" {
 		text = paragraphBreak(p.last) + text
 	}
 	p.last, p.inBlock = text, true
+	s.spoken[len(s.spoken)-1].bytes += len(text)
 	return text
 }
 
@@ -67,9 +75,8 @@ func (t *translator) streamed(kind, text string, out *agent.Output) {
 		return
 	}
 	t.announceTurn(out)
-	p := t.stream.of(kind)
-	p.streamed = true
-	out.Emit(agent.Update{Kind: kind, Text: p.chunk(text)})
+	t.stream.of(kind).streamed = true
+	out.Emit(agent.Update{Kind: kind, Text: t.stream.chunk(kind, text)})
 }
 
 // whole shows a block that was not streamed.
@@ -82,7 +89,8 @@ func (t *translator) whole(kind, text, parent string, out *agent.Output) {
 		text += paragraphBreak(text)
 	default:
 		t.stream.endBlock()
-		text = t.stream.of(kind).chunk(text)
+		text = t.stream.chunk(kind, text)
+		t.stream.confirm("")
 		t.stream.endBlock()
 	}
 	out.Emit(t.tagged(agent.Update{Kind: kind, Text: text}, parent))
@@ -92,13 +100,21 @@ type streamFrame struct {
 	Parent string `json:"parent_tool_use_id"`
 	Event  struct {
 		Type    string `json:"type"`
+		Index   int    `json:"index"`
 		Message struct {
 			ID string `json:"id"`
 		} `json:"message"`
-		Block block  `json:"content_block"`
-		Delta block  `json:"delta"`
+		Block block `json:"content_block"`
+		Delta struct {
+			block
+			StopReason string `json:"stop_reason"`
+		} `json:"delta"`
 		Usage tokens `json:"usage"`
 	} `json:"event"`
+	Abandoned *struct {
+		MessageID string `json:"api_message_id"`
+		From      int    `json:"from_block_index"`
+	} `json:"abandoned_blocks"`
 }
 
 func (t *translator) onStreamEvent(f *streamFrame, out *agent.Output) {
@@ -107,10 +123,12 @@ func (t *translator) onStreamEvent(f *streamFrame, out *agent.Output) {
 	}
 	switch e := &f.Event; e.Type {
 	case "message_start":
-		t.announceTurn(out)
+		t.modelWorks(out)
+		t.retractUnconfirmed(out)
 		t.stream.beginMessage(e.Message.ID)
 	case "content_block_start":
 		t.stream.endBlock()
+		t.stream.index = e.Index
 		kind, text := e.Block.words()
 		t.streamed(kind, text, out)
 	case "content_block_delta":
@@ -118,5 +136,11 @@ func (t *translator) onStreamEvent(f *streamFrame, out *agent.Output) {
 		t.streamed(kind, text, out)
 	case "message_delta":
 		t.contextTokens.Output = max(t.contextTokens.Output, e.Usage.Output)
+		t.turn.refused = t.turn.refused || e.Delta.StopReason == reasonRefusal
+		t.stream.confirm("")
+	case "message_stop":
+		if a := f.Abandoned; a != nil {
+			t.retractFrom(func(b spoken) bool { return b.messageID == a.MessageID && b.index >= a.From }, out)
+		}
 	}
 }

@@ -38,6 +38,16 @@ type turn struct {
 	hurried bool
 	// unpaid is set if the model was refused for want of credit, which the result has no code for.
 	unpaid bool
+	// worked is set once the model has been called, and refused from a reply that it refused until the person is told.
+	worked, refused bool
+	// compacted is set from a compaction until the next model call. Claude Code then repeats the commands' replies that it kept.
+	compacted bool
+	halt      halt
+	// command is the slash command that ran, with its arguments.
+	command, arguments string
+	// activity and notice are the latest that the chat was told.
+	activity string
+	notice   agent.Notice
 }
 
 // busy reports whether Claude Code is in a turn, or about to begin one for a steer.
@@ -45,7 +55,7 @@ func (t *translator) busy() bool { return t.turn.running || t.turn.announced || 
 
 func (t *translator) openTurn() {
 	t.turn.announced = true
-	t.stream.text, t.stream.thought = prose{}, prose{}
+	t.stream.text, t.stream.thought, t.stream.spoken = prose{}, prose{}, nil
 }
 
 // announceTurn is called at each sign of work, not at init: after a resume there can be a turn with nothing in it.
@@ -56,6 +66,12 @@ func (t *translator) announceTurn(out *agent.Output) {
 	}
 }
 
+// modelWorks takes a sign of a model call for the chat's own conversation.
+func (t *translator) modelWorks(out *agent.Output) {
+	t.announceTurn(out)
+	t.turn.worked, t.turn.compacted = true, false
+}
+
 func (t *translator) cancel(out *agent.Output) {
 	if t.prompt == nil && !t.busy() {
 		return
@@ -64,7 +80,26 @@ func (t *translator) cancel(out *agent.Output) {
 		t.prompt.cancelled = true
 	}
 	t.turn.cancelled = t.turn.running || t.turn.announced
-	t.request(jsonx.Object{"subtype": "interrupt", "cancel_queued": true}, t.onInterrupted, out)
+	if !t.release.offers(dropsQueued) {
+		t.dropQueued(out)
+	}
+	tasks := t.reported.tasks
+	t.request(jsonx.Object{"subtype": "interrupt", "cancel_queued": true}, func(r reply, out *agent.Output) {
+		t.onInterrupted(r, out)
+		if t.release.old && t.reported.tasks < tasks {
+			t.warn("The cancel also ended work that ran in the background, which Claude Code "+t.release.version+" cannot keep apart", out)
+		}
+	}, out)
+}
+
+// dropQueued takes back, one by one, the messages that an interrupt would leave to run as the next turn.
+func (t *translator) dropQueued(out *agent.Output) {
+	for _, s := range t.steers {
+		t.request(takeBack(s.uuid), unheeded, out)
+	}
+	if p := t.prompt; p != nil && !p.started && t.release.old {
+		t.request(takeBack(p.uuid), unheeded, out)
+	}
 }
 
 type lifecycleFrame struct {
@@ -139,11 +174,15 @@ func (t *translator) onResult(r *result, out *agent.Output) {
 	t.endForeground("", out)
 	settles := t.prompt != nil && t.settlesPrompt(r)
 	if settles || t.turn.announced {
-		if !r.IsError && t.stream.text.last == "" { // some slash commands answer only here
+		if !r.IsError && t.turn.halt.failure(r) == nil && t.stream.text.last == "" { // some slash commands answer only here
 			t.whole(record.KindMessageChunk, lenient[string](r.Text), "", out)
 		}
+		t.explainEnd(r, out)
 		t.reportUsage(r, out)
+	} else {
+		t.warn(t.turn.halt.blocked, out)
 	}
+	t.followCommand(t.turn.command, t.turn.arguments, out)
 	if t.turn.announced {
 		out.Emit(t.ending("", r, t.turn.cancelled))
 	}
@@ -153,6 +192,7 @@ func (t *translator) onResult(r *result, out *agent.Output) {
 	}
 	t.turn = turn{}
 	t.stream.beginMessage("")
+	t.stream.spoken = nil
 	if t.reported.tasks == 0 {
 		clear(t.calls)
 	}
@@ -174,7 +214,7 @@ func (t *translator) settlesPrompt(r *result) bool {
 
 func (t *translator) ending(promptID string, r *result, cancelled bool) agent.TurnEnded {
 	ended := agent.TurnEnded{PromptID: promptID, Usage: turnUsage(r), Mark: t.mark}
-	switch aborted := strings.HasPrefix(r.TerminalReason, "aborted_"); {
+	switch aborted, halted := r.aborted(), t.turn.halt.failure(r); {
 	case aborted && t.turn.hurried && !cancelled:
 		ended.StopReason = stopEndTurn
 	case aborted || cancelled:
@@ -183,13 +223,17 @@ func (t *translator) ending(promptID string, r *result, cancelled bool) agent.Tu
 		ended.StopReason = "max_turn_requests"
 	case r.IsError:
 		ended.Err, ended.OutOfService = r.failure(), r.outOfService() || t.turn.unpaid
-	case r.StopReason == "max_tokens" || r.StopReason == "refusal":
+	case halted != nil:
+		ended.Err = halted
+	case r.StopReason == "max_tokens" || r.StopReason == reasonRefusal:
 		ended.StopReason = r.StopReason
 	default:
 		ended.StopReason = stopEndTurn
 	}
 	return ended
 }
+
+func (r *result) aborted() bool { return strings.HasPrefix(r.TerminalReason, "aborted_") }
 
 func (r *result) failure() *messages.Error {
 	err := &messages.Error{Code: messages.CodeInternal, Message: r.errorText()}
@@ -199,6 +243,8 @@ func (r *result) failure() *messages.Error {
 	}
 	if status := lenient[int](r.APIStatus); status != 0 {
 		err.Data = jsonx.Object{"apiStatus": status}
+	} else if r.StopReason == reasonRefusal {
+		err.Data = jsonx.Object{"reason": reasonRefusal}
 	}
 	return err
 }

@@ -75,7 +75,7 @@ var (
 
 // cancelledTool ends a call that the editor would otherwise show as running.
 func cancelledTool(status jsonx.Raw) jsonx.Raw {
-	if string(status) != `"cancelled"` && string(status) != `"rejected"` {
+	if string(status) != `"cancelled"` {
 		return nil
 	}
 	return jsonx.Must("failed")

@@ -1,0 +1,66 @@
+package claude
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+)
+
+// The release of Claude Code that this translator follows, and the oldest that it is tested with.
+const (
+	currentVersion = "2.1.358"
+	oldestVersion  = "2.1.208"
+)
+
+// What Claude Code may offer at the start of a turn.
+const (
+	sendsNow    = "interrupt_send_now_v1"
+	dropsQueued = "interrupt_cancel_queued_v1"
+)
+
+// release is what is known of the Claude Code that runs.
+type release struct {
+	version string
+	// old is set for one that gives its version only when it is asked for it.
+	old bool
+	// capabilities are known once begun is set, by the first turn.
+	capabilities []string
+	begun        bool
+}
+
+func (r *release) offers(capability string) bool { return slices.Contains(r.capabilities, capability) }
+
+func (t *translator) onVersion(r reply, _ *agent.Output) {
+	t.release.version = lenient[struct {
+		Version string `json:"version"`
+	}](r.Response).Version
+}
+
+// greeted takes the version in the reply to initialize, if that has one.
+func (r *release) greeted(version string) {
+	r.old, r.version = version == "" && r.version != "", cmp.Or(version, r.version)
+}
+
+// Lacks says what a version of Claude Code cannot do for a chat. It is empty for a current one, and for what is no version.
+func Lacks(version string) string {
+	const lacks = "a cancel ends running workflows, a steer cannot be sent at once, and the context is measured seldom, since that calls the API"
+	switch given := numbersOf(version); {
+	case given == nil || slices.Compare(given, numbersOf(currentVersion)) >= 0:
+		return ""
+	case slices.Compare(given, numbersOf(oldestVersion)) > 0:
+		return "it is older than " + currentVersion + ", and may have the limits of " + oldestVersion + ": " + lacks
+	case version != oldestVersion:
+		return "it is older than " + oldestVersion + ", the oldest that is known to work, in which " + lacks
+	}
+	return "unlike in " + currentVersion + ", " + lacks
+}
+
+func numbersOf(version string) []int {
+	numbers := make([]int, 3)
+	if _, err := fmt.Sscanf(version, "%d.%d.%d", &numbers[0], &numbers[1], &numbers[2]); err != nil {
+		return nil
+	}
+	return numbers
+}
