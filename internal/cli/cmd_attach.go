@@ -30,14 +30,10 @@ func (a *app) attach(ctx context.Context, id string) error {
 	if keyboard := term.NewKeyboard(a.stdin); keyboard != nil && a.Out.IsTerminal() && !a.json && !keyboard.InBackground() {
 		return a.interact(ctx, id, keyboard)
 	}
-	a.link.HearList() // a prompt may name any chat as its sender
-	all, err := a.chats(ctx)
-	if err != nil {
-		return err
-	}
+	a.link.HearList() // which says when the chat is deleted
 	followed := a.followRecords(messages.Attach{
 		SessionID: id, EventStream: true,
-		Paging: messages.Paging{Kinds: []string{"transcript", record.KindQueuePaused, record.KindQueueUpdated, record.KindRenamed}},
+		Paging: messages.Paging{Kinds: []string{"transcript", record.KindQueuePaused, record.KindQueueUpdated, record.KindRenamed, record.KindActivity}},
 	})
 	if err := a.await(ctx, "waiting", func() bool { return followed.attached != nil || followed.ended != nil }); err != nil {
 		return err
@@ -47,10 +43,7 @@ func (a *app) attach(ctx context.Context, id string) error {
 		return followed.ended
 	}
 	chat := attached.Session
-	t := &feed{id: id, listed: map[string]string{}}
-	for _, other := range all {
-		t.listed[other.Name] = other.SessionID
-	}
+	t := &feed{id: id}
 	t.follower = follower{app: a, view: a.newView(a.Out), asker: a.newAsker(chat.Summary), handle: t.event}
 	a.hint("%s (%s in %s). Ctrl-C leaves it running. Prompt it with: %s send %[1]s \"…\"", chat.Name, chat.Harness, a.path(chat.Cwd), program)
 	if attached.HasMore {

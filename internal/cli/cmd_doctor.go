@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/actors/harness"
+	"github.com/acpmux-actors/acpmux-actors/internal/agent/claude"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
@@ -39,7 +40,7 @@ type check struct {
 	Message string `json:"message"`
 }
 
-// doctor collects checks. It greets each ACP agent, and starts neither the daemon nor a chat.
+// doctor collects checks. It greets each ACP agent, asks Claude Code for its version, and starts neither the daemon nor a chat.
 type doctor struct {
 	*app
 	checks []check
@@ -153,7 +154,7 @@ func (d *doctor) checkHarnesses(ctx context.Context, settings config.Settings) {
 			switch found, err := d.tryHarness(ctx, launcher, settings.Harnesses[id]); {
 			case err == nil:
 				result <- check{id, verdictOK, found}
-			case id == defaultID:
+			case id == defaultID && !errors.Is(err, errOutdated):
 				result <- check{id, verdictFail, err.Error()}
 			default:
 				result <- check{id, verdictWarn, err.Error()}
@@ -178,13 +179,31 @@ func (d *doctor) tryHarness(ctx context.Context, launcher proc.Launcher, h messa
 		return "", fmt.Errorf("cannot run %s. %s", argv[0], config.InstallHint(h))
 	}
 	if h.Kind != messages.KindACP {
-		return d.path(path), nil
+		return d.tryClaude(ctx, path, argv[1:], env)
 	}
 	name, err := harness.Probe(ctx, launcher, h, ".", d.env)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", d.path(path), err)
 	}
 	return fmt.Sprintf("%s answers as %s", d.path(path), cmp.Or(name, "an ACP agent")), nil
+}
+
+var errOutdated = errors.New("update it with: claude update")
+
+// tryClaude finds no fault with a program that gives no version, which may be a wrapper.
+func (d *doctor) tryClaude(ctx context.Context, path string, args, env []string) (string, error) {
+	cmd := exec.CommandContext(ctx, path, slices.Concat(args, []string{"--version"})...)
+	cmd.Env, cmd.WaitDelay = slices.Concat(d.env, env), time.Second
+	said, _ := cmd.Output()
+	number, isClaude := strings.CutSuffix(strings.TrimSpace(string(said)), " (Claude Code)")
+	if !isClaude {
+		return d.path(path), nil
+	}
+	found := d.path(path) + " is Claude Code " + number
+	if lacks := claude.Lacks(number); lacks != "" {
+		return "", fmt.Errorf("%s: %s; %w", found, lacks, errOutdated)
+	}
+	return found, nil
 }
 
 func lookPath(name, searchPath string) (string, bool) {

@@ -16,16 +16,11 @@ type feed struct {
 	follower
 	id      string
 	lastSeq int64
-	// listed maps the name of each chat to its id.
-	listed map[string]string
 }
 
 func (t *feed) event(_ context.Context, event messages.Event) error {
 	if lagged, ok := event.(*messages.Lagged); ok {
 		t.view.warnLagged(lagged)
-	}
-	if change, ok := event.(*messages.ChatChanged); ok {
-		t.listed[change.Session.Name] = change.SessionID
 	}
 	rec, ok := event.(*messages.Record)
 	if !ok || rec.SessionID != t.id || rec.Seq <= t.lastSeq {
@@ -60,6 +55,8 @@ func (t *feed) draw(rec *messages.Record) any {
 		if !fact.Thought && m.Subagent == "" {
 			v.say(fact.Text)
 		}
+	case transcript.Retracted:
+		t.retracted(fact)
 	case transcript.Prompted:
 		if !fact.Steer {
 			t.prompt(record.Message(fact))
@@ -96,14 +93,14 @@ func (t *feed) draw(rec *messages.Record) any {
 
 // prompt gives each part of a prompt to whoever said it.
 func (t *feed) prompt(message record.Message) {
-	parts, _ := transcript.ReadPrompt(transcript.PromptOf(&message), transcript.Context{Names: []string{t.asker.chat.Name}, Chats: t.listed})
+	parts, _ := transcript.ReadPrompt(transcript.PromptOf(&message), transcript.Context{Names: []string{t.asker.chat.Name}})
 	t.Out.Println()
 	for _, part := range parts {
 		message.Text = part.Body
 		if part.Kind == transcript.Notice {
 			t.view.line(term.Dim, "%s", part.Body)
 		} else {
-			t.Out.Println(term.Green.Of(strings.TrimLeft(term.Line(part.From)+" > ", " ")), term.Bold.Of(promptText(message)))
+			t.Out.Println(term.Green.Of(strings.TrimLeft(term.Line(transcript.Byline(part))+" > ", " ")), term.Bold.Of(promptText(message)))
 		}
 	}
 }

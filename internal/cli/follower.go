@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -59,6 +61,14 @@ func (f *follower) until(ctx context.Context, done func() bool) error {
 			f.eraseInterrupt(ctx)
 			return ctx.Err()
 		}
+	}
+}
+
+// retracted owns up to a piece of the reply that was printed, and cannot be taken back.
+func (f *follower) retracted(taken transcript.Retracted) {
+	if taken.ReplyBytes > 0 {
+		f.Out.EndLine()
+		f.note(term.Yellow, "the reply broke off: the agent has dropped the piece above")
 	}
 }
 

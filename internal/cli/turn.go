@@ -156,7 +156,10 @@ func (t *turn) finish(ctx context.Context) error {
 			return err
 		}
 	}
-	return t.print(result)
+	if err := t.print(result); err != nil || result.StopReason != "refusal" {
+		return err
+	}
+	return fail(exitRuntime, "refusal", "the model declined to go on")
 }
 
 // abandon ends our prompt and nobody else's, and waits until it has ended.
@@ -225,7 +228,7 @@ func (t *turn) print(result messages.PromptResult) error {
 	t.Out.Print(term.Plain.Of(t.reply.Text()))
 	t.Out.EndLine()
 	switch result.StopReason {
-	case "end_turn":
+	case "end_turn", "refusal":
 	case "steered":
 		t.note(term.Dim, "steered: the agent has read it; for the reply, run: %s wait %s --print", program, t.chat.Name)
 	default:

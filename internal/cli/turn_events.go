@@ -132,9 +132,16 @@ func (t *turn) onMoved(message record.Message, queued bool) {
 func (t *turn) own(m transcript.Meaning) {
 	t.view.work(m)
 	_, t.ended = m.Fact.(transcript.TurnEnded)
+	if _, noticed := m.Fact.(transcript.Noticed); noticed && m.Remark.Tone != transcript.Urgent {
+		t.view.line(term.Dim, "%s", m.Remark.Line)
+	}
 	text := t.reply.Add(m)
 	if !t.streaming {
 		return
+	}
+	if taken, ok := m.Fact.(transcript.Retracted); ok && taken.ReplyBytes > 0 {
+		t.retracted(taken)
+		t.reply.LineEnded()
 	}
 	if call, _ := m.Fact.(transcript.Called); call.Begins && t.Out.IsTerminal() {
 		t.Out.EndLine()

@@ -67,6 +67,7 @@ var readers = map[string]func(*messages.Record) Meaning{
 	record.KindForked: reading(func(p record.Forked) Meaning {
 		return Meaning{Fact: Forked{}, Breaks: true, Remark: notice("Forked from "+p.ParentName, "forked from "+p.ParentName)}
 	}),
+	record.KindRewound: reading(readRewound),
 	record.KindRenamed: reading(func(p record.Renamed) Meaning {
 		return Meaning{Fact: Renamed(p.To), Remark: notice("Renamed from "+p.From+" to "+p.To, "renamed to "+p.To)}
 	}),
@@ -136,6 +137,9 @@ func readNotice(p record.Notice) Meaning {
 }
 
 func readReceived(p record.Received) any {
+	if Delivered(p.Text) {
+		return Prompted{Text: p.Text, FromAgent: true, Client: ClientAgent}
+	}
 	return Prompted{Text: p.Text, FromAgent: true, Meta: record.MessageMeta{Provenance: &messages.Provenance{Kind: "agent_message", FromName: p.From}}}
 }
 

@@ -59,7 +59,7 @@ func (c content) text() string {
 
 // What agents add to the messages they send.
 var (
-	cliNote      = regexp.MustCompile(`^(\[Request interrupted|\[Image[: ]|<local-command-|<command-name>|<environment_context>|<turn_aborted>|<session_context>)`)
+	cliNote      = regexp.MustCompile(`^(\[Request interrupted|\[Image[: ]|<local-command-|<command-name>|<environment_context>|<turn_aborted>|<session_context>|Your response above was stopped)`)
 	reminder     = regexp.MustCompile(`(?s)<system-reminder>.*?</system-reminder>`)
 	taskNotice   = regexp.MustCompile(`(?s)<task-notification>.*?</task-notification>`)
 	steerWrapper = regexp.MustCompile(`(?s)while you were working:\n(.*?)(?:\n\n|\n?</system-reminder>|$)`)

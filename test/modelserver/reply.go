@@ -37,6 +37,7 @@ type reply struct {
 		CacheCreation int `json:"cache_creation_input_tokens"`
 		CacheRead     int `json:"cache_read_input_tokens"`
 	} `json:"usage"`
+	breaks bool
 }
 
 func newReply(number int, model string, inputTokens int, a answer) reply {
@@ -48,6 +49,10 @@ func newReply(number int, model string, inputTokens int, a answer) reply {
 			r.StopReason = new("tool_use")
 		}
 	}
+	if a.refused {
+		r.StopReason = new("refusal")
+	}
+	r.breaks = a.breaks
 	r.Usage.Input, r.Usage.Output = inputTokens, len(jsonx.Must(r.Content))/3+1
 	return r
 }
@@ -92,6 +97,10 @@ func streamMessages(out events, r reply) {
 			start(jsonx.Object{"text": ""})
 			for piece := range out.paced(b.Text) {
 				delta("text_delta", "text", piece)
+				if r.breaks {
+					emit("error", jsonx.Object{"error": jsonx.Object{"type": "overloaded_error", "message": "Overloaded"}})
+					return
+				}
 			}
 		}
 		emit("content_block_stop", jsonx.Object{"index": index})
@@ -105,7 +114,7 @@ func streamMessages(out events, r reply) {
 
 // pieces cuts paced text into words, and other text into runs of 40 characters.
 func (a answer) pieces(text string) []string {
-	if a.lasts > 0 || a.gate != "" {
+	if a.lasts > 0 || a.gate != "" || a.breaks {
 		return strings.SplitAfter(text, " ")
 	}
 	var pieces []string

@@ -27,10 +27,12 @@ type answer struct {
 	problem string
 	// limited marks the failure as a subscription's usage limit.
 	limited bool
+	// breaks ends the stream with an error after its first word, on the first try. refused ends it as a refusal.
+	breaks, refused bool
 }
 
 var (
-	directive  = regexp.MustCompile(`(?m)(?:^|\s)(SAY|SLOW|GATE|THINK|HISTORY|BASH|BGBASH|SLEEP|WRITE|ASK|AGENT|BGAGENT|WORKFLOW|MCP|TOOL|HTTP|LIMIT|HANG)(?:\s+|$)(.*)`)
+	directive  = regexp.MustCompile(`(?m)(?:^|\s)(SAY|SLOW|GATE|THINK|HISTORY|BASH|BGBASH|SLEEP|WRITE|ASK|AGENT|BGAGENT|WORKFLOW|MCP|TOOL|HTTP|LIMIT|HANG|BREAK|REFUSE)(?:\s+|$)(.*)`)
 	taskStatus = regexp.MustCompile(`(?s)<task-notification>.*?<status>(.*?)<`)
 )
 
@@ -76,6 +78,8 @@ func obey(name, arg string, c Conversation) answer {
 	switch name {
 	case "SAY":
 		return say(arg)
+	case "BREAK", "REFUSE":
+		return answer{blocks: say(arg).blocks, breaks: name == "BREAK", refused: name == "REFUSE"}
 	case "SLOW":
 		return slow(number(first, 1))
 	case "GATE":

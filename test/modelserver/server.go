@@ -25,6 +25,8 @@
 //	TOOL <name> [json]          a call of any other tool
 //	HTTP <status> [times]       that status: always, or that many times and then "Recovered."
 //	LIMIT [times]               likewise, the usage limit of a subscription
+//	BREAK <text>                the first word and then an overloaded error; the next try gets all of the text
+//	REFUSE <text>               that text, stopped as a refusal
 //	HANG                        no answer
 //
 // A turn opened by a finished background task is answered "Noted: task <status>."
@@ -184,7 +186,7 @@ func (s *Server) answer(req Request) answer {
 		return say("OK")
 	}
 	next := plan(req.Conversation)
-	if next.times == 0 {
+	if next.times == 0 && !next.breaks {
 		return next
 	}
 	tries := 0
@@ -193,7 +195,9 @@ func (s *Server) answer(req Request) answer {
 			tries++
 		}
 	}
-	if tries > next.times {
+	if next.breaks {
+		next.breaks = tries == 1
+	} else if tries > next.times {
 		return say("Recovered.")
 	}
 	return next

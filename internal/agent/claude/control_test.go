@@ -52,9 +52,11 @@ func TestBadContextReplies(t *testing.T) {
 	r.send(agent.MeasureContext{})
 	r.read(success(`{"totalTokens":1}`))
 	r.send(agent.MeasureContext{})
-	r.read(refusal("not supported"))
+	r.read(refusal("busy"))
 	r.send(agent.MeasureContext{})
-	assert.Len(t, r.stdin, 3, "initialize, and two of the three")
+	r.read(refusal("Unsupported control request subtype: get_context_usage"))
+	r.send(agent.MeasureContext{})
+	assert.Len(t, r.stdin, 4, "initialize, and all but the one after it was said to be unsupported")
 	assert.Empty(t, r.events)
 
 	r.read(success(`{"memoryFiles":[{"path":"private`))

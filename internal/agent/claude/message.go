@@ -175,14 +175,12 @@ type origin struct {
 	Name   string `json:"name"`
 	From   string `json:"from"`
 	Server string `json:"server"`
-	// Body is the message without its envelope.
-	Body string `json:"body"`
 }
 
 // receive passes over the person's messages, which the chat has, and the notices of tasks, which have rows of their own.
 func (t *translator) receive(o origin, text string, out *agent.Output) {
 	if slices.Contains([]string{"peer", "channel", "coordinator", "observer"}, o.Kind) {
 		t.announceTurn(out)
-		out.Emit(agent.Received{From: cmp.Or(o.Name, o.From, o.Server, o.Kind), Text: cmp.Or(o.Body, text)})
+		out.Emit(agent.Received{From: cmp.Or(o.Name, o.From, o.Server, o.Kind), Text: text})
 	}
 }

@@ -91,7 +91,7 @@ func TestTextComesOnceAndBlocksStayApart(t *testing.T) {
 			messageStart("a"), blockStart, delta(`One.\n`), blockStart, delta("Two."), assistant("a", `One.\n`), assistant("a", "Two."),
 		}, "One.\n\nTwo."},
 		"not streamed":            {[]string{assistant("a", "Same"), assistant("b", "Same")}, "Same\n\nSame"},
-		"streamed, then not":      {[]string{messageStart("a"), delta("Part"), assistant("b", "Error")}, "Part\n\nError"},
+		"streamed, then not":      {[]string{messageStart("a"), delta("One"), assistant("a", "One"), assistant("b", "Two")}, "One\n\nTwo"},
 		"no message_start":        {[]string{delta("Hi"), assistant("a", "Hi")}, "Hi"},
 		"only in the result":      {[]string{`{"type":"result","result":"Printed"}`}, "Printed"},
 		"an emoji cut in two":     {[]string{delta(`a\ud83d`), delta("b\xf0\x9f")}, "a\ufffdb\ufffd\ufffd"},

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -144,6 +146,14 @@ func (b *bridge) hearDaemon(c *chat, r *messages.Record) {
 		}
 	case record.Forked: // what waited in the parent stays there
 		c.permissions = nil
+	case record.Received:
+		b.showPrompt(c, &record.Message{Text: p.Text, Meta: record.MessageMeta{Provenance: &messages.Provenance{FromName: p.From}}})
+	case record.Notice:
+		b.remark(c, r)
+	case record.Retracted:
+		if p.ReplyBytes > 0 {
+			b.remark(c, r)
+		}
 	case record.Mode:
 		b.changeSettings(c, func(s *settings) { s.reported.Mode = p.ModeID })
 	case record.Model:
@@ -158,6 +168,12 @@ func (b *bridge) update(c *chat, update jsonx.Raw) {
 	if update != nil && (!c.silent || c.seq > c.history) {
 		b.editor.notify(wire.NoteUpdate, jsonx.Object{"sessionId": c.ref, "update": update})
 	}
+}
+
+// remark sets a record's words apart in the reply, since ACP has no other place for them and cannot take text back.
+func (b *bridge) remark(c *chat, r *messages.Record) {
+	quoted := "\n\n> " + strings.ReplaceAll(transcript.Read(r).Remark.Text, "\n", "\n> ") + "\n\n"
+	b.update(c, jsonx.Must(jsonx.Object{"sessionUpdate": record.KindMessageChunk, "content": messages.Text(quoted)[0]}))
 }
 
 // showPrompt shows a prompt that the editor does not have already.

@@ -15,6 +15,7 @@ var adoptionKinds = []Kind{
 	kind[Adopted](KindAdopted, durable, Transcript, asItself),
 	kind[WatchStarted](KindWatchStarted, written, Transcript, asItself),
 	kind[Adopted](KindWatchTakenOver, durable, Transcript, asItself),
+	kind[Rewound](KindRewound, written, Transcript, asItself),
 	kind[Cursor](KindSourceRead, written, noGroup, unheard),
 }
 

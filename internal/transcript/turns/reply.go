@@ -74,10 +74,9 @@ func (r *Reply) addText(text string) string {
 	return text
 }
 
-// retract cannot take back words that were shown as they came, and only keeps the next from running into them.
+// retract cannot take back words that were shown as they came.
 func (r *Reply) retract(last int) {
 	if r.Discard {
-		r.afterTool = true
 		return
 	}
 	kept := record.Without(r.text.String(), last)
