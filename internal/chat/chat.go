@@ -112,7 +112,7 @@ func (c *Chat) Exists() bool { return c.Row.LastSeq > 0 }
 
 // AtRest reports whether the chat can go to sleep.
 func (c *Chat) AtRest() bool {
-	return c.Process.Phase == absent && !c.working() && !c.needsAgent() && !c.following() && !c.awaitsEdit()
+	return c.Process.Phase == absent && (!c.working() || c.paused()) && !c.needsAgent() && !c.following() && !c.awaitsEdit()
 }
 
 // finish takes every step that the input has made possible, and hands over the outcome.
@@ -149,7 +149,7 @@ func (c *Chat) logStatus() {
 	switch {
 	case len(c.Pending) > 0:
 		status = messages.StatusWaiting
-	case c.working():
+	case c.working() && !c.paused():
 		status = messages.StatusRunning
 	case c.Process.Phase == up:
 		status = messages.StatusReady

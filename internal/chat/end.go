@@ -22,7 +22,7 @@ func (c *Chat) kill(from Ticket, purge bool) {
 		}
 	}
 	c.stopAgent(stopKill)
-	if c.Row.Turn != nil && !c.Turn.WithAgent {
+	if c.Row.Turn != nil && !c.Turn.WithAgent && c.Source == nil {
 		c.endTurn(agent.TurnEnded{StopReason: stopCancelled}, stopKill)
 	}
 	if c.Opening != nil {

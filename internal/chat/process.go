@@ -134,7 +134,7 @@ func (c *Chat) launch() {
 	c.Process.Revivals++
 	c.step.StartAgent = &agent.Launch{
 		Chat: c.id, Cwd: c.Row.Cwd, Resume: c.Resume.ID, Fork: c.Resume.Copy, ForkAt: c.Resume.At, Settings: c.chosen(), Grants: c.Grants,
-		Timers: c.Row.Timers,
+		Timers: c.Row.Timers, Name: c.Row.Name,
 	}
 	c.setAlarm(alarmStart, "", c.Rules.StartTimeout)
 }

@@ -153,10 +153,7 @@ func (s *State) applyMessage(at int64, kind string, m record.Message) {
 }
 
 func (s *State) lineOf(m *record.Message) string {
-	if m.Line != "" {
-		return m.Line
-	}
-	return s.promptLine(m, nil)
+	return transcript.PromptLine(transcript.PromptOf(m), transcript.Context{Names: []string{s.Row.Name}})
 }
 
 // showLastPrompt lets a steer stand for the chat only as long as it has a row in the transcript.
@@ -165,11 +162,6 @@ func (s *State) showLastPrompt() {
 	if n := len(s.Steers); n > 0 {
 		s.Row.LastPrompt = cmp.Or(s.lineOf(&s.Steers[n-1]), s.ReadLine)
 	}
-}
-
-// promptLine is what stands for a prompt in the list. listed is as in [Caller].
-func (s *State) promptLine(m *record.Message, listed map[string]string) string {
-	return transcript.PromptLine(transcript.PromptOf(m), transcript.Context{Names: []string{s.Row.Name}, Chats: listed})
 }
 
 // unqueue takes a prompt from wherever it waits.

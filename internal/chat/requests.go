@@ -39,6 +39,8 @@ func (c *Chat) Request(from Ticket, caller Caller, request messages.Request) Ste
 		c.setConfig(from, caller, r)
 	case *messages.EditQueue:
 		c.editQueue(from, caller, r)
+	case *messages.ResumeWatch:
+		c.resumeWatch(from)
 	case *messages.ListMCP:
 		c.listServers(from)
 	case *messages.ReconnectMCP:

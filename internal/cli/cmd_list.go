@@ -63,6 +63,11 @@ func (a *app) printChats(chats []messages.Summary) {
 			term.Bold.Of(chat.Name), state(chat.Status), term.Plain.Of(chat.Harness), term.Dim.Of(a.when(chat.UpdatedAt)),
 			style.Of(notes), term.Plain.Of(chat.LastPrompt),
 		}
+		if a.Out.IsTerminal() && chat.Activity != "" {
+			rows[i][1].Text = term.Line(chat.Activity)
+		} else if a.Out.IsTerminal() && chat.Watching != "" && !chat.WatchPaused() {
+			rows[i][1].Text = "watching"
+		}
 		if a.Out.IsTerminal() && chat.Fault != "" {
 			rows[i][4].Text = term.Fit(term.Line(notes), 30) // session info has the rest
 		}
@@ -86,6 +91,8 @@ func remarks(chat messages.Summary, now time.Time) string {
 	}
 	add(chat.Fault != "", "fault: "+chat.Fault)
 	add(chat.Status == messages.StatusRunning && chat.HeardAt > 0, "silent "+span(now.Sub(time.UnixMilli(chat.HeardAt))))
+	add(chat.WatchPaused(), "watch paused")
+	add(chat.Workflows > 0, count(chat.Workflows, "workflow"))
 	add(chat.PendingPermissions > 0, count(chat.PendingPermissions, "permission"))
 	add(chat.Queued > held, fmt.Sprintf("%d queued", chat.Queued-held))
 	add(held > 0, fmt.Sprintf("%d held", held))

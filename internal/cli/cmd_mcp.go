@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
@@ -25,21 +26,67 @@ func (a *app) mcpCommand() *cobra.Command {
 	return group("mcp", "List and reconnect a chat's MCP servers", ls, reconnect)
 }
 
-func (a *app) listServers(_ context.Context, chat *messages.Detail, _ []string) error {
-	if a.json {
-		return a.printJSON(jsonx.Object{"sessionId": chat.SessionID, "name": chat.Name, "mcpServers": chat.MCPServers})
+// servers asks the agent. Failing that, as with a daemon of an earlier release, they are as the chat last knew them.
+func (a *app) servers(ctx context.Context, chat *messages.Detail) *messages.MCPList {
+	list, err := call[messages.MCPList](ctx, a, messages.ListMCP{SessionID: chat.SessionID})
+	if err != nil {
+		return &messages.MCPList{Servers: chat.MCPServers, Unconfirmed: explain(err).Message}
 	}
-	if len(chat.MCPServers) == 0 {
-		a.hint("%s lists no MCP server; an agent reports them when a turn starts", chat.Name)
+	return list
+}
+
+func serverLine(list *messages.MCPList) string {
+	var parts []string
+	for _, server := range list.Servers {
+		if server.ReconnectError != "" {
+			server.Status += ", " + reconnectNote(server)
+		}
+		parts = append(parts, server.Name+" ("+server.Status+")")
+	}
+	switch {
+	case parts != nil:
+		return strings.Join(parts, ", ")
+	case list.Unconfirmed != "":
+		return "not known: " + list.Unconfirmed
+	}
+	return "none"
+}
+
+func reconnectNote(server messages.MCPServer) string {
+	if server.ReconnectError == "" {
+		return ""
+	}
+	return "reconnect failed: " + server.ReconnectError
+}
+
+func (a *app) listServers(ctx context.Context, chat *messages.Detail, _ []string) error {
+	list := a.servers(ctx, chat)
+	switch {
+	case a.json:
+		return a.printJSON(struct {
+			SessionID string `json:"sessionId"`
+			Name      string `json:"name"`
+			*messages.MCPList
+		}{chat.SessionID, chat.Name, list})
+	case len(list.Servers) == 0 && list.Unconfirmed != "":
+		a.note(term.Dim, "the MCP servers of %s are not known: %s", chat.Name, list.Unconfirmed)
+		return nil
+	case len(list.Servers) == 0:
+		a.hint("%s has no MCP server", chat.Name)
 		return nil
 	}
 	var rows [][]term.Span
-	for _, server := range chat.MCPServers {
+	for _, server := range list.Servers {
 		rows = append(rows, []term.Span{term.Bold.Of(server.Name), state(server.Status)})
+		if note := reconnectNote(server); note != "" {
+			rows[len(rows)-1] = append(rows[len(rows)-1], term.Yellow.Of(note))
+		}
 	}
-	a.Out.Table([]string{"SERVER", "STATUS"}, rows)
-	if i := slices.IndexFunc(chat.MCPServers, func(s messages.MCPServer) bool { return s.Status == "failed" }); i >= 0 {
-		a.hint("try again with: %s mcp reconnect %s %s", program, chat.Name, shellWord(chat.MCPServers[i].Name))
+	a.Out.Table([]string{"SERVER", "STATUS", "NOTES"}, rows)
+	if list.Unconfirmed != "" {
+		a.hint("%s", list.Unconfirmed)
+	} else if i := slices.IndexFunc(list.Servers, func(s messages.MCPServer) bool { return s.Status == messages.ServerFailed }); i >= 0 {
+		a.hint("try again with: %s mcp reconnect %s %s", program, chat.Name, shellWord(list.Servers[i].Name))
 	}
 	return nil
 }

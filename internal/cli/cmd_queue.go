@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -25,9 +27,10 @@ func (a *app) queueVerbs() []queueVerb {
 	return []queueVerb{
 		{"edit", "ITEM TEXT", "replace its words and keep its files; a TEXT of - is read from stdin", 2, many, a.editQueued},
 		{"move", "ITEM PLACE", "move it; place 1 runs next", 2, 2, a.moveQueued},
-		{"now", "ITEM", "steer it into the turn, or have an unread steer read at once", 1, 1, a.sendNow},
+		{"now", "ITEM", "have the agent read it at once", 1, 1, a.sendNow},
 		{"interrupt", "ITEM", "cancel the turn and run it next", 1, 1, a.interruptWith},
 		{"rm", "ITEM", "remove it", 1, 1, a.removeQueued},
+		{"restore", "[ID]", "bring back one of the last five that were removed; by default the last", 0, 1, a.restoreQueued},
 		{"resume", "", "release the prompts held after a failed turn or a restart", 0, 0, a.resumeQueue},
 	}
 }
@@ -59,7 +62,7 @@ func (a *app) queueCommand() *cobra.Command {
 		switch {
 		case len(args) < 2:
 			return a.completeThen(cobra.ShellCompDirectiveDefault, names...)(cmd, args, prefix)
-		case len(args) > 2 || args[1] == "resume":
+		case len(args) > 2 || args[1] == "resume" || args[1] == "restore":
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
 		return a.completeInChat(cmd, args[0], func(_ context.Context, chat *messages.Detail) []cobra.Completion {
@@ -83,17 +86,14 @@ type item struct {
 func waitingItems(chat *messages.Detail) []item {
 	var items []item
 	for i, steer := range chat.Steers {
-		items = append(items, item{"s" + strconv.Itoa(i+1), steer.PromptID, steer.Prompt, term.Cyan.Of("unread"), 0})
+		items = append(items, item{"s" + strconv.Itoa(i+1), steer.PromptID, draw.Waiting(steer.Prompt, steer.Attachments), term.Cyan.Of("unread"), 0})
 	}
 	for i, queued := range chat.Queue {
-		status := term.Plain.Of("queued")
-		if queued.Held {
-			status = term.Yellow.Of("held")
+		status := term.Plain.Of(draw.QueueState(&queued))
+		if queued.Held || queued.Editing {
+			status.Style = term.Yellow
 		}
-		if queued.Held && queued.MaybeRead {
-			status = term.Yellow.Of("held (may have been read)")
-		}
-		items = append(items, item{strconv.Itoa(i + 1), queued.PromptID, queued.Prompt, status, queued.QueuedAt})
+		items = append(items, item{strconv.Itoa(i + 1), queued.PromptID, draw.Waiting(queued.Prompt, queued.Attachments), status, queued.QueuedAt})
 	}
 	return items
 }
@@ -166,10 +166,13 @@ func (a *app) edit(ctx context.Context, chat *messages.Detail, given string, req
 			given, program, chat.Name, shellWord(given))
 	}
 	edited, err := call[messages.QueueEdited](ctx, a, req)
-	if err == nil && !edited.OK {
-		return nil, notQueued(chat, given)
+	switch {
+	case err != nil || edited.OK:
+		return edited, err
+	case edited.Reason != "":
+		return nil, fail(exitRuntime, "not_sent", "%s", edited.Reason)
 	}
-	return edited, err
+	return nil, notQueued(chat, given)
 }
 
 func (a *app) editQueued(ctx context.Context, chat *messages.Detail, args []string) error {
@@ -215,7 +218,7 @@ func (a *app) hurry(ctx context.Context, chat *messages.Detail, given, op string
 	case *edited.Sent == "now":
 		outcome = "the agent reads %s now"
 	case *edited.Sent == "steer":
-		outcome = "%s is a steer, which the agent reads when its step ends"
+		return a.result(edited, "%s is a steer, and has to wait: %s", edited.PromptID, cmp.Or(edited.Reason, "the agent reads it when its step ends"))
 	case *edited.Sent == "interrupt":
 		outcome = "cancelling the turn; %s runs next"
 	}
@@ -236,7 +239,25 @@ func (a *app) removeQueued(ctx context.Context, chat *messages.Detail, args []st
 	case !removed.Removed:
 		return notQueued(chat, args[0])
 	}
+	if isQueued(chat, removed.PromptID) {
+		defer a.hint("bring it back with: %s queue %s restore", program, chat.Name)
+	}
 	return a.result(removed, "removed %s", removed.PromptID)
+}
+
+func (a *app) restoreQueued(ctx context.Context, chat *messages.Detail, args []string) error {
+	req := messages.EditQueue{SessionID: chat.SessionID, Op: messages.OpRestore}
+	if len(args) > 0 {
+		req.PromptID = args[0]
+	}
+	edited, err := call[messages.QueueEdited](ctx, a, req)
+	switch {
+	case err != nil:
+		return err
+	case !edited.OK:
+		return fail(exitRuntime, "not_removed", "%s keeps no such removed prompt", chat.Name)
+	}
+	return a.result(edited, "queued again as %s", edited.PromptID)
 }
 
 func (a *app) resumeQueue(ctx context.Context, chat *messages.Detail, _ []string) error {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -20,10 +22,10 @@ func (a *app) sessionCommand() *cobra.Command {
 		a.command("info NAME", "Show everything about a chat", 1, 1, a.onChat(a.showInfo)),
 		a.command("cancel NAME", "Cancel the running turn", 1, 1, a.onChat(a.cancelTurn)),
 		a.command("rename NAME NEW_NAME", "Rename a chat", 2, 2, a.onChat(a.rename)),
-		a.stopCommand(), a.forkCommand(), a.setCommand(), a.allowCommand(), a.denyCommand(), a.grantsCommand(), a.revokeCommand(), a.tailCommand(), a.takeOverCommand())
+		a.stopCommand(), a.forkCommand(), a.setCommand(), a.allowCommand(), a.denyCommand(), a.grantsCommand(), a.revokeCommand(), a.tailCommand(), a.takeOverCommand(), a.resumeWatchCommand())
 }
 
-func (a *app) showInfo(_ context.Context, chat *messages.Detail, _ []string) error {
+func (a *app) showInfo(ctx context.Context, chat *messages.Detail, _ []string) error {
 	if a.json {
 		return a.printJSON(chat)
 	}
@@ -50,12 +52,12 @@ func (a *app) showInfo(_ context.Context, chat *messages.Detail, _ []string) err
 		lastTurn = strings.TrimPrefix(ending(last.Status, last.ErrorText, last.Detail), "turn ")
 	}
 	a.Out.Fields(fields(
-		"name", chat.Name, "id", chat.SessionID, "status", string(chat.Status), "notes", remarks(chat.Summary, time.Now()),
+		"name", chat.Name, "id", chat.SessionID, "status", string(chat.Status), "activity", chat.Activity, "notes", remarks(chat.Summary, time.Now()),
 		"waiting for", strings.Join(waiting, "; "), "folder", a.path(chat.Cwd), "harness", chat.Harness,
 		"model", chat.Model, "models", strings.Join(models, ", "), "mode", chat.CurrentModeID, "modes", strings.Join(modes, ", "),
 		"policy", string(chat.Policy), "grants", strings.Join(grants, "; "), "agent pid", pid, "agent session", chat.AgentSessionID, "forked from", chat.ParentID,
 		"created", a.when(chat.CreatedAt), "active", a.when(chat.UpdatedAt), "turns", strconv.Itoa(chat.TurnCount),
-		"last turn", lastTurn, "last prompt", chat.LastPrompt, "last reply", chat.Preview,
+		"last turn", lastTurn, "last prompt", chat.LastPrompt, "last reply", chat.Preview, "mcp servers", serverLine(a.servers(ctx, chat)),
 	))
 	return nil
 }
@@ -80,11 +82,17 @@ func (a *app) rename(ctx context.Context, chat *messages.Detail, args []string) 
 }
 
 func (a *app) stopCommand() *cobra.Command {
-	var purge bool
-	// The chat is not looked up first: one too damaged to describe can still be deleted.
+	var purge, yes bool
 	cmd := a.command("stop NAME", "Stop a chat's agent; the next prompt resumes it", 1, 1, func(ctx context.Context, args []string) error {
 		ref, err := a.chatRef(args[0])
 		if err != nil {
+			return err
+		}
+		chat, err := call[messages.Detail](ctx, a, messages.GetInfo{SessionID: ref})
+		if err != nil { // one too damaged to describe can still be deleted
+			chat = &messages.Detail{}
+		}
+		if err := a.warnOfWorkflows(ctx, chat, yes); err != nil {
 			return err
 		}
 		killed, err := call[messages.Killed](ctx, a, messages.Kill{SessionID: ref, Purge: purge})
@@ -95,10 +103,39 @@ func (a *app) stopCommand() *cobra.Command {
 		if killed.Purged {
 			return a.result(killed, "deleted %s", name)
 		}
+		if chat.Watching != "" {
+			defer a.hint("go on with: %s session watch %s", program, name)
+		}
 		return a.result(killed, "stopped %s", name)
 	})
 	cmd.Flags().BoolVar(&purge, "purge", false, "also delete the chat and its log")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask, at a terminal, before ending its workflows")
 	return cmd
+}
+
+// warnOfWorkflows says that stopping a chat ends them, and lets a person at a terminal think again.
+func (a *app) warnOfWorkflows(ctx context.Context, chat *messages.Detail, yes bool) error {
+	if chat.Workflows == 0 {
+		return nil
+	}
+	warning := fmt.Sprintf("stopping %s ends %s", chat.Name, count(chat.Workflows, "running workflow"))
+	keyboard := term.NewKeyboard(a.stdin)
+	if yes || a.json || keyboard == nil || keyboard.InBackground() || !a.Out.IsTerminal() || !a.Err.IsTerminal() {
+		a.note(term.Yellow, "%s", warning)
+		return nil
+	}
+	typed, stop := keyboard.Listen()
+	defer stop()
+	a.Err.Print(term.Yellow.Of(term.Line(warning) + ". Go on? [y/N] "))
+	select {
+	case answer := <-typed:
+		if slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
+			return nil
+		}
+		return fail(exitRuntime, "not_stopped", "%s goes on", chat.Name)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 func (a *app) forkCommand() *cobra.Command {

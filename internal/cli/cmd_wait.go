@@ -39,7 +39,7 @@ func (a *app) waitCommand() *cobra.Command {
 			var late []string
 			for _, chat := range waited.Sessions {
 				if !chat.Resolved {
-					late = append(late, chat.Name+" is "+string(chat.Status))
+					late = append(late, chat.Name+" "+doing(&chat.Summary))
 				}
 			}
 			return fail(exitTimeout, "", "after %s, %s", timeout.Duration, strings.Join(late, ", "))
@@ -48,15 +48,22 @@ func (a *app) waitCommand() *cobra.Command {
 	})
 	cmd.Long = cmd.Short + `.
 
-With no NAME, wait for any chat that is working now.
+With no NAME, wait for any chat that is working now. Without --until, a chat that runs workflows is still working.
 Exits 0 when a turn ended, 1 if it failed, 2 on a waiting permission, 3 on timeout.`
 	cmd.ValidArgsFunction = a.completeChats
-	until.register(cmd, "until", "the states to wait for (default ready,permission)",
+	until.register(cmd, "until", "the states to wait for (default ready,permission, and the end of workflows)",
 		messages.UntilReady, messages.UntilPermission, messages.UntilRunning, messages.UntilDone, messages.UntilClosed)
 	cmd.Flags().BoolVar(&all, "all", false, "wait for every chat, not just the first")
 	cmd.Flags().Var(&timeout, "timeout", "give up after this long; the turn goes on")
 	cmd.Flags().BoolVar(&replies, "print", false, "print the reply")
 	return cmd
+}
+
+func doing(chat *messages.Summary) string {
+	if chat.Status == messages.StatusReady && chat.Workflows > 0 {
+		return "runs " + count(chat.Workflows, "workflow")
+	}
+	return "is " + string(chat.Status)
 }
 
 // waitFor first names the chats that work now, or a turn that ends while the daemon restarts would no longer be among them.
@@ -110,7 +117,7 @@ func (a *app) printWaited(ctx context.Context, waited *messages.Waited, replies 
 			continue
 		}
 		if !ended {
-			a.note(term.Yellow, "%s is %s", chat.Name, chat.Status)
+			a.note(term.Yellow, "%s %s", chat.Name, doing(&chat.Summary))
 			continue
 		}
 		last, err := a.log(ctx, chat.SessionID).Last(1, chat.LastSeq)

@@ -99,6 +99,12 @@ func workflowNotes(w messages.Workflow, chatOf map[string]string) term.Span {
 	if notes == nil {
 		style = term.Plain
 	}
+	if w.Agents != nil && w.Agents.Stopped > 0 {
+		notes = append(notes, count(w.Agents.Stopped, "agent")+" stopped")
+	}
+	if w.ArgsHidden && w.State == messages.WorkRunning {
+		notes = append(notes, "not compared: its args may hold a secret")
+	}
 	doing := w.Reason
 	if w.State == messages.WorkRunning {
 		doing = cmp.Or(w.Action, w.Task)

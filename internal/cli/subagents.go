@@ -29,6 +29,9 @@ func (s *subagent) outcome() string {
 		if s.Agents.Failed > 0 {
 			costs[0] += " (" + compact(int64(s.Agents.Failed)) + " failed)"
 		}
+		if s.Agents.Stopped > 0 {
+			costs[0] += " (" + compact(int64(s.Agents.Stopped)) + " stopped)"
+		}
 	}
 	if s.Tokens != nil {
 		costs = append(costs, compact(*s.Tokens)+" tokens")

@@ -22,6 +22,7 @@ func commands() []command {
 		{"/cancel", "", "cancel the turn (Esc)", (*chat).cancel},
 		{"/queue", "TEXT", "send after this turn, not into it", func(c *chat, text string) { c.send(text, false) }},
 		{"/remove", "N", "remove queued prompt N", (*chat).remove},
+		{"/restore", "", "bring back the prompt that was removed last", func(c *chat, _ string) { c.edit(messages.OpRestore, "", "no removed prompt is kept") }},
 		{"/resume", "", "run the held prompts", func(c *chat, _ string) { c.edit(messages.OpResume, "", "nothing is held") }},
 		{"/allow", "", "allow what is asked (y)", func(c *chat, _ string) { c.allow(false) }},
 		{"/always", "", "allow it from now on (a)", func(c *chat, _ string) { c.allow(true) }},
@@ -33,6 +34,7 @@ func commands() []command {
 		{"/policy", "POLICY", "change what is allowed without asking", func(c *chat, policy string) {
 			c.do(messages.SetPolicy{SessionID: c.SessionID, Policy: messages.Policy(policy)})
 		}},
+		{"/watch", "", "go on with a paused watch", func(c *chat, _ string) { c.do(messages.ResumeWatch{SessionID: c.SessionID}) }},
 		{"/take-over", "[fork|open]", "make a watched chat take prompts", func(c *chat, ifLive string) {
 			c.do(messages.TakeOver{SessionID: c.SessionID, IfLive: ifLive})
 		}},
@@ -71,16 +73,19 @@ func (c *chat) do(req messages.Request) {
 func (c *chat) cancel(string) { c.do(messages.Cancel{SessionID: c.SessionID}) }
 
 func (c *chat) edit(op, promptID, tooLate string) {
+	sentAt := c.rows.sentAt(promptID) // its row goes before the answer comes
 	request(c, messages.EditQueue{SessionID: c.SessionID, Op: op, PromptID: promptID}, func(edited *messages.QueueEdited, err error) {
 		switch {
 		case err != nil:
 			c.notice = err.Error()
 		case edited.Pending:
 			c.notice = "the agent has not answered yet; if the steer goes, Up brings back what you typed"
+		case edited.Reason != "":
+			c.notice = "it has to wait: " + edited.Reason
 		case !edited.OK:
 			c.notice = tooLate
 		case op == messages.OpWithdraw:
-			c.giveBack(edited.Prompt)
+			c.giveBack(edited.Prompt, sentAt)
 			c.notice = "taken back: the agent never saw it"
 		}
 	})
@@ -115,6 +120,8 @@ func (c *chat) remove(place string) {
 				c.notice = err.Error()
 			} else if !removed.Removed {
 				c.notice = "that prompt has left the queue"
+			} else {
+				c.notice = "removed; /restore brings it back"
 			}
 		})
 	}

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"os"
 	"os/signal"
 	"slices"
@@ -18,6 +19,8 @@ import (
 type composer struct {
 	editor      term.Editor
 	attachments []messages.Block
+	// returned are the prompts that came back and still begin the draft, oldest first.
+	returned []returned
 	// history holds what was entered, and back how far Up has gone into it.
 	history []string
 	back    int
@@ -35,7 +38,7 @@ func (c *chat) press(key term.Key) {
 		c.leave(nil)
 	case key.Name == "ctrl+c":
 		c.editor.Set("")
-		c.attachments = nil
+		c.attachments, c.returned = nil, nil
 	case key.Name == "enter" && !empty:
 		c.enter()
 	case key.Name == "esc":
@@ -130,18 +133,38 @@ func (c *chat) send(text string, steer bool) {
 	if before := c.doubted; before != nil && strings.TrimSpace(textOf(before.Blocks)) == strings.TrimSpace(text) {
 		prompt.Options.PromptID, prompt.Options.Resend, c.doubted = before.Options.PromptID, true, nil
 	}
-	c.attachments, c.outbox = nil, append(c.outbox, &unsent{Prompt: prompt})
+	c.attachments, c.returned, c.outbox = nil, nil, append(c.outbox, &unsent{Prompt: prompt, at: time.Now().UnixMilli()})
 	c.deliver()
 }
 
-// giveBack puts a prompt in the composer, ahead of any draft.
-func (c *composer) giveBack(blocks []messages.Block) {
-	c.editor.Set(textOf(slices.Concat(blocks, messages.Text(c.editor.Text()))))
-	for _, block := range blocks {
-		if block.Type != "text" {
-			c.attachments = append(c.attachments, block)
-		}
+type returned struct {
+	blocks []messages.Block
+	sentAt int64
+}
+
+func (c *composer) returnedBlocks() (all, files []messages.Block) {
+	for _, prompt := range c.returned {
+		all = append(all, prompt.blocks...)
 	}
+	return all, slices.DeleteFunc(slices.Clone(all), func(b messages.Block) bool { return b.Type == "text" })
+}
+
+// giveBack puts a prompt in the composer: ahead of what was typed, and among those that came back in the order in which they were sent.
+func (c *composer) giveBack(blocks []messages.Block, sentAt int64) {
+	all, files := c.returnedBlocks()
+	typed, intact := strings.CutPrefix(c.editor.Text(), textOf(all))
+	typed, apart := strings.CutPrefix(typed, "\n")
+	if intact && (apart || typed == "" || textOf(all) == "") && len(files) <= len(c.attachments) {
+		c.editor.Set(typed)
+		c.attachments = c.attachments[len(files):]
+	} else {
+		c.returned = nil
+	}
+	c.returned = append(c.returned, returned{blocks, sentAt})
+	slices.SortStableFunc(c.returned, func(a, b returned) int { return cmp.Compare(a.sentAt, b.sentAt) })
+	all, files = c.returnedBlocks()
+	c.editor.Set(textOf(append(all, messages.Text(c.editor.Text())...)))
+	c.attachments = slices.Concat(files, c.attachments)
 }
 
 func textOf(blocks []messages.Block) string {

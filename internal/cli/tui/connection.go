@@ -18,6 +18,8 @@ type unsent struct {
 	messages.Prompt
 	// handed is set once the link has it, and sees it through.
 	handed bool
+	// at is when it was entered, in Unix milliseconds.
+	at int64
 }
 
 // connect follows the chat for as long as it takes, and never starts a daemon.
@@ -69,7 +71,7 @@ func (c *chat) event(event messages.Event) {
 		for _, row := range event.Rows {
 			c.rows.put(row)
 		}
-		if event.DetailChanged {
+		if event.DetailChanged || slices.ContainsFunc(event.Rows, workflowEnded) {
 			c.refresh()
 		}
 	case *messages.PromptAccepted:
@@ -79,6 +81,10 @@ func (c *chat) event(event messages.Event) {
 			c.leave(ErrDeleted)
 		}
 	}
+}
+
+func workflowEnded(row messages.Row) bool {
+	return row.Work != nil && row.Work.State != messages.WorkRunning
 }
 
 // request does not wait: then gets the outcome later, in the loop. Only a prompt waits for a daemon that is away.
@@ -117,7 +123,7 @@ func (c *chat) deliver() {
 		// Once it is accepted, the rows tell how it ends.
 		c.link.Release(follow.Ask(c.link, prompt.Prompt, func(_ *messages.PromptResult, err error) {
 			if c.arrived(prompt.Options.PromptID) && err != nil {
-				c.giveBack(prompt.Blocks)
+				c.giveBack(prompt.Blocks, prompt.at)
 				c.notice = "not sent: " + err.Error()
 				if follow.Outage(err) == messages.OutageCutOff {
 					c.doubted, c.notice = &prompt.Prompt, "it may have arrived, and runs once if you send it again as it is: "+err.Error()

@@ -73,6 +73,16 @@ func (l *ledger) say(lines ...string) { l.notes = append(l.notes, lines...) }
 
 func isUnread(row messages.Row) bool { return row.Prompt != nil && row.Prompt.Steer == "unread" }
 
+// sentAt is the time of an unread steer, or else 0.
+func (l *ledger) sentAt(promptID string) int64 {
+	for _, row := range l.open {
+		if isUnread(row) && row.Prompt.PromptID == promptID {
+			return row.At
+		}
+	}
+	return 0
+}
+
 // settled reports whether the open row i has stopped changing.
 func (l *ledger) settled(i int, idle bool) bool {
 	switch row := l.open[i]; {

@@ -33,11 +33,7 @@ func (c *chat) draw() {
 // waiting lists the prompts that have no row yet.
 func (c *chat) waiting() (lines []term.Spans) {
 	for i, queued := range c.detail.Queue {
-		how := "queued"
-		if queued.Held {
-			how = "held"
-		}
-		lines = append(lines, term.Spans{term.Dim.Of(fmt.Sprintf("  %d. %s: %s", i+1, how, queued.Prompt))})
+		lines = append(lines, term.Spans{term.Dim.Of(fmt.Sprintf("  %d. %s: %s", i+1, draw.QueueState(&queued), draw.Waiting(queued.Prompt, queued.Attachments)))})
 	}
 	for _, prompt := range c.outbox {
 		lines = append(lines, term.Spans{term.Dim.Of("  sending: " + textOf(prompt.Blocks))})
@@ -63,13 +59,19 @@ func (c *chat) status() term.Span {
 		return term.Yellow.Of("waiting for the daemon")
 	case d.Fault != "":
 		return term.Red.Of(d.Fault)
+	case d.WatchPaused():
+		return term.Yellow.Of("watch paused")
 	case d.Watching != "":
 		return term.Dim.Of("watched")
 	case len(d.Pending) > 0:
 		return term.Yellow.Of("waiting for you")
 	case d.Turn != nil:
 		frames, age := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"), max(time.Since(time.UnixMilli(d.Turn.StartedAt)), 0)
-		return term.Cyan.Of(fmt.Sprintf("%c working %s", frames[int(age/spinGap)%len(frames)], age.Truncate(time.Second)))
+		return term.Cyan.Of(fmt.Sprintf("%c %s %s", frames[int(age/spinGap)%len(frames)], cmp.Or(d.Activity, "working"), age.Truncate(time.Second)))
+	case d.Workflows == 1:
+		return term.Cyan.Of("1 workflow runs")
+	case d.Workflows > 1:
+		return term.Cyan.Of(fmt.Sprintf("%d workflows run", d.Workflows))
 	}
 	return term.Dim.Of(string(c.detail.Status))
 }
@@ -114,10 +116,14 @@ func (c *chat) hint() term.Span {
 	switch d := c.detail; {
 	case !c.online:
 		return term.Dim.Of("what you send goes out once it is back · Ctrl-C leaves")
+	case d.WatchPaused():
+		return term.Dim.Of("/watch goes on · /take-over · Ctrl-C leaves")
 	case d.Watching != "":
 		return term.Dim.Of("read-only until /take-over · Ctrl-C leaves")
 	case len(d.Pending) > 0:
 		return term.Yellow.Of(c.question())
+	case len(d.Steers) > 0 && d.Steers[len(d.Steers)-1].Hurried:
+		return term.Dim.Of("the steer is being sent now · Esc cancels")
 	case len(d.Steers) > 0 && d.Withdraws:
 		return term.Dim.Of("Ctrl-X takes the steer back · Ctrl-S sends it now · Esc cancels")
 	case len(d.Steers) > 0:

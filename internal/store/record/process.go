@@ -33,7 +33,7 @@ var processKinds = []Kind{
 	kind[Diagnostic](KindStderr, written, Noise, unheard),
 	kind[Diagnostic](KindSkipped, written, Transcript, unheard),
 	kind[Status](KindStatus, written, Tidying, asItself),
-	kind[Tools](KindTools, written, noGroup, asItself),
+	kind[Tools](KindTools, written, Tidying, asItself),
 	kind[Timers](KindTimers, written, noGroup, asItself),
 	kind[Diagnostic](KindNote, written, Transcript, unheard),
 }

@@ -1,9 +1,12 @@
 import { signal } from "@preact/signals";
+import { capital } from "../format";
 import type { Block, EditQueue } from "../protocol";
 import { call, isOffline, on, whenOnline } from "./connection";
 import { restoreDraft, wordsOf } from "./drafts";
 import { load, save } from "./storage";
-import { report, reportIfOnline } from "./ui";
+import { offer, report, reportIfOnline } from "./ui";
+
+const gone = "This prompt no longer waits.";
 
 /** The part of a record's payload that is read here. */
 interface AboutPrompt {
@@ -13,6 +16,19 @@ interface AboutPrompt {
 
 export const editQueue = (sessionId: string, op: string, params: Omit<EditQueue, "sessionId" | "op"> = {}) =>
   call("_acpmux/queue_edit", { sessionId, op, ...params });
+
+/** Applies an op to a queued prompt or an unread steer, and fails if that no longer waits. */
+export async function editWaiting(sessionId: string, promptId: string, op: string, params: object = {}) {
+  const { ok, reason } = await editQueue(sessionId, op, { promptId, ...params });
+  if (!ok) throw new Error(reason ? `${capital(reason)}.` : gone);
+}
+
+export async function removeQueued(sessionId: string, promptId: string) {
+  if (!(await call("_acpmux/queue_remove", { sessionId, promptId })).removed) throw new Error(gone);
+  offer("Removed from the queue", "Undo", async () => {
+    if (!(await editQueue(sessionId, "restore", { promptId })).ok) throw new Error("This prompt is no longer kept.");
+  });
+}
 
 /** The newest record of some kinds about a prompt. */
 async function lastRecord(sessionId: string, promptId: string, kinds: string[]) {
@@ -29,12 +45,13 @@ async function lastRecord(sessionId: string, promptId: string, kinds: string[]) 
 /** The queue lists only the start of each prompt, so editing needs its record. */
 export async function queuedText(sessionId: string, promptId: string) {
   const record = await lastRecord(sessionId, promptId, ["queued", "queue_updated"]);
-  if (!record?.msg.prompt) throw new Error("This prompt no longer waits.");
-  return wordsOf(record.msg.prompt);
+  return wordsOf(record?.msg.prompt ?? []);
 }
 
 /** Maps each steer that this tab asked back, and whose fate it does not know yet, to its chat. */
 export const withdrawing = signal(load<Record<string, string>>("sessionStorage", "withdrawing") ?? {});
+/** When each of them was sent, which orders them in the draft. */
+const sentAt = new Map<string, number>();
 
 withdrawing.subscribe((steers) => save("sessionStorage", "withdrawing", steers));
 
@@ -42,10 +59,12 @@ function settle(promptId: string, givenBack?: Block[]) {
   const { [promptId]: sessionId, ...others } = withdrawing.value;
   if (!sessionId) return;
   withdrawing.value = others;
-  if (givenBack) restoreDraft(sessionId, givenBack);
+  if (givenBack) restoreDraft(sessionId, givenBack, sentAt.get(promptId));
+  sentAt.delete(promptId);
 }
 
-export async function withdraw(sessionId: string, promptId: string) {
+export async function withdraw(sessionId: string, promptId: string, at?: number) {
+  if (at) sentAt.set(promptId, at);
   withdrawing.value = { ...withdrawing.value, [promptId]: sessionId };
   try {
     const { ok, pending, prompt } = await editQueue(sessionId, "withdraw", { promptId });

@@ -1,10 +1,11 @@
 import { X } from "lucide-preact";
 import { usageOf } from "../agent";
-import { capital, short } from "../format";
+import { short } from "../format";
 import type { ContextBreakdown, Detail } from "../protocol";
-import { call, local } from "../state/connection";
+import { call } from "../state/connection";
 import { inspecting } from "../state/ui";
-import { Button, Dot, NeedsApp } from "./controls";
+import { Button } from "./controls";
+import { Servers } from "./Servers";
 
 const hues = 7;
 const largestRows = 8;
@@ -36,7 +37,7 @@ export function Inspector({ detail }: { detail: Detail }) {
             <p class="muted">The agent has given no breakdown. Claude Code gives one after each turn.</p>
           </section>
         )}
-        <Servers detail={detail} />
+        <Servers key={detail.sessionId} detail={detail} />
         <Grants detail={detail} />
         <section>
           <h3>Chat</h3>
@@ -118,32 +119,6 @@ function Context({ breakdown }: { breakdown: ContextBreakdown }) {
         </section>
       )}
     </>
-  );
-}
-
-function Servers({ detail: { sessionId, mcpServers } }: { detail: Detail }) {
-  return (
-    <section>
-      <h3>MCP servers</h3>
-      <ul>
-        {mcpServers?.map(({ name, status }) => (
-          <li key={name} class="server" data-testid="mcp-server" data-name={name} data-status={status}>
-            <Dot status={status} />
-            <span class="grow clip">
-              {name} <span class="muted">{capital(status)}</span>
-            </span>
-            <Button
-              look="outline small"
-              disabled={!local.value}
-              onClick={() => call("_acpmux/mcp/reconnect", { sessionId, server: name })}
-            >
-              Reconnect
-            </Button>
-          </li>
-        ))}
-      </ul>
-      {!mcpServers?.length ? <p class="muted">The agent lists none.</p> : !local.value && <NeedsApp what="Reconnect" />}
-    </section>
   );
 }
 

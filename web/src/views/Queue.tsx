@@ -1,101 +1,102 @@
-import { ArrowUp, Bot, Image, ListEnd, Pencil, Trash2 } from "lucide-preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { ArrowUp, Bot, ListEnd, Paperclip, Pencil, Trash2 } from "lucide-preact";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { QueuedPrompt } from "../protocol";
-import { restoreDraft } from "../state/drafts";
-import { editQueue, queuedText } from "../state/queue";
+import { beginEdit, dropEdit, type Edit, editOf, rescueEdits, saveEdit, typeEdit } from "../state/edits";
+import { editQueue, editWaiting, removeQueued } from "../state/queue";
 import type { Transcript } from "../state/transcript";
-import { report } from "../state/ui";
+import { report, reportIfOnline } from "../state/ui";
 import { Button } from "./controls";
 import { hasKeyboard, pressed } from "./keys";
-
-const gone = "This prompt no longer waits.";
+import { visible } from "./visible";
 
 export function Queue({ chat }: { chat: Transcript }) {
-  const queue = chat.detail.value?.queue ?? [];
+  const detail = chat.detail.value;
+  const queue = detail?.queue ?? [];
+  useEffect(() => {
+    // Of several tabs, the one in use takes the words.
+    const rescue = () => detail && document.hasFocus() && rescueEdits(chat.id, queue).catch(reportIfOnline);
+    void rescue();
+    addEventListener("focus", rescue);
+    return () => removeEventListener("focus", rescue);
+  }, [detail]);
   if (queue.length === 0) return null;
-  const held = queue.some((queued) => queued.held);
+  const held = queue.filter((queued) => queued.held).length;
+  const next = queue.find((queued) => !queued.held);
+  const facts = [
+    next && `${queue.length - held} queued${next.editing ? ", waiting for an edit" : ""}`,
+    held > 0 && `${held} held, since an earlier turn did not finish`,
+  ];
   return (
     <section class="queue" aria-label="Queue">
       <header>
         <ListEnd />
-        <span class="grow">
-          {queue.length} queued{held && ", held because the last turn did not finish"}
-        </span>
-        {held && (
+        <span class="grow">{facts.filter(Boolean).join(" · ")}</span>
+        {held > 0 && (
           <Button look="outline small" onClick={() => editQueue(chat.id, "resume")}>
             Resume
           </Button>
         )}
       </header>
       <ol>
-        {queue.map((queued, index) => (
-          <Item key={queued.promptId} chat={chat} queued={queued} index={index} />
-        ))}
+        {queue.map((queued, index) => {
+          const edit = editOf(queued.promptId);
+          return (
+            <li key={queued.promptId} data-testid="queued" data-held={queued.held}>
+              {edit ? (
+                <Editor edit={edit} queued={queued} />
+              ) : (
+                <Item chatId={chat.id} queued={queued} index={index} mixed={Boolean(next)} />
+              )}
+            </li>
+          );
+        })}
       </ol>
     </section>
   );
 }
 
-function Item({ chat, queued, index }: { chat: Transcript; queued: QueuedPrompt; index: number }) {
-  const { promptId } = queued;
-  const [original, setOriginal] = useState<string>();
-  const edit = async (op: string, params: object = {}) => {
-    if (!(await editQueue(chat.id, op, { promptId, ...params })).ok) throw new Error(gone);
-  };
-  const remove = async () => {
-    if (!(await chat.call("_acpmux/queue_remove", { promptId })).removed) throw new Error(gone);
-  };
+interface ItemProps {
+  chatId: string;
+  queued: QueuedPrompt;
+  index: number;
+  /** Whether some of the queue is not held. */
+  mixed: boolean;
+}
+
+function Item({ chatId, queued: { promptId, prompt, attachments, fromAgent, held }, index, mixed }: ItemProps) {
+  const moveUp = () => editWaiting(chatId, promptId, "move", { index: index - 1 });
   return (
-    <li data-testid="queued" data-held={queued.held}>
-      {original === undefined ? (
-        <>
-          {queued.fromAgent && <Bot role="img" aria-label="From an agent" />}
-          {Boolean(queued.images?.length) && <Image role="img" aria-label="Has images" />}
-          <span class="grow clip">{queued.prompt}</span>
-          {index > 0 && <Button icon={ArrowUp} label="Move up" look="small" onClick={() => edit("move", { index: index - 1 })} />}
-          <Button look="small" onClick={() => edit("send_now")}>
-            Send now
-          </Button>
-          <Button icon={Pencil} label="Edit" look="small" onClick={() => queuedText(chat.id, promptId).then(setOriginal)} />
-          <Button icon={Trash2} label="Remove" look="small" onClick={remove} />
-        </>
-      ) : (
-        <Editor
-          chatId={chat.id}
-          original={original}
-          update={(text) => edit("update", { text })}
-          onClose={() => setOriginal(undefined)}
-        />
-      )}
-    </li>
+    <>
+      {fromAgent && <Bot role="img" aria-label="From an agent" />}
+      {held && mixed && <span class="badge">Held</span>}
+      <span class="grow words">
+        {prompt.trim() && <span class="clip">{visible(prompt)}</span>}
+        {attachments && (
+          <span class="attached" title={attachments}>
+            <Paperclip role="img" aria-label="Attached" />
+            <span class="clip">{visible(attachments)}</span>
+          </span>
+        )}
+      </span>
+      {index > 0 && <Button icon={ArrowUp} label="Move up" look="small" onClick={moveUp} />}
+      <Button look="small" onClick={() => editWaiting(chatId, promptId, "send_now")}>
+        Send now
+      </Button>
+      <Button icon={Pencil} label="Edit" look="small" onClick={() => beginEdit(chatId, promptId)} />
+      <Button icon={Trash2} label="Remove" look="small" onClick={() => removeQueued(chatId, promptId)} />
+    </>
   );
 }
 
-interface EditorProps {
-  chatId: string;
-  original: string;
-  update(text: string): Promise<void>;
-  onClose(): void;
-}
-
-function Editor({ chatId, original, update, onClose }: EditorProps) {
+function Editor({ edit, queued }: { edit: Edit; queued: QueuedPrompt }) {
   const area = useRef<HTMLTextAreaElement>(null);
-  const unsaved = useRef(original);
   useLayoutEffect(() => {
     area.current?.focus();
-    area.current?.setSelectionRange(original.length, original.length);
-    // If the prompt starts while it is being edited, the new words go to the composer.
-    return () => {
-      if (unsaved.current !== original) restoreDraft(chatId, [{ type: "text", text: unsaved.current }]);
-    };
+    area.current?.setSelectionRange(edit.text.length, edit.text.length);
   }, []);
-  const close = () => {
-    unsaved.current = original;
-    onClose();
-  };
-  const save = () => update(unsaved.current).then(close);
+  const save = () => saveEdit({ ...edit, text: area.current?.value ?? edit.text });
   const key = (event: KeyboardEvent) => {
-    if (pressed(event, "Escape")) close();
+    if (pressed(event, "Escape")) dropEdit(edit);
     if (!pressed(event, "Enter") || event.shiftKey || !hasKeyboard()) return;
     event.preventDefault();
     save().catch(report);
@@ -106,11 +107,11 @@ function Editor({ chatId, original, update, onClose }: EditorProps) {
         ref={area}
         aria-label="Queued prompt"
         rows={2}
-        defaultValue={original}
-        onInput={(event) => (unsaved.current = event.currentTarget.value)}
+        value={edit.text}
+        onInput={(event) => typeEdit(edit, event.currentTarget.value, queued)}
         onKeyDown={key}
       />
-      <Button look="small" onClick={close}>
+      <Button look="small" onClick={() => dropEdit(edit)}>
         Cancel
       </Button>
       <Button look="primary small" onClick={save}>

@@ -1,13 +1,15 @@
 import { MessageSquare, TriangleAlert, Workflow as WorkflowIcon } from "lucide-preact";
 import type { Workflow } from "../protocol";
-import { call, link, local } from "../state/connection";
+import { call, link, local, online } from "../state/connection";
 import { chatLink } from "../state/ui";
-import { workflows } from "../state/workflows";
+import { inDoubt, unreachableHosts, workflows } from "../state/workflows";
 import { Button, DrawerButton, Empty, NeedsApp } from "./controls";
+import { visible } from "./visible";
 import { WorkCard } from "./Work";
 
 export function Workflows() {
-  const all = workflows.value;
+  const all = online.value ? workflows.value : workflows.value.map(inDoubt);
+  const away = unreachableHosts.value;
   return (
     <>
       <header class="bar">
@@ -18,15 +20,22 @@ export function Workflows() {
         <Empty icon={WorkflowIcon} title="Workflows are unavailable">
           <NeedsApp what="the list of workflows" />
         </Empty>
-      ) : all.length === 0 ? (
+      ) : all.length + away.length === 0 ? (
         <Empty icon={WorkflowIcon} title="No workflows">
           <p>When an agent starts one in any chat, its progress shows here.</p>
         </Empty>
       ) : (
         <div class="scroller">
           <div class="workflows column">
+            {away.length > 0 && (
+              <p class="callout warning" data-testid="out-of-reach">
+                <TriangleAlert />
+                <span>Out of reach: {away.join(", ")}. What runs there now is not known.</span>
+              </p>
+            )}
             <Group title="Running" members={all.filter(({ state }) => state === "running")} />
-            <Group title="Ended" members={all.filter(({ state }) => state !== "running")} />
+            <Group title="Last seen running" members={all.filter(({ state }) => state === "unknown")} />
+            <Group title="Ended" members={all.filter(({ state }) => state !== "running" && state !== "unknown")} />
           </div>
         </div>
       )}
@@ -45,7 +54,7 @@ const Group = ({ title, members }: { title: string; members: Workflow[] }) =>
   );
 
 function Item({ workflow }: { workflow: Workflow }) {
-  const { sessionId, subagentSessionId, chatName, state, args, duplicateOf } = workflow;
+  const { sessionId, subagentSessionId, chatName, state, startedAt, args, argsHidden, duplicateOf } = workflow;
   const twins = workflows.value.filter((other) => other !== workflow && duplicateOf?.includes(other.subagentSessionId));
   const aside = state === "running" && (
     <Button look="outline small" onClick={() => call("_acpmux/workflow_stop", { sessionId, subagentSessionId })}>
@@ -53,19 +62,23 @@ function Item({ workflow }: { workflow: Workflow }) {
     </Button>
   );
   return (
-    <WorkCard work={workflow} kind="workflow" aside={aside}>
+    <WorkCard work={workflow} kind="workflow" startedAt={startedAt} aside={aside}>
       <p class="origin">
         <a href={chatLink(sessionId)}>
           <MessageSquare />
           <span class="clip">{chatName}</span>
         </a>
-        {args != null && <code class="grow clip muted">{JSON.stringify(args)}</code>}
+        {args != null && <code class="grow clip muted">{visible(JSON.stringify(args))}</code>}
       </p>
+      {argsHidden && (
+        <p class="facts">Its arguments may hold a secret, so they are hidden and it could not be compared with other runs.</p>
+      )}
       {twins.length > 0 && (
         <p class="callout warning" data-testid="duplicate">
           <TriangleAlert />
           <span>
-            Duplicate: also running with the same arguments in {[...new Set(twins.map((twin) => twin.chatName))].join(", ")}.
+            Duplicate: also running with {args == null ? "the same script" : "the same arguments"} in{" "}
+            {[...new Set(twins.map((twin) => twin.chatName))].join(", ")}.
           </span>
         </p>
       )}
