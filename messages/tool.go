@@ -1,6 +1,16 @@
 package messages
 
-// ToolRow is a tool call. Status is "pending", "in_progress", "completed", "failed", "rejected" or "cancelled".
+// The endings of a [ToolRow].
+const (
+	ToolCompleted = "completed"
+	ToolFailed    = "failed"
+	ToolRejected  = "rejected"
+	ToolCancelled = "cancelled"
+	// ToolUnfinished had no result when its turn or its agent ended, and nothing says that it was cancelled.
+	ToolUnfinished = "unfinished"
+)
+
+// ToolRow is a tool call. Status is "pending", "in_progress" or one of the endings.
 type ToolRow struct {
 	ID     string `json:"id"`
 	Title  string `json:"title"`
@@ -37,7 +47,7 @@ type LineNumbers struct {
 	New int `json:"new,omitzero"`
 }
 
-// Picture is an image that an agent gave: as Data in base64, or else stored under BlobID. See [GetBlob].
+// Picture is an image that an agent gave: as Data in base64, or else kept under BlobID, which only its own chat knows. See [GetBlob].
 type Picture struct {
 	MimeType string `json:"mimeType"`
 	Data     string `json:"data,omitzero"`

@@ -12,6 +12,8 @@ type ReadTranscript struct {
 	Whole bool `json:"whole,omitzero"`
 	// Follow attaches the caller, who from then on gets [RowsChanged] in place of records. It takes no bound.
 	Follow bool `json:"follow,omitzero"`
+	// Pending gives, whole and in place of a page, the rows of the requests that wait for an answer. They have no Seq, and Follow is ignored.
+	Pending bool `json:"pending,omitzero"`
 }
 
 // Method implements [Request].
@@ -40,11 +42,11 @@ type RowsChanged struct {
 // The kinds of [Row], each with the fields that it uses.
 const (
 	RowPrompt     = "prompt"     // Prompt
-	RowReply      = "reply"      // Text, Markdown
+	RowReply      = "reply"      // Text and Markdown, or Images
 	RowThought    = "thought"    // Text, Markdown
 	RowTool       = "tool"       // Tool
 	RowPlan       = "plan"       // Plan
-	RowSubagent   = "subagent"   // Work
+	RowSubagent   = "subagent"   // Work, and as Tool the call that started it
 	RowPermission = "permission" // Permission
 	RowNotice     = "notice"     // Text and Topic: one quiet line
 	RowWarning    = "warning"    // Text and Topic: a retry, a failover, lost context
@@ -63,11 +65,14 @@ type Row struct {
 	Topic      string         `json:"topic,omitzero"`
 	Text       string         `json:"text,omitzero"`
 	Markdown   []Node         `json:"markdown,omitempty"`
+	Images     []Picture      `json:"images,omitempty"`
 	Prompt     *PromptRow     `json:"prompt,omitzero"`
 	Tool       *ToolRow       `json:"tool,omitzero"`
 	Plan       []PlanEntry    `json:"plan,omitempty"`
 	Work       *WorkRow       `json:"work,omitzero"`
 	Permission *PermissionRow `json:"permission,omitzero"`
+	// Since is set on the notice of a rewind: the rows before it, from that time on, were abandoned.
+	Since int64 `json:"since,omitzero"`
 	// Cut is set if the row was too large to send whole. [ReadPiece] reads all of its text.
 	Cut bool `json:"cut,omitzero"`
 }
@@ -84,6 +89,8 @@ type WorkRow struct {
 	// Kind is "workflow", or the type of a plain subagent.
 	Kind string `json:"kind"`
 	Work `tstype:",extends"`
+	// EndedAt is when it ended. It began with its row.
+	EndedAt int64 `json:"endedAt,omitzero"`
 }
 
 func (*RowsChanged) event() {}

@@ -10,6 +10,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript/rows"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -126,9 +127,13 @@ func (c *conn) pager(id string, p *messages.Paging, lastSeq int64, limit int, ne
 
 func (c *conn) fetchBlob(l *link, a answer, request *messages.GetBlob) {
 	folder := c.setup.Store.Chat(l.id)
+	log, _ := c.rowLog(l, a)
 	c.fetchReply(l, a.to, func() (any, *messages.Error) {
 		blob, err := folder.Blob(request.ID)
 		if errors.Is(err, fs.ErrNotExist) {
+			blob, err = log.Picture(request.ID)
+		}
+		if errors.Is(err, rows.ErrNoPicture) {
 			return nil, rpcerr.New(messages.CodeNotFound, "blob_not_found", "the chat has no blob %q", request.ID)
 		}
 		if err != nil {

@@ -2,6 +2,8 @@ package transcript
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
@@ -19,7 +21,11 @@ func readUpdate(kind string, msg []byte) Meaning {
 	case record.KindMessageChunk, record.KindThoughtChunk:
 		said := Said{Text: u.Text, Thought: kind == record.KindThoughtChunk}
 		if said.Text == "" {
-			said.Media = BlockText(jsonx.Fields(u.Body)["content"])
+			block := jsonx.Fields(u.Body)["content"]
+			if IsPicture(block) && !said.Thought {
+				return Meaning{Fact: Pictured{block}, Subagent: u.Subagent, Breaks: true}
+			}
+			said.Media = BlockText(block)
 		}
 		m.Fact = said
 	case record.KindToolCall, record.KindToolCallUpdate:
@@ -71,10 +77,46 @@ func readCall(body jsonx.Raw) Called {
 		}
 		return fields[name]
 	}
-	return Called{RawOutput: value("rawOutput"), ToolCall: messages.ToolCall{
+	called := Called{RawOutput: value("rawOutput"), ToolCall: messages.ToolCall{
 		ToolCallID: text("toolCallId"), Title: text("title"), Kind: text("kind"), Status: text("status"),
-		Content: value("content"), RawInput: value("rawInput"),
+		Content: value("content"), RawInput: value("rawInput"), Meta: value("_meta"),
 	}}
+	if called.Status == messages.ToolFailed {
+		called.Status = called.failure()
+	}
+	return called
+}
+
+// unrun has the words that stand for a result which a call of Claude Code never had. In an older log they are the only sign.
+var unrun = map[string]string{
+	"The user doesn't want to proceed with this tool use": messages.ToolCancelled,
+	"The user doesn't want to take this action right now": messages.ToolCancelled,
+	"[Request interrupted by user":                        messages.ToolCancelled,
+	"The request was cancelled before anyone allowed it":  messages.ToolCancelled,
+	"Permission for this tool use was denied":             messages.ToolRejected,
+}
+
+// failure tells a rejection and a cancel from a failure, which ACP's status does not.
+func (c *Called) failure() string {
+	outcome := jsonx.Lenient[string](jsonx.Fields(jsonx.Fields(c.Meta)["acpmux"])["outcome"])
+	if outcome == messages.ToolRejected || outcome == messages.ToolCancelled {
+		return outcome
+	}
+	words := c.FirstWords()
+	if strings.HasPrefix(words, "Exit code ") {
+		_, words, _ = strings.Cut(words, "\n")
+	}
+	for opening, outcome := range unrun {
+		if strings.HasPrefix(words, opening) {
+			return outcome
+		}
+	}
+	return messages.ToolFailed
+}
+
+// Ended reports whether the status is a call's last.
+func Ended(status string) bool {
+	return slices.Contains([]string{messages.ToolCompleted, messages.ToolFailed, messages.ToolRejected, messages.ToolCancelled}, status)
 }
 
 // FirstWords is the first text in the call's content.

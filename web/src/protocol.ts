@@ -956,6 +956,11 @@ export interface Model {
 //////////
 // source: tool.go
 
+export const ToolCompleted = "completed";
+export const ToolFailed = "failed";
+export const ToolRejected = "rejected";
+export const ToolCancelled = "cancelled";
+export const ToolUnfinished = "unfinished";
 export interface ToolRow {
   id: string;
   title: string;
@@ -1010,6 +1015,7 @@ export interface ReadTranscript {
   limit?: number /* int */;
   whole?: boolean;
   follow?: boolean;
+  pending?: boolean;
 }
 export interface Transcript {
   session: Detail;
@@ -1043,11 +1049,13 @@ export interface Row {
   topic?: string;
   text?: string;
   markdown?: Node[];
+  images?: Picture[];
   prompt?: PromptRow;
   tool?: ToolRow;
   plan?: PlanEntry[];
   work?: WorkRow;
   permission?: PermissionRow;
+  since?: number /* int64 */;
   cut?: boolean;
 }
 export interface PlanEntry {
@@ -1057,6 +1065,7 @@ export interface PlanEntry {
 export interface WorkRow extends Work {
   id: string;
   kind: string;
+  endedAt?: number /* int64 */;
 }
 
 //////////

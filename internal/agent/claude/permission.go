@@ -35,8 +35,8 @@ type toolRequest struct {
 
 // ask is a request that waits for a decision.
 type ask struct {
-	tool  string
-	input jsonx.Raw
+	tool, call string
+	input      jsonx.Raw
 	// grants are what allow_always adds.
 	grants []grant
 }
@@ -45,7 +45,7 @@ func (t *translator) askPermission(key string, r *toolRequest, out *agent.Output
 	if _, open := t.asks[key]; open {
 		return
 	}
-	a := ask{tool: r.Tool, input: r.Input}
+	a := ask{tool: r.Tool, call: r.ToolUseID, input: r.Input}
 	request := messages.PermissionRequest{ToolCall: describe(cmp.Or(r.ToolUseID, key), r.Tool, r.Input, t.launch.Cwd)}
 	allow, always, reject := "Allow", "", "Reject"
 	switch r.Tool {
@@ -53,7 +53,7 @@ func (t *translator) askPermission(key string, r *toolRequest, out *agent.Output
 		allow, reject = "Answer", "Skip"
 		request.Questions = questions(lenient[input](r.Input))
 	case toolExitPlan:
-		allow, always, reject = "Approve", "Approve, and accept its edits", "Keep planning"
+		allow, always, reject = "Yes", "Yes, auto-accept edits", "No, keep planning"
 		a.grants = []grant{acceptEdits()}
 	default:
 		a.grants, always = grantsFor(lenient[[]grant](r.Suggestions))
@@ -89,6 +89,14 @@ func (t *translator) decide(c agent.Decide, out *agent.Output) {
 		return
 	}
 	delete(t.asks, c.Key)
+	if c.OptionID != allowOnce && c.OptionID != allowAlways {
+		call := t.calls[a.call]
+		call.refused = messages.ToolRejected
+		if c.OptionID == "" {
+			call.refused = messages.ToolCancelled
+		}
+		t.calls[a.call] = call
+	}
 	respond(c.Key, jsonx.Object{"subtype": "success", "response": a.verdict(c)}, out)
 }
 

@@ -2,73 +2,103 @@ package claude
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// resultStyle is how the result of a call is shown.
-type resultStyle int
-
-const (
-	asContent resultStyle = iota
-	// besideDiff keeps a good result out of the content, where it would replace the diff.
-	besideDiff
-	// hidden is for a call that was shown as a plan.
-	hidden
-)
+// openCall is what the result of a call must know of it.
+type openCall struct {
+	// editor and path are set for a call that shows diffs.
+	editor editor
+	path   string
+	// todos is the input of a to-do list, which is shown only once it is taken.
+	todos jsonx.Raw
+	// refused is the outcome that the chat gave its request, unless that was allowed.
+	refused string
+}
 
 func (t *translator) onToolUse(b *block, parent string, out *agent.Output) {
-	if entries, ok := planEntries(b); ok {
-		t.calls[b.ID] = hidden
-		t.update(record.KindPlan, jsonx.Object{"entries": entries}, parent, out)
+	if b.Name == toolTodos && planEntries(b.Input) != nil {
+		t.calls[b.ID] = openCall{todos: b.Input}
 		return
 	}
 	call := describe(b.ID, b.Name, b.Input, t.launch.Cwd)
+	if editor := builtIns[b.Name].editor; editor != nil && call.Content != nil {
+		t.calls[b.ID] = openCall{editor: editor, path: pathOf(call.Locations)}
+	}
+	t.announceCall(call, parent, out)
+}
+
+func (t *translator) announceCall(call messages.ToolCall, parent string, out *agent.Output) {
 	body := jsonx.Object{"toolCallId": call.ToolCallID, "title": call.Title, "kind": call.Kind, "status": call.Status, "_meta": call.Meta}
 	for key, value := range map[string]jsonx.Raw{"content": call.Content, "locations": call.Locations, "rawInput": call.RawInput} {
 		if value != nil {
 			body[key] = value
 		}
 	}
-	if call.Kind == "edit" && call.Content != nil {
-		t.calls[b.ID] = besideDiff
-	}
 	t.update(record.KindToolCall, body, parent, out)
 }
 
-// openCall is what a call's result must know of the call.
-type openCall = resultStyle
-
-func (t *translator) onToolResult(b *block, parent string, out *agent.Output) {
-	t.onToolEnd(b, nil, nil, parent, out)
-}
-
-// onToolEnd takes a tool_result block, with its frame's tool_use_result and tool_result_meta.
-func (t *translator) onToolEnd(b *block, _, _ jsonx.Raw, parent string, out *agent.Output) {
-	style := t.calls[b.ToolUseID]
+// onToolEnd takes a tool_result block, with its frame's tool_use_result and tool_result_meta. A subagent's has no detail.
+func (t *translator) onToolEnd(b *block, detail, outcomes jsonx.Raw, parent string, out *agent.Output) {
+	open := t.calls[b.ToolUseID]
 	delete(t.calls, b.ToolUseID)
+	switch {
+	case open.todos == nil:
+	case !b.IsError:
+		t.update(record.KindPlan, jsonx.Object{"entries": planEntries(open.todos)}, parent, out)
+		return
+	case open.refused != "": // its request shows it
+		return
+	default:
+		t.announceCall(describe(b.ToolUseID, toolTodos, open.todos, t.launch.Cwd), parent, out)
+	}
 	body := jsonx.Object{"toolCallId": b.ToolUseID, "status": "completed"}
 	switch {
-	case style == hidden:
-		return
 	case b.IsError:
-		body["status"], body["content"] = "failed", resultContent(b.Content)
-	case style == besideDiff:
-		var output strings.Builder
-		for i := range b.Content {
-			output.WriteString(b.Content[i].Text)
+		body["status"], body["content"] = "failed", resultContent(b.Content, nil)
+		if outcome := cmp.Or(open.refused, outcomeOf(b.ToolUseID, outcomes)); outcome != "" {
+			body["_meta"] = jsonx.Object{"acpmux": jsonx.Object{"outcome": outcome}} // ACP has no such status
 		}
-		body["rawOutput"] = output.String()
-	case style == asContent:
-		body["content"] = resultContent(b.Content)
+	case open.editor != nil:
+		body["rawOutput"] = resultText(b) // as content, it would replace the diff
+		if diffs := open.editor.made(open.path, jsonx.Fields(detail)); diffs != nil {
+			body["content"] = diffs
+		}
+	default:
+		body["content"] = resultContent(b.Content, detail)
 	}
 	t.update(record.KindToolCallUpdate, body, parent, out)
 }
 
-func resultContent(result blocks) []jsonx.Object {
+// outcomeOf is empty for a call that really failed, and where Claude Code does not say.
+func outcomeOf(id string, outcomes jsonx.Raw) string {
+	for _, o := range lenient[[]input](outcomes) {
+		switch decision := lenient[input](o["permission_decision"]); {
+		case o.text("id") != id:
+		case strings.HasPrefix(o.text("call_ended"), "stopped_"), decision.text("source") == "user_abort":
+			return messages.ToolCancelled
+		case decision.text("decision") == "reject", slices.Contains([]string{"permission-rule", "user-rejected"}, o.text("non_execution_kind")):
+			return messages.ToolRejected
+		}
+	}
+	return ""
+}
+
+func resultText(b *block) string {
+	var text strings.Builder
+	for i := range b.Content {
+		text.WriteString(b.Content[i].Text)
+	}
+	return text.String()
+}
+
+func resultContent(result blocks, detail jsonx.Raw) []jsonx.Object {
 	var content []jsonx.Object
 	for i := range result {
 		b := &result[i]
@@ -79,6 +109,9 @@ func resultContent(result blocks) []jsonx.Object {
 			content = append(content, jsonx.Object{
 				"type": "content", "content": jsonx.Object{"type": "image", "mimeType": image.MediaType, "data": image.Data},
 			})
+		case b.Type == "tool_reference":
+			found := lenient[[]string](jsonx.Fields(detail)["matches"])
+			return append(content, textContent(phrase("Found tools:", strings.Join(found, ", "))))
 		default:
 			content = append(content, textContent("["+b.Type+"]"))
 		}
@@ -97,32 +130,32 @@ func textContent(text string) jsonx.Object {
 	return jsonx.Object{"type": "content", "content": jsonx.Object{"type": "text", "text": text}}
 }
 
-// planEntries reads a to-do list.
-func planEntries(b *block) (entries []jsonx.Object, ok bool) {
-	if b.Name != "TodoWrite" {
-		return nil, false
-	}
+// planEntries is nil for input that is no to-do list.
+func planEntries(input jsonx.Raw) []jsonx.Object {
 	todos := lenient[struct {
 		Todos []struct {
 			Content    string `json:"content"`
 			ActiveForm string `json:"activeForm"`
 			Status     string `json:"status"`
 		} `json:"todos"`
-	}](b.Input).Todos
+	}](input).Todos
+	if todos == nil {
+		return nil
+	}
+	entries := []jsonx.Object{}
 	for _, todo := range todos {
 		if todo.Status != "in_progress" && todo.Status != "completed" {
 			todo.Status = "pending"
 		}
 		entries = append(entries, jsonx.Object{"content": cmp.Or(todo.Content, todo.ActiveForm), "status": todo.Status, "priority": "medium"})
 	}
-	return entries, todos != nil
+	return entries
 }
 
-// OpenCalls is what the results of a stored conversation must know of their calls, by id. It can be kept as JSON.
+// OpenCalls has the stored calls whose results have yet to be retold, by id.
 type OpenCalls map[string]jsonx.Raw
 
 // Retell gives the events that a stored tool_use or tool_result block had when it was live.
-// detail is the toolUseResult of a result's row.
 func (open OpenCalls) Retell(stored, detail jsonx.Raw, cwd string) []agent.Event {
 	b := lenient[block](stored)
 	t := translator{launch: agent.Launch{Cwd: cwd}, calls: map[string]openCall{}}
@@ -130,9 +163,9 @@ func (open OpenCalls) Retell(stored, detail jsonx.Raw, cwd string) []agent.Event
 	switch b.Type {
 	case "tool_use":
 		t.onToolUse(&b, "", &out)
-		open[b.ID] = jsonx.Must(t.calls[b.ID])
+		open[b.ID] = stored
 	case "tool_result":
-		t.calls[b.ToolUseID] = lenient[openCall](open[b.ToolUseID])
+		t.onToolUse(new(lenient[block](open[b.ToolUseID])), "", new(agent.Output))
 		delete(open, b.ToolUseID)
 		t.onToolEnd(&b, detail, nil, "", &out)
 	}

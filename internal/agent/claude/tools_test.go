@@ -130,6 +130,6 @@ func TestOtherRequestsGetAnError(t *testing.T) {
 		r.read(`{"type":"control_request","request_id":"k","request":` + request + `}`)
 		assert.Equal(t, "error", r.sent("response", "subtype"))
 		assert.Equal(t, "k", r.sent("response", "request_id"))
-		assert.Empty(t, r.events)
+		assert.Empty(t, all[agent.PermissionAsked](r))
 	}
 }

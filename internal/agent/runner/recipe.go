@@ -40,6 +40,13 @@ func (r *Recipe) translator() agent.Translator {
 	return nil
 }
 
+func (r *Recipe) preview() preview {
+	if r.Kind == messages.KindClaude {
+		return claude.Preview
+	}
+	return acp.Preview
+}
+
 // Launch is like [proc.Launcher.Launch].
 type Launch func(proc.Spec) (proc.Process, error)
 

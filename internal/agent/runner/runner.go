@@ -28,12 +28,14 @@ type Runner struct {
 	pumps   *pumps
 	out     agent.Output
 	// owed counts the bytes of output for which the owner has not been asked for credit.
-	owed   int
-	budget budget
+	owed     int
+	budget   budget
+	previews previews
 }
 
 // Start starts the process. Its goroutines send the owner messages for [Runner.Handle] through report, and the output through carry.
 func (r *Runner) Start(recipe *Recipe, launch Launch, report, carry func(any)) {
+	r.previews = previews{of: recipe.preview(), report: report}
 	var err *messages.Error
 	if r.translator, r.process, err = recipe.cook(launch); err != nil {
 		r.out.Emit(agent.Exited{Err: err})
@@ -50,6 +52,8 @@ func (r *Runner) Handle(message any) bool {
 		r.read(msg)
 	case *noise:
 		r.out.Emit(agent.Noise{Text: msg.text})
+	case *previewed:
+		r.previews.finish(msg)
 	case *outlet.Flushed:
 		r.stdin.Done(msg)
 	case *exited:
@@ -105,8 +109,8 @@ func (r *Runner) Flush() (events []agent.Event, credit int) {
 	if r.process != nil {
 		r.write()
 	}
-	events, r.out = agent.Merge(r.out.Events), agent.Output{}
-	if r.owed >= creditStep {
+	events, r.out = r.previews.pass(agent.Merge(r.out.Events)), agent.Output{}
+	if r.owed >= creditStep && !r.previews.busy {
 		credit, r.owed = r.owed, 0
 	}
 	for i, event := range events { // add what a translator cannot know

@@ -19,7 +19,7 @@ func (e *entry) draw(ctx transcript.Context, whole bool) (messages.Row, bool) {
 	case messages.RowReply, messages.RowThought:
 		row.Text = strings.TrimLeft(e.text.String(), "\n")
 		row.Markdown = markdown.Parse(row.Text)
-		return row, strings.TrimSpace(row.Text) != ""
+		return row, strings.TrimSpace(row.Text) != "" || row.Images != nil
 	case messages.RowPrompt:
 		row.Prompt = e.drawPrompt(ctx)
 		return row, len(row.Prompt.Parts)+len(row.Prompt.Images)+len(row.Prompt.Files) > 0
@@ -27,6 +27,9 @@ func (e *entry) draw(ctx transcript.Context, whole bool) (messages.Row, bool) {
 		row.Tool = new(e.call.draw(whole))
 	case messages.RowSubagent:
 		row.Work = new(*row.Work)
+		if e.call.ToolCallID != "" {
+			row.Tool = new(e.call.draw(whole))
+		}
 	case messages.RowPermission:
 		row.Permission = new(*row.Permission)
 		// Nobody is asked to allow what they cannot see.

@@ -5,6 +5,7 @@
 package rows
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
@@ -18,6 +19,8 @@ type entry struct {
 	text    strings.Builder
 	message *record.Message
 	call    *call
+	// keys counts the names under which the fold holds it.
+	keys int
 	// open is set while later records can change it, and shown if a client has it.
 	open, removed, shown bool
 }
@@ -32,6 +35,8 @@ type fold struct {
 	own, others speech
 	// certain is the seq from which rows are those of a fold over the whole log.
 	certain int64
+	// first is the seq at which it began.
+	first   int64
 	now     *messages.Record
 	began   func(*entry)
 	changed func(*entry)
@@ -42,7 +47,7 @@ func newFold(certain int64) *fold {
 }
 
 func (f *fold) add(r *messages.Record) transcript.Meaning {
-	f.now = r
+	f.now, f.first = r, cmp.Or(f.first, r.Seq)
 	m := transcript.Read(r)
 	switch {
 	case m.Breaks && m.Subagent == "":
@@ -62,19 +67,29 @@ func (f *fold) add(r *messages.Record) transcript.Meaning {
 func (f *fold) begin(id string, e *entry) {
 	e.row.Seq, e.row.At = f.now.Seq, f.now.At
 	if id != "" {
-		f.close(key{e.row.Kind, id})
-		f.open[key{e.row.Kind, id}], e.open = e, true
+		f.hold(key{e.row.Kind, id}, e)
 	}
 	f.began(e)
 	f.changed(e)
 }
 
+func (f *fold) hold(k key, e *entry) {
+	f.close(k)
+	f.open[k], e.open, e.keys = e, true, e.keys+1
+}
+
 func (f *fold) close(k key) {
-	if e := f.open[k]; e != nil {
-		delete(f.open, k)
-		e.open = false
-		f.changed(e)
+	e := f.open[k]
+	if e == nil {
+		return
 	}
+	delete(f.open, k)
+	e.keys--
+	e.open = e.keys > 0
+	if k.kind == messages.RowSubagent {
+		e.row.Work.EndedAt = f.now.At
+	}
+	f.changed(e)
 }
 
 // abandon closes the open rows that will get no ending of their own.
@@ -85,11 +100,11 @@ func (f *fold) abandon(ended func(*messages.Row) bool) {
 		}
 		switch k.kind {
 		case messages.RowTool:
-			e.call.Status = statusCancelled
+			f.endCall(k, e, messages.ToolUnfinished)
 		case messages.RowSubagent:
 			e.row.Work.State = messages.WorkDisconnected
 		case messages.RowPermission:
-			e.row.Permission.Outcome = statusCancelled
+			e.row.Permission.Outcome = messages.ToolCancelled
 		case messages.RowPrompt:
 			e.removed = e.message.Steer
 		}
@@ -98,11 +113,10 @@ func (f *fold) abandon(ended func(*messages.Row) bool) {
 }
 
 // endTurn leaves alone what outlives a turn: subagents, their calls, requests and unread steers.
-func (f *fold) endTurn() {
+func (f *fold) endTurn(cancelled bool) {
 	f.pause()
-	f.abandon(func(row *messages.Row) bool {
-		return row.Kind == messages.RowTool && row.Subagent == "" || row.Kind == messages.RowPrompt && row.Prompt.Steer == ""
-	})
+	f.endCalls("", cancelled)
+	f.abandon(func(row *messages.Row) bool { return row.Kind == messages.RowPrompt && row.Prompt.Steer == "" })
 }
 
 // take begins, changes and closes rows. The facts that it leaves out show as their remarks alone, or in a chat's detail.
@@ -110,6 +124,10 @@ func (f *fold) take(fact any, subagent string) {
 	switch fact := fact.(type) {
 	case transcript.Said:
 		f.said(fact, subagent)
+	case transcript.Retracted:
+		f.retract(fact)
+	case transcript.Pictured:
+		f.pictured(fact, subagent)
 	case transcript.Called:
 		f.tool(&fact, subagent)
 	case transcript.Planned:
@@ -120,12 +138,18 @@ func (f *fold) take(fact any, subagent string) {
 		for i := range fact.Events {
 			f.work(&fact.Events[i], fact.Spawned && i == 0) // a record begins one row at most
 		}
-	case transcript.TurnBegan, transcript.TurnEnded:
-		f.endTurn()
+	case transcript.TurnBegan:
+		f.endTurn(false)
+	case transcript.TurnEnded:
+		f.endTurn(fact.Status == messages.TurnCancelled)
 	case transcript.AgentGone:
 		f.abandon(func(row *messages.Row) bool { return row.Kind == messages.RowTool || row.Kind == messages.RowSubagent })
 	case transcript.Forked:
 		f.abandon(func(*messages.Row) bool { return true })
+	case transcript.Rewound:
+		row := fact.Row()
+		row.Since = fact.Since
+		f.begin("", &entry{row: row})
 	case transcript.Prompted:
 		f.prompt((*record.Message)(&fact))
 	case transcript.Queued:
@@ -133,16 +157,10 @@ func (f *fold) take(fact any, subagent string) {
 	case transcript.SteerEnded:
 		f.settlePrompt(fact.PromptID, fact.Read)
 	case transcript.Asked:
-		f.begin(fact.PermissionID, permission(fact.PermissionID, fact.Request))
+		f.asked(fact)
 	case transcript.Ruled:
-		// What the policy allows shows as the call itself.
-		if e := permission(fact.PermissionID, fact.Request); e.decide(fact.OptionID, nil) != outcomeAllowed {
-			f.begin("", e)
-		}
+		f.ruled(fact)
 	case transcript.Decided:
-		if k := (key{messages.RowPermission, fact.PermissionID}); f.open[k] != nil {
-			f.open[k].decide(fact.Outcome.OptionID, fact.Answers)
-			f.close(k)
-		}
+		f.decided(fact)
 	}
 }

@@ -97,6 +97,8 @@ func sketch(rows []messages.Row) (lines []string) {
 	for _, row := range rows {
 		detail := row.Text
 		switch {
+		case row.Tool != nil && row.Work != nil:
+			detail = row.Work.State + " " + row.Tool.Status
 		case row.Tool != nil:
 			detail = row.Tool.ID + " " + row.Tool.Status
 		case row.Work != nil:
@@ -122,12 +124,12 @@ func TestOpenRowsEndWithTheirTurnOrProcess(t *testing.T) {
 	s.mux(record.KindPermissionRequest, messages.PendingPermission{PermissionID: "ask"})
 	s.mux(record.KindTurnResult, record.TurnResult{Status: messages.TurnFailed, Error: "broke"})
 	assert.Equal(t, []string{
-		"subagent running", "reply one reply", "tool theirs pending", "prompt steer unread", "tool ours cancelled", "permission pending", "failure broke",
+		"subagent running", "reply one reply", "tool theirs pending", "prompt steer unread", "tool ours unfinished", "permission pending", "failure broke",
 	}, sketch(s.walk(t, 2, false)))
 
 	s.mux(record.KindForked, record.Forked{ParentName: "elder"})
 	assert.Equal(t, []string{
-		"subagent disconnected", "reply one reply", "tool theirs cancelled", "tool ours cancelled", "permission cancelled", "failure broke", "notice Forked from elder",
+		"subagent disconnected", "reply one reply", "tool theirs unfinished", "tool ours unfinished", "permission cancelled", "failure broke", "notice Forked from elder",
 	}, sketch(s.walk(t, 2, true)))
 }
 
@@ -146,7 +148,8 @@ func randomScript(t *rapid.T) *script {
 			func() { s.mux(record.KindQueued, record.Message{PromptID: earlier}) },
 			func() { s.work(record.KindSubagentSpawned, id, "") },
 			func() { s.work(record.KindSubagentState, earlier, messages.WorkCompleted) },
-			func() { s.mux(record.KindPermissionRequest, messages.PendingPermission{PermissionID: id}) },
+			func() { s.spawn(id) },
+			func() { s.ask(id, earlier) },
 			func() { s.mux(record.KindPermissionDecision, record.PermissionDecision{PermissionID: earlier}) },
 			func() { s.mux(record.KindTurnResult, record.TurnResult{}) },
 			func() { s.mux(record.KindStopped, record.Exit{}) },
@@ -158,7 +161,7 @@ func randomScript(t *rapid.T) *script {
 func TestPagesAndLiveRowsAgreeWithOneReading(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s, limit := randomScript(t), rapid.IntRange(1, 5).Draw(t, "limit")
-		want := s.page(t, messages.ReadTranscript{}).Rows
+		want := s.page(t, messages.ReadTranscript{Limit: 200}).Rows
 		require.Equal(t, want, s.walk(t, limit, true))
 		require.Equal(t, want, s.walk(t, limit, false))
 
@@ -219,7 +222,7 @@ func TestALongChatOpensAtItsEnd(t *testing.T) {
 		calls.read = 0
 		page := calls.page(t, messages.ReadTranscript{BeforeSeq: before})
 		assert.Equal(t, []any{100, true, before != nil}, []any{len(page.Rows), page.HasOlder, page.HasNewer})
-		assert.Equal(t, statusCompleted, page.Rows[99].Tool.Status)
+		assert.Equal(t, messages.ToolCompleted, page.Rows[99].Tool.Status)
 		assert.Less(t, calls.read, 2000)
 	}
 	assert.True(t, chunks.page(t, messages.ReadTranscript{}).HasOlder)
@@ -246,11 +249,6 @@ func TestLongResultsAreCutAndPagesStaySmall(t *testing.T) {
 	found, err := s.log(len(s.records)).Find(messages.Find{Text: "END", Limit: 3})
 	require.NoError(t, err)
 	assert.Equal(t, []int{20, 3}, []int{found.Total, len(found.Matches)})
-}
-
-func TestAnEditIsADiff(t *testing.T) {
-	assert.Equal(t, []string{" a", "--- b", "+c"}, diff("f", "a\n-- b", "a\nc\n").Lines)
-	assert.Equal(t, []string{"+new"}, diff("f", "", "new").Lines)
 }
 
 func TestFindSearchesWhatIsDrawn(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/agent/edit"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -79,5 +80,5 @@ func TestWhatIsCostlyToDrawIsBounded(t *testing.T) {
 	s.update(record.Update{Kind: record.KindPlan, Body: jsonx.Raw(`{"entries":[` + strings.Repeat("{},", 20_000) + `{}]}`)})
 	plan := s.page(t, messages.ReadTranscript{}).Rows[0].Plan
 	assert.Equal(t, []any{10_001, "… [more items cut]"}, []any{len(plan), plan[len(plan)-1].Content})
-	assert.Len(t, diff("f", "a", strings.Repeat("\n", maxCompared)).Lines, 3)
+	assert.Len(t, new(call).fileDiffs([]edit.Diff{edit.Piece("f", "a", strings.Repeat("\n", edit.MaxCompared))})[0].Lines, 3)
 }

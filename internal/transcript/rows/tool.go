@@ -4,41 +4,43 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
+	"github.com/acpmux-actors/acpmux-actors/internal/agent/edit"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript/markdown"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-const (
-	statusPending   = "pending"
-	statusCompleted = "completed"
-	statusFailed    = "failed"
-	statusCancelled = "cancelled"
-)
+const statusPending = "pending"
 
 // maxShown bounds a call's title, its input, its diffs and its result, each in bytes.
 const maxShown = 64 << 10
-
-// maxCompared bounds the lines of a diff's two texts, each of which costs far more than its bytes.
-const maxCompared = 400_000
 
 // call is a tool call as the agent has described it so far.
 type call struct {
 	messages.ToolCall
 	rawOutput jsonx.Raw
+	// tool is Claude Code's name for it, and contentSeq the record that Content is from.
+	tool       string
+	contentSeq int64
+	// refused is set once a request for it has ended without a yes. That request's row then tells of it.
+	refused bool
 	// read keeps the input, diffs and result until the agent changes them.
 	read *messages.ToolRow
 }
 
-func (c *call) update(news *transcript.Called) {
+// update takes the news of the record seq.
+func (c *call) update(news *transcript.Called, seq int64) {
 	c.ToolCallID, c.Title = cmp.Or(news.ToolCallID, c.ToolCallID), cmp.Or(news.Title, c.Title)
 	c.Kind, c.Status = cmp.Or(news.Kind, c.Kind), cmp.Or(news.Status, c.Status)
+	c.tool = cmp.Or(jsonx.Lenient[string](jsonx.Fields(jsonx.Fields(news.Meta)["claudeCode"])["toolName"]), c.tool)
 	for field, value := range map[*jsonx.Raw]jsonx.Raw{&c.Content: news.Content, &c.RawInput: news.RawInput, &c.rawOutput: news.RawOutput} {
 		if value != nil {
 			*field, c.read = value, nil
 		}
+	}
+	if news.Content != nil {
+		c.contentSeq = seq
 	}
 	if news.Kind != "" {
 		c.read = nil
@@ -59,31 +61,35 @@ func (c *call) draw(whole bool) messages.ToolRow {
 }
 
 func (c *call) readDetails() *messages.ToolRow {
-	row, shell := &messages.ToolRow{}, c.Kind == "execute"
+	row, shell := &messages.ToolRow{Images: pictures(transcript.Pictures(c.Content), c.contentSeq)}, c.Kind == "execute"
+	if c.Kind == "switch_mode" {
+		row.Proposal = jsonx.Lenient[string](jsonx.Fields(c.RawInput)["plan"])
+		row.ProposalMarkdown = markdown.Parse(row.Proposal)
+	}
 	var texts []string
-	for _, raw := range transcript.Blocks(c.Content) {
-		switch item := jsonx.Fields(raw); jsonx.Lenient[string](item["type"]) {
-		case "diff":
-			row.Diffs = append(row.Diffs, diff(jsonx.Lenient[string](item["path"]), jsonx.Lenient[string](item["oldText"]), jsonx.Lenient[string](item["newText"])))
-		case "content":
-			texts = append(texts, transcript.BlockText(item["content"]))
-		case "terminal": // only an id
+	var diffs []edit.Diff
+	for _, item := range transcript.Blocks(c.Content) {
+		d, isDiff := edit.Read(item)
+		switch block := transcript.Unwrapped(item); {
+		case isDiff:
+			diffs = append(diffs, d)
+		case transcript.IsPicture(block), jsonx.Lenient[string](jsonx.Fields(item)["type"]) == "terminal": // a terminal is only an id
 		default:
-			texts = append(texts, transcript.BlockText(raw))
+			texts = append(texts, transcript.BlockText(block))
 		}
 	}
 	output := strings.Join(texts, "\n\n")
-	if output == "" && len(c.rawOutput) > 0 {
+	if output == "" && len(c.rawOutput) > 0 && row.Images == nil {
 		if c.rawOutput[0] == '"' {
 			output = jsonx.Lenient[string](c.rawOutput)
 		} else {
 			output, shell = string(c.rawOutput), false // a structure about the command, and not what it printed
 		}
 	}
-	if output != "" {
+	if output != "" && output != row.Proposal {
 		row.Result = readResult(output, shell)
 	}
-	if row.Diffs == nil {
+	if row.Diffs = c.fileDiffs(diffs); row.Diffs == nil && row.Proposal == "" {
 		row.Input = c.input()
 	}
 	return row
@@ -101,58 +107,32 @@ func (c *call) input() string {
 	return ""
 }
 
-// diff gives no line numbers, since an edit's texts are often only a piece of the file.
-func diff(file, before, after string) messages.FileDiff {
-	d := messages.FileDiff{Path: file, Lines: []string{}}
-	before, after = ended(before), ended(after)
-	if strings.Count(before, "\n")+strings.Count(after, "\n") > maxCompared {
-		return messages.FileDiff{Path: file, Lines: []string{"@@ too long to compare", "-" + before, "+" + after}}
-	}
-	unified, err := udiff.ToUnified("old", "new", before, udiff.Lines(before, after), udiff.DefaultContextLines)
-	if err != nil {
-		return messages.FileDiff{Path: file, Lines: []string{"@@ cannot compare: " + err.Error()}}
-	}
-	header := true
-	for line := range strings.Lines(unified) {
-		switch {
-		case header:
-			header = line[0] != '@'
-		case line[0] == '@':
-			d.Lines = append(d.Lines, "@@")
-		default:
-			d.Lines = append(d.Lines, strings.TrimSuffix(line, "\n"))
-		}
-	}
-	return d
-}
-
-func ended(text string) string {
-	if text == "" || strings.HasSuffix(text, "\n") {
-		return text
-	}
-	return text + "\n"
-}
-
 // shorten cuts a row without changing what it shares with the whole one.
 func shorten(row *messages.ToolRow) {
-	for _, text := range []*string{&row.Title, &row.Input} {
-		if len(*text) > maxShown {
-			*text = jsonx.Head(*text, maxShown) + "…"
-		}
+	input := jsonx.Head(row.Input, maxShown)
+	if row.Title == row.Input {
+		row.Title = input
+	} else if len(row.Title) > maxShown {
+		row.Title = jsonx.Head(row.Title, maxShown) + "…"
 	}
+	row.Input, row.InputCut = input, len(row.Input)-len(input)
 	if r := row.Result; r != nil && r.Markdown == nil && len(r.Text) > maxShown {
-		text := strings.Clone(jsonx.Head(r.Text, maxShown))
-		row.Result = &messages.ToolResult{Kind: r.Kind, Text: text, Error: r.Error, Cut: len(r.Text) - len(text)}
+		cut := *r
+		cut.Text = strings.Clone(jsonx.Head(r.Text, maxShown))
+		cut.Cut, row.Result = len(r.Text)-len(cut.Text), &cut
 	}
 	diffs, room := row.Diffs, maxShown
 	row.Diffs = nil
 	for _, d := range diffs {
 		for i, line := range d.Lines {
-			if room -= len(line); room < 0 {
-				d.Lines, d.Cut = d.Lines[:i], len(d.Lines)-i
+			if room -= len(line) + numbersSize*min(len(d.Numbers), 1); room < 0 {
+				d.Lines, d.Numbers, d.Cut = d.Lines[:i], d.Numbers[:min(i, len(d.Numbers))], len(d.Lines)-i
 				break
 			}
 		}
 		row.Diffs = append(row.Diffs, d)
 	}
 }
+
+// numbersSize is about what the numbers of one line take to encode.
+const numbersSize = 16

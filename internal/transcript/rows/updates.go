@@ -23,17 +23,38 @@ func (f *fold) tool(news *transcript.Called, subagent string) {
 	e := f.open[k]
 	switch {
 	case e != nil:
-		e.call.update(news)
-		f.changed(e)
-	case news.Begins:
-		e = &entry{row: messages.Row{Kind: messages.RowTool, Subagent: subagent}, call: &call{}}
-		e.call.update(news)
-		f.begin(k.id, e)
-	default:
+	case !news.Begins:
 		return
+	default:
+		if f.now.Seq == f.first && f.first > 1 { // the record before it, which was not read, may have made its row
+			f.certain = max(f.certain, f.first+1)
+		}
+		e = &entry{row: messages.Row{Kind: messages.RowTool, Subagent: subagent}, call: &call{}}
+		f.begin(k.id, e)
 	}
-	if s := e.call.Status; s == statusCompleted || s == statusFailed || s == statusCancelled {
-		f.close(k)
+	e.call.update(news, f.now.Seq)
+	f.changed(e)
+	if transcript.Ended(e.call.Status) {
+		f.endCall(k, e, e.call.Status)
+	}
+}
+
+func (f *fold) endCall(k key, e *entry, status string) {
+	e.call.Status = status
+	e.removed = e.call.refused && status != messages.ToolCompleted
+	f.close(k)
+}
+
+// endCalls ends the calls that will get no result: those of one subagent, or with no name the chat's own.
+func (f *fold) endCalls(subagent string, cancelled bool) {
+	status := messages.ToolUnfinished
+	if cancelled {
+		status = messages.ToolCancelled
+	}
+	for k, e := range f.open {
+		if k.kind == messages.RowTool && e.row.Subagent == subagent {
+			f.endCall(k, e, status)
+		}
 	}
 }
 
@@ -49,10 +70,14 @@ func (f *fold) work(event *record.Subagent, spawned bool) {
 		if event.Parent != nil {
 			row.Subagent = *event.Parent
 		}
-		f.begin(event.ID, &entry{row: row})
+		e = &entry{row: row, call: &call{}}
+		f.begin(event.ID, e)
+		if starter := (key{messages.RowTool, event.ToolCallID}); starter.id != "" && f.open[starter] == nil {
+			f.hold(starter, e) // that call is the next record, and shows in this row
+		}
 	}
 	if event.ID != "" && event.State != "" && event.State != messages.WorkRunning {
 		f.close(k)
-		f.abandon(func(row *messages.Row) bool { return row.Kind == messages.RowTool && row.Subagent == event.ID })
+		f.endCalls(event.ID, event.State == messages.WorkCancelled)
 	}
 }
