@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
@@ -22,8 +23,9 @@ type asker struct {
 	waiting []*ask.Dialog
 	// seen keeps a request that was both listed and announced from being asked twice.
 	seen map[string]bool
-	// shown is set once the question that is open has been shown in full.
-	shown bool
+	// shown is the [ask.Dialog.Step] that was last shown in full, and shownAt when.
+	shown   string
+	shownAt time.Time
 	// typed is set while waiting[0] is being asked.
 	typed      <-chan string
 	stopTyping func()
@@ -69,7 +71,6 @@ func (k *asker) decided(decision transcript.Decided) {
 	}
 	if i == 0 {
 		k.hush()
-		k.shown = false
 	}
 	req := k.waiting[i].Request
 	k.waiting = slices.Delete(k.waiting, i, i+1)
@@ -93,15 +94,16 @@ func (k *asker) hush() {
 }
 
 // ask shows the next question, unless it is on the screen's last line already.
+// It takes an answer only after a glance, for which the pulse calls it again.
 func (k *asker) ask() {
 	switch {
 	case k.keyboard == nil || len(k.waiting) == 0:
+	case k.shown != k.waiting[0].Step():
+		k.show(k.waiting[0])
+		k.shown, k.shownAt = k.waiting[0].Step(), time.Now()
+	case time.Since(k.shownAt) < ask.Glance:
 	case k.typed == nil:
 		k.typed, k.stopTyping = k.keyboard.Listen()
-		if !k.shown {
-			k.shown = true
-			k.show(k.waiting[0])
-		}
 		k.prompt(k.waiting[0])
 	case !k.Err.MidLine():
 		k.prompt(k.waiting[0])
@@ -112,7 +114,7 @@ func (k *asker) show(dialog *ask.Dialog) {
 	var pen draw.Pen
 	var lines []term.Spans
 	if question := dialog.Question(); question != nil {
-		lines = pen.Question(question)
+		lines = append(pen.Reason(dialog.Request), pen.Question(question)...)
 	} else {
 		lines = pen.Row(rows.Asked(dialog.PendingPermission))
 	}
@@ -142,8 +144,7 @@ func (k *asker) entered(ctx context.Context, line string, ok bool) error {
 		}
 		return nil
 	}
-	answer, err := replyTo(k.waiting[0], line)
-	k.shown = err != nil
+	answer, _ := replyTo(k.waiting[0], line)
 	if answer == nil {
 		return nil
 	}

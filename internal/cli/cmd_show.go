@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/visible"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -21,7 +22,11 @@ const pageRows = 500
 func (a *app) showCommand() *cobra.Command {
 	var pen draw.Pen
 	var last uint
+	var raw bool
 	cmd := a.command("show NAME", "Print a chat as the page draws it", 1, 1, a.onChat(func(ctx context.Context, chat *messages.Detail, _ []string) error {
+		if raw {
+			return a.showRaw(ctx, chat, int(min(last, many)))
+		}
 		if a.Out.IsTerminal() {
 			pen.Width = a.Out.Columns()
 		}
@@ -42,7 +47,7 @@ func (a *app) showCommand() *cobra.Command {
 			before = row
 			if row.Cut && pen.Whole {
 				defer a.Out.EndLine()
-				return a.log(ctx, chat.SessionID).Pieces(row.Seq, true, func(text string) { a.Out.Print(term.Plain.Of(text)) })
+				return a.log(ctx, chat.SessionID).Pieces(row.Seq, true, func(text string) { a.Out.Print(term.Plain.Of(visible.Text(text))) })
 			}
 			for _, line := range lines {
 				a.Out.Println(line...)
@@ -59,7 +64,37 @@ func (a *app) showCommand() *cobra.Command {
 	}))
 	cmd.Flags().UintVarP(&last, "count", "n", 0, "print only this many of the last rows")
 	cmd.Flags().BoolVar(&pen.Whole, "whole", false, "add each tool's input, and fold or cut nothing")
+	cmd.Flags().BoolVar(&raw, "raw", false, "print each row's text as it came, with its marks and envelopes")
 	return cmd
+}
+
+// showRaw prints the last rows of a chat, or with 0 all of them, as they came.
+func (a *app) showRaw(ctx context.Context, chat *messages.Detail, last int) error {
+	log := a.log(ctx, chat.SessionID)
+	log.Piece = func(request messages.ReadPiece) (*messages.Piece, error) {
+		request.Raw = true
+		return call[messages.Piece](ctx, a, request)
+	}
+	all := []jsonx.Object{}
+	err := a.readRows(ctx, messages.ReadTranscript{SessionID: chat.SessionID}, last, func(row messages.Row) error {
+		var text strings.Builder
+		err := log.Pieces(row.Seq, true, func(piece string) { text.WriteString(piece) })
+		switch {
+		case err != nil && !hasReason(err, "piece_not_found"): // a row may have no text, or be gone by now
+			return err
+		case a.json:
+			all = append(all, jsonx.Object{"seq": row.Seq, "kind": row.Kind, "raw": text.String()})
+		default:
+			a.Out.Println(term.Dim.Of(fmt.Sprintf("── %d %s", row.Seq, row.Kind)))
+			a.Out.Print(term.Plain.Of(visible.Text(text.String())))
+			a.Out.EndLine()
+		}
+		return nil
+	})
+	if err == nil && a.json {
+		return a.printJSON(jsonx.Object{"sessionId": chat.SessionID, "name": chat.Name, "rows": all})
+	}
+	return err
 }
 
 // readRows visits the last rows of a chat, or with 0 all of them, oldest first.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/visible"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
@@ -66,6 +67,8 @@ func (v *view) work(m transcript.Meaning) {
 	case transcript.TurnEnded:
 		v.activity = ""
 		clear(v.tools)
+	case transcript.Busy:
+		v.activity = cmp.Or(string(fact), "working")
 	case transcript.Said:
 		v.said(fact, m.Subagent)
 	case transcript.Called:
@@ -148,11 +151,19 @@ func (v *view) tool(call *transcript.Called, subagent string) {
 		v.line(term.Cyan, "%s• %s", indent, title)
 	}
 	v.tools[call.ToolCallID], v.activity = title, title
-	if call.Status == "failed" && !v.cancelling {
-		v.line(term.Red, "%s✗ %s", indent, strings.TrimSuffix(title+": "+term.Fit(term.Line(call.FirstWords()), 200), ": "))
+	if !transcript.Ended(call.Status) {
+		return
 	}
-	if call.Status == "failed" || call.Status == "completed" {
-		delete(v.tools, call.ToolCallID)
-		v.activity = "working"
+	delete(v.tools, call.ToolCallID)
+	v.activity = "working"
+	words := func(heading string) string {
+		return strings.TrimSuffix(heading+": "+term.Fit(term.Line(visible.Uncoloured(call.FirstWords())), 200), ": ")
+	}
+	switch {
+	case call.Status == messages.ToolCompleted || v.cancelling:
+	case call.Status == messages.ToolFailed:
+		v.line(term.Red, "%s✗ %s", indent, words(title))
+	default:
+		v.line(term.Yellow, "%s⊘ %s", indent, words(title+" ("+call.Status+")"))
 	}
 }

@@ -4,6 +4,7 @@ package ask
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -47,6 +48,8 @@ func (d *Dialog) Choices() string {
 		return "Numbers"
 	case question != nil:
 		return "A number"
+	case slices.ContainsFunc(Offers(d.Request), Offer.IsNumbered):
+		return "A letter or number in brackets"
 	case d.option("allow_always") != "":
 		return "[y]es, [a]lways, [n]o"
 	}
@@ -66,6 +69,12 @@ func (d *Dialog) Pick(typed string) (*messages.RespondPermission, error) {
 		return d.Allow(true)
 	case typed == "n" || typed == "no":
 		return d.Deny(), nil
+	default:
+		for _, offer := range Offers(d.Request) {
+			if offer.Key == typed {
+				return d.respond(offer.OptionID, nil), nil
+			}
+		}
 	}
 	return nil, ErrNotAnAnswer
 }
@@ -126,6 +135,25 @@ func (d *Dialog) option(kinds ...string) string {
 		}
 	}
 	return ""
+}
+
+// Offer is an option of a permission, with what to type for it.
+type Offer struct {
+	messages.PermissionOption
+	Key string
+}
+
+// IsNumbered reports whether the option is beyond those that yes, always and no stand for.
+func (o Offer) IsNumbered() bool { return o.Key[0] <= '9' }
+
+// Offers lists all the options of a permission.
+func Offers(req messages.PermissionRequest) (offers []Offer) {
+	d := Dialog{PendingPermission: messages.PendingPermission{Request: req}}
+	letters := map[string]string{d.Yes(false): "y", d.Yes(true): "a", d.Deny().OptionID: "n"}
+	for i, option := range req.Options {
+		offers = append(offers, Offer{option, cmp.Or(letters[option.OptionID], strconv.Itoa(i+1))})
+	}
+	return offers
 }
 
 // Subject says what a request is about.

@@ -7,15 +7,12 @@ import (
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-const (
-	resultLines = 8
-	diffLines   = 40
-	// leastWidth keeps deeply nested text readable.
-	leastWidth = 10
-)
+// leastWidth keeps deeply nested text readable.
+const leastWidth = 10
 
 // Pen says how rows are drawn.
 type Pen struct {
@@ -38,16 +35,21 @@ func (p Pen) Row(row messages.Row) []term.Spans {
 	switch {
 	case row.Prompt != nil:
 		return p.prompt(row.Prompt)
+	case row.Work != nil && row.Tool != nil:
+		return append(p.work(row.Work), indent(p.narrower(2).body(row.Tool))...)
+	case row.Work != nil:
+		return p.work(row.Work)
 	case row.Tool != nil:
 		return p.tool(row.Tool)
 	case row.Permission != nil:
 		return p.permission(row.Permission)
-	case row.Work != nil:
-		return p.work(row.Work)
 	}
 	switch row.Kind {
 	case messages.RowReply:
-		return p.prose(row.Markdown, row.Text)
+		if row.Text == "" {
+			return p.pictures(row.Images)
+		}
+		return append(p.prose(row.Markdown, row.Text), p.pictures(row.Images)...)
 	case messages.RowThought:
 		return p.item(term.Dim.Of("∴ "), term.Dim.Of(strings.TrimSpace(row.Text)))
 	case messages.RowPlan:
@@ -81,7 +83,7 @@ func (p Pen) prompt(prompt *messages.PromptRow) (lines []term.Spans) {
 		case "person":
 			lines = append(lines, p.item(term.Green.Of("> "), term.Bold.Of(strings.TrimRight(part.Body, "\n")))...)
 		case "agent":
-			lines = append(lines, p.item(term.Cyan.Of("╭ "), term.Dim.Of("from "), term.Bold.Of(term.Line(part.From)))...)
+			lines = append(lines, p.item(term.Cyan.Of("╭ "), term.Dim.Of("from "), term.Bold.Of(term.Line(transcript.Byline(part))))...)
 			lines = append(lines, hang(term.Cyan.Of("│ "), term.Cyan.Of("│ "), p.narrower(2).prose(part.Markdown, part.Body))...)
 		default:
 			lines = append(lines, p.item(term.Dim.Of("· "), term.Dim.Of(part.Body))...)
@@ -111,73 +113,10 @@ func mark(status string) term.Span {
 		return term.Red.Of("✗ ")
 	case "cancelled":
 		return term.Yellow.Of("⊘ ")
+	case messages.ToolUnfinished:
+		return term.Dim.Of("◌ ")
 	}
 	return term.Cyan.Of("• ")
-}
-
-func (p Pen) tool(tool *messages.ToolRow) []term.Spans {
-	status, inner := tool.Status, p.narrower(2)
-	body := inner.diffs(tool.Diffs)
-	if p.Whole && len(tool.Diffs) == 0 && tool.Input != "" && tool.Input != tool.Title {
-		body = inner.wrap(term.Dim.Of(tool.Input))
-	}
-	if result := tool.Result; result != nil && result.Text != "" {
-		style := term.Dim
-		if result.Error || status == "failed" {
-			style, status = term.Red, "failed"
-		}
-		if style == term.Red || len(tool.Diffs) == 0 || p.Whole {
-			body = append(body, inner.result(result, style)...)
-		}
-	}
-	return append(p.item(mark(status), term.Plain.Of(cmp.Or(tool.Title, tool.Kind))), indent(body)...)
-}
-
-func (p Pen) result(result *messages.ToolResult, style term.Style) []term.Spans {
-	var lines []term.Spans
-	if len(result.Markdown) > 0 {
-		lines = p.markdown(result.Markdown, true)
-	} else {
-		lines = p.wrap(style.Of(strings.TrimSuffix(result.Text, "\n")))
-	}
-	if result.Cut > 0 {
-		return append(lines[:min(len(lines), resultLines)], term.Spans{term.Dim.Of("… more")})
-	}
-	return p.fold(lines, resultLines, 0)
-}
-
-func (p Pen) diffs(diffs []messages.FileDiff) (lines []term.Spans) {
-	for _, diff := range diffs {
-		if len(diffs) > 1 {
-			lines = append(lines, p.wrap(term.Bold.Of(diff.Path))...)
-		}
-		var changes []term.Spans
-		for _, line := range diff.Lines {
-			changes = append(changes, p.wrap(diffStyle(line).Of(line))...)
-		}
-		lines = append(lines, p.fold(changes, diffLines, diff.Cut)...)
-	}
-	return lines
-}
-
-func diffStyle(line string) term.Style {
-	switch {
-	case strings.HasPrefix(line, "+"):
-		return term.Green
-	case strings.HasPrefix(line, "-"):
-		return term.Red
-	}
-	return term.Dim
-}
-
-func (p Pen) fold(lines []term.Spans, most, hidden int) []term.Spans {
-	if !p.Whole && len(lines) > most+1 {
-		lines, hidden = lines[:most], hidden+len(lines)-most
-	}
-	if hidden > 0 {
-		lines = append(lines, term.Spans{term.Dim.Of(fmt.Sprintf("… %d more lines", hidden))})
-	}
-	return lines
 }
 
 func (p Pen) work(work *messages.WorkRow) []term.Spans {
@@ -217,8 +156,10 @@ func (p Pen) item(mark term.Span, text ...term.Span) []term.Spans {
 }
 
 func marked(mark term.Span, lines []term.Spans) []term.Spans {
-	return hang(mark, term.Plain.Of(strings.Repeat(" ", term.Spans{mark}.Width())), lines)
+	return hang(mark, blank(term.Spans{mark}.Width()), lines)
 }
+
+func blank(columns int) term.Span { return term.Plain.Of(strings.Repeat(" ", columns)) }
 
 func indent(lines []term.Spans) []term.Spans { return marked(term.Plain.Of("  "), lines) }
 

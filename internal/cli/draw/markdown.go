@@ -97,17 +97,18 @@ func (p Pen) table(rows []messages.Node) (lines []term.Spans) {
 	for _, width := range widths {
 		total += width
 	}
-	for _, row := range cells {
+	for r, row := range cells {
 		var line term.Spans
 		for c, cell := range row {
-			line = append(line, cell...)
-			if c == len(row)-1 {
-				break
-			}
+			spare := 0
 			if total <= cmp.Or(p.Width, widest) {
-				line = append(line, term.Plain.Of(strings.Repeat(" ", widths[c]-cell.Width())))
+				spare = widths[c] - cell.Width()
 			}
-			line = append(line, term.Dim.Of(gap))
+			before := map[string]int{"center": spare / 2, "right": spare}[rows[r].Children[c].Align]
+			line = append(append(line, blank(before)), cell...)
+			if c < len(row)-1 {
+				line = append(line, blank(spare-before), term.Dim.Of(gap))
+			}
 		}
 		lines = append(lines, p.wrap(line...)...)
 	}

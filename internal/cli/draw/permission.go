@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -21,60 +20,64 @@ func (p Pen) permission(asked *messages.PermissionRow) (lines []term.Spans) {
 		}
 		return lines
 	case asked.Outcome != "pending":
-		return p.item(mark(asked.Outcome), term.Dim.Of(asked.Outcome+": "+subject))
+		lines = p.item(mark(asked.Outcome), term.Dim.Of(asked.Outcome+": "+subject))
+		if p.Whole && asked.Outcome != "allowed" && len(asked.Request.Questions) == 0 { // what was allowed shows as its call
+			lines = append(lines, indent(p.narrower(2).body(&asked.Tool))...)
+		}
+		return lines
 	case len(asked.Request.Questions) == 0:
-		inner := p.narrower(2)
-		return append(p.item(term.Yellow.Of("? "), term.Bold.Of("Permission needed: "+term.Line(subject))),
-			indent(append(inner.quote(term.Yellow, "!", asked.Request.Reason), inner.preview(asked)...))...)
+		heading := p.item(term.Yellow.Of("? "), term.Bold.Of("Permission needed: "+term.Line(subject)))
+		return append(heading, indent(Pen{Width: p.narrower(2).Width, Whole: true}.preview(asked))...)
 	}
+	lines = p.Reason(asked.Request)
 	for i := range asked.Request.Questions {
 		lines = append(lines, p.Question(&asked.Request.Questions[i])...)
 	}
 	return lines
 }
 
+// Reason draws why the agent asks, if it says.
+func (p Pen) Reason(request messages.PermissionRequest) []term.Spans {
+	return p.quote(term.Yellow, "!", request.Reason)
+}
+
 // Question draws a question with its numbered choices.
 func (p Pen) Question(question *messages.Question) []term.Spans {
 	lines := p.item(term.Yellow.Of("? "), term.Bold.Of(term.Line(question.Question)))
 	for i, choice := range question.Options {
-		lines = append(lines, p.item(term.Plain.Of(fmt.Sprintf("  %d. ", i+1)), term.Plain.Of(term.Line(choice.Label)), term.Dim.Of("  "+term.Line(choice.Description)))...)
+		number := term.Plain.Of(fmt.Sprintf("  %d. ", i+1))
+		inner := p.narrower(len(number.Text))
+		label := inner.wrap(term.Plain.Of(term.Line(choice.Label)), term.Dim.Of("  "+term.Line(choice.Description)))
+		lines = append(lines, marked(number, append(label, inner.quote(term.Dim, "│", choice.Preview)...))...)
 	}
 	return lines
 }
 
-// preview shows what a tool is about to do, beyond its title. It never folds a command or an input:
-// nobody should allow what they cannot see.
-func (p Pen) preview(asked *messages.PermissionRow) (lines []term.Spans) {
-	input := jsonx.Lenient[struct {
-		Command string `json:"command"`
-		Plan    string `json:"plan"`
-	}](asked.Request.ToolCall.RawInput)
-	switch tool := asked.Tool; {
-	case tool.Kind == "execute" && input.Command != "" && len(tool.Diffs) == 0:
-		if input.Command != tool.Title || strings.Contains(input.Command, "\n") {
-			lines = p.quote(term.Plain, "$", input.Command)
-		}
-	case tool.Kind == "switch_mode" && input.Plan != "":
-		lines = p.quote(term.Plain, "│", input.Plan)
+// preview shows what a tool is about to do, beyond its title. Its pen folds nothing: nobody should allow what they cannot see.
+func (p Pen) preview(asked *messages.PermissionRow) []term.Spans {
+	tool, lines := &asked.Tool, p.Reason(asked.Request)
+	switch {
+	case tool.Input == tool.Title && !strings.Contains(tool.Input, "\n"):
+	case tool.Kind == "execute":
+		lines = append(lines, p.quote(term.Plain, "$", tool.Input)...)
 	default:
-		if tool.Result != nil {
-			lines = p.fold(p.quote(term.Dim, "│", tool.Result.Text), diffLines, 0)
-		}
-		for _, diff := range tool.Diffs {
-			lines = append(lines, p.change(diff)...)
-		}
 		lines = append(lines, p.quote(term.Dim, "│", tool.Input)...)
 	}
-	return lines
-}
-
-func (p Pen) change(diff messages.FileDiff) []term.Spans {
-	var changes []term.Spans
-	for _, line := range diff.Lines {
-		sign, text := line[:min(len(line), 1)], line[min(len(line), 1):]
-		changes = append(changes, p.item(diffStyle(line).Of(sign+" "), diffStyle(line).Of(text))...)
+	lines = append(lines, p.proposal(tool)...)
+	for _, diff := range tool.Diffs {
+		lines = slices.Concat(lines, p.quote(term.Dim, "│", diff.Path), p.diff(diff))
 	}
-	return append(p.quote(term.Dim, "│", diff.Path), p.fold(changes, diffLines, diff.Cut)...)
+	if tool.Result != nil {
+		lines = append(lines, p.quote(term.Dim, "│", tool.Result.Text)...)
+	}
+	lines = append(lines, p.pictures(tool.Images)...)
+	// Yes, always and no say it all for an ordinary request.
+	if offers := ask.Offers(asked.Request); tool.Proposal != "" || slices.ContainsFunc(offers, ask.Offer.IsNumbered) {
+		for _, offer := range offers {
+			lines = append(lines, p.item(term.Yellow.Of("["+offer.Key+"] "), term.Plain.Of(term.Line(offer.Name)))...)
+		}
+	}
+	return lines
 }
 
 // quote puts a mark before each line of a text.

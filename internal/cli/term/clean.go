@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/visible"
 )
 
 // unsafe reports whether a terminal would act on r, or reorder the text around it.
@@ -20,27 +22,34 @@ func unsafe(r rune) bool {
 // characters become visible, as in "␛[2J". Removing whole sequences would let a command hide
 // part of itself from the person asked to allow it. Text may be cleaned piece by piece.
 func Clean(text string) string {
-	return strings.Map(func(r rune) rune {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, cleaned) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
 		switch {
-		case r == '\n' || r == '\t' || !unsafe(r):
-			return r
-		case r == '\r':
-			return -1
-		case r < ' ':
-			return '␀' + r
+		case !cleaned(r):
+			out.WriteRune(r)
+		case r != '\r':
+			out.WriteString(visible.Mark(r))
 		}
-		return utf8.RuneError
-	}, text)
+	}
+	return out.String()
 }
 
-// Line is [Clean] for text that must stay on one line.
+func cleaned(r rune) bool { return r != '\n' && r != '\t' && unsafe(r) }
+
+// marked is [Clean] for a whole text that a person reads, in which even the harmless characters without a shape must show.
+func marked(text string) string { return Clean(visible.Text(text)) }
+
+// Line marks what has no shape, in a text that must stay on one line.
 func Line(text string) string {
-	return Clean(strings.Map(func(r rune) rune {
+	return marked(strings.Map(func(r rune) rune {
 		if r == '\n' || r == '\t' || r == '\u2028' || r == '\u2029' {
 			return ' '
 		}
 		return r
-	}, text))
+	}, strings.ReplaceAll(text, "\r\n", "\n")))
 }
 
 // CleanJSON escapes the unsafe characters that JSON allows in a string. The value is unchanged.

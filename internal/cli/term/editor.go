@@ -74,7 +74,7 @@ func (e *Editor) Layout(width int) (lines []string, cursor Cursor) {
 	var line strings.Builder
 	used := 0
 	add := func(text string) {
-		for characters := uniseg.NewGraphemes(visible(text)); characters.Next(); {
+		for characters := uniseg.NewGraphemes(measurable(text)); characters.Next(); {
 			newline := characters.Str() == "\n"
 			if newline || used+characters.Width() > width {
 				lines, used = append(lines, line.String()), 0

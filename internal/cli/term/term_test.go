@@ -22,11 +22,12 @@ func TestCleanShowsControlsAndKeepsText(t *testing.T) {
 		"\x1b[2Jgone":               "␛[2Jgone",
 		"ls \x1b]0;; rm -rf ~\a":    "ls ␛]0;; rm -rf ~␇",
 		"bad\rgood\b\r\n":           "badgood␈\n",
-		"\u009b31m\x9b\x7f\u202eab": "\ufffd31m\ufffd\ufffd\ufffdab",
+		"\u009b31m\x9b\x7f\u202eab": "<U+009B>31m\ufffd<U+007F><U+202E>ab",
 	} {
 		assert.Equal(t, want, Clean(in))
 	}
 	assert.Equal(t, "a b c␛", Line("a\nb\tc\x1b"))
+	assert.Equal(t, "a␍b<U+200B> c", Line("a\rb\u200b\r\nc"))
 }
 
 func FuzzNothingUnsafePasses(f *testing.F) {

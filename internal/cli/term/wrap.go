@@ -38,15 +38,15 @@ func (line Spans) Fit(columns int) (cut Spans) {
 	return cut
 }
 
-// visible is [Clean] for text whose width must be known.
-func visible(text string) string { return strings.ReplaceAll(Clean(text), "\t", "    ") }
+// measurable is [marked] for text whose width must be known.
+func measurable(text string) string { return strings.ReplaceAll(marked(text), "\t", "    ") }
 
 // Wrap breaks text at its newlines and, if width is positive, between words. A word too long for a line is broken too.
 func Wrap(width int, text ...Span) []Spans {
 	w := wrapper{width: width, lines: []Spans{nil}}
 	for _, span := range text {
 		first := true
-		for line := range strings.SplitSeq(visible(span.Text), "\n") {
+		for line := range strings.SplitSeq(measurable(span.Text), "\n") {
 			if !first {
 				w.newLine()
 			}

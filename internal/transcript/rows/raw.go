@@ -22,15 +22,9 @@ func (c *call) raw() (texts []string) {
 		texts = append(texts, input)
 	}
 	for _, block := range transcript.Blocks(c.Content) {
-		switch fields := jsonx.Fields(block); jsonx.Lenient[string](fields["type"]) {
-		case "content":
-			texts = append(texts, transcript.BlockText(fields["content"]))
-		case "diff": // it follows from the input, if there is one
-			if c.RawInput == nil {
-				texts = append(texts, string(block))
-			}
-		default:
-			texts = append(texts, transcript.BlockText(block))
+		// A diff follows from the input, if there is one.
+		if jsonx.Lenient[string](jsonx.Fields(block)["type"]) != "diff" || c.RawInput == nil {
+			texts = append(texts, transcript.BlockText(transcript.Unwrapped(block)))
 		}
 	}
 	output := string(c.rawOutput)

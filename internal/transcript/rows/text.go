@@ -23,7 +23,7 @@ func textsOf(row *messages.Row) (texts []string) {
 	switch {
 	case row.Prompt != nil:
 		for _, part := range row.Prompt.Parts {
-			texts = append(texts, part.From, plain(part.Body, part.Markdown))
+			texts = append(texts, part.From, part.Signed, plain(part.Body, part.Markdown))
 		}
 		return append(texts, row.Prompt.Files...)
 	case row.Work != nil && row.Tool != nil:
@@ -62,7 +62,7 @@ func permissionTexts(asked *messages.PermissionRow) (texts []string) {
 		texts = append(texts, q.Question, asked.Answers[q.Question])
 	}
 	if texts != nil {
-		return texts
+		return slices.Insert(texts, 0, asked.Request.Reason)
 	}
 	return slices.Concat([]string{unlike(asked.Tool.Input, asked.Tool.Title), asked.Request.Reason, asked.Tool.Input}, bodyTexts(&asked.Tool))
 }
@@ -71,7 +71,10 @@ func permissionTexts(asked *messages.PermissionRow) (texts []string) {
 func bodyTexts(tool *messages.ToolRow) []string {
 	texts := []string{plain(tool.Proposal, tool.ProposalMarkdown)}
 	for _, d := range tool.Diffs {
-		texts = append(texts, d.Path, d.Note, strings.Join(d.Lines, "\n"))
+		texts = append(texts, d.Path, d.Note)
+		for _, line := range d.Lines {
+			texts = append(texts, unlike("@@", line)) // that one is drawn as a gap
+		}
 	}
 	if tool.Result != nil {
 		texts = append(texts, plain(tool.Result.Text, tool.Result.Markdown))

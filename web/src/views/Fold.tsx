@@ -1,9 +1,13 @@
 import { ChevronRight, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
+import type { Match } from "../protocol";
 
-/** State that the person toggles, and that Find switches on when it reaches the row. */
-export function useRevealed(reveal?: boolean) {
+/** What asks for a row to be open: the match that Find is at, or true. Each new one opens it again. */
+export type Reveal = Match | boolean | undefined;
+
+/** State that the person toggles, and that a {@link Reveal} switches on. */
+export function useRevealed(reveal: Reveal) {
   const [open, setOpen] = useState(Boolean(reveal));
   useLayoutEffect(() => {
     if (reveal) setOpen(true);
@@ -15,7 +19,7 @@ interface FoldProps {
   icon: LucideIcon;
   title: ComponentChildren;
   aside?: ComponentChildren;
-  reveal?: boolean;
+  reveal?: Reveal;
   children: ComponentChildren;
 }
 

@@ -6,73 +6,95 @@ import type { Transcript } from "../state/transcript";
 import { Button } from "./controls";
 import { Fold } from "./Fold";
 import { Questions, type Respond } from "./Questions";
-import { ToolBody, type ToolProps } from "./Tool";
+import { hasBody, ToolBody, type ToolProps } from "./Tool";
+import { visible, visibleText } from "./visible";
 
-type Props = { permission: PermissionRow; chat: Transcript } & Omit<ToolProps, "tool">;
-export function PermissionCard({ permission, chat, ...toolProps }: Props) {
-  const { permissionId, request, tool, outcome, answers } = permission;
+const icons = new Map([
+  ["allowed", ShieldCheck],
+  ["unknown", ShieldQuestion],
+]);
+
+type Props = { permission: PermissionRow; chat: Transcript } & Omit<ToolProps, "tool" | "chatId">;
+
+export const PermissionCard = (props: Props) =>
+  props.permission.outcome === "pending" ? <Asking {...props} /> : <Answered {...props} />;
+
+function Asking({ permission: { permissionId, request, tool }, chat, ...toolProps }: Props) {
   const respond: Respond = (optionId, answers) => chat.call("_acpmux/permission_respond", { permissionId, optionId, answers });
-  const body = <ToolBody tool={tool} {...toolProps} />;
-  if (outcome === "pending") {
+  if (request.questions) {
     return (
-      <section class="card asking" aria-label={request.questions ? "Question" : "Permission request"} data-testid="permission">
-        {request.questions ? (
-          <Questions questions={request.questions} options={request.options ?? []} respond={respond} />
-        ) : (
-          <>
-            <header>
-              <ShieldQuestion />
-              <strong data-chrome>Allow this?</strong>
-              {tool.title !== tool.input && <span class="muted">{tool.title}</span>}
-            </header>
-            {request.reason && (
-              <p class="callout warning" data-testid="reason">
-                {request.reason}
-              </p>
-            )}
-            {(tool.input || tool.diffs) && body}
-            <footer data-chrome>
-              {request.options?.map(({ optionId, name, kind, loosensMode }) => (
-                <Button
-                  key={optionId}
-                  look={kind === "allow_once" ? "primary" : "outline"}
-                  disabled={loosensMode && !local.value}
-                  onClick={() => respond(optionId)}
-                >
-                  {name}
-                </Button>
-              ))}
-            </footer>
-          </>
-        )}
+      <section class="card asking" aria-label="Question" data-testid="permission">
+        <Reason text={request.reason} />
+        <Questions questions={request.questions} options={request.options ?? []} respond={respond} />
       </section>
     );
   }
   return (
+    <section class="card asking" aria-label="Permission request" data-testid="permission">
+      <header>
+        <ShieldQuestion />
+        {tool.proposal ? (
+          <strong>{visible(tool.title)}</strong>
+        ) : (
+          <>
+            <strong data-chrome>Allow this?</strong>
+            {tool.title !== tool.input && <span class="muted">{visible(tool.title)}</span>}
+          </>
+        )}
+      </header>
+      <Reason text={request.reason} look="callout warning" />
+      {(hasBody(tool) || toolProps.raw) && <ToolBody tool={tool} chatId={chat.id} {...toolProps} />}
+      <footer data-chrome>
+        {request.options?.map(({ optionId, name, kind, loosensMode }) => (
+          <Button
+            key={optionId}
+            look={kind === "allow_once" ? "primary" : "outline"}
+            disabled={loosensMode && !local.value}
+            onClick={() => respond(optionId)}
+          >
+            {visibleText(name)}
+          </Button>
+        ))}
+      </footer>
+    </section>
+  );
+}
+
+function Answered({ permission: { request, tool, outcome, answers }, chat, ...toolProps }: Props) {
+  return (
     <div data-testid="answered" data-outcome={outcome}>
       {request.questions ? (
-        <dl class="card answers">
+        <div class="card answers">
+          <Reason text={request.reason} />
           {request.questions.map(({ question }) => (
-            <div key={question}>
-              <dt>{question}</dt>
-              <dd>{answers?.[question] ?? "Not answered"}</dd>
-            </div>
+            <dl key={question}>
+              <dt>{visible(question)}</dt>
+              {answers?.[question] ? <dd>{visible(answers[question])}</dd> : <dd data-chrome>Not answered</dd>}
+            </dl>
           ))}
-        </dl>
+        </div>
       ) : (
         <Fold
-          icon={outcome === "allowed" ? ShieldCheck : ShieldX}
+          icon={icons.get(outcome) ?? ShieldX}
           reveal={toolProps.reveal}
           title={
             <>
               <span data-chrome>{capital(outcome)}: </span>
-              <span data-chrome={tool.title === tool.input || undefined}>{tool.title}</span>
+              <span data-chrome={tool.title === tool.input || undefined}>{visible(tool.title)}</span>
             </>
           }
         >
-          {body}
+          <Reason text={request.reason} look="muted reason" />
+          <ToolBody tool={tool} chatId={chat.id} {...toolProps} />
         </Fold>
       )}
     </div>
   );
 }
+
+const Reason = ({ text, look = "plain" }: { text?: string; look?: string }) =>
+  text ? (
+    <p class={look} data-testid="reason">
+      <span>{visible(text)}</span>
+    </p>
+  ) : null;

@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { Picture as Given } from "../protocol";
 import { call, online } from "../state/connection";
 
 interface PictureProps {
@@ -15,14 +16,15 @@ export function Picture({ chatId, name = "Attached image", mimeType, data, blobI
   const [fetched, setFetched] = useState<{ id: string; data: string }>();
   const [zoomed, setZoomed] = useState(false);
   const zoom = useRef<HTMLDialogElement>(null);
-  const content = data ?? (fetched?.id === blobId ? fetched?.data : undefined);
+  const id = `${chatId} ${blobId}`;
+  const content = data ?? (fetched?.id === id ? fetched?.data : undefined);
   useEffect(() => {
     if (content || !blobId || !online.value) return;
     call("_acpmux/blob", { sessionId: chatId, id: blobId }).then(
-      (blob) => setFetched({ id: blobId, data: blob.data }),
+      (blob) => setFetched({ id, data: blob.data }),
       () => {}, // its name stands in
     );
-  }, [blobId, online.value]);
+  }, [id, online.value]);
   useEffect(() => zoom.current?.showModal(), [zoomed]);
   if (!content) return <span class="chip">{name}</span>;
   const image = <img src={`data:${mimeType};base64,${content}`} alt={name} />;
@@ -41,3 +43,12 @@ export function Picture({ chatId, name = "Attached image", mimeType, data, blobI
     </>
   );
 }
+
+/** The pictures that an agent gave. */
+export const Pictures = ({ chatId, images }: { chatId: string; images: Given[] }) => (
+  <div class="attachments pictures" data-chrome>
+    {images.map((image) => (
+      <Picture chatId={chatId} name={`Picture (${image.mimeType})`} {...image} />
+    ))}
+  </div>
+);

@@ -1,8 +1,12 @@
 import { Brain, FilePen, FileText, Globe, LoaderCircle, type LucideIcon, Search, Terminal, Trash2, Wrench } from "lucide-preact";
+import type { ComponentChildren } from "preact";
 import type { ToolRow as Tool } from "../protocol";
 import { Button } from "./controls";
-import { Fold, useRevealed } from "./Fold";
+import { Diff } from "./Diff";
+import { Fold, type Reveal, useRevealed } from "./Fold";
 import { Markdown } from "./Markdown";
+import { Pictures } from "./Picture";
+import { visible } from "./visible";
 
 const foldedLines = 8;
 
@@ -16,11 +20,22 @@ const icons = new Map<string, LucideIcon>([
   ["think", Brain],
 ]);
 
+/** The badges of the calls that have ended without success. Any other has failed. */
+const endings = new Map([
+  ["cancelled", "Cancelled"],
+  ["rejected", "Rejected"],
+  ["unfinished", "No result"],
+  ["unknown", "Unknown"],
+]);
+
 const isRunning = (status: string) => status === "pending" || status === "in_progress";
 
 export interface ToolProps {
   tool: Tool;
-  reveal?: boolean;
+  chatId: string;
+  reveal?: Reveal;
+  /** Stands in for the body while the Raw switch is on. */
+  raw?: ComponentChildren;
   /** Paths within it are shown without it, except to Find. */
   folder?: string;
   /** Given if the daemon cut a part of the call. */
@@ -34,7 +49,7 @@ export function ToolRow(props: ToolProps) {
     <div data-testid="tool" data-status={tool.status}>
       <Fold
         icon={icons.get(tool.kind) ?? Wrench}
-        title={titled ? <code>{tool.title}</code> : tool.title}
+        title={titled ? <code>{visible(tool.title)}</code> : visible(tool.title)}
         aside={<Outcome tool={tool} />}
         reveal={reveal}
       >
@@ -47,14 +62,14 @@ export function ToolRow(props: ToolProps) {
 function Outcome({ tool: { status, result, diffs } }: { tool: Tool }) {
   if (isRunning(status)) return <LoaderCircle class="spin" role="img" aria-label="Running" />;
   if (status !== "completed" || result?.error) {
-    const cancelled = status === "cancelled";
+    const ending = endings.get(status);
     return (
-      <span class="badge" data-status={cancelled ? status : "failed"} data-chrome>
-        {cancelled ? "Cancelled" : "Failed"}
+      <span class="badge" data-status={ending ? status : "failed"} data-chrome>
+        {ending ?? "Failed"}
       </span>
     );
   }
-  if (!diffs || diffs.some((diff) => diff.cut)) return null;
+  if (!diffs || diffs.some((diff) => diff.cut || !diff.lines?.length)) return null;
   const lines = (sign: string) => diffs.flatMap((diff) => diff.lines ?? []).filter((line) => line[0] === sign).length;
   return (
     <span class="diffstat" data-chrome>
@@ -63,24 +78,37 @@ function Outcome({ tool: { status, result, diffs } }: { tool: Tool }) {
   );
 }
 
-export function ToolBody({ tool: { input, diffs, result, kind, status }, reveal, folder, loadWhole }: ToolProps) {
+/** Whether a call has more to show than its title. */
+export const hasBody = ({ input, proposal, diffs, result, images }: Tool) =>
+  Boolean(input || proposal || diffs || result?.text || images);
+
+export function ToolBody({ tool, chatId, reveal, raw, folder, loadWhole }: ToolProps) {
+  if (raw) return <>{raw}</>;
+  const { input, inputCut, proposal, proposalMarkdown, diffs, result, images, kind, status } = tool;
   const shorten = (path: string) => (folder && !reveal && path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path);
   return (
     <div class="tool-body">
       {input && (
         <pre class="input" data-testid="tool-input" data-kind={kind}>
-          {input}
+          {visible(input)}
+          {Boolean(inputCut) && <span data-chrome>…</span>}
         </pre>
       )}
+      {proposal && (
+        <div class="proposal" data-testid="proposal">
+          <Markdown nodes={proposalMarkdown} text={proposal} />
+        </div>
+      )}
       {diffs?.map((diff) => (
-        <Diff key={diff.path} path={shorten(diff.path)} lines={diff.lines ?? []} />
+        <Diff diff={{ ...diff, path: shorten(diff.path) }} />
       ))}
       {result?.text && (
         <div class="result" data-testid="tool-result" data-kind={result.kind} data-error={result.error || status === "failed"}>
           <Result result={result} reveal={reveal} />
         </div>
       )}
-      {!input && !diffs && !result?.text && (
+      {images && <Pictures chatId={chatId} images={images} />}
+      {!hasBody(tool) && (
         <p class="result muted" data-chrome>
           {isRunning(status) ? "No output yet" : "No output"}
         </p>
@@ -96,15 +124,15 @@ export function ToolBody({ tool: { input, diffs, result, kind, status }, reveal,
   );
 }
 
-function Result({ result: { kind, text, markdown }, reveal }: { result: NonNullable<Tool["result"]>; reveal?: boolean }) {
+function Result({ result: { kind, text, markdown }, reveal }: { result: NonNullable<Tool["result"]>; reveal: Reveal }) {
   const [open, setOpen] = useRevealed(reveal);
-  if (kind === "markdown") return <Markdown nodes={markdown} text={text} />;
-  if (kind === "text") return <p class="plain">{text}</p>;
+  if (markdown) return <Markdown nodes={markdown} />;
+  if (kind === "text") return <p class="plain">{visible(text)}</p>;
   const lines = kind === "json" ? text.split("\n") : [];
-  if (lines.length <= foldedLines) return <pre>{text}</pre>;
+  if (lines.length <= foldedLines) return <pre>{visible(text)}</pre>;
   return (
     <>
-      <pre>{open ? text : lines.slice(0, foldedLines).join("\n")}</pre>
+      <pre>{visible(open ? text : lines.slice(0, foldedLines).join("\n"))}</pre>
       <div data-chrome>
         <Button look="small" onClick={() => setOpen(!open)}>
           {open ? "Show less" : `Show all ${lines.length} lines`}
@@ -113,23 +141,3 @@ function Result({ result: { kind, text, markdown }, reveal }: { result: NonNulla
     </>
   );
 }
-
-const Diff = ({ path, lines }: { path: string; lines: string[] }) => (
-  <figure class="diff" data-testid="diff">
-    <figcaption>{path}</figcaption>
-    <pre>
-      {lines.map((line) => (
-        <div data-sign={line[0]}>
-          {line[0] === "@" ? (
-            line
-          ) : (
-            <>
-              <code>{line[0]}</code>
-              {line.slice(1)}
-            </>
-          )}
-        </div>
-      ))}
-    </pre>
-  </figure>
-);
