@@ -16,6 +16,8 @@ import (
 // maxPlaced bounds the items of a call whose diffs are looked for in their files.
 const maxPlaced = 100
 
+const notNew = "The file exists, and the agent does not say what becomes of its text"
+
 // Preview gives the work that finds the places of a call's diffs in their files, or nil for an event that has none.
 // ACP does not say whether a diff's texts are whole files.
 func Preview(event agent.Event) func(edit.Reader) agent.Event {
@@ -60,7 +62,7 @@ func placed(items []jsonx.Raw, read edit.Reader, asked bool) (content []jsonx.Ra
 		case !isDiff:
 		case asked && (d.OldText == nil || *d.OldText == ""):
 			if file, err := read(d.Path); err == nil && file != "" {
-				item = withPlace(item, edit.Place{Note: "The file exists, and the agent does not say what becomes of its text"})
+				item = withPlace(item, edit.Place{Note: notNew})
 			} else if err != nil && !errors.Is(err, edit.ErrMissing) {
 				item = withPlace(item, edit.Place{Note: edit.Unread(err)})
 			}

@@ -14,6 +14,8 @@ import (
 // maxReplaced bounds the occurrences that are placed in their file before an edit is made.
 const maxReplaced = 1000
 
+const unplaced = "Its places in the file were not found, or are too many to show"
+
 // editor gives the diffs of a tool that changes a file, at each of three moments.
 type editor interface {
 	// proposed goes by the call alone.
@@ -124,7 +126,7 @@ func (r replacer) previewed(u use, read edit.Reader) []edit.Diff {
 		hunks, ok = edit.Compare(u.path, before, after)
 	}
 	if !ok {
-		pieces[0] = pieces[0].Noted("Its places in the file were not found, or are too many to show")
+		pieces[0] = pieces[0].Noted(unplaced)
 		return pieces
 	}
 	return hunks

@@ -65,13 +65,13 @@ func (p *previews) pass(events []agent.Event) []agent.Event {
 func (p *previews) start(work func(edit.Reader) agent.Event) {
 	p.busy = true
 	report := p.report
-	routine.Go(report, func() { report(&previewed{event: work(readerWithin(readTime))}) })
+	routine.Go(report, func() { report(&previewed{event: work(within(readTime, readText))}) })
 }
 
 func (p *previews) finish(msg *previewed) { p.busy, p.held[0] = false, msg.event }
 
-// readerWithin gives up on a file system that does not answer.
-func readerWithin(limit time.Duration) edit.Reader {
+// within gives up on a file system that does not answer.
+func within(limit time.Duration, read edit.Reader) edit.Reader {
 	late, gaveUp := time.After(limit), false
 	return func(path string) (string, error) {
 		if gaveUp {
@@ -79,7 +79,7 @@ func readerWithin(limit time.Duration) edit.Reader {
 		}
 		var text string
 		var err error
-		reading := routine.Start(func() { text, err = readText(path) })
+		reading := routine.Start(func() { text, err = read(path) })
 		select {
 		case <-reading.Done():
 			routine.Wait(reading)
@@ -94,6 +94,7 @@ func readerWithin(limit time.Duration) edit.Reader {
 var (
 	errSlow      = errors.New("the disk did not answer in time")
 	errIrregular = errors.New("it is not an ordinary file")
+	errBinary    = errors.New("it is not UTF-8 text")
 	errLarge     = fmt.Errorf("it is larger than %d MiB", maxFile>>20)
 )
 
@@ -125,7 +126,7 @@ func readText(path string) (string, error) {
 	case size > maxFile:
 		return "", errLarge
 	case !utf8.ValidString(text.String()) || strings.Contains(text.String(), "\x00"):
-		return "", errors.New("it is not UTF-8 text")
+		return "", errBinary
 	}
 	return text.String(), nil
 }
