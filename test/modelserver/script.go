@@ -6,6 +6,7 @@ import (
 	"math"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -41,7 +42,11 @@ func plan(c Conversation) answer {
 		return say("Noted: task " + match[1] + ".")
 	}
 	if strings.Contains(c.Prompt, "<summary>") && strings.Contains(c.Prompt, "<analysis>") { // compaction
-		return say("<summary>Mock summary.</summary>")
+		summary := say("<summary>Mock summary.</summary>")
+		if slices.Contains(c.History, "HOLDSUMMARY") {
+			summary.gate = "summary"
+		}
+		return summary
 	}
 	if steps := strings.Split(c.Prompt, " THEN "); c.Step < len(steps) {
 		if next, ok := planStep(steps[c.Step], c); ok {

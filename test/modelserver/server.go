@@ -30,6 +30,7 @@
 //	HANG                        no answer
 //
 // A turn opened by a finished background task is answered "Noted: task <status>."
+// The compaction of a conversation that holds the prompt "HOLDSUMMARY" waits at the gate "summary".
 //
 // A Bash call becomes the shell tool of the agent that asks. The other named tools are Claude Code's.
 package modelserver
