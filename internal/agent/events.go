@@ -81,6 +81,8 @@ const (
 type PermissionAsked struct {
 	Key     string
 	Request messages.PermissionRequest
+	// Proposed is the call's content as it was before text of its file was added, which a refusal keeps out of the log.
+	Proposed jsonx.Raw
 	// ForPerson marks a request that no policy may answer.
 	ForPerson bool
 	Guard     Guard
