@@ -2,6 +2,7 @@ package claude
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -154,10 +155,11 @@ func frameKind(line []byte) string {
 	type labelled struct {
 		Subtype string `json:"subtype"`
 	}
-	if kind == "system" {
-		return kind + "/" + lenient[labelled](line).Subtype
-	}
-	return kind + "/" + lenient[labelled](lenient[requestFrame](line).Request).Subtype
+	labels := lenient[struct {
+		Subtype string   `json:"subtype"`
+		Request labelled `json:"request"`
+	}](line)
+	return kind + "/" + cmp.Or(labels.Request.Subtype, labels.Subtype)
 }
 
 // frameType saves a pass over a large line where the type leads, as it usually does.

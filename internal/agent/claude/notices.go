@@ -48,7 +48,7 @@ type informational struct {
 }
 
 func (t *translator) onInformational(f *informational, out *agent.Output) {
-	if f.Halts && !t.turn.worked {
+	if f.Halts && !t.turn.worked && (t.prompt != nil || t.busy()) {
 		t.blockPrompt(f, out)
 		return
 	}

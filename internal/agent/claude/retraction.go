@@ -7,6 +7,9 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 )
 
+// maxSpoken is how many blocks can be taken back.
+const maxSpoken = 64
+
 // spoken is a block of the chat's own words, as it was shown.
 type spoken struct {
 	kind, messageID string

@@ -167,6 +167,7 @@ func (t *translator) followCommand(command, arguments string, out *agent.Output)
 	if command == "" || !t.settings.served {
 		return
 	}
+	before := t.reported.conversation.Model
 	t.request(jsonx.Object{"subtype": "get_settings"}, func(r reply, out *agent.Output) {
 		applied := lenient[struct {
 			Applied struct {
@@ -176,7 +177,7 @@ func (t *translator) followCommand(command, arguments string, out *agent.Output)
 		}](r.Response).Applied
 		// What is applied may be a default, or an alias resolved, which is not to be kept in place of the person's word.
 		switch offered := slices.ContainsFunc(t.settings.models, func(m messages.Model) bool { return m.ModelID == arguments }); {
-		case applied.Model == "" || applied.Model == t.reported.conversation.Model:
+		case applied.Model == "" || applied.Model == before:
 		case command == "/model" && offered:
 			t.modelIs(arguments, applied.Model, out)
 		case command == "/model" || command == "/config" || command == "/fast":

@@ -49,7 +49,7 @@ func (s *stream) repeats(kind string, m *message) bool {
 func (s *stream) chunk(kind, text string) string {
 	p := s.of(kind)
 	if !p.inBlock || len(s.spoken) == 0 {
-		s.spoken = append(s.spoken, spoken{kind: kind, messageID: s.messageID, index: s.index, after: p.last})
+		s.spoken = append(s.spoken[max(len(s.spoken)+1-maxSpoken, 0):], spoken{kind: kind, messageID: s.messageID, index: s.index, after: p.last})
 	}
 	if !p.inBlock && p.last != "" {
 		text = paragraphBreak(p.last) + text

@@ -3,6 +3,7 @@ package editor
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -147,7 +148,7 @@ func (b *bridge) hearDaemon(c *chat, r *messages.Record) {
 	case record.Forked: // what waited in the parent stays there
 		c.permissions = nil
 	case record.Received:
-		b.showPrompt(c, &record.Message{Text: p.Text, Meta: record.MessageMeta{Provenance: &messages.Provenance{FromName: p.From}}})
+		b.showReceived(c, r)
 	case record.Notice:
 		b.remark(c, r)
 	case record.Retracted:
@@ -174,6 +175,16 @@ func (b *bridge) update(c *chat, update jsonx.Raw) {
 func (b *bridge) remark(c *chat, r *messages.Record) {
 	quoted := "\n\n> " + strings.ReplaceAll(transcript.Read(r).Remark.Text, "\n", "\n> ") + "\n\n"
 	b.update(c, jsonx.Must(jsonx.Object{"sessionUpdate": record.KindMessageChunk, "content": messages.Text(quoted)[0]}))
+}
+
+// showReceived shows another session's message without its envelope.
+func (b *bridge) showReceived(c *chat, r *messages.Record) {
+	message, _ := transcript.Read(r).Fact.(transcript.Prompted)
+	parts, _ := transcript.ReadPrompt(transcript.PromptOf((*record.Message)(&message)), transcript.Context{})
+	for _, part := range parts {
+		from := &messages.Provenance{FromName: transcript.Byline(part)}
+		b.showPrompt(c, &record.Message{PromptID: fmt.Sprint("received-", r.Seq), Text: part.Body, Meta: record.MessageMeta{Provenance: from}})
+	}
 }
 
 // showPrompt shows a prompt that the editor does not have already.

@@ -53,7 +53,7 @@ func (o Own) On(harnessID string, harnessEnv, daemon []string) []string {
 var ties = []string{
 	"ACPMUX_SESSION_", "ACPMUX_SOCKET=", "ACPMUX_LAUNCH=",
 	"CLAUDECODE=", "CLAUDE_PID=", "CLAUDE_EFFORT=", "CLAUDE_CODE_ENTRYPOINT=", "CLAUDE_CODE_EXECPATH=", "CLAUDE_CODE_SESSION_ID=",
-	"CLAUDE_CODE_SESSION_ATTENDED=", "CLAUDE_CODE_CHILD_", "CLAUDE_CODE_MESSAGING_", "CLAUDE_CODE_STARTER_",
+	"CLAUDE_CODE_SESSION_NAME=", "CLAUDE_CODE_SESSION_ATTENDED=", "CLAUDE_CODE_CHILD_", "CLAUDE_CODE_MESSAGING_", "CLAUDE_CODE_STARTER_",
 }
 
 // Detached drops what would make an agent think that it runs inside another.
