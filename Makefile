@@ -61,7 +61,7 @@ generate:
 
 # $(call bundle,FOLDER) builds the page, with the licences of the libraries in it.
 bundle = cd web && npm run --silent bundle -- --outdir=../$(1) && cd node_modules && \
-	tail -n +1 preact/LICENSE @preact/signals/LICENSE lucide-preact/LICENSE idb/LICENSE > ../../$(1)/licenses.txt
+	tail -n +1 preact/LICENSE @preact/signals/LICENSE lucide-preact/LICENSE idb/LICENSE > "$(CURDIR)/$(1)/licenses.txt"
 
 # The bundle is committed, so that building the binary needs no Node.
 page: page-tools
