@@ -148,12 +148,8 @@ func TestAPromptMadeASteerElsewhereEndsInAStandardWay(t *testing.T) {
 	e.load("a")
 	turn := e.prompt("a", "mine")
 	chat.Await(record.KindQueued)
-	edit := messages.EditQueue{SessionID: "a", Op: "send_now", PromptID: chat.Info().Queue[0].PromptID}
-	other := r.Dial()
-	other.Do(edit)
-	edit.Op = "withdraw"
-	other.Do(edit)
-	assert.Equal(t, "cancelled", e.stopReason(turn))
+	r.Dial().Do(messages.EditQueue{SessionID: "a", Op: "send_now", PromptID: chat.Info().Queue[0].PromptID})
+	assert.Equal(t, "end_turn", e.stopReason(turn))
 }
 
 func TestTheBridgeOutlivesTheDaemon(t *testing.T) {

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,20 +22,24 @@ func TestClaudeMCPServerReconnects(t *testing.T) {
 	s := serve(t, rig.Claude)
 	server := s.MCPServer("flaky", rig.Broken)
 	chat := s.trusted("a", server)
-	chat.Say("hello")
 	p := s.open(chat)
 	p.press("main", "Inspector")
+	p.await(servers+`[data-status=failed]`, "flaky") // before any turn
+	chat.Say("hello")
 	p.await(`[data-testid=context]`, "System prompt", "Free space")
 
 	p.press(servers+`[data-status=failed]`, "Reconnect")
-	p.await(toast, "Connection closed")
-	p.press(toast, "Dismiss")
+	p.await(servers, "Reconnect failed", "Connection closed")
 
 	server.Set(rig.Healthy)
 	p.press(servers+`[data-status=failed]`, "Reconnect")
 	p.await(servers+`[data-status=connected]`, "flaky")
+	p.lacks(servers + " .failure")
 	p.send("MCP flaky ping")
 	p.await(replies, "pong")
+
+	s.client.Do(messages.Kill{SessionID: chat.ID})
+	p.shows(servers, "flaky Not running")
 }
 
 func TestDuplicateWorkflowsWarnUntilOneIsStopped(t *testing.T) {
@@ -59,6 +64,33 @@ func TestDuplicateWorkflowsWarnUntilOneIsStopped(t *testing.T) {
 	p.shows(running+" .origin a", "other", "one")
 	p.shows(`[aria-label=Ended] .origin a`, "two")
 	p.lacks(duplicates)
+
+	for range 2 {
+		two.Say(`WORKFLOW deploy secs=600 {"auth_key":"k"}`)
+		two.Say("WORKFLOW bare secs=600")
+	}
+	p.shows(duplicates, "Duplicate: also running with the same script in two.", "Duplicate: also running with the same script in two.")
+	p.await(running, "deploy", "could not be compared")
+
+	p.outage.Store(true)
+	s.SignalDaemon(syscall.SIGKILL)
+	p.await(`[aria-label="Last seen running"]`, "bare", "Unknown")
+	p.lacks(running)
+}
+
+func TestClaudeQuietWorkflowHasAClockAndTrueCounts(t *testing.T) {
+	const card, ticking = `[data-testid=work]`, `card => /agents done.* ([2-9]|\d\d)s/.test(document.querySelector(card + " .facts")?.textContent)`
+	s := serve(t, rig.Claude)
+	chat := s.trusted("a")
+	p := s.open(chat)
+	chat.Say("WORKFLOW audit gate=never")
+	p.holds(ticking, rows+" "+card)
+	p.press("nav", "Workflows")
+	p.holds(ticking, running)
+	p.press(running, "Stop")
+	p.await(card+`[data-state=cancelled]`, "0 of 2 agents done · 2 stopped")
+	p.holds(ticking, card)
+	assert.NotContains(t, p.texts(card)[0], "failed")
 }
 
 func TestWebRightsSayWhyViewsAreUnavailable(t *testing.T) {

@@ -109,16 +109,17 @@ func TestQueueCommandsEditWhatWaits(t *testing.T) {
 	}
 	assert.Equal(t, "edited two\n", r.Pipe("SAY second\n", "queue", "a", "edit", "2", "-").Stdout)
 	assert.Equal(t, "moved one to place 4\n", r.OK("queue", "a", "move", "one", "9"))
-	assert.Contains(t, r.OK("queue", "a", "now", "four"), "four is a steer")
-	assert.Regexp(t, "^four\ntwo\nthree\none\n:", r.OK("__completeNoDesc", "queue", "a", "now", ""))
-	assert.Regexp(t, "^four\n:", r.OK("__completeNoDesc", "withdraw", "a", ""))
+	r.OK("queue", "a", "rm", "four")
+	r.OK("send", "a", "--no-wait", "--prompt-id", "five", "SAY five")
+	assert.Regexp(t, "^five\ntwo\nthree\none\n:", r.OK("__completeNoDesc", "queue", "a", "now", ""))
+	assert.Regexp(t, "^five\n:", r.OK("__completeNoDesc", "withdraw", "a", ""))
 
 	assertFailed(t, r.Run("--json", "queue", "a", "edit", "s1", "x"), 1, "not_queued")
 	assertFailed(t, r.Run("--json", "queue", "a", "now", "7"), 1, "not_queued")
 	assertFailed(t, r.Run("--json", "queue", "a", "move", "1", "0"), 2, "usage")
 	assertFailed(t, r.Run("--json", "withdraw", "a", "one"), 1, "not_a_steer")
 
-	assert.Equal(t, "removed four\n", r.OK("queue", "a", "rm", "s1"))
+	assert.Equal(t, "removed five\n", r.OK("queue", "a", "rm", "s1"))
 	shaped(t, rig.JSON[rig.Value](r, "queue", "a", "interrupt", "three"), `{"sent":"interrupt"}`)
 	chat.Say("SAY end")
 	assert.Equal(t, []string{"SLEEP 600", "SAY three", "SAY second", "SAY one", "SAY end"}, rig.JSON[rig.Value](r, "history", "a").Strs("turns.*.prompt"))

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -52,6 +53,49 @@ func TestWorkflowsAreListedWatchedAndStopped(t *testing.T) {
 	assert.NotRegexp(t, "earlier|\x1b", result.Stdout)
 	r.OK("daemon", "shutdown")
 	assert.Contains(t, asJSON.Wait().Stderr, "daemon_closed")
+}
+
+func TestClaudeQuietWorkflowsAreMarkedAwaitedAndCounted(t *testing.T) {
+	r := rig.Claude(t)
+	c := r.Up()
+	chat := c.Create(messages.ChatOptions{Name: "a", Policy: messages.PolicyApproveAll})
+	for _, run := range []string{"bare", `named {"author":"ann"}`, `secret {"apiToken":"x"}`} {
+		name, args, _ := strings.Cut(run, " ")
+		start := fmt.Sprintf("WORKFLOW %s agents=1 gate=g %s", name, args)
+		chat.Say(start + " ALSO " + start)
+	}
+	require.Eventually(t, func() bool {
+		return !slices.ContainsFunc(workflows(c), func(w messages.Workflow) bool { return !working(w) })
+	}, rig.Patience, rig.Poll)
+	listed := r.OK("workflows")
+	for _, row := range []string{"\tbare\t.*\tduplicate of a", "\tnamed\t.*\tduplicate of a", "\tsecret\t.*\tnot compared"} {
+		assert.Len(t, regexp.MustCompile(row).FindAllString(listed, -1), 2, listed)
+	}
+
+	assert.Contains(t, r.OK("ls"), "\t6 workflows")
+	late := r.Run("wait", "--timeout", "0.01")
+	assert.Equal(t, 3, late.Code)
+	assert.Contains(t, late.Stderr, "a runs 6 workflows")
+	r.OK("wait", "a", "--until", "ready")
+	stop := onTerminal(t, r, "session", "stop", "a")
+	stop.answer("stopping a ends 6 running workflows. Go on?", "n\r")
+	stop.end(1)
+
+	r.OK("workflows", "stop", workflows(c)[0].SubagentID)
+	stopped := chat.Await(record.KindSubagentState, messages.WorkCancelled)
+	require.Eventually(t, func() bool { return slices.ContainsFunc(workflows(c), ended) }, rig.Patience, rig.Poll)
+	assert.Regexp(t, "\tcancelled\t0/1\t.*\t1 agent stopped\n", r.OK("workflows", "--all"))
+
+	wait := r.Start("wait", "a")
+	r.Model.Open("g")
+	assert.Zero(t, wait.Wait().Code)
+	assert.Zero(t, chat.Info().Workflows)
+	assert.Contains(t, chat.Log().After(stopped.Seq).Text(), "Noted: task completed.")
+
+	chat.Say("WORKFLOW last agents=1 gate=never")
+	result := r.Run("session", "stop", "a")
+	assert.Equal(t, "stopped a\n", result.Stdout)
+	assert.Contains(t, result.Stderr, "stopping a ends 1 running workflow")
 }
 
 func TestTerminalWatchRedrawsInPlaceAndFitsTheScreen(t *testing.T) {
@@ -113,6 +157,15 @@ func TestContextBarsAndMCPServers(t *testing.T) {
 	refused := r.Run("mcp", "reconnect", "a", "tracker")
 	assert.Equal(t, 1, refused.Code)
 	assert.Contains(t, refused.Stderr, "Connection closed")
+	assert.Regexp(t, "\ntracker\tfailed\treconnect failed: .*Connection closed", r.OK("mcp", "ls", "a"))
+	assert.Regexp(t, `docs \(connected\), tracker \(failed, reconnect failed: `, r.OK("session", "info", "a"))
+
+	r.OK("session", "stop", "a")
+	assert.Equal(t, "docs\tstopped\ntracker\tstopped\n", r.OK("mcp", "ls", "a"))
+	r.Dial().Named("new")
+	assert.Equal(t, "docs\tconnected\ntracker\tfailed\n", r.OK("mcp", "ls", "new"), "the agent is asked before its first turn")
+	r.OK("session", "stop", r.Dial().Named("unasked").ID)
+	assert.Contains(t, r.OK("session", "info", "unasked"), "not known: the agent is not running")
 }
 
 func TestFailoverIsToldHoweverQuietTheCommand(t *testing.T) {

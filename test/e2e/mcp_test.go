@@ -35,10 +35,10 @@ func TestClaudeRepairedMCPServerReconnects(t *testing.T) {
 	assert.Contains(t, chat.Say("MCP flaky ping"), "pong")
 
 	server.Set(rig.Broken)
-	start := chat.Info().LastSeq
 	assert.Equal(t, messages.CodeInternal, c.Refused(reconnect).Code)
-	rig.Await(c, func(rec *messages.Record) bool { return rec.Seq > start && rec.Kind == record.KindTools })
-	assert.Equal(t, failed, chat.Info().MCPServers, "a failed reconnect breaks a healthy server")
+	broken := rig.Ask[messages.MCPList](c, messages.ListMCP{SessionID: chat.ID}).Servers[0]
+	assert.Equal(t, "failed", broken.Status, "a failed reconnect breaks a healthy server")
+	assert.Contains(t, broken.ReconnectError, "Connection closed")
 }
 
 func TestMCPReconnectRefusals(t *testing.T) {
@@ -55,7 +55,7 @@ func TestMCPReconnectRefusals(t *testing.T) {
 	for _, server := range []string{"docs", "tracker", "tracker"} {
 		assert.Equal(t, "{}", w.Call("_acpmux/mcp/reconnect", `{"sessionId":"a","server":%q}`, server).String())
 	}
-	shaped(t, logged(w, "a", `"tools"`), `[{"msg":{"reported":true}},{"msg":{"reconnected":"tracker"}}]`)
+	shaped(t, logged(w, "a", `"tools"`), `[{"msg":{"reported":true}},{"msg":{"mcpServers":[{},{"status":"failed"}]}},{"msg":{"reconnected":"tracker"}}]`)
 
 	w.Call("_acpmux/kill", `{"sessionId":"a"}`)
 	shaped(t, refused("a", "unlisted"), `{"code":-32002}`)
@@ -75,20 +75,20 @@ func TestPendingReconnectEndsWithItsAgent(t *testing.T) {
 	var refusal *messages.Error
 	require.ErrorAs(t, pending.Wait(r.Context(), nil), &refusal)
 	assert.Equal(t, messages.CodeInternal, refusal.Code)
-	assert.Contains(t, chat.Info().MCPServers, messages.MCPServer{Name: "tracker", Status: "failed"})
+	assert.Contains(t, chat.Info().MCPServers, messages.MCPServer{Name: "tracker", Status: "stopped"})
 }
 
 func TestSilentReconnectFailsAfterItsBound(t *testing.T) {
 	c := rig.Demo(t).Up()
 	chat := c.Named("a")
 	chat.Say("MCP docs hang 32")
-	start, asked := chat.Info().LastSeq, time.Now()
+	asked := time.Now()
 	refusal := c.Refused(messages.ReconnectMCP{SessionID: chat.ID, Server: "docs"})
 	assert.GreaterOrEqual(t, time.Since(asked), 30*time.Second)
 	assert.Equal(t, messages.CodeInternal, refusal.Code)
 	assert.NotContains(t, refusal.Message, "Connection timed out", "the agent's own answer comes later")
-	rig.Await(c, func(rec *messages.Record) bool { return rec.Seq > start && rec.Kind == record.KindTools })
-	assert.Contains(t, chat.Info().MCPServers, messages.MCPServer{Name: "docs", Status: "failed"})
+	chat.Await(record.KindTools, `{"name":"docs","status":"failed"`)
+	assert.Contains(t, chat.Info().MCPServers, messages.MCPServer{Name: "docs", Status: "failed", ReconnectError: refusal.Message})
 	c.Do(messages.ReconnectMCP{SessionID: chat.ID, Server: "docs"})
 }
 

@@ -71,17 +71,43 @@ func TestQueueInterruptRunsAPromptFirst(t *testing.T) {
 	assert.Equal(t, "urgentsecond", chat.Log().Text())
 }
 
-func TestQueueSendNowSteersAQueuedPromptAndThenHurriesIt(t *testing.T) {
+func TestQueueSendNowSteersAQueuedPromptAndHurriesIt(t *testing.T) {
 	chat := rig.Demo(t).Up().Named("a")
 	running, queued := chat.Send("SLEEP 600"), chat.Send("more")
 	chat.Await(record.KindToolCall)
-	assert.Equal(t, new("steer"), queued.Edit(messages.OpSendNow).Sent)
-	assert.Empty(t, chat.Info().Queue)
-	assert.Len(t, chat.Info().Steers, 1)
 	assert.Equal(t, new("now"), queued.Edit(messages.OpSendNow).Sent)
+	assert.Empty(t, chat.Info().Queue)
 	assert.Equal(t, "steered", queued.Result().StopReason)
 	assert.Contains(t, running.Reply(), "Steer: more")
 	assert.Nil(t, queued.Edit(messages.OpSendNow).Sent)
+}
+
+func TestWhatWaitsIsNamedRestoredAndTakenBackInOrder(t *testing.T) {
+	r, chat, _ := midStep(t)
+	notes := r.Write(r.Path("notes.txt"), "notes")
+	r.OK("send", "a", "--no-wait", "--no-steer", "--prompt-id", "file", "--attach", notes)
+	chat.Send("SAY later")
+	r.OK("queue", "a", "rm", "1")
+	assert.Contains(t, r.OK("queue", "a", "restore"), "queued again as ")
+	assert.Regexp(t, "^1\t.*\t\\[notes.txt]\n2\t.*\tSAY later\n$", r.OK("queue", "a"))
+	assertFailed(t, r.Run("--json", "queue", "a", "restore", "file"), 1, "not_removed")
+
+	w, steer := r.Wire(), chat.Steer("regretted")
+	withdraw := func() rig.Value {
+		return w.Call("_acpmux/steer_withdraw", `{"sessionId":"a","promptId":%q}`, steer.PromptID)
+	}
+	shaped(t, withdraw(), `{"op":"withdraw","ok":true,"stopReason":"withdrawn","prompt":[{"text":"regretted"}]}`)
+	shaped(t, withdraw(), `{"ok":false}`)
+	shaped(t, w.Refused("_acpmux/steer_withdraw", `{"sessionId":"a"}`), `{"code":-32602}`)
+
+	attach := onTerminal(t, r, "attach", "a")
+	attach.sees("1. queued: [notes.txt]", "/remove 1\r")
+	attach.sees("1. queued: SAY later", "/restore\r")
+	attach.sees("2. queued: SAY later", "first\rsecond\r")
+	attach.sees("> second\n  ◷ not read yet", ctrlX)
+	attach.sees("taken back", ctrlX)
+	attach.sees("\n> first\n  second\n", ctrlC+ctrlC)
+	attach.end(0)
 }
 
 func TestQueueEditsWithNoTurnReleaseOneHeldPrompt(t *testing.T) {

@@ -73,7 +73,7 @@ func (c *chat) do(req messages.Request) {
 func (c *chat) cancel(string) { c.do(messages.Cancel{SessionID: c.SessionID}) }
 
 func (c *chat) edit(op, promptID, tooLate string) {
-	sentAt := c.rows.sentAt(promptID) // its row goes before the answer comes
+	seq := c.rows.seqOf(promptID) // its row goes before the answer comes
 	request(c, messages.EditQueue{SessionID: c.SessionID, Op: op, PromptID: promptID}, func(edited *messages.QueueEdited, err error) {
 		switch {
 		case err != nil:
@@ -85,7 +85,7 @@ func (c *chat) edit(op, promptID, tooLate string) {
 		case !edited.OK:
 			c.notice = tooLate
 		case op == messages.OpWithdraw:
-			c.giveBack(edited.Prompt, sentAt)
+			c.giveBack(edited.Prompt, seq)
 			c.notice = "taken back: the agent never saw it"
 		}
 	})

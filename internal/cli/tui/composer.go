@@ -133,13 +133,13 @@ func (c *chat) send(text string, steer bool) {
 	if before := c.doubted; before != nil && strings.TrimSpace(textOf(before.Blocks)) == strings.TrimSpace(text) {
 		prompt.Options.PromptID, prompt.Options.Resend, c.doubted = before.Options.PromptID, true, nil
 	}
-	c.attachments, c.returned, c.outbox = nil, nil, append(c.outbox, &unsent{Prompt: prompt, at: time.Now().UnixMilli()})
+	c.attachments, c.returned, c.outbox = nil, nil, append(c.outbox, &unsent{Prompt: prompt, seq: c.rows.newest + 1})
 	c.deliver()
 }
 
 type returned struct {
 	blocks []messages.Block
-	sentAt int64
+	seq    int64
 }
 
 func (c *composer) returnedBlocks() (all, files []messages.Block) {
@@ -150,7 +150,7 @@ func (c *composer) returnedBlocks() (all, files []messages.Block) {
 }
 
 // giveBack puts a prompt in the composer: ahead of what was typed, and among those that came back in the order in which they were sent.
-func (c *composer) giveBack(blocks []messages.Block, sentAt int64) {
+func (c *composer) giveBack(blocks []messages.Block, seq int64) {
 	all, files := c.returnedBlocks()
 	typed, intact := strings.CutPrefix(c.editor.Text(), textOf(all))
 	typed, apart := strings.CutPrefix(typed, "\n")
@@ -160,8 +160,8 @@ func (c *composer) giveBack(blocks []messages.Block, sentAt int64) {
 	} else {
 		c.returned = nil
 	}
-	c.returned = append(c.returned, returned{blocks, sentAt})
-	slices.SortStableFunc(c.returned, func(a, b returned) int { return cmp.Compare(a.sentAt, b.sentAt) })
+	c.returned = append(c.returned, returned{blocks, seq})
+	slices.SortStableFunc(c.returned, func(a, b returned) int { return cmp.Compare(a.seq, b.seq) })
 	all, files = c.returnedBlocks()
 	c.editor.Set(textOf(append(all, messages.Text(c.editor.Text())...)))
 	c.attachments = slices.Concat(files, c.attachments)

@@ -18,8 +18,8 @@ type unsent struct {
 	messages.Prompt
 	// handed is set once the link has it, and sees it through.
 	handed bool
-	// at is when it was entered, in Unix milliseconds.
-	at int64
+	// seq is where its row would have come.
+	seq int64
 }
 
 // connect follows the chat for as long as it takes, and never starts a daemon.
@@ -123,7 +123,7 @@ func (c *chat) deliver() {
 		// Once it is accepted, the rows tell how it ends.
 		c.link.Release(follow.Ask(c.link, prompt.Prompt, func(_ *messages.PromptResult, err error) {
 			if c.arrived(prompt.Options.PromptID) && err != nil {
-				c.giveBack(prompt.Blocks, prompt.at)
+				c.giveBack(prompt.Blocks, prompt.seq)
 				c.notice = "not sent: " + err.Error()
 				if follow.Outage(err) == messages.OutageCutOff {
 					c.doubted, c.notice = &prompt.Prompt, "it may have arrived, and runs once if you send it again as it is: "+err.Error()

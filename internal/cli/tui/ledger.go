@@ -25,12 +25,12 @@ type ledger struct {
 // phase is what of a row is worth printing it again for.
 func phase(row messages.Row) string {
 	switch {
+	case row.Work != nil:
+		return row.Work.State
 	case row.Tool != nil:
 		return row.Tool.Status
 	case row.Permission != nil:
 		return row.Permission.Outcome
-	case row.Work != nil:
-		return row.Work.State
 	}
 	return fmt.Sprint(len(row.Text), row.Plan)
 }
@@ -73,11 +73,11 @@ func (l *ledger) say(lines ...string) { l.notes = append(l.notes, lines...) }
 
 func isUnread(row messages.Row) bool { return row.Prompt != nil && row.Prompt.Steer == "unread" }
 
-// sentAt is the time of an unread steer, or else 0.
-func (l *ledger) sentAt(promptID string) int64 {
+// seqOf finds the row of an unread steer, or is 0.
+func (l *ledger) seqOf(promptID string) int64 {
 	for _, row := range l.open {
 		if isUnread(row) && row.Prompt.PromptID == promptID {
-			return row.At
+			return row.Seq
 		}
 	}
 	return 0
@@ -88,7 +88,7 @@ func (l *ledger) settled(i int, idle bool) bool {
 	switch row := l.open[i]; {
 	case isUnread(row):
 		return false
-	case idle:
+	case idle, row.Work != nil && row.Work.State == messages.WorkRunning: // its start is printed ahead of what it does
 		return true
 	case row.Tool != nil:
 		return row.Tool.Status != "pending" && row.Tool.Status != "in_progress"

@@ -22,8 +22,11 @@ export function Unread({ promptId, chat }: { promptId: string; chat: Transcript 
       setPressed(false);
     }
   };
-  const sentAt = () => chat.rows.value.findLast((row) => row.prompt?.promptId === promptId)?.at;
-  const takeBack = () => withdraw(chat.id, promptId, sentAt()).then(focusComposer);
+  const takeBack = () => {
+    const row = chat.rows.value.findLast(({ prompt }) => prompt?.promptId === promptId);
+    // The fraction orders the steers of one millisecond.
+    return withdraw(chat.id, promptId, row && row.at + (row.seq % 1000) / 1000).then(focusComposer);
+  };
   return (
     <>
       {steer?.waits && !hurried && (
