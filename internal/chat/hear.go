@@ -26,7 +26,11 @@ func (c *Chat) Hear(events []agent.Event) Step {
 		switch update, isUpdate := event.(agent.Update); {
 		case c.Process.Replaced && describesAgent(event):
 		case isUpdate:
+			options := c.Agent.ConfigOptions
 			c.logInPieces(record.Update(update))
+			if update.Kind == record.KindConfigOptions {
+				c.keepChangedOptions(options)
+			}
 			logged++
 		default:
 			c.hear(bounded(event))
@@ -100,11 +104,9 @@ func (c *Chat) hear(event agent.Event) {
 	case agent.ModeChanged:
 		c.logMode(e.ModeID)
 	case agent.ModelChanged:
-		if e.ModelID != c.Model {
-			c.log(record.KindModel, record.Model(e))
-		}
+		c.keepOption("model", jsonx.Must(e.ModelID))
 	case agent.ConfigChanged:
-		c.log(record.KindConfig, record.Config(e))
+		c.keepOption(e.ConfigID, e.Value)
 	case agent.Servers:
 		c.serversAre(e)
 	case agent.Background:

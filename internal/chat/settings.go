@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"time"
@@ -138,6 +139,35 @@ func (c *Chat) confirmMode(mode string) {
 func (c *Chat) logMode(mode string) {
 	if mode != c.Row.CurrentModeID {
 		c.log(record.KindMode, record.Mode{ModeID: mode})
+	}
+}
+
+// keepOption logs a value that the agent has taken by itself, as for a command in a prompt, so that its next process has it too.
+func (c *Chat) keepOption(id string, value jsonx.Raw) {
+	switch {
+	case id == "model" && stringOf(value) != c.Model:
+		c.log(record.KindModel, record.Model{ModelID: stringOf(value)})
+	case id != "model" && !bytes.Equal(value, c.Config[id]):
+		c.log(record.KindConfig, record.Config{ConfigID: id, Value: value})
+	}
+}
+
+// keepChangedOptions keeps what a turn has changed. Outside one, an agent only tells of its start or of our own requests.
+func (c *Chat) keepChangedOptions(before jsonx.Raw) {
+	if !c.Turn.WithAgent || len(c.Unconfirmed) > 0 {
+		return
+	}
+	type option struct {
+		ID    string `json:"id"`
+		Value any    `json:"currentValue"`
+	}
+	earlier := jsonx.Lenient[[]option](before)
+	for _, now := range jsonx.Lenient[[]option](c.Agent.ConfigOptions) {
+		value, _ := now.Value.(string)
+		changed := slices.ContainsFunc(earlier, func(o option) bool { return o.ID == now.ID && o.Value != any(value) })
+		if changed && value != "" && len(value) <= maxKind && record.Harmless(now.ID) {
+			c.keepOption(now.ID, jsonx.Must(value))
+		}
 	}
 }
 
