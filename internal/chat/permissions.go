@@ -28,6 +28,10 @@ func (c *Chat) permissionAsked(request agent.PermissionAsked) {
 		optionID, decided = "", true
 	}
 	if decided {
+		// A call that is refused unseen must not be a way to read its file.
+		if request.Proposed != nil && optionID != pick(request.Request.Options, "allow_once") {
+			request.Request.ToolCall.Content = request.Proposed
+		}
 		c.log(record.KindPermissionAuto, record.PermissionAuto{
 			PermissionID: id, Request: request.Request, Policy: c.Row.Policy, OptionID: optionID, Cancelled: optionID == "",
 		})

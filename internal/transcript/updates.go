@@ -87,9 +87,12 @@ func readCall(body jsonx.Raw) Called {
 	return called
 }
 
+// Interrupted opens what Claude Code tells the model of a cancelled call, which it goes on to call rejected.
+const Interrupted = "The user doesn't want to proceed with this tool use"
+
 // unrun has the words that stand for a result which a call of Claude Code never had. In an older log they are the only sign.
 var unrun = map[string]string{
-	"The user doesn't want to proceed with this tool use": messages.ToolCancelled,
+	Interrupted: messages.ToolCancelled,
 	"The user doesn't want to take this action right now": messages.ToolCancelled,
 	"[Request interrupted by user":                        messages.ToolCancelled,
 	"The request was cancelled before anyone allowed it":  messages.ToolCancelled,

@@ -164,12 +164,14 @@ func callsEndOnce(t *testing.T, s toolScene) {
 		"BASH rm five.txt", "BASH ls none", toolCall("TodoWrite", jsonx.Object{"todos": todos, "odd": 1}), toolCall("TodoWrite", jsonx.Object{"todos": todos}), "AGENT SAY the report",
 	}, " THEN ")))
 	require.Equal(t, []string{"tool: rejected", "tool: failed", "tool: failed", "plan", "subagent: completed"}, outcomes(rows))
-	assert.Contains(t, rows[4].Tool.Result.Text, "the report")
+	assert.Equal(t, "the report", rows[4].Tool.Result.Text)
 
 	turn := s.chat.Send("SLEEP 600")
 	s.chat.Await("tool_call", "sleep 600")
 	s.client.Do(messages.Cancel{SessionID: s.chat.ID})
-	assert.Equal(t, []string{"tool: cancelled"}, outcomes(s.rowsOf(turn)))
+	rows = s.rowsOf(turn)
+	require.Equal(t, []string{"tool: cancelled"}, outcomes(rows))
+	assert.Nil(t, rows[0].Tool.Result, "its words would call it rejected")
 }
 
 func choicesAreWhole(t *testing.T, s toolScene) {

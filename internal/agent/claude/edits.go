@@ -38,6 +38,7 @@ func Preview(event agent.Event) func(edit.Reader) agent.Event {
 		return nil
 	}
 	return func(read edit.Reader) agent.Event {
+		asked.Proposed = call.Content
 		call.Content = jsonx.Must(editor.previewed(use{input: lenient[input](call.RawInput), path: pathOf(call.Locations)}, read))
 		return asked
 	}

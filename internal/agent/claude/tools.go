@@ -59,7 +59,7 @@ func (t *translator) onToolEnd(b *block, detail, outcomes jsonx.Raw, parent stri
 		t.announceCall(describe(b.ToolUseID, toolTodos, open.todos, t.launch.Cwd), parent, out)
 	}
 	body := jsonx.Object{"toolCallId": b.ToolUseID, "status": "completed"}
-	switch {
+	switch report := reportOf(detail); {
 	case b.IsError:
 		body["status"], body["content"] = "failed", resultContent(b.Content, nil)
 		if outcome := cmp.Or(open.refused, outcomeOf(b.ToolUseID, outcomes)); outcome != "" {
@@ -70,10 +70,20 @@ func (t *translator) onToolEnd(b *block, detail, outcomes jsonx.Raw, parent stri
 		if diffs := open.editor.made(open.path, jsonx.Fields(detail)); diffs != nil {
 			body["content"] = diffs
 		}
+	case report != nil: // without the words that frame it for the model
+		body["content"], body["rawOutput"] = resultContent(report, nil), resultText(b)
 	default:
 		body["content"] = resultContent(b.Content, detail)
 	}
 	t.update(record.KindToolCallUpdate, body, parent, out)
+}
+
+// reportOf is nil for the result of any other tool than a subagent that has ended.
+func reportOf(detail jsonx.Raw) blocks {
+	if fields := jsonx.Fields(detail); fields["agentId"] != nil {
+		return lenient[blocks](fields["content"])
+	}
+	return nil
 }
 
 // outcomeOf is empty for a call that really failed, and where Claude Code does not say.

@@ -63,11 +63,13 @@ func (f *fold) decide(e *entry, optionID string, answers map[string]string) (all
 			p.Outcome = outcomeAllowed
 		}
 	}
-	if allowed = p.Outcome == outcomeAllowed; !allowed {
-		e.call.Status = p.Outcome
+	refusal := ""
+	if p.Outcome != outcomeAllowed {
+		refusal, e.call.Status = p.Outcome, p.Outcome
 	}
-	if called := f.open[key{messages.RowTool, p.Request.ToolCall.ToolCallID}]; called != nil {
-		called.call.refused = !allowed
+	if called := f.open[key{messages.RowTool, e.call.ToolCallID}]; called != nil {
+		c := called.call
+		c.refusal, c.told = refusal, (e.call.Content != nil || c.Content == nil) && (e.call.RawInput != nil || c.RawInput == nil)
 	}
-	return allowed
+	return refusal == ""
 }

@@ -23,8 +23,9 @@ type call struct {
 	// tool is Claude Code's name for it, and contentSeq the record that Content is from.
 	tool       string
 	contentSeq int64
-	// refused is set once a request for it has ended without a yes. That request's row then tells of it.
-	refused bool
+	// refusal is the outcome of its request, unless that was allowed, and told is set if the request's row shows as much of it.
+	refusal string
+	told    bool
 	// read keeps the input, diffs and result until the agent changes them.
 	read *messages.ToolRow
 }
@@ -86,7 +87,7 @@ func (c *call) readDetails() *messages.ToolRow {
 			output, shell = string(c.rawOutput), false // a structure about the command, and not what it printed
 		}
 	}
-	if output != "" && output != row.Proposal {
+	if output != "" && output != row.Proposal && (c.Status != messages.ToolCancelled || !strings.HasPrefix(output, transcript.Interrupted)) {
 		row.Result = readResult(output, shell)
 	}
 	if row.Diffs = c.fileDiffs(diffs); row.Diffs == nil && row.Proposal == "" {

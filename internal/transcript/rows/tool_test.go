@@ -111,6 +111,12 @@ func TestACallEndsOnceAndAsItsRecordsShow(t *testing.T) {
 			s.mux(record.KindPermissionAuto, record.PermissionAuto{Request: request("c"), OptionID: "no"})
 			s.fail("denied")
 		},
+		"tool c rejected,permission rejected": func(s *script) { // only the call says what was asked
+			s.tell(`"rawInput":{"path":"f"}`)
+			s.ask("p", "c")
+			s.answer("p", "no")
+			s.fail("denied")
+		},
 		"permission cancelled": func(s *script) {
 			s.ask("p", "c")
 			s.answer("p", "")

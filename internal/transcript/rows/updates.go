@@ -40,8 +40,10 @@ func (f *fold) tool(news *transcript.Called, subagent string) {
 }
 
 func (f *fold) endCall(k key, e *entry, status string) {
+	if e.call.refusal != "" && status != messages.ToolCompleted {
+		status, e.removed = e.call.refusal, e.call.told
+	}
 	e.call.Status = status
-	e.removed = e.call.refused && status != messages.ToolCompleted
 	f.close(k)
 }
 
