@@ -111,12 +111,12 @@ func (s *session) tell(to *actor.PID, numbered store.Command) {
 	command := numbered.Command.Command
 	switch c := command.(type) {
 	case agent.Prompt:
-		if c.Blocks, err = s.folder.Unstow(c.Blocks); err != nil {
+		if c.Blocks, err = s.folder.ForAgent(c.Blocks, s.chat.Agent.AgentCapabilities); err != nil {
 			failed = agent.TurnEnded{PromptID: c.PromptID, Err: rpcerr.Storage(err)}
 		}
 		command = c
 	case agent.Steer:
-		if c.Blocks, err = s.folder.Unstow(c.Blocks); err != nil {
+		if c.Blocks, err = s.folder.ForAgent(c.Blocks, s.chat.Agent.AgentCapabilities); err != nil {
 			failed = agent.SteerFate{PromptID: c.PromptID, Fate: agent.Dropped}
 		}
 		command = c
