@@ -9,6 +9,7 @@ import { send } from "../state/outbox";
 import type { Transcript } from "../state/transcript";
 import { report } from "../state/ui";
 import { Attachments, DropZone, pastedFiles } from "./Attachments";
+import { useCompletions } from "./Completions";
 import { Button, Picker } from "./controls";
 import { hasKeyboard, pressed, useKeys } from "./keys";
 
@@ -20,6 +21,7 @@ export function Composer({ chat }: { chat: Transcript }) {
   const { text, attachments } = draftOf(chat.id);
   const area = useRef<HTMLTextAreaElement>(null);
   const chooser = useRef<HTMLInputElement>(null);
+  const completions = useCompletions(chat.id, area);
   const detail = chat.detail.value;
   const busy = Boolean(detail?.turn);
   const steers = busy && detail?.steering;
@@ -41,6 +43,7 @@ export function Composer({ chat }: { chat: Transcript }) {
   const cancel = () => chat.call("session/cancel");
   useKeys({ "Mod+Period": () => cancel().catch(report) });
   const key = (event: KeyboardEvent) => {
+    if (completions.takesKey(event)) return;
     if (!pressed(event, "Enter") || event.shiftKey || !(hasKeyboard() || event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     submit(!event.altKey);
@@ -53,6 +56,7 @@ export function Composer({ chat }: { chat: Transcript }) {
           The browser refuses to store what you have not sent yet. It is lost if you close or reload this tab.
         </p>
       )}
+      {completions.list}
       <Attachments chatId={chat.id} attachments={attachments.value} onRemove={(attachment) => detach(chat.id, attachment)} />
       <textarea
         id="message"
@@ -61,7 +65,11 @@ export function Composer({ chat }: { chat: Transcript }) {
         aria-label="Message"
         placeholder={steers ? "Steer the running turn…" : busy ? "Queue a message…" : "Message the agent…"}
         value={text.value}
-        onInput={(event) => (text.value = event.currentTarget.value)}
+        {...completions.field}
+        onInput={(event) => {
+          text.value = event.currentTarget.value;
+          completions.follow();
+        }}
         onKeyDown={key}
         onPaste={(event) => attach(chat.id, pastedFiles(event))}
       />
