@@ -12,8 +12,6 @@ export interface Unsent extends Message {
   promptId: string;
   steer: boolean;
   sentAt: number;
-  /** Whether it may have reached the daemon. */
-  tried?: boolean;
 }
 
 /** The daemon hangs up on a message of more than 64 MiB. */
@@ -23,6 +21,8 @@ const retryMs = 1000;
 const takeOverMs = 5000;
 
 const outbox = shelf<Unsent>("unsent", { lasting: true });
+/** Marks those that may have reached the daemon. It is kept apart, so that marking one cannot bring back what another tab has settled. */
+export const tried = shelf<true>("tried");
 const waiting = () => outbox.all().map(([, unsent]) => unsent);
 const delivering = new Set<string>();
 let takingOver: number | undefined;
@@ -46,8 +46,13 @@ export function send(sessionId: string, message: Message, steer: boolean) {
   void deliverAll(sessionId, promptId);
 }
 
+function remove(promptId: string) {
+  outbox.set(promptId, undefined);
+  tried.set(promptId, undefined);
+}
+
 export function takeBack(unsent: Unsent) {
-  outbox.set(unsent.promptId, undefined);
+  remove(unsent.promptId);
   putBack(unsent.sessionId, unsent, unsent.sentAt);
 }
 
@@ -56,7 +61,7 @@ async function deliverAll(chatId: string, justWritten?: string) {
   if (delivering.has(chatId)) return;
   delivering.add(chatId);
   for (let [next] = unsentOf(chatId); next && online.value; [next] = unsentOf(chatId)) {
-    const resend = next.tried || next.promptId !== justWritten;
+    const resend = tried.get(next.promptId) || next.promptId !== justWritten;
     try {
       await deliver(next, resend);
     } catch (error) {
@@ -84,10 +89,10 @@ async function deliver(unsent: Unsent, resend: boolean) {
   const { sessionId, promptId, steer, attachments } = unsent;
   const prompt = await promptOf(unsent);
   if (!outbox.get(promptId) || !online.value) return;
-  if (!unsent.tried) outbox.set(promptId, { ...unsent, tried: true });
+  tried.set(promptId, true);
   await accepted(promptId, call("session/prompt", { sessionId, prompt, _meta: { acpmux: { promptId, steer, resend } } }));
   const leftMeanwhile = !outbox.get(promptId);
-  outbox.set(promptId, undefined);
+  remove(promptId);
   // Another tab may have taken it back, and then its files are a draft's.
   if (!leftMeanwhile) discard(attachments);
   // Prompting attaches, and a chat with someone attached is never marked unread.

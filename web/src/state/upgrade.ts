@@ -3,7 +3,7 @@ import type { Block } from "../protocol";
 import { online, whenOnline } from "./connection";
 import { draftOf, messageOf, restoreDraft } from "./drafts";
 import { isWriting, refused } from "./kept";
-import { post } from "./outbox";
+import { post, tried } from "./outbox";
 import { keysOf, load, save, unsaved } from "./storage";
 
 const quietMs = 2000;
@@ -31,7 +31,10 @@ function carryOver() {
   }
   const unsent = load<{ sessionId: string; promptId: string; prompt: Block[]; steer: boolean }[]>("sessionStorage", "outbox");
   save("sessionStorage", "outbox", undefined);
-  for (const { prompt, ...rest } of unsent ?? []) post({ ...rest, ...messageOf(prompt), tried: true });
+  for (const { prompt, ...rest } of unsent ?? []) {
+    post({ ...rest, ...messageOf(prompt) });
+    tried.set(rest.promptId, true);
+  }
 }
 
 async function compare() {

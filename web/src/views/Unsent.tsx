@@ -1,7 +1,7 @@
 import { X } from "lucide-preact";
 import { online } from "../state/connection";
 import { draftOf, forgetDraft } from "../state/drafts";
-import { inFlight, type Unsent as Message, takeBack, unsentOf } from "../state/outbox";
+import { inFlight, type Unsent as Message, takeBack, tried, unsentOf } from "../state/outbox";
 import { report } from "../state/ui";
 import { Attachments } from "./Attachments";
 import { focusComposer } from "./Composer";
@@ -11,11 +11,11 @@ export const Unsent = ({ chatId }: { chatId: string }) =>
   unsentOf(chatId).map((message) => <UnsentMessage key={message.promptId} message={message} />);
 
 function UnsentMessage({ message }: { message: Message }) {
-  const { sessionId, promptId, text, attachments, tried } = message;
+  const { sessionId, promptId, text, attachments } = message;
   const back = () => {
+    if (tried.get(promptId)) report("This message may have arrived already. Look at the chat before you send it again.");
     takeBack(message);
     focusComposer();
-    if (tried) report("This message may have arrived before the connection was lost. Look at the chat before you send it again.");
   };
   return (
     <div class="said unsent" data-testid="unsent">
