@@ -83,6 +83,7 @@ var readers = map[string]func(*messages.Record) Meaning{
 	record.KindCreated: passOver, record.KindStarted: passOver, record.KindResumed: passOver, record.KindConversation: passOver,
 	record.KindStderr: passOver, record.KindStatus: passOver, record.KindTools: passOver,
 	record.KindDequeued: passOver, record.KindQueueOrder: passOver, record.KindQueueResumed: passOver,
+	record.KindQueueEditing: passOver, record.KindQueueRestored: passOver, record.KindSteerHurried: passOver,
 	record.KindTurnEnd: passOver, record.KindTurnError: passOver, record.KindTimers: passOver,
 	record.KindAdopted: passOver, record.KindWatchStarted: passOver, record.KindWatchTakenOver: passOver, record.KindSourceRead: passOver,
 }

@@ -11,8 +11,11 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// maxFields bounds a form. One with more is declined.
-const maxFields = 50
+// A form is declined if it has more fields than maxFields, or answers that do not fit after maxTries.
+const (
+	maxFields = 50
+	maxTries  = 5
+)
 
 // elicitation is an MCP server's question for the person: a form, or a page to visit.
 type elicitation struct {
@@ -34,6 +37,7 @@ type form struct {
 	open      []field
 	questions []messages.Question
 	content   jsonx.Object
+	tries     int
 }
 
 func (t *translator) elicit(key string, e *elicitation, out *agent.Output) {
@@ -91,13 +95,18 @@ func (t *translator) fillIn(c agent.Decide, out *agent.Output) {
 	case rejectOnce:
 		answer["action"] = "decline"
 	case allowOnce:
-		if f.take(c.Answers); len(f.open) > 0 {
+		f.take(c.Answers)
+		switch {
+		case f.URL != "":
+			answer["action"] = "accept"
+		case len(f.open) == 0:
+			answer["action"], answer["content"] = "accept", f.content
+		case f.tries < maxTries:
 			t.putForm(c.Key, f, out)
 			return
-		}
-		answer["action"] = "accept"
-		if f.URL == "" {
-			answer["content"] = f.content
+		default:
+			t.warn(fmt.Sprintf("The MCP server %s was declined, since %d answers did not fit what it asked", f.Server, maxTries), out)
+			answer["action"] = "decline"
 		}
 	}
 	delete(t.forms, c.Key)
@@ -116,6 +125,7 @@ func (f *form) take(answers map[string]string) {
 		}
 	}
 	f.open = still
+	f.tries++
 }
 
 func answerElicitation(key string, answer jsonx.Object, out *agent.Output) {

@@ -5,9 +5,11 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 func eliciting(fields string) string {
@@ -68,4 +70,17 @@ func TestEveryElicitationGetsOneAnswer(t *testing.T) {
 	r.read(eliciting(`"requested_schema":{"properties":` + string(jsonx.Must(fields)) + `}`))
 	assert.Equal(t, "decline", r.sent("response", "response", "action"))
 	assert.Contains(t, one[agent.Notice](r).Text, "the limit is 50")
+}
+
+func TestAClientThatOnlyAllowsIsNotAskedForEver(t *testing.T) {
+	r := inTurn(t)
+	r.read(eliciting(`"requested_schema":{"required":["a"],"properties":{"a":{"type":"string"},"b":{"type":"boolean"}}}`))
+	for range maxTries {
+		r.send(agent.Decide{Key: "k", OptionID: allowOnce})
+	}
+	asked := all[agent.PermissionAsked](r)
+	require.Len(t, asked, maxTries)
+	assert.Equal(t, []messages.Choice{{Label: "Yes"}, {Label: "No"}, {Label: leaveEmpty}}, asked[0].Request.Questions[1].Options)
+	assert.Len(t, asked[1].Request.Questions, 1, "what may stay empty is not asked again")
+	assert.Equal(t, "decline", r.sent("response", "response", "action"))
 }

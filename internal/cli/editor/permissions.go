@@ -33,8 +33,14 @@ func (b *bridge) askPermissions(c *chat) {
 
 func (b *bridge) askPermission(c *chat, p *permission) {
 	tool, options := p.Request.ToolCall, p.Request.Options
+	if p.Request.Reason != "" { // ACP has no other place for it
+		tool.Title += " (" + p.Request.Reason + ")"
+	}
 	if question := p.question(); question != nil {
 		tool.Title, options = question.Question, nil
+		if len(question.Options) == 0 {
+			tool.Title += " (this takes words: answer it in the page, or with attach)"
+		}
 		for i, choice := range question.Options {
 			options = append(options, messages.PermissionOption{OptionID: choicePrefix + strconv.Itoa(i), Name: choice.Label, Kind: "allow_once"})
 		}
