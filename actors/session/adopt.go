@@ -227,14 +227,14 @@ func (s *session) importHeld(listed map[string]string) {
 	s.enqueue(delivery{then: func() { r.logged <- struct{}{} }})
 }
 
-// stowOrName puts a word in the place of images that cannot be kept.
+// stowOrName puts a name in the place of images that cannot be kept.
 func (s *session) stowOrName(blocks []messages.Block) []messages.Block {
 	if stowed, err := s.stow(blocks); err == nil {
 		return stowed
 	}
 	for i := range blocks {
-		if blocks[i].Type != "text" {
-			blocks[i] = messages.Block{Type: "text", Text: "[image]"}
+		if blocks[i].Type == "image" {
+			blocks[i] = adopt.Named("image")
 		}
 	}
 	return blocks

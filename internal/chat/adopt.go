@@ -17,7 +17,7 @@ import (
 type Source struct {
 	record.Source
 	Cursor record.Cursor `json:"cursor"`
-	// Ahead counts the prompts and updates logged since Cursor was. It is 0 unless a write was cut short.
+	// Ahead counts the entries logged since Cursor was. It is 0 unless a write was cut short.
 	Ahead int `json:"ahead,omitzero"`
 }
 
@@ -31,12 +31,16 @@ type Batch struct {
 	Trouble string
 }
 
-// Entry is a prompt, an [agent.Update] or an [agent.TurnEnded]. A prompt within a turn is a steer that was read.
+// Entry is a prompt, a rewind or an event. A prompt within a turn is a steer that was read.
 type Entry struct {
 	// At is 0 if the time is not known.
 	At     int64
 	Prompt []messages.Block
-	Event  agent.Event
+	// From names a prompt's sender, where its text does not.
+	From    string
+	Rewound *record.Rewound
+	// Event is an [agent.Update], an [agent.Notice], an [agent.Retrying] or an [agent.TurnEnded]. All but the last make one record.
+	Event agent.Event
 }
 
 // Reading is what the chat wants done with its source.
@@ -53,7 +57,7 @@ const (
 type adoption struct {
 	openers, takers []Ticket
 	fork            bool
-	// skip counts the prompts and updates that are read again after a torn write.
+	// skip counts the entries that are read again after a torn write.
 	skip    int
 	trouble string
 }
@@ -209,14 +213,31 @@ func (c *Chat) importContent(entry Entry, listed map[string]string) {
 	if c.Source.Watch {
 		caller.Label = transcript.ClientWatch
 	}
-	if update, ok := entry.Event.(agent.Update); ok {
-		if c.Row.Turn == nil {
+	switch event := entry.Event.(type) {
+	case agent.Update:
+		if c.Row.Turn == nil && !record.TellsOfSubagents(event.Kind) {
 			c.log(record.KindTurnStarted, record.TurnStarted{Client: caller.Label, TurnID: c.newID()})
 		}
-		c.logUpdate((*record.Update)(&update))
-		return
+		c.logUpdate((*record.Update)(&event))
+	case agent.Notice:
+		c.log(record.KindNotice, record.Notice(event))
+	case agent.Retrying:
+		c.log(record.KindRetry, record.Retry(event))
+	default:
+		if entry.Rewound != nil {
+			c.log(record.KindRewound, *entry.Rewound)
+		} else {
+			c.importPrompt(entry, caller)
+		}
 	}
-	message := c.message(caller, &Prompt{Blocks: entry.Prompt})
+}
+
+func (c *Chat) importPrompt(entry Entry, caller Caller) {
+	prompt := Prompt{Blocks: entry.Prompt}
+	if entry.From != "" {
+		prompt.Options.Provenance = &messages.Provenance{Kind: "agent_message", FromName: entry.From}
+	}
+	message := c.message(caller, &prompt)
 	if c.Row.Turn == nil && c.Source.Watch {
 		c.log(record.KindTurnStarted, startOf(&message))
 	}
@@ -257,7 +278,7 @@ func (c *Chat) recoverSource() {
 // leaveSource makes the chat one like any other.
 func (c *Chat) leaveSource(mark string) {
 	if c.Row.Turn != nil {
-		c.endTurn(agent.TurnEnded{StopReason: stopCancelled}, "")
+		c.endTurn(agent.TurnEnded{StopReason: record.StopUnknown}, "")
 	}
 	kind, adopted := record.KindAdopted, record.Adopted{AgentSessionID: c.Source.AgentSessionID, Fork: c.Source.Fork || c.adoption.fork}
 	if c.Source.Watch {
@@ -301,7 +322,7 @@ func (s *State) applySource(payload any) {
 		if p.Source.Watch {
 			s.Row.Watching = p.Family
 		}
-	case record.Message:
+	case record.Message, record.Notice, record.Retry, record.Rewound:
 		s.countAhead()
 	case record.Cursor:
 		if s.Source != nil {

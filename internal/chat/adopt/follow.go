@@ -11,13 +11,11 @@ import (
 // Rest reads a transcript from a cursor to its end, and closes a turn that is still open there.
 func Rest(path string, from record.Cursor) iter.Seq[chat.Batch] {
 	return func(yield func(chat.Batch) bool) {
-		for {
-			batch := read(path, from)
-			from = batch.Cursor
+		for t := newTeller(path, from); ; {
+			batch := t.next()
 			if batch.CaughtUp {
-				t := teller{Cursor: from, entries: batch.Entries, at: from.Newest}
-				t.cut()
-				batch.Entries, batch.Cursor, batch.Last = t.entries, t.Cursor, true
+				t.finish()
+				batch.Entries, batch.Cursor, batch.Last = append(batch.Entries, t.entries...), t.Cursor, true
 			}
 			if !yield(batch) || batch.Last {
 				return
@@ -31,10 +29,9 @@ func (w *Watcher) Follow(ctx context.Context, path string, from record.Cursor) i
 	return func(yield func(chat.Batch) bool) {
 		changed := make(follower, 1)
 		defer w.forget(changed)
-		for {
+		for t := newTeller(path, from); ; {
 			err := w.watchNearest(changed, path) // before the read, so that no change falls between the two
-			batch := read(path, from)
-			from = batch.Cursor
+			batch := t.next()
 			if batch.CaughtUp && err != nil {
 				batch.Trouble = "the conversation is no longer followed: " + err.Error()
 			}

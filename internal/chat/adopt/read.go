@@ -5,7 +5,6 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
-	"maps"
 	"os"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
@@ -22,25 +21,45 @@ const (
 	checked = 1 << 10
 )
 
-// read returns the next batch after a cursor. A file that is gone has nothing new.
-func read(path string, from record.Cursor) chat.Batch {
-	t := teller{Cursor: from}
-	t.Calls = maps.Clone(from.Calls)
-	file, err := openRegular(path)
+// next returns the batch after the cursor. A file that is gone has nothing new.
+func (t *teller) next() chat.Batch {
+	file, err := openRegular(t.path)
 	if err == nil {
 		defer file.Close()
 		err = t.readBatch(file)
 	}
 	batch := chat.Batch{Entries: t.entries, Cursor: t.Cursor, CaughtUp: err != nil}
+	t.entries = nil
 	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, os.ErrNotExist) {
 		batch.Trouble = unreadable(err).Message
 	}
 	return batch
 }
 
+// prime reads the rows before the cursor again, for what later ones depend on.
+func (t *teller) prime(file *os.File) error {
+	from := t.Cursor
+	_, err := eachLine(io.NewSectionReader(file, 0, from.Offset), func(line []byte) bool {
+		t.read(line)
+		t.entries = t.entries[:0]
+		return true
+	})
+	if !errors.Is(err, io.EOF) {
+		*t = *newTeller(t.path, from)
+		return err
+	}
+	t.Cursor, t.primed = from, true
+	return nil
+}
+
 func (t *teller) readBatch(file *os.File) error {
 	if checksum(file, t.Offset) != t.Check {
-		t.Offset, t.Seeking = 0, true
+		*t = *newTeller(t.path, record.Cursor{Newest: t.Newest, Seeking: true, Mark: t.Mark})
+	}
+	if !t.primed {
+		if err := t.prime(file); err != nil {
+			return err
+		}
 	}
 	size := 0
 	n, err := eachLine(io.NewSectionReader(file, t.Offset, 1<<62), func(line []byte) bool {

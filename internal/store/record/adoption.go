@@ -1,7 +1,5 @@
 package record
 
-import "github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
-
 // The kinds that tell of a conversation that began elsewhere.
 const (
 	KindAdopted        = "adopted"
@@ -19,6 +17,9 @@ var adoptionKinds = []Kind{
 	kind[Cursor](KindSourceRead, written, noGroup, unheard),
 }
 
+// StopUnknown is the stop reason of a turn whose transcript does not say how it ended.
+const StopUnknown = "unknown"
+
 // Source is the transcript of a conversation that began elsewhere.
 type Source struct {
 	AgentSessionID string `json:"agentSessionId"`
@@ -28,7 +29,7 @@ type Source struct {
 	Fork  bool `json:"fork,omitzero"`
 }
 
-// Cursor is how far a transcript has been read, with all that its next rows depend on.
+// Cursor is how far a transcript has been read.
 type Cursor struct {
 	Offset int64 `json:"offset"`
 	// Check is a checksum of the bytes just before Offset, which tells that the file was rewritten.
@@ -38,12 +39,6 @@ type Cursor struct {
 	Seeking bool  `json:"seeking,omitzero"`
 	// Mark names the agent's latest row.
 	Mark string `json:"mark,omitzero"`
-	// Said and Thought are set once the turn has such a block, and Answered while its latest is text.
-	Said     bool `json:"said,omitzero"`
-	Thought  bool `json:"thought,omitzero"`
-	Answered bool `json:"answered,omitzero"`
-	// Calls are the tool calls that have no result yet.
-	Calls map[string]jsonx.Raw `json:"calls,omitempty"`
 }
 
 // Rewound says that the conversation went back to before a prompt. The agent forgot that one, sent at the time Since, and all after it.
