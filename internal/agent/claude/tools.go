@@ -161,23 +161,3 @@ func planEntries(input jsonx.Raw) []jsonx.Object {
 	}
 	return entries
 }
-
-// OpenCalls has the stored calls whose results have yet to be retold, by id.
-type OpenCalls map[string]jsonx.Raw
-
-// Retell gives the events that a stored tool_use or tool_result block had when it was live.
-func (open OpenCalls) Retell(stored, detail jsonx.Raw, cwd string) []agent.Event {
-	b := lenient[block](stored)
-	t := translator{launch: agent.Launch{Cwd: cwd}, calls: map[string]openCall{}}
-	var out agent.Output
-	switch b.Type {
-	case "tool_use":
-		t.onToolUse(&b, "", &out)
-		open[b.ID] = stored
-	case "tool_result":
-		t.onToolUse(new(lenient[block](open[b.ToolUseID])), "", new(agent.Output))
-		delete(open, b.ToolUseID)
-		t.onToolEnd(&b, detail, nil, "", &out)
-	}
-	return out.Events
-}

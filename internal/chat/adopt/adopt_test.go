@@ -77,7 +77,7 @@ func (l *logged) story() (story []string) {
 		switch p := record.Decode(r.Kind, r.Msg).(type) {
 		case record.Message:
 			story = append(story, "> "+p.Text)
-		case record.SteerEnd:
+		case record.SteerEnd, record.Notice, record.Retry, record.Rewound:
 			story = append(story, r.Kind)
 		case record.TurnResult:
 			story = append(story, p.Status)
@@ -97,10 +97,13 @@ func TestACrashAtAnyRecordLeavesNoGapOrRepeat(t *testing.T) {
 		line(5, `"type":"attachment","attachment":{"type":"queued_command","prompt":"steer"}`),
 		line(6, `"type":"user","isSidechain":true,"message":{"content":"a subagent's"}`),
 		line(7, `"type":"user","isMeta":true,"message":{"content":"a note"}`),
-		reply(8, "done"), user(9, "two"), user(10, "[Request interrupted by user]"), user(11, "three"), reply(12, "again"), `{"type":"us`)
+		reply(8, "done"), user(9, "two"), user(10, "[Request interrupted by user]"), user(11, "three"),
+		line(12, `"type":"system","subtype":"compact_boundary"`), line(13, `"type":"system","subtype":"api_error"`), reply(14, "again"),
+		line(15, `"type":"system","subtype":"informational","content":"idle"`), under(8, user(16, "four")), reply(17, "anew"), `{"type":"us`)
 	want := []string{
 		"> one", "tool_call ", "tool_call_update ", "> steer", "steer_read", "agent_message_chunk done", "completed",
-		"> two", "cancelled", "> three", "agent_message_chunk again", "completed",
+		"> two", "cancelled", "> three", "notice", "retry", "agent_message_chunk again", "completed",
+		"notice", "rewound", "> four", "agent_message_chunk anew", "completed",
 	}
 	for _, watch := range []bool{false, true} {
 		whole := adopted(path, watch)
@@ -161,7 +164,11 @@ func TestFollowSurvivesHalfLinesTruncationAndDeletion(t *testing.T) {
 
 func TestALargeTranscriptIsReadInBoundedBatches(t *testing.T) {
 	const rows, size = 50, 100 << 10
-	path := write(t, filepath.Join(t.TempDir(), "t.jsonl"), strings.Repeat(user(1, strings.Repeat("x", size)), rows))
+	var lines []string
+	for i := range rows {
+		lines = append(lines, user(i, strings.Repeat("x", size)))
+	}
+	path := write(t, filepath.Join(t.TempDir(), "t.jsonl"), lines...)
 	total := 0
 	for batch := range Rest(path, record.Cursor{}) {
 		held := 0
