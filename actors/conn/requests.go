@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/asynkron/protoactor-go/actor"
-	"github.com/google/uuid"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
@@ -107,7 +106,7 @@ func (c *conn) route(r *request) {
 		r.sent = true
 		c.ask(r, r.Request)
 	case wire.ToNewChat:
-		c.newChat(r)
+		c.toNewChat(r)
 	case wire.ToParent, wire.ToChat:
 		c.askChat(r, r.resolved.ID, cmp.Or(r.Method.StandsFor, r.Request))
 	case wire.ToLog:
@@ -132,29 +131,14 @@ func (c *conn) resolve(r *request) bool {
 		question.AgentSessionID = request.Options.Adopt.AgentSessionID
 	}
 	// The usual request is for a chat that the connection holds, and needs nothing else.
-	needsList := r.Method.ShowsSenders || r.Method.NamesSender && transcript.FromShell(c.label)
+	prompt, _ := r.Request.(*messages.Prompt)
+	needsList := r.Method.ShowsSenders || r.Method.NamesSender && (transcript.FromShell(c.label) || prompt != nil && prompt.Options.Provenance != nil)
 	if c.links[r.Ref] != nil && c.callerID == "" && !needsList && !question.Folders {
 		r.resolved = &mail.Resolved{ID: r.Ref}
 		return true
 	}
 	c.ask(r, &question)
 	return false
-}
-
-// newChat picks the chat's id. An adopted conversation always gets the same one, as does a request id, so that repeats meet in one actor.
-func (c *conn) newChat(r *request) {
-	id := uuid.NewString()
-	if request, ok := r.Request.(*messages.NewChat); ok {
-		if adopt := request.Options.Adopt; adopt != nil {
-			id = cmp.Or(r.resolved.ID, uuid.NewSHA1(uuid.NameSpaceURL, []byte("acpmux:adopt:"+adopt.AgentSessionID)).String())
-		} else if key := request.Options.RequestID; key != "" {
-			id = uuid.NewSHA1(uuid.NameSpaceURL, []byte("acpmux:request:"+key)).String()
-		}
-		if c.origin < rights.App {
-			request.Cwd, request.Options.Policy = r.confined, cmp.Or(request.Options.Policy, messages.PolicyAsk)
-		}
-	}
-	c.askChat(r, id, r.Request)
 }
 
 func (c *conn) ask(r *request, question any) {

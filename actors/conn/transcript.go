@@ -41,6 +41,10 @@ func (c *conn) rowLog(l *link, a answer) (rows.Log, *messages.Detail) {
 }
 
 func (c *conn) fetchTranscript(l *link, a answer, request *messages.ReadTranscript) {
+	if request.Pending && !request.Follow {
+		c.fetchPending(l, a)
+		return
+	}
 	log, detail := c.rowLog(l, a)
 	r, id, live := a.to, a.to.ID, l.liveRows()
 	if request.Follow {
@@ -71,6 +75,17 @@ func (c *conn) fetchTranscript(l *link, a answer, request *messages.ReadTranscri
 			live.Context = log.Context
 			live.Adopt(page)
 		}
+	})
+}
+
+func (c *conn) fetchPending(l *link, a answer) {
+	detail := a.detail()
+	c.fetchReply(l, a.to, func() (any, *messages.Error) {
+		result := messages.Transcript{Session: *detail, Rows: []messages.Row{}, LastSeq: a.AfterSeq}
+		for _, pending := range detail.Pending {
+			result.Rows = append(result.Rows, rows.Asked(pending))
+		}
+		return result, nil
 	})
 }
 

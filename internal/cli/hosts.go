@@ -51,8 +51,11 @@ func nameBeside(chat *messages.Detail, name string) string {
 
 // folderOn makes a folder absolute. With none given it is this one's path, on another host too.
 func folderOn(host, folder string) (string, error) {
+	if fromHome(folder) {
+		return folder, nil // the host that makes the chat knows its home
+	}
 	if host != "" && folder != "" && !filepath.IsAbs(folder) {
-		return "", fail(exitUsage, "bad_cwd", "--cwd is a folder of %s, so it must be an absolute path", host)
+		return "", fail(exitUsage, "bad_cwd", "--cwd is a folder of %s, so it must be an absolute path or begin with ~/", host)
 	}
 	folder, err := filepath.Abs(folder)
 	if err != nil {
@@ -60,6 +63,8 @@ func folderOn(host, folder string) (string, error) {
 	}
 	return folder, nil
 }
+
+func fromHome(folder string) bool { return folder == "~" || strings.HasPrefix(folder, "~/") }
 
 // reachesHost refuses a file that is only named, for an agent on another machine.
 func reachesHost(chatID string, blocks ...messages.Block) error {

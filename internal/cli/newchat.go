@@ -88,7 +88,7 @@ func (f *chatFlags) unheeded(chat *messages.Detail) (flags []string) {
 	differs("the model", model, chat.Model)
 	differs("--policy", f.policy.String(), string(chat.Policy))
 	differs("--effort", f.options.Effort, effortOf(chat))
-	if cwd, err := folderOn(fleet.HostOf(chat.SessionID), f.cwd); err == nil && f.cwd != "" {
+	if cwd, err := folderOn(fleet.HostOf(chat.SessionID), f.cwd); err == nil && f.cwd != "" && !fromHome(cwd) {
 		differs("--cwd", cwd, chat.Cwd)
 	}
 	if f.env.inherit || len(f.env.entries) > 0 {

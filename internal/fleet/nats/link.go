@@ -5,6 +5,7 @@ package nats
 import (
 	"crypto/tls"
 	"errors"
+	"io"
 	"strings"
 	"time"
 
@@ -72,6 +73,9 @@ func (r Route) Try() error {
 func explain(err error) error {
 	if err != nil && strings.Contains(strings.ToLower(err.Error()), nats.AUTHORIZATION_ERR) {
 		return errors.New("the server refuses this host's credential, which is wrong or revoked")
+	}
+	if errors.Is(err, io.EOF) {
+		return errors.New("the fleet's server has closed the connection")
 	}
 	return err
 }
