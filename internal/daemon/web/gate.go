@@ -115,11 +115,11 @@ func same(given, secret string) bool {
 
 func (g *gate) upgrade(w http.ResponseWriter, r *http.Request, t *tokens) {
 	// The library's own check of Origin is off because ours has run.
-	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{subprotocol}, InsecureSkipVerify: true})
+	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{pulseProtocol, subprotocol}, InsecureSkipVerify: true})
 	if err != nil {
 		return
 	}
-	accept := &mail.Accept{Stream: newStream(t.valid, socket), Origin: rights.Web}
+	accept := &mail.Accept{Stream: newStream(t.valid, socket, g.report), Origin: rights.Web}
 	if g.mayBeApp(r) {
 		accept.ProvesApp = func(token string) bool { return same(token, t.app) }
 	}

@@ -96,12 +96,12 @@ func (s *Server) bind() (net.Listener, error) {
 		return nil, err
 	}
 	if s.settings.Listen != "" && port != "0" {
-		return net.Listen("tcp", s.settings.Listen)
+		return s.listen(s.settings.Listen)
 	}
 	last, _ := s.read(portFile)
 	for _, try := range []string{cmp.Or(last, port), port, "0"} {
 		var listener net.Listener
-		if listener, err = net.Listen("tcp", net.JoinHostPort(host, try)); err == nil {
+		if listener, err = s.listen(net.JoinHostPort(host, try)); err == nil {
 			// Losing the port costs only the page's reconnect, and a full disk must not stop the start.
 			if _, chosen, _ := net.SplitHostPort(listener.Addr().String()); chosen != last {
 				_ = s.write(portFile, chosen)
@@ -110,6 +110,12 @@ func (s *Server) bind() (net.Listener, error) {
 		}
 	}
 	return nil, err
+}
+
+// listen has the system probe a quiet connection, so that a client without a pulse is missed in about the same time.
+func (s *Server) listen(address string) (net.Listener, error) {
+	probing := net.ListenConfig{KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: beat, Interval: beat, Count: 2}}
+	return probing.Listen(s.closed, "tcp", address)
 }
 
 // Serve begins to hand over connections as [mail.Accept]. extra, unless nil, serves /metrics and /debug/ to those with the token.
