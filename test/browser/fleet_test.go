@@ -20,10 +20,9 @@ func TestPageMakesAChatOnAnotherHostAndOutlastsItsRestart(t *testing.T) {
 
 	p.press("body", "New chat")
 	p.shows(`select[name=host] option`, "desk (this one)", "box")
-	choose := `(name, value) => { const s = document.querySelector("select[name=" + name + "]"); s.value = value; s.dispatchEvent(new Event("change", {bubbles: true})); return true }`
-	p.holds(choose, "host", "box")
+	p.choose(`select[name=host]`, "box")
 	p.holds(`(folder) => document.querySelector("input[name=cwd]").value === folder`, far.Work)
-	p.holds(choose, "harness", "demo")
+	p.choose(`select[name=harness]`, "demo")
 	p.write(`input[name=name]`, "x")
 	p.press("dialog", "Create")
 	p.lacks("dialog")

@@ -1,4 +1,4 @@
-import type { Status } from "./protocol";
+import type { Status, Summary } from "./protocol";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
@@ -22,7 +22,7 @@ export function age(ms: number) {
   return minutes < 1440 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`;
 }
 
-export const statusNames: Record<Status, string> = {
+const statusNames: Record<Status, string> = {
   idle: "Idle",
   ready: "Ready",
   running: "Working",
@@ -30,3 +30,15 @@ export const statusNames: Record<Status, string> = {
   disconnected: "Agent exited",
   closed: "Stopped",
 };
+
+const activityNames = new Map([["compacting", "Compacting the conversation"]]);
+
+export const activityName = (activity?: string) => (activity ? (activityNames.get(activity) ?? capital(activity)) : "Working");
+
+/** What a chat is doing: the words, and the status whose colour they take. */
+export function standing({ status, watching, workflows }: Summary): { name: string; tone: Status } {
+  if (watching) return { name: status === "closed" ? "Paused" : "Watching", tone: status };
+  if (workflows && (status === "ready" || status === "idle"))
+    return { name: `${count(workflows, "workflow")} running`, tone: "running" };
+  return { name: statusNames[status] ?? capital(status), tone: status };
+}

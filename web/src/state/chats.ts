@@ -8,8 +8,11 @@ export const chatsById = signal<ReadonlyMap<string, Summary>>(new Map());
 export const listed = signal(false);
 export const unreachable = signal<string[]>([]);
 
-/** When a turn last began or ended. Ordering by every record would shuffle the list while agents stream. */
-export const activeAt = (chat: Summary) => chat.turn?.startedAt ?? chat.lastTurn?.endedAt ?? chat.createdAt;
+/**
+ * When a turn last began or ended. Ordering by every record would shuffle the list while agents stream.
+ * A fork is newer than the last turn that it inherits.
+ */
+export const activeAt = (chat: Summary) => chat.turn?.startedAt ?? Math.max(chat.lastTurn?.endedAt ?? 0, chat.createdAt);
 export const waits = (chat: Summary) => chat.status === "waiting";
 
 export const chats = computed(() =>

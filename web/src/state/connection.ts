@@ -1,6 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import type { Methods, Notifications, OutageCutOff, OutageUnreachable } from "../protocol";
-import { tokens } from "./tokens";
+import { Line } from "./line";
+import { accepted, mend, type Tokens, tokens } from "./tokens";
 
 export const link = signal<"connecting" | "online" | "offline" | "refused">("connecting");
 export const online = computed(() => link.value === "online");
@@ -11,6 +12,7 @@ export class CallError extends Error {
   constructor(
     message: string,
     readonly data: { reason?: string; outage?: typeof OutageCutOff | typeof OutageUnreachable } = {},
+    readonly code?: number,
   ) {
     super(message);
   }
@@ -21,16 +23,16 @@ export const isOffline = (error: unknown) => error instanceof CallError && error
 
 const calls = new Map<number, { resolve(result: unknown): void; reject(error: CallError): void }>();
 const notifications = new EventTarget();
-let socket: WebSocket | undefined;
+let line: Line | undefined;
 let lastId = 0;
 let failures = 0;
 let retry: number | undefined;
 
 export function call<M extends keyof Methods>(method: M, params: Methods[M]["params"]): Promise<Methods[M]["result"]> {
   return new Promise((resolve, reject) => {
-    if (socket?.readyState !== WebSocket.OPEN) return reject(lost());
+    if (!line?.open) return reject(lost());
     calls.set(++lastId, { resolve, reject });
-    socket.send(JSON.stringify({ jsonrpc: "2.0", id: lastId, method, params }));
+    line.send(JSON.stringify({ jsonrpc: "2.0", id: lastId, method, params }));
   });
 }
 
@@ -56,41 +58,45 @@ function dial() {
     link.value = "refused";
     return;
   }
-  const opened = new WebSocket(location.origin.replace(/^http/, "ws"), ["acpmux.v1", `acpmux.token.${given.token}`]);
-  socket = opened;
-  opened.onmessage = ({ data }) => receive(data);
-  opened.onopen = () => introduce(given.app).catch(() => opened.close());
-  opened.onclose = () => {
-    hangUp();
-    retry = setTimeout(dial, Math.min(200 * 1.5 ** failures++, 3000));
-    if (failures > 1) void diagnose(given.token);
-  };
+  const dialed = new Line(given.token, {
+    opened: () => introduce(given).catch(() => line === dialed && redial(given)),
+    heard: receive,
+    lost: () => redial(given),
+  });
+  line = dialed;
 }
 
-async function introduce(localAppToken?: string) {
+function redial({ token }: Tokens) {
+  hangUp();
+  retry = setTimeout(dial, Math.min(200 * 1.5 ** failures++, 3000));
+  if (failures > 1) void diagnose(token);
+}
+
+async function introduce(given: Tokens) {
   const { _meta } = await call("initialize", {
     protocolVersion: 1,
     clientInfo: { name: "acpmux-web", version: "1" },
-    _meta: { acpmux: { localAppToken } },
+    _meta: { acpmux: { localAppToken: given.app } },
   });
   failures = 0;
   local.value = _meta.acpmux.origin === "local";
+  accepted(given, local.value);
   link.value = "online";
 }
 
 /** A failed WebSocket does not say why, so this asks for a path that needs the same token. */
 async function diagnose(token: string) {
-  const response = await fetch("/debug/", { method: "HEAD", headers: { Authorization: `Bearer ${token}` } }).catch(() => {});
-  if (!online.value && token === tokens.value?.token) link.value = response?.status === 401 ? "refused" : "offline";
+  const asking = { method: "HEAD", headers: { Authorization: `Bearer ${token}` }, signal: AbortSignal.timeout(5000) };
+  const response = await fetch("/debug/", asking).catch(() => {});
+  if (online.value || token !== tokens.value?.token) return;
+  link.value = response?.status === 401 ? "refused" : "offline";
+  if (link.value === "refused") mend();
 }
 
 function hangUp() {
   clearTimeout(retry);
-  if (socket) {
-    socket.onopen = socket.onmessage = socket.onclose = null;
-    socket.close();
-  }
-  socket = undefined;
+  line?.close();
+  line = undefined;
   if (online.value) link.value = "offline";
   for (const waiting of calls.values()) waiting.reject(lost());
   calls.clear();
@@ -104,6 +110,6 @@ function receive(data: string) {
   }
   const waiting = calls.get(id);
   calls.delete(id);
-  if (error) waiting?.reject(new CallError(error.message, error.data ?? {}));
+  if (error) waiting?.reject(new CallError(error.message, error.data ?? {}, error.code));
   else waiting?.resolve(result);
 }

@@ -1,9 +1,11 @@
 import { signal } from "@preact/signals";
 import { load, save } from "./storage";
 
-interface Tokens {
+export interface Tokens {
   token: string;
   app?: string;
+  /** What the daemon has granted this tab. It is unset until the daemon has taken the tab's link. */
+  rights?: "web" | "full";
 }
 
 /** Moves a link's tokens out of the address bar. */
@@ -15,21 +17,34 @@ function fromLink(): Tokens | undefined {
   fragment.delete("token");
   fragment.delete("app");
   history.replaceState(null, "", fragment.size ? `#${fragment}` : location.pathname);
-  save("localStorage", "tokens", given);
   return given;
 }
 
-/** A tab keeps the rights that it was opened with, and a new tab gets those of the latest link. */
-export const tokens = signal(fromLink() ?? load<Tokens>("sessionStorage", "tokens") ?? load<Tokens>("localStorage", "tokens"));
+const latest = () => load<Tokens>("localStorage", "tokens");
+
+/** A tab keeps the rights that it was opened with, and a new tab gets those of the latest link that worked. */
+export const tokens = signal(fromLink() ?? load<Tokens>("sessionStorage", "tokens") ?? latest());
 
 tokens.subscribe((value) => save("sessionStorage", "tokens", value));
+
+/** Only a link that works is passed on to other tabs. */
+export function accepted(given: Tokens, full: boolean) {
+  if (given.rights) return;
+  given.rights = full ? "full" : "web"; // in place, since new tokens would mean a new connection
+  for (const area of ["sessionStorage", "localStorage"] as const) save(area, "tokens", given);
+}
+
+/** After a rotation, the new link mends the tabs that used to work, each with no more rights than it had. */
+export function mend() {
+  const [own, offered] = [tokens.value, latest()];
+  if (!offered || (own && !own.rights)) return;
+  const { rights } = own ?? offered;
+  const app = rights === "full" && offered.rights === "full" ? offered.app : own?.app;
+  if (offered.token !== own?.token || app !== own.app) tokens.value = { token: offered.token, app, rights };
+}
 
 addEventListener("hashchange", () => {
   tokens.value = fromLink() ?? tokens.value;
 });
 
-// After a rotation, opening the new link in one tab mends the others.
-addEventListener("storage", ({ key }) => {
-  const latest = key === "tokens" && load<Tokens>("localStorage", "tokens");
-  if (latest && latest.token !== tokens.value?.token) tokens.value = latest;
-});
+addEventListener("storage", ({ key }) => key === "tokens" && mend());

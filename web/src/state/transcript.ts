@@ -1,13 +1,15 @@
-import { batch, effect, signal } from "@preact/signals";
+import { batch, signal } from "@preact/signals";
 import type { Detail, Match, Methods, Transcript as Page, Row, RowsChanged } from "../protocol";
-import { chatNamed, chatsById } from "./chats";
+import { type Absence, absenceOf } from "./absence";
+import { chatsById } from "./chats";
 import { coalesce } from "./coalesce";
-import { call, isOffline, on, online, whenOnline } from "./connection";
+import { CallError, call, isOffline, on, whenOnline } from "./connection";
 import { resumeWithdrawals } from "./queue";
 import { explain, reportIfOnline } from "./ui";
 
 const pageRows = 100;
 const keptRows = 500;
+const outageRetryMs = 3000;
 
 /** The open chat: its detail, and an unbroken stretch of its rows that is kept current. */
 export class Transcript {
@@ -16,7 +18,11 @@ export class Transcript {
   readonly hasOlder = signal(false);
   readonly hasNewer = signal(false);
   readonly failure = signal("");
-  /** The match that Find is at. */
+  /** Set while the chat is gone or out of reach. Its rows are then as they were last seen. */
+  readonly absence = signal<Absence>();
+  /** Rises whenever rows may have changed, loaded or not. */
+  readonly revision = signal(0);
+  /** The match that Find is at. Each step gives a new object. */
   readonly match = signal<Match>();
   /** Whether the view sticks to the newest row. */
   readonly pinned = signal(true);
@@ -27,6 +33,9 @@ export class Transcript {
   private stretch = 0;
   private closed = false;
   private sought?: Match;
+  private retry?: number;
+  /** The rows that were read uncut. */
+  private readonly uncut = new Set<number>();
 
   constructor(readonly id: string) {}
 
@@ -37,11 +46,11 @@ export class Transcript {
       on("_acpmux/lagged", ({ sessionId }) => sessionId === this.id && this.follow()),
       whenOnline(() => void this.follow()),
       resumeWithdrawals(this.id),
-      this.awaitSenders(),
       this.watchListing(),
     ];
     return () => {
       this.closed = true;
+      clearTimeout(this.retry);
       for (const stop of stops) stop();
       this.call("_acpmux/detach").catch(() => {});
     };
@@ -80,6 +89,7 @@ export class Transcript {
 
   /** Reads one row again, uncut. */
   async whole(seq: number) {
+    this.uncut.add(seq);
     await this.read({ afterSeq: seq - 1, limit: 1, whole: true }, (page) => this.merge(page.rows));
   }
 
@@ -89,7 +99,7 @@ export class Transcript {
     if (!this.rows.value.some((row) => row.seq === match.seq)) await this.replace({ afterSeq: match.seq - 1 });
     const row = this.rows.value.find(({ seq }) => seq === match.seq);
     if (row && isCut(row)) await this.whole(match.seq);
-    if (this.sought === match) this.match.value = match;
+    if (this.sought === match) this.match.value = { ...match };
   }
 
   endFind() {
@@ -104,17 +114,48 @@ export class Transcript {
   }
 
   async follow() {
-    const { length, 0: first } = this.rows.value;
-    const reading = first && !this.pinned.value;
+    clearTimeout(this.retry);
     try {
-      // Someone who has scrolled up keeps their place.
-      await Promise.all([
-        this.replace({ follow: true }),
-        reading && this.replace({ afterSeq: first.seq - 1, limit: length + pageRows }),
-      ]);
-      this.failure.value = "";
+      await (this.pinned.value || this.rows.value.length === 0 ? this.replace({ follow: true }) : this.reread());
+      batch(() => {
+        this.failure.value = "";
+        this.absence.value = undefined;
+        this.revision.value++;
+      });
     } catch (error) {
-      if (!isOffline(error)) this.failure.value = explain(error);
+      if (!isOffline(error) && !this.closed) this.failed(error);
+    }
+  }
+
+  private failed(error: unknown) {
+    const detail = this.detail.value;
+    const absence = absenceOf(error, this.id, Boolean(detail));
+    batch(() => {
+      this.absence.value = absence;
+      this.failure.value = absence ? "" : explain(error);
+      if (absence && detail) this.detail.value = { ...detail, turn: null, pending: [] };
+    });
+    clearTimeout(this.retry);
+    if (error instanceof CallError && error.data.outage) this.retry = setTimeout(() => this.follow(), outageRetryMs);
+  }
+
+  /** Brings the stretch up to date where it is, a page at a time, so that someone who has scrolled up keeps their place. */
+  private async reread() {
+    const stretch = ++this.stretch;
+    const last = this.rows.value.at(-1)?.seq ?? 0;
+    let after = (this.rows.value[0]?.seq ?? 1) - 1;
+    this.hasNewer.value = true; // rows may have been missed, and new ones must not follow a gap
+    await this.read({ follow: true, limit: 1 }, (page) => (this.detail.value = page.session));
+    while (after < last && stretch === this.stretch && !this.closed) {
+      await this.read({ afterSeq: after }, ({ rows, hasNewer }) => {
+        const upTo = (hasNewer && rows?.at(-1)?.seq) || Number.POSITIVE_INFINITY;
+        const uncut = new Set(rows?.filter((row) => this.uncut.has(row.seq) && isCut(row)).map(({ seq }) => seq));
+        this.rows.value = this.rows.value.filter(({ seq }) => seq <= after || seq > upTo || uncut.has(seq));
+        this.merge(rows?.filter(({ seq }) => !uncut.has(seq)));
+        for (const seq of uncut) this.whole(seq).catch(reportIfOnline);
+        this.hasNewer.value = hasNewer;
+        after = upTo;
+      });
     }
   }
 
@@ -147,6 +188,7 @@ export class Transcript {
     batch(() => {
       this.apply(change);
       this.trim();
+      if (change.rows?.length || change.removed?.length) this.revision.value++;
     });
   }
 
@@ -170,26 +212,13 @@ export class Transcript {
     let was = chatsById.value.has(this.id);
     return chatsById.subscribe((chats) => {
       const is = chats.has(this.id);
-      if (is !== was && (was || this.failure.value)) void this.follow();
+      if (is !== was && (was || this.failure.value || this.absence.value)) void this.follow();
       was = is;
-    });
-  }
-
-  /** Reads a prompt again, once, when the chat that seems to have sent it is listed. */
-  private awaitSenders() {
-    const reread = new Set<number>();
-    return effect(() => {
-      if (!online.value) return;
-      for (const { seq, prompt } of this.rows.value) {
-        if (!prompt?.waitsOn || reread.has(seq) || !chatNamed(prompt.waitsOn)) continue;
-        reread.add(seq);
-        this.whole(seq).catch(reportIfOnline);
-      }
     });
   }
 }
 
 export function isCut(row: Row) {
   const tool = row.tool ?? row.permission?.tool;
-  return Boolean(tool?.result?.cut || tool?.diffs?.some((diff) => diff.cut));
+  return Boolean(tool?.inputCut || tool?.result?.cut || tool?.diffs?.some((diff) => diff.cut));
 }

@@ -1,8 +1,8 @@
 import { signal } from "@preact/signals";
 import type { Summary } from "../protocol";
-import { isOffline } from "./connection";
+import { CallError, isOffline } from "./connection";
 
-export type Dialog = { kind: "new" } | { kind: "rename" | "delete"; chat: Summary };
+export type Dialog = { kind: "new" } | { kind: "rename" | "stop" | "delete"; chat: Summary };
 
 export const dialog = signal<Dialog>();
 /** Whether a narrow screen shows the sidebar. */
@@ -16,7 +16,11 @@ setInterval(() => {
   now.value = Date.now();
 }, 1000);
 
-export const explain = (error: unknown) => (error instanceof Error ? error.message : String(error));
+export function explain(error: unknown) {
+  // The daemon names the chat as it was asked for, which from here is by an id that nobody knows.
+  if (error instanceof CallError && error.message.startsWith('no session matches "')) return "That chat no longer exists.";
+  return error instanceof Error ? error.message : String(error);
+}
 
 export function report(error: unknown) {
   toast.value = { text: explain(error) };

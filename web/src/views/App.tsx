@@ -1,12 +1,13 @@
 import { useSignalEffect } from "@preact/signals";
 import { CircleAlert, KeyRound, MessagesSquare, Plus, X } from "lucide-preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
 import { chats, chatsById, listed, waits } from "../state/chats";
 import { link } from "../state/connection";
 import { chatLink, dialog, drawer, go, route, toast, workflowsLink } from "../state/ui";
 import { Chat } from "./Chat";
 import { Button, Empty } from "./controls";
 import { Dialogs } from "./Dialogs";
+import { guardGestures } from "./gestures";
 import { useKeys } from "./keys";
 import { Sidebar } from "./Sidebar";
 import { Workflows } from "./Workflows";
@@ -18,6 +19,7 @@ function step(by: number) {
 }
 
 export function App() {
+  useLayoutEffect(guardGestures, []);
   useKeys({
     "Alt+KeyN": () => (dialog.value = { kind: "new" }),
     "Alt+KeyW": () => go(workflowsLink),

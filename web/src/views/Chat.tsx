@@ -1,8 +1,11 @@
 import { useSignal } from "@preact/signals";
-import { MessageSquareOff, PanelRight, Search } from "lucide-preact";
+import { CloudOff, MessageSquareOff, PanelRight, Search } from "lucide-preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
-import { statusNames } from "../format";
+import { standing } from "../format";
+import type { Summary } from "../protocol";
+import type { Absence } from "../state/absence";
 import { chatsById } from "../state/chats";
+import { online } from "../state/connection";
 import { Transcript } from "../state/transcript";
 import { inspecting } from "../state/ui";
 import { Composer } from "./Composer";
@@ -12,6 +15,7 @@ import { Inspector } from "./Inspector";
 import { useKeys } from "./keys";
 import { Queue } from "./Queue";
 import { Rows } from "./Rows";
+import { KeptDraft } from "./Unsent";
 import { Watched } from "./Watched";
 
 export function Chat({ id }: { id: string }) {
@@ -26,17 +30,14 @@ export function Chat({ id }: { id: string }) {
   const detail = chat.detail.value;
   const summary = chatsById.value.get(id) ?? detail;
   const failure = chat.failure.value;
+  const absence = chat.absence.value;
   return (
     <div class="chat">
       <section class="conversation" aria-label="Chat">
         <header class="bar">
           <DrawerButton />
           <h1 class="clip">{summary?.name}</h1>
-          {summary && (
-            <span class="badge" role="status" data-testid="status" data-status={summary.status}>
-              {summary.watching ? "Watching" : statusNames[summary.status]}
-            </span>
-          )}
+          <Status summary={summary} absence={absence} />
           <span class="grow clip muted wide-only" title={summary?.cwd}>
             {summary && `${summary.harness} · ${summary.cwd.split("/").pop() || "/"}`}
           </span>
@@ -55,17 +56,57 @@ export function Chat({ id }: { id: string }) {
         ) : (
           <>
             <Rows chat={chat} />
-            <div class="dock">
-              <div class="column">
-                {detail?.fault && <p class="callout failure">{detail.fault}</p>}
-                <Queue chat={chat} />
-                {summary?.watching ? <Watched chat={chat} /> : <Composer chat={chat} />}
-              </div>
-            </div>
+            <Dock chat={chat} watched={Boolean(summary?.watching)} />
           </>
         )}
       </section>
-      {inspecting.value && detail && <Inspector detail={detail} />}
+      {inspecting.value && detail && !absence && <Inspector detail={detail} />}
+    </div>
+  );
+}
+
+function Status({ summary, absence }: { summary?: Summary; absence?: Absence }) {
+  const unknown = absence?.badge ?? (summary && !online.value ? "Not connected" : undefined);
+  const shown = unknown ? { name: unknown, tone: "unknown" } : summary && standing(summary);
+  if (!shown) return null;
+  return (
+    <span
+      class="badge"
+      role="status"
+      data-testid="status"
+      data-status={unknown ? "unknown" : summary?.status}
+      data-tone={shown.tone}
+    >
+      {shown.name}
+    </span>
+  );
+}
+
+function Dock({ chat, watched }: { chat: Transcript; watched: boolean }) {
+  const absence = chat.absence.value;
+  const fault = chat.detail.value?.fault;
+  return (
+    <div class="dock">
+      <div class="column">
+        {absence ? (
+          <p class="callout warning" role="status" data-testid="absence">
+            {absence.passing ? <CloudOff /> : <MessageSquareOff />}
+            <span>{absence.words}</span>
+          </p>
+        ) : (
+          <>
+            {fault && <p class="callout failure">{fault}</p>}
+            <Queue chat={chat} />
+          </>
+        )}
+        {absence && !absence.passing ? (
+          <KeptDraft chatId={chat.id} />
+        ) : watched ? (
+          !absence && <Watched chat={chat} />
+        ) : (
+          <Composer chat={chat} />
+        )}
+      </div>
     </div>
   );
 }

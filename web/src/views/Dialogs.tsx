@@ -1,9 +1,14 @@
+import { TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { count } from "../format";
 import type { Fleet, HarnessList, Summary } from "../protocol";
+import { hostOf } from "../state/absence";
 import { chats, chatsById } from "../state/chats";
 import { policies } from "../state/choices";
 import { call } from "../state/connection";
+import { draftOf } from "../state/drafts";
+import { ChatMaker } from "../state/maker";
 import { chatLink, dialog, explain, go, report, route } from "../state/ui";
 import { Button, Options } from "./controls";
 
@@ -11,7 +16,8 @@ export function Dialogs() {
   const open = dialog.value;
   if (!open) return null;
   if (open.kind === "new") return <NewChat />;
-  return open.kind === "rename" ? <Rename chat={open.chat} /> : <Delete chat={open.chat} />;
+  const View = { rename: Rename, stop: Stop, delete: Delete }[open.kind];
+  return <View chat={chatsById.value.get(open.chat.sessionId) ?? open.chat} />;
 }
 
 interface FormProps {
@@ -19,15 +25,22 @@ interface FormProps {
   action: string;
   look?: string;
   submit(fields: Record<string, string>): Promise<unknown>;
+  /** Undoes what was submitted, if the dialog is cancelled. Without it, the dialog cannot be cancelled while it works. */
+  cancel?(): void;
   children: ComponentChildren;
 }
 
-function Form({ title, action, look = "primary", submit, children }: FormProps) {
+function Form({ title, action, look = "primary", submit, cancel, children }: FormProps) {
   const element = useRef<HTMLDialogElement>(null);
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState("");
   useLayoutEffect(() => element.current?.showModal(), []);
   const close = () => element.current?.close();
+  const leave = () => {
+    cancel?.();
+    close();
+  };
+  const committed = busy && !cancel;
   const send = (form: HTMLFormElement) => {
     const fields = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()]);
     setBusy(true);
@@ -36,7 +49,12 @@ function Form({ title, action, look = "primary", submit, children }: FormProps) 
       .finally(() => setBusy(false));
   };
   return (
-    <dialog ref={element} aria-label={title} onClose={() => (dialog.value = undefined)}>
+    <dialog
+      ref={element}
+      aria-label={title}
+      onCancel={(event) => (committed ? event.preventDefault() : leave())}
+      onClose={() => (dialog.value = undefined)}
+    >
       <form
         onSubmit={(event) => {
           event.preventDefault();
@@ -51,7 +69,7 @@ function Form({ title, action, look = "primary", submit, children }: FormProps) 
           </p>
         )}
         <footer>
-          <Button look="outline" onClick={close}>
+          <Button look="outline" disabled={committed} onClick={leave}>
             Cancel
           </Button>
           <button type="submit" class={`button ${look}`} disabled={busy}>
@@ -63,11 +81,7 @@ function Form({ title, action, look = "primary", submit, children }: FormProps) 
   );
 }
 
-const hostOf = ({ sessionId }: Summary) => sessionId.slice(0, Math.max(sessionId.indexOf("/"), 0));
-
 function NewChat() {
-  const [harnesses, setHarnesses] = useState<Partial<HarnessList>>({});
-  useEffect(() => void call("_acpmux/harnesses", {}).then(setHarnesses, report), []);
   const [fleet, setFleet] = useState<Fleet>({ name: "", connected: false, hosts: [] });
   useEffect(() => void call("_acpmux/fleet/hosts", {}).then(setFleet, report), []);
   const [recent] = useState(() => {
@@ -75,17 +89,16 @@ function NewChat() {
     return [...(open ? [open] : []), ...chats.value];
   });
   const [host, setHost] = useState("");
-  const folders = [...new Set(recent.filter((chat) => hostOf(chat) === host).map((chat) => chat.cwd))].slice(0, 20);
-  // Another machine's harnesses are not listed here, but its chats show those in use.
-  const usual = host ? undefined : harnesses.defaultHarness;
-  const used = recent.filter((chat) => host && hostOf(chat) === host).map((chat) => chat.harness);
-  const others = [...new Set([...used, ...Object.keys(harnesses.harnesses ?? {})])].filter((id) => id !== usual);
-  const create = async ({ cwd = "", ...acpmux }: Record<string, string>) => {
-    const { sessionId } = await call("session/new", { cwd, mcpServers: [], _meta: { acpmux } });
-    go(chatLink(sessionId));
+  const { harnesses = {}, defaultHarness: usual } = useHarnesses(host);
+  const [maker] = useState(() => new ChatMaker());
+  const folders = [...new Set(recent.filter((chat) => hostOf(chat.sessionId) === host).map((chat) => chat.cwd))].slice(0, 20);
+  const others = Object.keys(harnesses).filter((id) => id !== usual);
+  const create = async ({ cwd = "", ...options }: Record<string, string>) => {
+    const sessionId = await maker.make(cwd, options);
+    if (sessionId) go(chatLink(sessionId));
   };
   return (
-    <Form title="New chat" action="Create" submit={create}>
+    <Form title="New chat" action="Create" submit={create} cancel={() => maker.cancel()}>
       {fleet.hosts.length > 0 && (
         <label>
           Machine
@@ -107,7 +120,7 @@ function NewChat() {
           required
           list="folders"
           defaultValue={folders[0]}
-          placeholder="/path/to/project"
+          placeholder="~/project"
           autocapitalize="off"
         />
       </label>
@@ -121,7 +134,7 @@ function NewChat() {
       <div class="pair">
         <label>
           Agent
-          <select name="harness">
+          <select key={host} name="harness">
             <option value="">{usual || "Default"}</option>
             <Options choices={others.map((value) => ({ value, name: value }))} />
           </select>
@@ -138,6 +151,14 @@ function NewChat() {
   );
 }
 
+function useHarnesses(host: string): Partial<HarnessList> {
+  const [byHost, setByHost] = useState(new Map<string, HarnessList>());
+  useEffect(() => {
+    call("_acpmux/harnesses", { host }).then((list) => setByHost((known) => new Map(known).set(host, list)), report);
+  }, [host]);
+  return byHost.get(host) ?? {};
+}
+
 const Rename = ({ chat: { sessionId, name } }: { chat: Summary }) => (
   <Form title="Rename chat" action="Rename" submit={({ newName = "" }) => call("_acpmux/rename", { sessionId, newName })}>
     <label>
@@ -147,14 +168,38 @@ const Rename = ({ chat: { sessionId, name } }: { chat: Summary }) => (
   </Form>
 );
 
-function Delete({ chat: { sessionId, name } }: { chat: Summary }) {
+const Stop = ({ chat }: { chat: Summary }) => (
+  <Form
+    title={`Stop ${chat.name}?`}
+    action="Stop"
+    look="primary danger"
+    submit={() => call("_acpmux/kill", { sessionId: chat.sessionId })}
+  >
+    <p class="muted">This ends its agent. The next message resumes the conversation.</p>
+    <EndsWorkflows chat={chat} />
+  </Form>
+);
+
+function Delete({ chat }: { chat: Summary }) {
+  const { sessionId, name } = chat;
   const purge = async () => {
     await call("_acpmux/kill", { sessionId, purge: true });
-    if (route.value.get("chat") === sessionId) go("");
+    const { text, attachments } = draftOf(sessionId);
+    // A draft is shown only in its chat.
+    if (route.value.get("chat") === sessionId && !text.value && attachments.value.length === 0) go("");
   };
   return (
     <Form title={`Delete ${name}?`} action="Delete" look="primary danger" submit={purge}>
       <p class="muted">This ends its agent and erases its transcript. It cannot be undone.</p>
+      <EndsWorkflows chat={chat} />
     </Form>
   );
 }
+
+const EndsWorkflows = ({ chat: { workflows = 0 } }: { chat: Summary }) =>
+  workflows > 0 && (
+    <p class="callout warning" data-testid="ends-workflows">
+      <TriangleAlert />
+      <span>It also ends {count(workflows, "running workflow")}.</span>
+    </p>
+  );

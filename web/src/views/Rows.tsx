@@ -1,7 +1,9 @@
 import { ArrowDown, MessageSquare } from "lucide-preact";
-import { useEffect, useRef } from "preact/hooks";
-import { duration } from "../format";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { activityName, duration } from "../format";
 import type { Row } from "../protocol";
+import { asLastSeen } from "../state/absence";
+import { chatsById } from "../state/chats";
 import { online } from "../state/connection";
 import { unsentOf } from "../state/outbox";
 import type { Transcript } from "../state/transcript";
@@ -13,24 +15,29 @@ import { useScrolling } from "./scrolling";
 import { Unsent } from "./Unsent";
 
 export function Rows({ chat }: { chat: Transcript }) {
-  const rows = chat.rows.value;
+  const absent = Boolean(chat.absence.value);
+  const rows = useMemo(() => (absent ? chat.rows.value.map(asLastSeen) : chat.rows.value), [chat.rows.value, absent]);
   const { scroller, content, away } = useScrolling(chat);
   const unsent = unsentOf(chat.id);
   return (
-    <div class="transcript">
+    <div class="transcript" data-absent={absent}>
       <div class="scroller" {...scroller}>
         <div class="rows column" ref={content} role="log" aria-label="Transcript" aria-live="off" data-testid="transcript">
-          {chat.hasOlder.value && <More key="older" label="Show older" edge={rows[0]?.seq} load={() => chat.older()} />}
+          {chat.hasOlder.value && !absent && (
+            <More key="older" label="Show older" edge={rows[0]?.seq} load={() => chat.older()} />
+          )}
           {rows.map((row, at) => (
             <RowView key={row.seq} row={row} chat={chat} speaker={speakerOf(rows, at)} />
           ))}
-          {chat.hasNewer.value && <More key="newer" label="Show newer" edge={rows.at(-1)?.seq} load={() => chat.newer()} />}
+          {chat.hasNewer.value && !absent && (
+            <More key="newer" label="Show newer" edge={rows.at(-1)?.seq} load={() => chat.newer()} />
+          )}
           <OutOfSight chat={chat} />
           <Unsent chatId={chat.id} />
           <Activity chat={chat} />
         </div>
       </div>
-      {chat.detail.value && rows.length + unsent.length === 0 && (
+      {chat.detail.value && !absent && rows.length + unsent.length === 0 && (
         <Empty icon={MessageSquare} title="Nothing said yet">
           <p>The agent keeps working if you leave.</p>
         </Empty>
@@ -61,7 +68,7 @@ function More({ label, edge, load }: { label: string; edge?: number; load(): Pro
     });
     if (element.current) observer.observe(element.current);
     return () => observer.disconnect();
-  }, [edge]);
+  }, [edge, online.value]);
   return (
     <div class="more-rows" ref={element}>
       <Button look="small" onClick={load}>
@@ -73,14 +80,23 @@ function More({ label, edge, load }: { label: string; edge?: number; load(): Pro
 
 /** Offers the requests whose rows are older than those loaded. */
 function OutOfSight({ chat }: { chat: Transcript }) {
-  if (!chat.hasOlder.value || chat.hasNewer.value) return null;
+  const [asked, setAsked] = useState<Row[]>([]);
   const shown = new Set(chat.rows.value.map((row) => row.permission?.permissionId));
-  const hidden = chat.detail.value?.pending?.filter(({ permissionId }) => !shown.has(permissionId));
-  return hidden?.map(({ permissionId, request }) => {
-    const { toolCallId: id, title = "", kind = "", rawInput } = request.toolCall;
-    const tool = { id, title, kind, status: "pending", input: JSON.stringify(rawInput, null, 2) };
-    return <PermissionCard key={permissionId} chat={chat} permission={{ permissionId, request, tool, outcome: "pending" }} />;
-  });
+  const pending = (chat.hasOlder.value && !chat.hasNewer.value && chat.detail.value?.pending) || [];
+  const hidden = pending.map(({ permissionId }) => permissionId).filter((id) => !shown.has(id));
+  useEffect(() => {
+    if (hidden.length > 0)
+      chat.call("_acpmux/transcript", { pending: true }).then(({ rows }) => setAsked(rows ?? []), reportIfOnline);
+  }, [String(hidden), online.value]);
+  return asked.map(
+    ({ permission }) =>
+      permission &&
+      hidden.includes(permission.permissionId) && (
+        <div class="row" key={permission.permissionId}>
+          <PermissionCard chat={chat} permission={permission} folder={chat.detail.peek()?.cwd} />
+        </div>
+      ),
+  );
 }
 
 function Activity({ chat }: { chat: Transcript }) {
@@ -89,7 +105,7 @@ function Activity({ chat }: { chat: Transcript }) {
   return (
     <p class="activity" data-testid="working">
       <Dot status="running" />
-      Working · {duration(now.value - detail.turn.startedAt)}
+      {activityName(chatsById.value.get(chat.id)?.activity)} · {duration(now.value - detail.turn.startedAt)}
     </p>
   );
 }

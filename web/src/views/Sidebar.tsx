@@ -1,14 +1,17 @@
 import { useComputed, useSignal } from "@preact/signals";
-import { CloudOff, Ellipsis, GitFork, Pencil, Power, Search, SquarePen, Trash2, Workflow } from "lucide-preact";
-import { useId, useRef } from "preact/hooks";
-import { age, statusNames } from "../format";
+import { CloudOff, Search, SquarePen, Workflow } from "lucide-preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { age, count, standing } from "../format";
 import type { Summary } from "../protocol";
 import { activeAt, chats, listed, relist, unreachable, waits } from "../state/chats";
-import { call, link, local } from "../state/connection";
+import { link, local } from "../state/connection";
 import { chatLink, dialog, drawer, go, now, route, workflowsLink } from "../state/ui";
 import { workflows } from "../state/workflows";
+import { ChatMenu, MenuButton, menuChat } from "./ChatMenu";
+import { focusComposer } from "./Composer";
 import { Button, Dot } from "./controls";
 import { pressed, useKeys } from "./keys";
+import { visibleText } from "./visible";
 
 const pageChats = 200;
 const closeDrawer = () => (drawer.value = false);
@@ -17,17 +20,34 @@ export function Sidebar() {
   const filter = useSignal("");
   const limit = useSignal(pageChats);
   const input = useRef<HTMLInputElement>(null);
-  useKeys({ "Mod+KeyK": () => input.current?.select() });
-  const wanted = filter.value.toLowerCase();
-  const fitting = chats.value.filter((chat) => `${chat.name} ${chat.lastPrompt}`.toLowerCase().includes(wanted));
-  const shown = fitting.slice(0, limit.value);
+  const list = useRef<HTMLDivElement>(null);
+  useKeys({
+    "Mod+KeyK": () => {
+      if (!input.current?.checkVisibility()) drawer.value = true;
+      // The field must have the focus before the next key, which is sooner than the page is drawn again.
+      input.current?.closest(".app")?.setAttribute("data-drawer", String(drawer.value));
+      input.current?.select();
+    },
+  });
+  const wanted = filter.value.trim().toLowerCase();
+  const fitting = fit(chats.value, wanted);
+  const open = route.value.get("chat");
+  // The open chat is listed however far down it is.
+  const reach = wanted ? 0 : fitting.findIndex((chat) => chat.sessionId === open) + 1;
+  const shown = fitting.slice(0, Math.max(limit.value, reach));
   const running = workflows.value.filter((workflow) => workflow.state === "running");
-  const openFirst = (event: KeyboardEvent) => {
-    if (!pressed(event, "Enter") || !shown[0]) return;
+  const key = (event: KeyboardEvent) => {
+    const first = pressed(event, "Enter") && shown[0];
+    if (!first && !pressed(event, "Escape")) return;
     event.preventDefault();
     filter.value = "";
-    go(chatLink(shown[0].sessionId));
+    closeDrawer();
+    if (first) go(chatLink(first.sessionId));
+    focusComposer();
   };
+  useLayoutEffect(() => {
+    list.current?.querySelector(wanted ? "li" : "[aria-current=page]")?.scrollIntoView({ block: "nearest" });
+  }, [open, wanted, listed.value, drawer.value]);
   return (
     <nav class="sidebar" aria-label="Chats">
       <header class="bar">
@@ -43,13 +63,13 @@ export function Sidebar() {
           placeholder="Filter chats"
           value={filter.value}
           onInput={(event) => (filter.value = event.currentTarget.value)}
-          onKeyDown={openFirst}
+          onKeyDown={key}
         />
       </label>
-      <div class="chats">
-        <Group title="Waiting for you" members={shown.filter(waits)} />
-        <Group title="Chats" members={shown.filter((chat) => !waits(chat))} />
-        {fitting.length > shown.length && <Button onClick={() => (limit.value += pageChats)}>Show more</Button>}
+      <div class="chats" ref={list}>
+        <Group title="Waiting for you" members={wanted ? [] : shown.filter(waits)} />
+        <Group title="Chats" members={wanted ? shown : shown.filter((chat) => !waits(chat))} />
+        {fitting.length > shown.length && <Button onClick={() => (limit.value = shown.length + pageChats)}>Show more</Button>}
         {listed.value && shown.length === 0 && (
           <p class="group">{wanted ? "No chat fits." : "Your chats will be listed here."}</p>
         )}
@@ -78,8 +98,30 @@ export function Sidebar() {
           {link.value !== "online" ? "Connecting…" : local.value ? "Connected" : "Connected with web rights"}
         </p>
       </footer>
+      <ChatMenu />
     </nav>
   );
+}
+
+/** The chats that fit a filter, the best first: by the name itself, its start, a part of it, and then the last prompt. */
+function fit(all: Summary[], wanted: string) {
+  if (!wanted) return all;
+  const ranked = all.map((chat) => {
+    const name = chat.name.toLowerCase();
+    const own = name.slice(name.indexOf("/") + 1);
+    const fits = [
+      name === wanted,
+      own === wanted,
+      own.startsWith(wanted),
+      name.includes(wanted),
+      chat.lastPrompt.toLowerCase().includes(wanted),
+    ];
+    return { chat, rank: fits.indexOf(true) };
+  });
+  return ranked
+    .filter(({ rank }) => rank >= 0)
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ chat }) => chat);
 }
 
 function Group({ title, members }: { title: string; members: Summary[] }) {
@@ -99,63 +141,38 @@ function Group({ title, members }: { title: string; members: Summary[] }) {
 function Item({ chat }: { chat: Summary }) {
   const minute = useComputed(() => Math.floor(now.value / 20_000) * 20_000);
   const failed = Boolean(chat.fault) || (!chat.turn && chat.lastTurn?.status === "failed");
+  const chosen = useComputed(() => menuChat.value === chat.sessionId);
+  const { name, tone } = failed ? { name: "Failed", tone: "failed" } : standing(chat);
   return (
-    <li class="chat-item" data-testid="chat" data-name={chat.name} data-status={chat.status} data-unread={chat.unread}>
+    <li
+      class="chat-item"
+      data-menu={chosen.value}
+      data-testid="chat"
+      data-name={chat.name}
+      data-status={chat.status}
+      data-unread={chat.unread}
+    >
       <a
         href={chatLink(chat.sessionId)}
         aria-current={route.value.get("chat") === chat.sessionId && "page"}
         onClick={closeDrawer}
       >
-        <span role="img" aria-label={failed ? "Failed" : statusNames[chat.status]} title={statusNames[chat.status]}>
-          <Dot status={failed ? "failed" : chat.status} />
+        <span role="img" aria-label={name} title={name}>
+          <Dot status={tone} />
         </span>
-        <span class="name clip">{chat.name}</span>
+        <span class="title">
+          <span class="name clip">{chat.name}</span>
+          {chat.workflows && (
+            <span class="runs" role="img" aria-label={count(chat.workflows, "running workflow")} data-testid="runs">
+              <Workflow />
+              {chat.workflows}
+            </span>
+          )}
+        </span>
         {chat.unread ? <span class="unread">Unread</span> : <time>{age(minute.value - activeAt(chat))}</time>}
-        <span class="line clip">{chat.lastPrompt || "No prompt yet"}</span>
+        <span class="line clip">{visibleText(chat.lastPrompt) || "No prompt yet"}</span>
       </a>
-      <Actions chat={chat} />
+      <MenuButton chat={chat} />
     </li>
-  );
-}
-
-function Actions({ chat }: { chat: Summary }) {
-  const id = useId();
-  const menu = useRef<HTMLDivElement>(null);
-  const { sessionId } = chat;
-  const place = (button: HTMLElement) => {
-    const { bottom, right } = button.getBoundingClientRect();
-    Object.assign(menu.current?.style ?? {}, { top: `${Math.min(bottom + 4, innerHeight - 160)}px`, left: `${right - 160}px` });
-  };
-  const choose = (run: () => unknown) => () => {
-    menu.current?.hidePopover();
-    return run();
-  };
-  const fork = async () => go(chatLink((await call("session/fork", { sessionId })).sessionId));
-  return (
-    <>
-      <button
-        type="button"
-        class="button icon more"
-        aria-label={`Actions for ${chat.name}`}
-        popovertarget={id}
-        onClick={(event) => place(event.currentTarget)}
-      >
-        <Ellipsis />
-      </button>
-      <div class="menu" id={id} ref={menu} popover="auto">
-        <Button icon={Pencil} onClick={choose(() => (dialog.value = { kind: "rename", chat }))}>
-          Rename
-        </Button>
-        <Button icon={GitFork} onClick={choose(fork)}>
-          Fork
-        </Button>
-        <Button icon={Power} disabled={chat.status === "closed"} onClick={choose(() => call("_acpmux/kill", { sessionId }))}>
-          Stop
-        </Button>
-        <Button icon={Trash2} look="danger" onClick={choose(() => (dialog.value = { kind: "delete", chat }))}>
-          Delete
-        </Button>
-      </div>
-    </>
   );
 }

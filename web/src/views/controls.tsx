@@ -1,6 +1,6 @@
-import { ChevronDown, Lock, type LucideIcon, Menu } from "lucide-preact";
+import { ChevronDown, CornerDownLeft, Lock, type LucideIcon, Menu } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Choice } from "../state/choices";
 import { drawer, report } from "../state/ui";
 
@@ -13,10 +13,12 @@ interface ButtonProps {
   look?: string;
   disabled?: boolean;
   pressed?: boolean;
+  /** Takes quick presses one by one, where any other button takes a double click as one. */
+  repeats?: boolean;
   children?: ComponentChildren;
 }
 
-export function Button({ onClick, icon: Icon, label, look = "", disabled, pressed, children }: ButtonProps) {
+export function Button({ onClick, icon: Icon, label, look = "", disabled, pressed, repeats, children }: ButtonProps) {
   const [busy, setBusy] = useState(false);
   const click = () => {
     const work = busy || onClick();
@@ -32,6 +34,7 @@ export function Button({ onClick, icon: Icon, label, look = "", disabled, presse
       title={label}
       aria-pressed={pressed}
       aria-busy={busy}
+      data-repeats={repeats || undefined}
       disabled={disabled}
       onClick={click}
     >
@@ -60,25 +63,52 @@ interface PickerProps {
   onPick(value: string): Promise<unknown>;
 }
 
-/** Shows the setting that holds, and not one that was only asked for. */
+/**
+ * Shows the setting that holds, and not one that was only asked for.
+ * A closed select changes with every arrow or letter, so what those reach is only shown until Enter or Tab chooses it.
+ */
 export function Picker({ label, icon: Icon, value, choices, onPick }: PickerProps) {
+  const [reached, setReached] = useState<string>();
+  const stepping = useRef(false);
   if (choices.length === 0) return null;
   const listed = choices.find((choice) => choice.value === value);
   const current = listed ?? { value, name: value || "Default" };
+  const shown = choices.find((choice) => choice.value === reached) ?? current;
   const pick = async (select: HTMLSelectElement) => {
+    const picked = select.value;
+    setReached(undefined);
     try {
-      await onPick(select.value);
+      if (picked !== value) await onPick(picked);
     } catch (error) {
       select.value = value;
       report(error);
     }
   };
+  const step = () => {
+    stepping.current = true;
+    setTimeout(() => (stepping.current = false));
+  };
+  const key = (event: KeyboardEvent & { currentTarget: HTMLSelectElement }) => {
+    if (!["Enter", "Tab", "Escape", " "].includes(event.key)) return step();
+    if (reached === undefined) return;
+    if (event.key === "Enter") event.preventDefault();
+    if (event.key === "Enter" || event.key === "Tab") void pick(event.currentTarget);
+    else setReached(undefined);
+  };
   return (
-    <span class="picker" title={label}>
+    <span class="picker" title={label} data-reached={shown !== current}>
       <Icon />
-      <span aria-hidden="true">{/^default\b/i.test(current.name) ? label : current.name}</span>
-      <ChevronDown />
-      <select aria-label={label} value={value} onChange={(event) => pick(event.currentTarget)}>
+      <span aria-hidden="true">{/^default\b/i.test(shown.name) ? label : shown.name}</span>
+      {shown === current ? <ChevronDown /> : <CornerDownLeft role="img" aria-label="Enter chooses it" />}
+      <select
+        aria-label={label}
+        value={shown.value}
+        onKeyDown={key}
+        onKeyPress={step}
+        onPointerDown={() => setReached(undefined)}
+        onBlur={() => setReached(undefined)}
+        onChange={({ currentTarget }) => (stepping.current ? setReached(currentTarget.value) : pick(currentTarget))}
+      >
         <Options choices={listed ? choices : [current, ...choices]} />
       </select>
     </span>

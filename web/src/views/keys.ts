@@ -15,7 +15,7 @@ export function useKeys(bindings: Record<string, () => unknown>) {
         document.activeElement?.matches("input, textarea");
       if (!run || typing || dialog.value) return;
       event.preventDefault();
-      run();
+      if (!event.repeat || event.code.startsWith("Arrow")) run();
     };
     addEventListener("keydown", press);
     return () => removeEventListener("keydown", press);

@@ -9,7 +9,7 @@ export function useScrolling(chat: Transcript) {
   const content = useRef<HTMLDivElement>(null);
   const lastTop = useRef(0);
   const [away, setAway] = useState(false);
-  const anchor = chat.pinned.value ? null : content.current?.querySelector("[data-seq]");
+  const anchor = chat.pinned.value ? null : firstInView(scroller.current);
   const anchorTop = anchor?.getBoundingClientRect().top ?? 0;
 
   const stick = () => {
@@ -46,4 +46,9 @@ export function useScrolling(chat: Transcript) {
   }, []);
   useLayoutEffect(() => chat.match.subscribe((match) => match || measure()), []);
   return { away, content, scroller: { ref: scroller, onScroll: measure, onClickCapture: holdStill } };
+}
+
+function firstInView(view: Element | null) {
+  const top = view?.getBoundingClientRect().top ?? 0;
+  return [...(view?.querySelectorAll("[data-seq]") ?? [])].find((row) => row.getBoundingClientRect().bottom > top);
 }
