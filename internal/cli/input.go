@@ -10,9 +10,11 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -81,6 +83,38 @@ func attachment(ctx context.Context, file string) (messages.Block, error) {
 		return messages.Block{Type: "resource", Resource: &messages.Resource{URI: uri, MimeType: "text/plain", Text: string(data)}}, nil
 	}
 	return messages.Block{Type: "resource_link", URI: uri, Name: name, Size: int64(len(data))}, nil
+}
+
+// forChat embeds a file that is only named, if the chat is on another machine. The daemon there stores it for the agent.
+func forChat(ctx context.Context, chatID string, blocks ...messages.Block) ([]messages.Block, error) {
+	blocks = slices.Clone(blocks)
+	for i, block := range blocks {
+		if block.Type != "resource_link" || fleet.HostOf(chatID) == "" {
+			continue
+		}
+		file, err := url.Parse(block.URI)
+		var data []byte
+		if err == nil {
+			data, err = readInput(ctx, func() (io.ReadCloser, error) { return os.Open(file.Path) })
+		}
+		if err != nil {
+			return nil, badInput(ctx, "cannot attach "+block.Name, err)
+		}
+		blocks[i] = messages.Block{Type: "resource", Name: block.Name, Resource: &messages.Resource{URI: block.URI, Blob: base64.StdEncoding.EncodeToString(data)}}
+	}
+	return blocks, nil
+}
+
+func attachmentFor(ctx context.Context, chatID, file string) (messages.Block, error) {
+	block, err := attachment(ctx, file)
+	if err != nil {
+		return block, err
+	}
+	blocks, err := forChat(ctx, chatID, block)
+	if err != nil {
+		return block, err
+	}
+	return blocks[0], nil
 }
 
 // readInput reads to the end, or until a signal: a terminal or a pipe may never get there.
