@@ -93,6 +93,22 @@ func TestClaudeQuietWorkflowHasAClockAndTrueCounts(t *testing.T) {
 	assert.NotContains(t, p.texts(card)[0], "failed")
 }
 
+func TestWorkflowsOfAHostOutOfReachStayAsLastSeen(t *testing.T) {
+	s, far := serve(t, rig.Demo), rig.Demo(t)
+	there := far.Up().Named("there")
+	s.OK("fleet", "serve", "--name", "desk", "--listen", "127.0.0.1:0")
+	far.OK("fleet", "join", s.OK("fleet", "invite", "box"))
+	there.Say("WORKFLOW audit secs=600")
+	p := s.open(s.client.Named("here"))
+	p.press("nav", "Workflows")
+	p.await(running, "audit", "box/there")
+
+	far.Crash()
+	p.await(`[data-testid=out-of-reach]`, "box")
+	p.await(`[aria-label="Last seen running"]`, "audit", "Unknown")
+	p.lacks(running)
+}
+
 func TestWebRightsSayWhyViewsAreUnavailable(t *testing.T) {
 	s := serve(t, rig.Demo)
 	chat := s.client.Named("a")

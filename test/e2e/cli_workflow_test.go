@@ -47,6 +47,10 @@ func TestWorkflowsAreListedWatchedAndStopped(t *testing.T) {
 	piped.AwaitStdout("\tb\tlint\tcancelled\t")
 	assert.Contains(t, r.OK("history", "a"), "\t1 workflow\tWORKFLOW audit")
 
+	stopped := r.Run("session", "stop", "a")
+	assert.Equal(t, "stopped a\n", stopped.Stdout, "without a terminal, nothing is asked")
+	assert.Contains(t, stopped.Stderr, "stopping a ends 1 running workflow")
+
 	piped.Interrupt()
 	result := piped.Wait()
 	assert.Zero(t, result.Code)
@@ -91,11 +95,6 @@ func TestClaudeQuietWorkflowsAreMarkedAwaitedAndCounted(t *testing.T) {
 	assert.Zero(t, wait.Wait().Code)
 	assert.Zero(t, chat.Info().Workflows)
 	assert.Contains(t, chat.Log().After(stopped.Seq).Text(), "Noted: task completed.")
-
-	chat.Say("WORKFLOW last agents=1 gate=never")
-	result := r.Run("session", "stop", "a")
-	assert.Equal(t, "stopped a\n", result.Stdout)
-	assert.Contains(t, result.Stderr, "stopping a ends 1 running workflow")
 }
 
 func TestTerminalWatchRedrawsInPlaceAndFitsTheScreen(t *testing.T) {
