@@ -9,7 +9,7 @@ import (
 )
 
 func TestClaudeTellsTheEditorOfABrokenReply(t *testing.T) {
-	e := startEditor(t, rig.Claude(t), "-m", "claude")
+	e := startEditor(t, rig.Claude(t))
 	assert.Equal(t, "end_turn", e.stopReason(e.prompt(e.create(), "BREAK some long reply")))
 	assert.Regexp(t, `^some \n\n> The reply broke off.*\n\nsome long reply$`, e.text())
 }
