@@ -6,6 +6,7 @@ import { chatLink } from "../state/ui";
 import { Markdown } from "./Markdown";
 import { Picture } from "./Picture";
 import { Unread } from "./Steer";
+import { visible } from "./visible";
 
 export function PromptView({ prompt, at, chat }: { prompt: PromptRow; at: number; chat: Transcript }) {
   const { images, files, steer } = prompt;
@@ -34,7 +35,7 @@ export function PromptView({ prompt, at, chat }: { prompt: PromptRow; at: number
             {files?.map((name) => (
               <span key={name} class="chip">
                 <FileText />
-                <span class="clip">{name}</span>
+                <span class="clip">{visible(name)}</span>
               </span>
             ))}
           </div>
@@ -45,11 +46,11 @@ export function PromptView({ prompt, at, chat }: { prompt: PromptRow; at: number
 }
 
 function PartView({ part }: { part: Part }) {
-  if (part.kind === "notice") return <p class="notice">{part.body}</p>;
+  if (part.kind === "notice") return <p class="notice">{visible(part.body)}</p>;
   if (part.kind === "agent") return <AgentCard part={part} />;
   return (
     <div class="bubble" data-testid="bubble">
-      {part.body}
+      {visible(part.body)}
     </div>
   );
 }
@@ -69,11 +70,11 @@ function AgentCard({ part: { from = "", fromId = "", signed, body, markdown } }:
       <header>
         <Bot />
         <span>
-          {chatsById.value.has(fromId) ? <a href={chatLink(fromId)}>{from}</a> : <strong>{from}</strong>}
+          {chatsById.value.has(fromId) ? <a href={chatLink(fromId)}>{visible(from)}</a> : <strong>{visible(from)}</strong>}
           <span class="muted" data-chrome>
             {signed ? " sent a message, signed " : " sent a message"}
           </span>
-          {signed && <strong>{signed}</strong>}
+          {signed && <strong>{visible(signed)}</strong>}
           {fate && <span class="muted" data-chrome>{` · ${fate}`}</span>}
         </span>
       </header>
