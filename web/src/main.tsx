@@ -9,6 +9,7 @@ import "./styles/cards.css";
 import "./styles/composer.css";
 import "./styles/work.css";
 import "./styles/panels.css";
+import "./styles/adopted.css";
 
 connect();
 followUpgrades();
