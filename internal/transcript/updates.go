@@ -124,11 +124,9 @@ func Ended(status string) bool {
 
 // FirstWords is the first text in the call's content.
 func (c *Called) FirstWords() string {
-	for _, part := range jsonx.Lenient[[]struct {
-		Content messages.Block `json:"content"`
-	}](c.Content) {
-		if part.Content.Text != "" {
-			return part.Content.Text
+	for _, item := range Blocks(c.Content) {
+		if text := jsonx.Lenient[string](jsonx.Fields(Unwrapped(item))["text"]); text != "" {
+			return text
 		}
 	}
 	return ""

@@ -13,8 +13,11 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 )
 
-// maxPlaced bounds the items of a call whose diffs are looked for in their files.
-const maxPlaced = 100
+// These bound the content of a call whose diffs are looked for in their files.
+const (
+	maxPlacedItems = 100
+	maxPlacedBytes = 2 << 20
+)
 
 const notNew = "The file exists, and the agent does not say what becomes of its text"
 
@@ -46,8 +49,8 @@ func Preview(event agent.Event) func(edit.Reader) agent.Event {
 }
 
 func withDiffs(content jsonx.Raw) []jsonx.Raw {
-	items, more := jsonx.Items(content, maxPlaced)
-	if more || !slices.ContainsFunc(items, func(item jsonx.Raw) bool { return string(jsonx.Fields(item)["type"]) == `"diff"` }) {
+	items, more := jsonx.Items(content, maxPlacedItems)
+	if more || len(content) > maxPlacedBytes || !slices.ContainsFunc(items, func(item jsonx.Raw) bool { return string(jsonx.Fields(item)["type"]) == `"diff"` }) {
 		return nil
 	}
 	return items

@@ -62,7 +62,7 @@ func (fileWriter) previewed(u use, read edit.Reader) []edit.Diff {
 	return edit.Overwrite(u.path, u.text("content"), read)
 }
 
-// made leaves a new file to the result's words, which spares the log another copy of it.
+// made leaves a new file, and a change too large to keep, to the result's words. That spares the log another copy of the text.
 func (fileWriter) made(path string, detail input) []edit.Diff {
 	if detail.text("type") != "update" {
 		return nil
@@ -74,7 +74,7 @@ func (fileWriter) made(path string, detail input) []edit.Diff {
 	case hunks == nil && before != nil && *before == edit.Unix(after):
 		return []edit.Diff{edit.Piece(path, "", "").At(1, 1)}
 	}
-	return []edit.Diff{edit.Whole(path, after).Noted(edit.TooMuchReplaced)}
+	return nil
 }
 
 type replacer struct{}

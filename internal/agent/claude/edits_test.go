@@ -34,7 +34,7 @@ func TestARequestShowsWhatItWouldDoToItsFile(t *testing.T) {
 		{"Write", `"content":"a\n"`, "a\r\n", `1,1 "" "" The file's line ends change between CRLF and LF`},
 		{"Write", `"content":"a"`, "missing", `0,0 "?" "a" New file`},
 		{"Write", `"content":"a"`, "locked", `0,0 "?" "a" Replaces the whole file. The file could not be read for comparison: locked`},
-		{"Write", `"content":"a"`, strings.Repeat("a long line\n", 30_000), `0,0 "?" "a" ` + edit.TooMuchReplaced},
+		{"Write", `"content":"a"`, strings.Repeat("a long line\n", 30_000), `0,0 "?" "a" Replaces an existing file. What that removes is too long to show`},
 		{"Edit", `"old_string":"x","new_string":"y\nz","replace_all":true`, far, `1,1 "x\n-\n-\n-\n" "y\nz\n-\n-\n-\n" | 7,8 "-\n-\n-\nx\n" "-\n-\n-\ny\nz\n"`},
 		{"Edit", `"old_string":"x","new_string":"y","replace_all":true`, "x x\nx", `1,1 "x x\nx" "y y\ny"`},
 		{"Edit", `"old_string":"a\nb","new_string":""`, "a\r\nb\r\nc\r\n", `1,1 "a\nb\nc\n" "c\n"`},
@@ -70,7 +70,7 @@ func TestAResultBringsItsHunksAndNotItsFile(t *testing.T) {
 		{"Edit", `"structuredPatch":[{"lines":[` + long + `]}]`, ""},
 		{"Write", `"type":"create","content":"a","structuredPatch":[]`, ""},
 		{"Write", `"type":"update","content":"a","originalFile":"a","structuredPatch":[]`, `1,1 "" ""`},
-		{"Write", `"type":"update","content":"a","originalFile":null,"structuredPatch":[]`, `0,0 "?" "a" ` + edit.TooMuchReplaced},
+		{"Write", `"type":"update","content":"a","originalFile":null,"structuredPatch":[]`, ""},
 	} {
 		r := inTurn(t)
 		r.read(toolUse(c.tool, `{"file_path":"f"}`), strings.TrimSuffix(toolResult(`"content":"Saved"`), "}")+`,"tool_use_result":{`+c.detail+`}}`)

@@ -90,16 +90,13 @@ func Overwrite(path, text string, read Reader) []Diff {
 	}
 	hunks, ok := Compare(path, Unix(before), Unix(text))
 	if !ok {
-		return []Diff{Whole(path, text).Noted(TooMuchReplaced)}
+		return []Diff{Whole(path, text).Noted("Replaces an existing file. What that removes is too long to show")}
 	}
 	if strings.Contains(before, "\r\n") != strings.Contains(text, "\r\n") && before != "" {
 		hunks[0] = hunks[0].Noted("The file's line ends change between CRLF and LF")
 	}
 	return hunks
 }
-
-// TooMuchReplaced is the note of a [Whole] that stands for hunks which do not [Fit].
-const TooMuchReplaced = "Replaces an existing file. What that removes is too long to show"
 
 // Unix ends each line with LF alone.
 func Unix(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }

@@ -1,6 +1,7 @@
 package rows
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,20 +9,32 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent/edit"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // gap stands between two hunks.
 const gap = "@@"
 
+// maxNote bounds a diff's note, in bytes.
+const maxNote = 1 << 10
+
 // fileDiffs draws a call's diffs. The hunks of one file make one.
 func (c *call) fileDiffs(diffs []edit.Diff) (files []messages.FileDiff) {
+	if diffs == nil {
+		return nil
+	}
+	onWhole, onPiece := c.noteOnWhole(), c.noteOnPiece()
 	for i, d := range diffs {
-		if d.OldText == nil {
-			d = d.At(1, 1)
+		note := ""
+		switch {
+		case d.OldText == nil:
+			d = d.At(1, 1).Noted(cmp.Or(d.Meta.Note, onWhole))
+		case d.Meta.OldLine == 0:
+			note = onPiece
 		}
 		if i == 0 || d.Path != diffs[i-1].Path || (d.Meta.OldLine > 0) != (files[len(files)-1].Numbers != nil) {
-			files = append(files, messages.FileDiff{Path: d.Path, Lines: []string{}, Note: c.noteOn(d)})
+			files = append(files, messages.FileDiff{Path: d.Path, Lines: []string{}, Note: note})
 		}
 		addHunk(&files[len(files)-1], d)
 	}
@@ -33,36 +46,32 @@ func (c *call) fileDiffs(diffs []edit.Diff) (files []messages.FileDiff) {
 	return files
 }
 
-// noteOn says what a diff would be mistaken for, if whoever made it has not.
-func (c *call) noteOn(d edit.Diff) string {
+// noteOnWhole says what is known of a file whose earlier text a diff lacks.
+func (c *call) noteOnWhole() string {
+	if c.tool != "Write" { // in ACP, no earlier text means no earlier file
+		return edit.NewFile
+	}
 	switch output := jsonx.Lenient[string](c.rawOutput); {
-	case d.OldText != nil && d.Meta.OldLine == 0 && c.replacesAll():
-		return "Every occurrence is replaced"
-	case d.OldText != nil:
-		return ""
-	case c.tool == "Write" && strings.HasPrefix(output, "File created"):
+	case strings.HasPrefix(output, "File created"):
 		return edit.NewFile
-	case d.Meta.Note != "":
-		return ""
-	case c.tool != "Write": // in ACP, no earlier text means no earlier file
-		return edit.NewFile
-	case c.Status == messages.ToolCompleted && strings.Contains(output, "has been updated"):
+	case strings.Contains(output, "has been updated"):
 		return "Replaced the whole file, whose earlier text is not known"
 	}
 	return "Writes the whole file. Whether it replaces one is not known"
 }
 
-func (c *call) replacesAll() bool {
+// noteOnPiece keeps a diff with no place from being taken for a single change.
+func (c *call) noteOnPiece() string {
 	all := func(input jsonx.Raw) bool { return jsonx.Lenient[bool](jsonx.Fields(input)["replace_all"]) }
-	return all(c.RawInput) || slices.ContainsFunc(jsonx.Lenient[[]jsonx.Raw](jsonx.Fields(c.RawInput)["edits"]), all)
+	if all(c.RawInput) || slices.ContainsFunc(transcript.Blocks(jsonx.Fields(c.RawInput)["edits"]), all) {
+		return "Every occurrence is replaced"
+	}
+	return ""
 }
 
 func addNote(file *messages.FileDiff, note string) {
-	if file.Note != "" && note != "" && file.Note != note {
-		note = file.Note + ". " + note
-	}
-	if note != "" {
-		file.Note = note
+	if note != "" && !strings.Contains(file.Note, note) {
+		file.Note = jsonx.Head(strings.TrimPrefix(file.Note+". "+note, ". "), maxNote)
 	}
 }
 
