@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -63,8 +62,7 @@ func (a *app) interact(ctx context.Context, id string, keyboard *term.Keyboard) 
 	a.link.Close()
 	a.link = nil
 	attach := func(ctx context.Context, file string) (messages.Block, error) {
-		block, err := attachment(ctx, file)
-		return block, cmp.Or(err, reachesHost(id, block))
+		return attachmentFor(ctx, id, file)
 	}
 	err := tui.Run(ctx, tui.Setup{SessionID: id, Out: a.Out, Keyboard: keyboard, Dial: a.dialAs, Attachment: attach})
 	if errors.Is(err, tui.ErrDeleted) {

@@ -60,7 +60,8 @@ type turn struct {
 
 // send sends a prompt. The id is ours, so that it can be named if the daemon goes away.
 func (a *app) send(ctx context.Context, chat messages.Summary, blocks []messages.Block, flags *turnFlags) (*turn, error) {
-	if err := reachesHost(chat.SessionID, blocks...); err != nil {
+	blocks, err := forChat(ctx, chat.SessionID, blocks...)
+	if err != nil {
 		return nil, err
 	}
 	t := &turn{flags: flags, chat: chat, promptID: cmp.Or(flags.promptID, uuid.Must(uuid.NewV7()).String())}
