@@ -97,7 +97,7 @@ func (a *agent) describe() object {
 		})
 	}
 	return object{
-		"commands": []object{}, "agents": []object{}, "models": models, "output_style": "default",
+		"commands": listCommands(), "agents": []object{}, "models": models, "output_style": "default",
 		"account": object{"tokenSource": "none"}, "claude_code_version": claudeVersion,
 		"current_permission_mode": a.mode, "session_state": a.state,
 		// However it is started, it does not pass for Claude Code.

@@ -31,6 +31,8 @@ func directives() []directive {
 		{"EDIT", "[path [old [new]]]", "asks to edit a file", (*agent).editFile},
 		{"TODO", "[item, item]", "makes a to-do list", (*agent).todo},
 		{"ASK", "", "asks a question: Which colour?", (*agent).ask},
+		{"PLAN", "", "asks to approve a plan", (*agent).plan},
+		{"PICTURE", "", "reads a picture", (*agent).readPicture},
 		{"AGENT", "[seconds] [task]", "runs a subagent", (*agent).subagent},
 		{"WORKFLOW", "name [secs=20] [agents=3] [fail=0] [throw=1] [{args}]", "starts a workflow in the background", (*agent).startWorkflow},
 		{"MCP", "server refuse|hang [seconds]", "makes the next reconnect of docs or tracker fail", (*agent).breakServer},
@@ -53,6 +55,10 @@ func directives() []directive {
 func (a *agent) playScript(script string) {
 	if scene, ok := scenes()[script]; ok {
 		scene(a)
+		return
+	}
+	if c, ok := findCommand(script); ok {
+		c.play(a, "")
 		return
 	}
 	t := a.turn

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -53,5 +54,18 @@ func TestHungReconnect(t *testing.T) {
 		assert.Equal(t, "error", text(h.last("control_response"), "response.subtype"))
 		assert.Equal(t, "late", h.last("result")["result"])
 		assert.Equal(t, "failed", text(h.control(object{"subtype": "mcp_status"}), "response.mcpServers.status"))
+	})
+}
+
+func TestSlashCommands(t *testing.T) {
+	bubble(t, "are listed, and play only at the start of a prompt", func(t *testing.T) {
+		h := start(t, "")
+		assert.Equal(t, "compact", text(h.control(object{"subtype": "initialize"}), "response.commands.name"))
+		assert.Contains(t, h.reply("/help"), "`PICTURE` reads a picture")
+		assert.Contains(t, h.reply("see /help"), "Echo: see /help")
+		h.prompt("/compact")
+		assert.Equal(t, "compacting", h.last("system")["status"])
+		advance(2 * time.Second)
+		assert.True(t, slices.ContainsFunc(h.frames("system"), func(frame object) bool { return frame["subtype"] == "compact_boundary" }))
 	})
 }

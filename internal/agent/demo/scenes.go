@@ -60,11 +60,9 @@ func (a *agent) fixRounding() {
 		a.uses("Grep", object{"pattern": "toFixed", "path": "src"}, "src/cart/total.ts:14:    sum += Number((line.price * line.quantity * (1 + tax)).toFixed(2));"),
 		a.calls(a.delegate("Find every caller of cartTotal", "src/checkout/pay.ts", "const amount = cartTotal(cart.lines, region.tax);",
 			"Only `pay.ts` and `receipt.ts` call it, and both expect an amount in euros.", time.Millisecond)),
-		a.uses("Edit", object{
-			"file_path":  "src/cart/total.ts",
-			"old_string": "  let sum = 0;\n  for (const line of lines) {\n    sum += Number((line.price * line.quantity * (1 + tax)).toFixed(2));\n  }\n  return sum;",
-			"new_string": "  let cents = 0;\n  for (const line of lines) {\n    cents += Math.round(line.price * 100) * line.quantity;\n  }\n  return Math.round(cents * (1 + tax)) / 100;",
-		}, "The file src/cart/total.ts has been updated successfully."),
+		a.calls(replacing("src/cart/total.ts", 12,
+			"  let sum = 0;\n  for (const line of lines) {\n    sum += Number((line.price * line.quantity * (1 + tax)).toFixed(2));\n  }\n  return sum;",
+			"  let cents = 0;\n  for (const line of lines) {\n    cents += Math.round(line.price * 100) * line.quantity;\n  }\n  return Math.round(cents * (1 + tax)) / 100;")),
 		a.uses("Bash", object{"command": "npm test -- cart"}, " ✓ src/cart/total.test.ts (14 tests) 9ms\n ✓ src/cart/coupon.test.ts (6 tests) 4ms\n\n Tests  20 passed (20)"),
 		a.says("Fixed. Tax was rounded **on every line**, so the errors added up. It is now rounded once, on the total."),
 	)
@@ -88,7 +86,7 @@ func (a *agent) writeUp() {
 > 212 past orders were overcharged. Their refunds are *not* part of this change.`), streamGap)
 }
 
-// triage has a tool result of each kind: Markdown in an envelope, JSON, plain text, a file, an error and a command's output.
+// triage has a tool result of each kind: Markdown in an envelope, JSON, plain text, a file, a picture, an error and a command's output.
 func (a *agent) triage() {
 	a.act(
 		func() { a.todo("Read the runbook, Find what the failures share, Propose a fix") },
@@ -98,6 +96,7 @@ func (a *agent) triage() {
 			`{"provider":"paywell","status":"degraded","latencyMs":{"p50":840,"p99":4200},"regions":["eu-west","eu-north"],"failed":37,"since":"07:52"}`),
 		a.uses("mcp__docs__fetch_page", object{"path": "/on-call"}, `{"result":"Mara is on call for payments until 18:00."}`),
 		a.uses("Read", object{"file_path": "config/payments.json"}, "{\n  \"timeoutMs\": 3000,\n  \"retries\": 0\n}\n"),
+		func() { a.readPicture("") },
 		a.uses("mcp__tracker__list_issues", object{"label": "payments"}, `{"error":{"code":-32000,"message":"The tracker server is not connected"}}`),
 		a.uses("Bash", object{"command": "grep -c ETIMEDOUT logs/pay-*.log"}, "logs/pay-06.log:0\nlogs/pay-07.log:9\nlogs/pay-08.log:28"),
 		a.says("All 37 failures are timeouts. The provider has been slow since 07:52, and we give up after **3 seconds** with no retry. "+
@@ -124,8 +123,8 @@ func (a *agent) migrate() {
 func (a *agent) designCache() {
 	a.say("Search runs on three servers, so where the cache lives matters.")
 	answer := a.choose("Cache", "Where should the cache live?",
-		object{"label": "Redis", "description": "Shared by all servers, but one more thing to run"},
-		object{"label": "In memory", "description": "Simplest, but each server warms up by itself"})
+		object{"label": "Redis", "description": "Shared by all servers, but one more thing to run", "preview": "web-1 ─┐\nweb-2 ─┼─ redis\nweb-3 ─┘"},
+		object{"label": "In memory", "description": "Simplest, but each server warms up by itself", "preview": "web-1 [cache]\nweb-2 [cache]\nweb-3 [cache]"})
 	a.act(a.says("Noted: " + cmp.Or(answer, "no choice yet, so I'll wait") + "."))
 }
 
@@ -161,10 +160,8 @@ func (a *agent) audit() {
 func (a *agent) noteRelease() {
 	fixed := []string{"## 2.4", "", "- Search ignores accents."}
 	a.act(
-		a.uses("Edit", object{
-			"file_path": "CHANGELOG.md", "old_string": strings.Join(fixed, "\n"),
-			"new_string": strings.Join(slices.Insert(fixed, 2, "- Checkout no longer overcharges by a cent."), "\n"),
-		}, "The file CHANGELOG.md has been updated successfully."),
+		a.calls(replacing("CHANGELOG.md", 3, strings.Join(fixed, "\n"),
+			strings.Join(slices.Insert(fixed, 2, "- Checkout no longer overcharges by a cent."), "\n"))),
 		a.says("It is in the notes for 2.4."),
 	)
 }

@@ -28,8 +28,9 @@ type tool struct {
 	name     string
 	input    object
 	needs    need
-	command  string // of a Bash call
-	pretends bool   // the real tool would have had an effect
+	command  string   // of a Bash call
+	pretends bool     // the real tool would have had an effect
+	blocks   []object // the content of its result, if that is not the text that run returns
 	// run returns the result for the model and, optionally, its structured form.
 	run func(toolCall) (string, any)
 }
@@ -69,7 +70,11 @@ func (a *agent) call(t tool) {
 		turn.pretended = true
 		text += "\n" + pretendNote
 	}
-	a.toolResult(id, text, structured, !d.allows())
+	var content any = text
+	if t.blocks != nil && d.allows() {
+		content = t.blocks
+	}
+	a.toolResult(id, content, structured, !d.allows())
 	a.pause(0)
 	if a.halted() {
 		return
@@ -79,13 +84,13 @@ func (a *agent) call(t tool) {
 	a.requesting()
 }
 
-func (a *agent) toolResult(id, text string, structured any, failed bool) {
+func (a *agent) toolResult(id string, content, structured any, failed bool) {
 	frame := object{"uuid": newID()}
 	if structured != nil {
 		frame["tool_use_result"] = structured
 	}
 	a.remember(row{UUID: fmt.Sprint(frame["uuid"])})
-	a.user([]object{{"type": "tool_result", "tool_use_id": id, "content": text, "is_error": failed}}, frame)
+	a.user([]object{{"type": "tool_result", "tool_use_id": id, "content": content, "is_error": failed}}, frame)
 }
 
 // shell makes a Bash call. Like Claude Code, it does not ask about a plainly harmless command.
@@ -154,15 +159,24 @@ func (a *agent) editFile(arg string) {
 	path, rest := firstWord(arg)
 	before, after := firstWord(rest)
 	path, before, after = cmp.Or(path, "demo.txt"), cmp.Or(before, "hello"), cmp.Or(after, "goodbye")
-	a.call(tool{
-		name: "Edit", input: object{"file_path": path, "old_string": before, "new_string": after}, needs: needsEdits, pretends: true,
-		run: func(toolCall) (string, any) {
-			hunk := object{"oldStart": 1, "oldLines": 1, "newStart": 1, "newLines": 1, "lines": []string{"-" + before, "+" + after}}
-			return "The file " + path + " has been updated successfully.", object{
-				"filePath": path, "oldString": before, "newString": after, "originalFile": before + "\n", "structuredPatch": []object{hunk},
-			}
-		},
-	})
+	t := replacing(path, 1, before, after)
+	t.needs, t.pretends = needsEdits, true
+	a.call(t)
+}
+
+// replacing makes an Edit call that replaces whole lines, from the line first on.
+func replacing(path string, first int, before, after string) tool {
+	signed := func(sign, text string) []string {
+		return strings.Split(sign+strings.ReplaceAll(text, "\n", "\n"+sign), "\n")
+	}
+	removed, added := signed("-", before), signed("+", after)
+	hunk := object{"oldStart": first, "oldLines": len(removed), "newStart": first, "newLines": len(added), "lines": slices.Concat(removed, added)}
+	return tool{name: "Edit", input: object{"file_path": path, "old_string": before, "new_string": after}, run: func(toolCall) (string, any) {
+		return "The file " + path + " has been updated successfully.", object{
+			"filePath": path, "oldString": before, "newString": after, "structuredPatch": []object{hunk},
+			"originalFile": strings.Repeat("\n", first-1) + before + "\n",
+		}
+	}}
 }
 
 func (a *agent) todo(arg string) {
@@ -192,4 +206,11 @@ func (a *agent) choose(header, question string, options ...object) (answer strin
 		return text, object{"questions": questions, "answers": c.answers}
 	}})
 	return answer
+}
+
+func (a *agent) plan(string) {
+	const plan = "# Greet the world\n\n1. Write `demo.txt`.\n2. Read it back, and check that it says **hello**."
+	a.call(tool{name: "ExitPlanMode", input: object{"plan": plan}, needs: needsUser, run: func(toolCall) (string, any) {
+		return "The plan is approved.", nil
+	}})
 }
