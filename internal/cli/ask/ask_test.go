@@ -37,3 +37,11 @@ func TestQuestionsAreAnsweredInTurn(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, &messages.RespondPermission{PermissionID: "p", OptionID: "yes", Answers: map[string]string{"One?": "green", "Many?": "Blue, Red"}}, response)
 }
+
+func TestAnOptionBeyondYesAlwaysAndNoHasANumber(t *testing.T) {
+	d := dialog()
+	d.Request.Options = append(d.Request.Options, messages.PermissionOption{OptionID: "never", Kind: "reject_always"})
+	response, err := d.Pick("3")
+	require.NoError(t, err)
+	assert.Equal(t, "never", response.OptionID)
+}
