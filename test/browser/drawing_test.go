@@ -66,17 +66,14 @@ func TestClaudeResultsAreDrawnTrulyAndCanBeSeenRaw(t *testing.T) {
 	for _, output := range []string{"# note\nclass A:\n    def __init__(self): ...", "# note\n- old\n+ new", "| a |\n|---|\n| 1 | 2 |"} {
 		p.shows(returning(output)+" "+results+`[data-kind=markdown] > pre`, output)
 	}
-	shot(p, "garble")
 
 	const wrapped = `<ide_selection>dropped</ide_selection>{"result":"0) zero\n1) one\n\n~~~\n*code*\n~~~\na | b\n:-: | --:\n1 | 2"}`
 	row := returning(wrapped)
 	p.shows(row+` :is(ol[start="0"] li, .code-block pre)`, "zero", "one", "*code*")
 	p.holds(`row => [...document.querySelectorAll(row + " td")].map(cell => getComputedStyle(cell).textAlign).join() === "center,right"`, row)
-	shot(p, "md")
 	p.press(row, "Raw")
 	p.await(row+rawPane, "\n\n"+wrapped)
 	p.lacks(row + " " + results)
-	shot(p, "raw")
 
 	// Find goes back to what is drawn.
 	p.do(chromedp.KeyEvent("f", chromedp.KeyModifiers(chromedp.ModifierCtrl)))
@@ -96,15 +93,13 @@ func TestClaudeResultsAreDrawnTrulyAndCanBeSeenRaw(t *testing.T) {
 	for _, script := range []string{"MCP echo picture", toolCall("Read", jsonx.Object{"file_path": s.Write(s.Path("a.png"), file.String())})} {
 		p.holds(`row => document.querySelector(row + " .tool-body img")?.naturalWidth === 48`, unfold(script))
 	}
-	shot(p, "picture")
 
 	chat.Say("AGENT SAY the report")
 	row = p.newest(chat, s, messages.RowSubagent)
 	p.press(row, "Input and result")
 	p.await(row+" "+results, "the report")
-	shot(p, "agent")
 
-	row = unfold("MCP echo picture " + string(jsonx.Must(jsonx.Object{"long": strings.Repeat("word ", 14_000) + "the end"})))
+	row = unfold(toolCall("Read", jsonx.Object{"file_path": "a.png", "long": strings.Repeat("word ", 14_000) + "the end"}))
 	assert.NotContains(t, p.texts(row + " [data-testid=tool-input]")[0], "the end")
 	p.press(row, "Load the rest")
 	p.await(row+" [data-testid=tool-input]", "the end")
@@ -124,7 +119,6 @@ func TestClaudeRequestsShowAllThatWouldBeAllowed(t *testing.T) {
 		toolCall("Edit", jsonx.Object{"file_path": path, "old_string": "two", "new_string": "2", "replace_all": true}))
 	replaced := []string{"1 1| one", "2  |-two", "  2|+2", "3 3| three", "4 4| four", "5  |-two", "  5|+2"}
 	p.showsDiff(requestCard, replaced...)
-	shot(p, "diff")
 	answer(sent, "Allow")
 	row := p.newest(chat, s, messages.RowTool)
 	p.press(row, "")
@@ -137,13 +131,11 @@ func TestClaudeRequestsShowAllThatWouldBeAllowed(t *testing.T) {
 
 	sent = chat.Send("WRITE " + s.Path("a\u202etxt.sh") + " x")
 	p.await(requestCard+" figcaption", "a<U+202E>txt.sh", "New file")
-	shot(p, "newfile")
 	answer(sent, "Reject")
 
 	sent = chat.Send("BASH touch a\u202etxt.sh")
 	p.shows(requestCard+" [data-testid=tool-input]", "touch a<U+202E>txt.sh")
 	assert.NotContains(t, p.texts(`[data-testid=transcript]`)[0], "\u202e")
-	shot(p, "command")
 	answer(sent, "Reject")
 
 	chat.Say("TOOL EnterPlanMode {}")
@@ -154,7 +146,6 @@ func TestClaudeRequestsShowAllThatWouldBeAllowed(t *testing.T) {
 	p.shows(requestCard+" [data-testid=proposal] :is(h1, .markdown > p)", "Caching", "That is all.")
 	p.shows(requestCard+" footer button", "Yes", "Yes, auto-accept edits", "No, keep planning")
 	p.lacks(requestCard + " [data-testid=tool-input]")
-	shot(p, "plan")
 	p.press(rows+":has("+requestCard+")", "Raw")
 	p.await(requestCard+rawPane, `"plan":"# Caching\n\n- a **step**`)
 	answer(sent, "No, keep planning")
@@ -171,7 +162,6 @@ func TestWordsAreMarkdownAndCanBeSeenRawAndCopiedOnAPhone(t *testing.T) {
 	for _, row := range []string{reply, card} {
 		p.shows(row+` :is(ol[start="0"] li, pre, td)`, "zero", "one", "make all", "1", "2", "extra")
 	}
-	shot(p, "words")
 	for row, want := range map[string]string{reply: body, card: "[docs-bot] " + body, p.newest(chat, s, messages.RowThought): "Let me think."} {
 		p.press(row, "Raw")
 		p.await(row+rawPane, want)

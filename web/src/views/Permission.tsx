@@ -25,7 +25,12 @@ function Asking({ permission: { permissionId, request, tool }, chat, ...toolProp
     return (
       <section class="card asking" aria-label="Question" data-testid="permission">
         <Reason text={request.reason} />
-        <Questions questions={request.questions} options={request.options ?? []} respond={respond} />
+        <Questions
+          id={`${chat.id} ${permissionId}`}
+          questions={request.questions}
+          options={request.options ?? []}
+          respond={respond}
+        />
       </section>
     );
   }

@@ -66,10 +66,10 @@ export function Pieces({ chat, row, raw }: Props & { raw?: boolean }) {
           <span class="muted">
             Piece {offsets.length} of {Math.max(Math.ceil(piece.size / maxBytes), offsets.length)}
           </span>
-          <Button look="small" disabled={offsets.length < 2} onClick={() => turn(offsets.slice(0, -1))}>
+          <Button look="small" repeats disabled={offsets.length < 2} onClick={() => turn(offsets.slice(0, -1))}>
             Previous
           </Button>
-          <Button look="small" disabled={!piece.next} onClick={() => turn([...offsets, piece.next ?? 0])}>
+          <Button look="small" repeats disabled={!piece.next} onClick={() => turn([...offsets, piece.next ?? 0])}>
             Next
           </Button>
         </footer>

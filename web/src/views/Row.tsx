@@ -2,6 +2,7 @@ import { useComputed } from "@preact/signals";
 import { Brain, Circle, CircleAlert, CircleCheck, CircleDot, Code, ScrollText, TriangleAlert } from "lucide-preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Row } from "../protocol";
+import { useAbandoned } from "../state/rewinds";
 import { isCut, type Transcript } from "../state/transcript";
 import { Button } from "./controls";
 import { Fold, type Reveal } from "./Fold";
@@ -25,6 +26,7 @@ const hasRaw = ({ prompt, tool, permission, markdown }: Row) =>
 
 export function RowView({ row, chat, speaker }: RowProps & { speaker?: string }) {
   const found = useComputed(() => (chat.match.value?.seq === row.seq ? chat.match.value : undefined)).value;
+  const abandoned = useAbandoned(chat, row);
   const [raw, setRaw] = useState(false);
   // Find counts what is drawn.
   useLayoutEffect(() => found && setRaw(false), [found]);
@@ -35,6 +37,7 @@ export function RowView({ row, chat, speaker }: RowProps & { speaker?: string })
       data-seq={row.seq}
       data-kind={row.kind}
       data-subagent={row.subagent}
+      data-abandoned={abandoned}
       data-found={Boolean(found)}
     >
       {speaker && (
@@ -73,7 +76,7 @@ function Content({ row, chat, reveal, isRaw }: RowProps & { reveal: Reveal; isRa
       return (
         <>
           <WorkRow row={row} chat={chat} />
-          {row.tool && hasBody(row.tool) && (
+          {row.tool && (hasBody(row.tool) || isRaw) && (
             <Fold
               icon={ScrollText}
               title={<span data-chrome>{row.tool.result ? "Input and result" : "Input"}</span>}

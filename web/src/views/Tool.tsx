@@ -134,7 +134,7 @@ function Result({ result: { kind, text, markdown }, reveal }: { result: NonNulla
     <>
       <pre>{visible(open ? text : lines.slice(0, foldedLines).join("\n"))}</pre>
       <div data-chrome>
-        <Button look="small" onClick={() => setOpen(!open)}>
+        <Button look="small" repeats onClick={() => setOpen(!open)}>
           {open ? "Show less" : `Show all ${lines.length} lines`}
         </Button>
       </div>
