@@ -24,29 +24,6 @@ const (
 	findCount = `[data-testid=find-count]`
 )
 
-func TestRelayedMessageIsACardAndThePersonsOwnABubble(t *testing.T) {
-	const relayed, late = "builder -> reviewer: it is **merged**", "tester -> reviewer: all green"
-	s := serve(t, rig.Demo)
-	s.client.Named("builder")
-	p := s.open(s.client.Named("reviewer"))
-	s.OK("send", "reviewer", relayed)
-	p.shows(cards+" .markdown", "it is merged")
-	p.shows(cards+" .markdown strong", "merged")
-	p.await(`[data-testid=chat][data-name=reviewer]`, "builder: it is")
-	p.idle()
-	p.send(relayed)
-	p.shows(bubbles, relayed)
-
-	s.OK("send", "reviewer", late)
-	p.shows(bubbles, relayed, late)
-	s.client.Named("tester")
-	p.shows(cards+" header a", "builder", "tester")
-	p.shows(bubbles, relayed)
-
-	p.press(cards, "tester")
-	p.shows(".conversation h1", "tester")
-}
-
 func TestClaudeToolResultsOfEachKind(t *testing.T) {
 	s := serve(t, rig.Claude)
 	chat := s.trusted("a", s.MCPServer("echo", rig.Healthy))

@@ -43,6 +43,9 @@ func (r Reteller) Said(stored jsonx.Raw, cwd string) []agent.Event {
 	})
 }
 
+// Refused notes that the model declined to go on with its reply.
+func (r Reteller) Refused() { r.t.turn.refused = true }
+
 // Outcome is what the row of a tool's result says beside the result.
 type Outcome struct {
 	Detail   jsonx.Raw `json:"toolUseResult"`
@@ -172,7 +175,9 @@ func (r Reteller) Hook(attachment jsonx.Raw) (events []agent.Event, halted *mess
 
 // Blocked is the failure of a prompt that a hook blocked, from the words and the reason of its system row.
 func (r Reteller) Blocked(words, reason string) *messages.Error {
-	r.system("informational", jsonx.Object{"content": words, "prevent_continuation": true, "prompt_submit_outcome": jsonx.Object{"reason": reason}})
+	blocked := informational{Content: words}
+	blocked.Outcome.Reason = reason
+	r.t.blockPrompt(&blocked, new(agent.Output))
 	return r.t.turn.halt.failure(&result{})
 }
 

@@ -15,7 +15,10 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-const stopCancelled = "cancelled"
+const (
+	stopCancelled = "cancelled"
+	stopRefusal   = "refusal"
+)
 
 // teller turns rows into what happened. It finds where turns begin and end, which live frames say and rows do not.
 // All that it knows beyond its cursor comes from the rows, so a new one reads those before the cursor again.
@@ -41,8 +44,8 @@ type teller struct {
 // turn is what is known of the one that is open.
 type turn struct {
 	open bool
-	// answered is set while the latest block is text.
-	answered bool
+	// answered is set while the latest block is text, and refused while the model declined to go on with it.
+	answered, refused bool
 	// calls are the ids of those that have no result yet. shell is that of a command which the person ran.
 	calls []string
 	shell string
@@ -109,14 +112,13 @@ func (t *teller) assistant(r *row) {
 	for i := range m.Content {
 		t.say(&m.Content[i], r.Cwd)
 	}
-	// Each block has a row with the stop reason of its whole message, so a thought does not end the turn.
-	if text != "" && len(t.turn.calls) == 0 {
-		switch m.StopReason {
-		case "end_turn", "stop_sequence":
-			t.end(agent.TurnEnded{})
-		case "refusal":
-			t.end(agent.TurnEnded{StopReason: m.StopReason})
-		}
+	t.turn.refused = m.StopReason == stopRefusal
+	switch {
+	case t.turn.refused: // Claude Code may try again
+		t.claude.Refused()
+	case text == "" || len(t.turn.calls) > 0: // each block has a row with the stop reason of its whole message
+	case m.StopReason == "end_turn" || m.StopReason == "stop_sequence":
+		t.end(agent.TurnEnded{})
 	}
 }
 
@@ -204,6 +206,8 @@ func (t *teller) cut() {
 	case !t.turn.open:
 	case t.turn.halted != nil:
 		t.end(agent.TurnEnded{Err: t.turn.halted})
+	case t.turn.refused:
+		t.end(agent.TurnEnded{StopReason: stopRefusal})
 	case t.turn.answered && len(t.turn.calls) == 0:
 		t.end(agent.TurnEnded{})
 	default:

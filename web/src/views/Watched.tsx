@@ -1,16 +1,13 @@
 import { Eye, EyeOff } from "lucide-preact";
 import { useState } from "preact/hooks";
-import type { Summary } from "../protocol";
 import { chatsById } from "../state/chats";
 import { CallError, local } from "../state/connection";
 import type { Transcript } from "../state/transcript";
 import { Button, NeedsApp } from "./controls";
 
-export const watchPaused = (chat?: Summary) => Boolean(chat?.watching) && chat?.status === "closed";
-
 export function Watched({ chat }: { chat: Transcript }) {
   const [running, setRunning] = useState(false);
-  const paused = watchPaused(chatsById.value.get(chat.id) ?? chat.detail.value);
+  const paused = (chatsById.value.get(chat.id) ?? chat.detail.value)?.status === "closed";
   const takeOver = async (ifLive?: string) => {
     try {
       await chat.call("_acpmux/watch_take_over", { ifLive });
@@ -25,7 +22,9 @@ export function Watched({ chat }: { chat: Transcript }) {
       <header>
         {paused ? <EyeOff /> : <Eye />}
         <span class="grow">
-          {paused ? "The watch is paused. New turns come in once it goes on." : "This conversation runs elsewhere, and is read-only here."}
+          {paused
+            ? "The watch is paused. New turns come in once it goes on."
+            : "This conversation runs elsewhere, and is read-only here."}
         </span>
         {paused && (
           <Button look="outline" onClick={() => chat.call("_acpmux/watch_resume").then(chat.refreshDetail)}>
