@@ -2,6 +2,7 @@ package browser
 
 import (
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
@@ -39,6 +40,27 @@ func (p *tab) under(selector string) {
 	p.holds(`selector => !!document.elementFromPoint(...window.clickedAt)?.closest(selector)`, selector)
 }
 
+// tap touches the first element that the selector finds. Its time is given, so that a slow machine cannot part two taps.
+func (p *tab) tap(selector string, at time.Time) {
+	p.t.Helper()
+	centre := eval[[]float64](p, `selector => {
+		const box = document.querySelector(selector).getBoundingClientRect();
+		return [box.x + box.width / 2, box.y + box.height / 2];
+	}`, selector)
+	eval[chromedp.Void](p, `() => { window.tapped = false; addEventListener("mouseup", () => window.tapped = true, {once: true, capture: true}) }`)
+	for _, touch := range []input.DispatchTouchEventParams{
+		{Type: input.DispatchTouchEventTypeTouchStart, TouchPoints: []*input.TouchPoint{{X: centre[0], Y: centre[1]}}},
+		{Type: input.DispatchTouchEventTypeTouchEnd, TouchPoints: []*input.TouchPoint{}},
+	} {
+		touch.Timestamp = stamp(at)
+		_, err := chromedp.Call(p.ctx, input.DispatchTouchEvent, touch)
+		require.NoError(p.t, err)
+	}
+	p.holds(`() => window.tapped`)
+}
+
+func stamp(at time.Time) input.TimeSinceEpoch { return input.TimeSinceEpoch(float64(at.UnixMicro()) / 1e6) }
+
 func (p *tab) resize(width, height int64) {
 	p.t.Helper()
 	_, err := chromedp.Call(p.ctx, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: width, Height: height, DeviceScaleFactor: 1})
@@ -66,21 +88,31 @@ func TestAPressActsOnWhatWasSeenOnce(t *testing.T) {
 	chat.Say("FLOOD 8000") // so that each card comes at the foot of the window, where the last one was
 	p := s.open(chat)
 
-	// Allow, with the mouse and with a key that is held.
-	turn := chat.Send("BASH one THEN BASH two THEN BASH three")
+	// Allow: by a double click, a click on a card that has only just come, a double tap, and a key that is held.
+	turn := chat.Send("BASH one THEN BASH two THEN BASH three THEN BASH four THEN BASH five")
 	p.pressTwice(askingCard, "Allow", func() {
 		p.await(askingCard, "two")
 		p.under(askingCard + " button")
 	})
-	p.focusOn(askingCard + " .primary")
-	p.await(askingCard, "two")
-	p.enter(false)
+	p.do(chromedp.KeyEvent(kb.Shift)) // that gesture is over, and the pointer rests on Allow
+	aimed := time.Now()
+	s.OK("session", "allow", "a")
 	p.await(askingCard, "three")
+	p.await(askingCard + " .primary:hover")
+	at := eval[[]float64](p, `() => window.clickedAt`)
+	p.do(chromedp.MouseClickXY(at[0], at[1], func(click *input.DispatchMouseEventParams) { click.Timestamp = stamp(aimed) }))
+	tapped := time.Now()
+	p.tap(askingCard+" .primary", tapped)
+	p.await(askingCard, "four")
+	p.tap(askingCard+" .primary", tapped.Add(200*time.Millisecond))
+	p.focusOn(askingCard + " .primary")
+	p.enter(false)
+	p.await(askingCard, "five")
 	p.focusOn(askingCard + " .primary")
 	p.enter(true)
 	p.press(askingCard, "Reject")
 	turn.Result()
-	p.await(`[data-testid=answered][data-outcome=rejected]`, "three")
+	p.await(`[data-testid=answered][data-outcome=rejected]`, "five")
 
 	// A queue's Remove and Save, and the turn's Cancel.
 	turn = chat.Send("HANG")
@@ -174,7 +206,7 @@ func TestKeysAndMenusReachOnlyWhatWasChosen(t *testing.T) {
 	p.await(`[data-testid=chat]:first-child`, "SAY up")
 	p.shows(chatMenu+" h2", "fix-c")
 	p.await(listedChat("fix-c") + `[data-menu=true]`)
-	p.press(listedChat("fix-a"), "fix-a")
+	p.tap(listedChat("fix-a")+" .dot", time.Now())
 	p.lacks(chatMenu)
 	p.press(listedChat("fix"), "Actions for")
 	p.shows("main h1", "fix")

@@ -144,8 +144,14 @@ export class Transcript {
     const stretch = ++this.stretch;
     const last = this.rows.value.at(-1)?.seq ?? 0;
     let after = (this.rows.value[0]?.seq ?? 1) - 1;
+    const hadNewer = this.hasNewer.value;
     this.hasNewer.value = true; // rows may have been missed, and new ones must not follow a gap
-    await this.read({ follow: true, limit: 1 }, (page) => (this.detail.value = page.session));
+    try {
+      await this.read({ follow: true, limit: 1 }, (page) => (this.detail.value = page.session));
+    } catch (error) {
+      if (stretch === this.stretch) this.hasNewer.value = hadNewer;
+      throw error;
+    }
     while (after < last && stretch === this.stretch && !this.closed) {
       await this.read({ afterSeq: after }, ({ rows, hasNewer }) => {
         const upTo = (hasNewer && rows?.at(-1)?.seq) || Number.POSITIVE_INFINITY;
