@@ -156,14 +156,14 @@ func (v *view) tool(call *transcript.Called, subagent string) {
 	}
 	delete(v.tools, call.ToolCallID)
 	v.activity = "working"
-	words := func(heading string) string {
-		return strings.TrimSuffix(heading+": "+term.Fit(term.Line(visible.Uncoloured(call.FirstWords())), 200), ": ")
-	}
+	words := term.Fit(term.Line(visible.Uncoloured(call.FirstWords())), 200)
 	switch {
 	case call.Status == messages.ToolCompleted || v.cancelling:
 	case call.Status == messages.ToolFailed:
-		v.line(term.Red, "%s✗ %s", indent, words(title))
+		v.line(term.Red, "%s✗ %s", indent, strings.TrimSuffix(title+": "+words, ": "))
+	case call.Status == messages.ToolRejected:
+		v.line(term.Yellow, "%s✗ %s: %s", indent, title, cmp.Or(words, call.Status))
 	default:
-		v.line(term.Yellow, "%s⊘ %s", indent, words(title+" ("+call.Status+")"))
+		v.line(term.Yellow, "%s⊘ %s (%s)", indent, title, call.Status)
 	}
 }

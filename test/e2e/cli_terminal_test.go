@@ -140,7 +140,7 @@ func TestTerminalAsksForPermissionInPlace(t *testing.T) {
 	send.answer("[n]o: ", "n\n")
 	shown := screen(send.end(0))
 	assert.Regexp(t, `Permission needed: Edit f.txt\n.*f.txt\n  · The file does not exist\n  - old\n  \+ new\nAllow\?.* maybe\nAllow\?.* y\n`, shown)
-	assert.Regexp(t, `Permission needed: make\nAllow\?.* n\n⊘ make \(rejected\).*\nDone`, shown)
+	assert.Regexp(t, `Permission needed: make\nAllow\?.* n\n✗ make.*\nDone`, shown)
 
 	send = onTerminal(t, r, "send", "a", "BASH make")
 	send.answer("[n]o: ", "n\n")
