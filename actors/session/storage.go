@@ -65,7 +65,7 @@ func (s *session) load() bool {
 		state, end = s.unreadable(state.Row, err), eventlog.Position{}
 	}
 	seen := s.folder.Seen()
-	if last := state.Row.LastTurn; last != nil && last.TurnID == seen {
+	if last := state.Row.LastTurn; last != nil && (last.TurnID == seen || data == nil && last.TurnID == s.folder.SeenInOldCheckpoint()) {
 		state.Row.Unread = false
 	}
 	state.Row.LastSeq = end.Seq

@@ -105,6 +105,10 @@ func TestDuplicatesRunWithEqualNamesAndKnownArgs(t *testing.T) {
 		b.put("a", "6", 0, running)
 		b.put("a", "7", 0, work("failed", "audit", "1"))
 		assert.Equal(t, []string{"a/1 running[2]", "b/2 running[1]", "a/3 running[]", "a/4 running[]", "a/5 running[]", "a/6 running[]", "a/7 failed[]"}, b.all())
+		for id, script := range map[string]string{"8": "same", "9": "same", "10": "other"} {
+			b.put("a", id, 0, messages.Work{State: messages.WorkRunning, ArgsDigest: script})
+		}
+		assert.Subset(t, b.all(), []string{"a/8 running[9]", "a/10 running[]", "a/5 running[]"}, "seen to start with no args, or not seen to")
 		b.root.Stop(b.chats["b"])
 		rows := b.all()
 		assert.Contains(t, rows, "a/1 running[]")

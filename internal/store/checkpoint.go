@@ -9,6 +9,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/atomicfile"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
+	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // checkpointVersion is that of the state in a checkpoint, which changes more often than the log's format.
@@ -49,4 +50,17 @@ func (c Chat) LoadCheckpoint() (end eventlog.Position, state []byte, current boo
 	}
 	info, err := os.Stat(c.LogPath())
 	return end, state, err == nil && info.Size() == end.Offset
+}
+
+// SeenInOldCheckpoint is [Chat.Seen] for a chat of the first release, which noted that only in its checkpoint.
+func (c Chat) SeenInOldCheckpoint() string {
+	data, _ := os.ReadFile(c.path(checkpointFile))
+	_, state, _ := bytes.Cut(data, []byte{'\n'})
+	row := jsonx.Lenient[struct {
+		Row messages.Summary `json:"row"`
+	}](state).Row
+	if row.Unread || row.LastTurn == nil {
+		return ""
+	}
+	return row.LastTurn.TurnID
 }
