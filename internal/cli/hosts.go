@@ -66,16 +66,6 @@ func folderOn(host, folder string) (string, error) {
 
 func fromHome(folder string) bool { return folder == "~" || strings.HasPrefix(folder, "~/") }
 
-// reachesHost refuses a file that is only named, for an agent on another machine.
-func reachesHost(chatID string, blocks ...messages.Block) error {
-	for _, block := range blocks {
-		if host := fleet.HostOf(chatID); host != "" && block.Type == "resource_link" {
-			return usage("%s is not an image, a PDF or text, so it cannot be sent to %s; copy it there", block.Name, host)
-		}
-	}
-	return nil
-}
-
 // warnUnreachable says what a list lacks. With --json, the result itself does.
 func (a *app) warnUnreachable(what string, hosts []string) {
 	if len(hosts) > 0 && !a.json {

@@ -59,7 +59,9 @@ func (p *tab) tap(selector string, at time.Time) {
 	p.holds(`() => window.tapped`)
 }
 
-func stamp(at time.Time) input.TimeSinceEpoch { return input.TimeSinceEpoch(float64(at.UnixMicro()) / 1e6) }
+func stamp(at time.Time) input.TimeSinceEpoch {
+	return input.TimeSinceEpoch(float64(at.UnixMicro()) / 1e6)
+}
 
 func (p *tab) resize(width, height int64) {
 	p.t.Helper()
