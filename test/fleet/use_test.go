@@ -51,7 +51,14 @@ func TestCommandsTakeHostAndName(t *testing.T) {
 	fails(t, a.Run("new", "--host", "c", "--cwd", "src"), 2, "absolute path")
 	fails(t, a.Run("new", "-m", "demo", "--host", "c", "--cwd", c.Path("none")), 2, "name a folder of c with --cwd")
 	fails(t, a.Run("new", "--host", "c", "-n", "b/x"), 2, "--host names c")
-	fails(t, a.Run("send", "c/fix", "--attach", a.Write(a.Path("bin"), "\x00\x01")), 2, "cannot be sent to c")
+
+	echo := a.OK("send", "c/fix", "--attach", a.Write(a.Path("a.bin"), "\x00\x01"))
+	_, path, _ := strings.Cut(strings.TrimSpace(echo), " is stored at ")
+	require.True(t, strings.HasPrefix(path, c.Home), "it is not stored where the agent is: %s", echo)
+	assert.Equal(t, "\x00\x01", c.Read(path))
+	c.Write(c.Path("notes.md"), "")
+	found := rig.Ask[messages.Completions](b.Dial(), messages.Complete{SessionID: "c/fix", Kind: messages.CompleteFile, Query: "nmd"})
+	assert.Equal(t, []messages.Completion{{Name: "notes.md"}}, found.Items)
 }
 
 func TestSteerSentOnAIsWithdrawnFromBInAChatOnC(t *testing.T) {

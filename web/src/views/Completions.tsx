@@ -125,8 +125,8 @@ function List({ offer, active, onPick }: { offer: Offer; active: number; onPick(
     <div class="completions" data-testid="completions">
       <div id={listId} role="listbox" tabIndex={-1} aria-label={commands ? "Commands" : "Files"} onMouseDown={keepFocus}>
         {items.map((item, i) => (
-          // biome-ignore lint/a11y/useKeyWithClickEvents: the keys are the field's, which keeps the focus
-          <div
+          <button
+            type="button"
             key={item.name}
             id={`${listId}-${i}`}
             role="option"
@@ -135,7 +135,7 @@ function List({ offer, active, onPick }: { offer: Offer; active: number; onPick(
             onClick={() => onPick(item)}
           >
             {commands ? <Command {...item} /> : <Path path={item.name} />}
-          </div>
+          </button>
         ))}
       </div>
       {remark && <p role="status">{remark}</p>}
