@@ -12,7 +12,7 @@ type ReadTranscript struct {
 	Whole bool `json:"whole,omitzero"`
 	// Follow attaches the caller, who from then on gets [RowsChanged] in place of records. It takes no bound.
 	Follow bool `json:"follow,omitzero"`
-	// Pending gives, whole and in place of a page, the rows of the requests that wait for an answer. They have no Seq, and Follow is ignored.
+	// Pending gives, whole and in place of a page, the rows of the requests that wait for an answer. They have no Seq. It is ignored with Follow.
 	Pending bool `json:"pending,omitzero"`
 }
 
