@@ -41,7 +41,7 @@ func plan(c Conversation) answer {
 	if match := taskStatus.FindStringSubmatch(c.Prompt); match != nil {
 		return say("Noted: task " + match[1] + ".")
 	}
-	if strings.Contains(c.Prompt, "<summary>") && strings.Contains(c.Prompt, "<analysis>") { // compaction
+	if strings.Contains(c.Prompt, "<summary>") && strings.Contains(c.Prompt, "summary of the conversation") { // compaction
 		summary := say("<summary>Mock summary.</summary>")
 		if slices.Contains(c.History, "HOLDSUMMARY") {
 			summary.gate = "summary"
