@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"io"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -40,4 +41,15 @@ func TestKeysAnswerOnlyWhatHasBeenThereForAGlance(t *testing.T) {
 		assert.Equal(t, "nothing is asked", yes())
 		assert.Empty(t, c.outbox, "a doubled answer is no prompt")
 	})
+}
+
+func TestAWaitingRequestOlderThanThePageIsPrinted(t *testing.T) {
+	c := &chat{Setup: Setup{Out: term.NewConsole(io.Discard, io.Discard, func(string) string { return "" }).Out}}
+	page := &messages.Transcript{Rows: []messages.Row{{Permission: &messages.PermissionRow{PermissionID: "new"}}}}
+	for _, id := range []string{"old", "new"} {
+		request := messages.PermissionRequest{ToolCall: messages.ToolCall{Title: id}}
+		page.Session.Pending = append(page.Session.Pending, messages.PendingPermission{PermissionID: id, Request: request})
+	}
+	c.recallAsks(page)
+	assert.Equal(t, []string{"? Permission needed: old"}, c.rows.notes)
 }
