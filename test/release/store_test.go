@@ -101,8 +101,10 @@ func reopen(t *testing.T, release string) *rig.Rig {
 	return r
 }
 
-// corrected mends what a release showed wrongly: no agent runs in a stored chat, so none of its MCP servers does.
+// corrected mends what a release showed wrongly.
 var corrected = strings.NewReplacer(
+	"✗ rm: Permission", "⊘ rm (rejected): Permission",
+	// No agent runs in a stored chat, so none of its MCP servers does.
 	`{"name":"docs","status":"connected"}`, `{"name":"docs","status":"stopped"}`,
 	`{"name":"tracker","status":"failed"}`, `{"name":"tracker","status":"stopped"}`,
 )

@@ -154,7 +154,12 @@ func TestArgs(t *testing.T) {
 		assert.Equal(t, args, string(given(args).Args))
 		assert.Len(t, given(args).ArgsDigest, 32)
 	}
-	assert.Equal(t, `{"a":{"env":"prod","z":"<A>"},"b":9007199254740993}`, string(given(`{"b": 9007199254740993, "a": {"z":"<\u0041>", "env":"prod"}}`).Args))
+	for args, want := range map[string]string{
+		`{"b": 9007199254740993, "a": {"z":"<\u0041>", "env":"prod"}}`: `{"a":{"env":"prod","z":"<A>"},"b":9007199254740993}`,
+		` [ ] `: `[]`,
+	} {
+		assert.Equal(t, want, string(given(args).Args))
+	}
 
 	none := argsOf(input{"script": []byte(`"one"`)})
 	assert.Nil(t, none.Args)

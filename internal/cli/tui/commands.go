@@ -116,12 +116,13 @@ func (c *chat) sendNow(place string) {
 func (c *chat) remove(place string) {
 	if id, ok := c.queued(place); ok {
 		request(c, messages.RemoveQueued{SessionID: c.SessionID, PromptID: id}, func(removed *messages.QueueRemoved, err error) {
-			if err != nil {
+			switch {
+			case err != nil:
 				c.notice = err.Error()
-			} else if !removed.Removed {
-				c.notice = "that prompt has left the queue"
-			} else {
+			case removed.Removed:
 				c.notice = "removed; /restore brings it back"
+			default:
+				c.notice = "that prompt has left the queue"
 			}
 		})
 	}

@@ -1,5 +1,6 @@
 // The edits of queued prompts that are not saved yet. The queue waits for each, and what is typed outlives the page.
 import type { QueuedPrompt } from "../protocol";
+import { on } from "./connection";
 import { restoreDraft } from "./drafts";
 import { shelf } from "./kept";
 import { editQueue, editWaiting, queuedText } from "./queue";
@@ -44,10 +45,12 @@ export async function saveEdit({ chatId, promptId, text }: Edit) {
 }
 
 /** Moves to the composer the new words of the prompts that have left the queue without them. */
-export async function rescueEdits(chatId: string, queue: QueuedPrompt[]) {
+export async function rescueEdits(chatId: string, queue: QueuedPrompt[], savedText = queuedText) {
+  // Of several tabs, the one in use takes them.
+  if (!document.hasFocus()) return;
   for (const [promptId, { chatId: owner }] of edits.all()) {
     if (owner !== chatId || queue.some((queued) => queued.promptId === promptId)) continue;
-    const saved = await queuedText(chatId, promptId);
+    const saved = await savedText(chatId, promptId);
     const edit = edits.get(promptId);
     if (!edit) continue;
     edits.set(promptId, undefined);
@@ -56,3 +59,5 @@ export async function rescueEdits(chatId: string, queue: QueuedPrompt[]) {
     report("The prompt left the queue before your edit was saved. Your words are in the composer.");
   }
 }
+
+on("_acpmux/session_changed", ({ sessionId, kind }) => kind === "purged" && rescueEdits(sessionId, [], async () => ""));

@@ -13,8 +13,7 @@ export function Queue({ chat }: { chat: Transcript }) {
   const detail = chat.detail.value;
   const queue = detail?.queue ?? [];
   useEffect(() => {
-    // Of several tabs, the one in use takes the words.
-    const rescue = () => detail && document.hasFocus() && rescueEdits(chat.id, queue).catch(reportIfOnline);
+    const rescue = () => detail && rescueEdits(chat.id, queue).catch(reportIfOnline);
     void rescue();
     addEventListener("focus", rescue);
     return () => removeEventListener("focus", rescue);
