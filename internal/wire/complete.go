@@ -7,6 +7,9 @@ import (
 )
 
 func checkComplete(r *messages.Complete) *messages.Error {
-	return cmp.Or(oneOf("kind", []string{r.Kind}, messages.CompleteCommand, messages.CompleteFile),
-		word("query", r.Query), notNegative("limit", &r.Limit))
+	const longest = 1024
+	if len(r.Query) > longest {
+		return bad("the query must have at most %d bytes", longest)
+	}
+	return cmp.Or(oneOf("kind", []string{r.Kind}, messages.CompleteCommand, messages.CompleteFile), notNegative("limit", &r.Limit))
 }

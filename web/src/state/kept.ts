@@ -1,6 +1,6 @@
 // What the person typed or picked is kept in IndexedDB, and every tab has all of it in memory.
 // A write there may not outlive its page, so until it is done a note of it lies in localStorage, which writes at once.
-import { signal } from "@preact/signals";
+import { type Signal, signal } from "@preact/signals";
 import { type IDBPDatabase, openDB } from "idb";
 import { keysOf, load, save } from "./storage";
 
@@ -16,7 +16,8 @@ const notePrefix = "kept:";
 const keptDays = 90;
 const openingMs = 10_000;
 
-const entries = signal<ReadonlyMap<string, Entry>>(new Map());
+/** Each shelf has a signal of its own, so that a keystroke redraws only what shows a draft. */
+const shelves = new Map<string, Signal<ReadonlyMap<string, Entry>>>();
 /** This tab's entries that the database has not taken yet. */
 const unwritten = new Map<string, Entry>();
 /** The keys whose values the browser has refused to store. */
@@ -32,7 +33,8 @@ const database = await opening;
 /** Values under one name, which are JSON or a Blob. Unless they are lasting, one that stays unchanged for long is forgotten. */
 export function shelf<T>(name: string, { lasting = false } = {}) {
   const prefix = `${name}:`;
-  const own = () => [...entries.value.values()].filter(({ key }) => key.startsWith(prefix));
+  const entries = shelfOf(prefix);
+  const own = () => [...entries.value.values()];
   const olderThan = (days: number) =>
     own().flatMap(({ key, changedAt }) => (Date.now() - changedAt > days * 86_400_000 ? [key.slice(prefix.length)] : []));
   const set = (key: string, value: T | undefined) => write({ key: prefix + key, changedAt: Date.now(), value });
@@ -45,7 +47,15 @@ export function shelf<T>(name: string, { lasting = false } = {}) {
   };
 }
 
+function shelfOf(key: string) {
+  const name = key.slice(0, key.indexOf(":"));
+  const entries = shelves.get(name) ?? signal(new Map());
+  shelves.set(name, entries);
+  return entries;
+}
+
 function remember(entry: Entry) {
+  const entries = shelfOf(entry.key);
   const next = new Map(entries.peek());
   if (entry.value === undefined) next.delete(entry.key);
   else next.set(entry.key, entry);
@@ -68,7 +78,7 @@ function write(entry: Entry) {
     if (unwritten.get(key) !== entry) return;
     unwritten.delete(key);
     if (stored || !noted) dropNote(entry);
-    markRefused(key, !stored && !noted && entries.peek().has(key));
+    markRefused(key, !stored && !noted && shelfOf(key).peek().has(key));
   });
   remember(entry);
 }
@@ -98,8 +108,7 @@ async function commit(entry: Entry) {
 async function open() {
   const patience = new Promise<undefined>((resolve) => setTimeout(resolve, openingMs));
   const { opened, found = [] } = (await Promise.race([read(), patience]).catch(() => {})) ?? {};
-  entries.value = new Map(found.map((entry) => [entry.key, entry]));
-  for (const note of notes()) remember(note);
+  for (const entry of [...found, ...notes()]) remember(entry);
   return opened;
 }
 

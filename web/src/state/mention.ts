@@ -9,8 +9,8 @@ export interface Mention {
   end: number;
 }
 
-/** The daemon takes a query of 256 bytes. */
-const maxQuery = 80;
+/** The daemon takes a query of 1,024 bytes. */
+const maxQuery = 300;
 
 export function mentionAt(text: string, caret: number): Mention | undefined {
   const before = text.slice(Math.max(caret - 2 * maxQuery, 0), caret);

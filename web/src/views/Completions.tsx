@@ -46,7 +46,7 @@ export function useCompletions(chatId: string, area: RefObject<HTMLTextAreaEleme
   const [dismissed, setDismissed] = useState<Mention>();
   const [chosen, setChosen] = useState<string>();
   const [awaited, setAwaited] = useState<string>();
-  const typed = caret === undefined ? undefined : mentionAt(text.value, caret);
+  const typed = caret === undefined ? undefined : mentionAt(text.value, Math.min(caret, text.value.length));
   const mention = sameWord(typed, dismissed) ? undefined : typed;
   const offer = useOffer(chatId, mention);
   const items = offer?.items ?? [];

@@ -16,7 +16,7 @@ interface Answer {
 
 interface QuestionsProps {
   /** Tells this request from those of every chat. */
-  id?: string;
+  id: string;
   questions: Question[];
   options: { optionId: string; kind: string }[];
   respond: Respond;
@@ -24,7 +24,7 @@ interface QuestionsProps {
 
 const unsentAnswers = shelf<Answer[]>("answers");
 
-export function Questions({ questions, id = JSON.stringify(questions), options, respond }: QuestionsProps) {
+export function Questions({ id, questions, options, respond }: QuestionsProps) {
   const closing = useRef(false);
   const given = questions.map((_, i) => unsentAnswers.get(id)?.[i] ?? { chosen: [], own: "" });
   const texts = given.map(({ chosen, own }) => [...chosen, own.trim()].filter(Boolean).join(", "));
