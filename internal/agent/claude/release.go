@@ -2,8 +2,9 @@ package claude
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 )
@@ -57,10 +58,14 @@ func Lacks(version string) string {
 	return "unlike in " + currentVersion + ", " + lacks
 }
 
-func numbersOf(version string) []int {
-	numbers := make([]int, 3)
-	if _, err := fmt.Sscanf(version, "%d.%d.%d", &numbers[0], &numbers[1], &numbers[2]); err != nil {
-		return nil
+func numbersOf(version string) (numbers []int) {
+	version, _, _ = strings.Cut(version, "-")
+	for part := range strings.SplitSeq(version, ".") {
+		n, err := strconv.Atoi(part)
+		if err != nil {
+			return nil
+		}
+		numbers = append(numbers, n)
 	}
 	return numbers
 }
