@@ -145,9 +145,11 @@ func TestClaudeComposer(t *testing.T) {
 	}
 	p.pickFiles(many...)
 	p.await(draftedFiles + ":nth-child(14)")
-	p.write(draft, strings.Repeat("a line\n", 20)+"@main")
-	p.await(offered)
+	p.write(draft, strings.Repeat("a line\n", 20)+"@")
+	p.await(offered + ":nth-child(5)")
 	p.inView(composer + ` [aria-label=Send]`)
+	p.do(chromedp.KeyEvent("main"))
+	p.shows(offered+" strong", "main.go", "main_test.go")
 	x, y := p.centre(offered + ":first-child")
 	for _, touch := range []input.DispatchTouchEventParams{
 		{Type: input.DispatchTouchEventTypeTouchStart, TouchPoints: []*input.TouchPoint{{X: x, Y: y}}},
