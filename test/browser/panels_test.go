@@ -94,8 +94,8 @@ func TestClaudeQuietWorkflowHasAClockAndTrueCounts(t *testing.T) {
 }
 
 func TestWorkflowsOfAHostOutOfReachStayAsLastSeen(t *testing.T) {
-	s, far := serve(t, rig.Demo), rig.Demo(t)
-	there := far.Up().Named("there")
+	s, far := serve(t, rig.Demo), rig.Machine(t)
+	there := far.Up().Create(messages.ChatOptions{Name: "there", Harness: "demo"})
 	s.OK("fleet", "serve", "--name", "desk", "--listen", "127.0.0.1:0")
 	far.OK("fleet", "join", s.OK("fleet", "invite", "box"))
 	there.Say("WORKFLOW audit secs=600")
