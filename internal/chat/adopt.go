@@ -93,7 +93,7 @@ func IfLive(choice string, livePID int) (fork bool, refusal *messages.Error) {
 		return livePID != 0 && choice == "fork", nil
 	}
 	return false, rpcerr.With(rpcerr.Params("adopt.live",
-		"the conversation is open in process %d; quit that first, watch it, or set ifLive to fork (go on with a copy) or open (share it)", livePID),
+		"the conversation is open in process %d; quit that first, or choose fork (go on with a copy) or open (share it) as ifLive", livePID),
 		jsonx.Object{"pid": livePID})
 }
 

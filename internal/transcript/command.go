@@ -38,9 +38,10 @@ var commandTagNames = slices.Collect(maps.Keys(commandTags))
 
 // ReadCommand reads a text that holds nothing but the elements of a command.
 func ReadCommand(text string) (c Command, ok bool) {
-	for text = pastReminders(trimStart(text)); text != ""; {
+	text = pastReminders(trimStart(text))
+	for elements := 0; text != ""; elements++ {
 		e, rest, found := cutElement(text, commandTagNames...)
-		if !found {
+		if !found || elements > len(commandTags) {
 			return Command{}, false
 		}
 		commandTags[e.tag](&c, e.content)

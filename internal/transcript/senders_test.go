@@ -92,3 +92,14 @@ func TestOlderLogsNameSendersAsFarAsTheyKnewThem(t *testing.T) {
 		assert.Equal(t, c.want, whoSent(t, PromptOf(&c.Message), here), c.Text)
 	}
 }
+
+func TestCommandsThatOlderLogsHoldInTheirTagsAreRead(t *testing.T) {
+	for text, want := range map[string][]messages.Part{
+		"<bash-input>ls</bash-input>":                                 {{Kind: Person, Body: "!ls"}},
+		"<bash-stdout>a.txt</bash-stdout><bash-stderr></bash-stderr>": {{Kind: Notice, Body: "a.txt"}},
+		"<ide_opened_file>a.go</ide_opened_file>\nwhy":                {{Kind: Person, Body: "why"}},
+	} {
+		parts, _ := ReadPrompt(Prompt{Text: text, Client: ClientAdopt}, here)
+		assert.Equal(t, want, parts)
+	}
+}

@@ -33,6 +33,9 @@ func FuzzImport(f *testing.F) {
 	f.Add(line(1, `"type":"user","message":{"content":[{"type":"image","source":{"media_type":"image/png","data":"AA=="}}]}`) +
 		line(2, `"type":"attachment","attachment":{"type":"queued_command","prompt":"steer"}`) +
 		line(3, `"type":"assistant","isApiErrorMessage":true,"message":{"content":"no"}`) + line(4, `"type":"system","subtype":"turn_duration"`))
+	for _, story := range stories {
+		f.Add(strings.Join(story.rows, ""))
+	}
 	path := filepath.Join(f.TempDir(), "t.jsonl")
 	f.Fuzz(func(t *testing.T, transcript string) { requireSound(t, adopted(write(t, path, transcript), false)) })
 }

@@ -166,6 +166,7 @@ func (t *teller) system(r *row, line []byte) {
 	switch {
 	case r.Subtype == "turn_duration":
 		t.cut()
+	case r.Subtype == "api_error" && !t.turn.open: // some versions store a retry after the reply that it led to
 	case r.Subtype == "local_command":
 		t.typed(r.Content, authorship{}, false)
 	case r.Subtype == "compact_boundary":

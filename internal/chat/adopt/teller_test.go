@@ -99,7 +99,7 @@ var stories = map[string]struct{ rows, want []string }{
 	"slash commands": {
 		[]string{
 			user(1, "<command-name>/model</command-name>\n  <command-message>model</command-message>\n  <command-args>opus</command-args>"),
-			userOf(2, "<local-command-stdout>Set to \x1b[1mopus\x1b[22m</local-command-stdout>"),
+			userOf(2, "<local-command-stdout>\x1b[?2026h\nSet to \x1b[1mopus\x1b[22m</local-command-stdout>"),
 			user(3, "<command-message>init is at work</command-message>\n<command-name>init</command-name>"), with(`"isMeta":true`, user(4, "Write a guide")), reply(5, "Written"),
 			system(6, "local_command", "<command-name>/help</command-name>"), system(7, "local_command", "<local-command-stdout>(no content)</local-command-stdout>"),
 			user(8, "<command-name>/exit</command-name>"), user(9, "Unknown slash command: nope"), user(10, "<user-memory-input>use tabs</user-memory-input>"),
@@ -184,9 +184,9 @@ var stories = map[string]struct{ rows, want []string }{
 	"system rows": {
 		[]string{
 			user(1, "go"), with(`"level":"info","toolUseID":"a"`, system(2, "", "Running a hook")), with(`"level":"warning"`, system(3, "", "\x1b[1mA hook\x1b[22m failed")),
-			system(4, "stop_hook_summary", ""), system(5, "away_summary", "You asked to go"),
+			system(4, "stop_hook_summary", ""), system(5, "away_summary", "You asked to go"), reply(6, "Done"), system(7, "api_error", ""),
 		},
-		[]string{"person: go", "warning: A hook failed", "notice: You asked to go"},
+		[]string{"person: go", "warning: A hook failed", "notice: You asked to go", "reply: Done"},
 	},
 	"rewinds": {
 		[]string{

@@ -88,10 +88,17 @@ func (t *teller) typed(c content, by authorship, steer bool) {
 		case !by.Meta && forThePerson().MatchString(b.Text):
 			t.notify(b.Text)
 		default:
-			prompt = append(prompt, messages.Block{Type: "text", Text: pasteMark().ReplaceAllString(b.Text, "")})
+			prompt = append(prompt, messages.Block{Type: "text", Text: unmarked(b.Text)})
 		}
 	}
 	flush()
+}
+
+func unmarked(text string) string {
+	if !strings.Contains(text, "<pasted_content ") { // which is far quicker than the pattern
+		return text
+	}
+	return pasteMark().ReplaceAllString(text, "")
 }
 
 // attached is an image, or else the name of what is not kept.

@@ -1,6 +1,6 @@
 import { Bot, FileText } from "lucide-preact";
 import type { Part, PromptRow } from "../protocol";
-import { chatsById, listed } from "../state/chats";
+import { chatsById, listed, unreachable } from "../state/chats";
 import type { Transcript } from "../state/transcript";
 import { chatLink } from "../state/ui";
 import { Markdown } from "./Markdown";
@@ -58,7 +58,10 @@ function PartView({ part }: { part: Part }) {
 /** What has become of a card's sender since. Only its id counts, as its name may be another chat's by now. */
 function fateOf(from: string, fromId: string) {
   const name = chatsById.value.get(fromId)?.name;
-  if (name === undefined) return fromId && listed.value ? "that chat is gone" : "";
+  if (name === undefined) {
+    const known = fromId && listed.value && !unreachable.value.some((host) => fromId.startsWith(`${host}/`));
+    return known ? "that chat is gone" : "";
+  }
   const short = (full: string) => full.slice(full.lastIndexOf("/") + 1).toLowerCase();
   return short(name) === short(from) ? "" : `now named ${name}`;
 }
