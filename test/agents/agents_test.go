@@ -49,6 +49,8 @@ type behaviour struct {
 // The behaviours of a harness share a chat, since an agent takes seconds to start. Each also runs alone.
 var behaviours = []behaviour{
 	{"prompt", answersAPrompt},
+	{"attachment", getsAFileByItsPath},
+	{"commands", hasItsCommandsCompleted},
 	{"allowed tool", runsAnAllowedTool},
 	{"rejected tool", skipsARejectedTool},
 	{"cancel", cancelsATurn},
