@@ -11,8 +11,8 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
 )
 
-// colourCode matches styles and what comes with them: erasing a line, hiding the cursor, picking a character set, and a link's ends.
-var colourCode = lazy.Regexp(`\x1b(?:\[[0-9;:]*[mK]|\[\?25[hl]|\(B|\]8;[^\x07\x1b\n]*(?:\x07|\x1b\\))`)
+// colourCode matches styles and what comes with them: erasing a line, hiding the cursor, holding a frame, picking a character set, and a link's ends.
+var colourCode = lazy.Regexp(`\x1b(?:\[[0-9;:]*[mK]|\[\?(?:25|2026)[hl]|\(B|\]8;[^\x07\x1b\n]*(?:\x07|\x1b\\))`)
 
 // shaped matches a character with the shapeless ones that belong to it: a keycap, a region's flag, or a selector and a joiner.
 var shaped = lazy.Regexp(`^(?:[0-9#*]\x{FE0F}\x{20E3}|\x{1F3F4}[\x{E0061}-\x{E007A}]{5}\x{E007F}|[^\x00-\x7f][\x{FE0E}\x{FE0F}]?[\x{200C}\x{200D}]?)`)

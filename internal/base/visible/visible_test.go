@@ -29,7 +29,7 @@ func TestWhatHasNoShapeIsMarked(t *testing.T) {
 func TestOnlyColourCodesAreDropped(t *testing.T) {
 	for output, want := range map[string]string{
 		"\x1b[1;31mFAIL\x1b[0m \x1b[38:5:2mok\x1b(B\x1b[m\x1b[K":    "FAIL ok",
-		"\x1b[?25l\x1b]8;;file:///a\x1b\\a\x1b]8;;\a":               "a",
+		"\x1b[?2026h\x1b[?25l\x1b]8;;file:///a\x1b\\a\x1b]8;;\a":    "a",
 		"[31m \x1b[2J \x1b]0;title\a \x1b]8;; never closed\nnext\a": "[31m \x1b[2J \x1b]0;title\a \x1b]8;; never closed\nnext\a",
 	} {
 		assert.Equal(t, want, Uncoloured(output))

@@ -33,14 +33,14 @@ func (p Pen) diff(diff messages.FileDiff) []term.Spans {
 
 // column pads a line's number to the width of the last. A file with no lines has no column.
 func column(number, last int) string {
-	switch width := len(strconv.Itoa(last)); {
-	case last == 0:
+	if last == 0 {
 		return ""
-	case number == 0:
-		return strings.Repeat(" ", width+1)
-	default:
-		return fmt.Sprintf("%*d ", width, number)
 	}
+	width := len(strconv.Itoa(last))
+	if number == 0 {
+		return strings.Repeat(" ", width+1)
+	}
+	return fmt.Sprintf("%*d ", width, number)
 }
 
 func (p Pen) change(line string) []term.Spans {

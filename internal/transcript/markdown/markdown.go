@@ -71,7 +71,8 @@ func parse(source string, refuses func(document ast.Node, source []byte) bool) (
 	}
 	c := converter{source: []byte(source), addressBytes: 4*len(source) + 4096}
 	document := grammar.Parse(text.NewReader(c.source))
-	if nodes = c.children(document, 0); c.excessive || refuses(document, c.source) {
+	nodes = c.children(document, 0)
+	if c.excessive || refuses(document, c.source) {
 		return nil, false
 	}
 	return nodes, true
