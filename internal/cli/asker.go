@@ -124,10 +124,13 @@ func (k *asker) show(dialog *ask.Dialog) {
 }
 
 func (k *asker) prompt(dialog *ask.Dialog) {
-	if dialog.Question() != nil {
-		k.Err.Print(term.Yellow.Of(dialog.Choices() + ", your own words, or - to decline: "))
-	} else {
-		k.Err.Print(term.Yellow.Of("Allow? " + dialog.Choices() + ": "))
+	switch choices := dialog.Choices(); {
+	case dialog.Question() == nil:
+		k.Err.Print(term.Yellow.Of("Allow? " + choices + ": "))
+	case choices == "":
+		k.Err.Print(term.Yellow.Of("Your answer, or - to decline: "))
+	default:
+		k.Err.Print(term.Yellow.Of(choices + ", your own words, or - to decline: "))
 	}
 }
 

@@ -41,9 +41,11 @@ func (d *Dialog) Question() *messages.Question {
 // Step names what is to be answered now: a permission, or one question of several.
 func (d *Dialog) Step() string { return d.PermissionID + "/" + strconv.Itoa(len(d.answers)) }
 
-// Choices says what may be typed, in short.
+// Choices says what may be typed, in short. A question that takes only words has none.
 func (d *Dialog) Choices() string {
 	switch question := d.Question(); {
+	case question != nil && len(question.Options) == 0:
+		return ""
 	case question != nil && question.MultiSelect:
 		return "Numbers"
 	case question != nil:

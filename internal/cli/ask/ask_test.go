@@ -33,6 +33,7 @@ func TestQuestionsAreAnsweredInTurn(t *testing.T) {
 	require.NoError(t, err)
 	require.Nil(t, response)
 	assert.Equal(t, "Numbers", d.Choices())
+	assert.Empty(t, dialog(messages.Question{Question: "Name?"}).Choices())
 	response, err = d.Pick("2, 1")
 	require.NoError(t, err)
 	assert.Equal(t, &messages.RespondPermission{PermissionID: "p", OptionID: "yes", Answers: map[string]string{"One?": "green", "Many?": "Blue, Red"}}, response)

@@ -3,6 +3,7 @@ package tui
 import (
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
@@ -64,7 +65,7 @@ func (c *chat) question() string {
 		return "…"
 	}
 	if question := dialog.Question(); question != nil {
-		return term.Line(question.Question) + " " + dialog.Choices() + ", /answer WORDS or /deny"
+		return term.Line(question.Question) + " " + strings.TrimPrefix(dialog.Choices()+", /answer WORDS or /deny", ", ")
 	}
 	return "Allow " + term.Fit(term.Line(ask.Subject(dialog.Request)), 60) + "? " + dialog.Choices() + ", then Enter"
 }
