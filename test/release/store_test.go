@@ -103,7 +103,6 @@ func reopen(t *testing.T, release string) *rig.Rig {
 
 // corrected mends what a release showed wrongly.
 var corrected = strings.NewReplacer(
-	"✗ rm: Permission", "⊘ rm (rejected): Permission",
 	// No agent runs in a stored chat, so none of its MCP servers does.
 	`{"name":"docs","status":"connected"}`, `{"name":"docs","status":"stopped"}`,
 	`{"name":"tracker","status":"failed"}`, `{"name":"tracker","status":"stopped"}`,
