@@ -38,7 +38,8 @@ func findCommand(prompt string) (c command, ok bool) {
 
 func (a *agent) compact(string) {
 	a.system("status", object{"status": "compacting"})
-	if a.pause(2 * time.Second); a.halted() {
+	a.pause(2 * time.Second)
+	if a.halted() {
 		return
 	}
 	a.system("status", object{"status": nil, "compact_result": "success"})
