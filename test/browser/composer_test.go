@@ -132,6 +132,12 @@ func TestClaudeComposer(t *testing.T) {
 	p.enter(false)
 	assert.Contains(t, turn.Reply(), "Columns")
 
+	// Typing on in a long draft leaves the end of the chat in view.
+	p.idle()
+	p.write(draft, strings.Repeat("a line\n", 8))
+	p.do(chromedp.KeyEvent("more"))
+	p.inView(replies)
+
 	// Cells are pasted as text, and a copied picture as a file.
 	assert.True(t, p.pastes("a\tb\n1\t2", "image.png"))
 	assert.False(t, p.pastes("plot.png", "plot.png"))

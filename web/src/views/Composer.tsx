@@ -28,11 +28,7 @@ export function Composer({ chat }: { chat: Transcript }) {
   const isEmpty = () => !text.value.trim() && attachments.value.length === 0;
 
   useEffect(focusComposer, []);
-  useLayoutEffect(() => {
-    const style = area.current?.style;
-    style?.setProperty("height", "auto");
-    style?.setProperty("height", `${area.current?.scrollHeight}px`);
-  }, [text.value]);
+  useLayoutEffect(() => fitToText(area.current), [text.value]);
 
   const submit = (steer: boolean) => {
     if (isEmpty()) return;
@@ -93,6 +89,16 @@ export function Composer({ chat }: { chat: Transcript }) {
       </footer>
     </fieldset>
   );
+}
+
+/** The composer keeps its height while the text is measured, or the transcript above it would lose its place. */
+function fitToText(field: HTMLTextAreaElement | null) {
+  const composer = field?.parentElement;
+  if (!field || !composer) return;
+  composer.style.minHeight = `${composer.offsetHeight}px`;
+  field.style.height = "auto";
+  field.style.height = `${field.scrollHeight}px`;
+  composer.style.minHeight = "";
 }
 
 function Settings({ chat, detail }: { chat: Transcript; detail: Detail }) {
