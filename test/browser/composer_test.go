@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -121,7 +122,7 @@ func TestClaudeComposer(t *testing.T) {
 	asked, _ := s.Model.Await(s.Context(), func(r modelserver.Request) bool { return r.Turn && r.Contains("here they are") })
 	paths := regexp.MustCompile(`stored at ([^"\\\s]+)`).FindAllStringSubmatch(asked.Messages, -1)
 	require.Len(t, paths, 2)
-	assert.True(t, s.Read(paths[1][1]) == archive, "another archive arrived")
+	assert.Equal(t, sha256.Sum256([]byte(archive)), sha256.Sum256([]byte(s.Read(paths[1][1]))))
 	assert.Contains(t, chat.Say("BASH wc -c < "+paths[0][1]), fmt.Sprint("Result: ", len(table)))
 
 	// A choice shows its preview.

@@ -3,6 +3,7 @@ package browser
 import (
 	"bytes"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/base64"
 	"image"
 	"image/png"
@@ -96,7 +97,7 @@ func TestUnsentMessagesOutliveTheirTab(t *testing.T) {
 	sent := rig.Payloads[rig.Value](t, chat.Log(record.KindUserMessage))
 	require.Len(t, sent, 2)
 	stored := rig.Ask[messages.Blob](s.client, messages.GetBlob{SessionID: chat.ID, ID: sent[1].Str("prompt.1.blobId")})
-	assert.True(t, stored.Data == base64.StdEncoding.EncodeToString([]byte(picture)), "another picture arrived")
+	assert.Equal(t, sha256.Sum256(base64.StdEncoding.AppendEncode(nil, []byte(picture))), sha256.Sum256([]byte(stored.Data)))
 
 	// What waits in one tab waits in all, and they all send it as soon as they can.
 	first.outage.Store(true)

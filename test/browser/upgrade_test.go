@@ -38,12 +38,14 @@ func TestStalePageReloadsOnceThatLosesNothing(t *testing.T) {
 	s := serveWithGrace(t, rig.Demo, longGraceMs)
 	chat, other := s.client.Named("a"), s.client.Named("b")
 	chat.Send("SAY before THEN ASK THEN SAY after")
-	free, answering, cramped := s.open(chat), s.open(chat), s.open(other)
-	answering.press(asking, "Blue")
+	free, inDialog, cramped := s.open(chat), s.open(chat), s.open(other)
+	free.press(asking, "Blue")
+	inDialog.press("body", "New chat")
+	inDialog.await("dialog[open]")
 	cramped.refuseStorage()
 	cramped.write(draft, "SAY in memory only")
 	free.write(draft, "a draft")
-	for _, p := range []*tab{free, answering, cramped} {
+	for _, p := range []*tab{free, inDialog, cramped} {
 		p.mark()
 		p.outage.Store(true)
 	}
@@ -54,15 +56,16 @@ func TestStalePageReloadsOnceThatLosesNothing(t *testing.T) {
 	free.shows(draft, "a draft")
 	free.shows(replies, "before")
 
-	for name, p := range map[string]*tab{"answering": answering, "cramped": cramped} {
+	for name, p := range map[string]*tab{"inDialog": inDialog, "cramped": cramped} {
 		s.backAfter(p, other.ID, name)
 		assert.True(t, eval[bool](p, marked), "the %s tab was reloaded", name)
 	}
-	answering.press(asking, "Answer")
+	free.press(asking, "Answer")
+	inDialog.press("dialog", "Cancel")
 	cramped.press(composer, "Send")
-	answering.await(reloaded)
-	answering.shows(replies, "before", "after")
-	answering.shows(`[data-testid=answered] dd`, "Blue")
+	inDialog.await(reloaded)
+	inDialog.shows(replies, "before", "after")
+	inDialog.shows(`[data-testid=answered] dd`, "Blue")
 	cramped.await(reloaded)
 	cramped.shows(replies, "in memory only")
 }

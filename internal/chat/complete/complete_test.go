@@ -51,7 +51,8 @@ func TestBestComesFirst(t *testing.T) {
 func TestListIsBounded(t *testing.T) {
 	var names Names
 	long := strings.Repeat("x", maxBytes/2)
-	assert.True(t, names.add(long) && names.add(long))
+	assert.True(t, names.add(long))
+	assert.True(t, names.add(long))
 	assert.False(t, names.add("y"))
 	assert.True(t, names.Best("y", 1).Partial)
 }

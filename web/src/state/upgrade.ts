@@ -52,9 +52,9 @@ function reloadWhenFree() {
   else location.reload();
 }
 
-/** Outside the composer, a field that is filled may not be stored. */
+/** What is typed or picked is stored only within an element marked data-kept. */
 function inUse() {
-  const fields = document.querySelectorAll<HTMLInputElement>(":is(input, textarea):not([data-testid=composer] *)");
+  const fields = document.querySelectorAll<HTMLInputElement>(":is(input, textarea):not([data-kept] *)");
   const filled = [...fields].some((field) => (["radio", "checkbox"].includes(field.type) ? field.checked : field.value));
   const inMemoryOnly = unsaved.size > 0 || refused.value.length > 0 || isWriting();
   return filled || inMemoryOnly || document.querySelector("dialog[open]") || performance.now() - touchedAt < quietMs;

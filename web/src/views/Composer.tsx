@@ -45,7 +45,7 @@ export function Composer({ chat }: { chat: Transcript }) {
     submit(!event.altKey);
   };
   return (
-    <fieldset class="composer" aria-label="Composer" data-testid="composer">
+    <fieldset class="composer" aria-label="Composer" data-testid="composer" data-kept>
       <DropZone onDrop={(files) => attach(chat.id, files)} />
       {refused.value.length > 0 && (
         <p class="callout warning" role="status" data-testid="unkept">

@@ -85,7 +85,7 @@ function Ask({ question, answer, onAnswer, onKeyDown }: AskProps) {
   const choices = question.options ?? [];
   const toggle = (label: string) => (chosen.includes(label) ? chosen.filter((other) => other !== label) : [...chosen, label]);
   return (
-    <fieldset onKeyDown={onKeyDown}>
+    <fieldset data-kept onKeyDown={onKeyDown}>
       <legend>
         <MessageCircleQuestion />
         <span>{visible(question.question)}</span>
