@@ -2,7 +2,6 @@ package claude
 
 import (
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"unicode"
@@ -138,15 +137,14 @@ func asFrame(stored jsonx.Object) jsonx.Object {
 
 // causeOf is the name that a live retry has for its HTTP status.
 func causeOf(status int) string {
-	const overloaded = 529
 	switch {
-	case status == overloaded:
+	case status == 529:
 		return "overloaded"
-	case status == http.StatusTooManyRequests:
+	case status == 429:
 		return "rate_limit"
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+	case status == 401, status == 403:
 		return "authentication_failed"
-	case status >= http.StatusInternalServerError:
+	case status >= 500:
 		return "server_error"
 	}
 	return ""
