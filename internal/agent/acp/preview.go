@@ -28,8 +28,9 @@ func Preview(event agent.Event) func(edit.Reader) agent.Event {
 	case agent.PermissionAsked:
 		if items := withDiffs(e.Request.ToolCall.Content); items != nil {
 			return func(read edit.Reader) agent.Event {
-				e.Request.ToolCall.Content = jsonx.Must(placed(items, read, true))
-				return e
+				asked := e
+				asked.Request.ToolCall.Content = jsonx.Must(placed(items, read, true))
+				return asked
 			}
 		}
 	case agent.Update:
@@ -40,8 +41,9 @@ func Preview(event agent.Event) func(edit.Reader) agent.Event {
 		if items := withDiffs(body["content"]); items != nil {
 			return func(read edit.Reader) agent.Event {
 				body["content"] = jsonx.Must(placed(items, read, false))
-				e.Body = jsonx.Must(body)
-				return e
+				update := e // to change e itself would put it on the heap, for every chunk
+				update.Body = jsonx.Must(body)
+				return update
 			}
 		}
 	}

@@ -28,10 +28,14 @@ type editor interface {
 
 // Preview gives the work that makes a request for an edit show its true diff, or nil for any other event.
 func Preview(event agent.Event) func(edit.Reader) agent.Event {
-	asked, ok := event.(agent.PermissionAsked)
-	if !ok {
-		return nil
+	if asked, ok := event.(agent.PermissionAsked); ok {
+		return previewRequest(asked)
 	}
+	return nil
+}
+
+// previewRequest is apart, since what its work changes is put on the heap, which every chunk would pay for.
+func previewRequest(asked agent.PermissionAsked) func(edit.Reader) agent.Event {
 	call := &asked.Request.ToolCall
 	editor := builtIns[lenient[input](lenient[input](call.Meta)["claudeCode"]).text("toolName")].editor
 	if editor == nil || call.Locations == nil {

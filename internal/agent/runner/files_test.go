@@ -12,6 +12,8 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/agent/edit"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 func TestOnlyOrdinaryTextIsRead(t *testing.T) {
@@ -38,6 +40,16 @@ func TestAReadThatHangsIsGivenUp(t *testing.T) {
 	for range 2 {
 		_, err := read("/file")
 		assert.Equal(t, errSlow, err)
+	}
+}
+
+func TestAChunkPassesThePreviewsWithoutAnAllocation(t *testing.T) {
+	chunks := []agent.Event{agent.Update{Kind: record.KindMessageChunk, Text: "a"}}
+	for _, kind := range []string{messages.KindClaude, messages.KindACP} {
+		var recipe Recipe
+		recipe.Kind = kind
+		p := previews{of: recipe.preview()}
+		assert.Zero(t, testing.AllocsPerRun(100, func() { p.pass(chunks) }), kind)
 	}
 }
 
