@@ -18,9 +18,10 @@ var (
 	// wordBreak splits a key of any style: apiToken, APIToken, api_token, api-token2.
 	wordBreak = lazy.Regexp(`([a-z])([A-Z])|([A-Z])([A-Z][a-z]{2})|[^a-zA-Z]+`)
 	// secretName matches a key's words, each in lower case behind a space. Some words tell even as the end of another, as in PGPASSWORD.
-	secretName = lazy.Regexp(`(token|secrets?|passwords?|passwd|passphrase|credentials?| o?auth| authori[sz]ation| (api|access|auth|secret|private|ssh)?keys?)( |$)`)
-	// assignment finds the keys and the starts of values in a command line, an address or a piece of JSON.
-	assignment = lazy.Regexp(`([\w-]+)(?:=|"\s*:)\s*"?([^\s"&,}=]*)`)
+	secretName = lazy.Regexp(`(token|secrets?|passwords?|passwd|passphrase|credentials?|auth[nz]?| auth(ori[sz]|entic)ation|` +
+		`( |api|access|app|auth|client|encryption|license|master|private|secret|session|signing|ssh)keys?)( |$)`)
+	// assignment finds the keys in a command line, an address or a piece of JSON. It takes no value but a count, since any other may hold a key.
+	assignment = lazy.Regexp(`([\w-]+)(?:=|"\s*:)\s*"?(\d+\b)?`)
 	// credential matches the well-known shapes, anywhere in a string.
 	credential = lazy.Regexp(strings.Join([]string{
 		`\b(sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|xapp|npm|hf|pypi)[-_][\w-]{16,}`,

@@ -144,6 +144,7 @@ func TestArgs(t *testing.T) {
 		`"postgres://me:pw@db/x"`, `"Bearer ` + filler + `"`, `"https://h/?access_token=x"`, `"{\"env\":{\"A\":\"b\"}}"`,
 		`"` + strings.Repeat("aB3", 12) + `"`, `{"apiToken":"x"}`, `{"auth_key":"x"}`, `{"APIKeys":[]}`, `{"PGPASSWORD":"x"}`,
 		`{"apikey":"x"}`, `{"key2":"x"}`, `{"Authorization":"x"}`, `{"accessTokens":["x"]}`, `"run --auth=x"`, `"cut {\"apiToken\": \"x"`,
+		`"Server=db;Password=x"`, `"--env=API_TOKEN=x"`, `"url=https://h/?key=x"`, `"tokens=5x"`, `{"authentication":"x"}`, `{"SIGNINGKEY":"x"}`,
 	} {
 		assert.Equal(t, messages.Work{ArgsHidden: true}, given(args), args)
 	}
