@@ -139,8 +139,9 @@ func (t *translator) onUser(f *messageFrame, out *agent.Output) {
 	for i := range f.Message.Content {
 		switch b := &f.Message.Content[i]; {
 		case b.Type == "tool_result":
-			t.onToolEnd(b, f.Detail, f.Outcomes, f.Parent, out)
-			t.onSpawnResult(b, f.Detail, out)
+			outcome := cmp.Or(t.calls[b.ToolUseID].refused, outcomeOf(b.ToolUseID, f.Outcomes))
+			t.onToolEnd(b, f.Detail, outcome, f.Parent, out)
+			t.onSpawnResult(b, f.Detail, outcome, out)
 			if b.ToolUseID == t.reported.scheduledBy {
 				t.countTimers(out)
 			}
@@ -177,10 +178,17 @@ type origin struct {
 	Server string `json:"server"`
 }
 
-// receive passes over the person's messages, which the chat has, and the notices of tasks, which have rows of their own.
+// sender is empty for the person's messages, which the chat has, and for the notices of tasks, which have rows of their own.
+func (o origin) sender() string {
+	if !slices.Contains([]string{"peer", "channel", "coordinator", "observer"}, o.Kind) {
+		return ""
+	}
+	return cmp.Or(o.Name, o.From, o.Server, o.Kind)
+}
+
 func (t *translator) receive(o origin, text string, out *agent.Output) {
-	if slices.Contains([]string{"peer", "channel", "coordinator", "observer"}, o.Kind) {
+	if from := o.sender(); from != "" {
 		t.announceTurn(out)
-		out.Emit(agent.Received{From: cmp.Or(o.Name, o.From, o.Server, o.Kind), Text: text})
+		out.Emit(agent.Received{From: from, Text: text})
 	}
 }

@@ -47,15 +47,20 @@ func (r *release) greeted(version string) {
 // Lacks says what a version of Claude Code cannot do for a chat. It is empty for a current one, and for what is no version.
 func Lacks(version string) string {
 	const lacks = "a cancel ends running workflows, a steer cannot be sent at once, and the context is measured seldom, since that calls the API"
-	switch given := numbersOf(version); {
-	case given == nil || slices.Compare(given, numbersOf(currentVersion)) >= 0:
+	switch {
+	case numbersOf(version) == nil || !Before(version, currentVersion):
 		return ""
-	case slices.Compare(given, numbersOf(oldestVersion)) > 0:
+	case Before(oldestVersion, version):
 		return "it is older than " + currentVersion + ", and may have the limits of " + oldestVersion + ": " + lacks
-	case version != oldestVersion:
+	case Before(version, oldestVersion):
 		return "it is older than " + oldestVersion + ", the oldest that is known to work, in which " + lacks
 	}
 	return "unlike in " + currentVersion + ", " + lacks
+}
+
+// Before compares two versions of Claude Code. What is no version comes before all.
+func Before(version, other string) bool {
+	return slices.Compare(numbersOf(version), numbersOf(other)) < 0
 }
 
 func numbersOf(version string) (numbers []int) {

@@ -206,14 +206,5 @@ func (r Reteller) disconnect(match func(*subagent) bool, out *agent.Output) {
 	}
 }
 
-// Sender names whoever sent a message that has this origin, and gives it without its envelope. Both are empty for the person's.
-func Sender(stored jsonx.Raw) (from, body string) {
-	var out agent.Output
-	new(translator).receive(lenient[origin](stored), "", &out)
-	for _, event := range out.Events {
-		if received, ok := event.(agent.Received); ok {
-			return received.From, received.Text
-		}
-	}
-	return "", ""
-}
+// Sender names whoever sent a message that has this origin. It is empty for the person's.
+func Sender(stored jsonx.Raw) string { return lenient[origin](stored).sender() }

@@ -83,7 +83,7 @@ type launchResult struct {
 }
 
 // onSpawnResult takes a tool result, which ends a foreground subagent and only launches any other.
-func (t *translator) onSpawnResult(b *block, detail jsonx.Raw, out *agent.Output) {
+func (t *translator) onSpawnResult(b *block, detail jsonx.Raw, outcome string, out *agent.Output) {
 	s := t.subagentOf(b.ToolUseID)
 	if s == nil {
 		return
@@ -98,7 +98,7 @@ func (t *translator) onSpawnResult(b *block, detail jsonx.Raw, out *agent.Output
 		t.tell(record.KindSubagentProgress, s, event, out)
 	}
 	switch {
-	case s.stopped || failed && (t.turn.cancelled || t.turn.hurried):
+	case s.stopped || failed && (outcome != "" || t.turn.cancelled || t.turn.hurried):
 		t.end(s, messages.Work{State: messages.WorkCancelled}, out)
 	case failed:
 		t.end(s, messages.Work{State: messages.WorkFailed}, out)

@@ -72,6 +72,7 @@ func TestRecordedWorkflow(t *testing.T) {
 func TestSubagentEndings(t *testing.T) {
 	workflow, plain := toolUse("Workflow", `{}`), toolUse("Agent", `{}`)
 	ok, bad := toolResult(`"content":"x"`), toolResult(`"is_error":true`)
+	rejected := strings.TrimSuffix(bad, "}") + `,"tool_result_meta":[{"id":"t","non_execution_kind":"user-rejected"}]}`
 	killed, stopped := task("updated", `"patch":{"status":"killed"}`), task("notification", `"status":"stopped"`)
 	backgrounded := task("updated", `"patch":{"is_backgrounded":true}`)
 	const child = `{"type":"assistant","parent_tool_use_id":"t","message":{"content":[{"type":"tool_use","id":"c","name":"Task"}]}}`
@@ -80,6 +81,7 @@ func TestSubagentEndings(t *testing.T) {
 		want  string
 	}{
 		"an error":                       {[]string{plain, bad}, "failed"},
+		"a launch that is rejected":      {[]string{workflow, rejected}, "cancelled"},
 		"the turn ends first":            {[]string{plain, child, ourResult, ok}, "cancelled cancelled"},
 		"stopped in the foreground":      {[]string{plain, taskStarted, stopped, ok}, "cancelled"},
 		"moved to the background":        {[]string{plain, taskStarted, child, backgrounded, ok, ourResult, killed}, ""},

@@ -44,8 +44,8 @@ func (t *translator) announceCall(call messages.ToolCall, parent string, out *ag
 	t.update(record.KindToolCall, body, parent, out)
 }
 
-// onToolEnd takes a tool_result block, with its frame's tool_use_result and tool_result_meta. A subagent's has no detail.
-func (t *translator) onToolEnd(b *block, detail, outcomes jsonx.Raw, parent string, out *agent.Output) {
+// onToolEnd takes a tool_result block, with its frame's tool_use_result and its outcome. A subagent's has no detail.
+func (t *translator) onToolEnd(b *block, detail jsonx.Raw, outcome, parent string, out *agent.Output) {
 	open := t.calls[b.ToolUseID]
 	delete(t.calls, b.ToolUseID)
 	switch {
@@ -62,7 +62,7 @@ func (t *translator) onToolEnd(b *block, detail, outcomes jsonx.Raw, parent stri
 	switch report := reportOf(detail); {
 	case b.IsError:
 		body["status"], body["content"] = "failed", resultContent(b.Content, nil)
-		if outcome := cmp.Or(open.refused, outcomeOf(b.ToolUseID, outcomes)); outcome != "" {
+		if outcome != "" {
 			body["_meta"] = jsonx.Object{"acpmux": jsonx.Object{"outcome": outcome}} // ACP has no such status
 		}
 	case open.editor != nil:

@@ -2,12 +2,12 @@ package adopt
 
 import (
 	"slices"
-	"strconv"
-	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent/claude"
 )
 
 // attachesFrom is the version from which a steer that was read always has an attachment.
-var attachesFrom = []int{2, 1, 101}
+const attachesFrom = "2.1.101"
 
 // maxWaiting bounds the messages that are kept while they wait in Claude Code's queue.
 const maxWaiting = 100
@@ -20,7 +20,7 @@ type queue struct {
 }
 
 func (q *queue) note(r *row) {
-	if !q.attached && r.Version != "" && slices.Compare(numbersOf(r.Version), attachesFrom) >= 0 {
+	if !q.attached && !claude.Before(r.Version, attachesFrom) {
 		q.attaches()
 	}
 	if q.attached || r.Type != "queue-operation" {
@@ -49,12 +49,4 @@ func (q *queue) takeRead() []content {
 	read := q.read
 	q.read = nil
 	return read
-}
-
-func numbersOf(version string) (numbers []int) {
-	for part := range strings.SplitSeq(version, ".") {
-		n, _ := strconv.Atoi(part)
-		numbers = append(numbers, n)
-	}
-	return numbers
 }

@@ -80,7 +80,7 @@ func (t *teller) read(line []byte) {
 	case "user":
 		t.user(&r)
 	case "attachment":
-		t.attachment(r.Attachment)
+		t.attachment(&r)
 	case "system":
 		t.system(&r, line)
 	}
@@ -139,18 +139,19 @@ func (t *teller) result(b *block, outcome claude.Outcome) {
 	}
 }
 
-func (t *teller) attachment(raw jsonx.Raw) {
+func (t *teller) attachment(r *row) {
 	// A withdrawn steer is only ever in an operation on the queue.
 	if steer := jsonx.Lenient[struct {
 		Type   string  `json:"type"`
 		Prompt content `json:"prompt"`
 		authorship
-	}](raw); steer.Type == "queued_command" {
+	}](r.Attachment); steer.Type == "queued_command" {
 		t.queue.attaches()
+		steer.Meta = steer.Meta || r.Meta
 		t.typed(steer.Prompt, steer.authorship, true)
 		return
 	}
-	events, halted := t.claude.Hook(raw)
+	events, halted := t.claude.Hook(r.Attachment)
 	t.tell(events)
 	if halted != nil {
 		t.turn.halted = halted
