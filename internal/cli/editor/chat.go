@@ -149,7 +149,7 @@ func (b *bridge) hearDaemon(c *chat, r *messages.Record) {
 		c.permissions = nil
 	case record.Received:
 		b.showReceived(c, r)
-	case record.Notice:
+	case record.Notice, record.Rewound:
 		b.remark(c, r)
 	case record.Retracted:
 		if p.ReplyBytes > 0 {
@@ -173,7 +173,8 @@ func (b *bridge) update(c *chat, update jsonx.Raw) {
 
 // remark sets a record's words apart in the reply, since ACP has no other place for them and cannot take text back.
 func (b *bridge) remark(c *chat, r *messages.Record) {
-	quoted := "\n\n> " + strings.ReplaceAll(transcript.Read(r).Remark.Text, "\n", "\n> ") + "\n\n"
+	remark := transcript.Read(r).Remark
+	quoted := "\n\n> " + strings.ReplaceAll(cmp.Or(remark.Text, remark.Line), "\n", "\n> ") + "\n\n"
 	b.update(c, jsonx.Must(jsonx.Object{"sessionUpdate": record.KindMessageChunk, "content": messages.Text(quoted)[0]}))
 }
 
