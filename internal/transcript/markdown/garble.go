@@ -17,8 +17,8 @@ var (
 	codeLine = lazy.Regexp(`^(?:[\w.\[\]"-]+ ?[-+:]?=|[a-z_"][\w."-]*:(?:\s|$)|[\w.]+\(.*\)$|@@|//|/\*|#[!A-Za-z]|[-+][^0-9])|[;{}]$`)
 	// sentence matches the start of a line of prose.
 	sentence = lazy.Regexp("^(?:[A-Z][a-z ']|[^\\x00-\\x7f]|[0-9*`\\[])")
-	// respelled matches what reads differently once it is drawn: an escape, an entity, and white space that makes columns.
-	respelled = lazy.Regexp(`\\[[:punct:]]|&#?\w+;|\S(?:\t|   )`)
+	// respelled matches what reads differently once it is drawn: an escape, a continued line, an entity, and white space that makes columns.
+	respelled = lazy.Regexp(`\\(?:[[:punct:]]|$)|&#?\w+;|\S(?:\t|   )`)
 )
 
 // garbles reports whether a document shows signs of being something else, whose characters Markdown would eat.

@@ -31,6 +31,7 @@ func TestWhatMarkdownWouldGarbleIsNotParsed(t *testing.T) {
 		"an index and a call": "- handlers[0](event)",
 		"a definition":        "- a\n\n[error]: timeout",
 		"escapes":             `- grep "a\.b" \\host`,
+		"a continued line":    "## Note\nmake \\\ninstall",
 		"an entity":           "- write &lt; for it",
 		"columns":             "- web     up\n- db      down",
 		"line numbers":        "3. first\n7. second",
