@@ -41,6 +41,8 @@ func (s *script) say(subagent, text string) {
 	s.update(record.Update{Kind: record.KindMessageChunk, Text: text, Subagent: subagent})
 }
 
+func (s *script) retract(bytes int) { s.mux(record.KindRetracted, record.Retracted{ReplyBytes: bytes}) }
+
 func (s *script) call(subagent, id string) {
 	s.update(record.Update{Kind: record.KindToolCall, Subagent: subagent, Body: jsonx.Must(jsonx.Object{"toolCallId": id, "title": id})})
 }
@@ -151,6 +153,10 @@ func randomScript(t *rapid.T) *script {
 			func() { s.spawn(id) },
 			func() { s.ask(id, earlier) },
 			func() { s.mux(record.KindPermissionDecision, record.PermissionDecision{PermissionID: earlier}) },
+			func() { s.mux(record.KindPermissionAuto, record.PermissionAuto{Request: request(earlier), OptionID: "no"}) },
+			func() { s.retract(len(id)) },
+			func() { s.mux(record.KindRewound, record.Rewound{}) },
+			func() { s.mux(record.KindReceived, record.Received{From: "peer", Text: id}) },
 			func() { s.mux(record.KindTurnResult, record.TurnResult{}) },
 			func() { s.mux(record.KindStopped, record.Exit{}) },
 		}).Draw(t, "step")()
@@ -208,6 +214,16 @@ func TestAReplyThatIsBlankSoFarIsFollowed(t *testing.T) {
 	live.Add(&s.records[2])
 	live.Add(&s.records[3])
 	assert.Equal(t, []string{"tool a completed", "reply  words"}, sketch(live.Take().Rows))
+}
+
+func TestAReplyThatIsTakenBackToABlankIsRemoved(t *testing.T) {
+	var s script
+	s.say("", "\n")
+	s.say("", "broken")
+	live := Follow(s.page(t, messages.ReadTranscript{}), s.log(0).Context)
+	s.retract(len("broken"))
+	live.Add(&s.records[2])
+	assert.Equal(t, []int64{1}, live.Take().Removed)
 }
 
 func TestALongChatOpensAtItsEnd(t *testing.T) {

@@ -1,6 +1,8 @@
 package rows
 
 import (
+	"strings"
+
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -73,7 +75,7 @@ func (f *fold) retract(taken transcript.Retracted) {
 		kept := record.Without(e.text.String(), last)
 		e.text.Reset()
 		e.text.WriteString(kept)
-		e.removed = kept == ""
+		e.removed = strings.TrimSpace(kept) == ""
 		f.changed(e)
 	}
 	f.pause()
