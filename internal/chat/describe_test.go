@@ -15,7 +15,7 @@ import (
 // The fields that a script shows, where they are set. A record's first value is shown without its key.
 var (
 	recordFields = strings.Fields(`promptId to configId value modeId modelId policy agentSessionId status detail reason
-		position held fromAgent outcome optionId cancelled parentId from at steer order next back reconnected count waits editing`)
+		position held fromAgent outcome optionId cancelled parentId from at steer order next back reconnected count waits editing retracted`)
 	replyFields   = strings.Fields(`promptId state position held stopReason status withdrawn duplicate reason retryable ok sent removed purged steer pending unconfirmed`)
 	commandFields = strings.Fields(`PromptID FromAgent Key OptionID ModeID ModelID ConfigID Value Resume Fork ForkAt Mode Model Config Try Server ID`)
 )

@@ -49,7 +49,7 @@ func (c *Chat) permissionAsked(request agent.PermissionAsked) {
 func (c *Chat) permissionRetracted(key string) {
 	for id, asked := range c.Asked {
 		if asked.Key == key {
-			c.logDecision(record.PermissionDecision{PermissionID: id})
+			c.logDecision(record.PermissionDecision{PermissionID: id, Retracted: true})
 		}
 	}
 }

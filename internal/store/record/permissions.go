@@ -40,6 +40,8 @@ type PermissionDecision struct {
 	Outcome      Outcome           `json:"outcome"`
 	Answers      map[string]string `json:"answers,omitempty"`
 	Client       string            `json:"client,omitzero"`
+	// Retracted is set if the agent took the request back, as when a hook has answered it. The call may run all the same.
+	Retracted bool `json:"retracted,omitzero"`
 	// Grants hold from here on.
 	Grants []Grant `json:"grants,omitempty"`
 }

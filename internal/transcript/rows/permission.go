@@ -34,10 +34,15 @@ func (f *fold) ruled(fact transcript.Ruled) {
 }
 
 func (f *fold) decided(fact transcript.Decided) {
-	if k := (key{messages.RowPermission, fact.PermissionID}); f.open[k] != nil {
-		f.decide(f.open[k], fact.Outcome.OptionID, fact.Answers)
-		f.close(k)
+	k := key{messages.RowPermission, fact.PermissionID}
+	switch e := f.open[k]; {
+	case e == nil:
+	case fact.Retracted: // nobody refused the call, so it keeps its own row and its own ending
+		e.row.Permission.Outcome = messages.ToolCancelled
+	default:
+		f.decide(e, fact.Outcome.OptionID, fact.Answers)
 	}
+	f.close(k)
 }
 
 // learn gives a call's row the diff or the plan that only its request has.

@@ -127,6 +127,11 @@ func TestACallEndsOnceAndAsItsRecordsShow(t *testing.T) {
 			s.answer("p", "")
 			s.result("c", "ok")
 		},
+		"tool c failed,permission cancelled": func(s *script) { // and then it ran
+			s.ask("p", "c")
+			s.mux(record.KindPermissionDecision, record.PermissionDecision{PermissionID: "p", Retracted: true})
+			s.fail("Exit code 1")
+		},
 		"tool c failed,permission allowed": func(s *script) {
 			s.ask("p", "c")
 			s.answer("p", "yes")
