@@ -38,13 +38,8 @@ func idsOf(queue []Waiting) []string {
 func attachmentsOf(blocks []messages.Block) string {
 	var names []string
 	for i := range blocks {
-		b := &blocks[i]
-		uri := b.URI
-		if b.Resource != nil {
-			uri = b.Resource.URI
-		}
-		if b.Type != "text" {
-			names = append(names, cmp.Or(b.Name, uri[strings.LastIndexByte(uri, '/')+1:], b.Type))
+		if b := &blocks[i]; b.Type != "text" {
+			names = append(names, transcript.AttachmentName(b))
 		}
 	}
 	return clip(strings.Join(names, ", "), promptLength)

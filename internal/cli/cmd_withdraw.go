@@ -7,6 +7,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -35,7 +36,7 @@ func (a *app) withdrawCommand() *cobra.Command {
 					a.Out.Print(term.Plain.Of(block.Text))
 					a.Out.EndLine()
 				} else {
-					a.note(term.Dim, "also taken back: %s", blockName(block))
+					a.note(term.Dim, "also taken back: %s", transcript.AttachmentName(&block))
 				}
 			}
 			return nil

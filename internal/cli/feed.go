@@ -117,7 +117,7 @@ func promptText(message record.Message) string {
 	parts := []string{strings.ReplaceAll(message.Text, "\n", "\n  ")}
 	for _, block := range message.Prompt {
 		if block.Type != "text" {
-			parts = append(parts, "["+blockName(block)+"]")
+			parts = append(parts, "["+transcript.AttachmentName(&block)+"]")
 		}
 	}
 	return strings.Join(parts, " ")

@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
-	"path"
 	"strconv"
 	"strings"
 	"time"
@@ -69,14 +67,6 @@ func (a *app) amount(n int64) string {
 		return compact(n)
 	}
 	return strconv.FormatInt(n, 10)
-}
-
-// blockName names an image or a file of a prompt.
-func blockName(block messages.Block) string {
-	if block.Resource != nil && block.Resource.URI != "" {
-		return cmp.Or(block.Name, path.Base(block.Resource.URI))
-	}
-	return cmp.Or(block.Name, block.Type)
 }
 
 // state colours the status of a chat, a turn, a workflow or an MCP server.

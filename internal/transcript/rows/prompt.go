@@ -1,9 +1,6 @@
 package rows
 
 import (
-	"cmp"
-	"path"
-
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript/markdown"
@@ -13,10 +10,8 @@ import (
 func (f *fold) prompt(m *record.Message) {
 	row := &messages.PromptRow{PromptID: m.PromptID, Images: m.Images}
 	for i := range m.Prompt {
-		if b := &m.Prompt[i]; b.Resource != nil {
-			row.Files = append(row.Files, cmp.Or(b.Name, baseName(b.Resource.URI)))
-		} else if b.Type != "text" && b.Type != "image" {
-			row.Files = append(row.Files, cmp.Or(b.Name, baseName(b.URI), b.Type))
+		if b := &m.Prompt[i]; b.Type != "text" && b.Type != "image" {
+			row.Files = append(row.Files, transcript.AttachmentName(b))
 		}
 	}
 	m.Prompt = nil
@@ -46,11 +41,4 @@ func (e *entry) drawPrompt(ctx transcript.Context) *messages.PromptRow {
 		}
 	}
 	return &row
-}
-
-func baseName(uri string) string {
-	if uri == "" {
-		return ""
-	}
-	return path.Base(uri)
 }
