@@ -62,6 +62,7 @@ func (r *router) mirrored(event messages.Event) {
 		if e.Kind == "purged" {
 			r.purged(e.SessionID)
 		} else if row := &e.Session; !local(row) && fleet.HostOf(row.Name) != "" {
+			r.expectReport(r.rows[row.SessionID], row)
 			r.put(row)
 			if len(r.subscribers) > 0 {
 				r.changed(change{row, e.Kind, e.RecordKind, e.Seq})
