@@ -2,6 +2,7 @@ package chat
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,7 +65,8 @@ func (c *Chat) needsAgent() bool {
 
 // occupied reports whether the process has work that would end with it.
 func (c *Chat) occupied() bool {
-	return c.Turn.WithAgent || len(c.SteersSent)+len(c.Pending)+len(c.Asks)+len(c.Subagents)+c.Process.Background > 0
+	asked := slices.ContainsFunc(c.Asks, func(a ask) bool { return a.Key != listingKey }) // a look is no work
+	return c.Turn.WithAgent || asked || len(c.SteersSent)+len(c.Pending)+len(c.Subagents)+c.Process.Background > 0
 }
 
 // driveAgent starts a process if one is needed, and gives one that is up what waits for it.
