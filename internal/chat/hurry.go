@@ -9,7 +9,7 @@ import (
 // hurry makes the agent read an unread steer at once, if it can.
 func (c *Chat) hurry(from Ticket, promptID string) {
 	if c.Process.Phase != up || !c.Turn.WithAgent && !c.SteersSent[promptID] {
-		c.reply(from, c.notHurried(promptID, "the agent is not ready for it yet"))
+		c.reply(from, c.notHurried(promptID, "the agent was not ready for it"))
 		return
 	}
 	c.sendSteers()
