@@ -70,15 +70,17 @@ func (t *feed) draw(rec *messages.Record) any {
 		if fact.Held {
 			how = "held"
 		}
-		v.line(term.Dim, "%s: %s", how, term.Fit(term.Line(fact.Text), 200))
+		v.line(term.Dim, "%s: %s", how, promptLine(record.Message(fact), 200))
 	case transcript.Rewritten:
-		v.line(term.Dim, "a queued prompt now reads: %s", term.Fit(term.Line(fact.Text), 200))
+		v.line(term.Dim, "a queued prompt now reads: %s", promptLine(record.Message(fact), 200))
 	case transcript.Held:
 		v.line(term.Yellow, "%s held", count(len(fact), "queued prompt"))
 	case transcript.TurnEnded:
 		t.Out.EndLine()
 		if fact.Status != messages.TurnCompleted {
 			v.line(state(fact.Status).Style, "%s", ending(fact.Status, fact.ErrorText, fact.Detail))
+		} else if m.Remark.Text != "" {
+			v.line(term.Yellow, "%s", m.Remark.Text)
 		}
 	}
 	switch remark := m.Remark; {
@@ -121,6 +123,11 @@ func promptText(message record.Message) string {
 		}
 	}
 	return strings.Join(parts, " ")
+}
+
+// promptLine is a prompt in so many columns.
+func promptLine(message record.Message, columns int) string {
+	return term.Fit(term.Line(strings.TrimSpace(promptText(message))), columns)
 }
 
 // ending says how a turn ended, and why if it failed.

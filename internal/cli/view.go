@@ -100,7 +100,7 @@ func (v *view) work(m transcript.Meaning) {
 
 // steer shows a message sent into the turn.
 func (v *view) steer(message record.Message) {
-	v.steers[message.PromptID] = term.Fit(term.Line(promptText(message)), 60)
+	v.steers[message.PromptID] = promptLine(message, 60)
 	if v.to != nil {
 		v.to.Println(term.Green.Of("↳ "+sender(message)+"steer: "), term.Bold.Of(promptText(message)))
 		v.apart = true
