@@ -77,7 +77,7 @@ func TestDemoShowsEveryFeatureAndLeavesNothing(t *testing.T) {
 	assert.Equal(t, []string{"demo"}, rig.JSON[rig.Value](r, "daemon", "status").Strs("harnesses.*"))
 	r.OK("wait", "checkout-fix")
 	for command, want := range map[string]string{
-		"show checkout-fix":    `(?s)∴ One cent.*subagent.*\+  let cents = 0;.*20 passed.*\nRound the tax once.*│ Before │ After\n`,
+		"show checkout-fix":    `(?s)∴ One cent.*subagent.* 12 \+   let cents = 0;.*20 passed.*\nRound the tax once.*│ Before │ After\n`,
 		"show payment-alerts":  `(?s)\[x] Read the runbook.*\n  When payments fail\n.*"provider": "paywell".*more lines.*\n  Mara is.*✗ [^\n]*\n  The tracker server`,
 		"show release-notes":   `╭ from checkout-fix\n│ The rounding fix is merged as a41c9e2`,
 		"show translations":    `(?s)! .*✗ [^\n]*overloaded`,

@@ -148,21 +148,23 @@ func subagentIsLoggedAndNotListed(t *testing.T, r *rig.Rig, script string) {
 func TestOnlyKnownEqualArgsMakeDuplicates(t *testing.T) {
 	c := rig.Demo(t).Up()
 	chat := c.Named("a")
-	for _, args := range []string{``, ``, `{"pr":1}`, `{"pr":2}`, `{"deep":{"apiKey":"x"}}`, `{"deep":{"apiKey":"x"}}`} {
+	for _, args := range []string{``, `{"pr":1}`, `{"pr":2}`, `{"deep":{"apiKey":"x"}}`, `{"deep":{"apiKey":"x"}}`} {
 		chat.Say("WORKFLOW audit secs=600 " + args)
 	}
 	chat.Say(`WORKFLOW other secs=600 {"pr":1}`)
 	awaitWorkflow(c, chat, func(messages.Workflow) bool {
-		return len(slices.DeleteFunc(workflows(c), func(w messages.Workflow) bool { return !working(w) })) == 7
+		return len(slices.DeleteFunc(workflows(c), func(w messages.Workflow) bool { return !working(w) })) == 6
 	})
 	var shown []string
 	for _, row := range workflows(c) {
 		assert.Empty(t, row.DuplicateOf)
-		if row.Args != nil || row.ArgsDigest != "" {
+		if row.ArgsHidden {
+			assert.Empty(t, string(row.Args)+row.ArgsDigest)
+		} else {
 			shown = append(shown, string(row.Args))
 		}
 	}
-	assert.ElementsMatch(t, []string{`{"pr":1}`, `{"pr":2}`, `{"pr":1}`}, shown)
+	assert.ElementsMatch(t, []string{``, `{"pr":1}`, `{"pr":2}`, `{"pr":1}`}, shown)
 }
 
 func TestWorkflowRowsFollowTheirChat(t *testing.T) {

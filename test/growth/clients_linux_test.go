@@ -1,19 +1,15 @@
 package growth
 
 import (
+	"bytes"
 	"fmt"
 	"io"
-	"net"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/acpmux-actors/acpmux-actors/client"
-	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // largeReplies are the requests whose replies grow with the chats, the log or the queue.
@@ -41,24 +37,19 @@ func busyChat(b testing.TB, home string) chat {
 
 // queue sends prompts one by one, each once the one before is on disk.
 func (c chat) queue(count, size int) {
-	accepted := make(chan struct{}, 1)
-	sender := c.dial(client.Options{OnEvent: func(event messages.Event) {
-		if _, ok := event.(*messages.PromptAccepted); ok {
-			accepted <- struct{}{}
-		}
-	}})
+	sender, words := c.raw(), strings.Repeat("z", size)
 	for range count {
-		go func() { // it is answered only when the daemon stops
-			_, _ = sender.Prompt(c.b.Context(), messages.Prompt{SessionID: "a", Blocks: messages.Text(strings.Repeat("z", size))})
-		}()
-		<-accepted
+		sender.send("session/prompt", `{"sessionId":"a","prompt":[{"type":"text","text":"`+words+`"}]}`)
+		for accepted := false; !accepted; {
+			accepted = bytes.Contains(sender.line(), []byte(`"_acpmux/prompt_accepted"`))
+		}
 	}
+	sender.drain()
 }
 
 // pipeline sends a request many times and reads nothing, until the daemon has done all that it will.
 func (c chat) pipeline(method string, count int) {
-	socket, err := net.Dial("unix", filepath.Join(c.home, "acpmux.sock"))
-	require.NoError(c.b, err)
+	socket := c.raw().conn
 	defer socket.Close()
 	var requests strings.Builder
 	for id := range count {
@@ -66,7 +57,7 @@ func (c chat) pipeline(method string, count int) {
 	}
 	go func() { _, _ = io.WriteString(socket, requests.String()) }()
 	start := make([]byte, 100)
-	_, err = io.ReadFull(socket, start)
+	_, err := io.ReadFull(socket, start)
 	require.NoError(c.b, err)
 	require.NotContains(c.b, string(start), `"error"`, method)
 	before := -1.0
@@ -108,8 +99,9 @@ func BenchmarkNeverRead(b *testing.B) {
 func queued(b testing.TB, count, size int) (peak, cpu, written float64) {
 	c := busyChat(b, newHome(b))
 	defer c.stop()
-	_, err := c.dial(client.Options{}).WatchChats(b.Context(), messages.WatchChats{})
-	require.NoError(b, err)
+	subscriber := c.raw()
+	subscriber.call("_acpmux/watch", `{}`)
+	subscriber.drain()
 	c.queue(count, size)
 	c.has(count, "zzz\n", "queue", "a")
 	assert.Less(b, c.peak(), 200+4*float64(count*size)/(1<<20), "peak memory in MiB")

@@ -42,3 +42,9 @@ func TestARefusalIsNoCallForALogin(t *testing.T) {
 	assert.Equal(t, messages.CodeInternal, got.Code)
 	assert.Equal(t, "queue_full", got.Reason())
 }
+
+func TestOurOwnStopReasonsBecomeStandardOnes(t *testing.T) {
+	for ours, want := range map[string]string{"withdrawn": "cancelled", "steered": "end_turn", "unknown": "end_turn", "refusal": "refusal"} {
+		assert.Equal(t, want, standardStop(ours), ours)
+	}
+}
