@@ -60,8 +60,12 @@ Exits 0 when a turn ended, 1 if it failed, 2 on a waiting permission, 3 on timeo
 }
 
 func doing(chat *messages.Summary) string {
-	if chat.Status == messages.StatusReady && chat.Workflows > 0 {
+	switch {
+	case chat.Turn != nil || chat.PendingPermissions > 0:
+	case chat.Workflows > 0:
 		return "runs " + count(chat.Workflows, "workflow")
+	case slices.ContainsFunc(chat.Queue, func(q messages.QueuedPrompt) bool { return q.Editing && !q.Held }):
+		return "waits for an edit of a queued prompt"
 	}
 	return "is " + string(chat.Status)
 }

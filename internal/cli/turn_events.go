@@ -43,7 +43,7 @@ func (t *turn) onAccepted(ctx context.Context, accepted *messages.PromptAccepted
 		t.onSteer()
 	case accepted.Queued:
 		t.view.activity = "queued"
-		t.note(term.Dim, "queued at position %d, behind the running turn", accepted.Position)
+		t.note(term.Dim, "queued at position %d", accepted.Position)
 	case !accepted.Duplicate:
 		return nil
 	}
@@ -124,7 +124,7 @@ func (t *turn) onMoved(message record.Message, queued bool) {
 		t.onHeld()
 	case queued:
 		t.view.activity = "queued"
-		t.note(term.Dim, "the agent refused the steer, so it is queued")
+		t.note(term.Dim, "the agent did not read the steer, so it is queued")
 	}
 }
 

@@ -91,6 +91,21 @@ func TestSteerLeftUnreadByACancelIsHeldAndThenAnswered(t *testing.T) {
 	assert.Equal(t, "later\n", send.Wait().Stdout)
 }
 
+func TestCommandsSayWhatAQueueWaitsFor(t *testing.T) {
+	r, chat, _ := midStep(t)
+	edited := chat.Send("SAY edited")
+	edited.Edit(messages.OpBeginEdit)
+	send := r.Start("send", "a", "--steer", "SAY first")
+	send.AwaitStderr("sent into the running turn")
+	r.OK("session", "cancel", "a")
+	result := send.Wait()
+	assert.Equal(t, "first\n", result.Stdout)
+	assert.Contains(t, result.Stderr, "the agent did not read the steer, so it is queued")
+	assert.Contains(t, r.Run("wait", "a", "--timeout", "0.01").Stderr, "a waits for an edit")
+	edited.Edit(messages.OpEndEdit)
+	assert.Equal(t, "edited\n", r.OK("wait", "a", "--print"))
+}
+
 func TestWithdrawThatIsNotAnsweredExits3(t *testing.T) {
 	r := rig.Demo(t)
 	chat := r.Up().Named("a")
