@@ -153,7 +153,9 @@ func randomScript(t *rapid.T) *script {
 			func() { s.spawn(id) },
 			func() { s.ask(id, earlier) },
 			func() { s.mux(record.KindPermissionDecision, record.PermissionDecision{PermissionID: earlier}) },
-			func() { s.mux(record.KindPermissionAuto, record.PermissionAuto{Request: request(earlier), OptionID: "no"}) },
+			func() {
+				s.mux(record.KindPermissionAuto, record.PermissionAuto{Request: request(earlier), OptionID: "no"})
+			},
 			func() { s.retract(len(id)) },
 			func() { s.mux(record.KindRewound, record.Rewound{}) },
 			func() { s.mux(record.KindReceived, record.Received{From: "peer", Text: id}) },
