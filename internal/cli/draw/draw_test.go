@@ -34,6 +34,7 @@ func TestACallShowsWhatBecameOfIt(t *testing.T) {
 		"✓ T\n  · Noted\n  1  1   same\n  2    - old\n       ⋯\n    10 + new\n": {Status: messages.ToolCompleted, Result: result, Diffs: []messages.FileDiff{diff}},
 		"✓ T\n  [a picture, image/png: the page shows it]\n":                    {Status: messages.ToolCompleted, Images: []messages.Picture{{MimeType: "image/png"}}},
 		"✓ T\n  … its input is cut; show --whole prints all of it\n":            {Status: messages.ToolCompleted, Input: "x", InputCut: 1},
+		"• T\n":             {Status: "pending", Proposal: "a plan", Diffs: []messages.FileDiff{diff}},
 		"✗ T (rejected)\n":  {Status: messages.ToolRejected},
 		"⊘ T (cancelled)\n": {Status: messages.ToolCancelled},
 		"◌ T (no result)\n": {Status: messages.ToolUnfinished},

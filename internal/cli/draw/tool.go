@@ -21,7 +21,11 @@ func (p Pen) tool(tool *messages.ToolRow) []term.Spans {
 	} else if failed(tool) {
 		status = messages.ToolFailed
 	}
-	return append(p.item(mark(status), title...), indent(p.narrower(2).body(tool))...)
+	lines := p.item(mark(status), title...)
+	if underWay := status == "pending" || status == "in_progress"; underWay && tool.Result == nil && !p.Whole {
+		return lines // its request may be showing the rest
+	}
+	return append(lines, indent(p.narrower(2).body(tool))...)
 }
 
 func failed(tool *messages.ToolRow) bool {
