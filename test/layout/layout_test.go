@@ -104,7 +104,7 @@ var harmless = strings.Fields(`
 	bufio bytes cmp crypto/sha256 encoding/base64 encoding/binary encoding/hex encoding/json errors html iter maps math path
 	reflect regexp slices strconv strings unicode unicode/utf8
 	fmt.Appendf fmt.Errorf fmt.Sprint fmt.Sprintf
-	net.SplitHostPort
+	net.SplitHostPort net/url.PathUnescape
 	path/filepath.Base path/filepath.Clean path/filepath.IsAbs path/filepath.IsLocal path/filepath.Join path/filepath.Rel
 	runtime/debug.ReadBuildInfo sync.OnceValue
 	time.Duration time.Millisecond time.Minute time.Second
