@@ -65,6 +65,30 @@ func noisyPicture(t *testing.T, side int) string {
 	return file.String()
 }
 
+// lagOnceSending has a tab hear nothing from its first prompt on. catchUp() gives it the daemon's news, and then the other tabs'.
+const lagOnceSending = `
+	const send = WebSocket.prototype.send;
+	WebSocket.prototype.send = function (text) {
+		if (text.includes("session/prompt")) window.unheard ??= [[], []];
+		send.call(this, text);
+	};
+	[WebSocket, BroadcastChannel].forEach(({prototype}, source) => {
+		const {set} = Object.getOwnPropertyDescriptor(prototype, "onmessage");
+		Object.defineProperty(prototype, "onmessage", {set(hear) {
+			set.call(this, hear && (event => window.unheard ? unheard[source].push({hear, event}) : hear(event)));
+		}});
+	});
+	window.catchUp = async () => {
+		for (const news of unheard) await new Promise(done => setTimeout(() => done(news.splice(0).map(({hear, event}) => hear(event)))));
+		window.unheard = false;
+	};`
+
+func (p *tab) switchTo(chat *rig.Chat) {
+	p.t.Helper()
+	eval[chromedp.Void](p, `id => { location.hash = "chat=" + id }`, chat.ID)
+	p.shows(".conversation h1", chat.Info().Name)
+}
+
 func TestUnsentMessagesOutliveTheirTab(t *testing.T) {
 	s := serve(t, rig.Demo)
 	chat, picture := s.client.Named("a"), noisyPicture(t, 2450)
@@ -138,7 +162,9 @@ func TestDraftsAreKept(t *testing.T) {
 	p.shows(draftedFiles, "old.txt")
 	p.press(composer, "Remove old.txt")
 
-	// Refused messages come back in their order.
+	// Refused messages come back in their order, whatever a tab does that learns of it late.
+	late := s.open(chat)
+	late.cut()
 	mend := p.cut()
 	for _, words := range []string{"one", "two"} {
 		p.pickFiles(s.Write(s.Path(words+".png"), "")) // the daemon refuses an image without data
@@ -146,9 +172,18 @@ func TestDraftsAreKept(t *testing.T) {
 	}
 	p.shows(unsent+" .bubble", "one", "two")
 	p.write(draft, "typed since")
+	p.awaitStored()
+	late.onEveryLoad(lagOnceSending)
+	late.do(chromedp.Reload())
+	late.holds(`() => !!window.unheard?.[0].some(({event}) => String(event.data).includes("without data"))`)
 	mend()
 	p.shows(draft, "one\n\ntwo\n\ntyped since")
 	p.await(toast, "an image without data")
+	eval[chromedp.Void](late, `() => catchUp()`)
+	late.lacks(unsent)
+	late.shows(draft, "one\n\ntwo\n\ntyped since")
+	late.do(chromedp.Navigate("about:blank"))
+	p.shows(draft, "one\n\ntwo\n\ntyped since")
 	p.shows(composer+` [aria-label="Remove one.png"], `+composer+` li + li [aria-label="Remove two.png"]`, "", "")
 	p.press(composer, "Remove one.png")
 	p.press(composer, "Remove two.png")
@@ -158,10 +193,8 @@ func TestDraftsAreKept(t *testing.T) {
 	const answerIs = `(field, want) => document.querySelector(field)?.value === want`
 	chat.Send("ASK")
 	p.write(own, "Mauve")
-	for _, shown := range []*rig.Chat{other, chat} {
-		eval[chromedp.Void](p, `id => { location.hash = "chat=" + id }`, shown.ID)
-		p.shows(".conversation h1", shown.Info().Name)
-	}
+	p.switchTo(other)
+	p.switchTo(chat)
 	p.holds(answerIs, own, "Mauve")
 	p.do(chromedp.Reload())
 	p.holds(answerIs, own, "Mauve")
@@ -169,6 +202,17 @@ func TestDraftsAreKept(t *testing.T) {
 	p.enter(false)
 	p.shows(`[data-testid=answered] dd`, "Mauve")
 	p.idle()
+
+	// A message that comes back to a chat which is neither open nor listed can be found.
+	mend = p.cut()
+	p.switchTo(other)
+	p.send("too late")
+	p.switchTo(chat)
+	s.client.Do(messages.Kill{SessionID: other.ID, Purge: true})
+	mend()
+	p.press(toast, "Show")
+	p.await(draftKept, "too late")
+	p.switchTo(chat)
 
 	// A browser that stores nothing is named, and the page works on.
 	p.lacks(storageRefused)

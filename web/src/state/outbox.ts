@@ -1,11 +1,13 @@
 // A message stays here until the daemon has it on disk. Its id makes sending it again safe, from any tab.
 import { computed, signal } from "@preact/signals";
+import { capital } from "../format";
 import { type Block, OutageCutOff } from "../protocol";
 import { blockOf, discard, discardAllBut, newId } from "./attachments";
+import { chatsById } from "./chats";
 import { CallError, call, isOffline, on, online, whenOnline } from "./connection";
 import { draftedAttachments, type Message, putBack } from "./drafts";
 import { shelf } from "./kept";
-import { report, route } from "./ui";
+import { chatLink, explain, go, offer, report, route } from "./ui";
 
 export interface Unsent extends Message {
   sessionId: string;
@@ -17,6 +19,8 @@ export interface Unsent extends Message {
 /** The daemon hangs up on a message of more than 64 MiB. */
 const maxMiB = 63;
 const retryMs = 1000;
+/** Long enough for a tab to read what the others have told it. */
+const catchUpMs = 50;
 /** How long a message is left to the tab in which it was written. */
 const takeOverMs = 5000;
 
@@ -65,18 +69,24 @@ async function deliverAll(chatId: string, justWritten?: string) {
     try {
       await deliver(next, resend);
     } catch (error) {
-      if (!outbox.get(next.promptId)) continue;
       const outage = error instanceof CallError ? error.data.outage : undefined;
-      // It may have arrived, so it must keep its id.
-      if (isOffline(error) || outage === OutageCutOff || (outage && resend)) {
-        await new Promise((resolve) => setTimeout(resolve, retryMs));
-      } else {
-        takeBack(next);
-        report(error);
-      }
+      // One that may have arrived must keep its id.
+      const inDoubt = isOffline(error) || outage === OutageCutOff || (outage && resend);
+      // Several tabs may get one refusal. One in sight goes first, and one that lags must not write over the newer draft.
+      await new Promise((resolve) => setTimeout(resolve, inDoubt || document.hidden ? retryMs : catchUpMs));
+      if (inDoubt || !outbox.get(next.promptId)) continue;
+      takeBack(next);
+      reportRefusal(chatId, error);
     }
   }
   delivering.delete(chatId);
+}
+
+/** The draft of a deleted chat can be reached in no other way. */
+function reportRefusal(chatId: string, error: unknown) {
+  if (route.value.get("chat") === chatId) return report(error);
+  const name = chatsById.value.get(chatId)?.name ?? "another chat";
+  offer(`A message to ${name} is back in its draft. ${capital(explain(error))}`, "Show", () => go(chatLink(chatId)));
 }
 
 async function promptOf({ text, attachments }: Message): Promise<Block[]> {
