@@ -102,7 +102,7 @@ func TestAPressActsOnWhatWasSeenOnce(t *testing.T) {
 	p.await(askingCard, "three")
 	p.await(askingCard + " .primary:hover")
 	at := eval[[]float64](p, `() => window.clickedAt`)
-	p.do(chromedp.MouseClickXY(at[0], at[1], func(click *input.DispatchMouseEventParams) { click.Timestamp = stamp(aimed) }))
+	p.do(chromedp.MouseClickXY(at[0]+2, at[1], func(click *input.DispatchMouseEventParams) { click.Timestamp = stamp(aimed) })) // no hand is quite still
 	tapped := time.Now()
 	p.tap(askingCard+" .primary", tapped)
 	p.await(askingCard, "four")

@@ -17,12 +17,20 @@ interface Press {
   time: number;
 }
 
-let click: (Press & { x: number; y: number }) | undefined;
+interface Point {
+  x: number;
+  y: number;
+}
+
+let click: (Press & Point) | undefined;
 let key: Press | undefined;
-let pointer: { x: number; y: number; control?: Element | null; slidAt?: number } | undefined;
+/** Where the mouse is, and on what. */
+let pointer: (Point & { control?: Element | null }) | undefined;
+/** The last control that came under the mouse by itself. */
+let slid: (Press & Point) | undefined;
 let closingMenu = false;
 
-const controlOf = ({ target }: Event) =>
+const controlOf = (target: EventTarget | null) =>
   target instanceof Element ? (target.closest("label") ?? target.closest(controls)) : null;
 const mayRepeat = (control: Element | null, first: Press) => !control || (control === first.control && control.matches(harmless));
 
@@ -31,18 +39,25 @@ function swallow(event: Event) {
   event.stopImmediatePropagation();
 }
 
-function moved(event: PointerEvent) {
-  const { clientX: x, clientY: y, pointerType } = event;
+function moved({ clientX: x, clientY: y, pointerType, target }: PointerEvent) {
   const mouse = pointerType === "mouse";
-  if (click && Math.hypot(x - click.x, y - click.y) > (mouse ? stray.mouse : stray.finger)) click = undefined;
+  const left = (point?: Point) => point && Math.hypot(x - point.x, y - point.y) > (mouse ? stray.mouse : stray.finger);
+  if (left(click)) click = undefined;
+  if (left(slid) || !mouse) slid = undefined;
   if (!mouse) pointer = undefined;
-  else if (pointer?.x !== x || pointer.y !== y) pointer = { x, y, control: controlOf(event) };
+  else if (pointer?.x !== x || pointer.y !== y) pointer = { x, y, control: controlOf(target) };
 }
 
-function entered(event: PointerEvent) {
-  const control = controlOf(event);
-  if (pointer?.x !== event.clientX || pointer.y !== event.clientY || pointer.control === control) return;
-  pointer = { ...pointer, control, slidAt: event.timeStamp };
+/** Notes what lies under a mouse that has not moved. */
+function found(target: EventTarget | null, time: number) {
+  const control = controlOf(target);
+  if (!pointer || pointer.control === control) return;
+  pointer = { ...pointer, control };
+  slid = { ...pointer, time };
+}
+
+function entered({ clientX, clientY, target, timeStamp }: PointerEvent) {
+  if (pointer?.x === clientX && pointer.y === clientY) found(target, timeStamp);
 }
 
 function pressed(event: PointerEvent) {
@@ -53,14 +68,16 @@ function pressed(event: PointerEvent) {
 }
 
 function clicked(event: MouseEvent) {
+  const closesMenu = closingMenu;
+  closingMenu = false; // a screen reader may click without a press
   if (event.detail === 0) return; // a key made it
   const { clientX: x, clientY: y, timeStamp: time } = event;
-  const control = controlOf(event);
+  const control = controlOf(event.target);
   const first = click && (event.detail > 1 || time - click.time < gestureMs) ? click : undefined;
-  const unseen = control && pointer?.slidAt !== undefined && time - pointer.slidAt < glanceMs;
+  const unseen = control && control === slid?.control && time - slid.time < glanceMs;
   click = { x, y, time, control: first ? first.control : control };
-  if (closingMenu) document.querySelector<HTMLElement>(".menu:popover-open")?.hidePopover();
-  if (closingMenu || (first ? !mayRepeat(control, first) : unseen)) swallow(event);
+  if (closesMenu) document.querySelector<HTMLElement>(".menu:popover-open")?.hidePopover();
+  if (closesMenu || (first ? !mayRepeat(control, first) : unseen)) swallow(event);
 }
 
 function keyed(event: KeyboardEvent) {
@@ -78,12 +95,14 @@ export function guardGestures() {
     addEventListener(type, listener, { capture: true, passive: type === "wheel" });
   listen("pointermove", moved);
   listen("pointerover", entered);
+  // While typing hides the cursor, or another window is in use, a browser tells of that only with the press itself.
+  setInterval(() => pointer && found(document.elementFromPoint(pointer.x, pointer.y), performance.now()), glanceMs);
   listen("pointerdown", pressed);
   listen("mousedown", (event) => closingMenu && event.preventDefault()); // or a field beneath would take the focus
   listen("click", clicked);
   listen("keydown", keyed);
   // Whoever scrolls or types has begun something new.
-  listen("wheel", () => (click = pointer = undefined));
+  listen("wheel", () => (click = pointer = slid = undefined));
   listen("input", (event) => {
     if (event instanceof InputEvent && event.inputType !== "insertLineBreak") click = key = undefined;
   });
