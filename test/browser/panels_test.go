@@ -132,13 +132,13 @@ func TestWebRightsSayWhyViewsAreUnavailable(t *testing.T) {
 func TestAGrantIsListedAndRevoked(t *testing.T) {
 	s := serve(t, rig.Demo)
 	p := s.open(s.client.Named("a"))
-	p.send("BASH make")
+	p.send("BASH make\u202e")
 	p.press(`[data-testid=permission]`, "Allow, and don't ask again")
 	p.press("main", "Inspector")
-	p.await(`[data-testid=grant]`, "Bash(make)")
+	p.await(`[data-testid=grant]`, "Bash(make<U+202E>)")
 	p.press(`[data-testid=grant]`, "Revoke")
 	p.lacks(`[data-testid=grant]`)
-	p.send("BASH make")
+	p.send("BASH make\u202e")
 	p.await(`[data-testid=permission]`, "make")
 }
 

@@ -6,6 +6,7 @@ import { call } from "../state/connection";
 import { inspecting } from "../state/ui";
 import { Button } from "./controls";
 import { Servers } from "./Servers";
+import { visible, visibleText } from "./visible";
 
 const hues = 7;
 const largestRows = 8;
@@ -109,8 +110,8 @@ function Context({ breakdown }: { breakdown: ContextBreakdown }) {
           <h3>Largest items</h3>
           <ul>
             {largest.slice(0, largestRows).map(({ name, full, tokens, kind }) => (
-              <li key={kind + full} title={full}>
-                <span class="grow clip">{name}</span>
+              <li key={kind + full} title={visibleText(full)}>
+                <span class="grow clip">{visible(name)}</span>
                 <span class="badge">{kind}</span>
                 <span class="number">{short(tokens)}</span>
               </li>
@@ -129,8 +130,8 @@ function Grants({ detail: { sessionId, grants } }: { detail: Detail }) {
       <h3>Allowed without asking</h3>
       <ul>
         {grants.map(({ grantId, title }) => (
-          <li key={grantId} class="server" data-testid="grant" title={title}>
-            <span class="grow clip">{title}</span>
+          <li key={grantId} class="server" data-testid="grant" title={visibleText(title)}>
+            <span class="grow clip">{visible(title)}</span>
             <Button look="outline small" onClick={() => call("_acpmux/grant_revoke", { sessionId, grantId })}>
               Revoke
             </Button>
