@@ -106,10 +106,14 @@ func TestAChatWhoseHostGoesSaysSo(t *testing.T) {
 	p.lacks(absence)
 	p.shows(draft, "my words")
 
+	chat.Send("SAY queued")
+	p.press(queuedRows, "Edit")
+	p.write(queueEditor, "my edit")
+
 	s.OK("fleet", "revoke", "box")
 	p.shows(status, "Host removed")
 	p.await(absence, "box was revoked")
-	p.await(draftKept, "my words")
+	p.await(draftKept, "my edit", "my words")
 	p.await(`main [data-testid=work]`, "audit")
 	p.lacks(stillLive)
 }

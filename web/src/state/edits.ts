@@ -1,6 +1,5 @@
 // The edits of queued prompts that are not saved yet. The queue waits for each, and what is typed outlives the page.
 import type { QueuedPrompt } from "../protocol";
-import { on } from "./connection";
 import { restoreDraft } from "./drafts";
 import { shelf } from "./kept";
 import { editQueue, editWaiting, queuedText } from "./queue";
@@ -44,20 +43,26 @@ export async function saveEdit({ chatId, promptId, text }: Edit) {
   edits.set(promptId, undefined);
 }
 
-/** Moves to the composer the new words of the prompts that have left the queue without them. */
-export async function rescueEdits(chatId: string, queue: QueuedPrompt[], savedText = queuedText) {
-  // Of several tabs, the one in use takes them.
-  if (!document.hasFocus()) return;
+/**
+ * Moves to the draft the new words of the prompts that have left the queue without them. A chat that is gone has no queue.
+ * Of several tabs the one in use takes them, so this looks again at each focus, until the returned function is called.
+ */
+export function rescueEdits(chatId: string, queue?: QueuedPrompt[]) {
+  const look = () => document.hasFocus() && rescue(chatId, queue).catch(reportIfOnline);
+  void look();
+  addEventListener("focus", look);
+  return () => removeEventListener("focus", look);
+}
+
+async function rescue(chatId: string, queue?: QueuedPrompt[]) {
   for (const [promptId, { chatId: owner }] of edits.all()) {
-    if (owner !== chatId || queue.some((queued) => queued.promptId === promptId)) continue;
-    const saved = await savedText(chatId, promptId);
+    if (owner !== chatId || queue?.some((queued) => queued.promptId === promptId)) continue;
+    const saved = queue && (await queuedText(chatId, promptId));
     const edit = edits.get(promptId);
     if (!edit) continue;
     edits.set(promptId, undefined);
     if (edit.text === edit.original || edit.text === saved) continue;
     restoreDraft(chatId, [{ type: "text", text: edit.text }]);
-    report("The prompt left the queue before your edit was saved. Your words are in the composer.");
+    report("The prompt left the queue before your edit was saved. Your words are in the draft.");
   }
 }
-
-on("_acpmux/session_changed", ({ sessionId, kind }) => kind === "purged" && rescueEdits(sessionId, [], async () => ""));

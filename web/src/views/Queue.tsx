@@ -4,7 +4,7 @@ import type { QueuedPrompt } from "../protocol";
 import { beginEdit, dropEdit, type Edit, editOf, rescueEdits, saveEdit, typeEdit } from "../state/edits";
 import { editQueue, editWaiting, removeQueued } from "../state/queue";
 import type { Transcript } from "../state/transcript";
-import { report, reportIfOnline } from "../state/ui";
+import { report } from "../state/ui";
 import { Button } from "./controls";
 import { hasKeyboard, pressed } from "./keys";
 import { visible } from "./visible";
@@ -12,12 +12,7 @@ import { visible } from "./visible";
 export function Queue({ chat }: { chat: Transcript }) {
   const detail = chat.detail.value;
   const queue = detail?.queue ?? [];
-  useEffect(() => {
-    const rescue = () => detail && rescueEdits(chat.id, queue).catch(reportIfOnline);
-    void rescue();
-    addEventListener("focus", rescue);
-    return () => removeEventListener("focus", rescue);
-  }, [detail]);
+  useEffect(() => detail && rescueEdits(chat.id, queue), [detail]);
   if (queue.length === 0) return null;
   const held = queue.filter((queued) => queued.held).length;
   const next = queue.find((queued) => !queued.held);

@@ -1,6 +1,8 @@
 import { X } from "lucide-preact";
+import { useEffect } from "preact/hooks";
 import { online } from "../state/connection";
 import { draftOf, forgetDraft } from "../state/drafts";
+import { rescueEdits } from "../state/edits";
 import { inFlight, type Unsent as Message, takeBack, tried, unsentOf } from "../state/outbox";
 import { report } from "../state/ui";
 import { Attachments } from "./Attachments";
@@ -32,6 +34,7 @@ function UnsentMessage({ message }: { message: Message }) {
 /** The draft of a chat that has no composer any more. */
 export function KeptDraft({ chatId }: { chatId: string }) {
   const { text, attachments } = draftOf(chatId);
+  useEffect(() => rescueEdits(chatId), [chatId]);
   if (!text.value && attachments.value.length === 0) return null;
   return (
     <section class="card kept-draft" aria-label="Your draft" data-testid="kept-draft">
