@@ -178,4 +178,15 @@ func TestASilentDropIsNoticedWithinTwentySeconds(t *testing.T) {
 
 	s.Signal(daemon, syscall.SIGCONT)
 	p.shows(status, "Waiting for you")
+
+	// A daemon that knows no pulse is quiet for as long as it likes.
+	eval[chromedp.Void](p, `() => {
+		window.WebSocket = class extends WebSocket {
+			constructor(url, protocols) { window.quiet = super(url, protocols.filter(name => !name.includes("pulse"))) }
+		};
+	}`)
+	advance(20_000)
+	p.holds(`() => window.quiet?.protocol === "acpmux.v1"`)
+	p.shows(status, "Waiting for you")
+	assert.True(t, eval[bool](p, `() => held.size === 0`), "the page waits for a pulse")
 }

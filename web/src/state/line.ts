@@ -1,5 +1,6 @@
 // A WebSocket that notices when the network drops without a word. internal/daemon/web/pulse.go is its other end.
 
+const pulse = "acpmux.pulse.v1";
 /** The daemon sends something every 5 s. */
 const silenceMs = 15_000;
 const answerMs = 4000;
@@ -22,11 +23,7 @@ export class Line {
     token: string,
     private readonly listener: Listener,
   ) {
-    this.socket = new WebSocket(location.origin.replace(/^http/, "ws"), [
-      "acpmux.pulse.v1",
-      "acpmux.v1",
-      `acpmux.token.${token}`,
-    ]);
+    this.socket = new WebSocket(location.origin.replace(/^http/, "ws"), [pulse, "acpmux.v1", `acpmux.token.${token}`]);
     this.socket.binaryType = "arraybuffer";
     this.socket.onopen = listener.opened;
     this.socket.onmessage = ({ data }) => this.receive(data);
@@ -50,16 +47,23 @@ export class Line {
   }
 
   private expect() {
-    clearTimeout(this.silence);
     this.silence = setTimeout(this.listener.lost, silenceMs);
   }
 
-  private receive(data: string | ArrayBuffer) {
-    this.expect();
+  private answer() {
     // A hidden tab's timers run late, so the answer goes by what comes.
     if (this.open && performance.now() - this.answeredAt > answerMs) {
       this.answeredAt = performance.now();
       this.send("");
+    }
+  }
+
+  private receive(data: string | ArrayBuffer) {
+    clearTimeout(this.silence);
+    // An older daemon has no pulse, so its silence means nothing.
+    if (this.socket.protocol === pulse) {
+      this.expect();
+      this.answer();
     }
     if (typeof data === "string") return this.listener.heard(data);
     const piece = this.decoder.decode(data, { stream: true });
