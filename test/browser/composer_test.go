@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
@@ -129,7 +130,7 @@ func TestClaudeComposer(t *testing.T) {
 	turn := chat.Send(`TOOL AskUserQuestion {"questions":[{"question":"Which layout?","header":"Layout","multiSelect":false,"options":[` +
 		`{"label":"Rows","description":"Stacked","preview":"+---+\n+---+"},{"label":"Columns","description":"Side by side","preview":"| | |"}]}]}`)
 	p.shows(`[data-testid=choice-preview]`, "+---+\n+---+", "| | |")
-	p.press(`[data-testid=permission]`, "Columns")
+	p.press(askingCard, "Columns")
 	p.enter(false)
 	assert.Contains(t, turn.Reply(), "Columns")
 
@@ -157,14 +158,7 @@ func TestClaudeComposer(t *testing.T) {
 	p.inView(composer + ` [aria-label=Send]`)
 	p.do(chromedp.KeyEvent("main"))
 	p.shows(offered+" strong", "main.go", "main_test.go")
-	x, y := p.centre(offered + ":first-child")
-	for _, touch := range []input.DispatchTouchEventParams{
-		{Type: input.DispatchTouchEventTypeTouchStart, TouchPoints: []*input.TouchPoint{{X: x, Y: y}}},
-		{Type: input.DispatchTouchEventTypeTouchEnd, TouchPoints: []*input.TouchPoint{}},
-	} {
-		_, err := chromedp.Call(p.ctx, input.DispatchTouchEvent, touch)
-		require.NoError(t, err)
-	}
+	p.tap(offered+":first-child", time.Now())
 	p.await(draft, "@src/main.go")
 	p.inView(composer + ` [aria-label=Send]`)
 }

@@ -18,10 +18,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
-const (
-	rawPane     = ` [data-testid=raw] pre`
-	requestCard = `[data-testid=permission]`
-)
+const rawPane = ` [data-testid=raw] pre`
 
 // newest waits until the turn's last row of a kind is drawn, and returns its selector.
 func (p *tab) newest(chat *rig.Chat, s *site, kind string) (selector string) {
@@ -111,30 +108,30 @@ func TestClaudeRequestsShowAllThatWouldBeAllowed(t *testing.T) {
 	p := s.open(chat)
 	path := s.Write(s.Path("five.txt"), "one\ntwo\nthree\nfour\ntwo\n")
 	answer := func(sent *rig.Sent, option string) {
-		p.press(requestCard, option)
+		p.press(askingCard, option)
 		sent.Reply()
 	}
 
 	sent := chat.Send(toolCall("Read", jsonx.Object{"file_path": path}) + " THEN " +
 		toolCall("Edit", jsonx.Object{"file_path": path, "old_string": "two", "new_string": "2", "replace_all": true}))
 	replaced := []string{"1 1| one", "2  |-two", "  2|+2", "3 3| three", "4 4| four", "5  |-two", "  5|+2"}
-	p.showsDiff(requestCard, replaced...)
+	p.showsDiff(askingCard, replaced...)
 	answer(sent, "Allow")
 	row := p.newest(chat, s, messages.RowTool)
 	p.press(row, "")
 	p.showsDiff(row, replaced...)
 
 	sent = chat.Send(toolCall("Write", jsonx.Object{"file_path": path, "content": "one\nnew\u200b\n"}))
-	p.showsDiff(requestCard, "1 1| one", "2  |-2", "3  |-three", "4  |-four", "5  |-2", "  2|+new<U+200B>")
+	p.showsDiff(askingCard, "1 1| one", "2  |-2", "3  |-three", "4  |-four", "5  |-2", "  2|+new<U+200B>")
 	answer(sent, "Reject")
 	p.await(p.newest(chat, s, messages.RowPermission), "Rejected: Write")
 
 	sent = chat.Send("WRITE " + s.Path("a\u202etxt.sh") + " x")
-	p.await(requestCard+" figcaption", "a<U+202E>txt.sh", "New file")
+	p.await(askingCard+" figcaption", "a<U+202E>txt.sh", "New file")
 	answer(sent, "Reject")
 
 	sent = chat.Send("BASH touch a\u202etxt.sh")
-	p.shows(requestCard+" [data-testid=tool-input]", "touch a<U+202E>txt.sh")
+	p.shows(askingCard+" [data-testid=tool-input]", "touch a<U+202E>txt.sh")
 	assert.NotContains(t, p.texts(`[data-testid=transcript]`)[0], "\u202e")
 	answer(sent, "Reject")
 
@@ -143,11 +140,11 @@ func TestClaudeRequestsShowAllThatWouldBeAllowed(t *testing.T) {
 	planFile := regexp.MustCompile(regexp.QuoteMeta(s.UserHome) + `/\.claude/plans/[\w-]+\.md`).FindString(requests[len(requests)-1].Messages)
 	plan := "# Caching\n\n" + strings.Repeat("- a **step**\n", 12) + "\nThat is all."
 	sent = chat.Send(toolCall("Write", jsonx.Object{"file_path": planFile, "content": plan}) + " THEN TOOL ExitPlanMode {}")
-	p.shows(requestCard+" [data-testid=proposal] :is(h1, .markdown > p)", "Caching", "That is all.")
-	p.shows(requestCard+" footer button", "Yes", "Yes, auto-accept edits", "No, keep planning")
-	p.lacks(requestCard + " [data-testid=tool-input]")
-	p.press(rows+":has("+requestCard+")", "Raw")
-	p.await(requestCard+rawPane, `"plan":"# Caching\n\n- a **step**`)
+	p.shows(askingCard+" [data-testid=proposal] :is(h1, .markdown > p)", "Caching", "That is all.")
+	p.shows(askingCard+" footer button", "Yes", "Yes, auto-accept edits", "No, keep planning")
+	p.lacks(askingCard + " [data-testid=tool-input]")
+	p.press(rows+":has("+askingCard+")", "Raw")
+	p.await(askingCard+rawPane, `"plan":"# Caching\n\n- a **step**`)
 	answer(sent, "No, keep planning")
 }
 

@@ -18,7 +18,6 @@ import (
 
 const (
 	askingCard = `[data-testid=permission]`
-	queueRows  = `[data-testid=queued]`
 	chatMenu   = `.menu:popover-open`
 )
 
@@ -40,16 +39,13 @@ func (p *tab) under(selector string) {
 	p.holds(`selector => !!document.elementFromPoint(...window.clickedAt)?.closest(selector)`, selector)
 }
 
-// tap touches the first element that the selector finds. Its time is given, so that a slow machine cannot part two taps.
+// tap touches the last element that the selector finds. Its time is given, so that a slow machine cannot part two taps.
 func (p *tab) tap(selector string, at time.Time) {
 	p.t.Helper()
-	centre := eval[[]float64](p, `selector => {
-		const box = document.querySelector(selector).getBoundingClientRect();
-		return [box.x + box.width / 2, box.y + box.height / 2];
-	}`, selector)
+	x, y := p.centre(selector)
 	eval[chromedp.Void](p, `() => { window.tapped = false; addEventListener("mouseup", () => window.tapped = true, {once: true, capture: true}) }`)
 	for _, touch := range []input.DispatchTouchEventParams{
-		{Type: input.DispatchTouchEventTypeTouchStart, TouchPoints: []*input.TouchPoint{{X: centre[0], Y: centre[1]}}},
+		{Type: input.DispatchTouchEventTypeTouchStart, TouchPoints: []*input.TouchPoint{{X: x, Y: y}}},
 		{Type: input.DispatchTouchEventTypeTouchEnd, TouchPoints: []*input.TouchPoint{}},
 	} {
 		touch.Timestamp = stamp(at)
@@ -121,16 +117,16 @@ func TestAPressActsOnWhatWasSeenOnce(t *testing.T) {
 	for _, text := range []string{"SAY 1", "SAY 2", "SAY 3"} {
 		chat.Send(text)
 	}
-	p.await(queueRows, "SAY 3")
-	p.pressTwice(queueRows+":last-child", "Remove", func() {
-		p.holds(`rows => document.querySelectorAll(rows).length === 2`, queueRows)
+	p.await(queuedRows, "SAY 3")
+	p.pressTwice(queuedRows+":last-child", "Remove", func() {
+		p.holds(`rows => document.querySelectorAll(rows).length === 2`, queuedRows)
 		p.under(`[aria-label=Remove]`)
 	})
-	p.press(queueRows+":last-child", "Edit")
-	p.write(queueRows+" textarea", "SAY two")
-	p.pressTwice(queueRows, "Save", func() {
-		p.lacks(queueRows + " textarea")
-		p.await(queueRows, "SAY two")
+	p.press(queuedRows+":last-child", "Edit")
+	p.write(queueEditor, "SAY two")
+	p.pressTwice(queuedRows, "Save", func() {
+		p.lacks(queueEditor)
+		p.await(queuedRows, "SAY two")
 	})
 	p.pressTwice(composer, "Cancel turn", func() {
 		turn.Result()
