@@ -85,6 +85,7 @@ func TestClaudeComposer(t *testing.T) {
 	p.holds(`field => document.getElementById(document.querySelector(field).getAttribute("aria-activedescendant"))
 		.matches(":nth-child(2)[aria-selected=true]")`, draft)
 	p.enter(false)
+	p.enter(true)
 	p.do(chromedp.KeyEvent("and me@main @mai"))
 	p.await(offered)
 	p.do(chromedp.KeyEvent(kb.Escape))

@@ -42,7 +42,7 @@ export function Composer({ chat }: { chat: Transcript }) {
     if (completions.takesKey(event)) return;
     if (!pressed(event, "Enter") || event.shiftKey || !(hasKeyboard() || event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
-    submit(!event.altKey);
+    if (!event.repeat) submit(!event.altKey); // the key that is held has accepted a completion
   };
   return (
     <fieldset class="composer" aria-label="Composer" data-testid="composer" data-kept>
