@@ -57,6 +57,7 @@ func TestFindFollowsWhatIsDrawn(t *testing.T) {
 
 func TestAReconnectKeepsThePlace(t *testing.T) {
 	s := serve(t, rig.Demo)
+	s.bulky = true
 	chat := s.client.Named("a")
 	chat.Say(strings.Repeat("BIG 20000 THEN ", 200) + "SAY the end")
 	p := s.open(chat)

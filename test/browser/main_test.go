@@ -50,6 +50,9 @@ var chromium = sync.OnceValues(func() (context.Context, error) {
 		chromedp.NoInheritEnv, chromedp.Env("PATH="+os.Getenv("PATH"), "HOME="+home, "TMPDIR="+os.TempDir()),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // root cannot have one
 		chromedp.Flag("disable-component-update", true),
+		// Each window would start processes that draw its address bar, or wait for a next page. They cost more than the page does.
+		chromedp.Flag("disable-features", "Translate,InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,"+
+			"PreloadTopChromeWebUI,SpareRendererForSitePerProcess"),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		// Without a pointing device, the page would take this for a phone.
 		chromedp.Flag("blink-settings", "primaryPointerType=4,availablePointerTypes=4,primaryHoverType=2,availableHoverTypes=2"),
@@ -72,6 +75,8 @@ type site struct {
 	profile context.Context
 	// graceMs is how long the agents outlive a daemon that is killed.
 	graceMs int
+	// bulky spares a test of megabytes Chromium's copy of the traffic. A request to another origin is still logged as a breach.
+	bulky bool
 }
 
 // serve takes rig.Demo or rig.Claude.

@@ -91,6 +91,7 @@ func (p *tab) switchTo(chat *rig.Chat) {
 
 func TestUnsentMessagesOutliveTheirTab(t *testing.T) {
 	s := serve(t, rig.Demo)
+	s.bulky = true
 	chat, picture := s.client.Named("a"), noisyPicture(t, 2450)
 	p := s.open(chat)
 	// The page can still be loaded, but it does not reach the daemon.

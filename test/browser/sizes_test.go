@@ -12,6 +12,7 @@ import (
 func TestARowTooLargeToSendIsCutAndReadInPieces(t *testing.T) {
 	const pieces = `[data-testid=pieces]`
 	s := serve(t, rig.Demo)
+	s.bulky = true
 	chat := s.client.Named("a")
 	chat.Say("SAY small")
 	s.SignalDaemon(syscall.SIGTERM)

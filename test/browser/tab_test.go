@@ -3,11 +3,13 @@ package browser
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
@@ -71,6 +73,10 @@ func (s *site) visit(url string) *tab {
 	})
 	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	require.NoError(s.t, err)
+	if s.bulky {
+		_, err = chromedp.Call(ctx, network.Disable, cdp.Empty{})
+		require.NoError(s.t, err)
+	}
 	p.do(chromedp.Navigate(url))
 	p.await(`[data-link=online]`)
 	return p
@@ -191,7 +197,8 @@ func (p *tab) press(scope, name string) {
 		const before = await centre(), at = await centre();
 		return String(before) === String(at) && control.contains(document.elementFromPoint(...at)) ? at : [];
 	}`, scope, name)
-	p.do(chromedp.MouseEvent(chromedp.MouseMoved, at[0], at[1]+40)) // a pointer that rests may be in a double click
+	// A pointer that rests may be in a double click. The page sees it move only within the window.
+	p.do(chromedp.MouseEvent(chromedp.MouseMoved, at[0], at[1]+math.Copysign(40, 100-at[1])))
 	p.do(chromedp.MouseClickXY(at[0], at[1]))
 }
 
