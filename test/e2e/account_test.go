@@ -80,10 +80,19 @@ func TestClaudeABrokenReplyComesOnce(t *testing.T) {
 
 func TestClaudeCommandsEachHaveTheirOwnEffect(t *testing.T) {
 	r := rig.Claude(t)
+	require.NoError(t, os.MkdirAll(r.Path(".claude/commands"), 0o700))
+	r.Write(r.Path(".claude/commands/greet.md"), "SAY hello $ARGUMENTS")
+	r.Write(r.Path("notes.txt"), "the mentioned notes")
 	c := r.Up()
 	chat := c.Named("a")
-	chat.Say("one")
-	chat.Say("two")
+	withFile := func(words string) string {
+		prompt := chat.Prompt("", words)
+		prompt.Blocks = append(prompt.Blocks, messages.Block{Type: "resource", Resource: &messages.Resource{URI: "a.txt", Text: "attached"}})
+		return chat.Submit(prompt).Reply()
+	}
+	assert.Equal(t, "hello ann", withFile("/greet ann"))
+	withFile("see @notes.txt")
+	assert.Contains(t, r.Model.Runs("see @notes.txt")[0].Messages, "the mentioned notes")
 	assert.Contains(t, chat.Say("/cost"), "cost")
 	assert.Equal(t, "Compacted", chat.Say("/compact"))
 

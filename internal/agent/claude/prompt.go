@@ -12,6 +12,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -22,7 +23,7 @@ func (t *translator) sendPrompt(c agent.Prompt, out *agent.Output) {
 		return
 	}
 	// Never the prompt's id: Claude Code silently drops a uuid that it has seen, even in an earlier process.
-	t.prompt = &prompt{id: c.PromptID, uuid: uuidFor(c.TurnID, c.PromptID, string(c.Try)), slash: strings.HasPrefix(content[0].Text, "/")}
+	t.prompt = &prompt{id: c.PromptID, uuid: uuidFor(c.TurnID, c.PromptID, string(c.Try)), slash: strings.HasPrefix(content[len(content)-1].Text, "/")}
 	if c.Try == agent.Anew { // it fails, and does no harm, if the first try left nothing
 		t.request(jsonx.Object{"subtype": "rewind_conversation", "target_message_uuid": uuidFor(c.TurnID, c.PromptID, string(agent.First))}, unheeded, out)
 	}
@@ -88,8 +89,14 @@ func promptContent(blocks []messages.Block) ([]promptBlock, error) {
 	if len(content) == 0 {
 		return nil, errors.New("the prompt is empty")
 	}
+	if len(content) > 1 && blocks[0].Type == "text" && expandable().MatchString(blocks[0].Text) {
+		return append(content[1:], content[0]), nil
+	}
 	return content, nil
 }
+
+// expandable matches words with a slash command or the mention of a file. Claude Code looks for those only in a prompt's last block.
+var expandable = lazy.Regexp(`^/|(^|\s)@\S`)
 
 func convertBlock(b messages.Block) (promptBlock, error) {
 	switch {
