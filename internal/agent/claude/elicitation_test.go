@@ -25,6 +25,7 @@ func TestAnAnswerIsReadAsItsFieldAsks(t *testing.T) {
 		{`{"type":"integer"}`, "9007199254740993", "9007199254740993"},
 		{`{"type":"integer"}`, "1.5", "it must be a whole number"},
 		{`{"type":"number","minimum":1}`, "0.5", "it must be at least 1"},
+		{`{"type":"integer","maximum":100000000}`, "100000001", "it must be at most 100000000"},
 		{`{"type":"number"}`, "NaN", "it must be a number"},
 		{`{"type":"boolean"}`, "no", "false"},
 		{`{"enum":["s","l"],"enumNames":["Small","Large"]}`, "Large", `"l"`},

@@ -150,9 +150,9 @@ func pickSeveral(choices []choice, answer string) (values []any, err error) {
 func within(n float64, least, most *float64, unit string) error {
 	switch {
 	case least != nil && n < *least:
-		return fmt.Errorf("it must be at least %v%s", *least, unit)
+		return fmt.Errorf("it must be at least %s%s", strconv.FormatFloat(*least, 'f', -1, 64), unit)
 	case most != nil && n > *most:
-		return fmt.Errorf("it must be at most %v%s", *most, unit)
+		return fmt.Errorf("it must be at most %s%s", strconv.FormatFloat(*most, 'f', -1, 64), unit)
 	}
 	return nil
 }
