@@ -109,6 +109,8 @@ func TestClaudeCommandsEachHaveTheirOwnEffect(t *testing.T) {
 	assert.Contains(t, r.Model.Runs("three")[0].Model, "sonnet")
 	chat.Say("/effort auto")
 	chat.Await(record.KindConfig, "default")
+	chat.Say("/model opusplan") // which answers with the same model as before
+	chat.Await(record.KindModel, "opusplan")
 }
 
 func TestClaudeShowsAnotherSessionsMessage(t *testing.T) {

@@ -176,10 +176,11 @@ func (t *translator) followCommand(command, arguments string, out *agent.Output)
 			} `json:"applied"`
 		}](r.Response).Applied
 		// What is applied may be a default, or an alias resolved, which is not to be kept in place of the person's word.
-		switch offered := slices.ContainsFunc(t.settings.models, func(m messages.Model) bool { return m.ModelID == arguments }); {
-		case applied.Model == "" || applied.Model == before:
-		case command == "/model" && offered:
+		switch {
+		case applied.Model == "":
+		case command == "/model" && t.settings.knowsModel(arguments):
 			t.modelIs(arguments, applied.Model, out)
+		case applied.Model == before:
 		case command == "/model" || command == "/config" || command == "/fast":
 			t.modelIs(applied.Model, applied.Model, out)
 		}
@@ -191,6 +192,11 @@ func (t *translator) followCommand(command, arguments string, out *agent.Output)
 			t.effortIs(level, out)
 		}
 	}, out)
+}
+
+// knowsModel counts opusplan too, which is not offered, and stands for no one model.
+func (s *settings) knowsModel(id string) bool {
+	return id == "opusplan" || slices.ContainsFunc(s.models, func(m messages.Model) bool { return m.ModelID == id })
 }
 
 func (t *translator) modelIs(chosen, resolved string, out *agent.Output) {
