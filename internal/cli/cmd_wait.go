@@ -110,6 +110,8 @@ func (a *app) printWaited(ctx context.Context, waited *messages.Waited, replies 
 			chat.Name, outcome = chat.SessionID, "deleted"
 		case slices.Contains(chat.Matched, messages.UntilPermission):
 			code, outcome = max(code, exitPermission), "needs "+count(chat.PendingPermissions, "permission")
+		case ended && chat.LastTurn.StopReason == stopRefusal:
+			code, outcome = max(code, exitRuntime), declined
 		case ended:
 			outcome = ending(chat.LastTurn.Status, chat.LastTurn.ErrorText, chat.LastTurn.Detail)
 			if chat.LastTurn.Status == messages.TurnFailed {

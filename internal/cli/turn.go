@@ -157,11 +157,14 @@ func (t *turn) finish(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := t.print(result); err != nil || result.StopReason != "refusal" {
+	if err := t.print(result); err != nil || result.StopReason != stopRefusal {
 		return err
 	}
-	return fail(exitRuntime, "refusal", "the model declined to go on")
+	return fail(exitRuntime, stopRefusal, declined)
 }
+
+// An ACP agent calls a turn that its model refused complete, but no command calls it a success.
+const stopRefusal, declined = "refusal", "the model declined to go on"
 
 // abandon ends our prompt and nobody else's, and waits until it has ended.
 func (t *turn) abandon(ctx context.Context, why error) error {
@@ -229,7 +232,7 @@ func (t *turn) print(result messages.PromptResult) error {
 	t.Out.Print(term.Plain.Of(t.reply.Text()))
 	t.Out.EndLine()
 	switch result.StopReason {
-	case "end_turn", "refusal":
+	case "end_turn", stopRefusal:
 	case "steered":
 		t.note(term.Dim, "steered: the agent has read it; for the reply, run: %s wait %s --print", program, t.chat.Name)
 	default:

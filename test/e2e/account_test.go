@@ -153,3 +153,17 @@ func TestClaudeOfAnOldVersionIsAdaptedTo(t *testing.T) {
 	chat.Await(record.KindQueued, steer.PromptID)
 	assert.Equal(t, first, counts(), "the context has hardly grown, and is not measured again")
 }
+
+func TestAnACPAgentsRefusalIsNoSuccess(t *testing.T) {
+	const oneAnswerForAll = `while read -r line; do
+		id=$(echo "$line" | sed -n 's/.*"id":\([0-9][0-9]*\).*/\1/p')
+		echo '{"jsonrpc":"2.0","id":'$id',"result":{"protocolVersion":1,"sessionId":"s","stopReason":"refusal"}}'
+	done`
+	r := rig.Demo(t)
+	r.Configure(jsonx.Object{"harnesses": jsonx.Object{"shy": jsonx.Object{"argv": []string{"sh", r.Write(r.Path("shy.sh"), oneAnswerForAll)}}}})
+	for _, command := range [][]string{{"run", "-m", "shy", "-n", "a", "hello"}, {"wait", "a"}} {
+		result := r.Start(command...).Wait()
+		assert.Equal(t, 1, result.Code, command)
+		assert.Contains(t, result.Stdout+result.Stderr, "the model declined to go on", command)
+	}
+}
