@@ -99,6 +99,7 @@ func TestAPressActsOnWhatWasSeenOnce(t *testing.T) {
 	p.await(askingCard + " .primary:hover")
 	at := eval[[]float64](p, `() => window.clickedAt`)
 	p.do(chromedp.MouseClickXY(at[0]+2, at[1], func(click *input.DispatchMouseEventParams) { click.Timestamp = stamp(aimed) })) // no hand is quite still
+	p.do(chromedp.KeyEvent(kb.Shift)) // or a quick tap would be the second of that click
 	tapped := time.Now()
 	p.tap(askingCard+" .primary", tapped)
 	p.await(askingCard, "four")

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
@@ -53,6 +55,7 @@ var chromium = sync.OnceValues(func() (context.Context, error) {
 		// Each window would start processes that draw its address bar, or wait for a next page. They cost more than the page does.
 		chromedp.Flag("disable-features", "Translate,InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,"+
 			"PreloadTopChromeWebUI,SpareRendererForSitePerProcess"),
+		chromedp.Flag("force-prefers-reduced-motion", true), // a pulsing dot would have every frame drawn
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		// Without a pointing device, the page would take this for a phone.
 		chromedp.Flag("blink-settings", "primaryPointerType=4,availablePointerTypes=4,primaryHoverType=2,availableHoverTypes=2"),
@@ -94,11 +97,22 @@ func serveWithGrace(t *testing.T, newRig func(*testing.T) *rig.Rig, graceMs int)
 	s.start("127.0.0.1:0")
 	browser, err := chromium()
 	require.NoError(t, err, "Chromium did not start")
-	profile, discard := chromedp.NewContext(browser, chromedp.WithNewBrowserContext())
-	t.Cleanup(discard)
-	require.NoError(t, chromedp.Do(profile))
-	s.profile = profile
+	s.profile = newProfile(t, browser)
 	return s
+}
+
+// newProfile opens no window of its own, as chromedp's option for this would.
+func newProfile(t *testing.T, browser context.Context) context.Context {
+	t.Helper()
+	session := chromedp.FromContext(browser).Browser
+	made, err := cdp.Call(browser, session, target.CreateBrowserContext, target.CreateBrowserContextParams{})
+	require.NoError(t, err)
+	profile, release := chromedp.NewContext(browser, chromedp.WithExistingBrowserContext(made.BrowserContextID))
+	t.Cleanup(func() {
+		release()
+		_, _ = cdp.Call(browser, session, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: made.BrowserContextID})
+	})
+	return profile
 }
 
 func (s *site) start(listen string) {

@@ -113,21 +113,24 @@ func TestUnsentMessagesOutliveTheirTab(t *testing.T) {
 	p.do(chromedp.Navigate("about:blank"))
 	assert.Empty(t, chat.Log(record.KindUserMessage))
 
-	first, second := s.open(chat), s.open(chat)
-	for _, p := range []*tab{first, second} {
-		p.shows(bubbles, "SAY first", "SAY second")
-		p.lacks(unsent)
-		p.shows(draft, "regretted")
-	}
+	first := s.open(chat)
+	first.shows(bubbles, "SAY first", "SAY second")
+	first.lacks(unsent)
+	first.shows(draft, "regretted")
 	sent := rig.Payloads[rig.Value](t, chat.Log(record.KindUserMessage))
 	require.Len(t, sent, 2)
 	stored := rig.Ask[messages.Blob](s.client, messages.GetBlob{SessionID: chat.ID, ID: sent[1].Str("prompt.1.blobId")})
 	assert.Equal(t, sha256.Sum256(base64.StdEncoding.AppendEncode(nil, []byte(picture))), sha256.Sum256([]byte(stored.Data)))
 
 	// What waits in one tab waits in all, and they all send it as soon as they can.
+	first.idle()
+	chat = s.client.Named("b")
+	first.switchTo(chat)
+	first.write(draft, "SAY third")
+	second := s.open(chat)
+	second.shows(draft, "SAY third")
 	first.outage.Store(true)
 	second.outage.Store(true)
-	first.idle()
 	s.SignalDaemon(syscall.SIGTERM)
 	first.await(offline)
 	first.send("SAY third")
@@ -136,7 +139,7 @@ func TestUnsentMessagesOutliveTheirTab(t *testing.T) {
 	s.start(s.access.Listen)
 	second.await(replies, "third")
 	first.lacks(unsent)
-	first.shows(bubbles, "SAY first", "SAY second", "SAY third")
+	first.shows(bubbles, "SAY third")
 }
 
 func TestDraftsAreKept(t *testing.T) {
