@@ -109,10 +109,12 @@ func TestAChatWhoseHostGoesSaysSo(t *testing.T) {
 	chat.Send("SAY queued")
 	p.press(queuedRows, "Edit")
 	p.write(queueEditor, "my edit")
+	eval[chromedp.Void](p, `() => { document.hasFocus = () => false }`) // the person is in a terminal
 
 	s.OK("fleet", "revoke", "box")
 	p.shows(status, "Host removed")
 	p.await(absence, "box was revoked")
+	eval[chromedp.Void](p, `() => { delete document.hasFocus; dispatchEvent(new Event("focus")) }`)
 	p.await(draftKept, "my edit", "my words")
 	p.await(`main [data-testid=work]`, "audit")
 	p.lacks(stillLive)
