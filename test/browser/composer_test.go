@@ -146,7 +146,12 @@ func TestClaudeComposer(t *testing.T) {
 	assert.False(t, p.pastes("plot.png", "plot.png"))
 	p.await(composer + ` li:only-child [aria-label="Remove plot.png"]`)
 
-	// A phone keeps Send in reach, and a tap completes.
+	// A phone keeps Send in reach, also below a queue, and a tap completes.
+	chat.Send("GATE never")
+	for range 5 {
+		chat.Send("later")
+	}
+	p.await(queueHeader, "5 queued")
 	p.do(chromedp.EmulateViewport(360, 560, chromedp.EmulateMobile, chromedp.EmulateTouch))
 	var many []string
 	for i := range 13 {
