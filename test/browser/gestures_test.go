@@ -99,7 +99,8 @@ func TestAPressActsOnWhatWasSeenOnce(t *testing.T) {
 	p.await(askingCard + " .primary:hover")
 	at := eval[[]float64](p, `() => window.clickedAt`)
 	p.do(chromedp.MouseClickXY(at[0]+2, at[1], func(click *input.DispatchMouseEventParams) { click.Timestamp = stamp(aimed) })) // no hand is quite still
-	p.do(chromedp.KeyEvent(kb.Shift)) // or a quick tap would be the second of that click
+	// Without a key between them, a quick tap would be the second of that click.
+	p.do(chromedp.KeyEvent(kb.Shift))
 	tapped := time.Now()
 	p.tap(askingCard+" .primary", tapped)
 	p.await(askingCard, "four")

@@ -95,22 +95,22 @@ func serveWithGrace(t *testing.T, newRig func(*testing.T) *rig.Rig, graceMs int)
 	}
 	s := &site{Rig: newRig(t), t: t, graceMs: graceMs}
 	s.start("127.0.0.1:0")
-	browser, err := chromium()
-	require.NoError(t, err, "Chromium did not start")
-	s.profile = newProfile(t, browser)
+	s.profile = newProfile(t)
 	return s
 }
 
 // newProfile opens no window of its own, as chromedp's option for this would.
-func newProfile(t *testing.T, browser context.Context) context.Context {
+func newProfile(t *testing.T) context.Context {
 	t.Helper()
+	browser, err := chromium()
+	require.NoError(t, err, "Chromium did not start")
 	session := chromedp.FromContext(browser).Browser
 	made, err := cdp.Call(browser, session, target.CreateBrowserContext, target.CreateBrowserContextParams{})
 	require.NoError(t, err)
 	profile, release := chromedp.NewContext(browser, chromedp.WithExistingBrowserContext(made.BrowserContextID))
 	t.Cleanup(func() {
 		release()
-		_, _ = cdp.Call(browser, session, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: made.BrowserContextID})
+		_, _ = cdp.Call(browser, session, target.DisposeBrowserContext, target.DisposeBrowserContextParams(made))
 	})
 	return profile
 }
