@@ -74,8 +74,7 @@ function Content({ row, chat, reveal, isRaw }: RowProps & { reveal: Reveal; isRa
       return <Plan steps={row.plan ?? []} />;
     case "subagent":
       return (
-        <>
-          <WorkRow row={row} chat={chat} />
+        <WorkRow row={row} chat={chat}>
           {row.tool && (hasBody(row.tool) || isRaw) && (
             <Fold
               icon={ScrollText}
@@ -85,7 +84,7 @@ function Content({ row, chat, reveal, isRaw }: RowProps & { reveal: Reveal; isRa
               <ToolBody tool={row.tool} chatId={chat.id} {...toolProps} />
             </Fold>
           )}
-        </>
+        </WorkRow>
       );
     case "permission":
       return row.permission && <PermissionCard permission={row.permission} chat={chat} {...toolProps} />;

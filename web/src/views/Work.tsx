@@ -26,9 +26,15 @@ function useTimeTaken({ state, elapsedMs, endedAt }: WorkProps["work"], startedA
 }
 
 /** The card of a transcript's row. What was read from an adopted conversation runs in no agent of ours, and gets no clock. */
-export function WorkRow({ row: { work, at }, chat }: { row: Row; chat: Transcript }) {
+export function WorkRow({ row: { work, at }, chat, children }: { row: Row; chat: Transcript; children?: ComponentChildren }) {
   const timed = work?.state !== "running" || chat.detail.value?.agentPid;
-  return work && <WorkCard work={work} kind={work.kind} startedAt={timed ? at : undefined} />;
+  return (
+    work && (
+      <WorkCard work={work} kind={work.kind} startedAt={timed ? at : undefined}>
+        {children}
+      </WorkCard>
+    )
+  );
 }
 
 /** A subagent or a workflow. */
