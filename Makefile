@@ -50,10 +50,11 @@ fuzz:
 		go test "./$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5x -parallel 1 || exit 1; \
 	done
 
+# Vet needs only the types of what it compiles, so that is not optimised.
 lint: golangci-lint page-lint
 	$(SHIPPED) .tools/bin/golangci-lint run --allow-parallel-runners ./...
 	$(SHIPPED) .tools/bin/golangci-lint run --allow-parallel-runners --build-tags nofleet ./internal/daemon
-	GOOS=darwin go vet ./...
+	GOOS=darwin go vet -gcflags='all=-N -l' ./...
 
 # The Go client's typed calls and the page's types. A test fails while they are stale.
 generate:
