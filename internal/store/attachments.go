@@ -45,15 +45,16 @@ func (c Chat) ForAgent(blocks []messages.Block, capabilities jsonx.Raw) ([]messa
 	if err != nil {
 		return nil, err
 	}
+	agent := jsonx.Lenient[takes](capabilities)
 	for i, block := range whole {
-		if block.Type != "image" && block.Type != "resource" {
+		if block.Type != "image" && block.Type != "resource" || agent.byType(block) {
 			continue
 		}
 		file, err := attached(block)
 		if err != nil {
 			return nil, err
 		}
-		if jsonx.Lenient[takes](capabilities).embeds(block, file) {
+		if block.Type == "resource" && agent.asText(file.content) {
 			continue
 		}
 		at, err := c.writeFile(file)
@@ -66,15 +67,14 @@ func (c Chat) ForAgent(blocks []messages.Block, capabilities jsonx.Raw) ([]messa
 }
 
 type attachment struct {
-	name, mimeType string
-	content        []byte
+	name    string
+	content []byte
 }
 
 func attached(block messages.Block) (file attachment, err error) {
 	uri, encoded := block.URI, block.Data
-	file.mimeType = block.MimeType
 	if r := block.Resource; r != nil {
-		uri, encoded, file.mimeType, file.content = r.URI, r.Blob, r.MimeType, []byte(r.Text)
+		uri, encoded, file.content = r.URI, r.Blob, []byte(r.Text)
 	}
 	if file.name = block.Name; file.name == "" {
 		file.name, _ = url.PathUnescape(uri)
@@ -85,15 +85,17 @@ func attached(block messages.Block) (file attachment, err error) {
 	return file, err
 }
 
-func (t takes) embeds(block messages.Block, file attachment) bool {
-	switch picture := slices.Contains(modelImages, file.mimeType); {
-	case block.Type == "image":
-		return t.Prompt.Image && picture
-	case picture || file.mimeType == "application/pdf":
-		return t.Prompt.Files
-	default:
-		return t.Prompt.Files && len(file.content) <= maxEmbeddedText && utf8.Valid(file.content) && bytes.IndexByte(file.content, 0) < 0
+// byType reports whether the agent takes a picture or a PDF, which then need not be decoded.
+func (t takes) byType(block messages.Block) bool {
+	if block.Type == "image" {
+		return t.Prompt.Image && slices.Contains(modelImages, block.MimeType)
 	}
+	r := block.Resource
+	return t.Prompt.Files && r != nil && (slices.Contains(modelImages, r.MimeType) || r.MimeType == "application/pdf")
+}
+
+func (t takes) asText(content []byte) bool {
+	return t.Prompt.Files && len(content) <= maxEmbeddedText && utf8.Valid(content) && bytes.IndexByte(content, 0) < 0
 }
 
 // writeFile gives each content a folder of its own, so that files of one name stay apart.

@@ -38,11 +38,11 @@ func (t *translator) onCompacted(f *systemFrame, out *agent.Output) {
 	c := f.Compaction
 	t.busyWith("", out)
 	t.contextTokens, t.turn.compacted = tokens{Input: c.PostTokens}, true
-	out.Emit(Compacted(c.Trigger, c.PreTokens, c.PostTokens))
+	out.Emit(compactionMark(c.Trigger, c.PreTokens, c.PostTokens))
 }
 
-// Compacted is the mark of a compaction. A size that is not known is 0.
-func Compacted(trigger string, before, after int64) agent.Notice {
+// compactionMark takes 0 for a size that is not known.
+func compactionMark(trigger string, before, after int64) agent.Notice {
 	text := "The conversation was compacted"
 	if trigger == "auto" {
 		text = "Claude Code compacted the conversation by itself"
