@@ -93,16 +93,23 @@ func TestAChatWhoseHostGoesSaysSo(t *testing.T) {
 	s.OK("new", "--host", "box", "--cwd", "~", "-m", "demo", "-n", "home")
 	assert.Equal(t, far.UserHome, far.Dial().Find("home").Info().Cwd)
 
+	startWork := func(workflow string) {
+		chat.Say("WORKFLOW " + workflow + " secs=600")
+		chat.Send("SLEEP 600")
+		p.await(working)
+		p.await(`main [data-state=running]`, workflow)
+	}
+	startWork("survey")
+	p.write(draft, "my words")
 	far.SignalDaemon(syscall.SIGTERM)
 	p.shows(status, "Unreachable")
 	p.await(absence, "box has stopped")
-	p.write(draft, "my words")
+	p.await(`main [data-testid=work]`, "survey")
+	p.lacks(stillLive)
+	p.shows(draft, "my words")
 
 	chat = far.Up().Find(chat.ID)
-	chat.Say("WORKFLOW audit secs=600")
-	chat.Send("SLEEP 600")
-	p.await(working)
-	p.await(`main [data-state=running]`, "audit")
+	startWork("audit")
 	p.lacks(absence)
 	p.shows(draft, "my words")
 

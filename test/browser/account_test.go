@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
@@ -12,11 +13,13 @@ import (
 const (
 	notices  = rows + `[data-kind=notice]`
 	warnings = rows + `[data-kind=warning]`
+	failures = rows + `[data-kind=failure]`
 	question = `[data-testid=permission][aria-label=Question]`
 )
 
 func TestClaudeIsAccountedForInThePage(t *testing.T) {
 	s := serve(t, rig.Claude)
+	s.SetHooks()
 	chat := s.trusted("a", s.MCPServer("forms", rig.Healthy))
 	p := s.open(chat)
 
@@ -27,7 +30,19 @@ func TestClaudeIsAccountedForInThePage(t *testing.T) {
 
 	p.send("REFUSE x THEN REFUSE y")
 	p.await(warnings, "safeguards stopped the response")
-	p.await(rows+`[data-kind=failure]`, "safeguards")
+	p.await(failures, "safeguards")
+	p.idle()
+
+	p.send("BASH echo halting")
+	p.await(failures, "stopped the turn: tools down")
+	p.idle()
+	p.send("SAY blocking")
+	p.await(failures, "A hook blocked the prompt: no secrets")
+	p.idle()
+
+	p.send("/effort low")
+	p.await(notices, "Effort set to low")
+	p.shows(`select[aria-label=Effort] option:checked`, "low")
 	p.idle()
 
 	p.send(`MCP forms ask {"message":"Order what?","requestedSchema":{"type":"object","required":["size","count"],` +
@@ -40,6 +55,10 @@ func TestClaudeIsAccountedForInThePage(t *testing.T) {
 	p.write(question+` fieldset > input`, "3")
 	p.press(question, "Answer")
 	p.await(replies, `"action":"accept"`, `"count":3`, `"size":"l"`)
+	p.idle()
+
+	s.trusted("builder").Say(toolCall("SendMessage", jsonx.Object{"to": "a", "message": "the build is green", "summary": "news"}))
+	p.await(cards, "builder sent a message", "the build is green")
 }
 
 func TestClaudeCompactsByItselfInSight(t *testing.T) {

@@ -45,7 +45,11 @@ func toolCall(name string, input jsonx.Object) string {
 }
 
 func TestClaudeResultsAreDrawnTrulyAndCanBeSeenRaw(t *testing.T) {
-	s := serve(t, rig.Claude)
+	s := serve(t, func(t *testing.T) *rig.Rig {
+		r := rig.Claude(t)
+		r.Env = append(r.Env, "CLAUDE_CODE_ENABLE_TODO_TOOLS=1", "CLAUDE_CODE_ENABLE_TASKS=0")
+		return r
+	})
 	chat := s.trusted("a", s.MCPServer("echo", rig.Healthy))
 	chat.Say("hello")
 	p := s.open(chat)
@@ -91,10 +95,22 @@ func TestClaudeResultsAreDrawnTrulyAndCanBeSeenRaw(t *testing.T) {
 		p.holds(`row => document.querySelector(row + " .tool-body img")?.naturalWidth === 48`, unfold(script))
 	}
 
+	calls := len(p.texts(tools))
 	chat.Say("AGENT SAY the report")
 	row = p.newest(chat, s, messages.RowSubagent)
 	p.press(row, "Input and result")
 	p.await(row+" "+results, "the report")
+	assert.Len(t, p.texts(tools), calls, "the subagent has a second row")
+
+	todos := []jsonx.Object{{"content": "a", "status": "completed", "activeForm": "b"}}
+	p.shows(unfold(toolCall("TodoWrite", jsonx.Object{"todos": todos, "odd": 1}))+" .badge", "Failed")
+	p.lacks(rows + `[data-kind=plan]`)
+
+	turn := chat.Send("SLEEP 600")
+	p.await(tools, "sleep 600")
+	p.press(composer, "Cancel turn")
+	turn.Result()
+	p.shows(p.newest(chat, s, messages.RowTool)+" .badge", "Cancelled")
 
 	row = unfold(toolCall("Read", jsonx.Object{"file_path": "a.png", "long": strings.Repeat("word ", 14_000) + "the end"}))
 	assert.NotContains(t, p.texts(row + " [data-testid=tool-input]")[0], "the end")
@@ -133,6 +149,11 @@ func TestClaudeRequestsShowAllThatWouldBeAllowed(t *testing.T) {
 	sent = chat.Send("BASH touch a\u202etxt.sh")
 	p.shows(askingCard+" [data-testid=tool-input]", "touch a<U+202E>txt.sh")
 	assert.NotContains(t, p.texts(`[data-testid=transcript]`)[0], "\u202e")
+	answer(sent, "Reject")
+
+	long := "touch " + strings.Repeat("a", 70<<10) + "z"
+	sent = chat.Send("BASH " + long)
+	p.shows(askingCard+" [data-testid=tool-input]", long)
 	answer(sent, "Reject")
 
 	chat.Say("TOOL EnterPlanMode {}")

@@ -130,6 +130,7 @@ func TestAPressActsOnWhatWasSeenOnce(t *testing.T) {
 		p.lacks(queueEditor)
 		p.await(queuedRows, "SAY two")
 	})
+	p.shows(queuedWords, "SAY 1", "SAY two")
 	p.pressTwice(composer, "Cancel turn", func() {
 		turn.Result()
 		chat.Await(record.KindMessageChunk, "two")

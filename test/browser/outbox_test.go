@@ -186,6 +186,7 @@ func TestDraftsAreKept(t *testing.T) {
 	eval[chromedp.Void](late, `() => catchUp()`)
 	late.lacks(unsent)
 	late.shows(draft, "one\n\ntwo\n\ntyped since")
+	late.await(composer + ` [aria-label="Remove two.png"]`)
 	late.do(chromedp.Navigate("about:blank"))
 	p.shows(draft, "one\n\ntwo\n\ntyped since")
 	p.shows(composer+` [aria-label="Remove one.png"], `+composer+` li + li [aria-label="Remove two.png"]`, "", "")

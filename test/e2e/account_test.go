@@ -16,11 +16,6 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
-// hookOn is a hook that runs a command when its input holds a word.
-func hookOn(word, command string) jsonx.Object {
-	return jsonx.Object{"hooks": []jsonx.Object{{"type": "command", "command": `read -r given; case "$given" in *` + word + `*) ` + command + `;; esac`}}}
-}
-
 // remarks lists a chat's notices, warnings and failures.
 func remarks(c *rig.Client, chat *rig.Chat) (texts []string) {
 	for _, row := range rig.Ask[messages.Transcript](c, messages.ReadTranscript{SessionID: chat.ID}).Rows {
@@ -33,13 +28,7 @@ func remarks(c *rig.Client, chat *rig.Chat) (texts []string) {
 
 func TestClaudeSaysWhatStoppedATurn(t *testing.T) {
 	r := rig.Claude(t)
-	const stop = `echo '{"continue":false,"stopReason":"tools down"}'`
-	require.NoError(t, os.Mkdir(r.Path(".claude"), 0o700))
-	r.Write(r.Path(".claude/settings.json"), string(jsonx.Must(jsonx.Object{"hooks": jsonx.Object{
-		"PostToolUse":      []jsonx.Object{hookOn("halting", stop)},
-		"Stop":             []jsonx.Object{hookOn("finishing", stop)},
-		"UserPromptSubmit": []jsonx.Object{hookOn("blocking", "echo no secrets >&2; exit 2")},
-	}})))
+	r.SetHooks()
 	c := r.Up()
 	chat := c.Create(messages.ChatOptions{Name: "a", Policy: messages.PolicyApproveAll})
 	for _, step := range []struct {

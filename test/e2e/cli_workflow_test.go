@@ -63,7 +63,7 @@ func TestClaudeQuietWorkflowsAreMarkedAwaitedAndCounted(t *testing.T) {
 	r := rig.Claude(t)
 	c := r.Up()
 	chat := c.Create(messages.ChatOptions{Name: "a", Policy: messages.PolicyApproveAll})
-	for _, run := range []string{"bare", `named {"author":"ann"}`, `secret {"apiToken":"x"}`} {
+	for _, run := range []string{"bare", `named {"author":"ann","keyword":"x","maxTokens":5}`, `secret {"apiToken":"x"}`} {
 		name, args, _ := strings.Cut(run, " ")
 		start := fmt.Sprintf("WORKFLOW %s agents=1 gate=g %s", name, args)
 		chat.Say(start + " ALSO " + start)
