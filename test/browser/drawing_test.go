@@ -64,7 +64,10 @@ func TestClaudeResultsAreDrawnTrulyAndCanBeSeenRaw(t *testing.T) {
 	}
 
 	// What Markdown would garble.
-	for _, output := range []string{"# note\nclass A:\n    def __init__(self): ...", "# note\n- old\n+ new", "| a |\n|---|\n| 1 | 2 |"} {
+	for _, output := range []string{
+		"# note\nclass A:\n    def __init__(self): ...", "# note\nsteps:\n  - run: make\n    with: all",
+		"# note\n- old\n+ new", "| a |\n|---|\n| 1 | 2 |",
+	} {
 		p.shows(returning(output)+" "+results+`[data-kind=markdown] > pre`, output)
 	}
 

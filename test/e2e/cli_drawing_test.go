@@ -56,3 +56,16 @@ func TestATerminalShowsAllOfARequestAndADoubledAnswerIsNotForTheNext(t *testing.
 	shown := emulate(t, attach.end(0))
 	check(shown[strings.LastIndex(shown, "> WRITE"):])
 }
+
+func TestATerminalShowsAHugeInputWholeBeforeItAsks(t *testing.T) {
+	r := rig.Demo(t)
+	chat := r.Up().Named("a")
+	attach := onTerminal(t, r, "attach", "a")
+	attach.sees("Enter sends", "")
+	chat.Send("BASH deploy " + strings.Repeat("x", 70<<10) + " the very end")
+	attach.answer("[n]o, then Enter", ctrlC) // emulating the screen at each frame would take long
+	_, request, _ := strings.Cut(screen(attach.end(0)), "Permission needed")
+	request, _, _ = strings.Cut(request, "[n]o, then Enter")
+	assert.GreaterOrEqual(t, strings.Count(request, "x"), 70<<10)
+	assert.Contains(t, request, "the very end")
+}

@@ -80,6 +80,8 @@ func TestClaudeWithdrawnSteerNeverReachesTheModel(t *testing.T) {
 	}, regretted.Edit(messages.OpWithdraw))
 	assert.Equal(t, "withdrawn", regretted.Result().StopReason)
 	assert.False(t, regretted.Edit(messages.OpWithdraw).OK, "a second time")
+	again := chat.Steer("regretted words, again")
+	shaped(t, r.Wire().Call("_acpmux/steer_withdraw", `{"sessionId":%q,"promptId":%q}`, chat.ID, again.PromptID), `{"ok":true}`)
 
 	require.NoError(t, end.Close())
 	read := kept.Result()
@@ -92,7 +94,7 @@ func TestClaudeWithdrawnSteerNeverReachesTheModel(t *testing.T) {
 	assert.False(t, r.Model.Saw("regretted words"))
 	assert.Empty(t, chat.Info().Steers)
 	assert.Equal(t, map[string][]string{
-		regretted.PromptID: {record.KindSteerWithdrawn}, kept.PromptID: {record.KindSteerRead},
+		regretted.PromptID: {record.KindSteerWithdrawn}, again.PromptID: {record.KindSteerWithdrawn}, kept.PromptID: {record.KindSteerRead},
 	}, fates(t, chat))
 }
 
