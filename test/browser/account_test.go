@@ -42,6 +42,7 @@ func TestClaudeIsAccountedForInThePage(t *testing.T) {
 
 	p.send("/effort low")
 	p.await(notices, "Effort set to low")
+	p.holds(`draft => document.querySelector(draft).value === ""`, draft)
 	p.shows(`select[aria-label=Effort] option:checked`, "low")
 	p.idle()
 
@@ -59,6 +60,7 @@ func TestClaudeIsAccountedForInThePage(t *testing.T) {
 
 	s.trusted("builder").Say(toolCall("SendMessage", jsonx.Object{"to": "a", "message": "the build is green", "summary": "news"}))
 	p.await(cards, "builder sent a message", "the build is green")
+	p.idle()
 }
 
 func TestClaudeCompactsByItselfInSight(t *testing.T) {

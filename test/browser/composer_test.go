@@ -167,4 +167,5 @@ func TestClaudeComposer(t *testing.T) {
 	p.tap(offered+":first-child", time.Now())
 	p.await(draft, "@src/main.go")
 	p.inView(composer + ` [aria-label=Send]`)
+	p.holds(`() => { const row = document.querySelector(".settings"); return row.scrollWidth <= row.clientWidth }`)
 }

@@ -71,15 +71,6 @@ func (p *tab) focusOn(selector string) {
 	p.holds(`selector => { document.querySelector(selector)?.focus(); return document.activeElement.matches(selector) }`, selector)
 }
 
-// enter presses Enter as a keyboard does, in one event, which repeats while the key is held.
-func (p *tab) enter(repeat bool) {
-	p.t.Helper()
-	_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{
-		Type: kb.KeyDown, Key: "Enter", Code: "Enter", Text: "\r", WindowsVirtualKeyCode: 13, AutoRepeat: &repeat,
-	})
-	require.NoError(p.t, err)
-}
-
 func TestAPressActsOnWhatWasSeenOnce(t *testing.T) {
 	s := serve(t, rig.Demo)
 	chat := s.client.Named("a")

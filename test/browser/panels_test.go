@@ -91,6 +91,7 @@ func TestClaudeQuietWorkflowHasAClockAndTrueCounts(t *testing.T) {
 	p.await(card+`[data-state=cancelled]`, "0 of 2 agents done · 2 stopped")
 	p.holds(ticking, card)
 	assert.NotContains(t, p.texts(card)[0], "failed")
+	p.lacks(`[data-testid=runs]`)
 }
 
 func TestWorkflowsOfAHostOutOfReachStayAsLastSeen(t *testing.T) {

@@ -211,11 +211,20 @@ func (p *tab) write(field, text string) {
 	require.NoError(p.t, err)
 }
 
+// enter presses Enter as a keyboard does, in one event, which repeats while the key is held.
+func (p *tab) enter(repeat bool) {
+	p.t.Helper()
+	_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{
+		Type: kb.KeyDown, Key: "Enter", Code: "Enter", Text: "\r", WindowsVirtualKeyCode: 13, AutoRepeat: &repeat,
+	})
+	require.NoError(p.t, err)
+}
+
 // send sends a message from the composer.
 func (p *tab) send(text string) {
 	p.t.Helper()
 	p.write(draft, text)
-	p.do(chromedp.KeyEvent(kb.Enter))
+	p.enter(false)
 }
 
 // idle waits until the page shows that the turn is over.
