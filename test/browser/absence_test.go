@@ -100,13 +100,14 @@ func TestAChatWhoseHostGoesSaysSo(t *testing.T) {
 		p.await(`main [data-state=running]`, workflow)
 	}
 	startWork("survey")
-	p.write(draft, "my words")
+	p.write(draft, "my first words")
 	far.SignalDaemon(syscall.SIGTERM)
 	p.shows(status, "Unreachable")
 	p.await(absence, "box has stopped")
 	p.await(`main [data-testid=work]`, "survey")
 	p.lacks(stillLive)
-	p.shows(draft, "my words")
+	p.shows(draft, "my first words")
+	p.write(draft, "my words")
 
 	chat = far.Up().Find(chat.ID)
 	startWork("audit")
