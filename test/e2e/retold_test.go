@@ -42,14 +42,7 @@ func alike(c *rig.Client, chat *rig.Chat) (rows []string) {
 
 func TestClaudeAdoptedChatHasTheRowsThatItHadLive(t *testing.T) {
 	r := rig.Claude(t)
-	hook := func(cases string) any {
-		return []jsonx.Object{{"hooks": []jsonx.Object{{"type": "command", "command": `read -r line; case $line in ` + cases + ` esac`}}}}
-	}
-	require.NoError(t, os.Mkdir(r.Path(".claude"), 0o700))
-	r.Write(r.Path(".claude/settings.json"), string(jsonx.Must(jsonx.Object{"hooks": jsonx.Object{
-		"UserPromptSubmit": hook(`*blockme*) echo nope >&2; exit 2;; *warnme*) echo '{"systemMessage":"careful"}';; *failme*) echo oops >&2; exit 1;;`),
-		"PostToolUse":      hook(`*haltme*) echo '{"continue":false,"stopReason":"tools down"}';;`),
-	}})))
+	r.SetHooks()
 	call := func(tool string, input jsonx.Object) string { return "TOOL " + tool + " " + string(jsonx.Must(input)) }
 	var dot bytes.Buffer
 	require.NoError(t, png.Encode(&dot, image.NewGray(image.Rect(0, 0, 16, 16))))
@@ -61,7 +54,7 @@ func TestClaudeAdoptedChatHasTheRowsThatItHadLive(t *testing.T) {
 			call("Read", jsonx.Object{"file_path": file}), call("Edit", jsonx.Object{"file_path": file, "old_string": "two", "new_string": "2", "replace_all": true}),
 			"WRITE " + file + " one", call("Read", jsonx.Object{"file_path": picture}), "BASH exit 3", "AGENT SAY inner", "THINK it is done",
 		}, " THEN "),
-		"warnme", "failme", "blockme", "BASH echo haltme", "HTTP 500 1", "HTTP 400", "REFUSE x", "/compact",
+		"warnme", "failme", "blocking", "BASH echo halting", "HTTP 500 1", "HTTP 400", "REFUSE x", "/compact",
 	} {
 		live.Send(script)
 		live.Until(messages.UntilReady)
