@@ -58,7 +58,7 @@ func TestClaudeIsAccountedForInThePage(t *testing.T) {
 	p.await(replies, `"action":"accept"`, `"count":3`, `"size":"l"`)
 	p.idle()
 
-	s.trusted("builder").Say(toolCall("SendMessage", jsonx.Object{"to": "a", "message": "the build is green", "summary": "news"}))
+	s.trusted("builder").Say(rig.ToolCall("SendMessage", jsonx.Object{"to": "a", "message": "the build is green", "summary": "news"}))
 	p.await(cards, "builder sent a message", "the build is green")
 	p.idle()
 }

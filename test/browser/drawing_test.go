@@ -40,16 +40,8 @@ func (p *tab) showsDiff(scope string, want ...string) {
 		.map(line => getComputedStyle(line, "::before").content.slice(1, -1) + "|" + line.textContent)`, scope)
 }
 
-func toolCall(name string, input jsonx.Object) string {
-	return "TOOL " + name + " " + string(jsonx.Must(input))
-}
-
 func TestClaudeResultsAreDrawnTrulyAndCanBeSeenRaw(t *testing.T) {
-	s := serve(t, func(t *testing.T) *rig.Rig {
-		r := rig.Claude(t)
-		r.Env = append(r.Env, "CLAUDE_CODE_ENABLE_TODO_TOOLS=1", "CLAUDE_CODE_ENABLE_TASKS=0")
-		return r
-	})
+	s := serve(t, rig.ClaudeWithTodos)
 	chat := s.trusted("a", s.MCPServer("echo", rig.Healthy))
 	chat.Say("hello")
 	p := s.open(chat)
@@ -94,7 +86,7 @@ func TestClaudeResultsAreDrawnTrulyAndCanBeSeenRaw(t *testing.T) {
 
 	var file bytes.Buffer
 	require.NoError(t, png.Encode(&file, image.NewGray(image.Rect(0, 0, 48, 32))))
-	for _, script := range []string{"MCP echo picture", toolCall("Read", jsonx.Object{"file_path": s.Write(s.Path("a.png"), file.String())})} {
+	for _, script := range []string{"MCP echo picture", rig.ToolCall("Read", jsonx.Object{"file_path": s.Write(s.Path("a.png"), file.String())})} {
 		p.holds(`row => document.querySelector(row + " .tool-body img")?.naturalWidth === 48`, unfold(script))
 	}
 
@@ -106,7 +98,7 @@ func TestClaudeResultsAreDrawnTrulyAndCanBeSeenRaw(t *testing.T) {
 	assert.Len(t, p.texts(tools), calls, "the subagent has a second row")
 
 	todos := []jsonx.Object{{"content": "a", "status": "completed", "activeForm": "b"}}
-	p.shows(unfold(toolCall("TodoWrite", jsonx.Object{"todos": todos, "odd": 1}))+" .badge", "Failed")
+	p.shows(unfold(rig.ToolCall("TodoWrite", jsonx.Object{"todos": todos, "odd": 1}))+" .badge", "Failed")
 	p.lacks(rows + `[data-kind=plan]`)
 
 	turn := chat.Send("SLEEP 600")
@@ -115,7 +107,7 @@ func TestClaudeResultsAreDrawnTrulyAndCanBeSeenRaw(t *testing.T) {
 	turn.Result()
 	p.shows(p.newest(chat, s, messages.RowTool)+" .badge", "Cancelled")
 
-	row = unfold(toolCall("Read", jsonx.Object{"file_path": "a.png", "long": strings.Repeat("word ", 14_000) + "the end"}))
+	row = unfold(rig.ToolCall("Read", jsonx.Object{"file_path": "a.png", "long": strings.Repeat("word ", 14_000) + "the end"}))
 	assert.NotContains(t, p.texts(row + " [data-testid=tool-input]")[0], "the end")
 	p.press(row, "Load the rest")
 	p.await(row+" [data-testid=tool-input]", "the end")
@@ -131,8 +123,8 @@ func TestClaudeRequestsShowAllThatWouldBeAllowed(t *testing.T) {
 		sent.Reply()
 	}
 
-	sent := chat.Send(toolCall("Read", jsonx.Object{"file_path": path}) + " THEN " +
-		toolCall("Edit", jsonx.Object{"file_path": path, "old_string": "two", "new_string": "2", "replace_all": true}))
+	sent := chat.Send(rig.ToolCall("Read", jsonx.Object{"file_path": path}) + " THEN " +
+		rig.ToolCall("Edit", jsonx.Object{"file_path": path, "old_string": "two", "new_string": "2", "replace_all": true}))
 	replaced := []string{"1 1| one", "2  |-two", "  2|+2", "3 3| three", "4 4| four", "5  |-two", "  5|+2"}
 	p.showsDiff(askingCard, replaced...)
 	answer(sent, "Allow")
@@ -140,7 +132,7 @@ func TestClaudeRequestsShowAllThatWouldBeAllowed(t *testing.T) {
 	p.press(row, "")
 	p.showsDiff(row, replaced...)
 
-	sent = chat.Send(toolCall("Write", jsonx.Object{"file_path": path, "content": "one\nnew\u200b\n"}))
+	sent = chat.Send(rig.ToolCall("Write", jsonx.Object{"file_path": path, "content": "one\nnew\u200b\n"}))
 	p.showsDiff(askingCard, "1 1| one", "2  |-2", "3  |-three", "4  |-four", "5  |-2", "  2|+new<U+200B>")
 	answer(sent, "Reject")
 	p.await(p.newest(chat, s, messages.RowPermission), "Rejected: Write")
@@ -163,7 +155,7 @@ func TestClaudeRequestsShowAllThatWouldBeAllowed(t *testing.T) {
 	requests := s.Model.Requests()
 	planFile := regexp.MustCompile(regexp.QuoteMeta(s.UserHome) + `/\.claude/plans/[\w-]+\.md`).FindString(requests[len(requests)-1].Messages)
 	plan := "# Caching\n\n" + strings.Repeat("- a **step**\n", 12) + "\nThat is all."
-	sent = chat.Send(toolCall("Write", jsonx.Object{"file_path": planFile, "content": plan}) + " THEN TOOL ExitPlanMode {}")
+	sent = chat.Send(rig.ToolCall("Write", jsonx.Object{"file_path": planFile, "content": plan}) + " THEN TOOL ExitPlanMode {}")
 	p.shows(askingCard+" [data-testid=proposal] :is(h1, .markdown > p)", "Caching", "That is all.")
 	p.shows(askingCard+" footer button", "Yes", "Yes, auto-accept edits", "No, keep planning")
 	p.lacks(askingCard + " [data-testid=tool-input]")

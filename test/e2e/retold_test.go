@@ -43,7 +43,6 @@ func alike(c *rig.Client, chat *rig.Chat) (rows []string) {
 func TestClaudeAdoptedChatHasTheRowsThatItHadLive(t *testing.T) {
 	r := rig.Claude(t)
 	r.SetHooks()
-	call := func(tool string, input jsonx.Object) string { return "TOOL " + tool + " " + string(jsonx.Must(input)) }
 	var dot bytes.Buffer
 	require.NoError(t, png.Encode(&dot, image.NewGray(image.Rect(0, 0, 16, 16))))
 	file, picture := r.Write(r.Path("notes.txt"), "one\ntwo\nthree\ntwo\n"), r.Write(r.Path("dot.png"), dot.String())
@@ -51,8 +50,8 @@ func TestClaudeAdoptedChatHasTheRowsThatItHadLive(t *testing.T) {
 	live := c.Create(messages.ChatOptions{Policy: messages.PolicyApproveAll})
 	for _, script := range []string{
 		strings.Join([]string{
-			call("Read", jsonx.Object{"file_path": file}), call("Edit", jsonx.Object{"file_path": file, "old_string": "two", "new_string": "2", "replace_all": true}),
-			"WRITE " + file + " one", call("Read", jsonx.Object{"file_path": picture}), "BASH exit 3", "AGENT SAY inner", "THINK it is done",
+			rig.ToolCall("Read", jsonx.Object{"file_path": file}), rig.ToolCall("Edit", jsonx.Object{"file_path": file, "old_string": "two", "new_string": "2", "replace_all": true}),
+			"WRITE " + file + " one", rig.ToolCall("Read", jsonx.Object{"file_path": picture}), "BASH exit 3", "AGENT SAY inner", "THINK it is done",
 		}, " THEN "),
 		"warnme", "failme", "blocking", "BASH echo halting", "HTTP 500 1", "HTTP 400", "REFUSE x", "/compact",
 	} {

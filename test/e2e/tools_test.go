@@ -28,10 +28,6 @@ type toolScene struct {
 	chat   *rig.Chat
 }
 
-func toolCall(name string, input jsonx.Object) string {
-	return "TOOL " + name + " " + string(jsonx.Must(input))
-}
-
 // rowsOf leaves out what is only said.
 func (s toolScene) rowsOf(turn *rig.Sent) []messages.Row {
 	after := turn.Result().Outcome.TurnSeq
@@ -82,8 +78,7 @@ func outcomes(rows []messages.Row) (told []string) {
 }
 
 func TestClaudeToolsShowWhatTheyDid(t *testing.T) {
-	r := rig.Claude(t)
-	r.Env = append(r.Env, "CLAUDE_CODE_ENABLE_TODO_TOOLS=1", "CLAUDE_CODE_ENABLE_TASKS=0")
+	r := rig.ClaudeWithTodos(t)
 	require.NoError(t, os.MkdirAll(filepath.Join(r.UserHome, ".claude"), 0o700))
 	r.Write(filepath.Join(r.UserHome, ".claude", "settings.json"), `{"permissions":{"deny":["Bash(rm:*)"],"allow":["mcp__m"]}}`)
 	c := r.Up()
@@ -107,15 +102,15 @@ func editsAreTrue(t *testing.T, s toolScene) {
 		script string
 		want   []string
 	}{
-		{toolCall("Write", jsonx.Object{"file_path": five, "content": "1\n\tb\n3\n4\n5\n"}), []string{"", "1 1  1", "2 0 -\t2", "0 2 +\tb", "3 3  3", "4 4  4", "5 5  5"}},
+		{rig.ToolCall("Write", jsonx.Object{"file_path": five, "content": "1\n\tb\n3\n4\n5\n"}), []string{"", "1 1  1", "2 0 -\t2", "0 2 +\tb", "3 3  3", "4 4  4", "5 5  5"}},
 		{"WRITE " + s.Path("new.txt") + " a", []string{"New file", "0 1 +a"}},
 		{
-			toolCall("Read", jsonx.Object{"file_path": far, "limit": 1}) + " THEN " +
-				toolCall("Edit", jsonx.Object{"file_path": far, "old_string": "x", "new_string": "y", "replace_all": true}),
+			rig.ToolCall("Read", jsonx.Object{"file_path": far, "limit": 1}) + " THEN " +
+				rig.ToolCall("Edit", jsonx.Object{"file_path": far, "old_string": "x", "new_string": "y", "replace_all": true}),
 			[]string{"", "1 0 -x", "0 1 +y", "2 2  -", "3 3  -", "4 4  -", "0 0 @@", "99999 99999  -", "100000 100000  -", "100001 100001  -", "100002 0 -\tx", "0 100002 +\ty"},
 		},
 		{
-			toolCall("Read", jsonx.Object{"file_path": notebook}) + " THEN " + toolCall("NotebookEdit", jsonx.Object{"notebook_path": notebook, "cell_id": "c", "new_source": "a\nc"}),
+			rig.ToolCall("Read", jsonx.Object{"file_path": notebook}) + " THEN " + rig.ToolCall("NotebookEdit", jsonx.Object{"notebook_path": notebook, "cell_id": "c", "new_source": "a\nc"}),
 			[]string{"Changes cell c. Lines are counted within it", "1 1  a", "2 0 -b", "0 2 +c"},
 		},
 	} {
@@ -142,7 +137,7 @@ func editsAreTrue(t *testing.T, s toolScene) {
 func picturesAreShown(t *testing.T, s toolScene) {
 	var file bytes.Buffer
 	require.NoError(t, png.Encode(&file, image.NewGray(image.Rect(0, 0, 7, 5))))
-	rows := s.rowsOf(s.chat.Send(toolCall("Read", jsonx.Object{"file_path": s.Write(s.Path("p.png"), file.String())}) + " THEN MCP m picture"))
+	rows := s.rowsOf(s.chat.Send(rig.ToolCall("Read", jsonx.Object{"file_path": s.Write(s.Path("p.png"), file.String())}) + " THEN MCP m picture"))
 	var widths []int
 	for _, row := range rows {
 		require.Len(t, row.Tool.Images, 1)
@@ -161,7 +156,7 @@ func callsEndOnce(t *testing.T, s toolScene) {
 
 	todos := []jsonx.Object{{"content": "a", "status": "completed", "activeForm": "b"}}
 	rows = s.rowsOf(s.chat.Send(strings.Join([]string{
-		"BASH rm five.txt", "BASH ls none", toolCall("TodoWrite", jsonx.Object{"todos": todos, "odd": 1}), toolCall("TodoWrite", jsonx.Object{"todos": todos}), "AGENT SAY the report",
+		"BASH rm five.txt", "BASH ls none", rig.ToolCall("TodoWrite", jsonx.Object{"todos": todos, "odd": 1}), rig.ToolCall("TodoWrite", jsonx.Object{"todos": todos}), "AGENT SAY the report",
 	}, " THEN ")))
 	require.Equal(t, []string{"tool: rejected", "tool: failed", "tool: failed", "plan", "subagent: completed"}, outcomes(rows))
 	assert.Equal(t, "the report", rows[4].Tool.Result.Text)
@@ -176,7 +171,7 @@ func callsEndOnce(t *testing.T, s toolScene) {
 
 func choicesAreWhole(t *testing.T, s toolScene) {
 	options := []jsonx.Object{{"label": "A", "description": "a", "preview": "+-+\n|A|"}, {"label": "B", "description": "b"}}
-	card, _ := s.asks(toolCall("AskUserQuestion", jsonx.Object{"questions": []jsonx.Object{
+	card, _ := s.asks(rig.ToolCall("AskUserQuestion", jsonx.Object{"questions": []jsonx.Object{
 		{"question": "Which?", "header": "Pick", "multiSelect": false, "options": options},
 	}}), "reject_once")
 	assert.Equal(t, "+-+\n|A|", card.Request.Questions[0].Options[0].Preview)
@@ -185,7 +180,7 @@ func choicesAreWhole(t *testing.T, s toolScene) {
 	requests := s.Model.Requests()
 	planFile := regexp.MustCompile(regexp.QuoteMeta(s.UserHome) + `/\.claude/plans/[\w-]+\.md`).FindString(requests[len(requests)-1].Messages)
 	plan := "# The plan\n\n" + strings.Repeat("1. a step\n", 40)
-	card, rows := s.asks(toolCall("Write", jsonx.Object{"file_path": planFile, "content": plan})+" THEN TOOL ExitPlanMode {}", "allow_once")
+	card, rows := s.asks(rig.ToolCall("Write", jsonx.Object{"file_path": planFile, "content": plan})+" THEN TOOL ExitPlanMode {}", "allow_once")
 	assert.Equal(t, []any{plan, 2, "", true}, []any{card.Tool.Proposal, len(card.Tool.ProposalMarkdown), card.Tool.Input, card.Tool.Result == nil})
 	assert.Equal(t, "No, keep planning", card.Request.Options[2].Name)
 	assert.Equal(t, plan, rows[1].Tool.Proposal)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -206,4 +207,9 @@ func (s *Sent) Reply() string {
 		turn = turn[:end]
 	}
 	return turn.Text()
+}
+
+// ToolCall is the prompt that has the scripted model call a tool.
+func ToolCall(name string, input jsonx.Object) string {
+	return "TOOL " + name + " " + string(jsonx.Must(input))
 }

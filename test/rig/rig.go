@@ -84,6 +84,14 @@ func Claude(t *testing.T) *Rig {
 	return withClaude(t, pinnedClaude())
 }
 
+// ClaudeWithTodos is like [Claude], with the TodoWrite tool in place of the task tools.
+func ClaudeWithTodos(t *testing.T) *Rig {
+	t.Helper()
+	r := Claude(t)
+	r.Env = append(r.Env, "CLAUDE_CODE_ENABLE_TODO_TOOLS=1", "CLAUDE_CODE_ENABLE_TASKS=0")
+	return r
+}
+
 // OldClaude is like [Claude], with the oldest version that is tested.
 func OldClaude(t *testing.T) *Rig {
 	t.Helper()
