@@ -20,6 +20,11 @@ func (c *Client) Attach(ctx context.Context, req messages.Attach) (*messages.Att
 	return call[messages.Attached](ctx, c, req)
 }
 
+// GetAway sums up the fleet for a person who comes back.
+func (c *Client) GetAway(ctx context.Context, req messages.GetAway) (*messages.Away, error) {
+	return call[messages.Away](ctx, c, req)
+}
+
 // GetBlob fetches an image or file of a prompt.
 func (c *Client) GetBlob(ctx context.Context, req messages.GetBlob) (*messages.Blob, error) {
 	return call[messages.Blob](ctx, c, req)
@@ -111,6 +116,16 @@ func (c *Client) ReconnectMCP(ctx context.Context, req messages.ReconnectMCP) er
 	return c.Call(ctx, req, nil)
 }
 
+// GetNotify asks how the targets of the config's notify fare.
+func (c *Client) GetNotify(ctx context.Context, req messages.GetNotify) (*messages.NotifyTargets, error) {
+	return call[messages.NotifyTargets](ctx, c, req)
+}
+
+// TestNotify sends an alert with the event "test" to each target, and waits for them all.
+func (c *Client) TestNotify(ctx context.Context, req messages.TestNotify) (*messages.NotifyTargets, error) {
+	return call[messages.NotifyTargets](ctx, c, req)
+}
+
 // RespondPermission answers a pending request. The first answer wins.
 func (c *Client) RespondPermission(ctx context.Context, req messages.RespondPermission) error {
 	return c.Call(ctx, req, nil)
@@ -142,13 +157,34 @@ func (c *Client) Restart(ctx context.Context, req messages.Restart) (*messages.R
 	return call[messages.Restarting](ctx, c, req)
 }
 
+// ResumeChat goes on with the turn that was cut off, and then with the queue. While a limit lasts, it waits for the reset.
+// The answer comes once that is on disk.
+func (c *Client) ResumeChat(ctx context.Context, req messages.ResumeChat) (*messages.Resumed, error) {
+	return call[messages.Resumed](ctx, c, req)
+}
+
 // ListChats reads the chat list, most recently updated first.
 func (c *Client) ListChats(ctx context.Context, req messages.ListChats) (*messages.ChatList, error) {
 	return call[messages.ChatList](ctx, c, req)
 }
 
+// SetBudget bounds all that a chat has spent and will spend. An agent cannot raise or remove a budget.
+func (c *Client) SetBudget(ctx context.Context, req messages.SetBudget) (*messages.Summary, error) {
+	return call[messages.Summary](ctx, c, req)
+}
+
+// SetOnLimit says what a chat's turns do at a usage limit.
+func (c *Client) SetOnLimit(ctx context.Context, req messages.SetOnLimit) (*messages.Summary, error) {
+	return call[messages.Summary](ctx, c, req)
+}
+
 // SetPolicy changes a chat's policy for the requests to come.
 func (c *Client) SetPolicy(ctx context.Context, req messages.SetPolicy) (*messages.Summary, error) {
+	return call[messages.Summary](ctx, c, req)
+}
+
+// SetPriority changes a chat's claim on its account.
+func (c *Client) SetPriority(ctx context.Context, req messages.SetPriority) (*messages.Summary, error) {
 	return call[messages.Summary](ctx, c, req)
 }
 
@@ -172,6 +208,11 @@ func (c *Client) ReadTranscript(ctx context.Context, req messages.ReadTranscript
 	return call[messages.Transcript](ctx, c, req)
 }
 
+// GetUsage sums what the chats of the fleet have spent, deleted ones too.
+func (c *Client) GetUsage(ctx context.Context, req messages.GetUsage) (*messages.UsageReport, error) {
+	return call[messages.UsageReport](ctx, c, req)
+}
+
 // Wait blocks until a chat is in one of some states.
 func (c *Client) Wait(ctx context.Context, req messages.Wait) (*messages.Waited, error) {
 	return call[messages.Waited](ctx, c, req)
@@ -180,6 +221,11 @@ func (c *Client) Wait(ctx context.Context, req messages.Wait) (*messages.Waited,
 // WatchChats switches [messages.ChatChanged] events on and then reads the list.
 func (c *Client) WatchChats(ctx context.Context, req messages.WatchChats) (*messages.ChatList, error) {
 	return call[messages.ChatList](ctx, c, req)
+}
+
+// WatchAlerts switches [messages.Alert] events on, for all chats of the fleet.
+func (c *Client) WatchAlerts(ctx context.Context, req messages.WatchAlerts) (*messages.Alerts, error) {
+	return call[messages.Alerts](ctx, c, req)
 }
 
 // ResumeWatch goes on with a watch that was paused by stopping its chat.

@@ -10,6 +10,9 @@ const (
 	RoleHarness    = "harness"    // one agent process
 	RoleKeepers    = "keepers"    // the link to the processes that hold the agents
 	RoleRouter     = "router"     // names and the list
+	RoleLedger     = "ledger"     // what the chats have spent
+	RolePlanner    = "planner"    // the accounts' usage limits
+	RoleNotifier   = "notifier"   // alerts, and their targets
 	RoleFleet      = "fleet"      // the link to other hosts
 	RolePeer       = "peer"       // one other host
 	RoleMirror     = "mirror"     // the copy of a host's lists

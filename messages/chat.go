@@ -23,6 +23,10 @@ type ChatOptions struct {
 	Effort  string   `json:"effort,omitzero"`
 	Policy  Policy   `json:"policy,omitzero"`
 	Tags    []string `json:"tags,omitempty"`
+	// BudgetUSD bounds what the chat may spend. See [SetBudget].
+	BudgetUSD float64  `json:"budgetUsd,omitzero"`
+	OnLimit   OnLimit  `json:"onLimit,omitzero"`
+	Priority  Priority `json:"priority,omitzero"`
 	// Ephemeral purges the chat when this connection closes.
 	Ephemeral bool      `json:"ephemeral,omitzero"`
 	Adopt     *Adoption `json:"adopt,omitzero"`
@@ -66,6 +70,11 @@ func (Fork) Method() string { return "session/fork" }
 // ForkOptions shape a forked chat.
 type ForkOptions struct {
 	Name string `json:"name,omitzero"`
+	// BudgetUSD gives it a budget of its own. Without one it spends from its parent's.
+	BudgetUSD float64 `json:"budgetUsd,omitzero"`
+	// OnLimit and Priority default to the parent's.
+	OnLimit  OnLimit  `json:"onLimit,omitzero"`
+	Priority Priority `json:"priority,omitzero"`
 }
 
 // GetInfo asks for everything known about a chat. Result: [Detail].

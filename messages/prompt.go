@@ -129,6 +129,8 @@ type PromptOutcome struct {
 	// Status is given when a finished prompt is repeated:
 	// "completed", "cancelled", "failed", "withdrawn" or "interrupted".
 	Status string `json:"status,omitzero"`
+	// Spend is that of the whole turn, subagents included, and nil if the agent reported none.
+	Spend *Spend `json:"spend,omitzero"`
 }
 
 // Cancel ends the running turn, if there is one. Result: [Empty].

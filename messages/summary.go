@@ -70,6 +70,23 @@ type Summary struct {
 	Timers int `json:"timers,omitzero"`
 	// Fault says why the chat cannot run at present, such as a full disk.
 	Fault string `json:"fault,omitzero"`
+
+	// CostUSD is the agent's estimate of all that this chat has spent, and nil while none is known. A fork begins with none.
+	CostUSD *float64 `json:"costUsd,omitzero"`
+	// CostPartial is set if it has spent more, at a cost that is not known.
+	CostPartial bool `json:"costPartial,omitzero"`
+	// BudgetUSD is the budget that was set on this chat. Budget is the one with the least left, of all that it spends from.
+	BudgetUSD float64 `json:"budgetUsd,omitzero"`
+	Budget    *Budget `json:"budget,omitzero"`
+	// OnLimit is empty for a chat that follows the config, and Priority for a normal one.
+	OnLimit  OnLimit  `json:"onLimit,omitzero"`
+	Priority Priority `json:"priority,omitzero"`
+	// WaitsFor, such as [WaitsForLimit], is set while the open turn is held back. The status is then still running.
+	WaitsFor string `json:"waitsFor,omitzero"`
+	// Limit is what the open turn waits for, or else what has failed the last one.
+	Limit *Limit `json:"limit,omitzero"`
+	// CutOff, such as [CutOffByLimit], is set if [ResumeChat] would go on with the last turn.
+	CutOff string `json:"cutOff,omitzero"`
 }
 
 // Turn is the turn that runs. One that the agent opened by itself has no PromptID.
@@ -92,6 +109,8 @@ type LastTurn struct {
 	ErrorText  string `json:"errorText,omitzero"`
 	Detail     string `json:"detail,omitzero"`
 	EndedAt    int64  `json:"endedAt"`
+	// Spend is nil if the agent reported none.
+	Spend *Spend `json:"spend,omitzero"`
 }
 
 // Detail is everything known about a chat.

@@ -102,7 +102,7 @@ func (c *conn) route(r *request) {
 	switch r.Method.Route {
 	case wire.ToConnection:
 		c.serve(r)
-	case wire.ToRoot, wire.ToRouter, wire.ToWorkflows, wire.ToFleet:
+	case wire.ToRoot, wire.ToRouter, wire.ToWorkflows, wire.ToFleet, wire.ToLedger, wire.ToNotifier:
 		r.sent = true
 		c.ask(r, r.Request)
 	case wire.ToNewChat:
@@ -158,6 +158,10 @@ func (r *request) askee(roster *mail.Roster) *actor.PID {
 		return roster.Workflows
 	case wire.ToFleet:
 		return roster.Fleet
+	case wire.ToLedger:
+		return roster.Ledger
+	case wire.ToNotifier:
+		return roster.Notifier
 	default:
 		return roster.Router
 	}

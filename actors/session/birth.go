@@ -145,6 +145,7 @@ func (s *session) describe(call *mail.Call, r *messages.NewChat) (record.Created
 	created := record.Created{
 		Harness: id, Family: h.Family, Cwd: filepath.Clean(r.Cwd), Policy: policy,
 		Settings: record.SettingsFor(*o, h), Tags: o.Tags, Ephemeral: o.Ephemeral,
+		BudgetUSD: o.BudgetUSD, OnLimit: o.OnLimit, Priority: o.Priority,
 	}
 	return created, secrets{r.MCPServers, env}, cmp.Or(checkCwd(r.Cwd), refusal, forbidden, call.Caller.MayShape(r))
 }

@@ -219,10 +219,15 @@ func (s *session) send(d *delivery) {
 	if len(d.Workflows) > 0 {
 		s.tellIndex(d.Workflows)
 	}
+	s.book(d.Records)
+	s.tellBudget(d.Records)
+	s.report(d.Quota)
 	// The router hears before any client, so that a list asked for next is never behind.
 	if d.summary != nil {
 		s.timers.Clear(publishDue{})
-		s.ctx.Send(s.router, &mail.Published{Summary: *d.summary, Records: d.Records})
+		published := &mail.Published{Summary: *d.summary, Records: d.Records, Looking: s.chat.Visible}
+		s.ctx.Send(s.router, published)
+		s.ctx.Send(s.notifier, published)
 	} else if len(d.Records) > 0 && !s.timers.Running(publishDue{}) {
 		s.timers.Set(s.ctx, publishDue{}, streamingPublish)
 	}

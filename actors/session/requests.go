@@ -42,6 +42,9 @@ func (s *session) call(call *mail.Call) {
 		s.searching[call.From.GetId()] = append(later, call)
 		return
 	}
+	if s.awaitsFunds(call) {
+		return
+	}
 	if s.shortage && s.fault != nil {
 		s.heal()
 	}

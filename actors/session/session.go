@@ -27,6 +27,7 @@ type session struct {
 	id                         string
 	folder                     store.Chat
 	router, workflows, keepers *actor.PID
+	ledger, planner, notifier  *actor.PID
 	// ctx is the actor's context, which is the same for every message.
 	ctx    actor.Context
 	timers supervision.Timers
@@ -35,6 +36,8 @@ type session struct {
 
 	chat    *chat.Chat
 	journal journal
+	books   books
+	funding funding
 	// fault is set while the log cannot be read or written.
 	fault *messages.Error
 	// shortage is set if that is for want of descriptors or memory.
@@ -88,6 +91,7 @@ type holder struct {
 func newSession(setup *mail.Setup, roster *mail.Roster, id string, lane *supervision.Lane, watcher *adopt.Watcher) *session {
 	return &session{
 		setup: setup, id: id, lane: lane, folder: setup.Store.Chat(id), router: roster.Router, workflows: roster.Workflows, keepers: roster.Keepers,
+		ledger: roster.Ledger, planner: roster.Planner, notifier: roster.Notifier,
 		holders: map[string]*holder{}, open: map[chat.Ticket]*request{}, searching: map[string][]*mail.Call{}, watcher: watcher,
 	}
 }
@@ -138,6 +142,12 @@ func (s *session) Receive(ctx actor.Context) {
 		s.batchRead(msg)
 	case *mail.Answer:
 		s.listed(msg)
+	case *mail.Booked:
+		s.booked(msg)
+	case *mail.Funded:
+		s.funded(msg)
+	case *mail.Planned:
+		s.planned(msg)
 	case *synced:
 		s.synced(msg)
 	case *supervision.Timeout:
@@ -262,9 +272,22 @@ func (s *session) countAttached() {
 	c.Row.Unread = c.Row.Unread && !c.Visible
 }
 
-// meet tells a new index or router what the old one knew.
+// meet tells each standing actor that has been replaced what the old one knew.
 func (s *session) meet(roster *mail.Roster) {
 	s.keepers = roster.Keepers
+	if !roster.Ledger.Equal(s.ledger) {
+		s.ledger = roster.Ledger
+		s.openBooks()
+		s.askFunds()
+	}
+	if !roster.Planner.Equal(s.planner) {
+		s.planner = roster.Planner
+		s.wishAgain()
+	}
+	if !roster.Notifier.Equal(s.notifier) {
+		s.notifier = roster.Notifier
+		s.publish()
+	}
 	if !roster.Workflows.Equal(s.workflows) {
 		s.workflows = roster.Workflows
 		s.tellIndex(append(s.chat.EndedWorkflows(), s.chat.Workflows()...))
@@ -298,7 +321,8 @@ func (s *session) rest() {
 	if len(s.journal.outbox) > 0 {
 		return
 	}
-	busy := s.harnessActor != nil || s.disowned != nil || s.naming != nil || s.chat.Ephemeral || s.errands > 0 || s.timers.Running(healDue{})
+	busy := s.harnessActor != nil || s.disowned != nil || s.naming != nil || s.chat.Ephemeral || s.errands > 0 || s.timers.Running(healDue{}) ||
+		s.unbooked()
 	switch {
 	case s.drained:
 	case s.draining && s.harnessActor == nil && s.errands == 0:

@@ -34,6 +34,8 @@ func (s *session) wakeUp(cause string) {
 		s.commit(s.chat.Recover(cause))
 	}
 	s.evictSurvivors()
+	s.openBooks()
+	s.askFunds()
 	s.publish()
 }
 
@@ -165,6 +167,8 @@ func (s *session) purge(d *delivery) {
 	gone := &mail.Purged{ID: s.id}
 	s.ctx.Send(s.router, gone)
 	s.ctx.Send(s.workflows, gone)
+	s.ctx.Send(s.ledger, gone)
+	s.ctx.Send(s.notifier, gone)
 	s.tellAttached(gone)
 	for _, reply := range d.Replies {
 		s.answer(reply, false)

@@ -45,6 +45,13 @@ type SetGrants struct {
 	Grants []record.Grant
 }
 
+// Allow bounds the sum of the costs in all [Spent] events of this process, past ones included. Once that is reached, the
+// translator lets no further model call begin, as far as its agent permits. A later one replaces it.
+type Allow struct {
+	USD       float64
+	Unbounded bool
+}
+
 // Steer is a message for the running turn, which the agent may just have ended.
 // One [SteerFate] that is not [Kept] follows, unless the process exits.
 type Steer struct {
@@ -93,6 +100,7 @@ type SetConfig struct {
 	Value         jsonx.Raw
 }
 
+func (Allow) command()          {}
 func (Prompt) command()         {}
 func (SetGrants) command()      {}
 func (Cancel) command()         {}

@@ -45,10 +45,20 @@ type TurnEnded struct {
 	Err        *messages.Error
 	// OutOfService marks an Err that another account may not have: a usage limit, a quota or a login.
 	OutOfService bool
-	Usage        jsonx.Raw
+	// Limit is set if Err is a usage limit.
+	Limit *messages.Limit
+	// OverAllowance is set if the translator has ended the turn for the sake of an [Allow].
+	OverAllowance bool
+	Usage         jsonx.Raw
 	// Mark is the agent's name for this point of the conversation. See [Launch.ForkAt].
 	Mark string
 }
+
+// Spent is what the model calls since the last one have taken, in a turn or outside any. That of a turn precedes its [TurnEnded].
+type Spent []messages.ModelSpend
+
+// Windows says how much of the account's allowance has gone. The planner fills in the harness and the time.
+type Windows []messages.UsageWindow
 
 // OutOfService reports whether an HTTP status of a model's API means a login, a quota or a limit.
 func OutOfService(status int) bool { return status == 401 || status == 402 || status == 429 }
@@ -170,6 +180,8 @@ type Exited struct {
 	Err *messages.Error
 }
 
+func (Spent) event()               {}
+func (Windows) event()             {}
 func (Ready) event()               {}
 func (Timers) event()              {}
 func (Notice) event()              {}

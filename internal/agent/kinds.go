@@ -41,6 +41,7 @@ var commandKinds = []commandKind{
 	command("decide", noted[Decide]),
 	command("set_grants", noted[SetGrants]),
 	command("measure_context", unanswered[MeasureContext]),
+	command("allow", unanswered[Allow]),
 	command("list_servers", unanswered[ListServers]),
 }
 
@@ -51,6 +52,7 @@ var eventKinds = map[string]Event{
 	"mode_changed": ModeChanged{}, "servers": Servers{}, "background": Background{}, "timers": Timers{},
 	"note": Note{}, "notice": Notice{}, "retrying": Retrying{}, "noise": Noise{}, "skipped": Skipped{},
 	"retracted": Retracted{}, "received": Received{}, "activity": Activity{}, "model_changed": ModelChanged{}, "config_changed": ConfigChanged{},
+	"spent": Spent{}, "windows": Windows{},
 }
 
 func kindOf(c Command) commandKind {

@@ -75,7 +75,7 @@ func (s *State) ForkPoint() (forked record.Forked, seq int64) {
 	return record.Forked{
 		Created: record.Created{
 			Harness: row.Harness, Family: row.Family, Cwd: row.Cwd, Policy: row.Policy, Tags: row.Tags,
-			Settings: s.chosen(),
+			Settings: s.chosen(), OnLimit: row.OnLimit, Priority: row.Priority,
 		},
 		ParentID: row.SessionID, ParentName: row.Name, From: s.ForkFrom.ID, At: s.ForkFrom.At,
 	}, s.ForkSeq
@@ -141,7 +141,7 @@ func (s *State) applyBirth(seq, at int64, payload any) {
 func (s *State) begin(seq, at int64, p *record.Created) {
 	*s = State{ForkSeq: seq, Ephemeral: p.Ephemeral, Row: messages.Summary{
 		SessionID: p.SessionID, Name: p.Name, Harness: p.Harness, Family: p.Family, Cwd: p.Cwd, Policy: p.Policy, Tags: p.Tags,
-		Status: messages.StatusIdle, CreatedAt: at, UpdatedAt: at, LastSeq: seq,
+		Status: messages.StatusIdle, CreatedAt: at, UpdatedAt: at, LastSeq: seq, BudgetUSD: p.BudgetUSD, OnLimit: p.OnLimit, Priority: p.Priority,
 	}}
 	s.choose(p.Settings)
 }

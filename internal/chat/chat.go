@@ -11,6 +11,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/quota"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -57,6 +58,8 @@ type Step struct {
 	// Steers are news for the steer queue, and Workflows are changed rows for the index.
 	Steers    []agent.SteerFate
 	Workflows []messages.Workflow
+	// Quota is news for the planner of the chat's account.
+	Quota []quota.Report
 
 	// These need not wait for the disk.
 	Alarms    []SetAlarm
@@ -118,6 +121,7 @@ func (c *Chat) AtRest() bool {
 // finish takes every step that the input has made possible, and hands over the outcome.
 func (c *Chat) finish() Step {
 	if c.Exists() {
+		c.enforceBudget()
 		c.timeCancel()
 		if next := c.nextWaiting(); next >= 0 && !c.Queue[next].Editing {
 			c.startNextTurn()

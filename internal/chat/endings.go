@@ -20,14 +20,15 @@ const (
 
 // Ending is how a prompt ended.
 type Ending struct {
-	PromptID   string `json:"promptId"`
-	TurnID     string `json:"turnId"`
-	TurnSeq    int64  `json:"turnSeq,omitzero"`
-	Status     string `json:"status"`
-	StopReason string `json:"stopReason,omitzero"`
-	Code       int    `json:"code,omitzero"`
-	Error      string `json:"error,omitzero"`
-	Detail     string `json:"detail,omitzero"`
+	PromptID   string          `json:"promptId"`
+	TurnID     string          `json:"turnId"`
+	TurnSeq    int64           `json:"turnSeq,omitzero"`
+	Status     string          `json:"status"`
+	StopReason string          `json:"stopReason,omitzero"`
+	Code       int             `json:"code,omitzero"`
+	Error      string          `json:"error,omitzero"`
+	Detail     string          `json:"detail,omitzero"`
+	Spend      *messages.Spend `json:"spend,omitzero"`
 }
 
 // EndingIn returns the ending of a prompt that a stored record holds, if any.
@@ -53,7 +54,7 @@ func endingOf(payload any) (Ending, bool) {
 	case record.TurnResult:
 		ending := Ending{
 			PromptID: p.PromptID, TurnID: p.TurnID, TurnSeq: p.TurnSeq, Status: p.Status,
-			StopReason: p.StopReason, Code: p.Code, Error: p.Error, Detail: p.Detail,
+			StopReason: p.StopReason, Code: p.Code, Error: p.Error, Detail: p.Detail, Spend: p.Spend,
 		}
 		if p.Detail == detailUnknown {
 			ending.Status = endedInterrupted
@@ -99,7 +100,7 @@ func (c *Chat) settle(promptID string, usage jsonx.Raw, failure *messages.Error)
 }
 
 func (c *Chat) answerPrompt(to Ticket, ending *Ending, outcome messages.PromptOutcome, usage jsonx.Raw, failure *messages.Error) {
-	outcome.PromptID, outcome.TurnID, outcome.TurnSeq = ending.PromptID, ending.TurnID, ending.TurnSeq
+	outcome.PromptID, outcome.TurnID, outcome.TurnSeq, outcome.Spend = ending.PromptID, ending.TurnID, ending.TurnSeq, ending.Spend
 	outcome.Steer = ending.StopReason == stopSteered || ending.StopReason == stopWithdrawn
 	outcome.Withdrawn = ending.Status == endedWithdrawn && !outcome.Steer
 	if ending.StopReason != "" {

@@ -24,7 +24,7 @@ type failover struct {
 func (c *Chat) failOver(cause *messages.Error) bool {
 	to, row := c.Rules.Fallback, &c.Row
 	if to.Harness == "" || to.Harness == row.Harness ||
-		c.Current == nil || c.Turn.Failover != nil || c.Cancelling || c.closing != nil || len(c.killers) > 0 {
+		c.Current == nil || c.Turn.Failover != nil || c.Cancelling || c.closing != nil || len(c.killers) > 0 || !c.mayFallBack() {
 		return false
 	}
 	if mode := row.CurrentModeID; to.Family != row.Family && (mode == planMode || mode == dontAskMode) {

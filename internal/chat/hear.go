@@ -113,6 +113,10 @@ func (c *Chat) hear(event agent.Event) {
 		c.Process.Background = e.Tasks
 	case agent.Timers:
 		c.timersAre(e)
+	case agent.Spent:
+		c.spent(e)
+	case agent.Windows:
+		c.windowsAre(e)
 	case agent.Note:
 		c.note("%s", e.Text)
 	case agent.Notice:

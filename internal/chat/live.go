@@ -28,6 +28,7 @@ type live struct {
 	Opening   *opening   `json:"opening"`
 	Purging   bool       `json:"purging"`
 	Deadlines []deadline `json:"deadlines,omitempty"`
+	Budget    liveBudget `json:"budget"`
 }
 
 func newLive() live {

@@ -86,7 +86,7 @@ func (c *Chat) driveAgent() {
 	if p.Phase == up {
 		c.sendSettings()
 		// A mode or model asked for earlier applies to this prompt, or fails first.
-		if c.Current != nil && !c.Turn.WithAgent && len(c.Unconfirmed) == 0 {
+		if c.Current != nil && !c.Turn.WithAgent && len(c.Unconfirmed) == 0 && c.mayPay() {
 			c.sendPrompt()
 		}
 		c.sendSteers()

@@ -43,6 +43,8 @@ func (c *Chat) Prompt(from Ticket, caller Caller, prompt Prompt) Step {
 			SessionID: c.id, PromptID: id, TurnID: ending.TurnID, State: "started", Duplicate: true,
 		}})
 		c.answerPrompt(from, ending, messages.PromptOutcome{Duplicate: true, Status: ending.Status}, nil, nil)
+	case c.overBudget() != nil:
+		c.refuse(from, c.overBudget())
 	case prompt.Options.SteerOnly && !c.takesSteers():
 		c.refuse(from, rpcerr.Params("steer.unavailable", "the chat has no running turn that takes a steer"))
 	case len(c.Queue)+len(c.Steers) >= maxQueued:

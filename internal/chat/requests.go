@@ -27,6 +27,8 @@ func (c *Chat) Request(from Ticket, caller Caller, request messages.Request) Ste
 		c.reply(from, c.Summary())
 	case *messages.SetPolicy:
 		c.setPolicy(from, caller, r.Policy)
+	case *messages.SetBudget:
+		c.setBudget(from, caller, r)
 	case *messages.RespondPermission:
 		c.respond(from, caller, r)
 	case *messages.RevokeGrant:

@@ -60,6 +60,9 @@ type State struct {
 	// Endings are those of the latest prompts, oldest first.
 	Endings []Ending `json:"endings,omitempty"`
 
+	Spending  Spending  `json:"spending,omitzero"`
+	Budgeting Budgeting `json:"budgeting,omitzero"`
+
 	// Deaths counts the processes that died since the last turn that an agent ended, the latest at DiedAt.
 	Deaths int   `json:"deaths,omitzero"`
 	DiedAt int64 `json:"diedAt,omitzero"`

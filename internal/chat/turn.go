@@ -80,6 +80,7 @@ func (c *Chat) turnEnded(ended agent.TurnEnded) {
 		return
 	}
 	switch {
+	case c.endedByBudget(ended):
 	case ended.Err == nil:
 		c.endTurn(ended, "")
 	case c.Cancelling:
@@ -120,7 +121,7 @@ func (c *Chat) timeCancel() {
 
 // endTurn closes the running turn as one that did not fail.
 func (c *Chat) endTurn(ended agent.TurnEnded, detail string) {
-	running := c.closeTurn()
+	spend, running := c.closeSpend(), c.closeTurn()
 	reason, status := cmp.Or(ended.StopReason, "end_turn"), messages.TurnCompleted
 	if reason == stopCancelled {
 		status = messages.TurnCancelled
@@ -128,6 +129,7 @@ func (c *Chat) endTurn(ended agent.TurnEnded, detail string) {
 	c.log(record.KindTurnEnd, record.TurnEnd{StopReason: reason, TurnID: running.TurnID, TurnSeq: running.TurnSeq, AgentMark: ended.Mark})
 	c.log(record.KindTurnResult, record.TurnResult{
 		Status: status, StopReason: reason, TurnID: running.TurnID, TurnSeq: running.TurnSeq, PromptID: running.PromptID, Detail: detail,
+		Spend: spend,
 	})
 	c.settle(running.PromptID, ended.Usage, nil)
 	c.logStatus()
@@ -135,12 +137,12 @@ func (c *Chat) endTurn(ended agent.TurnEnded, detail string) {
 
 // failTurn closes the running turn as failed, and holds what waits, since it may build on that turn.
 func (c *Chat) failTurn(err *messages.Error, source, detail string) {
-	running := c.closeTurn()
+	spend, running := c.closeSpend(), c.closeTurn()
 	text := clip(err.Message, errorLength)
 	c.log(record.KindTurnError, record.TurnError{Error: text, Code: err.Code, TurnID: running.TurnID, TurnSeq: running.TurnSeq})
 	c.log(record.KindTurnResult, record.TurnResult{
 		Status: messages.TurnFailed, TurnID: running.TurnID, TurnSeq: running.TurnSeq, PromptID: running.PromptID, Detail: detail,
-		Error: text, Code: err.Code, ErrorText: text, ErrorCode: err.Code, ErrorSource: source,
+		Error: text, Code: err.Code, ErrorText: text, ErrorCode: err.Code, ErrorSource: source, Spend: spend,
 	})
 	c.holdQueue(running.TurnID)
 	c.settle(running.PromptID, nil, err)
@@ -181,7 +183,7 @@ func (s *State) applyTurn(seq, at int64, payload any) {
 		s.Row.Activity = ""
 		s.Row.LastTurn = &messages.LastTurn{
 			TurnID: p.TurnID, PromptID: p.PromptID, Status: p.Status, StopReason: p.StopReason,
-			ErrorText: p.ErrorText, Detail: p.Detail, EndedAt: at,
+			ErrorText: p.ErrorText, Detail: p.Detail, EndedAt: at, Spend: p.Spend,
 		}
 		s.Row.StateSeq++
 		s.remember(payload)

@@ -29,6 +29,8 @@ func (a *app) registerSettings(cmd *cobra.Command, f *chatFlags) {
 	cmd.Flags().StringVar(&f.options.Effort, "effort", "", "how hard the model thinks, such as low or high")
 	f.policy.register(cmd, "policy", "what is allowed without asking", policies()...)
 	f.env.register(cmd)
+	registerBudget(cmd, &f.options.BudgetUSD)
+	registerLimits(cmd, &f.options.OnLimit, &f.options.Priority)
 	_ = cmd.RegisterFlagCompletionFunc("model", a.completeHarnesses)
 }
 

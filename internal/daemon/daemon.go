@@ -12,6 +12,9 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/actors/conn"
 	"github.com/acpmux-actors/acpmux-actors/actors/guest"
 	"github.com/acpmux-actors/acpmux-actors/actors/keepers"
+	"github.com/acpmux-actors/acpmux-actors/actors/ledger"
+	"github.com/acpmux-actors/acpmux-actors/actors/notifier"
+	"github.com/acpmux-actors/acpmux-actors/actors/planner"
 	"github.com/acpmux-actors/acpmux-actors/actors/router"
 	"github.com/acpmux-actors/acpmux-actors/actors/session"
 	"github.com/acpmux-actors/acpmux-actors/actors/workflowindex"
@@ -51,6 +54,7 @@ type root struct {
 
 	resources                                          *Resources
 	keepers, workflows, sessions, router, conns, fleet standing
+	ledger, planner, notifier                          standing
 	guests                                             map[string]*actor.PID
 	// arrivals are connections that came while a standing actor was being replaced.
 	arrivals []*mail.Accept
@@ -139,6 +143,9 @@ func (r *root) start(ctx actor.Context) {
 	r.guests, r.restarts = map[string]*actor.PID{}, noRestarts()
 	r.keepers = standing{name: messages.RoleKeepers, props: keepers.Props(setup, r.resources.keepers)}
 	r.workflows = standing{name: messages.RoleWorkflows, props: workflowindex.Props(setup)}
+	r.ledger = standing{name: messages.RoleLedger, props: ledger.Props(setup)}
+	r.planner = standing{name: messages.RolePlanner, props: planner.Props(setup)}
+	r.notifier = standing{name: messages.RoleNotifier, props: notifier.Props(setup)}
 	r.sessions = standing{name: messages.RoleSessions, props: session.SupervisorProps(setup)}
 	r.router = standing{name: messages.RoleRouter, props: router.Props(setup)}
 	r.fleet = standing{name: messages.RoleFleet, props: fleetProps(setup)}
@@ -152,13 +159,16 @@ func (r *root) start(ctx actor.Context) {
 
 // standing is in order of dependence: the supervisor of chats must know the router before the router wakes a chat.
 func (r *root) standing() []*standing {
-	return []*standing{&r.keepers, &r.workflows, &r.sessions, &r.router, &r.fleet, &r.conns}
+	return []*standing{&r.keepers, &r.workflows, &r.ledger, &r.planner, &r.notifier, &r.sessions, &r.router, &r.fleet, &r.conns}
 }
 
 func (s *standing) spawn(ctx actor.Context) { s.pid, s.alive = ctx.SpawnPrefix(s.props, s.name), true }
 
 func (r *root) introduce(ctx actor.Context) {
-	roster := &mail.Roster{Root: ctx.Self(), Sessions: r.sessions.pid, Router: r.router.pid, Workflows: r.workflows.pid, Fleet: r.fleet.pid, Keepers: r.keepers.pid}
+	roster := &mail.Roster{
+		Root: ctx.Self(), Sessions: r.sessions.pid, Router: r.router.pid, Workflows: r.workflows.pid, Fleet: r.fleet.pid, Keepers: r.keepers.pid,
+		Ledger: r.ledger.pid, Planner: r.planner.pid, Notifier: r.notifier.pid,
+	}
 	for _, s := range r.standing() {
 		ctx.Send(s.pid, roster)
 	}

@@ -113,3 +113,9 @@ func (v View) rows(rows []messages.Row) {
 		}
 	}
 }
+
+// Resumed translates a chat that has gone on.
+func (v View) Resumed(r *messages.Resumed) { v.Summary(&r.Summary) }
+
+// Alert translates an alert.
+func (v View) Alert(a *messages.Alert) { v.Own(&a.SessionID, &a.Name) }

@@ -21,6 +21,7 @@ func (Quiet) IgnoreDeadLetterLogging() {}
 type Roster struct {
 	Quiet
 	Root, Sessions, Router, Workflows, Fleet, Keepers *actor.PID
+	Ledger, Planner, Notifier                         *actor.PID
 }
 
 // Drain asks an actor to finish its work and stop.
@@ -175,6 +176,8 @@ type Published struct {
 	Quiet
 	Summary messages.Summary
 	Records []messages.Record
+	// Looking is set while a person looks at the chat.
+	Looking bool
 }
 
 // Workflows are changed rows of one chat's workflows, and that chat's name.

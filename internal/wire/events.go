@@ -20,6 +20,7 @@ const (
 	NoteWorkflows  = "_acpmux/workflows_changed"
 	NoteRows       = "_acpmux/rows_changed"
 	NoteFleet      = "_acpmux/fleet_changed"
+	NoteAlert      = "_acpmux/alert"
 	NoteLagged     = "_acpmux/lagged"
 )
 
@@ -40,6 +41,7 @@ var notes = map[string]Note{
 	NoteWorkflows:  note(func(fleet.View, *messages.WorkflowsChanged) {}),
 	NoteRows:       note(fleet.View.RowsChanged),
 	NoteFleet:      note(func(fleet.View, *messages.FleetChanged) {}),
+	NoteAlert:      note(fleet.View.Alert),
 	NoteLagged:     note(func(v fleet.View, e *messages.Lagged) { v.Own(&e.SessionID) }),
 }
 

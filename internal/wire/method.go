@@ -15,6 +15,8 @@ const (
 	ToRouter
 	ToWorkflows
 	ToFleet
+	ToLedger
+	ToNotifier
 	// ToNewChat is answered by the chat that it makes.
 	ToNewChat
 	// ToParent asks a chat for a child, which answers.

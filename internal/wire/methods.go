@@ -49,6 +49,12 @@ var methods = table(
 
 	row[messages.ListWorkflows, messages.WorkflowList](ToWorkflows, workflows, safe, mirrored(fleet.View.Workflows), noChat, unchecked),
 
+	row[messages.GetUsage, messages.UsageReport](ToLedger, web, safe, stays, noChat, checkUsage),
+	row[messages.GetAway, messages.Away](ToRouter, web, safe, stays, noChat, checkAway),
+	row[messages.WatchAlerts, messages.Alerts](ToNotifier, web, safe, stays, noChat, checkWatchAlerts),
+	row[messages.GetNotify, messages.NotifyTargets](ToNotifier, app("notify.origin_refused"), safe, stays, noChat, unchecked),
+	row[messages.TestNotify, messages.NotifyTargets](ToNotifier, app("notify.origin_refused"), never, stays, noChat, unchecked),
+
 	row[messages.ServeFleet, messages.Fleet](ToFleet, ownFleet, never, stays, noChat, checkServe),
 	row[messages.InviteHost, messages.Invitation](ToFleet, ownFleet, never, stays, noChat, checkInvite),
 	row[messages.JoinFleet, messages.Fleet](ToFleet, ownFleet, never, stays, noChat, unchecked),
@@ -69,6 +75,10 @@ var methods = table(
 	row[messages.SetModel, jsonx.Raw](ToChat, web, harmless, byChatAsItIs, refuses, checkModel),
 	row[messages.SetConfigOption, jsonx.Raw](ToChat, web, harmless, byChatAsItIs, refuses, checkOption, asks(maySetOption)),
 	row[messages.SetPolicy, messages.Summary](ToChat, web, harmless, byChat(fleet.View.Summary), takes, checkSetPolicy, asks(maySetPolicy)),
+	row[messages.SetBudget, messages.Summary](ToChat, web, harmless, byChat(fleet.View.Summary), takes, checkSetBudget),
+	row[messages.SetOnLimit, messages.Summary](ToChat, web, harmless, byChat(fleet.View.Summary), takes, checkSetOnLimit),
+	row[messages.SetPriority, messages.Summary](ToChat, web, harmless, byChat(fleet.View.Summary), takes, checkSetPriority),
+	row[messages.ResumeChat, messages.Resumed](ToChat, web, harmless, byChat(fleet.View.Resumed), refuses, unchecked),
 	row[messages.Rename, messages.Summary](ToChat, web, never, byChat(fleet.View.Summary), takes, checkRename, renames),
 	row[messages.Kill, messages.Killed](ToChat, web, never, byChat(fleet.View.Killed), takes, unchecked),
 	row[Close, messages.Empty](ToChat, web, never, byChatAsItIs, takes, unchecked, standsFor(&messages.Kill{})),

@@ -25,7 +25,8 @@ var namePattern = lazy.Regexp(`^[A-Za-z0-9_][A-Za-z0-9._-]{0,79}$`)
 func checkNewChat(r *messages.NewChat) *messages.Error {
 	o := &r.Options
 	return cmp.Or(optional(o.Name, checkName), optional(o.Policy, checkPolicy), word("model", o.Model), word("effort", o.Effort), checkTags(o.Tags),
-		optional(o.Adopt, checkAdoption), optional(o.Host, checkHost), optional(o.RequestID, checkRequestID), checkEnvironment(o))
+		optional(o.Adopt, checkAdoption), optional(o.Host, checkHost), optional(o.RequestID, checkRequestID), checkEnvironment(o),
+		optional(o.BudgetUSD, checkBudget), optional(o.OnLimit, checkOnLimit), optional(o.Priority, checkPriority))
 }
 
 // checkEnvironment quotes no value, which may be a secret.
@@ -59,7 +60,10 @@ func checkRequestID(id string) *messages.Error {
 	return nil
 }
 
-func checkFork(r *messages.Fork) *messages.Error { return optional(r.Options.Name, checkName) }
+func checkFork(r *messages.Fork) *messages.Error {
+	o := &r.Options
+	return cmp.Or(optional(o.Name, checkName), optional(o.BudgetUSD, checkBudget), optional(o.OnLimit, checkOnLimit), optional(o.Priority, checkPriority))
+}
 
 func checkRename(r *messages.Rename) *messages.Error { return checkName(r.NewName) }
 

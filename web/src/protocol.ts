@@ -8,6 +8,7 @@ export interface Meta<T> {
 export interface Methods {
   "_acpmux/actors": { params: GetActors; result: Actors };
   "_acpmux/attach": { params: Attach; result: Attached };
+  "_acpmux/away": { params: GetAway; result: Away };
   "_acpmux/blob": { params: GetBlob; result: Blob };
   "_acpmux/cancel_new": { params: CancelNewChat; result: Empty };
   "_acpmux/complete": { params: Complete; result: Completions };
@@ -26,20 +27,28 @@ export interface Methods {
   "_acpmux/kill": { params: Kill; result: Killed };
   "_acpmux/mcp/list": { params: ListMCP; result: MCPList };
   "_acpmux/mcp/reconnect": { params: ReconnectMCP; result: Empty };
+  "_acpmux/notify": { params: GetNotify; result: NotifyTargets };
+  "_acpmux/notify_test": { params: TestNotify; result: NotifyTargets };
   "_acpmux/permission_respond": { params: RespondPermission; result: Empty };
   "_acpmux/piece": { params: ReadPiece; result: Piece };
   "_acpmux/queue_edit": { params: EditQueue; result: QueueEdited };
   "_acpmux/queue_remove": { params: RemoveQueued; result: QueueRemoved };
   "_acpmux/rename": { params: Rename; result: Summary };
   "_acpmux/restart": { params: Restart; result: Restarting };
+  "_acpmux/resume": { params: ResumeChat; result: Resumed };
   "_acpmux/sessions": { params: ListChats; result: ChatList };
+  "_acpmux/set_budget": { params: SetBudget; result: Summary };
+  "_acpmux/set_on_limit": { params: SetOnLimit; result: Summary };
   "_acpmux/set_policy": { params: SetPolicy; result: Summary };
+  "_acpmux/set_priority": { params: SetPriority; result: Summary };
   "_acpmux/shutdown": { params: Shutdown; result: ShuttingDown };
   "_acpmux/status": { params: GetStatus; result: DaemonStatus };
   "_acpmux/steer_withdraw": { params: WithdrawSteer; result: QueueEdited };
   "_acpmux/transcript": { params: ReadTranscript; result: Transcript };
+  "_acpmux/usage": { params: GetUsage; result: UsageReport };
   "_acpmux/wait": { params: Wait; result: Waited };
   "_acpmux/watch": { params: WatchChats; result: ChatList };
+  "_acpmux/watch_alerts": { params: WatchAlerts; result: Alerts };
   "_acpmux/watch_resume": { params: ResumeWatch; result: Summary };
   "_acpmux/watch_take_over": { params: TakeOver; result: Summary };
   "_acpmux/web_access": { params: GetWebAccess; result: WebAccess };
@@ -56,6 +65,7 @@ export interface Methods {
 }
 
 export interface Notifications {
+  "_acpmux/alert": Alert;
   "_acpmux/event": Record;
   "_acpmux/fleet_changed": FleetChanged;
   "_acpmux/lagged": Lagged;
@@ -77,6 +87,9 @@ export const RoleSteerQueue = "steerqueue";
 export const RoleHarness = "harness";
 export const RoleKeepers = "keepers";
 export const RoleRouter = "router";
+export const RoleLedger = "ledger";
+export const RolePlanner = "planner";
+export const RoleNotifier = "notifier";
 export const RoleFleet = "fleet";
 export const RolePeer = "peer";
 export const RoleMirror = "mirror";
@@ -111,6 +124,93 @@ export interface ResumeWatch {
 }
 
 //////////
+// source: alert.go
+
+export const AlertPermission = "permission";
+export const AlertQuestion = "question";
+export const AlertDone = "done";
+export const AlertFailed = "failed";
+export const AlertLimit = "limit";
+export const AlertBudget = "budget";
+export const AlertStalled = "stalled";
+export interface Alert {
+  event: string;
+  sessionId: string;
+  name: string;
+  text: string;
+  at: number /* int64 */;
+  id?: string;
+  seen?: boolean;
+}
+export interface WatchAlerts {
+  since?: number /* int64 */;
+}
+export interface Alerts {
+  alerts: Alert[];
+  now: number /* int64 */;
+}
+export interface GetNotify {
+}
+export interface TestNotify {
+}
+export interface NotifyTargets {
+  targets: NotifyTarget[];
+}
+export interface NotifyTarget {
+  name: string;
+  sentAt?: number /* int64 */;
+  error?: string;
+  failedAt?: number /* int64 */;
+}
+
+//////////
+// source: away.go
+
+export interface GetAway {
+  since?: number /* int64 */;
+}
+export interface Away {
+  since: number /* int64 */;
+  waiting: AwayChat[];
+  paused: AwayChat[];
+  stalled: AwayChat[];
+  failed: AwayChat[];
+  finished: AwayChat[];
+  working: number /* int */;
+  totalUsd: number | null;
+  partial?: boolean;
+  unreachable?: string[];
+}
+export interface AwayChat {
+  sessionId: string;
+  name: string;
+  event: string;
+  text: string;
+  at: number /* int64 */;
+  costUsd?: number /* float64 */;
+  unread?: boolean;
+  cutOff?: string;
+  limit?: Limit;
+}
+
+//////////
+// source: budget.go
+
+export const ReasonBudgetExhausted = "budget_exhausted";
+export interface Budget {
+  limitUsd: number /* float64 */;
+  spentUsd: number /* float64 */;
+  exhausted?: boolean;
+  of?: string;
+  renewsAt?: number /* int64 */;
+}
+export interface SetBudget {
+  sessionId: string;
+  budgetUsd?: number /* float64 */;
+  remove?: boolean;
+}
+
+//////////
 // source: cancel.go
 
 export interface CancelNewChat {
@@ -133,6 +233,9 @@ export interface ChatOptions {
   effort?: string;
   policy?: Policy;
   tags?: string[];
+  budgetUsd?: number /* float64 */;
+  onLimit?: OnLimit;
+  priority?: Priority;
   ephemeral?: boolean;
   adopt?: Adoption;
   env?: { [key: string]: string};
@@ -157,6 +260,9 @@ export interface Fork {
 }
 export interface ForkOptions {
   name?: string;
+  budgetUsd?: number /* float64 */;
+  onLimit?: OnLimit;
+  priority?: Priority;
 }
 export interface GetInfo {
   sessionId: string;
@@ -426,6 +532,53 @@ export interface Host {
 }
 export interface FleetChanged {
   unreachable: string[];
+}
+
+//////////
+// source: limit.go
+
+export const WindowFiveHour = "five_hour";
+export const WindowSevenDay = "seven_day";
+export interface Limit {
+  window: string;
+  resetsAt: number /* int64 */;
+}
+export interface UsageWindow {
+  harness: string;
+  window: string;
+  utilization: number | null;
+  resetsAt: number /* int64 */;
+  rejected?: boolean;
+  seenAt?: number /* int64 */;
+}
+export type OnLimit = string;
+export const OnLimitFail: OnLimit = "fail";
+export const OnLimitWait: OnLimit = "wait";
+export type Priority = string;
+export const PriorityNormal: Priority = "normal";
+export const PriorityBackground: Priority = "background";
+export const WaitsForLimit = "limit";
+export const WaitsForReserve = "reserve";
+export const WaitsForBackoff = "backoff";
+export const WaitsForOthers = "others";
+export const CutOffByLimit = "limit";
+export const CutOffByBudget = "budget";
+export const CutOffByCrash = "crash";
+export const CutOffByRestart = "restart";
+export interface SetOnLimit {
+  sessionId: string;
+  onLimit: OnLimit;
+}
+export interface SetPriority {
+  sessionId: string;
+  priority: Priority;
+}
+export interface ResumeChat {
+  sessionId: string;
+  now?: boolean;
+}
+export interface Resumed extends Summary {
+  resumed: boolean;
 }
 
 //////////
@@ -704,6 +857,7 @@ export interface PromptOutcome {
   withdrawn?: boolean;
   duplicate?: boolean;
   status?: string;
+  spend?: Spend;
 }
 export interface Cancel {
   sessionId: string;
@@ -906,6 +1060,15 @@ export interface Summary {
   activity?: string;
   timers?: number /* int */;
   fault?: string;
+  costUsd?: number /* float64 */;
+  costPartial?: boolean;
+  budgetUsd?: number /* float64 */;
+  budget?: Budget;
+  onLimit?: OnLimit;
+  priority?: Priority;
+  waitsFor?: string;
+  limit?: Limit;
+  cutOff?: string;
 }
 export interface Turn {
   turnId: string;
@@ -923,6 +1086,7 @@ export interface LastTurn {
   errorText?: string;
   detail?: string;
   endedAt: number /* int64 */;
+  spend?: Spend;
 }
 export interface Detail extends Summary {
   modes: Modes | null;
@@ -1066,6 +1230,44 @@ export interface WorkRow extends Work {
   id: string;
   kind: string;
   endedAt?: number /* int64 */;
+}
+
+//////////
+// source: usage.go
+
+export interface Spend {
+  costUsd: number | null;
+  inputTokens: number | null;
+  outputTokens: number | null;
+  cachedReadTokens?: number /* int64 */;
+  cachedWriteTokens?: number /* int64 */;
+  partial?: boolean;
+}
+export interface ModelSpend extends Spend {
+  model: string;
+}
+export const ByChat = "chat";
+export const ByDay = "day";
+export const ByModel = "model";
+export const ByHarness = "harness";
+export interface GetUsage {
+  since?: number /* int64 */;
+  by?: string;
+  timeZone?: string;
+}
+export interface UsageReport {
+  totalUsd: number | null;
+  partial?: boolean;
+  estimated: boolean;
+  rows: UsageRow[];
+  windows: UsageWindow[];
+  dailyBudget?: Budget;
+  unreachable?: string[];
+}
+export interface UsageRow extends Spend {
+  key: string;
+  sessionId?: string;
+  deleted?: boolean;
 }
 
 //////////

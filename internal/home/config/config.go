@@ -38,6 +38,16 @@ type Settings struct {
 	Metrics bool
 	// Fleet is read at the start only.
 	Fleet Fleet
+
+	// DailyBudgetUSD bounds what all chats spend in one local day. 0 is no bound.
+	DailyBudgetUSD float64
+	// OnLimit holds for the chats that have no choice of their own.
+	OnLimit messages.OnLimit
+	// QuotaReserve is the share of each window that background chats leave alone.
+	QuotaReserve float64
+	// StallTimeout is how long a turn is silent before it counts as stalled. 0 is never.
+	StallTimeout time.Duration
+	Notify       []Target
 }
 
 // Source is where settings come from.
@@ -97,6 +107,8 @@ func (s Source) defaults() Settings {
 		CancelTimeout:     10 * time.Second,
 		AgentIdleTimeout:  30 * time.Minute,
 		AgentGrace:        3 * time.Second,
+		OnLimit:           messages.OnLimitFail,
+		StallTimeout:      10 * time.Minute,
 		MaxAgents:         defaultMaxAgents,
 		MaxConnections:    defaultMaxConnections,
 	}
@@ -110,21 +122,14 @@ func (s Source) overridden(base Settings) Settings {
 		harnesses[id] = complete(h)
 	}
 	base.WebSocket.Listen = cmp.Or(over.WebSocket.Listen, base.WebSocket.Listen)
-	return Settings{
-		WebSocket:         base.WebSocket,
-		WebRoots:          base.WebRoots,
-		MaxAgents:         base.MaxAgents,
-		MaxConnections:    base.MaxConnections,
-		Metrics:           base.Metrics,
-		Fleet:             base.Fleet,
-		Harnesses:         harnesses,
-		DefaultHarness:    cmp.Or(over.DefaultHarness, base.DefaultHarness),
-		PermissionPolicy:  cmp.Or(over.PermissionPolicy, base.PermissionPolicy),
-		AgentStartTimeout: cmp.Or(over.AgentStartTimeout, base.AgentStartTimeout),
-		CancelTimeout:     cmp.Or(over.CancelTimeout, base.CancelTimeout),
-		AgentIdleTimeout:  max(0, cmp.Or(over.AgentIdleTimeout, base.AgentIdleTimeout)),
-		AgentGrace:        max(0, cmp.Or(over.AgentGrace, base.AgentGrace)),
-	}
+	base.Harnesses = harnesses
+	base.DefaultHarness = cmp.Or(over.DefaultHarness, base.DefaultHarness)
+	base.PermissionPolicy = cmp.Or(over.PermissionPolicy, base.PermissionPolicy)
+	base.AgentStartTimeout = cmp.Or(over.AgentStartTimeout, base.AgentStartTimeout)
+	base.CancelTimeout = cmp.Or(over.CancelTimeout, base.CancelTimeout)
+	base.AgentIdleTimeout = max(0, cmp.Or(over.AgentIdleTimeout, base.AgentIdleTimeout))
+	base.AgentGrace = max(0, cmp.Or(over.AgentGrace, base.AgentGrace))
+	return base
 }
 
 // lookPath is exec.LookPath on Env. It passes over relative folders, which would depend on a chat's cwd.

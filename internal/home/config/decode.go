@@ -74,6 +74,16 @@ func (d *decoder) file(data []byte) {
 			s.AgentIdleTimeout = d.milliseconds(f, 0)
 		case "agentGraceMs":
 			s.AgentGrace = d.milliseconds(f, 0)
+		case "dailyBudgetUsd":
+			s.DailyBudgetUSD = d.dollars(f)
+		case "onLimit":
+			s.OnLimit = oneOf(d, f, messages.OnLimits()...)
+		case "quotaReserve":
+			s.QuotaReserve = d.share(f)
+		case "stallTimeoutMs":
+			s.StallTimeout = d.milliseconds(f, 0)
+		case "notify":
+			s.Notify = d.targets(f)
 		default:
 			d.warn(f.key, "unknown key, ignored")
 		}

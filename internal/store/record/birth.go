@@ -23,6 +23,11 @@ type Created struct {
 	Policy    messages.Policy `json:"policy"`
 	Settings
 	Tags []string `json:"tags,omitempty"`
+	// BudgetUSD is the chat's own, and DrawsOn holds the ids of the other chats whose budgets it spends from.
+	BudgetUSD float64           `json:"budgetUsd,omitzero"`
+	DrawsOn   []string          `json:"drawsOn,omitempty"`
+	OnLimit   messages.OnLimit  `json:"onLimit,omitzero"`
+	Priority  messages.Priority `json:"priority,omitzero"`
 	// Ephemeral chats are deleted once their maker has gone.
 	Ephemeral bool `json:"ephemeral,omitzero"`
 	// Source is set for a chat that is adopted or watched.

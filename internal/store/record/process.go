@@ -54,6 +54,8 @@ type AgentUp struct {
 	Revokes    bool `json:"revokes,omitzero"`
 	// Forgets is set if no later process can go on with its conversation.
 	Forgets bool `json:"forgets,omitzero"`
+	// Meters is set if it is sure to say what its model calls cost.
+	Meters bool `json:"meters,omitzero"`
 }
 
 // Conversation says that the agent keeps a conversation under this id, which later starts resume.

@@ -1,6 +1,9 @@
 package record
 
-import "github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+import (
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
 
 // The kinds that tell of a turn.
 const (
@@ -67,6 +70,8 @@ type TurnResult struct {
 	ErrorText   string `json:"errorText,omitzero"`
 	ErrorCode   int    `json:"errorCode,omitzero"`
 	ErrorSource string `json:"errorSource,omitzero"`
+	// Spend sums the turn's records of spend, and is not counted again.
+	Spend *messages.Spend `json:"spend,omitzero"`
 }
 
 // Retry says that the agent's model call failed and will be tried again.

@@ -1,0 +1,45 @@
+package messages
+
+// GetAway sums up the fleet for a person who comes back. Result: [Away].
+type GetAway struct {
+	// Since defaults to 24 hours ago.
+	Since int64 `json:"since,omitzero"`
+}
+
+// Method implements [Request].
+func (GetAway) Method() string { return "_acpmux/away" }
+
+// Away has each chat in one list at most, by how it stands now. Each list has the newest first.
+type Away struct {
+	Since int64 `json:"since"`
+	// Waiting need a person, however long ago that began.
+	Waiting []AwayChat `json:"waiting"`
+	// Paused go on by themselves after a reset.
+	Paused   []AwayChat `json:"paused"`
+	Stalled  []AwayChat `json:"stalled"`
+	Failed   []AwayChat `json:"failed"`
+	Finished []AwayChat `json:"finished"`
+	// Working counts the other chats that are at work.
+	Working int `json:"working"`
+	// TotalUSD and Partial are as in a [UsageReport] with the same Since.
+	TotalUSD *float64 `json:"totalUsd" tstype:"number | null,required"`
+	Partial  bool     `json:"partial,omitzero"`
+	// Unreachable names the hosts of the fleet whose chats are missing.
+	Unreachable []string `json:"unreachable,omitempty"`
+}
+
+// AwayChat is a chat, and why it is listed.
+type AwayChat struct {
+	SessionID string `json:"sessionId"`
+	Name      string `json:"name"`
+	// Event is one of [AlertEvents], or "held" for a queue that waits for a person.
+	Event string `json:"event"`
+	Text  string `json:"text"`
+	At    int64  `json:"at"`
+	// CostUSD is what it has spent since then, if that is known.
+	CostUSD *float64 `json:"costUsd,omitzero"`
+	Unread  bool     `json:"unread,omitzero"`
+	// CutOff and Limit are as in its [Summary].
+	CutOff string `json:"cutOff,omitzero"`
+	Limit  *Limit `json:"limit,omitzero"`
+}
