@@ -65,6 +65,8 @@ func (c *conn) child(offspring mail.Offspring, r *request) *mail.Offspring {
 	request, _ := r.Request.(*messages.Fork)
 	child := &offspring.Forked
 	child.Name, child.Cwd = request.Options.Name, filepath.Clean(cmp.Or(r.confined, c.expandHome(request.Cwd), child.Cwd))
+	child.BudgetUSD = request.Options.BudgetUSD
+	child.OnLimit, child.Priority = cmp.Or(request.Options.OnLimit, child.OnLimit), cmp.Or(request.Options.Priority, child.Priority)
 	if c.origin < rights.App { // it inherits nothing that its maker could not have chosen
 		child.Policy, child.Config = messages.PolicyAsk, nil
 		if !rights.ModeAsks(child.Mode) {
