@@ -54,12 +54,21 @@ func (in input) caller() chat.Caller {
 	return chat.Caller{Label: "person"}
 }
 
+// topicInputs are those of the files that test one topic, by verb. Each reports whether it could happen at this point.
+var topicInputs = map[string]func(*world, input) bool{}
+
+// topicSpeech is what a process that is ready may say of those topics, by the word after "agent". It gives nil for what cannot be said now.
+var topicSpeech = map[string]func(*world, input) []agent.Event{}
+
 // do gives the chat an input, and reports whether that could happen at this point.
 func (w *world) do(line string) bool {
 	in := parseInput(line)
 	w.now++
 	if w.purged {
 		return false
+	}
+	if give := topicInputs[in.verb]; give != nil {
+		return give(w, in)
 	}
 	if request := w.requestFor(in); request != nil {
 		w.carryOut(w.chat.Request(w.ticket(), in.caller(), request))
@@ -224,6 +233,8 @@ func (w *world) speak(in input) bool {
 		if in.has("out-of-memory") {
 			events = []agent.Event{agent.Exited{Exit: record.Exit{Signal: "SIGKILL", OutOfMemory: true}}}
 		}
+	case p.ready && topicSpeech[in.verb] != nil:
+		events = topicSpeech[in.verb](w, in)
 	case p.ready:
 		if events = p.work(in); events == nil {
 			events = slices.Concat(w.decide(in), report(in))

@@ -3,6 +3,7 @@ package transcript
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
@@ -21,8 +22,18 @@ func Read(r *messages.Record) Meaning {
 	return Meaning{}
 }
 
+type readerTable map[string]func(*messages.Record) Meaning
+
 // readers has an entry for each of the daemon's own kinds.
-var readers = map[string]func(*messages.Record) Meaning{
+var readers = func() readerTable {
+	all := readerTable{}
+	for _, part := range []readerTable{conversationReaders, spendReaders, budgetReaders, limitReaders} {
+		maps.Copy(all, part)
+	}
+	return all
+}()
+
+var conversationReaders = readerTable{
 	record.KindUserMessage:    fact(func(p record.Message) any { return Prompted(p) }),
 	record.KindQueued:         fact(func(p record.Message) any { return Queued(p) }),
 	record.KindQueueUpdated:   fact(func(p record.Message) any { return Rewritten(p) }),

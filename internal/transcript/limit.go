@@ -1,0 +1,3 @@
+package transcript
+
+var limitReaders = readerTable{}
