@@ -14,7 +14,7 @@ type Timeout struct {
 // IgnoreDeadLetterLogging keeps a routine race out of the log.
 func (*Timeout) IgnoreDeadLetterLogging() {}
 
-// Timers are one actor's bounds in time, by key. They leave out the time for which the machine
+// Timers are one actor's bounds in time, by key. A duration leaves out the time for which the machine
 // slept or the process was stopped. The zero value is ready to use.
 type Timers struct {
 	set map[any]timer
@@ -28,12 +28,22 @@ type timer struct {
 
 // Set schedules a [Timeout] to the actor of ctx, in place of any earlier one with this key.
 func (t *Timers) Set(ctx actor.Context, key any, after time.Duration) {
+	t.start(ctx, key, func(ring func()) func() { return afterAwake(after, time.Now, ring) })
+}
+
+// SetAt is [Timers.Set] for a time of the wall clock. It comes at most 5 s after the machine
+// has woken past that time or its clock has been set past it, and never before.
+func (t *Timers) SetAt(ctx actor.Context, key any, at time.Time) {
+	t.start(ctx, key, func(ring func()) func() { return atWall(at, time.Now, ring) })
+}
+
+func (t *Timers) start(ctx actor.Context, key any, wait func(ring func()) (cancel func())) {
 	t.Clear(key)
 	if t.set == nil {
 		t.set = map[any]timer{}
 	}
 	root, self, token := quietRoot{ctx.ActorSystem().Root}, ctx.Self(), &Timeout{Key: key}
-	t.set[key] = timer{token, afterAwake(after, time.Now, func() { root.Send(self, token) })}
+	t.set[key] = timer{token, wait(func() { root.Send(self, token) })}
 }
 
 // Running reports whether a timer with this key is set.

@@ -52,6 +52,8 @@ func decode[T any](data jsonx.Raw) (value T, err error) {
 // events is a stream of server-sent events.
 type events struct {
 	w http.ResponseWriter
+	// ending is called before the event that holds the count of output.
+	ending func()
 	// paced yields a text in pieces, as fast as the script says.
 	paced func(text string) iter.Seq[string]
 }

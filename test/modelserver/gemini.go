@@ -53,6 +53,7 @@ func streamGemini(out events, r reply) {
 			}
 		}
 	}
+	out.ending()
 	last := candidate(jsonx.Object{"text": ""})
 	last["finishReason"] = "STOP"
 	out.send(jsonx.Object{"candidates": []jsonx.Object{last}, "usageMetadata": jsonx.Object{

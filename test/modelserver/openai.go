@@ -87,6 +87,7 @@ func streamResponses(out events, r reply) {
 		}
 		out.sendTyped("response.output_item.done", jsonx.Object{"output_index": index, "item": item})
 	}
+	out.ending()
 	out.sendTyped("response.completed", jsonx.Object{"response": jsonx.Object{"id": r.ID, "usage": jsonx.Object{
 		"input_tokens": r.Usage.Input, "output_tokens": r.Usage.Output, "total_tokens": r.Usage.Input + r.Usage.Output,
 	}}})
@@ -116,6 +117,7 @@ func streamCompletions(out events, r reply) {
 			}
 		}
 	}
+	out.ending()
 	last := chunk(jsonx.Object{"delta": jsonx.Object{}, "finish_reason": finish})
 	last["usage"] = jsonx.Object{"prompt_tokens": r.Usage.Input, "completion_tokens": r.Usage.Output}
 	out.send(last)

@@ -58,9 +58,14 @@ func newReply(number int, model string, inputTokens int, a answer) reply {
 }
 
 // events opens the stream for an answer.
-func (s *Server) events(ctx context.Context, w http.ResponseWriter, a answer) events {
+func (s *Server) events(ctx context.Context, w http.ResponseWriter, a answer, r reply) events {
 	w.Header().Set("Content-Type", "text/event-stream")
-	return events{w, func(text string) iter.Seq[string] {
+	ending := func() {
+		if ctx.Err() == nil {
+			s.finish(r)
+		}
+	}
+	return events{w, ending, func(text string) iter.Seq[string] {
 		return func(yield func(string) bool) {
 			pieces := a.pieces(text)
 			for _, piece := range pieces {
@@ -105,6 +110,7 @@ func streamMessages(out events, r reply) {
 		}
 		emit("content_block_stop", jsonx.Object{"index": index})
 	}
+	out.ending()
 	emit("message_delta", jsonx.Object{
 		"delta": jsonx.Object{"stop_reason": r.StopReason, "stop_sequence": nil},
 		"usage": jsonx.Object{"output_tokens": r.Usage.Output},
@@ -148,14 +154,4 @@ func sendError(w http.ResponseWriter, status int, message string) {
 		w.Header().Set("Retry-After", "1")
 	}
 	sendJSON(w, status, jsonx.Object{"type": "error", "error": jsonx.Object{"type": cmp.Or(kind, "api_error"), "message": message}})
-}
-
-// tellLimit says that the five-hour window is used up for another hour.
-func tellLimit(header http.Header) {
-	reset := fmt.Sprint(time.Now().Add(time.Hour).Unix())
-	for name, value := range map[string]string{
-		"status": "rejected", "representative-claim": "five_hour", "reset": reset, "5h-status": "rejected", "5h-utilization": "1", "5h-reset": reset,
-	} {
-		header.Set("anthropic-ratelimit-unified-"+name, value)
-	}
 }

@@ -32,6 +32,8 @@ type answer struct {
 	breaks, refused bool
 }
 
+const usageLimit = "mock usage limit"
+
 var (
 	directive  = regexp.MustCompile(`(?m)(?:^|\s)(SAY|SLOW|GATE|THINK|HISTORY|BASH|BGBASH|SLEEP|WRITE|ASK|AGENT|BGAGENT|WORKFLOW|MCP|TOOL|HTTP|LIMIT|HANG|BREAK|REFUSE)(?:\s+|$)(.*)`)
 	taskStatus = regexp.MustCompile(`(?s)<task-notification>.*?<status>(.*?)<`)
@@ -122,7 +124,7 @@ func obey(name, arg string, c Conversation) answer {
 		status := int(number(first, http.StatusInternalServerError))
 		return answer{status: status, times: int(number(rest, 0)), problem: fmt.Sprint("mock ", status)}
 	case "LIMIT":
-		return answer{status: http.StatusTooManyRequests, times: int(number(first, 0)), problem: "mock usage limit", limited: true}
+		return answer{status: http.StatusTooManyRequests, times: int(number(first, 0)), problem: usageLimit, limited: true}
 	default:
 		return answer{hang: true}
 	}

@@ -32,6 +32,8 @@
 // A turn opened by a finished background task is answered "Noted: task <status>."
 // The compaction of a conversation that holds the prompt "HOLDSUMMARY" waits at the gate "summary".
 //
+// [Server.SetAccount] gives all calls a subscription with its limits, and [Server.Bill] counts what was served.
+//
 // A Bash call becomes the shell tool of the agent that asks. The other named tools are Claude Code's.
 package modelserver
 
@@ -42,6 +44,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/test/internal/journal"
@@ -52,6 +55,10 @@ type Server struct {
 	http     *httptest.Server
 	requests journal.Journal[Request]
 	opened   journal.Journal[string]
+	bills    journal.Journal[Bill]
+	// The latest of each of these holds.
+	accounts   journal.Journal[Account]
+	surcharges journal.Journal[int]
 }
 
 // Request is one call of the API.
@@ -60,6 +67,9 @@ type Request struct {
 	Model string
 	// Turn is false for an agent's side calls, such as a model check, which carry no tools.
 	Turn bool
+	// At is when it came, and Rejected is set if the account refused it.
+	At       time.Time
+	Rejected bool
 	// Messages is the conversation as it was sent, in JSON.
 	Messages string
 	Conversation
@@ -149,6 +159,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	req := Request{
 		Path: r.URL.Path, Model: body.Model, Turn: known && len(body.Tools) > 0,
+		At: time.Now(), Rejected: known && !s.admit(w.Header()),
 		Messages: string(sent), Conversation: readConversation(conversation),
 	}
 	number := s.requests.Add(req)
@@ -156,6 +167,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	// Generous, so that usage exceeds Claude Code's own estimate of its prompt.
 	tokens := len(data)/3 + 1
 	switch {
+	case req.Rejected:
+		sendError(w, http.StatusTooManyRequests, usageLimit)
+		return
 	case known:
 	case req.Path == "/v1/messages/count_tokens":
 		sendJSON(w, http.StatusOK, jsonx.Object{"input_tokens": tokens})
@@ -167,18 +181,23 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 
 	next := s.answer(req)
 	api.renameShell(next.blocks)
+	made := newReply(number, body.Model, tokens, next)
+	made.Usage.Output += s.surcharge()
 	switch {
 	case next.hang:
 		<-r.Context().Done()
 	case next.status != 0:
 		if next.limited {
-			tellLimit(w.Header())
+			Account{FiveHour: Window{Spent: true, Reset: time.Now().Add(time.Hour)}}.tell(w.Header())
 		}
 		sendError(w, next.status, next.problem)
 	case body.Stream || r.URL.Query().Get("alt") == "sse":
-		api.stream(s.events(r.Context(), w, next), newReply(number, body.Model, tokens, next))
+		s.begin(made)
+		api.stream(s.events(r.Context(), w, next, made), made)
 	case s.pass(r.Context(), next.gate):
-		sendJSON(w, http.StatusOK, newReply(number, body.Model, tokens, next))
+		s.begin(made)
+		s.finish(made)
+		sendJSON(w, http.StatusOK, made)
 	}
 }
 
@@ -192,7 +211,7 @@ func (s *Server) answer(req Request) answer {
 	}
 	tries := 0
 	for _, r := range s.Requests() {
-		if r.Turn && r.Prompt == req.Prompt && r.Step == req.Step {
+		if r.Turn && !r.Rejected && r.Prompt == req.Prompt && r.Step == req.Step {
 			tries++
 		}
 	}

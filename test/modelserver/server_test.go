@@ -3,10 +3,12 @@ package modelserver
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -93,4 +95,34 @@ func TestGateHoldsTheRestOfTheText(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(rest), "Passed.")
 	assert.Contains(t, string(rest), "message_stop")
+}
+
+func TestTheBillIsWhatTheClientWasTold(t *testing.T) {
+	s := Start()
+	defer s.Close()
+	s.Surcharge(1000)
+	_, got := ask(t, s, user("SAY hi"))
+	bill := s.Bill()
+	assert.Contains(t, got, fmt.Sprintf(`"input_tokens":%d,"output_tokens":%d`, bill.InputTokens, bill.OutputTokens))
+	assert.Greater(t, bill.OutputTokens, int64(1000))
+
+	ask(t, s, user("HTTP 500"))
+	assert.Equal(t, bill, s.Bill())
+	post(t, s, true, user("GATE g"))
+	assert.Equal(t, Bill{2, 1, s.Bill().InputTokens, bill.OutputTokens + 1}, s.Bill())
+}
+
+func TestASpentWindowRejectsUntilItsReset(t *testing.T) {
+	s := Start()
+	defer s.Close()
+	over := Window{Spent: true, Reset: time.Now().Add(-time.Second)}
+	for account, want := range map[Account]int{
+		{FiveHour: Window{Spent: true}}: 429, {FiveHour: over}: 200, {FiveHour: over, Week: Window{Spent: true}}: 429, {Week: Window{Used: 0.95}}: 200,
+	} {
+		s.SetAccount(account)
+		status, _ := ask(t, s, user("hello"))
+		assert.Equal(t, want, status, account)
+	}
+	assert.Equal(t, 2, s.Rejected())
+	assert.Equal(t, 2, s.Bill().Calls)
 }
