@@ -1,5 +1,8 @@
 package messages
 
+// LaggedAlerts is the reason of a [Lagged] that stands for alerts which a client was too slow to read.
+const LaggedAlerts = "alerts_dropped"
+
 // GetAway sums up the fleet for a person who comes back. Result: [Away].
 type GetAway struct {
 	// Since defaults to 24 hours ago.

@@ -9,7 +9,7 @@ import (
 // A read of a log may take long enough to hold up a cancel, so that waits for room in [conn.startFetches].
 func (c *conn) charge(r *request) {
 	r.owes = r.size
-	if route := r.Method.Route; route == wire.ToRouter || route == wire.ToWorkflows {
+	if route := r.Method.Route; route == wire.ToRouter || route == wire.ToWorkflows || route == wire.ToLedger || route == wire.ToNotifier {
 		r.owes += pageBytes
 	}
 	c.owed += r.owes

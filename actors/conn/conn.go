@@ -92,6 +92,7 @@ type conn struct {
 	hearsChats, hearsWorkflows bool
 	// missed are the newest notices that came while the client was not reading.
 	missed map[mail.Topic][]byte
+	alerts alerts
 	// ended is set once no more requests will come, and closing once no more answers matter.
 	ended, closing bool
 }
@@ -137,6 +138,8 @@ func (c *conn) Receive(ctx actor.Context) {
 		c.purged(msg.ID)
 	case *mail.Notice:
 		c.notice(msg)
+	case *mail.Alerted:
+		c.alerted(msg.Alerts)
 	case *relay.Output:
 		c.relayed(msg)
 	case *mail.Subscribed:
@@ -211,6 +214,7 @@ func (c *conn) flush() {
 		clear(c.missed)
 		c.out.Flush()
 	}
+	c.writeAlerts()
 	c.startFetches()
 	c.startCompletion()
 	c.creditRelays()
@@ -254,7 +258,7 @@ func (c *conn) drain() {
 	c.inbox = nil
 }
 
-// meet repeats what a replaced router, index or supervisor of chats has lost.
+// meet repeats what a standing actor has lost by being replaced.
 func (c *conn) meet(roster *mail.Roster) {
 	before := c.roster
 	c.roster = roster
@@ -273,6 +277,9 @@ func (c *conn) meet(roster *mail.Roster) {
 	}
 	if c.hearsWorkflows && !before.Workflows.Equal(roster.Workflows) {
 		c.ctx.Send(roster.Workflows, resubscribe)
+	}
+	if !before.Notifier.Equal(roster.Notifier) {
+		c.watchAlertsAgain()
 	}
 	if !before.Sessions.Equal(roster.Sessions) {
 		for _, l := range c.links {

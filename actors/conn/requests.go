@@ -177,6 +177,9 @@ func (c *conn) callOf(r *request) *mail.Call {
 
 func (c *conn) answered(answer *mail.Answer) {
 	r, ok := c.requests.Get(answer.Token)
+	if past, subscribed := answer.Result.(messages.Alerts); subscribed {
+		c.alertsAnswered(r, past)
+	}
 	switch {
 	case !ok, r.answered: // a chat and the router may both have ended it
 	case r.link != nil:

@@ -14,7 +14,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
-// mirror is a client of another host that subscribes to its chats and workflows. It ends with its tunnel.
+// mirror is a client of another host that subscribes to its chats, workflows and alerts. It ends with its tunnel.
 type mirror struct {
 	host    messages.Host
 	view    fleet.View
@@ -34,6 +34,7 @@ func (m *mirror) Receive(ctx actor.Context) {
 		m.chats, m.stale = map[string]messages.Summary{}, true
 		ctx.Send(ctx.Parent(), dial)
 		m.ask(&messages.WatchChats{})
+		m.ask(&messages.WatchAlerts{Since: 1}) // all that it has kept
 	case *pipe.Event:
 		m.end.Take(msg)
 		for line := range bytes.Lines(msg.Data) {
@@ -63,6 +64,9 @@ func (m *mirror) read(ctx actor.Context, frame *wire.Frame) {
 	var value any
 	if request, ok := m.pending.Take(frame.ID); ok {
 		result, err := frame.Outcome(request)
+		if _, alerts := request.(*messages.WatchAlerts); alerts && err != nil && err.Code == messages.CodeUnknownMethod {
+			return // a host of the first release has none
+		}
 		if err != nil {
 			ctx.Stop(ctx.Self())
 			return
@@ -81,6 +85,10 @@ func (m *mirror) read(ctx actor.Context, frame *wire.Frame) {
 		ctx.Request(ctx.Parent(), &mail.HostWorkflows{Host: m.host.Name, Rows: v.Workflows})
 	case *messages.WorkflowsChanged:
 		m.stale = true
+	case *messages.Alerts:
+		ctx.Request(ctx.Parent(), &mail.HostAlerts{Alerts: v.Alerts, Past: true})
+	case *messages.Alert:
+		ctx.Request(ctx.Parent(), &mail.HostAlerts{Alerts: []messages.Alert{*v}})
 	case *messages.PermissionPending:
 		ctx.Request(ctx.Parent(), &mail.HostEvent{Event: v})
 	case *messages.ChatChanged:

@@ -85,7 +85,7 @@ func (p *peer) Receive(ctx actor.Context) {
 		p.frame(msg)
 	case *pipe.Event:
 		p.piped(msg)
-	case *mail.HostState, *mail.HostEvent, *mail.HostWorkflows:
+	case *mail.HostState, *mail.HostEvent, *mail.HostWorkflows, *mail.HostAlerts:
 		if ctx.Sender().Equal(p.mirror) {
 			ctx.Request(ctx.Parent(), msg)
 		}

@@ -100,7 +100,7 @@ func (s *supervisor) Receive(ctx actor.Context) {
 			h.Host = msg.Host
 			s.tell(msg)
 		}
-	case *mail.HostEvent, *mail.HostWorkflows:
+	case *mail.HostEvent, *mail.HostWorkflows, *mail.HostAlerts:
 		s.pass(msg)
 	case *supervision.Down:
 		s.down(msg.Who)
@@ -144,9 +144,12 @@ func (s *supervisor) pass(message any) {
 		if !s.ctx.Sender().Equal(h.pid) {
 			continue
 		}
-		if _, workflows := message.(*mail.HostWorkflows); workflows {
+		switch message.(type) {
+		case *mail.HostWorkflows:
 			s.ctx.Send(s.roster.Workflows, message)
-		} else {
+		case *mail.HostAlerts:
+			s.ctx.Send(s.roster.Notifier, message)
+		default:
 			s.ctx.Send(s.roster.Router, message)
 		}
 	}

@@ -119,3 +119,10 @@ func (v View) Resumed(r *messages.Resumed) { v.Summary(&r.Summary) }
 
 // Alert translates an alert.
 func (v View) Alert(a *messages.Alert) { v.Own(&a.SessionID, &a.Name) }
+
+// Alerts translates past alerts.
+func (v View) Alerts(x *messages.Alerts) {
+	for i := range x.Alerts {
+		v.Alert(&x.Alerts[i])
+	}
+}

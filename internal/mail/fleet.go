@@ -56,6 +56,13 @@ type HostEvent struct {
 	Event messages.Event
 }
 
+// HostAlerts are alerts of another host: new ones, or with Past all that it has kept.
+type HostAlerts struct {
+	Quiet
+	Alerts []messages.Alert
+	Past   bool
+}
+
 // HostWorkflows are all of another host's workflows.
 type HostWorkflows struct {
 	Quiet

@@ -232,6 +232,12 @@ type Notice struct {
 	Line  []byte
 }
 
+// Alerted is for a connection that has subscribed to alerts.
+type Alerted struct {
+	Quiet
+	Alerts []messages.Alert
+}
+
 // Topic is what a [Notice] is about. A slow client gets only the newest notice of each.
 type Topic struct {
 	Chat string

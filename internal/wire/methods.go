@@ -51,7 +51,7 @@ var methods = table(
 
 	row[messages.GetUsage, messages.UsageReport](ToLedger, web, safe, stays, noChat, checkUsage),
 	row[messages.GetAway, messages.Away](ToRouter, web, safe, stays, noChat, checkAway),
-	row[messages.WatchAlerts, messages.Alerts](ToNotifier, web, safe, stays, noChat, checkWatchAlerts),
+	row[messages.WatchAlerts, messages.Alerts](ToNotifier, web, safe, mirrored(fleet.View.Alerts), noChat, checkWatchAlerts),
 	row[messages.GetNotify, messages.NotifyTargets](ToNotifier, app("notify.origin_refused"), safe, stays, noChat, unchecked),
 	row[messages.TestNotify, messages.NotifyTargets](ToNotifier, app("notify.origin_refused"), never, stays, noChat, unchecked),
 
