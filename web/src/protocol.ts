@@ -166,6 +166,7 @@ export interface NotifyTarget {
 //////////
 // source: away.go
 
+export const LaggedAlerts = "alerts_dropped";
 export interface GetAway {
   since?: number /* int64 */;
 }
