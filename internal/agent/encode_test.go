@@ -37,6 +37,8 @@ func filled(of reflect.Type) reflect.Value {
 		v.SetBool(true)
 	case reflect.Int, reflect.Int64:
 		v.SetInt(7)
+	case reflect.Float64:
+		v.SetFloat(0.5)
 	case reflect.Interface:
 		v.Set(reflect.ValueOf("any"))
 	case reflect.Pointer:

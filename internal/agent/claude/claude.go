@@ -28,6 +28,7 @@ type translator struct {
 	steers  steers
 	release release
 	gauge   gauge
+	meter   meter
 	// lifecycle is set once this Claude Code has shown that it reports on each message.
 	lifecycle bool
 	// mark is the conversation's latest assistant frame.
@@ -53,6 +54,7 @@ func New(launch agent.Launch) agent.Translator {
 		sessionID: launch.Resume,
 		settings:  launchSettings(launch),
 		requests:  requests{waiting: map[string]func(reply, *agent.Output){}},
+		meter:     meter{counted: map[string]tally{}},
 		calls:     map[string]openCall{},
 		asks:      map[string]ask{},
 		forms:     map[string]*form{},

@@ -45,7 +45,7 @@ var frames = map[string]reading{
 	"command_lifecycle":      by((*translator).onLifecycle),
 	"control_response":       by((*translator).onReply),
 	"control_cancel_request": by((*translator).onRequestCancelled),
-	"conversation_reset":     by((*translator).onReset),
+	"conversation_reset":     by((*translator).onCleared),
 	"rate_limit_event":       by((*translator).onRateLimit),
 	"auth_status":            by((*translator).onAuthStatus),
 	"active_goal":            by((*translator).onGoal),

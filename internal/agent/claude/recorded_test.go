@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -105,7 +106,8 @@ func TestRecordedQuestion(t *testing.T) {
 		Question: "Which colour?", Header: "Colour",
 		Options: []messages.Choice{{Label: "Red", Description: "Warm"}, {Label: "Blue", Description: "Cool"}},
 	}}, asked.Request.Questions)
-	answered := []byte(at([]byte(p.stdin[2]), "response", "response", "updatedInput"))
+	decision := slices.IndexFunc(p.stdin, func(line string) bool { return at([]byte(line), "type") == "control_response" })
+	answered := []byte(at([]byte(p.stdin[decision]), "response", "response", "updatedInput"))
 	assert.Equal(t, "Blue", at(answered, "answers", "Which colour?"))
 	assert.Contains(t, at(answered, "questions"), "Warm")
 }

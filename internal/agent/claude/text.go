@@ -137,8 +137,12 @@ func (t *translator) onStreamEvent(f *streamFrame, out *agent.Output) {
 	case "message_delta":
 		t.contextTokens.Output = max(t.contextTokens.Output, e.Usage.Output)
 		t.turn.refused = t.turn.refused || e.Delta.StopReason == reasonRefusal
+		t.turn.goesOn = e.Delta.StopReason == "tool_use"
 		t.stream.confirm("")
 	case "message_stop":
+		if t.turn.goesOn {
+			t.readMeter(out)
+		}
 		if a := f.Abandoned; a != nil {
 			t.retractFrom(func(b spoken) bool { return b.messageID == a.MessageID && b.index >= a.From }, out)
 		}

@@ -42,7 +42,9 @@ type turn struct {
 	worked, refused bool
 	// compacted is set from a compaction until the next model call. Claude Code then repeats the commands' replies that it kept.
 	compacted bool
-	halt      halt
+	// goesOn is set if the latest model call is not the last.
+	goesOn bool
+	halt   halt
 	// command is the slash command that ran, with its arguments.
 	command, arguments string
 	// activity and notice are the latest that the chat was told.
@@ -170,6 +172,7 @@ func (t *translator) onResult(r *result, out *agent.Output) {
 	for _, id := range r.UUIDs {
 		t.steerRead(id, out)
 	}
+	t.count(lenient[map[string]tally](r.ModelUsage), out)
 	t.dropGone(out)
 	t.endForeground("", out)
 	settles := t.prompt != nil && t.settlesPrompt(r)

@@ -60,6 +60,9 @@ func (a *agent) control(id string, r request) {
 	case "stop_task":
 		a.stopTask(r.TaskID)
 		a.succeed(id, object{})
+	case "get_usage":
+		usd, byModel := a.totals()
+		a.succeed(id, object{"session": object{"total_cost_usd": usd, "model_usage": byModel}})
 	case "mcp_status":
 		a.succeed(id, object{"mcpServers": a.listServers()})
 	case "mcp_reconnect":

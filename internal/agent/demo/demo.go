@@ -104,7 +104,8 @@ type agent struct {
 	servers      []*server
 	reconnecting reconnect
 	results      int
-	usage        usage
+	spent        map[string]usage // by model
+	limit        *limit           // that has cut a script off
 	lastFailed   bool
 	status       *int // set once the agent must exit
 }
@@ -112,7 +113,7 @@ type agent struct {
 func newAgent(done <-chan struct{}, o options, lines <-chan []byte, stdout, stderr io.Writer) *agent {
 	return &agent{
 		options: o, done: done, lines: lines, stdout: stdout, stderr: stderr, state: "idle", servers: newServers(),
-		seen: map[string]bool{}, withdrawn: map[string]bool{}, allowed: map[string]bool{},
+		seen: map[string]bool{}, withdrawn: map[string]bool{}, allowed: map[string]bool{}, spent: map[string]usage{},
 	}
 }
 
@@ -144,6 +145,7 @@ func (a *agent) open() (err error) {
 	for _, row := range a.conversation.rows {
 		a.seen[row.UUID] = true
 	}
+	a.limit = a.conversation.keptLimit()
 	if a.model == "" {
 		a.model = a.conversation.model()
 	}

@@ -34,9 +34,14 @@ func directives() []directive {
 		{"PLAN", "", "asks to approve a plan", (*agent).plan},
 		{"PICTURE", "", "reads a picture", (*agent).readPicture},
 		{"AGENT", "[seconds] [task]", "runs a subagent", (*agent).subagent},
-		{"WORKFLOW", "name [secs=20] [agents=3] [fail=0] [throw=1] [{args}]", "starts a workflow in the background", (*agent).startWorkflow},
+		{"WORKFLOW", "name [secs=20] [agents=3] [fail=0] [throw=1] [cost=0.05] [{args}]", "starts a workflow in the background", (*agent).startWorkflow},
 		{"MCP", "server refuse|hang [seconds]", "makes the next reconnect of docs or tracker fail", (*agent).breakServer},
-		{"LIMIT", "", "fails with a usage limit, unless the harness sets ACPMUX_DEMO_SPARE=1", (*agent).usageLimit},
+		{"COST", "usd [calls] [seconds]", "makes model calls that each cost that much, so many seconds apart", (*agent).cost},
+		{"QUOTA", "share [five_hour|seven_day] [seconds|@time]", "says how much of a window has gone, and when it resets", (*agent).quota},
+		{
+			"LIMIT", "[five_hour|seven_day] [seconds|@time] [once]",
+			"meets a usage limit until then, unless the harness sets ACPMUX_DEMO_SPARE=1", (*agent).usageLimit,
+		},
 		{"LATER", "text", "ends the turn, then says the text in a turn of its own", (*agent).later},
 		{"COUNT", "n", "streams n numbered chunks: 1 2 3 ...", (*agent).count},
 		{"FLOOD", "bytes", "streams that much text", (*agent).flood},
@@ -51,8 +56,10 @@ func directives() []directive {
 	}
 }
 
-// playScript plays the steps of a prompt, up to the first that has no directive.
 func (a *agent) playScript(script string) {
+	if a.meetLimit(script) {
+		return
+	}
 	if scene, ok := scenes()[script]; ok {
 		scene(a)
 		return
@@ -61,28 +68,33 @@ func (a *agent) playScript(script string) {
 		c.play(a, "")
 		return
 	}
+	if !a.playSteps(strings.Split(script, " THEN ")) {
+		a.greet()
+	}
+}
+
+// playSteps plays up to the first step that has no directive, and reports whether it played any.
+func (a *agent) playSteps(steps []string) (played bool) {
 	t := a.turn
-	played := false
-	for step := range strings.SplitSeq(script, " THEN ") {
+	for i, step := range steps {
 		d, arg, ok := findDirective(step)
 		if !ok {
 			break
 		}
-		played, t.answered = true, false
+		played, t.answered, t.steps = true, false, steps[i+1:]
 		d.play(a, arg)
 		if a.halted() || t.apiStatus != 0 {
-			return
+			return true
 		}
 	}
 	switch {
-	case !played:
-		a.greet()
-	case t.answered:
+	case !played, t.answered:
 	case t.toolResult != "":
 		a.sumUp()
 	default:
 		a.say("Done.")
 	}
+	return played
 }
 
 func findDirective(step string) (d directive, arg string, ok bool) {

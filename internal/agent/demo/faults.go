@@ -113,14 +113,6 @@ func (a *agent) retry(status, times int) {
 	}
 }
 
-func (a *agent) usageLimit(string) {
-	if a.spare {
-		a.say("Answered on the spare account.")
-		return
-	}
-	a.failTurn(http.StatusTooManyRequests, "You've hit your limit. It resets at 5pm.")
-}
-
 func (a *agent) failTurn(status int, text string) {
 	a.echoPrompt()
 	t := a.turn
@@ -128,7 +120,11 @@ func (a *agent) failTurn(status int, text string) {
 	code, _ := errorCode(status)
 	message := (&response{agent: a, id: newID()}).message(textBlock(t.text))
 	message["model"], message["stop_reason"] = "<synthetic>", "stop_sequence"
-	a.emit("assistant", t.attribute(object{"message": message, "parent_tool_use_id": nil, "error": code, "is_api_error_message": true}))
+	frame := object{"message": message, "parent_tool_use_id": nil, "error": code, "is_api_error_message": true}
+	if t.rejection != nil {
+		frame["api_error"], frame["api_error_params"] = limitReached, object{"rate_limit_info": t.rejection}
+	}
+	a.emit("assistant", t.attribute(frame))
 }
 
 func errorCode(status int) (code string, retried bool) {

@@ -22,7 +22,7 @@ type response struct {
 func (a *agent) respond() *response {
 	a.echoPrompt()
 	a.turn.responses++
-	r := &response{agent: a, id: "msg_" + rand.Text(), tokens: usage{input: 10 * len(a.conversation.rows), output: 1}}
+	r := &response{agent: a, id: "msg_" + rand.Text(), tokens: usage{input: 10 * len(a.conversation.rows), output: 1, usd: a.turn.price}}
 	r.event("message_start", object{"message": r.message()})
 	return r
 }
@@ -83,7 +83,8 @@ func (r *response) text(pieces iter.Seq[string], gap time.Duration) {
 }
 
 func (r *response) end(stopReason string) {
-	r.turn.usage.add(r.tokens)
+	r.turn.usage = r.turn.usage.plus(r.tokens)
+	r.charge(r.tokens)
 	r.event("message_delta", object{
 		"delta": object{"stop_reason": stopReason, "stop_sequence": nil},
 		"usage": object{"output_tokens": r.tokens.output},

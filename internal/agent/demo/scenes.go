@@ -147,7 +147,7 @@ func (a *agent) upgrade() {
 
 func (a *agent) audit() {
 	const name = "security-audit"
-	w := &workflow{workers: 48, failing: 1, finished: 4, stepTime: 40 * time.Second}
+	w := &workflow{workers: 48, failing: 1, finished: 4, price: agentCost, stepTime: 40 * time.Second}
 	if a.turn.prompt.text == PromptAudit {
 		w.finished = 19
 	}

@@ -35,6 +35,7 @@ func (a *agent) delegate(description, path, content, report string, duration tim
 		a.emit("user", object{"parent_tool_use_id": c.id, "message": object{
 			"role": "user", "content": []object{{"type": "tool_result", "tool_use_id": read, "content": content, "is_error": false}},
 		}})
+		a.charge(agentUsage(agentCost))
 		a.reportEnd(t, "completed", "completed")
 		return report, object{"status": "completed", "agentId": t.id, "content": []object{textBlock(report)}, "totalTokens": agentTokens, "totalToolUseCount": 1}
 	}}

@@ -18,6 +18,8 @@ type turn struct {
 	unechoed bool     // the echo waits for the first response
 	started  time.Time
 
+	steps      []string // of the script, that are still to play
+	price      float64  // of a model call
 	responses  int
 	usage      usage
 	text       string // of the last text block
@@ -31,18 +33,10 @@ type turn struct {
 
 	interrupted bool
 	inTool      bool
-	sleeping    bool // in a command that can move to the background
-	hurried     bool // that command must move now, for a steer
-	apiStatus   int  // of the error that failed the turn
-}
-
-// usage counts made-up tokens.
-type usage struct{ input, output int }
-
-func (u *usage) add(more usage) { u.input += more.input; u.output += more.output }
-
-func (u usage) frame() object {
-	return object{"input_tokens": u.input, "output_tokens": u.output, "cache_creation_input_tokens": 0, "cache_read_input_tokens": 0}
+	sleeping    bool   // in a command that can move to the background
+	hurried     bool   // that command must move now, for a steer
+	apiStatus   int    // of the error that failed the turn
+	rejection   object // the usage limit that this error is
 }
 
 // playPrompts plays one turn for all waiting steers together, or else for one "later" prompt.
@@ -76,7 +70,7 @@ func (a *agent) playNotice() {
 }
 
 func (a *agent) beginTurn(t *turn) {
-	a.turn, t.started = t, time.Now()
+	a.turn, t.started, t.price = t, time.Now(), callCost
 	a.setState("running")
 	cwd, _ := os.Getwd() // only for show
 	frame := object{
@@ -141,16 +135,16 @@ func (a *agent) endTurn(result object) {
 	case t.apiStatus != 0:
 		result["result"], result["api_error_status"] = t.text, t.apiStatus
 		result["terminal_reason"], result["stop_reason"] = "api_error", "stop_sequence"
+		if t.rejection != nil {
+			result["api_error"] = limitReached
+		}
 	default:
 		result["result"], result["api_error_status"] = t.text, nil
 		result["terminal_reason"], result["stop_reason"] = "completed", "end_turn"
 	}
 
-	a.usage.add(t.usage)
-	result["usage"], result["total_cost_usd"] = t.usage.frame(), 0
-	result["modelUsage"] = object{a.model: object{
-		"inputTokens": a.usage.input, "outputTokens": a.usage.output, "costUSD": 0, "contextWindow": contextWindow,
-	}}
+	result["usage"] = t.usage.frame()
+	result["total_cost_usd"], result["modelUsage"] = a.totals()
 	result["num_turns"], result["duration_ms"] = max(t.responses, 1), time.Since(t.started).Milliseconds()
 	result["permission_denials"], result["result_index"] = t.denials, a.results
 	a.results++

@@ -21,6 +21,7 @@ const (
 type workflow struct {
 	workers, failing int
 	throws           bool
+	price            float64 // of each agent
 	started          time.Time
 	stepTime         time.Duration
 	finished         int // agents, one each step
@@ -47,7 +48,7 @@ func (a *agent) startWorkflow(arg string) {
 	w := &workflow{workers: min(number(options["agents"], 3), maxWorkers), failing: number(options["fail"], 0)}
 	w.stepTime = seconds(options["secs"]) / time.Duration(w.workers+1)
 
-	w.throws = number(options["throw"], 0) > 0
+	w.throws, w.price = number(options["throw"], 0) > 0, amount(options["cost"], agentCost)
 	a.call(a.launch(w, name, "Pretend to run "+name, input))
 }
 
@@ -74,6 +75,7 @@ func (a *agent) launch(w *workflow, name, description string, input object) tool
 func (a *agent) stepWorkflow(t *task) bool {
 	w := t.workflow
 	w.finished++
+	a.charge(agentUsage(w.price))
 	a.reportProgress(t)
 	t.due = t.due.Add(w.stepTime)
 	return w.finished <= w.workers
