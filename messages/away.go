@@ -3,6 +3,9 @@ package messages
 // LaggedAlerts is the reason of a [Lagged] that stands for alerts which a client was too slow to read.
 const LaggedAlerts = "alerts_dropped"
 
+// AwayHeld is the event of an [AwayChat] whose queue waits for a person.
+const AwayHeld = "held"
+
 // GetAway sums up the fleet for a person who comes back. Result: [Away].
 type GetAway struct {
 	// Since defaults to 24 hours ago.
@@ -24,6 +27,8 @@ type Away struct {
 	Finished []AwayChat `json:"finished"`
 	// Working counts the other chats that are at work.
 	Working int `json:"working"`
+	// Omitted counts the older chats for which a list had no room. Each holds 200 at most.
+	Omitted int `json:"omitted,omitzero"`
 	// TotalUSD and Partial are as in a [UsageReport] with the same Since.
 	TotalUSD *float64 `json:"totalUsd" tstype:"number | null,required"`
 	Partial  bool     `json:"partial,omitzero"`
@@ -35,7 +40,7 @@ type Away struct {
 type AwayChat struct {
 	SessionID string `json:"sessionId"`
 	Name      string `json:"name"`
-	// Event is one of [AlertEvents], or "held" for a queue that waits for a person.
+	// Event is one of [AlertEvents], or [AwayHeld].
 	Event string `json:"event"`
 	Text  string `json:"text"`
 	At    int64  `json:"at"`

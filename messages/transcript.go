@@ -12,6 +12,8 @@ type ReadTranscript struct {
 	Whole bool `json:"whole,omitzero"`
 	// Follow attaches the caller, who from then on gets [RowsChanged] in place of records. It takes no bound.
 	Follow bool `json:"follow,omitzero"`
+	// Visible, with Follow, is as in [Attach].
+	Visible *bool `json:"visible,omitzero"`
 	// Pending gives, whole and in place of a page, the rows of the requests that wait for an answer. They have no Seq. It is ignored with Follow.
 	Pending bool `json:"pending,omitzero"`
 }

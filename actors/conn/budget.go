@@ -2,14 +2,13 @@ package conn
 
 import (
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 )
 
 // charge counts a request against the budget until it ends or is known to last: its own size and, for a list, a page for its reply.
 // A read of a log may take long enough to hold up a cancel, so that waits for room in [conn.startFetches].
 func (c *conn) charge(r *request) {
 	r.owes = r.size
-	if route := r.Method.Route; route == wire.ToRouter || route == wire.ToWorkflows || route == wire.ToLedger || route == wire.ToNotifier {
+	if r.Method.Route.Lists() {
 		r.owes += pageBytes
 	}
 	c.owed += r.owes

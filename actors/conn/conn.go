@@ -183,6 +183,8 @@ func (c *conn) timeout(msg *supervision.Timeout) {
 		c.wake(key)
 	case rowsDue:
 		c.advance(key.link)
+	case gatherOver:
+		c.stopGathering(uint64(key))
 	case namesStale:
 		c.completer.names = nil
 	case proofOver:

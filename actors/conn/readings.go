@@ -39,7 +39,7 @@ func (c *conn) read(r *request) {
 	case *messages.ReadTranscript:
 		r.reading = fromDisk(request, c.fetchTranscript)
 		if request.Follow {
-			r.reading.attachment = mail.Visible
+			r.reading.attachment = attachment(request.Visible == nil || *request.Visible)
 		}
 	default:
 		c.finish(r, nil, rpcerr.Unrouted("connection", request))

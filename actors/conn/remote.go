@@ -14,21 +14,25 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// forward passes a request to the relay for its host, which is one for each set of rights that the client has had.
+// forward passes a request to the relay for its host.
 func (c *conn) forward(r *request) {
-	view := fleet.View{From: r.resolved.Host, Self: r.resolved.Self}
-	client, key := mail.Relayed{Origin: min(c.origin, rights.Peer), Label: c.label}, view.From
-	if chat := r.resolved.Caller; chat != nil {
+	r.Method.Fleet.Localize(r.Request, r.resolved.Host, r.resolved.Chats)
+	c.ctx.Send(c.relayTo(r.resolved.Host, r.resolved), &relay.Forward{Token: r.token, ID: r.ID, Request: r.Request})
+	r.Request = nil // it is the relay's now
+}
+
+// relayTo gives the relay for a host, which is one for each set of rights that the client has had.
+func (c *conn) relayTo(host string, resolved *mail.Resolved) *actor.PID {
+	client, key := mail.Relayed{Origin: min(c.origin, rights.Peer), Label: c.label}, host
+	if chat := resolved.Caller; chat != nil {
 		client.Caller = &messages.Summary{SessionID: chat.SessionID, Name: chat.Name, Family: chat.Family, Policy: chat.Policy, CurrentModeID: chat.CurrentModeID}
 		key = fmt.Sprint(key, "/", chat.Policy, "/", chat.CurrentModeID)
 	}
 	if c.relays[key] == nil {
-		c.relays[key] = c.ctx.SpawnPrefix(relay.Props(c.setup, view, client), messages.RoleRelay)
+		c.relays[key] = c.ctx.SpawnPrefix(relay.Props(c.setup, fleet.View{From: host, Self: resolved.Self}, client), messages.RoleRelay)
 		c.ctx.Send(c.relays[key], c.roster)
 	}
-	r.Method.Fleet.Localize(r.Request, view.From, r.resolved.Chats)
-	c.ctx.Send(c.relays[key], &relay.Forward{Token: r.token, ID: r.ID, Request: r.Request})
-	r.Request = nil // it is the relay's now
+	return c.relays[key]
 }
 
 func (c *conn) relayed(output *relay.Output) {
@@ -40,6 +44,9 @@ func (c *conn) relayed(output *relay.Output) {
 	}
 	for _, token := range output.Answered {
 		c.close(token)
+	}
+	for _, part := range output.Parts {
+		c.hostPart(part)
 	}
 	for id, attached := range output.Attached {
 		if attached {

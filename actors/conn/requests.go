@@ -32,6 +32,7 @@ type request struct {
 	confined       string
 	checkingFolder bool
 	reading        reading
+	gathering      *gathering
 	// call is what its chat is asked, over link.
 	call any
 	link *link
@@ -105,6 +106,9 @@ func (c *conn) route(r *request) {
 	case wire.ToRoot, wire.ToRouter, wire.ToWorkflows, wire.ToFleet, wire.ToLedger, wire.ToNotifier:
 		r.sent = true
 		c.ask(r, r.Request)
+		if r.Method.Fleet.Merge != nil {
+			c.gather(r)
+		}
 	case wire.ToNewChat:
 		c.toNewChat(r)
 	case wire.ToParent, wire.ToChat:
@@ -121,9 +125,9 @@ func (c *conn) resolve(r *request) bool {
 	if r.resolved != nil || r.asking != nil {
 		return r.asking == nil && !r.checkingFolder
 	}
-	question := mail.Resolve{Ref: r.Ref, CallerID: c.callerID, Host: r.Method.Fleet.HostOf(r.Request)}
+	question := mail.Resolve{Ref: r.Ref, CallerID: c.callerID, Host: r.Method.Fleet.HostOf(r.Request), Hosts: r.Method.Fleet.Merge != nil}
 	// After a start the router answers only once the chats are awake, and so have given the index their workflows.
-	if route := r.Method.Route; !route.NamesChat() && route != wire.ToNewChat && route != wire.ToWorkflows && question.Host == "" {
+	if route := r.Method.Route; !route.NamesChat() && route != wire.ToNewChat && route != wire.ToWorkflows && question.Host == "" && !question.Hosts {
 		return true
 	}
 	_, question.Folders = c.folderToCheck(r)
@@ -194,19 +198,26 @@ func (c *conn) answered(answer *mail.Answer) {
 // take acts on the answer of a standing actor.
 func (c *conn) take(answer *mail.Answer) {
 	r, ok := c.requests.Get(answer.Token)
-	if !ok || r.asking == nil { // both a router and its replacement have answered
+	if !ok || r.asking == nil || r.resolved != nil && isResolved(answer) { // both a router and its replacement have answered
 		return
 	}
 	r.asking = nil
-	resolved, ok := answer.Result.(*mail.Resolved)
-	if !ok {
+	switch resolved, ok := answer.Result.(*mail.Resolved); {
+	case ok:
+		r.resolved, r.Err = resolved, answer.Err
+		if cwd, must := c.folderToCheck(r); must && r.Err == nil && resolved.Host == "" {
+			c.checkFolder(r, cwd)
+		}
+	case r.gathering != nil:
+		c.ownPart(r, answer.Result, answer.Err)
+	default:
 		c.finish(r, answer.Result, answer.Err)
-		return
 	}
-	r.resolved, r.Err = resolved, answer.Err
-	if cwd, must := c.folderToCheck(r); must && r.Err == nil && resolved.Host == "" {
-		c.checkFolder(r, cwd)
-	}
+}
+
+func isResolved(answer *mail.Answer) bool {
+	_, is := answer.Result.(*mail.Resolved)
+	return is
 }
 
 // finish writes a request's one reply.

@@ -41,6 +41,15 @@ type Forward struct {
 	// ID is the client's, or nil for a notification.
 	ID      jsonx.Raw
 	Request messages.Request
+	// Part hands the result to the parent, in place of a reply to the client.
+	Part bool
+}
+
+// Part is a host's share of an answer. Result is nil if it has given none.
+type Part struct {
+	Token  uint64
+	Host   string
+	Result any
 }
 
 // Output is for the client. The parent sends a [mail.Credit] when it has room for more.
@@ -53,6 +62,7 @@ type Output struct {
 	// Attached holds the chats that the client has been attached to, or is no longer, and Purged those that are gone.
 	Attached map[string]bool
 	Purged   []string
+	Parts    []Part
 }
 
 // Props makes the actor. It reports to its parent, and needs [mail.Roster] first.
@@ -79,11 +89,12 @@ type relay struct {
 	uncredited int
 }
 
-// call is a request that has no reply yet. Token and ID are as in [Forward], and one of the relay's own has neither.
+// call is a request that has no reply yet. Token, ID and Part are as in [Forward], and one of the relay's own has none.
 type call struct {
 	wire.Attempt
 	Token uint64
 	ID    jsonx.Raw
+	Part  bool
 }
 
 func (r *relay) Receive(ctx actor.Context) {
@@ -116,7 +127,7 @@ func (r *relay) Receive(ctx actor.Context) {
 	default:
 		return
 	}
-	if out := r.out; len(out.Lines)+len(out.Answered)+len(out.Accepted)+len(out.Attached) > 0 {
+	if out := r.out; len(out.Lines)+len(out.Answered)+len(out.Accepted)+len(out.Attached)+len(out.Parts) > 0 {
 		out.From, r.out = ctx.Self(), Output{}
 		ctx.Send(ctx.Parent(), &out)
 		r.uncredited++
@@ -140,7 +151,7 @@ func (r *relay) timeout(timeout *supervision.Timeout) {
 }
 
 func (r *relay) forward(forward *Forward) {
-	c := &call{Attempt: wire.NewAttempt(forward.Request), Token: forward.Token, ID: forward.ID}
+	c := &call{Attempt: wire.NewAttempt(forward.Request), Token: forward.Token, ID: forward.ID, Part: forward.Part}
 	id := r.calls.Add(c)
 	if r.end == nil {
 		r.connect()
@@ -230,7 +241,9 @@ func (r *relay) fail(id uint64, c *call, err *messages.Error) {
 
 func (r *relay) finish(id uint64, c *call, result any, err *messages.Error) {
 	r.calls.Take(id)
-	if c.Token != 0 {
+	if c.Part {
+		r.out.Parts = append(r.out.Parts, Part{c.Token, r.view.From, result})
+	} else if c.Token != 0 {
 		r.out.Answered = append(r.out.Answered, c.Token)
 	}
 	if c.ID != nil {

@@ -43,7 +43,7 @@ func (r *router) replaceHost(state *mail.HostState) {
 	for i := range state.Chats {
 		row := &state.Chats[i]
 		kept[row.SessionID] = true
-		if old := r.rows[row.SessionID]; old == nil || old.LastSeq != row.LastSeq || old.Unread != row.Unread {
+		if old := r.rows[row.SessionID]; old == nil || old.LastSeq != row.LastSeq || marksOf(old) != marksOf(row) {
 			r.mirrored(&messages.ChatChanged{SessionID: row.SessionID, Kind: record.KindStatus, RecordKind: record.KindStatus, Seq: row.LastSeq, Session: *row})
 		}
 	}

@@ -54,6 +54,8 @@ type router struct {
 	// waited counts, by connection, the chats in its waits.
 	waited map[string]int
 	blocks map[request]*mail.Block
+
+	absences supervision.Pending[absence]
 }
 
 func (r *router) Receive(ctx actor.Context) {
@@ -77,6 +79,8 @@ func (r *router) Receive(ctx actor.Context) {
 		r.hostIs(msg)
 	case *mail.HostEvent:
 		r.mirrored(msg.Event)
+	case *mail.Answer:
+		r.endAway(msg)
 	case *mail.Call, *mail.Claim:
 		r.serve(msg)
 	case *supervision.Timeout:
@@ -149,6 +153,8 @@ func (r *router) call(call *mail.Call) {
 		r.resubscribe(call)
 	case *messages.Wait:
 		r.beginWait(call, request)
+	case *messages.GetAway:
+		r.beginAway(call, request)
 	case *messages.GetStatus:
 		r.ctx.Send(r.roster.Root, &mail.Census{Call: call, Status: r.status(), Names: r.namesOfLive()})
 	case *messages.Shutdown:
@@ -171,6 +177,9 @@ func (r *router) resolveAll(call *mail.Call, request *mail.Resolve) (resolved *m
 	resolved.ID, err = r.resolveOwn(request.Ref)
 	if request.Folders {
 		resolved.Folders = r.folders()
+	}
+	if request.Hosts && !call.Relayed {
+		resolved.Hosts = slices.Sorted(maps.Keys(r.reachable))
 	}
 	if conversation := request.AgentSessionID; conversation != "" {
 		if i := slices.IndexFunc(r.byAge, func(row *messages.Summary) bool { return row.AgentSessionID == conversation && local(row) }); i >= 0 {

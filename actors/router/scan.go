@@ -32,6 +32,11 @@ const unscanned = ""
 func (r *router) meet(roster *mail.Roster) {
 	before := r.roster
 	r.roster = roster
+	if before != nil && !before.Ledger.Equal(roster.Ledger) {
+		for token, asked := range r.absences.All() {
+			r.askLedger(token, asked)
+		}
+	}
 	switch {
 	case before == nil:
 		r.scan()

@@ -52,10 +52,26 @@ type marks struct {
 	fault, activity string
 	unread          bool
 	workflows       int
+
+	waitsFor, cutOff string
+	limit            messages.Limit
+	budget           messages.Budget
+	costUSD          float64
+	costPartial      bool
 }
 
 func marksOf(row *messages.Summary) marks {
-	return marks{row.Status, row.Fault, row.Activity, row.Unread, row.Workflows}
+	return marks{
+		row.Status, row.Fault, row.Activity, row.Unread, row.Workflows,
+		row.WaitsFor, row.CutOff, orZero(row.Limit), orZero(row.Budget), orZero(row.CostUSD), row.CostPartial,
+	}
+}
+
+func orZero[Value any](given *Value) (value Value) {
+	if given != nil {
+		value = *given
+	}
+	return value
 }
 
 // change is one change of a row.

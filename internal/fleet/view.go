@@ -27,7 +27,12 @@ func (v View) Own(refs ...*string) {
 }
 
 // Summary translates a chat's row.
-func (v View) Summary(x *messages.Summary) { v.Own(&x.SessionID, &x.Name, &x.ParentID) }
+func (v View) Summary(x *messages.Summary) {
+	v.Own(&x.SessionID, &x.Name, &x.ParentID)
+	if x.Budget != nil {
+		v.Own(&x.Budget.Of)
+	}
+}
 
 // Detail translates all that is known of a chat.
 func (v View) Detail(x *messages.Detail) { v.Summary(&x.Summary) }

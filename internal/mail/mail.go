@@ -83,6 +83,8 @@ type Resolve struct {
 	AgentSessionID string
 	// Folders asks for the folders that this host's chats work in.
 	Folders bool
+	// Hosts asks for the other hosts, of which a caller from one of them is told none.
+	Hosts bool
 }
 
 // Resolved is the result of [Resolve].
@@ -90,8 +92,8 @@ type Resolved struct {
 	ID     string
 	Caller *messages.Summary
 	// Host is set if the request is for another host. Self is this one.
-	Host, Self string
-	Folders    []string
+	Host, Self     string
+	Folders, Hosts []string
 	// Chats maps the names in the list to ids.
 	Chats map[string]string
 }

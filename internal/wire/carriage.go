@@ -16,6 +16,8 @@ type Carriage struct {
 	Localize func(request messages.Request, host string, ids map[string]string)
 	// Translate puts another host's result in the terms of this one.
 	Translate func(fleet.View, any)
+	// Merge is set for a request that every host answers. It gets this host's result as a value, and then the others' as pointers.
+	Merge func(request messages.Request, results []any, unreachable []string) any
 }
 
 // stays is for a request that this host answers from what it has.
@@ -24,6 +26,17 @@ var stays = Carriage{HostOf: noHost, Translate: asItIs}
 // mirrored is for a list that this host answers, with the copies that it keeps of the other hosts' lists.
 func mirrored[Result any](translate func(fleet.View, *Result)) Carriage {
 	return Carriage{HostOf: noHost, Translate: translating(translate)}
+}
+
+// gathered goes to every host, and their results are made into one.
+func gathered[Request messages.Request, Result any](translate func(fleet.View, *Result), merge func(Request, []*Result, []string) Result) Carriage {
+	return Carriage{HostOf: noHost, Translate: translating(translate), Merge: func(request messages.Request, results []any, unreachable []string) any {
+		parts := []*Result{new(results[0].(Result))}
+		for _, result := range results[1:] {
+			parts = append(parts, result.(*Result))
+		}
+		return merge(request.(Request), parts, unreachable)
+	}}
 }
 
 // byChat goes to the host of the chat that the request names.

@@ -30,6 +30,11 @@ const (
 // NamesChat reports whether the route's requests have a SessionID.
 func (r Route) NamesChat() bool { return r == ToParent || r == ToChat || r == ToLog }
 
+// Lists reports whether the route's actor knows of all chats, so that its answers may be long.
+func (r Route) Lists() bool {
+	return r == ToRouter || r == ToWorkflows || r == ToLedger || r == ToNotifier
+}
+
 // Method is a row of the table. The requests that it is given are pointers, and so are decoded results.
 type Method struct {
 	Name  string

@@ -116,7 +116,7 @@ func (a *Attempt) Answered(result any) {
 
 // Place is how a client follows a chat, and how far it has come.
 type Place struct {
-	// Attach holds its options, unless it follows Rows and not records.
+	// Attach holds its options, of which only Visible counts if it follows Rows and not records.
 	Attach messages.Attach
 	Rows   bool
 	Seq    int64
@@ -125,7 +125,7 @@ type Place struct {
 // Resume is the request that goes on from the place, on a new connection.
 func (p *Place) Resume(chatID string) messages.Request {
 	if p.Rows {
-		return &messages.ReadTranscript{SessionID: chatID, Follow: true, Limit: 1}
+		return &messages.ReadTranscript{SessionID: chatID, Follow: true, Visible: p.Attach.Visible, Limit: 1}
 	}
 	return &messages.Attach{
 		SessionID: chatID, Paging: messages.Paging{Kinds: p.Attach.Kinds},
@@ -144,10 +144,11 @@ func atAttached(request messages.Request, result any) (string, *Place) {
 }
 
 func atRows(request messages.Request, result any) (string, *Place) {
-	if !request.(*messages.ReadTranscript).Follow {
+	read := request.(*messages.ReadTranscript)
+	if !read.Follow {
 		return "", nil
 	}
-	return result.(*messages.Transcript).Session.SessionID, &Place{Rows: true}
+	return result.(*messages.Transcript).Session.SessionID, &Place{Attach: messages.Attach{Visible: read.Visible}, Rows: true}
 }
 
 func nowhere(request messages.Request, _ any) (string, *Place) { return refOf(request).String(), nil }
@@ -155,5 +156,5 @@ func nowhere(request messages.Request, _ any) (string, *Place) { return refOf(re
 // OnlyReads reports whether a request is for nothing but its reply and what follows that.
 func (in Incoming) OnlyReads() bool {
 	route := in.Method.Route
-	return route == ToLog || (route == ToRouter || route == ToWorkflows) && in.Method.repeat(in.Request) == Safe
+	return route == ToLog || route.Lists() && in.Method.repeat(in.Request) == Safe
 }

@@ -1,0 +1,76 @@
+package conn
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/actors/relay"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// gatherTime is how long the other hosts have for their parts of an answer.
+const gatherTime = 5 * time.Second
+
+// gatherOver is the timer of that, for the request with this token.
+type gatherOver uint64
+
+// gathering is an answer that is made of a part from each host.
+type gathering struct {
+	own     any
+	awaited map[string]bool
+	parts   map[string]any
+}
+
+// gather asks the other hosts. Those that are known to be away refuse at once.
+func (c *conn) gather(r *request) {
+	r.gathering = &gathering{awaited: map[string]bool{}, parts: map[string]any{}}
+	for _, host := range r.resolved.Hosts {
+		r.gathering.awaited[host] = true
+		c.ctx.Send(c.relayTo(host, r.resolved), &relay.Forward{Token: r.token, Request: r.Request, Part: true})
+	}
+	if len(r.resolved.Hosts) > 0 {
+		c.timers.Set(c.ctx, gatherOver(r.token), gatherTime)
+	}
+}
+
+func (c *conn) ownPart(r *request, result any, err *messages.Error) {
+	if err != nil {
+		c.finish(r, nil, err)
+		return
+	}
+	r.gathering.own = result
+	c.merge(r)
+}
+
+func (c *conn) hostPart(part relay.Part) {
+	if r, ok := c.requests.Get(part.Token); ok {
+		delete(r.gathering.awaited, part.Host)
+		if part.Result != nil {
+			r.gathering.parts[part.Host] = part.Result
+		}
+		c.merge(r)
+	}
+}
+
+func (c *conn) stopGathering(token uint64) {
+	if r, ok := c.requests.Get(token); ok {
+		clear(r.gathering.awaited)
+		c.merge(r)
+	}
+}
+
+// merge answers, once nothing more is awaited.
+func (c *conn) merge(r *request) {
+	g := r.gathering
+	if g.own == nil || len(g.awaited) > 0 {
+		return
+	}
+	c.timers.Clear(gatherOver(r.token))
+	parts := []any{g.own}
+	for _, host := range slices.Sorted(maps.Keys(g.parts)) {
+		parts = append(parts, g.parts[host])
+	}
+	missing := slices.DeleteFunc(slices.Clone(r.resolved.Hosts), func(host string) bool { return g.parts[host] != nil })
+	c.finish(r, r.Method.Fleet.Merge(r.Request, parts, missing), nil)
+}

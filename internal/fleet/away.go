@@ -1,0 +1,59 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// MaxAway bounds each list of a [messages.Away].
+const MaxAway = 200
+
+func listsOf(x *messages.Away) []*[]messages.AwayChat {
+	return []*[]messages.AwayChat{&x.Waiting, &x.Paused, &x.Stalled, &x.Failed, &x.Finished}
+}
+
+// Away translates a host's summary.
+func (v View) Away(x *messages.Away) {
+	for _, list := range listsOf(x) {
+		for i := range *list {
+			v.Own(&(*list)[i].SessionID, &(*list)[i].Name)
+		}
+	}
+}
+
+// TrimAway puts the newest first in each list, and cuts it to its bound.
+func TrimAway(x *messages.Away) {
+	for _, list := range listsOf(x) {
+		slices.SortFunc(*list, func(a, b messages.AwayChat) int {
+			return cmp.Or(cmp.Compare(b.At, a.At), strings.Compare(a.Name, b.Name))
+		})
+		kept := min(len(*list), MaxAway)
+		x.Omitted += len(*list) - kept
+		*list = append([]messages.AwayChat{}, (*list)[:kept]...)
+	}
+}
+
+// MergeAway joins the hosts' summaries, of which the first is this one's.
+func MergeAway(_ *messages.GetAway, parts []*messages.Away, unreachable []string) messages.Away {
+	all := messages.Away{Since: parts[0].Since, Unreachable: unreachable}
+	total, unknown := 0.0, false
+	for _, part := range parts {
+		for i, list := range listsOf(part) {
+			*listsOf(&all)[i] = append(*listsOf(&all)[i], *list...)
+		}
+		all.Working, all.Omitted, all.Partial = all.Working+part.Working, all.Omitted+part.Omitted, all.Partial || part.Partial
+		if part.TotalUSD == nil {
+			unknown = true
+		} else {
+			total += *part.TotalUSD
+		}
+	}
+	if all.Partial = all.Partial || unknown; total > 0 || !unknown {
+		all.TotalUSD = &total
+	}
+	TrimAway(&all)
+	return all
+}
