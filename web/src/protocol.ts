@@ -167,6 +167,7 @@ export interface NotifyTarget {
 // source: away.go
 
 export const LaggedAlerts = "alerts_dropped";
+export const AwayHeld = "held";
 export interface GetAway {
   since?: number /* int64 */;
 }
@@ -178,6 +179,7 @@ export interface Away {
   failed: AwayChat[];
   finished: AwayChat[];
   working: number /* int */;
+  omitted?: number /* int */;
   totalUsd: number | null;
   partial?: boolean;
   unreachable?: string[];
@@ -1180,6 +1182,7 @@ export interface ReadTranscript {
   limit?: number /* int */;
   whole?: boolean;
   follow?: boolean;
+  visible?: boolean;
   pending?: boolean;
 }
 export interface Transcript {
