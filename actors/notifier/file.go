@@ -1,0 +1,81 @@
+package notifier
+
+import (
+	"bytes"
+	"os"
+
+	"github.com/rs/zerolog"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/atomicfile"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/alert"
+)
+
+// compactEvery is how many lines are added to the journal before it is written anew.
+const compactEvery = 2000
+
+// file is the tracker's journal, with one change a line. It survives the daemon's death, but perhaps not a power cut.
+type file struct {
+	path string
+	log  zerolog.Logger
+	// tail is open for adding lines, unless the next change has to write the whole file.
+	tail    *os.File
+	added   int
+	failing bool
+}
+
+// read passes over a line that is damaged.
+func (f *file) read() (changes []alert.Change) {
+	data, _ := os.ReadFile(f.path)
+	for line := range bytes.Lines(data) {
+		var change alert.Change
+		if jsonx.Unmarshal(line, &change) == nil {
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+// save adds the tracker's changes. If the disk fails, alerts go out all the same: a full disk is worth one.
+func (f *file) save(tracker *alert.Tracker) {
+	changes := tracker.Changes()
+	if len(changes) == 0 {
+		return
+	}
+	var err error
+	if f.added += len(changes); f.tail == nil || f.added > compactEvery {
+		err = f.rewrite(tracker.Compact())
+	} else {
+		_, err = f.tail.Write(lines(changes))
+	}
+	if err != nil {
+		f.close()
+	}
+	if err != nil && !f.failing {
+		f.log.Warn().Err(err).Msg("alerts were not stored")
+	}
+	f.failing = err != nil
+}
+
+func (f *file) rewrite(changes []alert.Change) (err error) {
+	f.close()
+	if err = atomicfile.Replace(f.path, atomicfile.Cached, lines(changes)); err == nil {
+		f.added = 0
+		f.tail, err = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0)
+	}
+	return err
+}
+
+func (f *file) close() {
+	if f.tail != nil {
+		_ = f.tail.Close()
+		f.tail = nil
+	}
+}
+
+func lines(changes []alert.Change) (data []byte) {
+	for _, change := range changes {
+		data = append(append(data, jsonx.Must(change)...), '\n')
+	}
+	return data
+}

@@ -1,0 +1,157 @@
+package alert
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+const (
+	// gather is how long an alert waits for an answer, and for others like it.
+	gather = 2 * time.Second
+	// pace is the least time between two messages of one event to one target.
+	pace = 3 * time.Second
+	// stale is the age at which an alert that is still owed is given up.
+	stale = 24 * time.Hour
+)
+
+// pauses precede the further tries of a message that surely did not arrive.
+var pauses = []time.Duration{5 * time.Second, 30 * time.Second, 2 * time.Minute}
+
+// target is what need not outlast the tracker.
+type target struct {
+	on []string
+	// calm has, for each event, the time before which it is not sent again.
+	calm map[string]int64
+	// out is the message that is on its way.
+	out *parcel
+	// failures counts the tries in a row that did not arrive. The next is at retryAt.
+	failures int
+	retryAt  int64
+}
+
+// parcel is where a message began, so that it can be owed again.
+type parcel struct {
+	event string
+	after int64
+}
+
+// Aim names the targets by key, each with the events that it takes. A new one is owed what was raised since the last Aim.
+func (t *Tracker) Aim(targets map[string][]string) {
+	maps.DeleteFunc(t.targets, func(key string, _ *target) bool { return targets[key] == nil })
+	for _, key := range slices.Sorted(maps.Keys(t.cursors)) {
+		if targets[key] == nil {
+			t.change(Change{Cursor: &Cursor{Target: key}})
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(targets)) {
+		if t.targets[key] == nil {
+			t.targets[key] = &target{on: targets[key], calm: map[string]int64{}}
+		}
+		if t.cursors[key] == nil {
+			after := map[string]int64{}
+			for _, event := range targets[key] {
+				after[event] = t.aimedAt
+			}
+			t.change(Change{Cursor: &Cursor{Target: key, After: after}})
+		}
+	}
+	t.aimedAt = t.last
+}
+
+// settled is an entry up to which nothing is owed.
+func (t *Tracker) settled() int64 {
+	n := t.aimedAt
+	for _, after := range t.cursors {
+		for _, last := range after {
+			n = min(n, last)
+		}
+	}
+	return n
+}
+
+func (e *Entry) wanted() bool { return e.Event != "" && !e.Seen && !e.Withdrawn }
+
+// owed reports whether a target, or one that the config may name by now, is still to get an alert.
+func (t *Tracker) owed(e *Entry) bool {
+	if !e.wanted() {
+		return false
+	}
+	for key, after := range t.cursors {
+		last, takes := after[e.Event]
+		if to := t.targets[key]; to != nil && to.out != nil && to.out.event == e.Event {
+			last = to.out.after // it may come back
+		}
+		if takes && e.N > last {
+			return true
+		}
+	}
+	return e.N > t.aimedAt
+}
+
+// Next returns the message that a target is due, if any. It then counts as sent, and no other comes before [Tracker.Sent].
+func (t *Tracker) Next(key string, now time.Time) *Message {
+	to, after := t.targets[key], t.cursors[key]
+	if to == nil || to.out != nil || now.UnixMilli() < to.retryAt {
+		return nil
+	}
+	for _, event := range messages.AlertEvents() {
+		if !slices.Contains(to.on, event) {
+			continue
+		}
+		due, upTo := t.due(event, after[event], now)
+		switch {
+		case len(due) == 0:
+			after[event] = upTo // unsaved, since a later tracker would find the same
+		case now.UnixMilli() >= max(due[0].At+gather.Milliseconds(), to.calm[event]) || due[0].At > now.UnixMilli():
+			if upTo == t.last { // or else the rest follows at once
+				to.calm[event] = now.Add(pace).UnixMilli()
+			}
+			to.out, after[event] = &parcel{event, after[event]}, upTo
+			t.unsaved = append(t.unsaved, t.cursor(key))
+			for _, e := range due {
+				if !e.Taken {
+					e.Taken = true
+					t.save(e)
+				}
+			}
+			return merge(due)
+		}
+	}
+	return nil
+}
+
+// due returns as many of an event's alerts as one message takes, and the entry at which that ends.
+func (t *Tracker) due(event string, after int64, now time.Time) (due []*Entry, upTo int64) {
+	chats := map[string]bool{}
+	for _, e := range t.after(after) {
+		if e.Event != event || !e.wanted() || now.UnixMilli()-e.At > stale.Milliseconds() {
+			continue
+		}
+		if chats[e.SessionID] = true; len(chats) > maxChats {
+			return due, e.N - 1
+		}
+		due = append(due, e)
+	}
+	return due, t.last
+}
+
+// Sent ends the try of a target's message. One that surely has not arrived is owed again, a few times.
+func (t *Tracker) Sent(key string, surelyLost bool, now time.Time) {
+	to := t.targets[key]
+	if to == nil || to.out == nil {
+		return
+	}
+	out := to.out
+	to.out = nil
+	if !surelyLost || to.failures == len(pauses) {
+		to.failures = 0
+		return
+	}
+	to.retryAt = now.Add(pauses[to.failures]).UnixMilli()
+	to.failures++
+	t.cursors[key][out.event] = out.after
+	t.unsaved = append(t.unsaved, t.cursor(key))
+}

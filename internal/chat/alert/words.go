@@ -1,0 +1,168 @@
+// Package alert decides what a person who is away is told about their chats, in which words, and when. It does no I/O.
+//
+// A [Tracker] compares each [Scene] of a chat with its journal of what has been raised, so a scene that comes twice
+// raises nothing twice. The same journal is the queue of every target.
+package alert
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/visible"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// textLength bounds an alert's text, in characters.
+const textLength = 240
+
+// Of says how a row stands, or gives no event if there is nothing to say. Times are told in the zone of now.
+// A row does not tell a question from a permission: [Asks] does.
+func Of(row *messages.Summary, now time.Time, stallTimeout time.Duration) (event, text string) {
+	switch since, silent := SilentSince(row); {
+	case row.Fault != "":
+		return messages.AlertFailed, line("cannot run: " + row.Fault)
+	case row.PendingPermissions > 0:
+		return messages.AlertPermission, "waits for your answer"
+	case row.WaitsFor != "":
+		return waiting(row, now)
+	case silent && stalled(since, now, stallTimeout):
+		return messages.AlertStalled, silence(since, now)
+	}
+	return ending(row, now)
+}
+
+// Asks says what a request wants of the person.
+func Asks(request *messages.PermissionRequest) (event, text string) {
+	switch call := &request.ToolCall; {
+	case len(request.Questions) > 0:
+		return messages.AlertQuestion, line("asks: " + request.Questions[0].Question)
+	case strings.HasPrefix(call.Title, "The MCP server "): // a form with no fields, or a page to visit
+		return messages.AlertQuestion, line("asks: " + call.Title)
+	default:
+		return messages.AlertPermission, line("needs permission: " + cmp.Or(call.Title, call.Kind, "a tool"))
+	}
+}
+
+// SilentSince is when a chat that should be making progress was last heard. It is not silent if it rests or waits.
+func SilentSince(row *messages.Summary) (at int64, silent bool) {
+	switch {
+	case row.Watching != "" || row.Fault != "" || row.PendingPermissions > 0 || row.WaitsFor != "":
+		return 0, false
+	case row.Turn != nil:
+		return cmp.Or(row.HeardAt, row.Turn.StartedAt), true
+	}
+	return row.UpdatedAt, row.Workflows > 0
+}
+
+func stalled(since int64, now time.Time, timeout time.Duration) bool {
+	return timeout > 0 && now.UnixMilli()-since >= timeout.Milliseconds()
+}
+
+func silence(since int64, now time.Time) string {
+	seconds := (now.UnixMilli() - since) / 1000
+	if seconds < 120 {
+		return fmt.Sprintf("has been silent for %d s", seconds)
+	}
+	return fmt.Sprintf("has been silent for %d min", seconds/60)
+}
+
+func waiting(row *messages.Summary, now time.Time) (event, text string) {
+	switch row.WaitsFor {
+	case messages.WaitsForOthers:
+		text = "waits for its place after the reset"
+	case messages.WaitsForBackoff:
+		text = "was turned away by the API, and tries again by itself"
+	case messages.WaitsForReserve:
+		text = "leaves you the reserve of " + limit(row.Limit) + ", and waits" + cmp.Or(until(row.Limit, now), " for the reset")
+	default:
+		text = "hit " + limit(row.Limit) + ", and waits" + cmp.Or(until(row.Limit, now), " for the reset")
+	}
+	return messages.AlertLimit, line(text)
+}
+
+// ending tells of the last turn, once nothing follows from it.
+func ending(row *messages.Summary, now time.Time) (event, text string) {
+	switch last := row.LastTurn; {
+	case !endedHere(row) || row.Turn != nil:
+		return "", ""
+	case last.Detail == messages.ReasonBudgetExhausted:
+		event, text = messages.AlertBudget, "stopped: "+cmp.Or(last.ErrorText, "its budget is spent")
+	case last.Status == messages.TurnFailed && row.Limit != nil:
+		event, text = messages.AlertLimit, "stopped at "+limit(row.Limit)
+		if lasts := until(row.Limit, now); lasts != "" {
+			text += ", which lasts" + lasts
+		}
+	case last.Status == messages.TurnFailed:
+		event, text = messages.AlertFailed, "failed: "+cmp.Or(last.ErrorText, last.Detail)
+	case last.Status != messages.TurnCompleted || goesOn(row):
+		return "", ""
+	default:
+		event, text = messages.AlertDone, finished(row)
+	}
+	return event, line(text)
+}
+
+// endedHere is false for a turn of a parent or of a transcript, which keeps its own time.
+func endedHere(row *messages.Summary) bool {
+	last := row.LastTurn
+	return last != nil && last.EndedAt >= row.CreatedAt && last.StopReason != record.StopUnknown && row.Watching == ""
+}
+
+func goesOn(row *messages.Summary) bool {
+	for _, queued := range row.Queue {
+		if !queued.Held {
+			return true
+		}
+	}
+	return row.Workflows > 0 || row.Status == messages.StatusRunning || row.Status == messages.StatusWaiting
+}
+
+func finished(row *messages.Summary) string {
+	text := "finished"
+	if reason := row.LastTurn.StopReason; reason != "end_turn" {
+		text += " (" + reason + ")"
+	}
+	if row.QueuePaused {
+		text += ", with prompts still held"
+	}
+	if preview := strings.TrimSpace(row.Preview); preview != "" {
+		text += ": " + preview
+	}
+	return text
+}
+
+func limit(l *messages.Limit) string {
+	switch {
+	case l == nil || l.Window == "":
+		return "a usage limit"
+	case l.Window == messages.WindowFiveHour:
+		return "the 5-hour limit"
+	case l.Window == messages.WindowSevenDay:
+		return "the weekly limit"
+	}
+	return "the limit " + l.Window
+}
+
+func until(l *messages.Limit, now time.Time) string {
+	if l == nil || l.ResetsAt == 0 {
+		return ""
+	}
+	reset, layout := time.UnixMilli(l.ResetsAt).In(now.Location()), "15:04 MST"
+	if reset.YearDay() != now.YearDay() {
+		layout = "Mon 2 Jan " + layout
+	}
+	return " until " + reset.Format(layout)
+}
+
+// line makes any text one bounded line, with a mark for each character that has no shape.
+func line(text string) string {
+	runes := []rune(visible.Text(transcript.OneLine(text, textLength+1)))
+	if len(runes) > textLength {
+		return string(runes[:textLength-1]) + "…"
+	}
+	return string(runes)
+}
