@@ -68,6 +68,19 @@ func open[Result any](c *Client, ch *chat, then func(*Result, error)) {
 	c.advance()
 }
 
+// Look says whether a person looks at a chat whose rows are followed, as one does at first. A change gets the rows anew.
+func (c *Client) Look(id string, visible bool) {
+	ch := c.chats[id]
+	if ch == nil || visible == (ch.place.Attach.Visible == nil || *ch.place.Attach.Visible) {
+		return
+	}
+	ch.place.Attach.Visible = &visible
+	if ch.state != due && c.conn != nil && !c.conn.broken {
+		ch.tries++
+		c.join(ch)
+	}
+}
+
 // Leave stops following a chat. It starts no daemon for that.
 func (c *Client) Leave(id string) {
 	delete(c.chats, id)
@@ -103,7 +116,7 @@ func (c *Client) drop(ch *chat, err error) {
 func (c *Client) join(ch *chat) {
 	ch.state = joining
 	if ch.place.Rows {
-		c.readRows(ch, messages.ReadTranscript{SessionID: ch.id, Follow: true}, nil)
+		c.readRows(ch, messages.ReadTranscript{SessionID: ch.id, Follow: true, Visible: ch.place.Attach.Visible}, nil)
 		return
 	}
 	var request messages.Request = ch.place.Attach

@@ -14,6 +14,9 @@ import (
 // Key is a key with a name, such as "enter", "up" or "ctrl+c", or else Text that was typed or pasted.
 type Key struct{ Name, Text string }
 
+// The keys by which a terminal says that it has gained or lost the focus.
+const Focus, Blur = "focus", "blur"
+
 const (
 	pasteStart, pasteEnd = "\x1b[200~", "\x1b[201~"
 	// escapePatience tells the Escape key from the start of a sequence that arrives in pieces.
@@ -112,6 +115,6 @@ func escapeKey(data []byte) (key Key, size int) {
 	}
 	return Key{Name: map[string]string{
 		"A": "up", "B": "down", "C": "right", "D": "left", "H": "home", "F": "end", "1~": "home", "4~": "end", "3~": "delete",
-		"1;5C": "word-right", "1;5D": "word-left", "1;3C": "word-right", "1;3D": "word-left",
+		"1;5C": "word-right", "1;5D": "word-left", "1;3C": "word-right", "1;3D": "word-left", "I": Focus, "O": Blur,
 	}[string(data[2:last+3])]}, last + 3
 }

@@ -18,6 +18,7 @@ type Screen struct {
 	above  []int
 	column int
 	last   string
+	title  string
 }
 
 // Screen takes over a stream that is a terminal, until [Screen.Close].
@@ -25,6 +26,8 @@ func (s *Stream) Screen() *Screen {
 	s.console.Rest()
 	s.EndLine()
 	s.write("\x1b[?2004h") // mark pasted text, so that its newlines send nothing
+	s.write("\x1b[?1004h") // report the focus, as keys
+	s.write("\x1b[22;0t")  // keep the title
 	return &Screen{stream: s}
 }
 
@@ -65,10 +68,22 @@ func (s *Screen) Draw(finished, live []Spans, cursor Cursor) {
 	}
 }
 
-// Close removes the live lines.
+// Entitle sets the terminal's title.
+func (s *Screen) Entitle(title string) {
+	if title != s.title {
+		s.title = title
+		s.stream.write("\x1b]0;" + Line(title) + "\x1b\\")
+	}
+}
+
+// Ring sounds the bell.
+func (s *Screen) Ring() { s.stream.write("\a") }
+
+// Close removes the live lines, and brings the title back.
 func (s *Screen) Close() {
 	s.Draw(nil, nil, Cursor{})
-	s.stream.write("\x1b[?2004l")
+	s.Entitle("") // for a terminal that has not kept it
+	s.stream.write("\x1b[23;0t\x1b[?1004l\x1b[?2004l")
 }
 
 func (s *Screen) paint(line Spans) string {

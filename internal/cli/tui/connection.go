@@ -58,7 +58,7 @@ func (c *chat) joined(page *messages.Transcript, err error) {
 			c.rows.say("earlier rows: acpmux-actors show " + page.Session.Name)
 			c.recallAsks(page)
 		}
-		c.detail = page.Session
+		c.learn(page.Session)
 		c.rows.reload(page.Rows)
 		c.deliver()
 	}
@@ -106,7 +106,7 @@ func (c *chat) refresh() {
 		if err != nil {
 			return
 		}
-		c.detail = *detail
+		c.learn(*detail)
 		if c.stale {
 			c.refresh()
 		}

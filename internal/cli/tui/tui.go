@@ -51,6 +51,8 @@ type chat struct {
 	// refreshing is set while the detail is asked for, and stale if it changed again meanwhile.
 	refreshing, stale bool
 	rows              ledger
+	// bellDue is set if the next frame rings the bell.
+	bellDue bool
 
 	composer
 	asking
@@ -80,7 +82,10 @@ func Run(ctx context.Context, setup Setup) error {
 			if !open {
 				return nil
 			}
-			c.press(key)
+			c.link.Look(c.SessionID, key.Name != term.Blur)
+			if key.Name != term.Focus && key.Name != term.Blur {
+				c.press(key)
+			}
 		case work := <-c.link.Work():
 			work()
 		case <-resized:

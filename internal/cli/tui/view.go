@@ -28,6 +28,7 @@ func (c *chat) draw() {
 	over := min(max(len(live)-room, 0), cursor.Line)
 	live, cursor.Line = live[over:], cursor.Line-over
 	c.screen.Draw(finished, live[:min(len(live), room)], cursor)
+	c.signal()
 }
 
 // waiting lists the prompts that have no row yet.
