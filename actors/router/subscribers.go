@@ -53,17 +53,19 @@ type marks struct {
 	unread          bool
 	workflows       int
 
-	waitsFor, cutOff string
-	limit            messages.Limit
-	budget           messages.Budget
-	costUSD          float64
-	costPartial      bool
+	waitsFor, cutOff   string
+	onLimit            messages.OnLimit
+	priority           messages.Priority
+	limit              messages.Limit
+	budget             messages.Budget
+	budgetUSD, costUSD float64
+	costPartial        bool
 }
 
 func marksOf(row *messages.Summary) marks {
 	return marks{
 		row.Status, row.Fault, row.Activity, row.Unread, row.Workflows,
-		row.WaitsFor, row.CutOff, orZero(row.Limit), orZero(row.Budget), orZero(row.CostUSD), row.CostPartial,
+		row.WaitsFor, row.CutOff, row.OnLimit, row.Priority, orZero(row.Limit), orZero(row.Budget), row.BudgetUSD, orZero(row.CostUSD), row.CostPartial,
 	}
 }
 

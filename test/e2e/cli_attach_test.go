@@ -23,13 +23,16 @@ const (
 	frameEnd = "\x1b[?2026l"
 )
 
-var screenToken = regexp.MustCompile(`(?s)\x1b\[(?:\?20(?:04|26)[hl]|\d*[mACJK])|[^\x1b\r\n]+|.`)
+var screenToken = regexp.MustCompile(`(?s)\x1b\[(?:\?(?:1004|2004|2026)[hl]|2[23];0t|\d*[mACJK])|[^\x1b\r\n]+|.`)
+
+// signals are the titles that attach sets, and a bell between its frames.
+var signals = regexp.MustCompile(`(\x1b\[\?2026l)(?:\x1b\]0;(?:[\w/-]+ · [a-z ]+)?\x1b\\|\a)+`)
 
 // emulate is the scrollback and screen of a 24-line terminal that got raw. Sequences that attach does not use stay in the text.
 func emulate(t *testing.T, raw string) string {
 	t.Helper()
 	lines, row, column := [][]rune{nil}, 0, 0
-	for _, token := range screenToken.FindAllString(raw, -1) {
+	for _, token := range screenToken.FindAllString(signals.ReplaceAllString(raw, "$1"), -1) {
 		var action byte
 		var steps int
 		if strings.HasPrefix(token, "\x1b[") {
