@@ -1,9 +1,12 @@
 package acp
 
 import (
+	"net/http"
+
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -12,6 +15,10 @@ import (
 var (
 	limitWords = lazy.Regexp(`(?is)usage limit|rate[ _]limit|hit your limit|reached your.*limit|limit.*reached your|quota|` +
 		`out of credits|insufficient credits|not logged in|\s/login\b|unauthorized|authentication|invalid api key|(^|\s)(401|429)\b`)
+	// spentWords tell of an allowance that comes back by itself, and the next two of an API that asks for a pause.
+	spentWords  = lazy.Regexp(`(?i)usage[ _]limit|(hit|reached|exhausted) your [\w -]{0,30}(limit|capacity)|daily quota`)
+	hastyWords  = lazy.Regexp(`(?i)rate[ _]limit|too many requests|(^|\s)429\b`)
+	busyWords   = lazy.Regexp(`(?i)overloaded|(^|\s)529\b`)
 	stackFrames = lazy.Regexp(`(?m)\bat \S*( \S+)?:\d+:\d+\)?`)
 	goneWords   = lazy.Regexp(`(?i)(session|conversation|thread|rollout)\b.{0,80}\b(not found|does not exist)|` +
 		`\b(no|no such|no previous|unknown|invalid) (session|conversation|thread|rollout)`)
@@ -26,7 +33,27 @@ func outOfService(err *messages.Error) bool {
 		return false
 	}
 	code, _ := err.Data["agentCode"].(int)
-	return err.Reason() == reasonLogin || agent.OutOfService(code) || limitWords().MatchString(stackFrames().ReplaceAllString(gist(err), ""))
+	return err.Reason() == reasonLogin || agent.OutOfService(code) || limitWords().MatchString(withoutStack(err))
+}
+
+func withoutStack(err *messages.Error) string { return stackFrames().ReplaceAllString(gist(err), "") }
+
+const statusOverloaded = 529
+
+// explainRefusal says which failed turns may succeed later. No agent names its window or its reset in a form that can be trusted.
+func explainRefusal(ended *agent.TurnEnded) {
+	if ended.Err == nil {
+		return
+	}
+	code, _ := ended.Err.Data["agentCode"].(int)
+	switch text := withoutStack(ended.Err); {
+	case spentWords().MatchString(text) && !hastyWords().MatchString(spentWords().FindString(text)):
+		ended.Limit, ended.OutOfService = &messages.Limit{}, true
+	case code == http.StatusTooManyRequests || hastyWords().MatchString(text):
+		ended.Err = rpcerr.With(ended.Err, jsonx.Object{"apiStatus": http.StatusTooManyRequests})
+	case code == statusOverloaded || busyWords().MatchString(text):
+		ended.Err = rpcerr.With(ended.Err, jsonx.Object{"apiStatus": statusOverloaded})
+	}
 }
 
 func startFailed(err *messages.Error) agent.StartFailed {

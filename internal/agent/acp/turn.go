@@ -68,6 +68,7 @@ func (t *translator) onReopened(_ jsonx.Raw, err *messages.Error, out *agent.Out
 
 func (t *translator) endTurn(ended agent.TurnEnded, out *agent.Output) {
 	ended.PromptID, ended.OutOfService = t.turn.promptID, outOfService(ended.Err)
+	explainRefusal(&ended)
 	if len(t.turn.steers) > 0 {
 		t.turn.ending = &ended
 		return

@@ -20,6 +20,7 @@ type translator struct {
 	startup   startup
 	settings  settings
 	reported  reported
+	limits    limits
 	requests  requests
 
 	// prompt is the one that awaits its ending, if any.

@@ -22,7 +22,8 @@ type messageFrame struct {
 	Supersedes []string  `json:"supersedes"`
 	Origin     jsonx.Raw `json:"origin"`
 	// Error marks a frame that only words a failure, which the turn's result repeats.
-	Error jsonx.Raw `json:"error"`
+	Error       jsonx.Raw `json:"error"`
+	ErrorParams jsonx.Raw `json:"api_error_params"`
 	// Detail is the tool's own account of its result, and Outcomes say why calls did not run.
 	Detail   jsonx.Raw `json:"tool_use_result"`
 	Outcomes jsonx.Raw `json:"tool_result_meta"`
@@ -100,6 +101,7 @@ func (t *translator) onAssistant(f *messageFrame, out *agent.Output) {
 	}
 	if f.Parent == "" && m.Model == syntheticModel && lenient[string](f.Error) != "" {
 		t.turn.unpaid = lenient[string](f.Error) == "billing_error"
+		t.limits.noteRefusal(f.ErrorParams)
 		return
 	}
 	for i := range m.Content {

@@ -2,7 +2,6 @@ package claude
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -112,30 +111,6 @@ func (t *translator) onWritesLost(f *writesLost, out *agent.Output) {
 		lost = "all of the conversation, and may not remember its last part"
 	}
 	t.warn("For want of disk space ("+f.Code+"), Claude Code did not save "+lost, out)
-}
-
-type rateLimit struct {
-	Info struct {
-		Status string  `json:"status"`
-		Window string  `json:"rateLimitType"`
-		Used   float64 `json:"utilization"`
-	} `json:"rate_limit_info"`
-}
-
-// onRateLimit leaves a limit that is reached to the turn's failure. The frame comes at each change of the share that is used.
-func (t *translator) onRateLimit(f *rateLimit, out *agent.Output) {
-	near := ""
-	if f.Info.Status == "allowed_warning" {
-		near = strings.ReplaceAll(cmp.Or(f.Info.Window, "usage"), "_", " ")
-	}
-	if near != "" && near != t.reported.nearLimit {
-		text := "The account is near its " + near + " limit"
-		if f.Info.Used > 0 {
-			text += fmt.Sprintf(": %.0f%% is used", 100*f.Info.Used)
-		}
-		t.warn(text, out)
-	}
-	t.reported.nearLimit = near
 }
 
 type authStatus struct {

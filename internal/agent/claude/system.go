@@ -15,8 +15,6 @@ type reported struct {
 	// servers is nil until the first report.
 	servers agent.Servers
 	tasks   int
-	// nearLimit is the usage limit that the account was last said to be near.
-	nearLimit string
 	// The process may have timers if it came with some, or since the call scheduledBy.
 	restoredTimers bool
 	scheduledBy    string

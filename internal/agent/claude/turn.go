@@ -226,6 +226,7 @@ func (t *translator) ending(promptID string, r *result, cancelled bool) agent.Tu
 		ended.StopReason = "max_turn_requests"
 	case r.IsError:
 		ended.Err, ended.OutOfService = r.failure(), r.outOfService() || t.turn.unpaid
+		ended.Limit = t.limits.behind(r)
 	case halted != nil:
 		ended.Err = halted
 	case r.StopReason == "max_tokens" || r.StopReason == reasonRefusal:
