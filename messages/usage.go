@@ -26,6 +26,9 @@ const (
 	ByHarness = "harness"
 )
 
+// UnknownModel is the key of the row for what was spent on a model that the agent has not named.
+const UnknownModel = "unknown"
+
 // GetUsage sums what the chats of the fleet have spent, deleted ones too. Result: [UsageReport].
 type GetUsage struct {
 	// Since of 0 takes in all that is known.

@@ -2,6 +2,7 @@ package session
 
 import (
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -135,6 +136,9 @@ func (s *session) commitHeard(step chat.Step, credit *mail.Credit) {
 	}
 	// A chat that is being deleted has no use for its log, and deleting must work on a full disk.
 	if step.Purge {
+		if slices.ContainsFunc(step.Records, isSpent) {
+			_ = s.write(&step) // a ledger that is being replaced would need it
+		}
 		s.dropBookmarks()
 	} else if err := s.write(&step); err != nil {
 		s.fail(err)
@@ -174,6 +178,10 @@ func (s *session) deliver() {
 		d := j.outbox[0]
 		if d.Sync && !d.Purge && d.end.Offset > j.durable {
 			s.startSync()
+			return
+		}
+		s.book(d.Records)
+		if d.Purge && s.awaitsBooks() {
 			return
 		}
 		j.outbox[0] = delivery{}
@@ -219,7 +227,6 @@ func (s *session) send(d *delivery) {
 	if len(d.Workflows) > 0 {
 		s.tellIndex(d.Workflows)
 	}
-	s.book(d.Records)
 	s.tellBudget(d.Records)
 	s.report(d.Quota)
 	// The router hears before any client, so that a list asked for next is never behind.

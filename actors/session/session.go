@@ -106,6 +106,7 @@ type (
 	healDue    struct{}
 	makerGone  struct{}
 	markDue    struct{}
+	booksDue   struct{}
 )
 
 func (s *session) Receive(ctx actor.Context) {
@@ -144,6 +145,8 @@ func (s *session) Receive(ctx actor.Context) {
 		s.listed(msg)
 	case *mail.Booked:
 		s.booked(msg)
+	case *reread:
+		s.rebook(msg)
 	case *mail.Funded:
 		s.funded(msg)
 	case *mail.Planned:
@@ -189,6 +192,8 @@ func (s *session) timeout(msg *supervision.Timeout) {
 		if s.fault == nil {
 			s.commit(chat.Step{})
 		}
+	case booksDue:
+		s.books.late = true
 	case healDue:
 		s.heal()
 	case makerGone:
@@ -277,7 +282,7 @@ func (s *session) meet(roster *mail.Roster) {
 	s.keepers = roster.Keepers
 	if !roster.Ledger.Equal(s.ledger) {
 		s.ledger = roster.Ledger
-		s.openBooks()
+		s.reopenBooks()
 		s.askFunds()
 	}
 	if !roster.Planner.Equal(s.planner) {
@@ -321,11 +326,12 @@ func (s *session) rest() {
 	if len(s.journal.outbox) > 0 {
 		return
 	}
+	awaitsBooks := s.harnessActor == nil && s.awaitsBooks()
 	busy := s.harnessActor != nil || s.disowned != nil || s.naming != nil || s.chat.Ephemeral || s.errands > 0 || s.timers.Running(healDue{}) ||
 		s.unbooked()
 	switch {
 	case s.drained:
-	case s.draining && s.harnessActor == nil && s.errands == 0:
+	case s.draining && s.harnessActor == nil && s.errands == 0 && !awaitsBooks:
 		s.drained = true
 		s.checkpoint()
 		s.ctx.Poison(s.ctx.Self())

@@ -74,6 +74,7 @@ func (s *session) load() bool {
 	s.journal.close()
 	s.journal = journal{written: end, delivered: end, saved: checkpoint, savedBytes: len(data), seen: seen}
 	s.chat = s.newChat(state)
+	s.books.last = s.chat.LastSpent()
 	s.countAttached()
 	return s.fault == nil
 }
@@ -106,7 +107,8 @@ func (s *session) checkpoint() {
 	if last := state.Row.LastTurn; last != nil && !now.unread && last.TurnID != j.seen {
 		j.seen, err = last.TurnID, s.folder.SaveSeen(last.TurnID)
 	}
-	if now != j.saved {
+	// Only a chat that its checkpoint leaves in doubt is woken by the next daemon, and can then make up what the ledger lacks.
+	if now != j.saved && (!s.unbooked() || !state.Settled()) {
 		state.Row.Attached = 0
 		data := jsonx.MustLarge(state)
 		j.saved, j.savedBytes, err = now, len(data), errors.Join(err, s.folder.SaveCheckpoint(now.end, data))
@@ -174,5 +176,5 @@ func (s *session) purge(d *delivery) {
 		s.answer(reply, false)
 	}
 	s.refuseOpen(rpcerr.NoSession(s.id))
-	s.journal, s.fault, s.owner, s.chat = journal{}, nil, nil, s.newChat(chat.State{})
+	s.journal, s.books, s.fault, s.owner, s.chat = journal{}, books{}, nil, nil, s.newChat(chat.State{})
 }

@@ -101,6 +101,6 @@ func (s *State) apply(seq, at int64, kind string, payload any) {
 	s.applyQueue(at, kind, payload)
 	s.applyTurn(seq, at, payload)
 	s.applyPermission(at, payload)
-	s.applySpend(seq, at, payload)
+	s.applySpend(seq, payload)
 	s.applyBudget(payload)
 }

@@ -82,6 +82,7 @@ func (c *Chat) hear(event agent.Event) {
 	case agent.StartFailed:
 		c.startFailed(e)
 	case agent.Exited:
+		c.spendCutOff()
 		c.exited(e)
 	case agent.Conversation:
 		if c.Resume != (Conversation{ID: e.AgentSessionID}) || (c.Model == "" && e.Model != "" && e.Model != c.Row.Model) {
@@ -90,6 +91,7 @@ func (c *Chat) hear(event agent.Event) {
 	case agent.TurnOpened:
 		c.turnOpened()
 	case agent.TurnEnded:
+		c.spendUnreported()
 		c.turnEnded(e)
 	case agent.PermissionAsked:
 		c.permissionAsked(e)

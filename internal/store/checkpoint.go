@@ -14,7 +14,7 @@ import (
 
 // checkpointVersion is that of the state in a checkpoint, which changes more often than the log's format.
 // A checkpoint of any other version is passed over, and the state is read from the log.
-const checkpointVersion = 2
+const checkpointVersion = 3
 
 // checkpointHead is a checkpoint's first line. The state is the rest of the file.
 type checkpointHead struct {

@@ -1,3 +1,5 @@
 package transcript
 
-var spendReaders = readerTable{}
+import "github.com/acpmux-actors/acpmux-actors/internal/store/record"
+
+var spendReaders = readerTable{record.KindSpent: passOver}
