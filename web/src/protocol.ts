@@ -1254,6 +1254,7 @@ export const ByChat = "chat";
 export const ByDay = "day";
 export const ByModel = "model";
 export const ByHarness = "harness";
+export const UnknownModel = "unknown";
 export interface GetUsage {
   since?: number /* int64 */;
   by?: string;
