@@ -1,4 +1,4 @@
-import type { Status, Summary } from "./protocol";
+import { CutOffByLimit, type Status, type Summary } from "./protocol";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
@@ -22,6 +22,37 @@ export function age(ms: number) {
   return minutes < 1440 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`;
 }
 
+const money = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
+
+export const dollars = (usd: number) => (usd > 0 && usd < 0.005 ? "<$0.01" : money.format(usd));
+
+/** An estimate. `partial` says that more was spent, at a cost that is not known. */
+export function cost(usd: number | null | undefined, partial?: boolean) {
+  if (usd == null || (partial && usd === 0)) return "Unknown";
+  return `${dollars(usd)}${partial ? "+" : ""}`;
+}
+
+const timeOfDay = new Intl.DateTimeFormat(undefined, { hour: "numeric", minute: "2-digit" });
+const dayAndTime = new Intl.DateTimeFormat(undefined, {
+  weekday: "short",
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+});
+
+const sameDay = (a: number, b: number) => new Date(a).toDateString() === new Date(b).toDateString();
+
+/** A time, with its day unless that is today. */
+export const clock = (at: number, now: number) => (sameDay(at, now) ? timeOfDay : dayAndTime).format(at);
+
+/** A time to come, such as "at 14:00 (in 2h 5m)". */
+export function moment(at: number, now: number) {
+  const hours = Math.floor((at - now) / 3_600_000);
+  const left = hours < 24 ? duration(at - now) : `${Math.floor(hours / 24)}d ${hours % 24}h`;
+  return `${sameDay(at, now) ? "at" : "on"} ${clock(at, now)} (in ${left})`;
+}
+
 const statusNames: Record<Status, string> = {
   idle: "Idle",
   ready: "Ready",
@@ -36,8 +67,14 @@ const activityNames = new Map([["compacting", "Compacting the conversation"]]);
 export const activityName = (activity?: string) => (activity ? (activityNames.get(activity) ?? capital(activity)) : "Working");
 
 /** What a chat is doing: the words, and the status whose colour they take. */
-export function standing({ status, watching, workflows }: Summary): { name: string; tone: Status } {
+export function standing({ status, watching, workflows, waitsFor, turn, budget, cutOff }: Summary): {
+  name: string;
+  tone: string;
+} {
   if (watching) return { name: status === "closed" ? "Paused" : "Watching", tone: status };
+  if (waitsFor && status === "running") return { name: "Paused", tone: "paused" };
+  if (!turn && budget?.exhausted) return { name: "Budget spent", tone: "stuck" };
+  if (!turn && cutOff === CutOffByLimit) return { name: "Limit reached", tone: "stuck" };
   if (workflows && (status === "ready" || status === "idle"))
     return { name: `${count(workflows, "workflow")} running`, tone: "running" };
   return { name: statusNames[status] ?? capital(status), tone: status };

@@ -1,5 +1,7 @@
 import { render } from "preact";
+import { noticeReturns } from "./state/away";
 import { connect } from "./state/connection";
+import { offerNotifications } from "./state/notifications";
 import { followUpgrades } from "./state/upgrade";
 import { App } from "./views/App";
 import "./styles/base.css";
@@ -10,7 +12,10 @@ import "./styles/composer.css";
 import "./styles/work.css";
 import "./styles/panels.css";
 import "./styles/adopted.css";
+import "./styles/reports.css";
 
 connect();
 followUpgrades();
+noticeReturns();
+offerNotifications();
 render(<App />, document.body);

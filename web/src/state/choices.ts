@@ -1,4 +1,5 @@
 // What a picker offers. The daemon enforces the rights; these lists only spare the person a refusal.
+import { OnLimitFail, OnLimitWait, PriorityBackground, PriorityNormal } from "../protocol";
 import { local } from "./connection";
 
 export interface Choice {
@@ -13,6 +14,16 @@ export const policies = (): Choice[] => [
   { value: "approve-edits", name: "Approve edits", disabled: !local.value },
   { value: "approve-all", name: "Approve all", disabled: !local.value },
   { value: "deny-all", name: "Deny all" },
+];
+
+export const onLimits: Choice[] = [
+  { value: OnLimitFail, name: "Fail the turn" },
+  { value: OnLimitWait, name: "Wait and go on" },
+];
+
+export const priorities: Choice[] = [
+  { value: PriorityNormal, name: "Normal" },
+  { value: PriorityBackground, name: "Background" },
 ];
 
 export const mayChooseMode = (id: string) => local.value || ["default", "manual", "plan", "read-only", "dontAsk"].includes(id);

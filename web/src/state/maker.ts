@@ -1,4 +1,4 @@
-import { CodeNotFound, OutageCutOff } from "../protocol";
+import { type ChatOptions, CodeNotFound, OutageCutOff } from "../protocol";
 import { newId } from "./attachments";
 import { CallError, call, isOffline, whenOnline } from "./connection";
 import { report } from "./ui";
@@ -17,7 +17,7 @@ export class ChatMaker {
   private open?: Attempt;
 
   /** Returns the chat's id, or nothing if it was cancelled meanwhile. */
-  async make(cwd: string, options: Record<string, string>) {
+  async make(cwd: string, options: ChatOptions) {
     this.cancel();
     const attempt = { requestId: asUuid(newId()), host: options.host };
     this.open = attempt;

@@ -106,7 +106,7 @@ async function deliver(unsent: Unsent, resend: boolean) {
   // Another tab may have taken it back, and then its files are a draft's.
   if (!leftMeanwhile) discard(attachments);
   // Prompting attaches, and a chat with someone attached is never marked unread.
-  if (route.value.get("chat") !== sessionId) call("_acpmux/detach", { sessionId }).catch(() => {});
+  if (route.value.get("chat") !== sessionId || document.hidden) call("_acpmux/detach", { sessionId }).catch(() => {});
 }
 
 /** Once a prompt is accepted, the transcript tells how it ended. */

@@ -1,8 +1,9 @@
 import { signal } from "@preact/signals";
 import { capital } from "../format";
 import type { Block, EditQueue } from "../protocol";
-import { call, isOffline, on, whenOnline } from "./connection";
+import { call, isOffline, on } from "./connection";
 import { restoreDraft, wordsOf } from "./drafts";
+import { whenLive } from "./sight";
 import { load, save } from "./storage";
 import { offer, report, reportIfOnline } from "./ui";
 
@@ -95,7 +96,7 @@ on("_acpmux/rows_changed", ({ sessionId, detailChanged, removed }) => {
 
 /** Asks again for the steers of a chat that was out of sight, since the request may never have arrived. */
 export function resumeWithdrawals(sessionId: string) {
-  return whenOnline(() => {
+  return whenLive(() => {
     for (const [promptId, chatId] of Object.entries(withdrawing.value)) {
       if (chatId === sessionId) void withdraw(chatId, promptId);
     }

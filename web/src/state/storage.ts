@@ -37,3 +37,9 @@ export function save(area: Area, key: string, value: unknown) {
   } catch {}
   return false;
 }
+
+/** Saves for all tabs what the page can do without, so that losing it holds up no reload. */
+export function hint(key: string, value: unknown) {
+  save("localStorage", key, value);
+  unsaved.delete(`localStorage.${key}`);
+}

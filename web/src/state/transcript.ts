@@ -3,8 +3,9 @@ import type { Detail, Match, Methods, Transcript as Page, Row, RowsChanged } fro
 import { type Absence, absenceOf } from "./absence";
 import { chatsById } from "./chats";
 import { coalesce } from "./coalesce";
-import { CallError, call, isOffline, on, whenOnline } from "./connection";
+import { CallError, call, isOffline, on } from "./connection";
 import { resumeWithdrawals } from "./queue";
+import { inSight, whenLive } from "./sight";
 import { explain, reportIfOnline } from "./ui";
 
 const pageRows = 100;
@@ -44,7 +45,8 @@ export class Transcript {
     const stops = [
       on("_acpmux/rows_changed", (change) => change.sessionId === this.id && this.hear(change)),
       on("_acpmux/lagged", ({ sessionId }) => sessionId === this.id && this.follow()),
-      whenOnline(() => void this.follow()),
+      whenLive(() => void this.follow()),
+      inSight.subscribe((is) => is || this.detach()),
       resumeWithdrawals(this.id),
       this.watchListing(),
     ];
@@ -52,8 +54,13 @@ export class Transcript {
       this.closed = true;
       clearTimeout(this.retry);
       for (const stop of stops) stop();
-      this.call("_acpmux/detach").catch(() => {});
+      this.detach();
     };
+  }
+
+  /** Whoever follows a chat counts as looking at it: it does not become unread, and nobody is notified. */
+  private detach() {
+    this.call("_acpmux/detach").catch(() => {});
   }
 
   call<M extends keyof Methods>(method: M, params?: Omit<Methods[M]["params"], "sessionId">) {
@@ -115,6 +122,7 @@ export class Transcript {
 
   async follow() {
     clearTimeout(this.retry);
+    if (!inSight.peek()) return;
     try {
       await (this.pinned.value || this.rows.value.length === 0 ? this.replace({ follow: true }) : this.reread());
       batch(() => {

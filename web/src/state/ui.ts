@@ -2,7 +2,8 @@ import { signal } from "@preact/signals";
 import type { Summary } from "../protocol";
 import { CallError, isOffline } from "./connection";
 
-export type Dialog = { kind: "new" } | { kind: "rename" | "stop" | "delete"; chat: Summary };
+export type ChatDialog = "rename" | "stop" | "delete" | "spending" | "raise";
+export type Dialog = { kind: "new" | "notifications" } | { kind: ChatDialog; chat: Summary };
 
 export const dialog = signal<Dialog>();
 /** Whether a narrow screen shows the sidebar. */
@@ -40,6 +41,8 @@ const fragment = () => new URLSearchParams(location.hash.slice(1));
 
 export const route = signal(fragment());
 export const workflowsLink = "#workflows";
+export const usageLink = (period?: string) => (period ? `#usage=${period}` : "#usage");
+export const awayLink = (since?: string) => (since ? `#away=${since}` : "#away");
 export const chatLink = (id: string) => `#${new URLSearchParams({ chat: id })}`;
 
 addEventListener("hashchange", () => {

@@ -3,14 +3,18 @@ import { CircleAlert, KeyRound, MessagesSquare, Plus, X } from "lucide-preact";
 import { useEffect, useLayoutEffect } from "preact/hooks";
 import { chats, chatsById, listed, waits } from "../state/chats";
 import { link } from "../state/connection";
-import { chatLink, dialog, drawer, go, route, toast, workflowsLink } from "../state/ui";
+import { awayLink, chatLink, dialog, drawer, go, route, toast, usageLink, workflowsLink } from "../state/ui";
+import { Away } from "./Away";
 import { Chat } from "./Chat";
 import { Button, Empty } from "./controls";
 import { Dialogs } from "./Dialogs";
 import { guardGestures } from "./gestures";
 import { useKeys } from "./keys";
 import { Sidebar } from "./Sidebar";
+import { Usage } from "./Usage";
 import { Workflows } from "./Workflows";
+
+const views = { workflows: Workflows, usage: Usage, away: Away };
 
 function step(by: number) {
   const at = chats.value.findIndex((chat) => chat.sessionId === route.value.get("chat"));
@@ -23,6 +27,8 @@ export function App() {
   useKeys({
     "Alt+KeyN": () => (dialog.value = { kind: "new" }),
     "Alt+KeyW": () => go(workflowsLink),
+    "Alt+KeyU": () => go(usageLink()),
+    "Alt+KeyA": () => go(awayLink()),
     "Alt+ArrowDown": () => step(1),
     "Alt+ArrowUp": () => step(-1),
   });
@@ -33,14 +39,9 @@ export function App() {
   });
   if (link.value === "refused") return <Refused />;
   const chatId = route.value.get("chat");
+  const View = Object.entries(views).find(([name]) => route.value.has(name))?.[1];
   return (
-    <div
-      class="app"
-      data-testid="app"
-      data-link={link.value}
-      data-drawer={drawer.value}
-      data-home={!chatId && !route.value.has("workflows")}
-    >
+    <div class="app" data-testid="app" data-link={link.value} data-drawer={drawer.value} data-home={!chatId && !View}>
       <Sidebar />
       <button type="button" class="scrim" aria-label="Hide chats" onClick={() => (drawer.value = false)} />
       <main>
@@ -49,7 +50,7 @@ export function App() {
             Reconnecting to the daemon. What you send waits until it is back.
           </p>
         )}
-        {chatId ? <Chat key={chatId} id={chatId} /> : route.value.has("workflows") ? <Workflows /> : <Home />}
+        {chatId ? <Chat key={chatId} id={chatId} /> : View ? <View /> : <Home />}
       </main>
       <Dialogs />
       <Toast />

@@ -11,10 +11,12 @@ import { inspecting } from "../state/ui";
 import { Composer } from "./Composer";
 import { Button, DrawerButton, Empty } from "./controls";
 import { Find } from "./Find";
+import { Holdup } from "./Holdup";
 import { Inspector } from "./Inspector";
 import { useKeys } from "./keys";
 import { Queue } from "./Queue";
 import { Rows } from "./Rows";
+import { CostButton } from "./Spending";
 import { KeptDraft } from "./Unsent";
 import { Watched } from "./Watched";
 
@@ -42,6 +44,7 @@ export function Chat({ id }: { id: string }) {
             {summary && `${summary.harness} · ${summary.cwd.split("/").pop() || "/"}`}
           </span>
           <span class="grow narrow-only" />
+          {summary && !absence && !summary.watching && <CostButton chat={summary} />}
           <Button icon={Search} label="Find in chat" pressed={finding.value > 0} onClick={() => finding.value++} />
           <Button icon={PanelRight} label="Inspector" pressed={inspecting.value} onClick={inspect} />
         </header>
@@ -56,11 +59,11 @@ export function Chat({ id }: { id: string }) {
         ) : (
           <>
             <Rows chat={chat} />
-            <Dock chat={chat} watched={Boolean(summary?.watching)} />
+            <Dock chat={chat} summary={summary} />
           </>
         )}
       </section>
-      {inspecting.value && detail && !absence && <Inspector detail={detail} />}
+      {inspecting.value && detail && !absence && <Inspector detail={{ ...detail, ...summary }} />}
     </div>
   );
 }
@@ -82,7 +85,7 @@ function Status({ summary, absence }: { summary?: Summary; absence?: Absence }) 
   );
 }
 
-function Dock({ chat, watched }: { chat: Transcript; watched: boolean }) {
+function Dock({ chat, summary }: { chat: Transcript; summary?: Summary }) {
   const absence = chat.absence.value;
   const fault = chat.detail.value?.fault;
   return (
@@ -96,12 +99,13 @@ function Dock({ chat, watched }: { chat: Transcript; watched: boolean }) {
         ) : (
           <>
             {fault && <p class="callout failure">{fault}</p>}
+            {summary && <Holdup chat={summary} />}
             <Queue chat={chat} />
           </>
         )}
         {absence && !absence.passing ? (
           <KeptDraft chatId={chat.id} />
-        ) : watched ? (
+        ) : summary?.watching ? (
           !absence && <Watched chat={chat} />
         ) : (
           <Composer chat={chat} />

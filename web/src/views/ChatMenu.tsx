@@ -1,11 +1,11 @@
 // One menu serves every chat. It lies outside the list, so it stays as it is while rows move.
 import { signal } from "@preact/signals";
-import { Ellipsis, GitFork, Pencil, Power, Trash2 } from "lucide-preact";
+import { Ellipsis, GitFork, Pencil, Power, Trash2, Wallet } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Summary } from "../protocol";
 import { chatsById } from "../state/chats";
 import { call } from "../state/connection";
-import { chatLink, dialog, go } from "../state/ui";
+import { type ChatDialog, chatLink, dialog, go } from "../state/ui";
 import { Button } from "./controls";
 
 const margin = 4;
@@ -57,7 +57,7 @@ function Menu({ chat }: { chat: Summary }) {
     closed();
     return run();
   };
-  const ask = (kind: "rename" | "stop" | "delete") => () => (dialog.value = { kind, chat });
+  const ask = (kind: ChatDialog) => () => (dialog.value = { kind, chat });
   const fork = async () => go(chatLink((await call("session/fork", { sessionId })).sessionId));
   const stop = chat.workflows ? ask("stop") : () => call("_acpmux/kill", { sessionId });
   return (
@@ -69,6 +69,11 @@ function Menu({ chat }: { chat: Summary }) {
       <Button icon={GitFork} onClick={choose(fork)}>
         Fork
       </Button>
+      {!chat.watching && (
+        <Button icon={Wallet} onClick={choose(ask("spending"))}>
+          Budget and limits
+        </Button>
+      )}
       <Button icon={Power} disabled={chat.status === "closed"} onClick={choose(stop)}>
         Stop
       </Button>

@@ -2,6 +2,7 @@ import { ArrowUp, Compass, Cpu, Gauge, Paperclip, Shield, Square } from "lucide-
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { configOptionsOf } from "../agent";
 import type { Detail, Methods } from "../protocol";
+import { chatsById } from "../state/chats";
 import { mayChooseMode, policies } from "../state/choices";
 import { attach, detach, draftOf, takeDraft } from "../state/drafts";
 import { refused } from "../state/kept";
@@ -24,7 +25,7 @@ export function Composer({ chat }: { chat: Transcript }) {
   const completions = useCompletions(chat.id, area);
   const detail = chat.detail.value;
   const busy = Boolean(detail?.turn);
-  const steers = busy && detail?.steering;
+  const steers = busy && detail?.steering && !chatsById.value.get(chat.id)?.waitsFor;
   const isEmpty = () => !text.value.trim() && attachments.value.length === 0;
 
   useEffect(focusComposer, []);

@@ -1,6 +1,5 @@
 import { TriangleAlert } from "lucide-preact";
-import type { ComponentChildren } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { count } from "../format";
 import type { Fleet, HarnessList, Summary } from "../protocol";
 import { hostOf } from "../state/absence";
@@ -9,76 +8,18 @@ import { policies } from "../state/choices";
 import { call } from "../state/connection";
 import { draftOf } from "../state/drafts";
 import { ChatMaker } from "../state/maker";
-import { chatLink, dialog, explain, go, report, route } from "../state/ui";
-import { Button, Options } from "./controls";
+import { chatLink, dialog, go, report, route } from "../state/ui";
+import { Options } from "./controls";
+import { Form } from "./Form";
+import { NotificationsDialog } from "./Notifications";
+import { RaiseBudget, readBudget, Spending, SpendingFields } from "./Spending";
 
 export function Dialogs() {
   const open = dialog.value;
   if (!open) return null;
-  if (open.kind === "new") return <NewChat />;
-  const View = { rename: Rename, stop: Stop, delete: Delete }[open.kind];
+  if (!("chat" in open)) return open.kind === "new" ? <NewChat /> : <NotificationsDialog />;
+  const View = { rename: Rename, stop: Stop, delete: Delete, spending: Spending, raise: RaiseBudget }[open.kind];
   return <View chat={chatsById.value.get(open.chat.sessionId) ?? open.chat} />;
-}
-
-interface FormProps {
-  title: string;
-  action: string;
-  look?: string;
-  submit(fields: Record<string, string>): Promise<unknown>;
-  /** Undoes what was submitted, if the dialog is cancelled. Without it, the dialog cannot be cancelled while it works. */
-  cancel?(): void;
-  children: ComponentChildren;
-}
-
-function Form({ title, action, look = "primary", submit, cancel, children }: FormProps) {
-  const element = useRef<HTMLDialogElement>(null);
-  const [busy, setBusy] = useState(false);
-  const [failure, setFailure] = useState("");
-  useLayoutEffect(() => element.current?.showModal(), []);
-  const close = () => element.current?.close();
-  const leave = () => {
-    cancel?.();
-    close();
-  };
-  const committed = busy && !cancel;
-  const send = (form: HTMLFormElement) => {
-    const fields = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()]);
-    setBusy(true);
-    submit(Object.fromEntries(fields))
-      .then(close, (error) => (element.current ? setFailure(explain(error)) : report(error)))
-      .finally(() => setBusy(false));
-  };
-  return (
-    <dialog
-      ref={element}
-      aria-label={title}
-      onCancel={(event) => (committed ? event.preventDefault() : leave())}
-      onClose={() => (dialog.value = undefined)}
-    >
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          send(event.currentTarget);
-        }}
-      >
-        <h2>{title}</h2>
-        {children}
-        {failure && (
-          <p class="callout failure" role="alert">
-            {failure}
-          </p>
-        )}
-        <footer>
-          <Button look="outline" disabled={committed} onClick={leave}>
-            Cancel
-          </Button>
-          <button type="submit" class={`button ${look}`} disabled={busy}>
-            {action}
-          </button>
-        </footer>
-      </form>
-    </dialog>
-  );
 }
 
 function NewChat() {
@@ -93,8 +34,8 @@ function NewChat() {
   const [maker] = useState(() => new ChatMaker());
   const folders = [...new Set(recent.filter((chat) => hostOf(chat.sessionId) === host).map((chat) => chat.cwd))].slice(0, 20);
   const others = Object.keys(harnesses).filter((id) => id !== usual);
-  const create = async ({ cwd = "", ...options }: Record<string, string>) => {
-    const sessionId = await maker.make(cwd, options);
+  const create = async ({ cwd = "", budget = "", ...options }: Record<string, string>) => {
+    const sessionId = await maker.make(cwd, { ...options, budgetUsd: readBudget(budget) });
     if (sessionId) go(chatLink(sessionId));
   };
   return (
@@ -147,6 +88,7 @@ function NewChat() {
           </select>
         </label>
       </div>
+      <SpendingFields />
     </Form>
   );
 }

@@ -1,6 +1,6 @@
 import { X } from "lucide-preact";
 import { usageOf } from "../agent";
-import { short } from "../format";
+import { cost, short } from "../format";
 import type { ContextBreakdown, Detail } from "../protocol";
 import { call } from "../state/connection";
 import { inspecting } from "../state/ui";
@@ -14,13 +14,13 @@ const largestRows = 8;
 export function Inspector({ detail }: { detail: Detail }) {
   const { contextBreakdown } = detail;
   const usage = usageOf(detail);
-  const cost = usage?.cost?.amount;
   const facts = {
     Agent: detail.harness,
     Model: detail.model,
     Folder: detail.cwd,
     Timers: detail.timers && `${detail.timers}${detail.status === "closed" ? ", paused" : ""}`,
-    Cost: typeof cost === "number" && `${cost.toFixed(2)} ${usage?.cost?.currency ?? ""}`,
+    Cost:
+      detail.costUsd === undefined ? detail.turnCount > 0 && "Unknown" : `${cost(detail.costUsd, detail.costPartial)}, estimated`,
   };
   return (
     <aside class="inspector" aria-label="Inspector" data-testid="inspector">

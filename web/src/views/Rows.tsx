@@ -101,11 +101,13 @@ function OutOfSight({ chat }: { chat: Transcript }) {
 
 function Activity({ chat }: { chat: Transcript }) {
   const detail = chat.detail.value;
+  const listed = chatsById.value.get(chat.id);
+  if ((listed ?? detail)?.waitsFor) return null;
   if (detail?.status !== "running" || !detail.turn || chat.hasNewer.value || !online.value) return null;
   return (
     <p class="activity" data-testid="working">
       <Dot status="running" />
-      {activityName(chatsById.value.get(chat.id)?.activity)} · {duration(now.value - detail.turn.startedAt)}
+      {activityName(listed?.activity)} · {duration(now.value - detail.turn.startedAt)}
     </p>
   );
 }

@@ -1,16 +1,18 @@
 import { useComputed, useSignal } from "@preact/signals";
-import { CloudOff, Search, SquarePen, Workflow } from "lucide-preact";
+import { ChartColumn, CloudOff, Coffee, Search, SquarePen, Workflow } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { age, count, standing } from "../format";
+import { age, clock, cost, count, standing } from "../format";
+import { budgetUse, resetOf } from "../limits";
 import type { Summary } from "../protocol";
 import { activeAt, chats, listed, relist, unreachable, waits } from "../state/chats";
 import { link, local } from "../state/connection";
-import { chatLink, dialog, drawer, go, now, route, workflowsLink } from "../state/ui";
+import { awayLink, chatLink, dialog, drawer, go, now, route, usageLink, workflowsLink } from "../state/ui";
 import { workflows } from "../state/workflows";
 import { ChatMenu, MenuButton, menuChat } from "./ChatMenu";
 import { focusComposer } from "./Composer";
 import { Button, Dot } from "./controls";
 import { pressed, useKeys } from "./keys";
+import { NotificationsButton } from "./Notifications";
 import { visibleText } from "./visible";
 
 const pageChats = 200;
@@ -53,6 +55,7 @@ export function Sidebar() {
       <header class="bar">
         <img src="icon.svg" alt="" width="22" height="22" />
         <strong class="grow">acpmux</strong>
+        <NotificationsButton />
         <Button icon={SquarePen} label="New chat" onClick={() => (dialog.value = { kind: "new" })} />
       </header>
       <label class="filter">
@@ -84,6 +87,14 @@ export function Sidebar() {
             </Button>
           </p>
         )}
+        <a href={awayLink()} onClick={closeDrawer} aria-current={route.value.has("away") && "page"}>
+          <Coffee />
+          While you were away
+        </a>
+        <a href={usageLink()} onClick={closeDrawer} aria-current={route.value.has("usage") && "page"}>
+          <ChartColumn />
+          Usage
+        </a>
         <a href={workflowsLink} onClick={closeDrawer} aria-current={route.value.has("workflows") && "page"}>
           <Workflow />
           <span class="grow">Workflows</span>
@@ -140,9 +151,13 @@ function Group({ title, members }: { title: string; members: Summary[] }) {
 
 function Item({ chat }: { chat: Summary }) {
   const minute = useComputed(() => Math.floor(now.value / 20_000) * 20_000);
-  const failed = Boolean(chat.fault) || (!chat.turn && chat.lastTurn?.status === "failed");
+  const stands = standing(chat);
+  const heldUp = stands.tone === "paused" || stands.tone === "stuck";
+  const failed = Boolean(chat.fault) || (!heldUp && !chat.turn && chat.lastTurn?.status === "failed");
   const chosen = useComputed(() => menuChat.value === chat.sessionId);
-  const { name, tone } = failed ? { name: "Failed", tone: "failed" } : standing(chat);
+  const { name, tone } = failed ? { name: "Failed", tone: "failed" } : stands;
+  const reset = !chat.budget?.exhausted && resetOf(chat.limit, minute.value);
+  const until = reset ? ` until ${clock(reset, minute.value)}` : "";
   return (
     <li
       class="chat-item"
@@ -170,7 +185,16 @@ function Item({ chat }: { chat: Summary }) {
           )}
         </span>
         {chat.unread ? <span class="unread">Unread</span> : <time>{age(minute.value - activeAt(chat))}</time>}
-        <span class="line clip">{visibleText(chat.lastPrompt) || "No prompt yet"}</span>
+        <span class="under">
+          <span class="line grow clip" data-tone={heldUp && !failed ? tone : undefined}>
+            {heldUp && !failed ? name + until : visibleText(chat.lastPrompt) || "No prompt yet"}
+          </span>
+          {chat.costUsd !== undefined && (
+            <span class="cost" title={`Estimated cost${chat.budget ? `. Budget: ${budgetUse(chat.budget)}` : ""}`}>
+              {cost(chat.costUsd, chat.costPartial)}
+            </span>
+          )}
+        </span>
       </a>
       <MenuButton chat={chat} />
     </li>

@@ -1,0 +1,62 @@
+// The words for budgets, usage limits and the turns that they hold up.
+import { capital, dollars, moment } from "./format";
+import {
+  type Budget,
+  CutOffByBudget,
+  CutOffByCrash,
+  CutOffByLimit,
+  CutOffByRestart,
+  type Limit,
+  type Summary,
+  WaitsForBackoff,
+  WaitsForLimit,
+  WaitsForOthers,
+  WaitsForReserve,
+  WindowFiveHour,
+  WindowSevenDay,
+} from "./protocol";
+
+const windowNames = new Map([
+  [WindowFiveHour, "5-hour"],
+  [WindowSevenDay, "weekly"],
+]);
+
+export const windowName = (window?: string) => (window ? (windowNames.get(window) ?? window.replaceAll("_", " ")) : "usage");
+
+/** When a limit resets, if that is known and still to come. */
+export const resetOf = (limit: Limit | undefined, now: number) => (limit && limit.resetsAt > now ? limit.resetsAt : undefined);
+
+const waitReasons = new Map<string, (window: string) => string>([
+  [WaitsForLimit, (window) => `The ${window} limit is reached.`],
+  [WaitsForReserve, (window) => `What is left of the ${window} window is kept for you, and this is a background chat.`],
+  [WaitsForBackoff, () => "The model's API is busy or limits the rate."],
+  [WaitsForOthers, () => "The limit has reset, and other chats go first."],
+]);
+
+/** Why an open turn is held back, and until when. */
+export function waitWords({ waitsFor = "", limit }: Summary, now: number) {
+  const reason = waitReasons.get(waitsFor)?.(windowName(limit?.window)) ?? "This turn is held back.";
+  const reset = resetOf(limit, now);
+  return `${reason} The turn goes on by itself${reset ? ` ${moment(reset, now)}` : ""}.`;
+}
+
+const cutOffCauses = new Map([
+  [CutOffByBudget, "a budget"],
+  [CutOffByCrash, "a crash"],
+  [CutOffByRestart, "a restart"],
+]);
+
+export function cutOffWords({ cutOff = "", limit }: Summary, now: number) {
+  if (cutOff !== CutOffByLimit) return `${capital(cutOffCauses.get(cutOff) ?? "something")} cut the last turn off.`;
+  const cause = `The ${windowName(limit?.window)} limit cut the last turn off.`;
+  const reset = resetOf(limit, now);
+  if (reset) return `${cause} It resets ${moment(reset, now)}.`;
+  return limit?.resetsAt ? `${cause} It has reset since.` : cause;
+}
+
+export function budgetName({ renewsAt, of }: Budget) {
+  if (renewsAt) return "The daily budget";
+  return of ? `The budget of ${of}` : "This chat's budget";
+}
+
+export const budgetUse = ({ spentUsd, limitUsd }: Budget) => `${dollars(spentUsd)} of ${dollars(limitUsd)}`;

@@ -1,0 +1,132 @@
+// A chat's cost, and the settings that bound it.
+import { Wallet } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { cost, dollars } from "../format";
+import { budgetName, budgetUse } from "../limits";
+import { type Budget, PriorityNormal, type Summary } from "../protocol";
+import { hostOf } from "../state/absence";
+import { chats } from "../state/chats";
+import { onLimits, priorities } from "../state/choices";
+import { call } from "../state/connection";
+import { dialog } from "../state/ui";
+import { Options } from "./controls";
+import { Form } from "./Form";
+import { Gauge } from "./Gauge";
+
+const maxBudgetUsd = 1_000_000;
+
+/** Reads what was typed as a budget. Nothing is none. */
+export function readBudget(text: string) {
+  if (!text) return undefined;
+  const usd = /^\$?\s*(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text.replace("$", "")) : 0;
+  if (usd > 0 && usd <= maxBudgetUsd) return usd;
+  throw new Error(`The budget must be a number of dollars such as 5 or 2.50, more than 0 and at most ${maxBudgetUsd}.`);
+}
+
+export function CostButton({ chat }: { chat: Summary }) {
+  const { costUsd, costPartial, budget } = chat;
+  const spent = costUsd === undefined ? "" : cost(costUsd, costPartial);
+  const shown = budget && !budget.renewsAt && !budget.of ? budgetUse(budget) : spent;
+  return (
+    <button
+      type="button"
+      class={`button spent ${shown ? "" : "icon"}`}
+      data-testid="cost"
+      data-exhausted={budget?.exhausted}
+      aria-label={`Budget and limits${shown && `. Estimated cost: ${shown}`}`}
+      title="Estimated cost, budget and limits"
+      onClick={() => (dialog.value = { kind: "spending", chat })}
+    >
+      <Wallet />
+      {shown}
+    </button>
+  );
+}
+
+export const BudgetGauge = ({ budget }: { budget: Budget }) => (
+  <Gauge name={budgetName(budget)} share={budget.spentUsd / budget.limitUsd} figure={budgetUse(budget)} />
+);
+
+const BudgetField = ({ usd, required }: { usd?: number; required?: boolean }) => (
+  <label>
+    Budget in USD
+    <input
+      name="budget"
+      inputMode="decimal"
+      autocomplete="off"
+      required={required}
+      placeholder={required ? undefined : "None"}
+      defaultValue={usd ? String(usd) : ""}
+      onFocus={(event) => event.currentTarget.select()}
+    />
+    <span class="hint">For all that the chat and its forks spend, by the agent's estimate.</span>
+  </label>
+);
+
+export const SpendingFields = ({ chat }: { chat?: Summary }) => (
+  <>
+    <BudgetField usd={chat?.budgetUsd} />
+    <div class="pair">
+      <label>
+        At a usage limit
+        <select name="onLimit" defaultValue={chat?.onLimit ?? ""}>
+          {!chat?.onLimit && <option value="">Default</option>}
+          <Options choices={onLimits} />
+        </select>
+      </label>
+      <label>
+        Priority
+        <select name="priority" defaultValue={chat?.priority ?? PriorityNormal}>
+          <Options choices={priorities} />
+        </select>
+      </label>
+    </div>
+  </>
+);
+
+export function Spending({ chat }: { chat: Summary }) {
+  const { sessionId } = chat;
+  // Only what the person changes is sent, so that a change from elsewhere stands.
+  const [opened] = useState(chat);
+  const submit = async ({ budget = "", onLimit = "", priority = "" }: Record<string, string>) => {
+    const budgetUsd = readBudget(budget);
+    if (budgetUsd !== opened.budgetUsd) await call("_acpmux/set_budget", { sessionId, budgetUsd, remove: !budgetUsd });
+    if (onLimit !== (opened.onLimit ?? "")) await call("_acpmux/set_on_limit", { sessionId, onLimit });
+    if (priority !== (opened.priority ?? PriorityNormal)) await call("_acpmux/set_priority", { sessionId, priority });
+  };
+  return (
+    <Form title={`Budget and limits of ${chat.name}`} action="Save" submit={submit}>
+      <p class="muted">
+        {chat.costUsd === undefined
+          ? "Its agent has reported no cost."
+          : `It has cost ${cost(chat.costUsd, chat.costPartial)}, by the agent's estimate.`}
+      </p>
+      {chat.budget && <BudgetGauge budget={chat.budget} />}
+      <SpendingFields chat={opened} />
+    </Form>
+  );
+}
+
+/** The chat that a budget was set on. If that one is gone, the chat that draws on it takes a budget of its own. */
+function ownerOf(chat: Summary, { of }: Budget) {
+  const host = hostOf(chat.sessionId);
+  return chats.value.find(({ sessionId, name }) => hostOf(sessionId) === host && [of, `${host}/${of}`].includes(name)) ?? chat;
+}
+
+export function RaiseBudget({ chat }: { chat: Summary }) {
+  const [budget] = useState(chat.budget);
+  if (!budget) return null;
+  const submit = async ({ budget: typed = "" }: Record<string, string>) => {
+    const budgetUsd = readBudget(typed) ?? 0;
+    if (budgetUsd <= budget.spentUsd)
+      throw new Error(`The budget must be more than the ${dollars(budget.spentUsd)} that is spent.`);
+    await call("_acpmux/set_budget", { sessionId: ownerOf(chat, budget).sessionId, budgetUsd });
+    await call("_acpmux/resume", { sessionId: chat.sessionId });
+  };
+  return (
+    <Form title="Raise the budget" action={chat.cutOff || chat.queued > 0 ? "Raise and go on" : "Raise"} submit={submit}>
+      <BudgetGauge budget={budget} />
+      <BudgetField usd={Math.min(Math.ceil(budget.spentUsd + budget.limitUsd), maxBudgetUsd)} required />
+    </Form>
+  );
+}
