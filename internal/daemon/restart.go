@@ -73,7 +73,7 @@ func (r *root) tried(ctx actor.Context, err error) {
 		r.giveUpRestart(ctx, err)
 	default:
 		// The index comes after the chats, whose checkpoints leave the ended workflows to it.
-		r.restart.awaited = []*actor.PID{r.keepers.pid, r.sessions.pid, r.workflows.pid}
+		r.restart.awaited = []*actor.PID{r.keepers.pid, r.sessions.pid, r.workflows.pid, r.notifier.pid}
 		r.advanceRestart(ctx)
 	}
 }
