@@ -58,6 +58,7 @@ type delivery struct {
 	end     eventlog.Position
 	publish bool
 	summary *messages.Summary
+	scene   *mail.Scene
 	// harnessActor is the one that the commands and the credit are for.
 	harnessActor *actor.PID
 	commands     []store.Command
@@ -166,7 +167,7 @@ func (s *session) enqueue(d delivery) {
 	d.end = s.journal.written
 	if d.publish {
 		summary := s.chat.Summary()
-		d.summary = &summary
+		d.summary, d.scene = &summary, s.scene(&summary, d.Records)
 	}
 	s.journal.outbox = append(s.journal.outbox, d)
 }
@@ -232,9 +233,8 @@ func (s *session) send(d *delivery) {
 	// The router hears before any client, so that a list asked for next is never behind.
 	if d.summary != nil {
 		s.timers.Clear(publishDue{})
-		published := &mail.Published{Summary: *d.summary, Records: d.Records, Looking: s.chat.Visible}
-		s.ctx.Send(s.router, published)
-		s.ctx.Send(s.notifier, published)
+		s.ctx.Send(s.router, &mail.Published{Summary: *d.summary, Records: d.Records})
+		s.ctx.Send(s.notifier, d.scene)
 	} else if len(d.Records) > 0 && !s.timers.Running(publishDue{}) {
 		s.timers.Set(s.ctx, publishDue{}, streamingPublish)
 	}

@@ -86,6 +86,8 @@ type session struct {
 type holder struct {
 	send              func(any)
 	attached, visible bool
+	// looking is set if it has asked to see the chat, and is not just attached for having made or prompted it.
+	looking bool
 }
 
 func newSession(setup *mail.Setup, roster *mail.Roster, id string, lane *supervision.Lane, watcher *adopt.Watcher) *session {

@@ -139,6 +139,7 @@ func (s *session) fail(cause error) {
 		s.fault, s.chat.Row.Fault, s.chat.Row.LastSeq = fault, fault.Message, j.written.Seq
 		s.timers.Set(s.ctx, healDue{}, healAfter)
 		s.ctx.Send(s.router, &mail.Published{Summary: s.chat.Summary()})
+		s.ctx.Send(s.notifier, s.scene(new(s.chat.Summary()), nil))
 	default:
 		s.publish()
 	}
