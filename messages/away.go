@@ -47,7 +47,8 @@ type AwayChat struct {
 	// CostUSD is what it has spent since then, if that is known.
 	CostUSD *float64 `json:"costUsd,omitzero"`
 	Unread  bool     `json:"unread,omitzero"`
-	// CutOff and Limit are as in its [Summary].
-	CutOff string `json:"cutOff,omitzero"`
-	Limit  *Limit `json:"limit,omitzero"`
+	// CutOff, Limit and Budget are as in its [Summary].
+	CutOff string  `json:"cutOff,omitzero"`
+	Limit  *Limit  `json:"limit,omitzero"`
+	Budget *Budget `json:"budget,omitzero"`
 }

@@ -33,16 +33,16 @@ func (r *router) endAway(answer *mail.Answer) {
 	if !open {
 		return
 	}
-	var rows []*messages.Summary
-	for _, row := range r.byAge {
-		if local(row) {
-			rows = append(rows, row)
-		}
-	}
 	settings, _, err := r.setup.Config.Load()
 	if err != nil {
 		settings = r.setup.Settings
 	}
-	usage, _ := answer.Result.(messages.UsageReport)
-	r.answer(asked.call, away.Sum(rows, &usage, asked.since, time.Now().UnixMilli(), settings.StallTimeout), nil)
+	host := away.Host{Pending: r.pending, Now: time.Now(), StallTimeout: settings.StallTimeout}
+	host.Usage, _ = answer.Result.(messages.UsageReport)
+	for _, row := range r.byAge {
+		if local(row) {
+			host.Rows = append(host.Rows, row)
+		}
+	}
+	r.answer(asked.call, host.Sum(asked.since), nil)
 }

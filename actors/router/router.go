@@ -27,6 +27,7 @@ func Props(setup *mail.Setup) *actor.Props {
 			setup: setup, index: newIndex(), unsure: map[string]bool{},
 			reachable: map[string]bool{}, subscribers: map[string]*mail.Call{}, waits: map[*wait]bool{},
 			waited: map[string]int{}, blocks: map[request]*mail.Block{}, paced: map[string]*change{},
+			pending: map[string][]messages.PendingPermission{},
 		}
 	})
 }
@@ -55,6 +56,8 @@ type router struct {
 	waited map[string]int
 	blocks map[request]*mail.Block
 
+	// pending holds the requests that wait for an answer, by chat.
+	pending  map[string][]messages.PendingPermission
 	absences supervision.Pending[absence]
 }
 

@@ -15,6 +15,10 @@ func (r *router) published(published *mail.Published) {
 	row := &published.Summary
 	before := r.rows[row.SessionID]
 	r.put(row)
+	delete(r.pending, row.SessionID)
+	if len(published.Pending) > 0 {
+		r.pending[row.SessionID] = published.Pending
+	}
 	if len(r.subscribers) > 0 {
 		r.announce(before, published)
 	}
@@ -154,6 +158,7 @@ func (r *router) purged(id string) {
 		return
 	}
 	r.remove(id)
+	delete(r.pending, id)
 	delete(r.paced, id)
 	r.notify(&mail.Notice{Topic: mail.Topic{Chat: id}, Line: wire.AppendPurged(nil, id)})
 	r.checkWaits(id)

@@ -19,7 +19,9 @@ func listsOf(x *messages.Away) []*[]messages.AwayChat {
 func (v View) Away(x *messages.Away) {
 	for _, list := range listsOf(x) {
 		for i := range *list {
-			v.Own(&(*list)[i].SessionID, &(*list)[i].Name)
+			chat := &(*list)[i]
+			v.Own(&chat.SessionID, &chat.Name)
+			v.budget(chat.Budget)
 		}
 	}
 }

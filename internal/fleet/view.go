@@ -29,8 +29,12 @@ func (v View) Own(refs ...*string) {
 // Summary translates a chat's row.
 func (v View) Summary(x *messages.Summary) {
 	v.Own(&x.SessionID, &x.Name, &x.ParentID)
-	if x.Budget != nil {
-		v.Own(&x.Budget.Of)
+	v.budget(x.Budget)
+}
+
+func (v View) budget(x *messages.Budget) {
+	if x != nil {
+		v.Own(&x.Of)
 	}
 }
 

@@ -178,6 +178,7 @@ type Published struct {
 	Quiet
 	Summary messages.Summary
 	Records []messages.Record
+	Pending []messages.PendingPermission
 	// Looking is set while a person looks at the chat.
 	Looking bool
 }

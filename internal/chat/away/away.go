@@ -1,51 +1,97 @@
-// Package away sums up a host's chats for a person who comes back.
+// Package away sums up a host's chats for a person who comes back, in the words of their alerts.
 package away
 
 import (
-	"cmp"
+	"fmt"
 	"time"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/alert"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// Sum sorts rows by how they stand now. usage is by chat, and from since on.
-func Sum(rows []*messages.Summary, usage *messages.UsageReport, since, now int64, stallTimeout time.Duration) messages.Away {
-	sum := messages.Away{Since: since, TotalUSD: usage.TotalUSD, Partial: usage.Partial}
-	costs := make(map[string]*float64, len(usage.Rows))
-	for _, row := range usage.Rows {
+// Host is how one host's chats stand.
+type Host struct {
+	Rows []*messages.Summary
+	// Pending has the requests that wait for an answer, by chat and oldest first.
+	Pending map[string][]messages.PendingPermission
+	// Usage is by chat, and of the time that is summed up.
+	Usage        messages.UsageReport
+	Now          time.Time
+	StallTimeout time.Duration
+}
+
+// Sum lists what is the case now, and what has ended since then.
+func (h *Host) Sum(since int64) messages.Away {
+	sum := messages.Away{Since: since, TotalUSD: h.Usage.TotalUSD, Partial: h.Usage.Partial}
+	costs := make(map[string]*float64, len(h.Usage.Rows))
+	for _, row := range h.Usage.Rows {
 		costs[row.SessionID] = row.CostUSD
 	}
-	for _, row := range rows {
-		add := func(list *[]messages.AwayChat, event, text string, at int64) {
-			*list = append(*list, messages.AwayChat{
-				SessionID: row.SessionID, Name: row.Name, Event: event, Text: text, At: at,
-				CostUSD: costs[row.SessionID], Unread: row.Unread, CutOff: row.CutOff, Limit: row.Limit,
-			})
-		}
-		switch last := row.LastTurn; {
+	for _, row := range h.Rows {
+		chat := h.describe(row)
+		chat.CostUSD = costs[row.SessionID]
+		open := row.Status != messages.StatusClosed // whoever has stopped a chat has dealt with it
+		switch {
+		case row.Fault != "":
+			sum.Failed = append(sum.Failed, chat)
 		case row.PendingPermissions > 0:
-			add(&sum.Waiting, messages.AlertPermission, "waits for a permission", row.UpdatedAt)
+			sum.Waiting = append(sum.Waiting, chat)
 		case row.WaitsFor != "":
-			add(&sum.Paused, messages.AlertLimit, "waits for a usage limit", row.UpdatedAt)
-		case row.Turn != nil && stallTimeout > 0 && now-row.HeardAt >= stallTimeout.Milliseconds():
-			add(&sum.Stalled, messages.AlertStalled, "silent", row.HeardAt)
-		case row.Turn != nil, row.Workflows > 0:
+			sum.Paused = append(sum.Paused, chat)
+		case chat.Event == messages.AlertStalled:
+			sum.Stalled = append(sum.Stalled, chat)
+		case open && chat.Event != "" && (row.CutOff == messages.CutOffByBudget || row.CutOff == messages.CutOffByLimit):
+			sum.Waiting = append(sum.Waiting, chat)
+		case open && row.QueuePaused:
+			sum.Waiting = append(sum.Waiting, held(chat, row))
+		case chat.Event == "" && (row.Turn != nil || row.Workflows > 0):
 			sum.Working++
-		case last == nil:
-		case row.CutOff == messages.CutOffByBudget:
-			add(&sum.Waiting, messages.AlertBudget, last.ErrorText, last.EndedAt)
-		case row.CutOff == messages.CutOffByLimit:
-			add(&sum.Waiting, messages.AlertLimit, last.ErrorText, last.EndedAt)
-		case row.QueuePaused:
-			add(&sum.Waiting, messages.AwayHeld, "its queue is held", last.EndedAt)
-		case last.EndedAt < since:
-		case last.Status == messages.TurnFailed:
-			add(&sum.Failed, messages.AlertFailed, cmp.Or(last.ErrorText, last.Detail), last.EndedAt)
-		case last.Status == messages.TurnCompleted:
-			add(&sum.Finished, messages.AlertDone, row.Preview, last.EndedAt)
+		case chat.Event == "" || chat.At < since:
+		case chat.Event == messages.AlertDone:
+			sum.Finished = append(sum.Finished, chat)
+		default:
+			sum.Failed = append(sum.Failed, chat)
 		}
 	}
 	fleet.TrimAway(&sum)
 	return sum
+}
+
+func (h *Host) describe(row *messages.Summary) messages.AwayChat {
+	chat := messages.AwayChat{
+		SessionID: row.SessionID, Name: row.Name, At: row.UpdatedAt, Unread: row.Unread, CutOff: row.CutOff, Limit: row.Limit, Budget: row.Budget,
+	}
+	chat.Event, chat.Text = alert.Of(row, h.Now, h.StallTimeout)
+	switch pending := h.Pending[row.SessionID]; {
+	case row.Fault != "":
+	case len(pending) > 0:
+		chat.Event, chat.Text = alert.Asks(&pending[0].Request)
+		if len(pending) > 1 {
+			chat.Text += fmt.Sprintf(" (and %d more)", len(pending)-1)
+		}
+	case chat.Event == messages.AlertStalled:
+		chat.At, _ = alert.SilentSince(row)
+	case row.Turn == nil && row.LastTurn != nil:
+		chat.At = row.LastTurn.EndedAt
+	}
+	return chat
+}
+
+func held(chat messages.AwayChat, row *messages.Summary) messages.AwayChat {
+	count := 0
+	for _, queued := range row.Queue {
+		if queued.Held {
+			count++
+		}
+	}
+	text := "holds a prompt"
+	if count > 1 {
+		text = fmt.Sprintf("holds %d prompts", count)
+	}
+	if chat.Event == messages.AlertFailed {
+		text += ", since it " + chat.Text
+	}
+	chat.Event, chat.Text = messages.AwayHeld, text
+	return chat
 }
