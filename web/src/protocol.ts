@@ -194,6 +194,7 @@ export interface AwayChat {
   unread?: boolean;
   cutOff?: string;
   limit?: Limit;
+  budget?: Budget;
 }
 
 //////////
