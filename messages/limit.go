@@ -1,5 +1,7 @@
 package messages
 
+import "encoding/json"
+
 // The windows of a subscription. An agent may name others.
 const (
 	WindowFiveHour = "five_hour"
@@ -11,6 +13,16 @@ type Limit struct {
 	// Window is empty and ResetsAt is 0 where the agent does not say.
 	Window   string `json:"window"`
 	ResetsAt int64  `json:"resetsAt"`
+}
+
+// Limit is the usage limit that has failed a turn, or nil.
+func (e *Error) Limit() *Limit {
+	var limit *Limit
+	data, err := json.Marshal(e.Data["limit"])
+	if err != nil || json.Unmarshal(data, &limit) != nil { // other errors give a number by that name
+		return nil
+	}
+	return limit
 }
 
 // UsageWindow is how much of an account's allowance had gone when an agent last said so.

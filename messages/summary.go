@@ -85,6 +85,8 @@ type Summary struct {
 	WaitsFor string `json:"waitsFor,omitzero"`
 	// Limit is what the open turn waits for, or else what has failed the last one.
 	Limit *Limit `json:"limit,omitzero"`
+	// RetryAt is the end of a [WaitsForBackoff].
+	RetryAt int64 `json:"retryAt,omitzero"`
 	// CutOff, such as [CutOffByLimit], is set if [ResumeChat] would go on with the last turn.
 	CutOff string `json:"cutOff,omitzero"`
 }

@@ -42,6 +42,7 @@ func (s *session) rules(harnessID string) (messages.Harness, *messages.Error) {
 	s.chat.Rules = chat.Rules{
 		StartTimeout: settings.AgentStartTimeout, CancelTimeout: settings.CancelTimeout,
 		IdleTimeout: settings.AgentIdleTimeout, ModelAtStart: config.UsesModel(h), SharesConversation: s.claudeDir != "",
+		OnLimit: settings.OnLimit,
 	}
 	if h.Fallback != "" {
 		if id, to, unknown := settings.Resolve(h.Fallback); unknown == nil {

@@ -50,6 +50,7 @@ func (s *session) survey(survey chat.Survey) {
 		}
 		if survey.Conversation != "" {
 			done.lookout, done.found.Outside = done.lookout.Look(claudeDir, survey.Conversation, survey.Since)
+			done.found.SentAt = done.lookout.SentAt
 		}
 		report(done)
 	})

@@ -19,14 +19,12 @@ type Prompt struct {
 	FromAgent bool
 	// Try is how far an earlier process got with this turn.
 	Try Try
+	// Replaces is the sending that [Anew] takes the place of, unless that is the first of this turn.
+	Replaces record.Sending `json:",omitzero"`
 }
 
 // RecapOpening begins the block that retells a conversation to an agent which has lost it.
 const RecapOpening = "You are taking over this conversation from another agent. Its most recent part was:"
-
-// GoOn stands in for a prompt that was acted on, so that nothing is done twice.
-const GoOn = "The work on the last message was cut off by a limit of the account, and can now go on. " +
-	"Take it up where it stopped, and do not repeat a tool call that has been made."
 
 // Try says what a conversation that was resumed in the middle of a turn holds of it.
 type Try string

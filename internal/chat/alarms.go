@@ -14,6 +14,7 @@ const (
 	alarmSetting = "setting"
 	alarmAsk     = "ask"
 	alarmEdit    = "edit"
+	alarmPause   = "pause"
 )
 
 // Alarm names a bound in time.
@@ -47,6 +48,8 @@ func (c *Chat) Ring(alarm Alarm) Step {
 		c.settingTimedOut(alarm.Key)
 	case alarmAsk:
 		c.askTimedOut(alarm.Key)
+	case alarmPause:
+		c.Turn.Paused = true
 	case alarmEdit:
 		c.setEditing(alarm.Key, false)
 	}

@@ -44,6 +44,8 @@ type Rules struct {
 	// SharesConversation is set for an agent whose conversations other processes can add to.
 	SharesConversation bool
 	Fallback           Fallback
+	// OnLimit holds for a chat that has no choice of its own.
+	OnLimit messages.OnLimit
 }
 
 // Step is the outcome of one input.
@@ -100,6 +102,7 @@ type Chat struct {
 	// waiters wait for the endings of prompts, by prompt id.
 	waiters  map[string][]waiter
 	adoption adoption
+	planning planning
 	killers  []killer
 	// closing is the answer to every request once the chat is being purged or the daemon stops.
 	closing *messages.Error
@@ -121,11 +124,13 @@ func (c *Chat) AtRest() bool {
 // finish takes every step that the input has made possible, and hands over the outcome.
 func (c *Chat) finish() Step {
 	if c.Exists() {
+		c.noteServed()
 		c.enforceBudget()
 		c.timeCancel()
 		if next := c.nextWaiting(); next >= 0 && !c.Queue[next].Editing {
 			c.startNextTurn()
 		}
+		c.plan()
 		c.driveAgent()
 		c.logStatus()
 	}

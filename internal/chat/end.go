@@ -22,7 +22,7 @@ func (c *Chat) kill(from Ticket, purge bool) {
 		}
 	}
 	c.stopAgent(stopKill)
-	if c.Row.Turn != nil && !c.Turn.WithAgent && c.Source == nil {
+	if c.unsent() {
 		c.endTurn(agent.TurnEnded{StopReason: stopCancelled}, stopKill)
 	}
 	if c.Opening != nil {
@@ -31,7 +31,8 @@ func (c *Chat) kill(from Ticket, purge bool) {
 	c.wind(rpcerr.Refused("killed", "the chat was stopped"))
 }
 
-// Shutdown ends the process because the daemon stops. The chat is at rest once that has exited.
+// Shutdown ends the process because the daemon stops. The chat is at rest once that has exited, but for a turn
+// that waits, which stays open for the next daemon.
 func (c *Chat) Shutdown() Step {
 	if c.closing != nil || !c.Exists() {
 		return c.finish()
@@ -40,7 +41,7 @@ func (c *Chat) Shutdown() Step {
 	if c.Process.Phase != absent && c.Process.Why != stopKill {
 		c.stopAgent(stopShutdown)
 	}
-	if c.Row.Turn != nil && !c.Turn.WithAgent && c.Source == nil {
+	if c.unsent() && !c.waiting() {
 		c.Process.Leaves = messages.StatusIdle
 		if f := c.Turn.Failover; f != nil { // the first agent may have had the prompt
 			c.failTurn(f.Cause, sourceProcess, f.Cause.Reason())
@@ -58,7 +59,9 @@ func (c *Chat) wind(err *messages.Error) {
 	if c.Row.Turn != nil {
 		turnID = c.Row.Turn.TurnID
 	}
-	c.holdQueue(turnID)
+	if !c.waiting() {
+		c.holdQueue(turnID)
+	}
 	c.endEdits()
 	c.dropPermissions(true)
 	c.failSettings(err, false)

@@ -29,6 +29,7 @@ type Ending struct {
 	Error      string          `json:"error,omitzero"`
 	Detail     string          `json:"detail,omitzero"`
 	Spend      *messages.Spend `json:"spend,omitzero"`
+	Limit      *messages.Limit `json:"limit,omitzero"`
 }
 
 // EndingIn returns the ending of a prompt that a stored record holds, if any.
@@ -54,7 +55,7 @@ func endingOf(payload any) (Ending, bool) {
 	case record.TurnResult:
 		ending := Ending{
 			PromptID: p.PromptID, TurnID: p.TurnID, TurnSeq: p.TurnSeq, Status: p.Status,
-			StopReason: p.StopReason, Code: p.Code, Error: p.Error, Detail: p.Detail, Spend: p.Spend,
+			StopReason: p.StopReason, Code: p.Code, Error: p.Error, Detail: p.Detail, Spend: p.Spend, Limit: p.Limit,
 		}
 		if p.Detail == detailUnknown {
 			ending.Status = endedInterrupted
@@ -108,7 +109,7 @@ func (c *Chat) answerPrompt(to Ticket, ending *Ending, outcome messages.PromptOu
 		return
 	}
 	if failure == nil {
-		failure = rpcerr.New(ending.Code, ending.Detail, "%s", ending.Error)
+		failure = limited(rpcerr.New(ending.Code, ending.Detail, "%s", ending.Error), ending.Limit)
 	}
 	c.refuse(to, rpcerr.With(rpcerr.Verdict(failure), jsonx.Object{"promptId": ending.PromptID, "turnId": ending.TurnID, "_meta": outcome}))
 }

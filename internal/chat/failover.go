@@ -12,12 +12,14 @@ type Fallback struct {
 	Settings        record.Settings
 }
 
-// failover is a turn's second try. A turn has at most one.
+// failover is a turn's second try. A turn has at most one between two waits.
 type failover struct {
 	// Cause ended the first try, and Back undoes the move.
 	Cause *messages.Error `json:"cause"`
 	Back  record.Failover `json:"back"`
 	Try   agent.Try       `json:"try"`
+	// Sent is the try that it takes the place of.
+	Sent record.Sending `json:"sent,omitzero"`
 }
 
 // failOver moves a failed prompt to the fallback, and reports whether it did.
@@ -43,11 +45,15 @@ func (c *Chat) failOver(cause *messages.Error) bool {
 	c.dropPermissions(true)
 	c.stopAgent(stopRestart)
 	c.Process.Replaced = c.Process.Phase != absent
-	try := agent.Anew
-	if c.Turn.Acted {
-		try = agent.Onward
+	left := c.leftOff()
+	f := &failover{Cause: cause, Back: back, Try: agent.Anew, Sent: left.Sent}
+	if c.Turn.WithAgent {
+		f.Sent = c.sending()
 	}
-	c.Turn = turn{Failover: &failover{Cause: cause, Back: back, Try: try}}
+	if c.Turn.Acted || left.Reached == record.ReachedWork || left.Reached == record.ReachedUnknown {
+		f.Try = agent.Onward
+	}
+	c.Turn = turn{Failover: f}
 	return true
 }
 

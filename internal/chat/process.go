@@ -33,6 +33,8 @@ const (
 	stopMove     = "upgrade"
 )
 
+const reasonExited = "agent_exited"
+
 // An agent that dies again and again is started ever less eagerly.
 const (
 	firstBackoff = 100 * time.Millisecond
@@ -60,13 +62,13 @@ type process struct {
 }
 
 func (c *Chat) needsAgent() bool {
-	return c.Opening != nil || len(c.Unconfirmed) > 0 || (c.Row.Turn != nil && !c.Turn.WithAgent && c.Source == nil) || c.needsRevival()
+	return c.Opening != nil || len(c.Unconfirmed) > 0 || c.unsent() && !c.heldBack() || c.needsRevival()
 }
 
 // occupied reports whether the process has work that would end with it.
 func (c *Chat) occupied() bool {
 	asked := slices.ContainsFunc(c.Asks, func(a ask) bool { return a.Key != listingKey }) // a look is no work
-	return c.Turn.WithAgent || asked || len(c.SteersSent)+len(c.Pending)+len(c.Subagents)+c.Process.Background > 0
+	return c.Turn.WithAgent || c.Turn.Aside || asked || len(c.SteersSent)+len(c.Pending)+len(c.Subagents)+c.Process.Background > 0
 }
 
 // driveAgent starts a process if one is needed, and gives one that is up what waits for it.
@@ -86,12 +88,12 @@ func (c *Chat) driveAgent() {
 	if p.Phase == up {
 		c.sendSettings()
 		// A mode or model asked for earlier applies to this prompt, or fails first.
-		if c.Current != nil && !c.Turn.WithAgent && len(c.Unconfirmed) == 0 && c.mayPay() {
+		if c.unsent() && !c.heldBack() && len(c.Unconfirmed) == 0 && c.mayPay() {
 			c.sendPrompt()
 		}
 		c.sendSteers()
 	}
-	idle := p.Phase == up && !c.working() && !c.occupied() && c.Row.Timers == 0 && !c.needsAgent()
+	idle := p.Phase == up && (!c.working() || c.waiting()) && !c.occupied() && c.Row.Timers == 0 && !c.needsAgent()
 	if idle != p.Idling {
 		p.Idling = idle
 		if idle {
@@ -111,6 +113,9 @@ func (c *Chat) canMove() bool { return c.Process.moving && (!c.Agent.Forgets || 
 func (c *Chat) idleTimeout() time.Duration {
 	if c.canMove() {
 		return beforeMoving
+	}
+	if c.waiting() && !c.Agent.Forgets {
+		return min(cmp.Or(c.Rules.IdleTimeout, waitingIdle), waitingIdle)
 	}
 	return c.Rules.IdleTimeout
 }
@@ -200,7 +205,7 @@ func (c *Chat) startTimedOut() {
 }
 
 func (c *Chat) startFailed(failed agent.StartFailed) {
-	if c.Process.Phase == starting && (!failed.OutOfService || !c.failOver(failed.Err)) {
+	if c.Process.Phase == starting && (!failed.OutOfService || c.heldBack() || !c.failOver(failed.Err)) {
 		c.stopAgent(stopFailed)
 		c.failWaitingForAgent(failed.Err)
 	}
@@ -209,9 +214,11 @@ func (c *Chat) startFailed(failed agent.StartFailed) {
 // failWaitingForAgent fails all that needed a process which will not come.
 func (c *Chat) failWaitingForAgent(err *messages.Error) {
 	c.failSettings(err, false)
-	if c.Row.Turn != nil {
+	if c.Row.Turn != nil && !c.heldBack() { // or it was started for something else
 		cause := c.failBack(err)
-		c.failTurn(cause, sourceProcess, cause.Reason())
+		if !c.sitOut(cause) {
+			c.failTurn(cause, sourceProcess, cause.Reason())
+		}
 	}
 	c.failOpening(err)
 }
@@ -221,7 +228,7 @@ func (c *Chat) exited(exit agent.Exited) {
 	if was.Phase == absent {
 		return
 	}
-	c.Process.Phase, c.Process.Background, c.Process.Replaced = absent, 0, false
+	c.Process.Phase, c.Process.Background, c.Process.Replaced, c.Turn.Aside = absent, 0, false, false
 	c.setAlarm(alarmStart, "", 0)
 	err := exitError(&exit, was.Phase)
 	switch {
@@ -237,7 +244,7 @@ func (c *Chat) exited(exit agent.Exited) {
 		c.log(record.KindExited, exit.Exit)
 	}
 	// Its last words are no evidence, so only a death before it could have done anything is tried again.
-	diedUnderPrompt := exit.Err == nil && !c.Turn.Acted && (was.Phase == starting || was.Phase == up && c.Turn.WithAgent)
+	diedUnderPrompt := exit.Err == nil && !c.Turn.Acted && (was.Phase == starting && !c.heldBack() || was.Phase == up && c.Turn.WithAgent)
 	c.dropPermissions(true)
 	c.disconnectSubagents()
 	if exit.Err != nil && len(c.SteersSent) > 0 { // the harness or the keeper failed
@@ -277,7 +284,7 @@ func exitError(exit *agent.Exited, during phase) *messages.Error {
 	if during == starting {
 		return rpcerr.Refused("agent_spawn_failed", "the agent %s before it was ready%s", how, words)
 	}
-	return rpcerr.Internal("agent_exited", "the agent %s%s", how, words)
+	return rpcerr.Internal(reasonExited, "the agent %s%s", how, words)
 }
 
 func (s *State) applyProcess(at int64, kind string, payload any) {

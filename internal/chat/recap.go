@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -45,24 +44,24 @@ const clearCommand = "/clear"
 func (s *State) passesRecapBy() bool { return s.command() != "" && s.command() != clearCommand }
 
 // needsRecap is false for a slash command, which runs only at the start of a prompt.
-func (c *Chat) needsRecap() bool {
-	if f := c.Turn.Failover; f != nil && f.Try == agent.Onward {
-		return c.Resume.ID == ""
-	}
-	return c.Forgot && c.command() == ""
+func (s *State) needsRecap() bool { return s.Forgot && s.command() == "" }
+
+// firstTurn is the one in which the work of the open turn began.
+func (s *State) firstTurn() *messages.Turn { return cmp.Or(s.Sequel.First, s.Row.Turn) }
+
+// recap retells the turns before the prompt, and what was done for it.
+func (s *State) recap(past []messages.Record) (before, done string) {
+	first := s.firstTurn()
+	own, _ := slices.BinarySearchFunc(past, first.TurnSeq, func(r messages.Record, seq int64) int { return cmp.Compare(r.Seq, seq) })
+	return retell(past[:own], first.PromptID), retell(past[own:], "")
 }
 
-// withRecap puts the turns before the prompt ahead of it and, to go onward, what was done for it behind.
-func (c *Chat) withRecap(past []messages.Record, onward bool) []messages.Block {
-	own, _ := slices.BinarySearchFunc(past, c.Row.Turn.TurnSeq, func(r messages.Record, seq int64) int { return cmp.Compare(r.Seq, seq) })
-	blocks := c.Current.Prompt
-	if before := retell(past[:own], c.Current.PromptID); before != "" {
-		blocks = slices.Concat(messages.Text(agent.RecapOpening+before+"\n\nThe new message follows."), blocks)
+// told is a block for what has been retold, unless that is nothing.
+func told(opening, retold, closing string) []messages.Block {
+	if retold == "" {
+		return nil
 	}
-	if onward {
-		blocks = slices.Concat(blocks, messages.Text("This has been done for that message so far:"+retell(past[own:], "")), messages.Text(agent.GoOn))
-	}
-	return blocks
+	return messages.Text(opening + retold + closing)
 }
 
 // retell gives the end of what the agent had read, said and done, but for one prompt.

@@ -7,6 +7,7 @@ import (
 )
 
 // Recover closes what an earlier life of the chat left open. Nothing that may have run is run again.
+// A turn that waits has not, so it waits on.
 func (c *Chat) Recover(cause string) Step {
 	if !c.Exists() {
 		return Step{}
@@ -35,7 +36,11 @@ func (c *Chat) Recover(cause string) Step {
 	c.dropPermissions(true)
 	c.doubtSteers()
 	c.dropSteers(false)
+	if c.waiting() {
+		return c.finish()
+	}
 	if c.Row.Turn != nil {
+		c.Turn.WithAgent = true // as far as is known
 		c.Process.Leaves = messages.StatusDisconnected
 		c.failTurn(rpcerr.Internal(detailUnknown, "%s during this turn, so its outcome is unknown; it is not run again", cause), sourceDaemon, detailUnknown)
 	}

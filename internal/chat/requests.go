@@ -29,6 +29,12 @@ func (c *Chat) Request(from Ticket, caller Caller, request messages.Request) Ste
 		c.setPolicy(from, caller, r.Policy)
 	case *messages.SetBudget:
 		c.setBudget(from, caller, r)
+	case *messages.SetOnLimit:
+		c.setOnLimit(from, r.OnLimit)
+	case *messages.SetPriority:
+		c.setPriority(from, r.Priority)
+	case *messages.ResumeChat:
+		c.resume(from, caller, r.Now)
 	case *messages.RespondPermission:
 		c.respond(from, caller, r)
 	case *messages.RevokeGrant:

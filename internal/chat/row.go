@@ -12,6 +12,7 @@ func RowIn(checkpoint []byte) (row messages.Summary, settled, ok bool) {
 		Agent   passedOver `json:"agent"`
 		Endings passedOver `json:"endings"`
 		Context passedOver `json:"context"`
+		Sequel  passedOver `json:"sequel"`
 		Removed passedOver `json:"removed"`
 	}
 	err := jsonx.Unmarshal(checkpoint, &brief)

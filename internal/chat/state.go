@@ -46,6 +46,7 @@ type State struct {
 	Removed []Removed `json:"removed,omitempty"`
 	// Current is the prompt of the turn that runs or is about to.
 	Current *record.Message `json:"current,omitzero"`
+	Sequel  Sequel          `json:"sequel,omitzero"`
 	// Steers were sent into a turn, and have not been read.
 	Steers []record.Message `json:"steers,omitempty"`
 	// Hurries holds the last word on each of them that someone wanted read at once, by prompt id.

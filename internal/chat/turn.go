@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/quota"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -32,6 +33,13 @@ type turn struct {
 	// Acted is set once the agent may have done something for it.
 	Acted    bool      `json:"acted"`
 	Failover *failover `json:"failover"`
+	// Sent is what the agent knows it by, unless that is its own ids and a first try.
+	Sent record.Sending `json:"sent,omitzero"`
+	// Paused is set once it has sat out its backoff, and Leave once it may go to the agent whatever the limits.
+	Paused bool `json:"paused"`
+	Leave  bool `json:"leave"`
+	// Aside is set while it waits, and the agent is in a turn of its own.
+	Aside    bool `json:"aside"`
 	briefing briefing
 }
 
@@ -64,6 +72,8 @@ func startOf(m *record.Message) record.TurnStarted {
 func (c *Chat) turnOpened() {
 	if c.Row.Turn == nil {
 		c.openTurn(record.TurnStarted{Client: sourceAgent})
+	} else if c.waiting() {
+		c.turnAside()
 	}
 }
 
@@ -72,11 +82,18 @@ func (c *Chat) openTurn(started record.TurnStarted) {
 	c.Cancelling = false // it was meant for the turn before
 	c.log(record.KindTurnStarted, started)
 	c.Turn = turn{WithAgent: true}
+	c.awaitModel()
 	c.logStatus()
 }
 
 func (c *Chat) turnEnded(ended agent.TurnEnded) {
-	if c.Row.Turn == nil || !c.Turn.WithAgent || c.Row.Turn.PromptID != ended.PromptID {
+	c.noteServed()
+	if ended.Err != nil && ended.Limit != nil {
+		ended.Err = limited(ended.Err, ended.Limit)
+		c.tellPlanner(quota.Report{Rejected: ended.Limit})
+	}
+	c.Turn.Aside = false
+	if c.Row.Turn == nil || !c.Turn.WithAgent || c.sending().PromptID != ended.PromptID {
 		return
 	}
 	switch {
@@ -86,7 +103,8 @@ func (c *Chat) turnEnded(ended agent.TurnEnded) {
 	case c.Cancelling:
 		ended.StopReason = stopCancelled
 		c.endTurn(ended, "")
-	case !ended.OutOfService || !c.failOver(ended.Err):
+	case ended.OutOfService && c.failOver(ended.Err), c.sitOut(ended.Err):
+	default:
 		c.failTurn(ended.Err, sourceAgent, ended.Err.Reason())
 	}
 	if c.Process.Phase == up {
@@ -98,6 +116,9 @@ func (c *Chat) cancel() {
 	switch {
 	case !c.working() || c.Cancelling:
 	case c.Row.Turn != nil && !c.Turn.WithAgent:
+		if c.Turn.Aside {
+			c.tell(agent.Cancel{})
+		}
 		c.endTurn(agent.TurnEnded{StopReason: stopCancelled}, "")
 	default:
 		c.Cancelling = true
@@ -137,12 +158,14 @@ func (c *Chat) endTurn(ended agent.TurnEnded, detail string) {
 
 // failTurn closes the running turn as failed, and holds what waits, since it may build on that turn.
 func (c *Chat) failTurn(err *messages.Error, source, detail string) {
+	cutOff := c.resumable(err, detail)
 	spend, running := c.closeSpend(), c.closeTurn()
 	text := clip(err.Message, errorLength)
 	c.log(record.KindTurnError, record.TurnError{Error: text, Code: err.Code, TurnID: running.TurnID, TurnSeq: running.TurnSeq})
 	c.log(record.KindTurnResult, record.TurnResult{
 		Status: messages.TurnFailed, TurnID: running.TurnID, TurnSeq: running.TurnSeq, PromptID: running.PromptID, Detail: detail,
 		Error: text, Code: err.Code, ErrorText: text, ErrorCode: err.Code, ErrorSource: source, Spend: spend,
+		Limit: err.Limit(), CutOff: cutOff,
 	})
 	c.holdQueue(running.TurnID)
 	c.settle(running.PromptID, nil, err)
@@ -158,6 +181,8 @@ func (c *Chat) closeTurn() *messages.Turn {
 }
 
 func (s *State) applyTurn(seq, at int64, payload any) {
+	s.applyLimit(at, payload)
+	s.applySequel(at, payload)
 	switch p := payload.(type) {
 	case record.TurnStarted:
 		s.Row.Turn = &messages.Turn{TurnID: p.TurnID, PromptID: p.PromptID, TurnSeq: seq, StartedAt: at, Client: p.Client, Prompt: p.Prompt}

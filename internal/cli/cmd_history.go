@@ -10,6 +10,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript/turns"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -40,6 +41,8 @@ func (a *app) historyCommand() *cobra.Command {
 			prompt := term.Plain.Of(turn.Prompt)
 			if turn.PromptID == "" && turn.Prompt == "" {
 				prompt = term.Dim.Of("(opened by the agent)")
+			} else if turn.Resumes != nil {
+				prompt = term.Dim.Of("(resumed after " + transcript.Cause(turn.Resumes.After) + ")")
 			}
 			rows[i] = []term.Span{
 				term.Dim.Of(strconv.Itoa(i + 1)), term.Dim.Of(a.when(turn.StartedAt)), state(turn.Status),

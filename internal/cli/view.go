@@ -67,6 +67,11 @@ func (v *view) work(m transcript.Meaning) {
 	case transcript.TurnEnded:
 		v.activity = ""
 		clear(v.tools)
+	case transcript.Paused:
+		v.activity = "working"
+		if fact != "" {
+			v.activity = "waiting"
+		}
 	case transcript.Busy:
 		v.activity = cmp.Or(string(fact), "working")
 	case transcript.Said:

@@ -44,7 +44,7 @@ var conversationReaders = readerTable{
 		return Meaning{Fact: SteerEnded{PromptID: p.PromptID, Read: true}, Breaks: true}
 	}),
 
-	record.KindTurnStarted: fact(func(p record.TurnStarted) any { return TurnBegan(p) }),
+	record.KindTurnStarted: reading(readStart),
 	record.KindTurnResult:  reading(readResult),
 	record.KindRetry:       reading(readRetry),
 	record.KindNotice:      reading(readNotice),
@@ -128,7 +128,7 @@ func readResult(result record.TurnResult) Meaning {
 	}[result.StopReason]}
 	switch result.Status {
 	case messages.TurnFailed:
-		remark = Remark{Row: messages.RowFailure, Text: cmp.Or(result.Error, result.ErrorText, "The turn failed")}
+		remark = offer(Remark{Row: messages.RowFailure, Text: cmp.Or(result.Error, result.ErrorText, "The turn failed")}, result.Limit)
 	case messages.TurnCancelled:
 		remark = notice("Cancelled", "")
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -25,7 +26,8 @@ func (t *translator) sendPrompt(c agent.Prompt, out *agent.Output) {
 	// Never the prompt's id: Claude Code silently drops a uuid that it has seen, even in an earlier process.
 	t.prompt = &prompt{id: c.PromptID, uuid: uuidFor(c.TurnID, c.PromptID, string(c.Try)), slash: strings.HasPrefix(content[len(content)-1].Text, "/")}
 	if c.Try == agent.Anew { // it fails, and does no harm, if the first try left nothing
-		t.request(jsonx.Object{"subtype": "rewind_conversation", "target_message_uuid": uuidFor(c.TurnID, c.PromptID, string(agent.First))}, unheeded, out)
+		was := cmp.Or(c.Replaces, record.Sending{TurnID: c.TurnID, PromptID: c.PromptID})
+		t.request(jsonx.Object{"subtype": "rewind_conversation", "target_message_uuid": uuidFor(was.TurnID, was.PromptID, was.Try)}, unheeded, out)
 	}
 	line := userLine(t.prompt.uuid, content, c.FromAgent)
 	if t.busy() {

@@ -115,7 +115,7 @@ func parsePrompt(in input) prompt {
 			p.attachments = append(p.attachments, fmt.Sprintf("[%s %s]", block.Type, block.Source.MediaType))
 		case strings.HasPrefix(block.Text, language.RecapOpening):
 			p.past = block.Text
-		case block.Text == language.GoOn:
+		case strings.HasPrefix(block.Text, language.GoOnOpening):
 			p.past, p.text = strings.TrimSpace(p.past+p.text), block.Text
 		default:
 			p.text += "\n" + block.Text

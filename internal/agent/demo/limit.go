@@ -81,7 +81,7 @@ func (a *agent) meetLimit(script string) bool {
 	}
 	a.keepLimit(nil)
 	a.reportWindow(parseLimit(l.Window), 0.01)
-	if script != language.GoOn && script != l.Script {
+	if !strings.HasPrefix(script, language.GoOnOpening) && script != l.Script {
 		return false
 	}
 	if !a.playSteps(l.Rest) {

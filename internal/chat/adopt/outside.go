@@ -17,6 +17,8 @@ type Lookout struct {
 	offset   int64
 	// ours is set once it has passed a prompt of the chat's.
 	ours bool
+	// SentAt is the time of the latest such prompt.
+	SentAt int64
 }
 
 // Look returns the prompts that came after the chat's last one and were not found before, and the lookout for the next time.
@@ -40,7 +42,7 @@ func (l Lookout) Look(configDir, id string, since int64) (next Lookout, outside 
 		switch {
 		case r.Type != "user" || r.Sidechain || r.Meta || r.TurnOrigin != "human" && r.TurnOrigin != "sdk":
 		case claude.Sent(r.UUID):
-			l.ours, outside = true, nil
+			l.ours, l.SentAt, outside = true, max(at.UnixMilli(), 0), nil
 		case l.ours || at.UnixMilli() > since:
 			outside = append(outside, fmt.Sprintf("%.1000s", r.Message.Content.text()))
 		}

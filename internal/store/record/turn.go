@@ -38,6 +38,8 @@ type TurnStarted struct {
 	Client   string `json:"client"`
 	PromptID string `json:"promptId,omitzero"`
 	TurnID   string `json:"turnId"`
+	// Resumes is set for a turn that goes on with one that was cut off. It has no user_message.
+	Resumes *Resumes `json:"resumes,omitzero"`
 }
 
 // TurnEnd precedes the result of a turn that did not fail.
@@ -72,6 +74,9 @@ type TurnResult struct {
 	ErrorSource string `json:"errorSource,omitzero"`
 	// Spend sums the turn's records of spend, and is not counted again.
 	Spend *messages.Spend `json:"spend,omitzero"`
+	// Limit is the usage limit that has failed it. CutOff is set if it can be resumed.
+	Limit  *messages.Limit `json:"limit,omitzero"`
+	CutOff *CutOff         `json:"cutOff,omitzero"`
 }
 
 // Retry says that the agent's model call failed and will be tried again.

@@ -40,6 +40,8 @@ func (r *Reply) Add(m transcript.Meaning) string {
 		r.retract(fact.ReplyBytes)
 	case transcript.Called:
 		r.afterTool = r.afterTool || fact.Begins && m.Subagent == ""
+	case transcript.Paused:
+		r.afterTool = true
 	case transcript.Asked:
 		if r.asked == nil {
 			r.asked = map[string]messages.PermissionRequest{}

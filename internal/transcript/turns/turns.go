@@ -23,6 +23,8 @@ type Turn struct {
 	StartedAt  int64   `json:"startedAt"`
 	EndedAt    int64   `json:"endedAt,omitzero"`
 	Reply      *string `json:"reply,omitzero"`
+	// Resumes is set for a turn that goes on with one that was cut off, and has no prompt of its own.
+	Resumes *record.Resumes `json:"resumes,omitzero"`
 
 	Steers    []*Steer    `json:"steers,omitempty"`
 	Subagents []*Subagent `json:"subagents,omitempty"`
@@ -71,7 +73,7 @@ func (t *Turn) frame(r *messages.Record, fact any) {
 	switch fact := fact.(type) {
 	case transcript.TurnBegan:
 		t.TurnID, t.PromptID, t.Client, t.Prompt = fact.TurnID, fact.PromptID, fact.Client, fact.Prompt
-		t.TurnSeq, t.StartedAt, t.Status = r.Seq, r.At, string(messages.StatusRunning)
+		t.TurnSeq, t.StartedAt, t.Status, t.Resumes = r.Seq, r.At, string(messages.StatusRunning), fact.Resumes
 	case transcript.TurnEnded:
 		if fact.TurnID == t.TurnID {
 			t.Status, t.StopReason, t.ErrorText, t.Detail, t.EndedAt = fact.Status, fact.StopReason, fact.ErrorText, fact.Detail, r.At
