@@ -41,6 +41,7 @@ func (c *Chat) Recover(cause string) Step {
 	}
 	if c.Row.Turn != nil {
 		c.Turn.WithAgent = true // as far as is known
+		c.spentUnknown()
 		c.Process.Leaves = messages.StatusDisconnected
 		c.failTurn(rpcerr.Internal(detailUnknown, "%s during this turn, so its outcome is unknown; it is not run again", cause), sourceDaemon, detailUnknown)
 	}
