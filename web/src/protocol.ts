@@ -1072,6 +1072,7 @@ export interface Summary {
   priority?: Priority;
   waitsFor?: string;
   limit?: Limit;
+  retryAt?: number /* int64 */;
   cutOff?: string;
 }
 export interface Turn {
