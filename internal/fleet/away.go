@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/store/spend"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -41,20 +42,17 @@ func TrimAway(x *messages.Away) {
 // MergeAway joins the hosts' summaries, of which the first is this one's.
 func MergeAway(_ *messages.GetAway, parts []*messages.Away, unreachable []string) messages.Away {
 	all := messages.Away{Since: parts[0].Since, Unreachable: unreachable}
-	total, unknown := 0.0, false
+	total := spend.Nothing()
 	for _, part := range parts {
 		for i, list := range listsOf(part) {
 			*listsOf(&all)[i] = append(*listsOf(&all)[i], *list...)
 		}
-		all.Working, all.Omitted, all.Partial = all.Working+part.Working, all.Omitted+part.Omitted, all.Partial || part.Partial
-		if part.TotalUSD == nil {
-			unknown = true
-		} else {
-			total += *part.TotalUSD
-		}
+		all.Working, all.Omitted = all.Working+part.Working, all.Omitted+part.Omitted
+		total = spend.Sum(total, messages.Spend{CostUSD: part.TotalUSD, Partial: part.Partial || part.TotalUSD == nil})
 	}
-	if all.Partial = all.Partial || unknown; total > 0 || !unknown {
-		all.TotalUSD = &total
+	all.Partial = total.Partial
+	if !total.Partial || spend.Cost(total) > 0 {
+		all.TotalUSD = total.CostUSD
 	}
 	TrimAway(&all)
 	return all

@@ -135,3 +135,15 @@ func (v View) Alerts(x *messages.Alerts) {
 		v.Alert(&x.Alerts[i])
 	}
 }
+
+// Usage translates a host's report. A day, a model or a harness is the same on every host, but an account is not.
+func (v View) Usage(x *messages.UsageReport) {
+	for i := range x.Rows {
+		if row := &x.Rows[i]; row.SessionID != "" {
+			v.Own(&row.SessionID, &row.Key)
+		}
+	}
+	for i := range x.Windows {
+		v.Own(&x.Windows[i].Harness)
+	}
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/spend"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -49,7 +50,7 @@ var methods = table(
 
 	row[messages.ListWorkflows, messages.WorkflowList](ToWorkflows, workflows, safe, mirrored(fleet.View.Workflows), noChat, unchecked),
 
-	row[messages.GetUsage, messages.UsageReport](ToLedger, web, safe, stays, noChat, checkUsage),
+	row[messages.GetUsage, messages.UsageReport](ToLedger, web, safe, gathered(fleet.View.Usage, spend.Merge), noChat, checkUsage),
 	row[messages.GetAway, messages.Away](ToRouter, web, safe, gathered(fleet.View.Away, fleet.MergeAway), noChat, checkAway),
 	row[messages.WatchAlerts, messages.Alerts](ToNotifier, web, safe, mirrored(fleet.View.Alerts), noChat, checkWatchAlerts),
 	row[messages.GetNotify, messages.NotifyTargets](ToNotifier, app("notify.origin_refused"), safe, stays, noChat, unchecked),
