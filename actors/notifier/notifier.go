@@ -5,6 +5,7 @@
 package notifier
 
 import (
+	"context"
 	"path/filepath"
 	"time"
 
@@ -17,15 +18,25 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
-// tickEvery is how often the config and the clock are read while a chat works or a message is owed.
-const tickEvery = time.Second
+const (
+	// tickEvery is how often the config and the clock are read while a chat works or a message is owed.
+	tickEvery = time.Second
+	// lastCall is how long a restart waits for the messages that are on their way. No other leaves for twice that time.
+	lastCall = 1500 * time.Millisecond
+)
 
-type tick struct{}
+// The keys of the timers.
+type (
+	tick         struct{}
+	lastCallOver struct{}
+	lull         struct{}
+)
 
 // Props makes the actor.
 func Props(setup *mail.Setup) *actor.Props {
 	return setup.Props(messages.RoleNotifier, func() actor.Actor {
-		return &notifier{setup: setup, file: file{path: filepath.Join(setup.Home, "alerts.jsonl"), log: setup.Log}}
+		life, end := context.WithCancel(context.Background())
+		return &notifier{setup: setup, life: life, end: end, file: file{path: filepath.Join(setup.Home, "alerts.jsonl"), log: setup.Log}}
 	})
 }
 
@@ -35,6 +46,14 @@ type notifier struct {
 	file     file
 	audience audience
 	timers   supervision.Timers
+
+	targets []*target
+	trials  int
+	// life ends with the actor, and ends every try with it.
+	life context.Context //nolint:containedctx // it is the actor's own, and no request's
+	end  context.CancelFunc
+	// restart waits for the messages that are on their way.
+	restart *mail.Prepare
 }
 
 func (n *notifier) Receive(ctx actor.Context) {
@@ -42,7 +61,9 @@ func (n *notifier) Receive(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
 	case *actor.Started:
 		n.tracker = alert.New(n.file.read(), time.Now())
-		n.configure()
+		if n.configure() != nil {
+			n.adopt(&n.setup.Settings)
+		}
 	case *mail.Published:
 		raised = n.tracker.See(&alert.Scene{Row: msg.Summary, Records: msg.Records, Looking: msg.Looking}, time.Now())
 	case *mail.Scene:
@@ -56,13 +77,22 @@ func (n *notifier) Receive(ctx actor.Context) {
 	case *mail.Call:
 		n.serve(ctx, msg)
 	case *mail.Prepare:
-		ctx.Send(msg.From, &mail.Prepared{By: ctx.Self()})
+		n.restart = msg
+		n.timers.Set(ctx, lastCallOver{}, lastCall)
+		n.timers.Set(ctx, lull{}, 2*lastCall)
+	case *carried:
+		n.carried(msg)
+		n.dispatch(ctx)
+	case *tried:
+		n.tried(ctx, msg)
 	case *supervision.Timeout:
-		if n.timers.Due(msg) {
-			n.configure()
+		if n.timers.Due(msg) && msg.Key == (tick{}) {
+			_ = n.configure()
 			raised = n.tracker.Tick(time.Now())
+			n.dispatch(ctx)
 		}
 	case *actor.Stopping:
+		n.end()
 		n.timers.Stop()
 		n.file.close()
 		return
@@ -73,22 +103,26 @@ func (n *notifier) Receive(ctx actor.Context) {
 	if len(raised) > 0 {
 		n.audience.tell(ctx, raised...)
 	}
+	if n.restart != nil && (!n.carrying() || !n.timers.Running(lastCallOver{})) {
+		ctx.Send(n.restart.From, &mail.Prepared{By: ctx.Self()})
+		n.restart = nil
+	}
 	if !n.timers.Running(tick{}) && n.tracker.Busy() {
 		n.timers.Set(ctx, tick{}, tickEvery)
 	}
-}
-
-func (n *notifier) configure() {
-	if settings, _, err := n.setup.Config.Load(); err == nil {
-		n.tracker.StallTimeout = settings.StallTimeout
-	}
-	n.tracker.Aim(nil)
 }
 
 func (n *notifier) serve(ctx actor.Context, call *mail.Call) {
 	switch request := call.Request.(type) {
 	case *messages.WatchAlerts:
 		n.audience.watch(ctx, call, request, n.tracker.History())
+	case *messages.GetNotify:
+		_ = n.configure()
+		ctx.Send(call.From, &mail.Answer{Token: call.Token, Result: n.health()})
+	case *messages.TestNotify:
+		if refusal := n.try(ctx, call); refusal != nil {
+			ctx.Send(call.From, &mail.Answer{Token: call.Token, Err: refusal})
+		}
 	default:
 		ctx.Send(call.From, &mail.Answer{Token: call.Token, Err: rpcerr.Unrouted("notifier", request)})
 	}

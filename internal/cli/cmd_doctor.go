@@ -59,7 +59,8 @@ func (a *app) doctorCommand() *cobra.Command {
 			d.checkHome(dir)
 			settings := d.checkConfig(dir)
 			d.checkHarnesses(ctx, settings)
-			d.checkDaemon(ctx, socket, settings)
+			d.checkDailyBudget(settings)
+			d.checkTargets(ctx, dir, settings, d.checkDaemon(ctx, socket, settings))
 		}
 		return d.print()
 	})
@@ -220,7 +221,7 @@ func lookPath(name, searchPath string) (string, bool) {
 	return "", false
 }
 
-func (d *doctor) checkDaemon(ctx context.Context, socket string, settings config.Settings) {
+func (d *doctor) checkDaemon(ctx context.Context, socket string, settings config.Settings) (answers bool) {
 	err := d.dialHolder(ctx)
 	if errors.Is(err, errNoDaemon) {
 		if waiting := d.waitingAgents(); waiting != "" {
@@ -228,7 +229,7 @@ func (d *doctor) checkDaemon(ctx context.Context, socket string, settings config
 		} else {
 			d.add(verdictOK, "daemon", "not running; it starts when a command needs it")
 		}
-		return
+		return false
 	}
 	var status *messages.DaemonStatus
 	var chats []messages.Summary
@@ -240,7 +241,7 @@ func (d *doctor) checkDaemon(ctx context.Context, socket string, settings config
 	}
 	if err != nil {
 		d.add(verdictFail, "daemon", "%v", err)
-		return
+		return false
 	}
 	const stop = "; restart it with: " + program + " daemon shutdown"
 	upgrade := stop
@@ -269,6 +270,7 @@ func (d *doctor) checkDaemon(ctx context.Context, socket string, settings config
 		}
 	}
 	d.checkFleet(ctx)
+	return true
 }
 
 // checkFleet fails for this host's own link, and only warns of the other hosts.
