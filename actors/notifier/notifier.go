@@ -64,8 +64,6 @@ func (n *notifier) Receive(ctx actor.Context) {
 		if n.configure() != nil {
 			n.adopt(&n.setup.Settings)
 		}
-	case *mail.Published:
-		raised = n.tracker.See(&alert.Scene{Row: msg.Summary, Records: msg.Records, Looking: msg.Looking}, time.Now())
 	case *mail.Scene:
 		raised = n.tracker.See(&msg.Scene, time.Now())
 	case *mail.Purged:

@@ -3,6 +3,8 @@ package session
 import (
 	"slices"
 
+	"github.com/asynkron/protoactor-go/actor"
+
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/alert"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -12,6 +14,27 @@ import (
 func (s *session) scene(row *messages.Summary, records []messages.Record) *mail.Scene {
 	c := s.chat
 	return &mail.Scene{Scene: alert.Scene{
-		Row: *row, Records: records, Pending: slices.Clone(c.Pending), Subagents: len(c.Subagents), Imported: c.Source != nil, Looking: c.Visible,
+		Row: *row, Records: records, Pending: slices.Clone(c.Pending), Subagents: len(c.Subagents), Imported: c.Source != nil, Looking: s.lookedAt(),
 	}}
+}
+
+// lookedAt does not count a client that has only made or prompted the chat: that may be a script, or about to leave.
+func (s *session) lookedAt() bool {
+	for _, h := range s.holders {
+		if h.looking && h.visible {
+			return true
+		}
+	}
+	return false
+}
+
+// look changes how a connection follows the chat, at its own request.
+func (s *session) look(conn *actor.PID, how mail.Attachment) {
+	visible := how == mail.Visible
+	if h := s.holders[conn.GetId()]; h != nil && h.looking != visible {
+		if h.looking = visible; h.visible && visible { // which setAttached takes for no change
+			s.enqueue(delivery{publish: true})
+		}
+	}
+	s.setAttached(conn, how != mail.Detached, visible)
 }
