@@ -58,6 +58,7 @@ type marks struct {
 	workflows       int
 
 	waitsFor, cutOff   string
+	retryAt            int64
 	onLimit            messages.OnLimit
 	priority           messages.Priority
 	limit              messages.Limit
@@ -69,7 +70,7 @@ type marks struct {
 func marksOf(row *messages.Summary) marks {
 	return marks{
 		row.Status, row.Fault, row.Activity, row.Unread, row.Workflows,
-		row.WaitsFor, row.CutOff, row.OnLimit, row.Priority, orZero(row.Limit), orZero(row.Budget), row.BudgetUSD, orZero(row.CostUSD), row.CostPartial,
+		row.WaitsFor, row.CutOff, row.RetryAt, row.OnLimit, row.Priority, orZero(row.Limit), orZero(row.Budget), row.BudgetUSD, orZero(row.CostUSD), row.CostPartial,
 	}
 }
 

@@ -23,7 +23,7 @@ func commands() []command {
 		{"/queue", "TEXT", "send after this turn, not into it", func(c *chat, text string) { c.send(text, false) }},
 		{"/remove", "N", "remove queued prompt N", (*chat).remove},
 		{"/restore", "", "bring back the prompt that was removed last", func(c *chat, _ string) { c.edit(messages.OpRestore, "", "no removed prompt is kept") }},
-		{"/resume", "", "run the held prompts", func(c *chat, _ string) { c.edit(messages.OpResume, "", "nothing is held") }},
+		{"/resume", "", "go on with a turn that was cut off, and run the held prompts", (*chat).resume},
 		{"/allow", "", "allow what is asked (y)", func(c *chat, _ string) { c.allow(false) }},
 		{"/always", "", "allow it from now on (a)", func(c *chat, _ string) { c.allow(true) }},
 		{"/deny", "", "deny it (n)", (*chat).deny},
@@ -71,6 +71,14 @@ func (c *chat) do(req messages.Request) {
 }
 
 func (c *chat) cancel(string) { c.do(messages.Cancel{SessionID: c.SessionID}) }
+
+func (c *chat) resume(string) {
+	if d := &c.detail; d.CutOff != "" || d.WaitsFor != "" {
+		c.do(messages.ResumeChat{SessionID: c.SessionID, Now: d.WaitsFor != ""})
+	} else {
+		c.edit(messages.OpResume, "", "nothing is held")
+	}
+}
 
 func (c *chat) edit(op, promptID, tooLate string) {
 	seq := c.rows.seqOf(promptID) // its row goes before the answer comes

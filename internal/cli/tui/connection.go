@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -77,8 +79,12 @@ func (c *chat) event(event messages.Event) {
 	case *messages.PromptAccepted:
 		c.arrived(event.PromptID)
 	case *messages.ChatChanged:
-		if event.SessionID == c.SessionID && event.Kind == "purged" {
+		switch now := time.Now(); {
+		case event.SessionID != c.SessionID:
+		case event.Kind == "purged":
 			c.leave(ErrDeleted)
+		case cost(&event.Session) != cost(&c.detail.Summary), draw.Halt(&event.Session, now) != draw.Halt(&c.detail.Summary, now):
+			c.refresh()
 		}
 	}
 }

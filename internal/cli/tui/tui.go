@@ -92,7 +92,10 @@ func Run(ctx context.Context, setup Setup) error {
 		case <-spin:
 		case <-frame:
 			frame, spin = nil, nil
-			if c.detail.Turn != nil || len(c.detail.Pending) > 0 {
+			switch d := &c.detail; {
+			case d.WaitsFor != "", d.Limit != nil: // its words change with the clock
+				spin = time.After(time.Second)
+			case d.Turn != nil, len(d.Pending) > 0:
 				spin = time.After(spinGap)
 			}
 			c.draw()

@@ -10,6 +10,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 func (c *chat) pen() draw.Pen { return draw.Pen{Width: max(c.Out.Columns()-1, 1)} }
@@ -43,13 +44,21 @@ func (c *chat) waiting() (lines []term.Spans) {
 }
 
 func (c *chat) rule(width int) term.Spans {
-	line := term.Spans{term.Dim.Of("── "), term.Bold.Of(c.detail.Name), term.Dim.Of(" "), c.status(), term.Dim.Of(" ")}
+	line := term.Spans{term.Dim.Of("── "), term.Bold.Of(c.detail.Name), term.Dim.Of(" "), c.status(), term.Dim.Of(cost(&c.detail.Summary) + " ")}
 	settings := slices.DeleteFunc([]string{c.detail.Model, c.detail.CurrentModeID, string(c.detail.Policy)}, func(s string) bool { return s == "" })
 	right := term.Dim.Of(" " + strings.Join(settings, " · ") + " ──")
 	if gap := width - line.Width() - (term.Spans{right}).Width(); gap > 0 && len(settings) > 0 {
 		return append(line, term.Dim.Of(strings.Repeat("─", gap)), right)
 	}
 	return append(line, term.Dim.Of(strings.Repeat("─", max(width-line.Width(), 0))))
+}
+
+// cost follows the status, unless nothing is known to be spent.
+func cost(chat *messages.Summary) string {
+	if chat.CostUSD == nil || *chat.CostUSD == 0 {
+		return ""
+	}
+	return " · est. " + draw.Cost(chat.CostUSD, chat.CostPartial)
 }
 
 func (c *chat) status() term.Span {
@@ -66,6 +75,8 @@ func (c *chat) status() term.Span {
 		return term.Dim.Of("watched")
 	case len(d.Pending) > 0:
 		return term.Yellow.Of("waiting for you")
+	case d.WaitsFor != "", d.CutOff != "":
+		return term.Yellow.Of(draw.Halt(&d.Summary, time.Now()))
 	case d.Turn != nil:
 		frames, age := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"), max(time.Since(time.UnixMilli(d.Turn.StartedAt)), 0)
 		return term.Cyan.Of(fmt.Sprintf("%c %s %s", frames[int(age/spinGap)%len(frames)], cmp.Or(d.Activity, "working"), age.Truncate(time.Second)))
@@ -129,6 +140,12 @@ func (c *chat) hint() term.Span {
 		return term.Dim.Of("Ctrl-X takes the steer back · Ctrl-S sends it now · Esc cancels")
 	case len(d.Steers) > 0:
 		return term.Dim.Of("Ctrl-S sends the steer now · Esc cancels")
+	case d.CutOff == messages.CutOffByLimit:
+		return term.Dim.Of("/resume goes on with it, once the limit allows · /help")
+	case d.CutOff != "":
+		return term.Dim.Of("/resume goes on with it · /help")
+	case d.WaitsFor != "":
+		return term.Dim.Of("Enter queues · /resume tries now · Esc cancels · /help")
 	case d.QueuePaused:
 		return term.Dim.Of("/resume runs the held prompts · /help")
 	case d.Turn != nil && d.Steering:
