@@ -28,7 +28,7 @@ func (s *session) wakeUp(cause string) {
 	}
 	if loaded && (found == nil || !s.rejoin(found)) {
 		s.dropBookmarks()
-		if s.chat.KeepsTimers() {
+		if s.chat.KeepsTimers() || s.chat.Row.WaitsFor != "" {
 			s.needRules()
 		}
 		s.commit(s.chat.Recover(cause))

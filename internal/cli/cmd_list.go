@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -52,27 +53,48 @@ func (a *app) lsCommand() *cobra.Command {
 }
 
 func (a *app) printChats(chats []messages.Summary) {
-	rows := make([][]term.Span, len(chats))
+	const costColumn = 4
+	header, rows, now := []string{"NAME", "STATUS", "AGENT", "ACTIVE", "EST. COST", "NOTES", "LAST PROMPT"}, make([][]term.Span, len(chats)), time.Now()
+	cutOff := 0
 	for i, chat := range chats {
-		style := term.Yellow
+		status, notes := state(chat.Status), term.Yellow.Of(remarks(chat, now))
+		rows[i] = []term.Span{term.Bold.Of(chat.Name), status, term.Plain.Of(chat.Harness), term.Dim.Of(a.when(chat.UpdatedAt)), notes, term.Plain.Of(chat.LastPrompt)}
+		if !a.Out.IsTerminal() {
+			continue
+		}
+		switch {
+		case chat.WaitsFor != "":
+			status = term.Yellow.Of("paused")
+		case chat.Activity != "":
+			status.Text = term.Line(chat.Activity)
+		case chat.Watching != "" && !chat.WatchPaused():
+			status.Text = "watching"
+		}
 		if chat.Fault != "" {
-			style = term.Red
+			notes = term.Red.Of(term.Fit(term.Line(notes.Text), 30)) // session info has the rest
 		}
-		notes := remarks(chat, time.Now())
-		rows[i] = []term.Span{
-			term.Bold.Of(chat.Name), state(chat.Status), term.Plain.Of(chat.Harness), term.Dim.Of(a.when(chat.UpdatedAt)),
-			style.Of(notes), term.Plain.Of(chat.LastPrompt),
-		}
-		if a.Out.IsTerminal() && chat.Activity != "" {
-			rows[i][1].Text = term.Line(chat.Activity)
-		} else if a.Out.IsTerminal() && chat.Watching != "" && !chat.WatchPaused() {
-			rows[i][1].Text = "watching"
-		}
-		if a.Out.IsTerminal() && chat.Fault != "" {
-			rows[i][4].Text = term.Fit(term.Line(notes), 30) // session info has the rest
+		rows[i][1], rows[i][4] = status, notes
+		rows[i] = slices.Insert(rows[i], costColumn, term.Plain.Of(costOf(&chat)))
+		if chat.CutOff != "" && chat.Status != messages.StatusClosed {
+			cutOff++
 		}
 	}
-	a.Out.Table([]string{"NAME", "STATUS", "AGENT", "ACTIVE", "NOTES", "LAST PROMPT"}, rows)
+	a.Out.Table(header, rows)
+	if cutOff > 0 {
+		a.hint("go on with what was cut off: %s resume --all", program)
+	}
+}
+
+// costOf is a chat's estimated cost, and its own budget. It is empty until the chat has spent or has one.
+func costOf(chat *messages.Summary) string {
+	cost := ""
+	if chat.CostUSD != nil || chat.CostPartial {
+		cost = draw.Cost(chat.CostUSD, chat.CostPartial)
+	}
+	if chat.BudgetUSD > 0 {
+		return cmp.Or(cost, draw.Dollars(0)) + "/" + strings.TrimSuffix(draw.Dollars(chat.BudgetUSD), ".00")
+	}
+	return cost
 }
 
 // remarks lists what about a chat may need a person.
@@ -90,7 +112,10 @@ func remarks(chat messages.Summary, now time.Time) string {
 		}
 	}
 	add(chat.Fault != "", "fault: "+chat.Fault)
-	add(chat.Status == messages.StatusRunning && chat.HeardAt > 0, "silent "+span(now.Sub(time.UnixMilli(chat.HeardAt))))
+	halt := draw.Halt(&chat, now)
+	add(halt != "", halt)
+	add(chat.Budget != nil && chat.Budget.Exhausted && chat.CutOff != messages.CutOffByBudget, "budget spent")
+	add(chat.Status == messages.StatusRunning && chat.HeardAt > 0 && chat.WaitsFor == "", "silent "+span(now.Sub(time.UnixMilli(chat.HeardAt))))
 	add(chat.WatchPaused(), "watch paused")
 	add(chat.Workflows > 0, count(chat.Workflows, "workflow"))
 	add(chat.PendingPermissions > 0, count(chat.PendingPermissions, "permission"))

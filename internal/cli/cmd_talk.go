@@ -153,6 +153,7 @@ func (a *app) sendCommand() *cobra.Command {
 		if noWait && (flags.timeout.set || flags.onPermission.chosen != nil) {
 			return usage("--timeout and --on-permission need a command that waits, so they do not go with --no-wait")
 		}
+		flags.replyOnly = flags.quiet
 		flags.steer = steer || !noSteer && (noWait || a.getenv("ACPMUX_SESSION_ID") != "")
 		blocks, err := a.needPrompt(ctx, args[1:], flags.files)
 		if err != nil {

@@ -9,6 +9,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
@@ -28,6 +30,8 @@ type turnFlags struct {
 	timeout      seconds
 	onPermission choices
 	quiet, steer bool
+	// replyOnly leaves out even what a person at a terminal is told beside the reply.
+	replyOnly bool
 }
 
 func (f *turnFlags) registerFiles(cmd *cobra.Command) {
@@ -91,7 +95,39 @@ func (a *app) converse(ctx context.Context, chat messages.Summary, blocks []mess
 	if err != nil {
 		return err
 	}
-	return t.failure(t.finish(ctx))
+	err = t.finish(ctx)
+	if outcome := t.outcome(); outcome.TurnSeq > 0 && !outcome.Steer && !flags.replyOnly {
+		a.hint("%s", costLine(outcome.Spend))
+	}
+	return t.failure(err)
+}
+
+// outcome is that of a prompt which has ended, even in a failure.
+func (t *turn) outcome() messages.PromptOutcome {
+	if t.ending.result != nil {
+		return t.ending.result.Outcome
+	}
+	if failure, ok := errors.AsType[*messages.Error](t.ending.err); ok {
+		return jsonx.Lenient[messages.PromptOutcome](jsonx.Must(failure.Data["_meta"]))
+	}
+	return messages.PromptOutcome{}
+}
+
+func costLine(s *messages.Spend) string {
+	if s == nil {
+		return "cost unknown: the agent reported none"
+	}
+	line := "estimated cost " + draw.Cost(s.CostUSD, s.Partial)
+	if s.CostUSD == nil {
+		line = "cost unknown"
+	}
+	if s.InputTokens != nil && s.OutputTokens != nil {
+		line += ", tokens " + compact(*s.InputTokens) + " in, " + compact(*s.OutputTokens) + " out"
+	}
+	if s.CachedReadTokens != nil && *s.CachedReadTokens > 0 {
+		line += ", " + compact(*s.CachedReadTokens) + " from the cache"
+	}
+	return line
 }
 
 // submit sends a prompt and returns once it is on disk.
@@ -215,18 +251,24 @@ func (t *turn) print(result messages.PromptResult) error {
 		return fail(exitDenied, "", "every permission in the turn was denied (%d)", p.Denied)
 	}
 	if t.json {
+		spent := cmp.Or(result.Outcome.Spend, &messages.Spend{})
 		return t.printJSON(struct {
-			SessionID   string            `json:"sessionId"`
-			Name        string            `json:"name"`
-			Reply       string            `json:"reply"`
-			StopReason  string            `json:"stopReason"`
-			Permissions turns.Permissions `json:"permissions"`
-			PromptID    string            `json:"promptId"`
-			TurnID      string            `json:"turnId"`
-			Duplicate   bool              `json:"duplicate,omitzero"`
+			SessionID    string            `json:"sessionId"`
+			Name         string            `json:"name"`
+			Reply        string            `json:"reply"`
+			StopReason   string            `json:"stopReason"`
+			Permissions  turns.Permissions `json:"permissions"`
+			PromptID     string            `json:"promptId"`
+			TurnID       string            `json:"turnId"`
+			Duplicate    bool              `json:"duplicate,omitzero"`
+			CostUSD      *float64          `json:"costUsd"`
+			CostPartial  bool              `json:"costPartial,omitzero"`
+			InputTokens  *int64            `json:"inputTokens"`
+			OutputTokens *int64            `json:"outputTokens"`
 		}{
 			t.chat.SessionID, t.chat.Name, t.reply.Text(), result.StopReason, t.reply.Permissions,
 			t.promptID, result.Outcome.TurnID, result.Outcome.Duplicate,
+			spent.CostUSD, spent.Partial, spent.InputTokens, spent.OutputTokens,
 		})
 	}
 	t.Out.Print(term.Plain.Of(t.reply.Text()))
