@@ -233,7 +233,7 @@ func (s *session) send(d *delivery) {
 	// The router hears before any client, so that a list asked for next is never behind.
 	if d.summary != nil {
 		s.timers.Clear(publishDue{})
-		s.ctx.Send(s.router, &mail.Published{Summary: *d.summary, Records: d.Records})
+		s.ctx.Send(s.router, &mail.Published{Summary: *d.summary, Records: d.Records, Pending: d.scene.Pending})
 		s.ctx.Send(s.notifier, d.scene)
 	} else if len(d.Records) > 0 && !s.timers.Running(publishDue{}) {
 		s.timers.Set(s.ctx, publishDue{}, streamingPublish)
