@@ -33,6 +33,7 @@ type ledger struct {
 	timers  supervision.Timers
 	book    spend.Book
 	file    file
+	audit   audit
 	windows []messages.UsageWindow
 }
 
@@ -42,24 +43,33 @@ func (a *ledger) Receive(ctx actor.Context) {
 		a.load(ctx)
 	case *mail.Roster:
 		a.roster = msg
+		if a.audit.listing { // the router may be a new one
+			a.askForPage(ctx, "")
+		}
 	case *mail.Spent:
+		a.beginAudit(ctx)
 		a.spent(ctx, msg)
 	case *mail.Settle:
 		a.file.waiting = append(a.file.waiting, msg)
+		if a.book.Serial(msg.ID) >= msg.Last {
+			delete(a.audit.awaited, msg.ID)
+		}
 	case *mail.Purged:
 		a.book.Delete(msg.ID)
+		delete(a.audit.awaited, msg.ID)
 	case *mail.Gauges:
 		a.windows = msg.Windows
 	case *mail.Call:
-		answer := &mail.Answer{Token: msg.Token}
-		answer.Result, answer.Err = a.serve(msg.Request)
-		ctx.Send(msg.From, answer)
+		a.beginAudit(ctx)
+		a.audit.postponed = append(a.audit.postponed, msg)
+	case *mail.Answer:
+		a.listed(ctx, msg)
 	case *synced:
 		a.synced(ctx, msg.err)
 	case *drafted:
 		a.drafted(ctx, msg)
 	case *supervision.Timeout:
-		if a.timers.Due(msg) && a.file.unread != nil {
+		if a.timers.Due(msg) && msg.Key == (retryDue{}) && a.file.unread != nil {
 			a.load(ctx)
 		}
 	case *actor.Stopping:
@@ -67,6 +77,7 @@ func (a *ledger) Receive(ctx actor.Context) {
 		a.file.busy = true
 	}
 	a.save(ctx)
+	a.servePostponed(ctx)
 }
 
 func (a *ledger) spent(ctx actor.Context, msg *mail.Spent) {

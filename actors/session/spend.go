@@ -93,7 +93,7 @@ func (s *session) tellLedger(records []mail.SpentAt) {
 func (s *session) settle() {
 	if b := &s.books; b.unsettled && !b.asking && !b.rereading && (!b.late || !s.timers.Running(booksDue{})) {
 		b.unsettled, b.asking, b.asked = false, true, b.last
-		s.ctx.Send(s.ledger, &mail.Settle{From: s.ctx.Self(), ID: s.id})
+		s.ctx.Send(s.ledger, &mail.Settle{From: s.ctx.Self(), ID: s.id, Last: b.last})
 	}
 }
 

@@ -26,6 +26,8 @@ type Settle struct {
 	Quiet
 	From *actor.PID
 	ID   string
+	// Last is the serial of the last record that the chat has passed on.
+	Last int64
 }
 
 // Booked says that the ledger has a chat's spend up to the serial Last.
