@@ -124,7 +124,6 @@ func (c *Chat) AtRest() bool {
 // finish takes every step that the input has made possible, and hands over the outcome.
 func (c *Chat) finish() Step {
 	if c.Exists() {
-		c.noteServed()
 		c.enforceBudget()
 		c.timeCancel()
 		if next := c.nextWaiting(); next >= 0 && !c.Queue[next].Editing {

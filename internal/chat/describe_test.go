@@ -51,6 +51,9 @@ func (w *world) describe(step *chat.Step) (lines []string) {
 	for i := range step.Workflows {
 		add("workflow", pick(jsonx.Must(step.Workflows[i]), strings.Fields("subagentSessionId state name args tokens")))
 	}
+	for _, report := range step.Quota {
+		add("planner", describeReport(report))
+	}
 	if step.StopAgent {
 		add("stop", []string{"agent"})
 	}

@@ -28,6 +28,7 @@ func (c *Chat) Hear(events []agent.Event) Step {
 		case isUpdate:
 			options := c.Agent.ConfigOptions
 			c.logInPieces(record.Update(update))
+			c.noteModel(&update)
 			if update.Kind == record.KindConfigOptions {
 				c.keepChangedOptions(options)
 			}

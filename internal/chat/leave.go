@@ -19,6 +19,8 @@ type planning struct {
 	// sentAt is when the agent was last given a turn, and unserved is set until the model answers that.
 	sentAt   int64
 	unserved bool
+	// toolAt is the last news of a tool call in that turn.
+	toolAt int64
 }
 
 // unsent reports whether the open turn has yet to go to the agent.
@@ -100,20 +102,25 @@ func (c *Chat) windowsAre(windows agent.Windows) {
 }
 
 // awaitModel is called as a turn goes to the agent.
-func (c *Chat) awaitModel() { c.planning.sentAt, c.planning.unserved = c.now(), true }
+func (c *Chat) awaitModel() {
+	c.planning.sentAt, c.planning.unserved, c.planning.toolAt = c.now(), true, 0
+}
 
-// noteServed looks among the step's records for the model's first sign. The agent may answer a slash command by itself.
-func (c *Chat) noteServed() {
-	if !c.planning.unserved || !c.Turn.WithAgent {
-		return
+// noteModel reports the model's first sign in a turn. The agent may answer a slash command by itself.
+func (c *Chat) noteModel(update *agent.Update) {
+	switch p, kind := &c.planning, update.Kind; {
+	case !c.Turn.WithAgent || update.Subagent != "":
+	case kind == record.KindToolCallUpdate:
+		p.toolAt = c.now()
+	case p.unserved && (kind == record.KindToolCall || kind == record.KindThoughtChunk || kind == record.KindMessageChunk && c.command() == ""):
+		p.unserved = false
+		c.tellPlanner(quota.Report{Served: true, Began: p.sentAt})
 	}
-	for i := range c.step.Records {
-		r := &c.step.Records[i]
-		if r.Dir == record.DirIn && r.Seq > c.Row.Turn.TurnSeq &&
-			(r.Kind == record.KindToolCall || r.Kind == record.KindThoughtChunk || r.Kind == record.KindMessageChunk && c.command() == "") {
-			c.planning.unserved = false
-			c.tellPlanner(quota.Report{Served: true, Began: c.planning.sentAt})
-			return
-		}
+}
+
+// noteAnswered reports the model call that followed the turn's last tool, which may have outlasted a limit.
+func (c *Chat) noteAnswered(ended agent.TurnEnded) {
+	if at := c.planning.toolAt; at != 0 && ended.StopReason != stopCancelled {
+		c.tellPlanner(quota.Report{Served: true, Began: at})
 	}
 }

@@ -83,7 +83,7 @@ func TestPromisesHoldForAnyInputs(t *testing.T) {
 		// With an agent that does its part, all that is open comes to an end.
 		for range 2 { // a turn that was doomed may hold the queue once more
 			do("queue resume")
-			for steps := 0; obey() || do("ring backoff") || do("ring edit") || do("ring ask") || do("agent answers") || do("agent ends") || do("agent reads"); steps++ {
+			for steps := 0; obey() || do("ring backoff") || do("ring pause") || do("planner grants") || do("ring edit") || do("ring ask") || do("agent answers") || do("agent ends") || do("agent reads"); steps++ {
 				require.Less(t, steps, 1000, "the chat never comes to rest")
 			}
 		}

@@ -87,7 +87,6 @@ func (c *Chat) openTurn(started record.TurnStarted) {
 }
 
 func (c *Chat) turnEnded(ended agent.TurnEnded) {
-	c.noteServed()
 	if ended.Err != nil && ended.Limit != nil {
 		ended.Err = limited(ended.Err, ended.Limit)
 		c.tellPlanner(quota.Report{Rejected: ended.Limit})
@@ -99,6 +98,7 @@ func (c *Chat) turnEnded(ended agent.TurnEnded) {
 	switch {
 	case c.endedByBudget(ended):
 	case ended.Err == nil:
+		c.noteAnswered(ended)
 		c.endTurn(ended, "")
 	case c.Cancelling:
 		ended.StopReason = stopCancelled

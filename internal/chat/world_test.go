@@ -1,6 +1,7 @@
 package chat_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/quota"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -46,6 +48,13 @@ type world struct {
 	// unread and workflows are what the steer queue and the index have been told.
 	unread, workflows map[string]bool
 
+	// wish is the one that the planner has yet to grant.
+	wish     *quota.Wish
+	reports  []quota.Report
+	sendings []record.Sending
+	// sentAt is as in [chat.Findings].
+	sentAt int64
+
 	alarms  map[chat.Alarm]time.Duration
 	process *process
 }
@@ -79,7 +88,7 @@ func (w *world) wake() {
 		w.ids++
 		return fmt.Sprint("id", w.ids)
 	})
-	w.shutDown = false
+	w.shutDown, w.wish = false, nil
 	w.chat.Rules, w.unread, w.workflows = w.rules, map[string]bool{}, map[string]bool{}
 	w.unanswered, w.alarms, w.process = map[chat.Ticket]bool{}, map[chat.Alarm]time.Duration{}, nil
 }
@@ -118,6 +127,7 @@ func (w *world) carryOut(step chat.Step) {
 		}
 	}
 	w.follow(&step)
+	w.tellPlanner(&step)
 	for _, command := range step.Commands {
 		w.command(command)
 	}
@@ -133,7 +143,7 @@ func (w *world) carryOut(step chat.Step) {
 		require.Empty(w.t, w.unanswered, "the chat is purged with requests open")
 	}
 	if survey := step.Survey; survey != nil {
-		w.carryOut(w.chat.Surveyed(chat.Findings{Number: survey.Number, Past: w.log}))
+		w.carryOut(w.chat.Surveyed(chat.Findings{Number: survey.Number, Past: w.log, SentAt: w.sentAt}))
 	}
 }
 
@@ -163,7 +173,10 @@ func (w *world) persist(step *chat.Step) {
 		payload := record.Decode(r.Kind, r.Msg)
 		require.NotNil(w.t, payload, "a %s record cannot be read back", r.Kind)
 		if move, ok := payload.(record.Failover); ok && !move.Back && w.chat.Current != nil {
-			delete(w.ran, w.chat.Current.PromptID) // the one case in which a prompt is sent again
+			delete(w.ran, w.chat.Current.PromptID) // only a failover and a wait send a prompt again
+		}
+		if continued, ok := payload.(record.TurnContinued); ok {
+			delete(w.ran, cmp.Or(w.chat.Row.Turn.PromptID, continued.TurnID))
 		}
 		if pending, ok := payload.(messages.PendingPermission); ok {
 			w.permissions[pending.Request.ToolCall.ToolCallID] = pending.PermissionID
@@ -182,6 +195,7 @@ func (w *world) command(command agent.Command) {
 		require.False(w.t, w.ran[c.PromptID], "prompt %s runs twice", c.PromptID)
 		require.True(w.t, p.turn == nil || *p.turn == "", "prompt %s is sent during another's turn", c.PromptID)
 		require.True(w.t, w.durable(c.PromptID, record.KindTurnStarted), "prompt %s runs before its mark is on disk", c.PromptID)
+		w.checkSending(c)
 		w.ran[c.PromptID], p.turn, w.prompted = true, &c.PromptID, c
 	case agent.Steer:
 		require.False(w.t, w.ran[c.PromptID] || slices.Contains(p.steers, c.PromptID), "steer %s is sent twice", c.PromptID)
@@ -208,7 +222,11 @@ func (w *world) command(command agent.Command) {
 // durable reports whether a record of one of these kinds names the prompt and is on disk.
 func (w *world) durable(promptID string, kinds ...string) bool {
 	return slices.ContainsFunc(w.log[:w.synced], func(r messages.Record) bool {
-		return slices.Contains(kinds, r.Kind) && fieldsOf(r.Msg)["promptId"] == promptID
+		if !slices.Contains(kinds, r.Kind) {
+			return false
+		}
+		fields := fieldsOf(r.Msg)
+		return cmp.Or(fields["promptId"], fields["turnId"]) == promptID // a turn of the agent's goes on under its own id
 	})
 }
 
