@@ -14,8 +14,11 @@ func (p *planner) path() string { return filepath.Join(p.setup.Home, "accounts.j
 
 // load reads what was known of the accounts. Without the file, or with a damaged one, that is nothing.
 func (p *planner) load() {
-	data, _ := os.ReadFile(p.path())
-	for name, memory := range jsonx.Lenient[map[string]quota.Memory](data) {
+	var known map[string]quota.Memory
+	if data, err := os.ReadFile(p.path()); err != nil || jsonx.Unmarshal(data, &known) != nil {
+		known = nil
+	}
+	for name, memory := range known {
 		p.accounts[name] = quota.NewAccount(memory, p.born)
 	}
 	p.saved = p.encode()

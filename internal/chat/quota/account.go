@@ -3,8 +3,6 @@ package quota
 import (
 	"cmp"
 	"slices"
-
-	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // Account is the planner of one account. It hears what chats report, and is then asked for its [Account.Plan].
@@ -132,15 +130,4 @@ func (t *turn) rank() int {
 		return 1
 	}
 	return 0
-}
-
-// ownHold is like [Memory.hold], for a limit that need not bind the other turns.
-func (t *turn) ownHold(now int64) (messages.Limit, int64) {
-	switch l := t.Limit; {
-	case l != nil && ofOneModel(l.Window) && l.ResetsAt+margin > now && l.ResetsAt <= now+horizon:
-		return *l, l.ResetsAt + margin
-	case t.retryAt > now:
-		return messages.Limit{}, t.retryAt
-	}
-	return messages.Limit{}, 0
 }

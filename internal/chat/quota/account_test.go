@@ -216,13 +216,14 @@ func TestOnlyACallThatBeganAfterTheRejectionEndsTheHold(t *testing.T) {
 func TestALimitThatOnlyOneChatMeetsIsNotTriedAtEachCallOfTheOthers(t *testing.T) {
 	b := newBench(t)
 	b.wait("a")
-	for tick := range int64(60) {
+	for tick := range int64(51) {
 		if b.until(tick); b.verdicts["a"].WaitsFor == "" {
-			b.reject("a", "", 0)
+			b.reject("a", fiveHour, at(50))
 		}
 		b.serve("other")
 	}
-	b.left("0s a", "0s a", "6s a", "16s a", "36s a")
+	b.until(51)
+	b.left("0s a", "0s a", "6s a", "16s a", "36s a", "51s a")
 }
 
 func TestTheLimitOfOneModelHoldsOnlyTheTurnThatMetIt(t *testing.T) {

@@ -119,7 +119,7 @@ func (m *Memory) rejected(w messages.UsageWindow, at int64) {
 
 // rest begins a pause, unless the account is held already: chats that are rejected together count once.
 func (m *Memory) rest(at int64) {
-	if _, until := m.hold(at); until == 0 {
+	if m.hold(at).until == 0 {
 		m.RetryAt = at + pause(m.Pauses)
 		m.Pauses++
 	}
@@ -136,31 +136,6 @@ func (m *Memory) served(began int64) {
 			w.Rejected, w.Utilization = false, nil
 		}
 	}
-}
-
-// hold is the limit that the account is thought to be at, and when that ends. The time is 0 if there is none.
-func (m *Memory) hold(now int64) (limit messages.Limit, until int64) {
-	limit, until = m.lastOf(now, func(w messages.UsageWindow) bool { return w.Rejected })
-	if until == 0 && m.RetryAt > now {
-		until = m.RetryAt
-	}
-	return limit, until
-}
-
-// short is like hold, for a window of which less than the reserve is left.
-func (m *Memory) short(now int64, reserve float64) (messages.Limit, int64) {
-	const roundingError = 1e-9
-	return m.lastOf(now, func(w messages.UsageWindow) bool { return 1-used(w) < reserve-roundingError })
-}
-
-// lastOf picks, of the account's windows that bar the way, the one that is reset last.
-func (m *Memory) lastOf(now int64, bars func(messages.UsageWindow) bool) (limit messages.Limit, until int64) {
-	for _, w := range m.Windows {
-		if end := w.ResetsAt + margin; w.ResetsAt > w.SeenAt && end > max(now, until) && !ofOneModel(w.Window) && bars(w) {
-			limit, until = messages.Limit{Window: w.Window, ResetsAt: w.ResetsAt}, end
-		}
-	}
-	return limit, until
 }
 
 // tidy forgets what is old, and takes back times that lie ahead since the clock was set back.

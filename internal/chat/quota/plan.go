@@ -53,12 +53,12 @@ func (a *Account) Plan(now int64, reserve float64) Plan {
 	p := Plan{Verdicts: map[string]Verdict{}, now: now}
 	var line []*turn
 	for _, t := range slices.Clone(a.turns) {
-		switch waitsFor, limit, until := a.obstacle(t, now, reserve); {
+		switch waitsFor, b := a.obstacle(t, now, reserve); {
 		case t.progress != waiting:
 			p.tell(t, "", nil)
-		case until != 0:
-			p.tell(t, waitsFor, &limit)
-			p.wakeAt(until)
+		case b.until != 0:
+			p.tell(t, waitsFor, &b.limit)
+			p.wakeAt(b.until)
 		case !t.Waits && !t.yields(reserve), !t.queued && !a.doubted() && len(line) == 0:
 			p.tell(t, "", nil)
 			a.Forget(t.chat, now)
@@ -75,24 +75,19 @@ func (a *Account) Plan(now int64, reserve float64) Plan {
 
 func (t *turn) yields(reserve float64) bool { return t.Background && reserve > 0 }
 
-// obstacle is what holds a turn back longest, and until when. The time is 0 if nothing does.
-func (a *Account) obstacle(t *turn, now int64, reserve float64) (waitsFor string, limit messages.Limit, until int64) {
-	consider := func(cause string) func(messages.Limit, int64) {
-		return func(l messages.Limit, end int64) {
-			if end > until {
-				waitsFor, limit, until = cause, l, end
-			}
-		}
-	}
+// obstacle is what holds a turn back longest.
+func (a *Account) obstacle(t *turn, now int64, reserve float64) (waitsFor string, b bar) {
+	var limited, reserved bar
 	if t.Waits {
-		consider(messages.WaitsForLimit)(a.hold(now))
-		consider(messages.WaitsForLimit)(t.ownHold(now))
+		limited = later(a.hold(now), t.ownHold(now))
 	}
 	if t.yields(reserve) {
-		consider(messages.WaitsForReserve)(a.hold(now))
-		consider(messages.WaitsForReserve)(a.short(now, reserve))
+		reserved = later(a.hold(now), a.short(now, reserve))
 	}
-	return waitsFor, limit, until
+	if reserved.until > limited.until {
+		return messages.WaitsForReserve, reserved
+	}
+	return messages.WaitsForLimit, limited
 }
 
 // release opens the next stage for the turns that nothing else holds back, if it is due.
