@@ -44,9 +44,10 @@ type AwayChat struct {
 	Event string `json:"event"`
 	Text  string `json:"text"`
 	At    int64  `json:"at"`
-	// CostUSD is what it has spent since then, if that is known.
-	CostUSD *float64 `json:"costUsd,omitzero"`
-	Unread  bool     `json:"unread,omitzero"`
+	// CostUSD is what it has spent since then, if that is known. CostPartial is set if it has spent more, at a cost that is not.
+	CostUSD     *float64 `json:"costUsd,omitzero"`
+	CostPartial bool     `json:"costPartial,omitzero"`
+	Unread      bool     `json:"unread,omitzero"`
 	// CutOff, Limit and Budget are as in its [Summary].
 	CutOff string  `json:"cutOff,omitzero"`
 	Limit  *Limit  `json:"limit,omitzero"`

@@ -68,8 +68,8 @@ func (a *app) printAwayChats(chats []messages.AwayChat) {
 	names := map[remedy]string{}
 	for _, chat := range chats {
 		var cost string
-		if chat.CostUSD != nil {
-			cost = draw.Dollars(*chat.CostUSD)
+		if chat.CostUSD != nil || chat.CostPartial {
+			cost = draw.Cost(chat.CostUSD, chat.CostPartial)
 		}
 		rows = append(rows, []term.Span{{}, term.Bold.Of(chat.Name), term.Dim.Of(a.when(chat.At)), term.Plain.Of(cost), term.Plain.Of(chat.Text)})
 		if r := remedyFor(&chat); slices.Contains(remedies, r) {

@@ -179,8 +179,6 @@ type Published struct {
 	Summary messages.Summary
 	Records []messages.Record
 	Pending []messages.PendingPermission
-	// Looking is set while a person looks at the chat.
-	Looking bool
 }
 
 // Workflows are changed rows of one chat's workflows, and that chat's name.

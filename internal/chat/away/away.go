@@ -2,6 +2,7 @@
 package away
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -24,13 +25,13 @@ type Host struct {
 // Sum lists what is the case now, and what has ended since then.
 func (h *Host) Sum(since int64) messages.Away {
 	sum := messages.Away{Since: since, TotalUSD: h.Usage.TotalUSD, Partial: h.Usage.Partial}
-	costs := make(map[string]*float64, len(h.Usage.Rows))
+	costs := make(map[string]messages.Spend, len(h.Usage.Rows))
 	for _, row := range h.Usage.Rows {
-		costs[row.SessionID] = row.CostUSD
+		costs[row.SessionID] = row.Spend
 	}
 	for _, row := range h.Rows {
 		chat := h.describe(row)
-		chat.CostUSD = costs[row.SessionID]
+		chat.CostUSD, chat.CostPartial = costs[row.SessionID].CostUSD, costs[row.SessionID].Partial
 		open := row.Status != messages.StatusClosed // whoever has stopped a chat has dealt with it
 		switch {
 		case row.Fault != "":
@@ -60,7 +61,7 @@ func (h *Host) Sum(since int64) messages.Away {
 
 func (h *Host) describe(row *messages.Summary) messages.AwayChat {
 	chat := messages.AwayChat{
-		SessionID: row.SessionID, Name: row.Name, At: row.UpdatedAt, Unread: row.Unread, CutOff: row.CutOff, Limit: row.Limit, Budget: row.Budget,
+		SessionID: row.SessionID, Name: row.Name, At: cmp.Or(row.HeardAt, row.UpdatedAt), Unread: row.Unread, CutOff: row.CutOff, Limit: row.Limit, Budget: row.Budget,
 	}
 	chat.Event, chat.Text = alert.Of(row, h.Now, h.StallTimeout)
 	switch pending := h.Pending[row.SessionID]; {
