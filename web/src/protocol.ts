@@ -191,6 +191,7 @@ export interface AwayChat {
   text: string;
   at: number /* int64 */;
   costUsd?: number /* float64 */;
+  costPartial?: boolean;
   unread?: boolean;
   cutOff?: string;
   limit?: Limit;
