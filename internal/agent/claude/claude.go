@@ -24,12 +24,13 @@ type translator struct {
 	requests  requests
 
 	// prompt is the one that awaits its ending, if any.
-	prompt  *prompt
-	turn    turn
-	steers  steers
-	release release
-	gauge   gauge
-	meter   meter
+	prompt    *prompt
+	turn      turn
+	steers    steers
+	release   release
+	gauge     gauge
+	meter     meter
+	allowance ceiling
 	// lifecycle is set once this Claude Code has shown that it reports on each message.
 	lifecycle bool
 	// mark is the conversation's latest assistant frame.
@@ -55,7 +56,7 @@ func New(launch agent.Launch) agent.Translator {
 		sessionID: launch.Resume,
 		settings:  launchSettings(launch),
 		requests:  requests{waiting: map[string]func(reply, *agent.Output){}},
-		meter:     meter{counted: map[string]tally{}},
+		meter:     meter{counted: totals{}},
 		calls:     map[string]openCall{},
 		asks:      map[string]ask{},
 		forms:     map[string]*form{},
@@ -71,6 +72,8 @@ func (t *translator) Send(command agent.Command, out *agent.Output) {
 	switch c := command.(type) {
 	case agent.Prompt:
 		t.sendPrompt(c, out)
+	case agent.Allow:
+		t.allow(c, out)
 	case agent.Steer:
 		t.sendSteer(c, out)
 	case agent.Withdraw:

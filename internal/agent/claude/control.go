@@ -110,6 +110,7 @@ func decline(id, subtype string, out *agent.Output) {
 func (t *translator) onRequestCancelled(f *requestFrame, out *agent.Output) {
 	t.onRetraction(f, out)
 	t.dropForm(f.RequestID, out)
+	t.forgetGate(f.RequestID)
 }
 
 func respond(id string, response jsonx.Object, out *agent.Output) {

@@ -87,7 +87,7 @@ var frames = map[string]reading{
 
 	"control_request/can_use_tool":        by(request((*translator).askPermission)),
 	"control_request/elicitation":         by(request((*translator).elicit)),
-	"control_request/hook_callback":       notAskedFor,
+	"control_request/hook_callback":       by(request((*translator).onGate)),
 	"control_request/mcp_message":         notAskedFor,
 	"control_request/request_user_dialog": notAskedFor,
 

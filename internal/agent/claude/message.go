@@ -136,6 +136,9 @@ func (t *translator) onUser(f *messageFrame, out *agent.Output) {
 		t.receive(lenient[origin](f.Origin), f.Message.Content[0].Text, out)
 		t.noteCommand(f.Message.Content[0].Text)
 	}
+	if f.Parent != "" { // a subagent's step is over
+		t.readMeter(out)
+	}
 	// set_model prints a note in the same way.
 	commandRuns := f.Parent == "" && t.prompt != nil && t.prompt.slash && t.settings.modelChanges == 0
 	for i := range f.Message.Content {

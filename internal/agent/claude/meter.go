@@ -9,7 +9,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// tally is Claude Code's running total for one model.
+// tally is a running total for one model.
 type tally struct {
 	USD        float64 `json:"costUSD"`
 	Input      int64   `json:"inputTokens"`
@@ -18,68 +18,135 @@ type tally struct {
 	CacheWrite int64   `json:"cacheCreationInputTokens"`
 }
 
-// meter turns running totals into increments. Totals only grow until a /clear, so a late reading adds nothing.
-type meter struct {
-	counted map[string]tally
-	// clears counts the times that the totals went back to zero.
-	clears int
-	// usd is the sum of all that was reported.
-	usd float64
+func (a tally) minus(b tally) tally {
+	return tally{a.USD - b.USD, a.Input - b.Input, a.Output - b.Output, a.CacheRead - b.CacheRead, a.CacheWrite - b.CacheWrite}
 }
 
-func (m *meter) advance(totals map[string]tally) (spent agent.Spent) {
-	for _, model := range slices.Sorted(maps.Keys(totals)) {
-		was, now := m.counted[model], totals[model]
-		if now == was || now.USD < was.USD || now.Input < was.Input || now.Output < was.Output {
+// negative and positive go by tokens, since a difference of costs is not exact.
+func (a tally) negative() bool { return min(a.Input, a.Output, a.CacheRead, a.CacheWrite) < 0 }
+func (a tally) positive() bool {
+	return !a.negative() && max(a.Input, a.Output, a.CacheRead, a.CacheWrite) > 0
+}
+
+// totals are by model. Claude Code's take in subagents, workflows, compactions and calls that were cut off.
+type totals map[string]tally
+
+// meter turns running totals into increments, so that nothing counts twice, however often it is read.
+type meter struct {
+	// counted is the part of the totals that has been reported, by this process or by earlier ones.
+	counted totals
+	// usd is the sum of what this process has reported.
+	usd float64
+	// resumed is set until the first result of a process that may have come with totals.
+	// inherited is its first reading, which stands for those meanwhile.
+	resumed   bool
+	inherited totals
+	// cleared is set from a /clear until its result. Only newer releases then go back to zero.
+	cleared bool
+	// asked is set while a reading is on its way.
+	asked bool
+	// blocks is set if a reading holds up all other input while the account's limits are fetched.
+	blocks bool
+}
+
+func (m *meter) advance(now totals) agent.Spent {
+	spent := agent.Spent{}
+	for model, was := range m.counted {
+		if m.cleared && now[model].minus(was).negative() {
+			m.counted, m.cleared = totals{}, false
+		}
+	}
+	for _, model := range slices.Sorted(maps.Keys(now)) {
+		more := now[model].minus(m.counted[model])
+		if !more.positive() {
 			continue
 		}
-		m.counted[model] = now
+		more.USD = max(more.USD, 0)
+		m.counted[model], m.usd = now[model], m.usd+more.USD
 		spent = append(spent, messages.ModelSpend{Model: model, Spend: messages.Spend{
-			CostUSD: new(now.USD - was.USD), InputTokens: new(now.Input - was.Input), OutputTokens: new(now.Output - was.Output),
-			CachedReadTokens: new(now.CacheRead - was.CacheRead), CachedWriteTokens: new(now.CacheWrite - was.CacheWrite),
+			CostUSD: &more.USD, InputTokens: &more.Input, OutputTokens: &more.Output,
+			CachedReadTokens: &more.CacheRead, CachedWriteTokens: &more.CacheWrite,
 		}})
 	}
 	return spent
 }
 
-func (m *meter) clear() {
-	clear(m.counted)
-	m.clears++
+// inherit takes the first reading of a resumed conversation, and reports whether this was it.
+func (m *meter) inherit(now totals) bool {
+	if !m.resumed || m.inherited != nil {
+		return false
+	}
+	m.inherited, m.counted = now, maps.Clone(now)
+	return true
 }
 
-func (t *translator) count(totals map[string]tally, out *agent.Output) {
-	spent := t.meter.advance(totals)
-	for _, model := range spent {
-		t.meter.usd += *model.CostUSD
+// settle takes the first result's word for this process's own share, since the first reading may have come after some of it.
+func (m *meter) settle(now, own totals) {
+	if m.resumed && own != nil {
+		for model, total := range now {
+			reported := m.counted[model].minus(m.inherited[model])
+			m.counted[model] = total.minus(own[model].minus(reported))
+		}
 	}
-	if len(spent) > 0 {
+	m.resumed = false
+}
+
+// uncounted is the part of a running total of cost that has not been reported, or more.
+func (m *meter) uncounted(usd float64) float64 {
+	for _, counted := range m.counted {
+		usd -= counted.USD
+	}
+	return usd
+}
+
+// countResult says even that nothing was spent, if the result ends a turn of the chat's.
+func (t *translator) countResult(r *result, endsTurn bool, out *agent.Output) {
+	now := lenient[totals](r.ModelUsage)
+	if len(now) > 0 {
+		t.meter.settle(now, lenient[totals](r.Increase))
+	}
+	if spent := t.meter.advance(now); len(spent) > 0 || endsTurn && now != nil {
 		out.Emit(spent)
 	}
+	t.meter.cleared = false
 }
 
-func usageRequest() jsonx.Object { return jsonx.Object{"subtype": "get_usage", "skip_behaviors": true} }
-
-func totalsIn(r reply) map[string]tally {
-	return lenient[struct {
-		Session struct {
-			Models map[string]tally `json:"model_usage"`
-		} `json:"session"`
-	}](r.Response).Session.Models
-}
-
-// onBaseline takes the totals that a resumed conversation brings along, which earlier processes have spent.
-func (t *translator) onBaseline(r reply, _ *agent.Output) { t.meter.advance(totalsIn(r)) }
-
-func (t *translator) readMeter(out *agent.Output) {
-	clears := t.meter.clears
-	t.request(usageRequest(), func(r reply, out *agent.Output) {
-		if clears == t.meter.clears {
-			t.count(totalsIn(r), out)
-		}
-	}, out)
+// resumeMeter is for a process that goes on with a conversation. The oldest release begins at zero even so.
+func (t *translator) resumeMeter(out *agent.Output) {
+	if t.release.version != oldestVersion {
+		t.meter.resumed = true
+		t.readMeter(out)
+	}
 }
 
 func (t *translator) onCleared(f *struct{}, out *agent.Output) {
-	t.meter.clear()
+	t.meter.cleared, t.meter.resumed = true, false
 	t.onReset(f, out)
+}
+
+// readMeter asks for the totals ahead of a result. They are read as the reply is sent, so one that is on its way will do.
+// For a subscriber that is only after a call to the usage endpoint, which other input need not wait for if it is detached.
+func (t *translator) readMeter(out *agent.Output) {
+	if t.meter.asked || t.meter.blocks && !t.allowance.bounded {
+		return
+	}
+	t.meter.asked = true
+	t.request(jsonx.Object{"subtype": "get_usage", "skip_behaviors": true, "detached": true}, t.onReading, out)
+}
+
+func (t *translator) onReading(r reply, out *agent.Output) {
+	reading := lenient[struct {
+		Session struct {
+			Totals totals `json:"model_usage"`
+		} `json:"session"`
+		Subscription string `json:"subscription_type"`
+	}](r.Response)
+	t.meter.asked = false
+	t.meter.blocks = reading.Subscription != "" && Before(t.release.version, currentVersion)
+	if now := reading.Session.Totals; now != nil && !t.meter.inherit(now) {
+		if spent := t.meter.advance(now); len(spent) > 0 {
+			out.Emit(spent)
+		}
+	}
+	t.enforce(out)
 }

@@ -23,8 +23,14 @@ func (t *translator) sendPrompt(c agent.Prompt, out *agent.Output) {
 		out.Emit(agent.TurnEnded{PromptID: c.PromptID, Err: invalid(err.Error())})
 		return
 	}
+	if !t.admit(c, out) {
+		return
+	}
 	// Never the prompt's id: Claude Code silently drops a uuid that it has seen, even in an earlier process.
 	t.prompt = &prompt{id: c.PromptID, uuid: uuidFor(c.TurnID, c.PromptID, string(c.Try)), slash: strings.HasPrefix(content[len(content)-1].Text, "/")}
+	if t.prompt.slash && t.reported.tasks > 0 { // a /clear would take their spend with it
+		t.readMeter(out)
+	}
 	if c.Try == agent.Anew { // it fails, and does no harm, if the first try left nothing
 		was := cmp.Or(c.Replaces, record.Sending{TurnID: c.TurnID, PromptID: c.PromptID})
 		t.request(jsonx.Object{"subtype": "rewind_conversation", "target_message_uuid": uuidFor(was.TurnID, was.PromptID, was.Try)}, unheeded, out)

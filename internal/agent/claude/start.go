@@ -36,9 +36,6 @@ func (t *translator) Start(out *agent.Output) {
 	// These go first, so that their replies are in by then, and nothing waits for an agent that gives none.
 	t.request(jsonx.Object{"subtype": "get_settings"}, t.onSettings, out)
 	t.request(jsonx.Object{"subtype": "get_binary_version"}, t.onVersion, out)
-	if t.launch.Resume != "" {
-		t.request(usageRequest(), t.onBaseline, out)
-	}
 	if len(t.launch.Grants) > 0 {
 		t.applyGrants(t.launch.Grants, out)
 	}
@@ -136,6 +133,7 @@ func (t *translator) serve(r reply, mode string, out *agent.Output) {
 	})
 	if t.launch.Resume != "" {
 		t.reportTimers(r, true, out)
+		t.resumeMeter(out)
 	}
 	t.listCommands(lenient[[]slashCommand](info.Commands), out)
 }

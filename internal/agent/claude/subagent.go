@@ -22,6 +22,8 @@ type subagent struct {
 	launched bool
 	// stopped is set if it was stopped while its call still waits.
 	stopped bool
+	// unpaid is set once it has been told to stop for want of allowance.
+	unpaid bool
 
 	// args holds only what is told of a workflow's args.
 	args              messages.Work
@@ -134,6 +136,8 @@ func (t *translator) endForeground(parent string, out *agent.Output) {
 	}
 }
 
+func stopTask(id string) jsonx.Object { return jsonx.Object{"subtype": "stop_task", "task_id": id} }
+
 func (t *translator) stopSubagent(c agent.StopSubagent, out *agent.Output) {
 	switch s := find(t.subagents, func(s *subagent) bool { return t.subagentID(s.call) == c.ID }); {
 	case s == nil:
@@ -143,7 +147,7 @@ func (t *translator) stopSubagent(c agent.StopSubagent, out *agent.Output) {
 	case s.task == "":
 		out.Emit(agent.Answered{Key: c.Key, Err: invalid(strconv.Quote(c.ID) + " has not started yet: deny its permission request, or cancel the turn")})
 	default:
-		t.request(jsonx.Object{"subtype": "stop_task", "task_id": s.task}, func(r reply, out *agent.Output) {
+		t.request(stopTask(s.task), func(r reply, out *agent.Output) {
 			if r.failed() {
 				out.Emit(agent.Answered{Key: c.Key, Err: r.failure()})
 				return

@@ -47,6 +47,7 @@ func (t *translator) onTask(f *systemFrame, out *agent.Output) {
 	if s == nil {
 		return
 	}
+	t.readMeter(out) // no frame marks the end of its model calls
 	s.task = cmp.Or(s.task, f.TaskID)
 	s.usage = cmp.Or(lenient[taskUsage](f.Usage), s.usage)
 	patch := lenient[struct {

@@ -137,8 +137,9 @@ func (t *translator) onLifecycle(f *lifecycleFrame, out *agent.Output) {
 	case p.started && t.turn.running:
 		p.finished = true // the turn's result is still to come, and says more
 	default:
-		ended.PromptID, ended.Mark = p.id, t.mark
+		ended.PromptID, ended.Mark, ended.OverAllowance = p.id, t.mark, t.allowance.cut && ended.StopReason == stopCancelled
 		t.prompt = nil
+		out.Emit(agent.Spent{})
 		out.Emit(ended)
 	}
 }
@@ -161,6 +162,7 @@ type result struct {
 	} `json:"origin"`
 	Usage      jsonx.Raw `json:"usage"`
 	ModelUsage jsonx.Raw `json:"modelUsage"`
+	Increase   jsonx.Raw `json:"model_usage_since_last_result"`
 	Cost       jsonx.Raw `json:"total_cost_usd"`
 }
 
@@ -172,10 +174,10 @@ func (t *translator) onResult(r *result, out *agent.Output) {
 	for _, id := range r.UUIDs {
 		t.steerRead(id, out)
 	}
-	t.count(lenient[map[string]tally](r.ModelUsage), out)
 	t.dropGone(out)
 	t.endForeground("", out)
 	settles := t.prompt != nil && t.settlesPrompt(r)
+	t.countResult(r, settles || t.turn.announced, out)
 	if settles || t.turn.announced {
 		if !r.IsError && t.turn.halt.failure(r) == nil && t.stream.text.last == "" { // some slash commands answer only here
 			t.whole(record.KindMessageChunk, lenient[string](r.Text), "", out)
@@ -193,12 +195,13 @@ func (t *translator) onResult(r *result, out *agent.Output) {
 		out.Emit(t.ending(t.prompt.id, r, t.prompt.cancelled))
 		t.prompt = nil
 	}
-	t.turn = turn{}
+	t.turn, t.allowance.cut = turn{}, false
 	t.stream.beginMessage("")
 	t.stream.spoken = nil
 	if t.reported.tasks == 0 {
 		clear(t.calls)
 	}
+	t.stopBackground(out)
 }
 
 // settlesPrompt never goes by order alone: Claude Code ends turns of its own while a prompt waits.
@@ -221,7 +224,7 @@ func (t *translator) ending(promptID string, r *result, cancelled bool) agent.Tu
 	case aborted && t.turn.hurried && !cancelled:
 		ended.StopReason = stopEndTurn
 	case aborted || cancelled:
-		ended.StopReason = stopCancelled
+		ended.StopReason, ended.OverAllowance = stopCancelled, t.allowance.cut
 	case r.Subtype == "error_max_turns":
 		ended.StopReason = "max_turn_requests"
 	case r.IsError:

@@ -11,15 +11,16 @@ const claudeVersion = "2.1.358"
 
 // request is the body of a control request.
 type request struct {
-	Subtype      string `json:"subtype"`
-	CancelQueued bool   `json:"cancel_queued"`
-	SendNow      bool   `json:"send_now"`
-	ServerName   string `json:"serverName"`
-	MessageUUID  string `json:"message_uuid"`
-	Model        string `json:"model"`
-	Mode         string `json:"mode"`
-	TaskID       string `json:"task_id"`
-	Target       string `json:"target_message_uuid"`
+	Subtype      string                   `json:"subtype"`
+	CancelQueued bool                     `json:"cancel_queued"`
+	SendNow      bool                     `json:"send_now"`
+	ServerName   string                   `json:"serverName"`
+	MessageUUID  string                   `json:"message_uuid"`
+	Model        string                   `json:"model"`
+	Mode         string                   `json:"mode"`
+	TaskID       string                   `json:"task_id"`
+	Target       string                   `json:"target_message_uuid"`
+	Hooks        map[string][]hookMatcher `json:"hooks"`
 	Settings     struct {
 		Permissions *struct {
 			Allow []string `json:"allow"`
@@ -30,7 +31,11 @@ type request struct {
 func (a *agent) control(id string, r request) {
 	switch r.Subtype {
 	case "initialize":
-		a.succeed(id, a.describe())
+		described := a.describe()
+		if r.Hooks != nil {
+			a.hooks, described["hooks_applied"] = r.Hooks, true
+		}
+		a.succeed(id, described)
 	case "interrupt":
 		if r.SendNow {
 			a.succeed(id, object{"still_queued": uuidsOf(a.queue), "send_now": a.sendNow(r.MessageUUID)})

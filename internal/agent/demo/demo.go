@@ -92,15 +92,16 @@ type agent struct {
 	stdout, stderr io.Writer
 
 	conversation *conversation
-	state        string          // as last reported in session_state_changed
-	queue        []prompt        // sent and not yet read
-	seen         map[string]bool // message uuids already used
-	withdrawn    map[string]bool // message uuids cancelled before they came
-	allowed      map[string]bool // commands the user has always allowed
-	rules        []string        // the same, as the settings have them
-	turn         *turn           // nil between turns
-	tasks        []*task         // running in the background
-	notices      []*task         // ended, and waiting for a turn of their own
+	state        string                   // as last reported in session_state_changed
+	queue        []prompt                 // sent and not yet read
+	seen         map[string]bool          // message uuids already used
+	withdrawn    map[string]bool          // message uuids cancelled before they came
+	allowed      map[string]bool          // commands the user has always allowed
+	rules        []string                 // the same, as the settings have them
+	hooks        map[string][]hookMatcher // the host's, by event
+	turn         *turn                    // nil between turns
+	tasks        []*task                  // running in the background
+	notices      []*task                  // ended, and waiting for a turn of their own
 	servers      []*server
 	reconnecting reconnect
 	results      int

@@ -83,6 +83,9 @@ func (a *agent) playSteps(steps []string) (played bool) {
 		}
 		played, t.answered, t.steps = true, false, steps[i+1:]
 		d.play(a, arg)
+		if t.answered && len(t.steps) > 0 { // a step that only speaks is followed by a model call too
+			a.callHook("PostToolBatch")
+		}
 		if a.halted() || t.apiStatus != 0 {
 			return true
 		}

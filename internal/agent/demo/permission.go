@@ -70,16 +70,20 @@ func permissionRequest(id string, t tool) object {
 }
 
 func (a *agent) askHost(request object) decision {
+	a.setState("requires_action")
+	a.awaitHost(request)
+	a.setState("running")
+	return *cmp.Or(a.turn.decision, &decision{Message: "Tool permission request failed: the input closed before an answer came"})
+}
+
+func (a *agent) awaitHost(request object) {
 	t := a.turn
 	t.asking, t.decision = newID(), nil
-	a.setState("requires_action")
 	a.send(object{"type": "control_request", "request_id": t.asking, "request": request})
 	for t.decision == nil && !a.halted() && a.lines != nil {
 		a.handleNext(nil)
 	}
 	t.asking = ""
-	a.setState("running")
-	return *cmp.Or(t.decision, &decision{Message: "Tool permission request failed: the input closed before an answer came"})
 }
 
 // answered takes the host's answer, unless the request was retracted.

@@ -75,6 +75,7 @@ func (a *agent) call(t tool) {
 		content = t.blocks
 	}
 	a.toolResult(id, content, structured, !d.allows())
+	a.callHook("PostToolBatch")
 	a.pause(0)
 	if a.halted() {
 		return

@@ -64,7 +64,9 @@ func (a *agent) playPrompts() {
 func (a *agent) playNotice() {
 	notice := a.notices[0]
 	a.notices = a.notices[1:]
-	a.beginTurn(&turn{})
+	a.turn = &turn{}
+	a.callHook("UserPromptSubmit")
+	a.beginTurn(a.turn)
 	a.say(cmp.Or(notice.reply, "Noted: task "+notice.outcome+"."))
 	a.endTurn(object{"origin": object{"kind": "task-notification", "producer": "session-task", "runId": notice.runID}})
 }
