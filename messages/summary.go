@@ -78,6 +78,8 @@ type Summary struct {
 	// BudgetUSD is the budget that was set on this chat. Budget is the one with the least left, of all that it spends from.
 	BudgetUSD float64 `json:"budgetUsd,omitzero"`
 	Budget    *Budget `json:"budget,omitzero"`
+	// DrawsOn holds the ids of the other chats whose budgets it spends from.
+	DrawsOn []string `json:"drawsOn,omitempty"`
 	// OnLimit is empty for a chat that follows the config, and Priority for a normal one.
 	OnLimit  OnLimit  `json:"onLimit,omitzero"`
 	Priority Priority `json:"priority,omitzero"`

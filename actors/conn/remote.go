@@ -7,6 +7,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/acpmux-actors/acpmux-actors/actors/relay"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
@@ -16,6 +17,10 @@ import (
 
 // forward passes a request to the relay for its host.
 func (c *conn) forward(r *request) {
+	if err := (chat.Caller{Chat: r.resolved.Caller}).MayMakeAfar(r.Request); err != nil {
+		c.finish(r, nil, err)
+		return
+	}
 	r.Method.Fleet.Localize(r.Request, r.resolved.Host, r.resolved.Chats)
 	c.ctx.Send(c.relayTo(r.resolved.Host, r.resolved), &relay.Forward{Token: r.token, ID: r.ID, Request: r.Request})
 	r.Request = nil // it is the relay's now
@@ -24,9 +29,9 @@ func (c *conn) forward(r *request) {
 // relayTo gives the relay for a host, which is one for each set of rights that the client has had.
 func (c *conn) relayTo(host string, resolved *mail.Resolved) *actor.PID {
 	client, key := mail.Relayed{Origin: min(c.origin, rights.Peer), Label: c.label}, host
-	if chat := resolved.Caller; chat != nil {
-		client.Caller = &messages.Summary{SessionID: chat.SessionID, Name: chat.Name, Family: chat.Family, Policy: chat.Policy, CurrentModeID: chat.CurrentModeID}
-		key = fmt.Sprint(key, "/", chat.Policy, "/", chat.CurrentModeID)
+	if row := resolved.Caller; row != nil {
+		client.Caller = &messages.Summary{SessionID: row.SessionID, Name: row.Name, Family: row.Family, Policy: row.Policy, CurrentModeID: row.CurrentModeID}
+		key = fmt.Sprint(key, "/", row.Policy, "/", row.CurrentModeID)
 	}
 	if c.relays[key] == nil {
 		c.relays[key] = c.ctx.SpawnPrefix(relay.Props(c.setup, fleet.View{From: host, Self: resolved.Self}, client), messages.RoleRelay)

@@ -34,6 +34,7 @@ type ledger struct {
 	book    spend.Book
 	file    file
 	audit   audit
+	funds   funds
 	windows []messages.UsageWindow
 }
 
@@ -78,6 +79,7 @@ func (a *ledger) Receive(ctx actor.Context) {
 	}
 	a.save(ctx)
 	a.servePostponed(ctx)
+	a.tendFunds(ctx)
 }
 
 func (a *ledger) spent(ctx actor.Context, msg *mail.Spent) {
@@ -115,5 +117,6 @@ func (a *ledger) serve(request any) (any, *messages.Error) {
 	}
 	report := a.book.Report(r, zone)
 	report.Windows = append(report.Windows, a.windows...)
+	report.DailyBudget = a.dailyBudget()
 	return report, nil
 }

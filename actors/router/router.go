@@ -38,6 +38,8 @@ type router struct {
 	ctx    actor.Context
 	timers supervision.Timers
 	*index
+	// budgets is the ledger's last word on the chats that sleep.
+	budgets map[string]*messages.Budget
 
 	// unsure are the chats whose rows are awaited after a start. The requests that need them are postponed.
 	unsure    map[string]bool
@@ -72,6 +74,9 @@ func (r *router) Receive(ctx actor.Context) {
 	case *mail.Purged:
 		r.purged(msg.ID)
 		r.sure(msg.ID)
+	case *mail.Budgets:
+		r.budgets = msg.ByChat
+		r.showBudgets()
 	case *mail.Parked:
 		r.parked(msg)
 	case *mail.Block:

@@ -79,6 +79,7 @@ func (r *router) scan() {
 		r.ctx.Send(r.roster.Sessions, &mail.Wake{ID: ids[i]})
 	}
 	r.fill(rows)
+	r.showBudgets()
 	if len(r.unsure) == 0 {
 		r.open()
 	} else if !r.timers.Running(patienceOver{}) && !rescan {

@@ -29,6 +29,7 @@ func (s *session) settings(env environ.Own) (config.Settings, error) {
 // rules gives the chat what the config says of a harness.
 func (s *session) rules(harnessID string) (messages.Harness, *messages.Error) {
 	env, unread := s.folder.LoadEnvironment()
+	s.setup.Config.Changed(&s.funding.config)
 	settings, err := s.settings(env)
 	if err != nil { // the harnesses on the chat's PATH, and else all as it was at the start
 		found := settings.Harnesses
@@ -44,9 +45,11 @@ func (s *session) rules(harnessID string) (messages.Harness, *messages.Error) {
 		IdleTimeout: settings.AgentIdleTimeout, ModelAtStart: config.UsesModel(h), SharesConversation: s.claudeDir != "",
 		OnLimit: settings.OnLimit,
 	}
+	s.chat.Rules.Budget = chat.BudgetRules{Daily: settings.DailyBudgetUSD > 0 || err != nil, Meters: h.Kind == messages.KindClaude}
 	if h.Fallback != "" {
 		if id, to, unknown := settings.Resolve(h.Fallback); unknown == nil {
 			s.chat.Rules.Fallback = chat.Fallback{Harness: id, Family: to.Family, Settings: record.SettingsFor(messages.ChatOptions{}, to)}
+			s.chat.Rules.Budget.FallbackMeters = to.Kind == messages.KindClaude
 		}
 	}
 	if unread != nil {
@@ -55,9 +58,9 @@ func (s *session) rules(harnessID string) (messages.Harness, *messages.Error) {
 	return h, refusal
 }
 
-// needRules reads the rules, unless the chat has them.
+// needRules reads the rules, unless the chat has them as the config is now.
 func (s *session) needRules() {
-	if s.chat.Rules.StartTimeout == 0 {
+	if s.chat.Rules.StartTimeout == 0 || s.setup.Config.Changed(&s.funding.config) {
 		_, _ = s.rules(s.chat.Row.Harness) // an unknown harness is reported when the agent is to start
 	}
 }

@@ -79,7 +79,7 @@ func (s *session) call(call *mail.Call) {
 	switch r := call.Request.(type) {
 	case *mail.Look:
 		if r.Then != mail.Unchanged {
-			s.setAttached(call.From, r.Then != mail.Detached, r.Then == mail.Visible)
+			s.look(call.From, r.Then)
 		}
 		s.reply(call, new(s.chat.Detail()), nil)
 	case *messages.GetActors:

@@ -330,7 +330,7 @@ func (s *session) rest() {
 	}
 	awaitsBooks := s.harnessActor == nil && s.awaitsBooks()
 	busy := s.harnessActor != nil || s.disowned != nil || s.naming != nil || s.chat.Ephemeral || s.errands > 0 || s.timers.Running(healDue{}) ||
-		s.unbooked()
+		s.unbooked() || s.unfunded()
 	switch {
 	case s.drained:
 	case s.draining && s.harnessActor == nil && s.errands == 0 && !awaitsBooks:

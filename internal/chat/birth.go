@@ -58,6 +58,7 @@ func (c *Chat) CreateAgain(from Ticket) Step {
 // bound makes a new chat this one, and no looser than the chat that asks for it.
 func (c *Chat) bound(caller Caller, created *record.Created) {
 	created.SessionID = c.id
+	fund(caller, created)
 	if !caller.mayGivePolicy(created.Policy) {
 		created.Policy = caller.policy()
 	}
@@ -75,7 +76,7 @@ func (s *State) ForkPoint() (forked record.Forked, seq int64) {
 	return record.Forked{
 		Created: record.Created{
 			Harness: row.Harness, Family: row.Family, Cwd: row.Cwd, Policy: row.Policy, Tags: row.Tags,
-			Settings: s.chosen(), OnLimit: row.OnLimit, Priority: row.Priority,
+			Settings: s.chosen(), DrawsOn: pursesOf(row), OnLimit: row.OnLimit, Priority: row.Priority,
 		},
 		ParentID: row.SessionID, ParentName: row.Name, From: s.ForkFrom.ID, At: s.ForkFrom.At,
 	}, s.ForkSeq
@@ -89,8 +90,9 @@ func Opened(detail *messages.Detail) messages.Opened {
 	}
 }
 
+// opened answers the request that made the chat, once its budgets are known to hold.
 func (c *Chat) opened() {
-	if c.Opening != nil {
+	if c.Opening != nil && (!c.hasPurse() || c.knowsFunds() && c.unfundable() == nil) {
 		c.logStatus()
 		detail := c.Detail()
 		for _, ticket := range c.Opening.tickets {
@@ -141,7 +143,8 @@ func (s *State) applyBirth(seq, at int64, payload any) {
 func (s *State) begin(seq, at int64, p *record.Created) {
 	*s = State{ForkSeq: seq, Ephemeral: p.Ephemeral, Row: messages.Summary{
 		SessionID: p.SessionID, Name: p.Name, Harness: p.Harness, Family: p.Family, Cwd: p.Cwd, Policy: p.Policy, Tags: p.Tags,
-		Status: messages.StatusIdle, CreatedAt: at, UpdatedAt: at, LastSeq: seq, BudgetUSD: p.BudgetUSD, OnLimit: p.OnLimit, Priority: p.Priority,
+		Status: messages.StatusIdle, CreatedAt: at, UpdatedAt: at, LastSeq: seq,
+		BudgetUSD: p.BudgetUSD, DrawsOn: p.DrawsOn, OnLimit: p.OnLimit, Priority: p.Priority,
 	}}
 	s.choose(p.Settings)
 }

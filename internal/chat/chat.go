@@ -46,6 +46,7 @@ type Rules struct {
 	Fallback           Fallback
 	// OnLimit holds for a chat that has no choice of its own.
 	OnLimit messages.OnLimit
+	Budget  BudgetRules
 }
 
 // Step is the outcome of one input.

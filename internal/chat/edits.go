@@ -26,7 +26,10 @@ func (c *Chat) editQueue(from Ticket, caller Caller, edit *messages.EditQueue) {
 	at := c.waitingIndex(edit.PromptID)
 	result := messages.QueueEdited{SessionID: c.id, PromptID: edit.PromptID, Op: edit.Op, OK: at >= 0}
 	_, unread := c.Steer(edit.PromptID)
-	switch {
+	switch starts := edit.Op == messages.OpResume || edit.Op == messages.OpSendNow || edit.Op == messages.OpInterrupt; {
+	case starts && c.exhausted():
+		c.refuse(from, c.overBudget())
+		return
 	case edit.Op == messages.OpResume:
 		if result.OK = slices.ContainsFunc(c.Queue, func(w Waiting) bool { return w.Held }); result.OK {
 			c.log(record.KindQueueResumed, record.QueueResumed{Queued: len(c.Queue)})

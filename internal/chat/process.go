@@ -262,6 +262,7 @@ func (c *Chat) exited(exit agent.Exited) {
 	case c.Row.Turn == nil || !c.Turn.WithAgent:
 	case was.Phase == up && !c.Cancelling:
 		c.failTurn(err, sourceProcess, err.Reason())
+	case c.endedByBudget(agent.TurnEnded{StopReason: stopCancelled}):
 	case was.Why == stopShutdown && !c.Cancelling:
 		c.failTurn(c.closing, sourceDaemon, detailUnknown)
 	default:

@@ -118,7 +118,7 @@ const maxRow = 64 << 10
 func (s *State) Summary() messages.Summary {
 	row, _ := jsonx.Fit(s.Row, maxRow)
 	row.Queued, row.PendingPermissions = len(s.Queue), len(s.Pending)
-	row.Workflows = s.countWorkflows()
+	row.Workflows, row.Budget = s.countWorkflows(), s.TightestBudget()
 	for i := len(s.listed); i < len(s.Queue); i++ {
 		w := &s.Queue[i]
 		s.listed = append(s.listed, messages.QueuedPrompt{

@@ -18,7 +18,7 @@ const (
 const Unread agent.Fate = "unread"
 
 func (c *Chat) takesSteers() bool {
-	return c.Row.Turn != nil && c.Row.Steering && !c.Cancelling && (c.Process.Phase != stopping || !c.Turn.WithAgent)
+	return c.Row.Turn != nil && c.Row.Steering && c.Row.WaitsFor == "" && !c.Cancelling && (c.Process.Phase != stopping || !c.Turn.WithAgent)
 }
 
 // steer sends a message into the running turn.

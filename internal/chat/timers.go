@@ -13,8 +13,11 @@ const maxRevivals = 5
 func (s *State) KeepsTimers() bool { return s.Row.Timers > 0 && s.Row.Status != messages.StatusClosed }
 
 func (c *Chat) lacksTimers() bool {
-	return c.KeepsTimers() && c.Process.Phase == absent && c.Process.Leaves != messages.StatusClosed && c.closing == nil
+	return c.KeepsTimers() && c.Process.Phase == absent && c.Process.Leaves != messages.StatusClosed && c.closing == nil && !c.TimersAwaitFunds()
 }
+
+// TimersAwaitFunds reports whether a budget keeps the agent from being started for the sake of its timers.
+func (c *Chat) TimersAwaitFunds() bool { return c.KeepsTimers() && (!c.knowsFunds() || c.exhausted()) }
 
 func (c *Chat) needsRevival() bool { return c.lacksTimers() && c.Process.Revivals < maxRevivals }
 

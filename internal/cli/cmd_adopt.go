@@ -42,6 +42,8 @@ func (a *app) adoptCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&adoption.Harness, "harness", "m", "", "the harness that goes on with it (default: Claude Code)")
 	cmd.Flags().StringVar(&req.Cwd, "cwd", "", "the `folder` the agent works in (default: the conversation's own)")
 	env.register(cmd)
+	registerBudget(cmd, &req.Options.BudgetUSD)
+	registerLimits(cmd, &req.Options.OnLimit, &req.Options.Priority)
 	a.registerHost(cmd, &req.Options.Host)
 	_ = cmd.MarkFlagDirname("cwd")
 	_ = cmd.RegisterFlagCompletionFunc("harness", a.completeHarnesses)

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -44,7 +45,10 @@ func (a *app) showInfo(ctx context.Context, chat *messages.Detail, _ []string) e
 	for _, grant := range chat.Grants {
 		grants = append(grants, grant.Title)
 	}
-	var pid, lastTurn string
+	var pid, lastTurn, cost string
+	if chat.CostUSD != nil || chat.CostPartial {
+		cost = draw.Cost(chat.CostUSD, chat.CostPartial)
+	}
 	if chat.AgentPID != 0 {
 		pid = strconv.Itoa(chat.AgentPID)
 	}
@@ -56,6 +60,7 @@ func (a *app) showInfo(ctx context.Context, chat *messages.Detail, _ []string) e
 		"waiting for", strings.Join(waiting, "; "), "folder", a.path(chat.Cwd), "harness", chat.Harness,
 		"model", chat.Model, "models", strings.Join(models, ", "), "mode", chat.CurrentModeID, "modes", strings.Join(modes, ", "),
 		"policy", string(chat.Policy), "grants", strings.Join(grants, "; "), "agent pid", pid, "agent session", chat.AgentSessionID, "forked from", chat.ParentID,
+		"estimated cost", cost, "budget", budgetLine(&chat.Summary), "on limit", string(chat.OnLimit), "priority", string(chat.Priority),
 		"created", a.when(chat.CreatedAt), "active", a.when(chat.UpdatedAt), "turns", strconv.Itoa(chat.TurnCount),
 		"last turn", lastTurn, "last prompt", chat.LastPrompt, "last reply", chat.Preview, "mcp servers", serverLine(a.servers(ctx, chat)),
 	))
@@ -140,6 +145,7 @@ func (a *app) warnOfWorkflows(ctx context.Context, chat *messages.Detail, yes bo
 
 func (a *app) forkCommand() *cobra.Command {
 	var name, cwd string
+	var options messages.ForkOptions
 	cmd := a.command("fork NAME [NEW_NAME]", "Copy a chat up to its last finished turn, and print the copy's name", 1, 2,
 		a.onChat(func(ctx context.Context, chat *messages.Detail, args []string) (err error) {
 			if len(args) > 0 {
@@ -150,7 +156,8 @@ func (a *app) forkCommand() *cobra.Command {
 					return err
 				}
 			}
-			fork, err := call[messages.Opened](ctx, a, messages.Fork{SessionID: chat.SessionID, Cwd: cwd, Options: messages.ForkOptions{Name: nameBeside(chat, name)}})
+			options.Name = nameBeside(chat, name)
+			fork, err := call[messages.Opened](ctx, a, messages.Fork{SessionID: chat.SessionID, Cwd: cwd, Options: options})
 			if err != nil {
 				return err
 			}
@@ -158,54 +165,9 @@ func (a *app) forkCommand() *cobra.Command {
 		}))
 	cmd.Flags().StringVarP(&name, "name", "n", "", "the copy's name, as NEW_NAME")
 	cmd.Flags().StringVar(&cwd, "cwd", "", "the `folder` the copy works in (default: the same)")
+	registerBudget(cmd, &options.BudgetUSD)
+	cmd.Flag("budget").Usage = "give the copy a budget of its own, in dollars (default: it spends from the same)"
+	registerLimits(cmd, &options.OnLimit, &options.Priority)
 	_ = cmd.MarkFlagDirname("cwd")
 	return cmd
-}
-
-func (a *app) setCommand() *cobra.Command {
-	cmd := a.command("set NAME KEY=VALUE...", "Change a chat's model, mode, policy or another option of its agent", 2, many,
-		a.onChat(func(ctx context.Context, chat *messages.Detail, args []string) error {
-			requests := make([]messages.Request, len(args))
-			for i, arg := range args {
-				var err error
-				if requests[i], err = setting(chat.SessionID, arg); err != nil {
-					return err
-				}
-			}
-			for i, req := range requests {
-				if _, err := call[jsonx.Raw](ctx, a, req); err != nil {
-					e := explain(err)
-					e.Message = args[i] + ": " + e.Message
-					if i > 0 {
-						e.Message += " (already set: " + strings.Join(args[:i], " ") + ")"
-					}
-					return e
-				}
-			}
-			changed, err := a.chat(ctx, chat.SessionID)
-			if err != nil {
-				return err
-			}
-			return a.result(changed.Summary, "set %s in %s", strings.Join(args, " "), chat.Name)
-		}))
-	cmd.Example = "  acpmux-actors session set fix model=opus mode=plan policy=approve-reads"
-	cmd.ValidArgsFunction = a.completeThen(cobra.ShellCompDirectiveNoSpace, "model=", "mode=", "policy=")
-	return cmd
-}
-
-func setting(id, arg string) (messages.Request, error) {
-	key, value, _ := strings.Cut(arg, "=")
-	switch {
-	case key == "" || value == "":
-		return nil, usage("%q is not KEY=VALUE, such as model=opus, mode=plan or policy=ask", arg)
-	case key == "model":
-		return messages.SetModel{SessionID: id, ModelID: value}, nil
-	case key == "mode":
-		return messages.SetMode{SessionID: id, ModeID: value}, nil
-	case key != "policy":
-		return messages.SetConfigOption{SessionID: id, ConfigID: key, Value: jsonx.Must(value)}, nil
-	case !slices.Contains(policies(), value):
-		return nil, usage("unknown policy %q; want one of %s", value, strings.Join(policies(), ", "))
-	}
-	return messages.SetPolicy{SessionID: id, Policy: messages.Policy(value)}, nil
 }

@@ -47,6 +47,8 @@ type commandError struct {
 	SessionID *string `json:"sessionId"`
 	Retryable bool    `json:"retryable"`
 	PromptID  string  `json:"promptId,omitzero"`
+	// Limit is the usage limit that has failed the turn, if one has.
+	Limit *messages.Limit `json:"limit,omitzero"`
 }
 
 func (e *commandError) Error() string { return e.Message }
@@ -97,7 +99,7 @@ func explainRefusal(err *messages.Error) *commandError {
 		code = exitUsage
 	}
 	e := fail(code, detail, "%s", err.Message)
-	e.Retryable = err.Retryable()
+	e.Retryable, e.Limit = err.Retryable(), err.Limit()
 	return e
 }
 

@@ -90,6 +90,9 @@ func (f *chatFlags) unheeded(chat *messages.Detail) (flags []string) {
 	differs("the model", model, chat.Model)
 	differs("--policy", f.policy.String(), string(chat.Policy))
 	differs("--effort", f.options.Effort, effortOf(chat))
+	differs("--budget", (*budgetFlag)(&f.options.BudgetUSD).String(), (*budgetFlag)(&chat.BudgetUSD).String())
+	differs("--on-limit", string(f.options.OnLimit), string(chat.OnLimit))
+	differs("--priority", string(f.options.Priority), string(cmp.Or(chat.Priority, messages.PriorityNormal)))
 	if cwd, err := folderOn(fleet.HostOf(chat.SessionID), f.cwd); err == nil && f.cwd != "" && !fromHome(cwd) {
 		differs("--cwd", cwd, chat.Cwd)
 	}

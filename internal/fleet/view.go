@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -29,6 +30,10 @@ func (v View) Own(refs ...*string) {
 // Summary translates a chat's row.
 func (v View) Summary(x *messages.Summary) {
 	v.Own(&x.SessionID, &x.Name, &x.ParentID)
+	x.DrawsOn = slices.Clone(x.DrawsOn)
+	for i := range x.DrawsOn {
+		v.Own(&x.DrawsOn[i])
+	}
 	v.budget(x.Budget)
 }
 

@@ -1,6 +1,9 @@
 package spend
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -100,8 +103,8 @@ func (b *Book) Name(chatID string) string { return b.of(chatID).name }
 // CostOf is the known cost of all that a chat has spent.
 func (b *Book) CostOf(chatID string) float64 { return b.of(chatID).usd }
 
-// Priced reports whether a harness has ever reported a cost.
-func (b *Book) Priced(harness string) bool { return b.priced[harness] }
+// Priced lists the harnesses that have ever reported a cost, in order.
+func (b *Book) Priced() []string { return slices.Sorted(maps.Keys(b.priced)) }
 
 // CostSince is the known cost of all chats from a time on. It is cheap to ask again for the same time.
 func (b *Book) CostSince(since int64) float64 {

@@ -1,0 +1,66 @@
+package chat_test
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/purse"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+func dollars(word string) float64 {
+	usd, _ := strconv.ParseFloat(word, 64)
+	return usd
+}
+
+func init() {
+	// create-funded [USD] [maker=USD] [fallback] [daily] makes a chat, from inside one with a budget if maker is given.
+	topicInputs["create-funded"] = func(w *world, in input) bool {
+		if in.has("fallback") {
+			w.rules.Fallback = chat.Fallback{Harness: "spare"}
+		}
+		w.rules.Budget.Daily = in.has("daily")
+		w.chat.Rules = w.rules
+		caller := chat.Caller{Label: "person"}
+		if usd, inside := in.options["maker"]; inside {
+			caller.Chat = &messages.Summary{SessionID: "lead", Policy: messages.PolicyAsk, BudgetUSD: dollars(usd)}
+		}
+		w.carryOut(w.chat.Create(w.ticket(), caller, record.Created{Name: "one", Harness: "main", Policy: messages.PolicyAsk, BudgetUSD: dollars(in.word(0))}))
+		return true
+	}
+	// budget USD|none
+	topicInputs["budget"] = func(w *world, in input) bool {
+		w.carryOut(w.chat.Request(w.ticket(), in.caller(), &messages.SetBudget{BudgetUSD: dollars(in.word(0)), Remove: in.has("none")}))
+		return true
+	}
+	// funded is the ledger's answer: others=USD have gone from each purse, those it draws on hold shared=USD, and the day's has today=USD of day=USD.
+	topicInputs["funded"] = func(w *world, in input) bool {
+		others := dollars(in.options["others"])
+		funds := &purse.Funds{OthersUSD: others, Priced: []string{"main", in.options["priced"]}}
+		if in.has("unpriced") {
+			funds.Priced = nil
+		}
+		for _, id := range w.chat.Row.DrawsOn {
+			funds.Shared = append(funds.Shared, purse.Shared{ID: id, Name: id, LimitUSD: dollars(cmp.Or(in.options["shared"], "1")), OthersUSD: others})
+		}
+		funds.Day = purse.Day{LimitUSD: dollars(in.options["day"]), SpentUSD: dollars(in.options["today"]), RenewsAt: w.now + 90*60_000, BookedUSD: 1e6}
+		w.chat.ExpectFunds()
+		w.carryOut(w.chat.Funded(funds))
+		return true
+	}
+	topicSpeech["costs"] = func(_ *world, in input) []agent.Event {
+		return []agent.Event{agent.Spent{{Model: "m", Spend: messages.Spend{CostUSD: new(dollars(in.word(0)))}}}}
+	}
+	topicSpeech["runs-out"] = func(w *world, _ input) []agent.Event {
+		turn := w.process.turn
+		if w.process.turn = nil; turn == nil {
+			return nil
+		}
+		return []agent.Event{agent.TurnEnded{PromptID: *turn, StopReason: "cancelled", OverAllowance: true}}
+	}
+	recordFields = append(recordFields, "budgetUsd", "alone")
+	commandFields = append(commandFields, "USD", "Unbounded")
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// setter makes the request that gives a chat's setting a value.
+type setter func(id, value string) (messages.Request, error)
+
+// setters are the keys of `session set`. Any other names an option of the agent.
+func setters() map[string]setter {
+	onLimit := setterOf(messages.OnLimits(), func(id string, v messages.OnLimit) messages.Request {
+		return messages.SetOnLimit{SessionID: id, OnLimit: v}
+	})
+	return map[string]setter{
+		"model": func(id, v string) (messages.Request, error) { return messages.SetModel{SessionID: id, ModelID: v}, nil },
+		"mode":  func(id, v string) (messages.Request, error) { return messages.SetMode{SessionID: id, ModeID: v}, nil },
+		"policy": setterOf(messages.Policies(), func(id string, v messages.Policy) messages.Request {
+			return messages.SetPolicy{SessionID: id, Policy: v}
+		}),
+		"budget":   setBudget,
+		"on-limit": onLimit,
+		"onLimit":  onLimit,
+		"priority": setterOf(messages.Priorities(), func(id string, v messages.Priority) messages.Request {
+			return messages.SetPriority{SessionID: id, Priority: v}
+		}),
+	}
+}
+
+func setterOf[Word ~string](allowed []Word, request func(id string, value Word) messages.Request) setter {
+	return func(id, value string) (messages.Request, error) {
+		if slices.Contains(allowed, Word(value)) {
+			return request(id, Word(value)), nil
+		}
+		words := make([]string, len(allowed))
+		for i, word := range allowed {
+			words[i] = string(word)
+		}
+		return nil, fmt.Errorf("want one of %s", strings.Join(words, ", "))
+	}
+}
+
+func setting(id, arg string) (messages.Request, error) {
+	key, value, _ := strings.Cut(arg, "=")
+	set := setters()[key]
+	switch {
+	case key == "" || value == "":
+		return nil, usage("%q is not KEY=VALUE, such as model=opus, mode=plan, policy=ask or budget=5", arg)
+	case set == nil:
+		return messages.SetConfigOption{SessionID: id, ConfigID: key, Value: jsonx.Must(value)}, nil
+	}
+	request, err := set(id, value)
+	if err != nil {
+		return nil, usage("unknown %s %q; %v", key, value, err)
+	}
+	return request, nil
+}
+
+func (a *app) setCommand() *cobra.Command {
+	cmd := a.command("set NAME KEY=VALUE...", "Change a chat's model, mode, policy, budget, on-limit, priority or an option of its agent", 2, many,
+		a.onChat(func(ctx context.Context, chat *messages.Detail, args []string) error {
+			requests := make([]messages.Request, len(args))
+			for i, arg := range args {
+				var err error
+				if requests[i], err = setting(chat.SessionID, arg); err != nil {
+					return err
+				}
+			}
+			for i, req := range requests {
+				if _, err := call[jsonx.Raw](ctx, a, req); err != nil {
+					e := explain(err)
+					e.Message = args[i] + ": " + e.Message
+					if i > 0 {
+						e.Message += " (already set: " + strings.Join(args[:i], " ") + ")"
+					}
+					return e
+				}
+			}
+			changed, err := a.chat(ctx, chat.SessionID)
+			if err != nil {
+				return err
+			}
+			if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "budget=") }) {
+				defer a.adviseOnBudget(&changed.Summary)
+			}
+			return a.result(changed.Summary, "set %s in %s", strings.Join(args, " "), chat.Name)
+		}))
+	cmd.Example = "  acpmux-actors session set fix model=opus mode=plan policy=approve-reads\n" +
+		"  acpmux-actors session set fix budget=20 on-limit=wait priority=background\n  acpmux-actors session set fix budget=none"
+	cmd.ValidArgsFunction = a.completeThen(cobra.ShellCompDirectiveNoSpace, "model=", "mode=", "policy=", "budget=", "on-limit=", "priority=")
+	return cmd
+}
