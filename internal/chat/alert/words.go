@@ -19,6 +19,8 @@ import (
 // textLength bounds an alert's text, in characters.
 const textLength = 240
 
+const stoppedBy = "was stopped: "
+
 // Of says how a row stands, or gives no event if there is nothing to say. Times are told in the zone of now.
 // A row does not tell a question from a permission: [Asks] does.
 func Of(row *messages.Summary, now time.Time, stallTimeout time.Duration) (event, text string) {
@@ -71,17 +73,7 @@ func silence(since int64, now time.Time) string {
 }
 
 func waiting(row *messages.Summary, now time.Time) (event, text string) {
-	switch row.WaitsFor {
-	case messages.WaitsForOthers:
-		text = "waits for its place after the reset"
-	case messages.WaitsForBackoff:
-		text = "was turned away by the API, and tries again by itself"
-	case messages.WaitsForReserve:
-		text = "leaves you the reserve of " + limit(row.Limit) + ", and waits" + cmp.Or(until(row.Limit, now), " for the reset")
-	default:
-		text = "hit " + limit(row.Limit) + ", and waits" + cmp.Or(until(row.Limit, now), " for the reset")
-	}
-	return messages.AlertLimit, line(text)
+	return messages.AlertLimit, line(transcript.Wait(row.WaitsFor, row.Limit, row.RetryAt, clock(now)))
 }
 
 // ending tells of the last turn, once nothing follows from it.
@@ -90,12 +82,11 @@ func ending(row *messages.Summary, now time.Time) (event, text string) {
 	case !endedHere(row) || row.Turn != nil:
 		return "", ""
 	case last.Detail == messages.ReasonBudgetExhausted:
-		event, text = messages.AlertBudget, "stopped: "+cmp.Or(last.ErrorText, "its budget is spent")
+		event, text = messages.AlertBudget, stoppedBy+cmp.Or(last.ErrorText, "its budget is spent")
 	case last.Status == messages.TurnFailed && row.Limit != nil:
-		event, text = messages.AlertLimit, "stopped at "+limit(row.Limit)
-		if lasts := until(row.Limit, now); lasts != "" {
-			text += ", which lasts" + lasts
-		}
+		event, text = messages.AlertLimit, "is stopped by the "+transcript.Until(row.Limit, clock(now))
+	case last.Status == messages.TurnFailed && row.CutOff == messages.CutOffByLimit:
+		event, text = messages.AlertLimit, "was turned away by the API: "+last.ErrorText
 	case last.Status == messages.TurnFailed:
 		event, text = messages.AlertFailed, "failed: "+cmp.Or(last.ErrorText, last.Detail)
 	case last.Status != messages.TurnCompleted || goesOn(row):
@@ -135,27 +126,15 @@ func finished(row *messages.Summary) string {
 	return text
 }
 
-func limit(l *messages.Limit) string {
-	switch {
-	case l == nil || l.Window == "":
-		return "a usage limit"
-	case l.Window == messages.WindowFiveHour:
-		return "the 5-hour limit"
-	case l.Window == messages.WindowSevenDay:
-		return "the weekly limit"
+// clock names the zone, since a message may be read in another.
+func clock(now time.Time) func(int64) string {
+	return func(ms int64) string {
+		at := time.UnixMilli(ms).In(now.Location())
+		if at.YearDay() == now.YearDay() {
+			return at.Format("15:04 MST")
+		}
+		return at.Format("Mon 2 Jan 15:04 MST")
 	}
-	return "the limit " + l.Window
-}
-
-func until(l *messages.Limit, now time.Time) string {
-	if l == nil || l.ResetsAt == 0 {
-		return ""
-	}
-	reset, layout := time.UnixMilli(l.ResetsAt).In(now.Location()), "15:04 MST"
-	if reset.YearDay() != now.YearDay() {
-		layout = "Mon 2 Jan " + layout
-	}
-	return " until " + reset.Format(layout)
 }
 
 // line makes any text one bounded line, with a mark for each character that has no shape.
