@@ -141,7 +141,7 @@ var (
 
 func disconnected() messages.Record {
 	update := (&record.Subagent{ID: "w", Work: messages.Work{State: messages.WorkDisconnected}}).Update(record.KindSubagentState)
-	return messages.Record{Dir: record.DirIn, Kind: update.Kind, Msg: update.Msg("id-a")}
+	return messages.Record{Dir: record.DirIn, Kind: update.Kind, Msg: update.AppendMsg(nil, "id-a")}
 }
 
 func TestWhatEachStoryTells(t *testing.T) {
