@@ -41,6 +41,9 @@ func newWorld(t *testing.T) *world {
 }
 
 func (w *world) restart() {
+	if w.tracker != nil {
+		w.keep(nil)
+	}
 	w.tracker = New(jsonx.Lenient[[]Change](jsonx.Must(w.file)), w.now)
 	w.tracker.StallTimeout = time.Minute
 	w.tracker.Aim(w.targets)
