@@ -97,6 +97,10 @@ func (n *notifier) Receive(ctx actor.Context) {
 	default:
 		return
 	}
+	if !n.timers.Running(tick{}) && n.tracker.Busy() {
+		_ = n.configure()
+		n.timers.Set(ctx, tick{}, tickEvery)
+	}
 	n.file.save(n.tracker)
 	if len(raised) > 0 {
 		n.audience.tell(ctx, raised...)
@@ -104,9 +108,6 @@ func (n *notifier) Receive(ctx actor.Context) {
 	if n.restart != nil && (!n.carrying() || !n.timers.Running(lastCallOver{})) {
 		ctx.Send(n.restart.From, &mail.Prepared{By: ctx.Self()})
 		n.restart = nil
-	}
-	if !n.timers.Running(tick{}) && n.tracker.Busy() {
-		n.timers.Set(ctx, tick{}, tickEvery)
 	}
 }
 

@@ -60,9 +60,9 @@ func TestNotificationsPassAHungTargetAndNoRestartRepeatsThem(t *testing.T) {
 	}})
 	r.StartDaemon()
 	const words = "echo $(touch pwned) `touch pwned`"
-	r.OK("new", "-d", "-n", "seen")
+	r.OK("new", "-d", "-m", "demo", "-n", "seen")
 	onTerminal(t, r, "send", "seen", "ECHO watched").end(0)
-	r.OK("new", "-d", "-n", "asks", "BASH "+words)
+	r.OK("new", "-d", "-m", "demo", "-n", "asks", "BASH "+words)
 	asked := "asks needs permission: " + words
 	require.Equal(t, []string{asked}, h.until("permission"))
 
