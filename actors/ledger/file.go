@@ -85,8 +85,16 @@ func (a *ledger) load(ctx actor.Context) {
 			return found
 		})
 	}
-	a.book, f.unread, f.behind, f.unsynced = book, nil, missing || damaged > 0, true
+	a.book, f.behind, f.unsynced = book, missing || damaged > 0, true
 	f.outdated = lines > 2*a.fold()+slack
+}
+
+// reload leaves a file that can be read at last to a successor, which all chats then bring up to date.
+func (a *ledger) reload(ctx actor.Context) {
+	if _, err := a.file.path.Read(func(spend.Line) {}); err == nil || errors.Is(err, fs.ErrNotExist) {
+		ctx.Stop(ctx.Self())
+	}
+	a.timers.Set(ctx, retryDue{}, retryAfter)
 }
 
 func (a *ledger) fold() (entries int) {

@@ -71,7 +71,7 @@ func (a *ledger) Receive(ctx actor.Context) {
 		a.drafted(ctx, msg)
 	case *supervision.Timeout:
 		if a.timers.Due(msg) && msg.Key == (retryDue{}) && a.file.unread != nil {
-			a.load(ctx)
+			a.reload(ctx)
 		}
 	case *actor.Stopping:
 		a.timers.Stop()

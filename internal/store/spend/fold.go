@@ -1,6 +1,7 @@
 package spend
 
 import (
+	"maps"
 	"slices"
 	"time"
 )
@@ -33,10 +34,11 @@ func (b *Book) Fold(now int64, zone *time.Location) int {
 			named[e.chat] = true
 		}
 	}
+	maps.DeleteFunc(b.accounts, func(id string, chat *account) bool { return id != "" && chat.deleted && !named[chat] })
 	places, kept := map[bucket]int{}, b.entries[:0]
 	for _, e := range b.entries {
 		if !named[e.chat] {
-			e.chat = b.retire(e.chat)
+			e.chat = b.former()
 		}
 		if grain := grainAt(now - e.at); grain > 0 {
 			_, offset := time.UnixMilli(e.at).In(zone).Zone()
@@ -62,13 +64,10 @@ func grainAt(age int64) int64 {
 	return 0
 }
 
-// retire closes a chat's account, and returns the one that takes its entries.
-func (b *Book) retire(chat *account) *account {
+// former is the account of the deleted chats that no longer have their own.
+func (b *Book) former() *account {
 	if b.accounts[""] == nil {
 		b.accounts[""] = &account{name: formerChats, deleted: true}
-	}
-	if chat.id != "" {
-		delete(b.accounts, chat.id)
 	}
 	return b.accounts[""]
 }

@@ -47,6 +47,9 @@ const maxFigure = 1e12
 // Believed is an agent's report, less the figures that cannot be true.
 func Believed(s messages.Spend) messages.Spend {
 	cost := believed(s.CostUSD)
+	if cost != nil {
+		cost = new(round(*cost))
+	}
 	return messages.Spend{
 		CostUSD: cost, InputTokens: believed(s.InputTokens), OutputTokens: believed(s.OutputTokens),
 		CachedReadTokens: believed(s.CachedReadTokens), CachedWriteTokens: believed(s.CachedWriteTokens), Partial: s.Partial || cost == nil,
