@@ -14,6 +14,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -92,7 +93,7 @@ func costOf(chat *messages.Summary) string {
 		cost = draw.Cost(chat.CostUSD, chat.CostPartial)
 	}
 	if chat.BudgetUSD > 0 {
-		return cmp.Or(cost, draw.Dollars(0)) + "/" + strings.TrimSuffix(draw.Dollars(chat.BudgetUSD), ".00")
+		return cmp.Or(cost, transcript.Dollars(0)) + "/" + strings.TrimSuffix(transcript.Dollars(chat.BudgetUSD), ".00")
 	}
 	return cost
 }

@@ -89,7 +89,7 @@ func (a *app) drawUsage(report *messages.UsageReport, by string, since int64) {
 			style = term.Red
 		}
 		a.Out.Println()
-		a.Out.Println(style.Of(fmt.Sprintf("Daily budget: %s of %s spent; it renews %s", draw.Dollars(b.SpentUSD), draw.Dollars(b.LimitUSD), clock(b.RenewsAt))))
+		a.Out.Println(style.Of(fmt.Sprintf("Daily budget: %s of %s spent; it renews %s", transcript.Dollars(b.SpentUSD), transcript.Dollars(b.LimitUSD), clock(b.RenewsAt))))
 	}
 	if len(report.Windows) > 0 {
 		a.Out.Println()

@@ -1,17 +1,6 @@
 package draw
 
-import "fmt"
-
-// Dollars is an amount to the cent or, below a cent, to a hundredth of one.
-func Dollars(usd float64) string {
-	switch {
-	case usd == 0 || usd >= 0.00995:
-		return fmt.Sprintf("$%.2f", usd)
-	case usd < 0.0001:
-		return "<$0.0001"
-	}
-	return fmt.Sprintf("$%.4f", usd)
-}
+import "github.com/acpmux-actors/acpmux-actors/internal/transcript"
 
 // Cost is an estimate that may be unknown. A plus sign says that more was spent, at a cost that is not known.
 func Cost(usd *float64, partial bool) string {
@@ -19,7 +8,7 @@ func Cost(usd *float64, partial bool) string {
 	case usd == nil:
 		return "unknown"
 	case partial:
-		return Dollars(*usd) + "+"
+		return transcript.Dollars(*usd) + "+"
 	}
-	return Dollars(*usd)
+	return transcript.Dollars(*usd)
 }
