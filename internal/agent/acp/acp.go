@@ -34,6 +34,8 @@ type translator struct {
 	turn     *turn
 	reported agent.Conversation
 	chunks   []chunkShape
+	// sessionUSD is what the session was last said to have cost, if it was.
+	sessionUSD *float64
 
 	// lastID numbers both our requests and the keys of permissions.
 	lastID int
@@ -45,7 +47,7 @@ type translator struct {
 
 func (t *translator) Plan() agent.Plan { return agent.Plan{} }
 
-// Send passes over MeasureContext, ListServers and SetGrants, for which ACP has no request.
+// Send passes over Allow, MeasureContext, ListServers and SetGrants, for which ACP has no request.
 func (t *translator) Send(command agent.Command, out *agent.Output) {
 	switch c := command.(type) {
 	case agent.Prompt:

@@ -15,6 +15,8 @@ type turn struct {
 	// begun is set once the agent may have acted on the prompt, which is then never sent again.
 	begun     bool
 	cancelled bool
+	// priced is set once the agent has said what it costs.
+	priced    bool
 	breakdown breakdown
 	// steers have been sent and not answered.
 	steers map[string]bool
@@ -47,6 +49,7 @@ func (t *translator) onPrompted(result jsonx.Raw, err *messages.Error, out *agen
 	if err == nil {
 		r := jsonx.Lenient[fields](result)
 		ended.StopReason, ended.Usage = cmp.Or(jsonx.Lenient[string](r["stopReason"]), "end_turn"), tidy(r["usage"])
+		t.countTokens(r["usage"], out)
 	}
 	if ended.StopReason == "end_turn" && t.turn.breakdown.happened {
 		ended.StopReason, ended.Err = "", t.turn.breakdown.failure()

@@ -77,6 +77,8 @@ func (t *translator) onUpdate(params jsonx.Raw, out *agent.Output) bool {
 		}
 	case record.KindConfigOptions:
 		t.settings.takeOptions(body["configOptions"])
+	case record.KindUsage:
+		t.countCost(body["cost"], out)
 	}
 	if !plain {
 		update.Body = tidy(p["update"])
