@@ -47,6 +47,8 @@ type commandError struct {
 	SessionID *string `json:"sessionId"`
 	Retryable bool    `json:"retryable"`
 	PromptID  string  `json:"promptId,omitzero"`
+	// CostUSD is the estimate for a turn that has ended, if that is known.
+	CostUSD *float64 `json:"costUsd,omitzero"`
 	// Limit is the usage limit that has failed the turn, if one has.
 	Limit *messages.Limit `json:"limit,omitzero"`
 }
