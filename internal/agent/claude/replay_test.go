@@ -171,6 +171,10 @@ func (p *process) control(msg jsonx.Raw) {
 		p.relay(id, "", agent.Withdraw{PromptID: p.steerOf(msg)})
 	case "get_context_usage":
 		p.relay(id, "", agent.MeasureContext{})
+	case "get_usage":
+		p.do(p.tr.(*translator).readMeter)
+		asked := p.asked("get_usage")
+		p.ids[id] = asked[len(asked)-1]
 	case "mcp_status":
 		p.relay(id, "", agent.ListServers{})
 	case "mcp_reconnect":
