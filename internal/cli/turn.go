@@ -91,6 +91,7 @@ func (t *turn) over() bool { return t.ending.done }
 
 // converse sends a prompt and prints its reply.
 func (a *app) converse(ctx context.Context, chat messages.Summary, blocks []messages.Block, flags *turnFlags) error {
+	a.lookAt(chat.SessionID)
 	t, err := a.send(ctx, chat, blocks, flags)
 	if err != nil {
 		return err
@@ -104,7 +105,7 @@ func (a *app) converse(ctx context.Context, chat messages.Summary, blocks []mess
 
 // outcome is that of a prompt which has ended, even in a failure.
 func (t *turn) outcome() messages.PromptOutcome {
-	if t.ending.result != nil {
+	if t.ending.done && t.ending.err == nil {
 		return t.ending.result.Outcome
 	}
 	if failure, ok := errors.AsType[*messages.Error](t.ending.err); ok {

@@ -123,7 +123,7 @@ func TestTerminalShowsASignOfLifeAndCtrlCCancels(t *testing.T) {
 	chat := r.Up().Named("a")
 	send := onTerminal(t, r, "send", "a", "SLEEP 600")
 	send.answer("⠹ sleep 600", ctrlC)
-	assert.Equal(t, "• sleep 600\nacpmux-actors: interrupted: the turn was cancelled\n", screen(send.end(130)))
+	assert.Regexp(t, `^• sleep 600\nestimated cost \$0.01, .*\nacpmux-actors: interrupted: the turn was cancelled\n$`, screen(send.end(130)))
 	assert.Equal(t, []string{"cancelled"}, endings(t, chat))
 
 	piped := r.Run("send", "a", "SLEEP 0.6")
