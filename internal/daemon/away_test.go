@@ -31,15 +31,21 @@ func TestASubscriberHearsEachAlertOnceThoughTheNotifierIsReplaced(t *testing.T) 
 	withTree(t, func(t *tree) {
 		once[*mail.Call](t, "notifier", crash)
 		events := t.subscribe(10)
-		for i := range 3 {
-			if i == 1 {
-				once[*mail.Scene](t, "notifier", crash)
-			}
-			t.do(prompt(fmt.Sprint("SAY ", i)), nil)
+		say := func(text string) {
+			t.do(prompt("SAY "+text), nil)
 			<-time.After(5 * time.Second)
-			assert.Nil(t, t.fault.Load(), "the fault was injected")
-			require.Len(t, events, 1)
-			assert.Equal(t, fmt.Sprint("finished: ", i), (<-events).(*messages.Alert).Text)
+		}
+		say("heard")
+		once[*mail.Alerted](t, "conn", lose)
+		say("caught up with")
+		require.Len(t, events, 1)
+		once[*mail.Call](t, "notifier", crash)
+		t.do(messages.GetNotify{}, nil)
+		say("heard again")
+
+		require.Len(t, events, 3)
+		for _, text := range []string{"heard", "caught up with", "heard again"} {
+			assert.Equal(t, "finished: "+text, (<-events).(*messages.Alert).Text)
 		}
 	})
 }

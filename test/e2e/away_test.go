@@ -88,29 +88,26 @@ func TestAttachRingsSetsTheTitleAndLooksOnlyWithTheFocus(t *testing.T) {
 	c.Named("a").Say("COST 2 THEN SAY history")
 	c.Do(messages.Detach{SessionID: "a"})
 	c.Do(messages.WatchAlerts{})
-	seen := func(text string) bool {
-		return rig.Await(c, func(alert *messages.Alert) bool { return strings.Contains(alert.Text, text) }).Seen
+	alerted := func(event string, seen bool) {
+		rig.Await(c, func(alert *messages.Alert) bool { return alert.Event == event && alert.Seen == seen })
 	}
 
 	attach := onTerminal(t, r, "attach", "a")
 	attach.answer(titled("done"), "BASH make\r")
-	attach.answer(titled("needs you")+"\a", "")
-	assert.True(t, seen("make"))
-	attach.sees("est. $2.", "")
+	attach.answer(titled("needs you")+"\a", blur)
+	alerted(messages.AlertPermission, true)
+	alerted(messages.AlertPermission, false)
 	r.OK("session", "allow", "a")
-	attach.answer(titled("done")+"\a", "SLEEP 0.3 THEN SAY elsewhere\r"+blur)
-	assert.False(t, seen("elsewhere"))
-	attach.answer("\a", focus+"LIMIT five_hour 3600 once THEN SAY at last\r")
-	assert.True(t, seen("5-hour limit"))
+	attach.answer(titled("done")+"\a", focus+"LIMIT five_hour 3600 once THEN SAY at last\r")
+	alerted(messages.AlertLimit, true)
 	attach.sees("/resume goes on with it", "/resume\r")
-	attach.answer(titled("paused"), "")
-	attach.sees("waits for the 5-hour limit until", "/resume\r")
+	attach.sees("── a waits out the 5-hour limit until", "/resume\r")
 	attach.answer(titled("done")+"\a", ctrlC)
 
 	raw := attach.end(0)
-	assert.Equal(t, 5, strings.Count(raw, "\a"))
+	assert.Equal(t, 4, strings.Count(raw, "\a"))
 	assert.Regexp(t, `(?s)\x1b\[22;0t.*\x1b\]0;\x1b\\\x1b\[23;0t\x1b\[\?1004l`, raw)
-	for _, once := range []string{"> BASH make\n", "\nelsewhere\n"} {
-		assert.Equal(t, 1, strings.Count(emulate(t, raw), once), once)
-	}
+	assert.Contains(t, raw, titled("paused"))
+	assert.Contains(t, raw, "est. $2.")
+	assert.Equal(t, 1, strings.Count(emulate(t, raw), "> BASH make\n"), "a change of focus prints no row again")
 }
