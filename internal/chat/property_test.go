@@ -67,9 +67,12 @@ func TestPromisesHoldForAnyInputs(t *testing.T) {
 			if w.process != nil && w.process.stopping {
 				return do("agent exits")
 			}
-			return do("agent ready")
+			return do("agent ready") || w.chat.Row.WaitsFor == "" && do("planner grants")
 		}
 		do(rapid.SampledFrom([]string{"create", "create model-at-start", "create fallback"}).Draw(t, "create"))
+		if rapid.Bool().Draw(t, "waits") {
+			do("config-waits")
+		}
 		for _, line := range rapid.SliceOfN(rapid.Custom(drawInput), 30, 120).Draw(t, "inputs") {
 			do(line)
 			if rapid.Bool().Draw(t, "obey") { // or few runs would get as far as a turn
@@ -81,6 +84,11 @@ func TestPromisesHoldForAnyInputs(t *testing.T) {
 		w.checkReplay(rapid.IntRange(0, len(w.log)).Draw(t, "checkpoint"))
 
 		// With an agent that does its part, all that is open comes to an end.
+		if w.shutDown && w.chat.Row.WaitsFor != "" { // it is left to the next daemon
+			do("agent exits")
+			require.Empty(t, w.unanswered, "requests with no reply")
+			do("restart")
+		}
 		for range 2 { // a turn that was doomed may hold the queue once more
 			do("queue resume")
 			for steps := 0; obey() || do("ring backoff") || do("ring pause") || do("planner grants") || do("ring edit") || do("ring ask") || do("agent answers") || do("agent ends") || do("agent reads"); steps++ {
