@@ -21,6 +21,8 @@ type planning struct {
 	unserved bool
 	// toolAt is the last news of a tool call in that turn.
 	toolAt int64
+	// lastWords is the latest piece of the reply.
+	lastWords string
 }
 
 // unsent reports whether the open turn has yet to go to the agent.
@@ -103,16 +105,25 @@ func (c *Chat) windowsAre(windows agent.Windows) {
 
 // awaitModel is called as a turn goes to the agent.
 func (c *Chat) awaitModel() {
-	c.planning.sentAt, c.planning.unserved, c.planning.toolAt = c.now(), true, 0
+	p := &c.planning
+	p.sentAt, p.unserved, p.toolAt, p.lastWords = c.now(), true, 0, ""
 }
 
 // noteModel reports the model's first sign in a turn. The agent may answer a slash command by itself.
 func (c *Chat) noteModel(update *agent.Update) {
-	switch p, kind := &c.planning, update.Kind; {
-	case !c.Turn.WithAgent || update.Subagent != "":
-	case kind == record.KindToolCallUpdate:
+	if !c.Turn.WithAgent || update.Subagent != "" {
+		return
+	}
+	p, served := &c.planning, false
+	switch update.Kind {
+	case record.KindToolCallUpdate:
 		p.toolAt = c.now()
-	case p.unserved && (kind == record.KindToolCall || kind == record.KindThoughtChunk || kind == record.KindMessageChunk && c.command() == ""):
+	case record.KindToolCall, record.KindThoughtChunk:
+		served = p.unserved
+	case record.KindMessageChunk:
+		p.lastWords, served = update.Text, p.unserved && c.command() == ""
+	}
+	if served {
 		p.unserved = false
 		c.tellPlanner(quota.Report{Served: true, Began: p.sentAt})
 	}

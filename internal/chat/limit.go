@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
@@ -69,10 +71,20 @@ func (c *Chat) sitOut(err *messages.Error) bool {
 	if wait.Limit == nil && !c.backOff(&wait) {
 		return false
 	}
+	c.retractEcho(err.Message)
 	c.dropPermissions(false)
 	c.Turn = turn{}
 	c.wait(wait)
 	return true
+}
+
+// retractEcho keeps out of the answer an error that the agent has also said as its last words, as Codex does.
+func (c *Chat) retractEcho(message string) {
+	words := c.planning.lastWords
+	if before, echoed := strings.CutSuffix(strings.TrimRightFunc(words, unicode.IsSpace), strings.TrimSpace(message)); echoed && message != "" {
+		c.log(record.KindRetracted, record.Retracted{ReplyBytes: len(words) - len(before)})
+	}
+	c.planning.lastWords = ""
 }
 
 // backOff makes a wait the next of the pauses, and reports whether one is left.

@@ -39,10 +39,9 @@ func TestResumeGoesOnOnceWithWhatWasCutOff(t *testing.T) {
 	shaped(t, again, `{"error":{"retryable":true,"limit":{"window":"seven_day","resetsAt":%d}}}`, limit.ResetsAt)
 	assert.Contains(t, r.OK("show", "limited"), "weekly limit until")
 
-	// The crashed chat shares the account, so it waits too.
+	limited, crashed = c.Follow("limited"), c.Follow("crashed")
 	first, second := r.Start("resume", "--all"), r.Start("resume", "--all")
 	assert.Contains(t, first.Wait().Stdout+second.Wait().Stdout, "limited: waits out the weekly limit until")
-	limited, crashed = c.Follow("limited"), c.Follow("crashed")
 	assert.Equal(t, "limited: goes on\n", r.OK("resume", "limited", "--now"))
 	assert.Equal(t, "finished\n", r.OK("wait", "limited", "--print"))
 	crashed.Await(record.KindMessageChunk, "next")
@@ -66,40 +65,54 @@ func TestAWaitingRunGetsItsAnswerThroughARestart(t *testing.T) {
 	chat := c.Named("a")
 	send := r.Start("send", "a", "-q", "LIMIT five_hour 2 THEN SAY finished")
 	send.AwaitStderr("the turn waits out the 5-hour limit until")
-	assert.False(t, chat.Steer("SAY later").Edit(messages.OpMove).Pending)
+	chat.Send("SAY later")
 	r.OK("daemon", "restart")
 
 	result := send.Wait()
 	assert.Equal(t, rig.Result{Stdout: "finished\n", Stderr: result.Stderr}, result)
-	chat = r.Dial().Follow("a")
-	chat.Await(record.KindMessageChunk, "later")
+	assert.Equal(t, "later\n", r.OK("wait", "a", "--print"))
+	chat = r.Dial().Find("a")
 	assert.Len(t, chat.Log(record.KindTurnContinued), 1)
 }
 
-func TestClaudeWaitsOutLimitsAndSeesEachPromptOnce(t *testing.T) {
-	const withTool, plain, slow = "BASH echo ran >>count THEN LIMIT", "what is this picture", "HANG"
+func TestClaudeGoesOnAndSeesEachPromptOnce(t *testing.T) {
+	const withTool, withImage, unanswered = "BASH echo ran >>count THEN LIMIT", "what is this", "HANG"
 	r := rig.Claude(t).Subscribe(modelserver.Account{})
-	c := r.Up()
-	chat := c.Create(messages.ChatOptions{Name: "a", Policy: messages.PolicyApproveAll, OnLimit: messages.OnLimitWait})
-	tryNow := func(nth int) {
-		t.Helper()
-		awaitRejection(chat, nth)
-		r.OK("resume", "a", "--now")
-	}
+	chat := r.Up().Create(messages.ChatOptions{Name: "a", Policy: messages.PolicyApproveAll, OnLimit: messages.OnLimitWait})
 
-	// Rejected after a tool call, and the daemon is killed meanwhile.
-	chat.Send(withTool)
-	awaitRejection(chat, 1)
+	// Rejected after a tool call, and then the daemon and the agent are killed.
+	sent := chat.Send(withTool)
+	chat.Await(record.KindTurnWaiting)
 	r.Crash()
-	chat = r.Up().Follow("a")
-	send := r.Start("send", "a", "-q", "--attach", r.Write(r.Path("p.txt"), "attached"), plain)
-	chat.Await(record.KindQueued)
-	tryNow(1)
-	_ = time.Second
-	_ = send
-	_ = slow
-	_ = strings.Join
-	require.True(t, true)
-}
+	c := r.Up()
+	chat = c.Follow("a")
+	assert.Equal(t, messages.WaitsForLimit, chat.Info().WaitsFor)
+	sent = chat.Submit(chat.Prompt(sent.PromptID, withTool))
+	c.Do(messages.ResumeChat{SessionID: chat.ID, Now: true})
+	assert.Equal(t, "Echo: "+agent.GoOn, sent.Reply())
+	assert.Equal(t, "ran\n", r.Read(r.Path("count")))
 
-func awaitRejection(chat *rig.Chat, nth int) {}
+	// Rejected twice before anything was done.
+	r.Model.SetAccount(modelserver.Account{Week: modelserver.Window{Spent: true}})
+	prompt := chat.Prompt("", withImage)
+	prompt.Blocks = append(prompt.Blocks, picture(t, 8))
+	sent = chat.Submit(prompt)
+	chat.Await(record.KindTurnWaiting, messages.WindowSevenDay)
+	c.Do(messages.ResumeChat{SessionID: chat.ID, Now: true})
+	chat.Await(record.KindTurnWaiting, `"try":"anew"`)
+	r.Model.SetAccount(modelserver.Account{})
+	c.Do(messages.ResumeChat{SessionID: chat.ID, Now: true})
+	assert.Regexp(t, `^Echo: what is this.*\[image image/png\]`, sent.Reply())
+
+	// Killed before the model has said a word, so that only Claude Code's transcript shows the prompt.
+	chat.Send(unanswered)
+	require.Eventually(t, func() bool { return strings.Contains(r.Read(transcriptOf(t, r, chat)), `"`+unanswered+`"`) }, rig.Patience, 10*time.Millisecond)
+	chat.KillAgent()
+	r.OK("resume", "a")
+	chat.Until()
+
+	requests := r.Model.Requests()
+	history, afterCrash := requests[len(requests)-1].History, agent.GoOnAfter[messages.CutOffByCrash]
+	assert.Equal(t, []string{withTool, agent.GoOn, withImage, unanswered, afterCrash}, among(history, withTool, agent.GoOn, withImage, unanswered, afterCrash))
+	assert.Equal(t, []string{"completed", "completed", "failed", "completed"}, endings(t, chat))
+}
