@@ -23,6 +23,7 @@ type acpAgent struct {
 	// prompt is the id of the one that runs, and asking that of the open request for a permission.
 	prompt, asking     string
 	working, cancelled bool
+	spentUSD           float64
 }
 
 type acpFrame struct {
@@ -85,6 +86,7 @@ func (a *acpAgent) handle(f acpFrame) {
 	case "session/prompt":
 		result["stopReason"], failure = a.play(f.Params.Prompt)
 		a.working = false
+		a.spend()
 		a.speech.end(a.prompt)
 	case "_session/steering":
 		if result["outcome"] = "promptRequired"; a.working {
@@ -145,6 +147,12 @@ func (a *acpAgent) play(blocks []messages.Block) (stopReason string, failure *me
 func (a *acpAgent) say(text string) {
 	a.speech.say(text)
 	a.update(jsonx.Object{"sessionUpdate": "agent_message_chunk", "content": messages.Text(text)[0]})
+}
+
+func (a *acpAgent) spend() {
+	a.spentUSD += 0.02
+	a.speech.spent(a.spentUSD)
+	a.update(jsonx.Object{"sessionUpdate": "usage_update", "used": 1, "size": 100, "cost": jsonx.Object{"amount": a.spentUSD, "currency": "USD"}})
 }
 
 // call makes a tool call that takes so long, or else needs a permission.

@@ -27,6 +27,9 @@ const (
 // promptID is what each prompt's text starts with.
 var promptID = regexp.MustCompile(`prompt-\d+-\d+-id`)
 
+// totalCost is in each frame by which the demo agent tells what its process has spent.
+var totalCost = regexp.MustCompile(`"total_cost_usd":([0-9.e-]+)`)
+
 // harnesses fall back in pairs, so that a chat fails over again and again. Only the mixed pair cannot resume each other's conversations.
 func harnesses(self, dir string) map[string]messages.Harness {
 	stream := func(fallback string) messages.Harness {
@@ -104,6 +107,9 @@ func playAgent(n notes, args []string) int {
 	}()
 	speech := n.beginSpeech()
 	saying := &lineTap{each: func(line []byte) {
+		if cost := totalCost.FindSubmatch(line); cost != nil {
+			speech.spent(jsonx.Lenient[float64](cost[1]))
+		}
 		switch f := jsonx.Lenient[frame](line); {
 		case f.Command != "" && f.State == "started":
 			n.read(promptOf(f.Command))

@@ -73,6 +73,7 @@ func allFaults() []fault {
 			fault{"harness", how, 130, 1}, fault{"session", how, 80, 1}, fault{"steerqueue", how, 60, 1}, fault{"conn", how, 40, 1},
 			fault{"workflows", how, 10, 1}, fault{"router", how, 10, 1}, fault{"sessions", how, 1, 1}, fault{"conns", how, 3, 0.75},
 			fault{"guest", how, 10, 1}, fault{"relay", how, 10, 1}, fault{"mirror", how, 10, 1}, fault{"peer", how, 3, 1}, fault{"fleet", how, 3, 1},
+			fault{"ledger", how, 10, 1}, fault{"planner", how, 10, 1}, fault{"notifier", how, 10, 1},
 			fault{"root", how, 1, 0.75}, fault{"keepers", how, 1, 0.75})
 	}
 	return all
@@ -142,7 +143,12 @@ func (w *world) run(s storm, calmStep func(*user)) *History {
 	t.Logf("seed %d: %d faults over %d chats in %s, %d violations", *seed, total, chats, time.Since(began).Round(time.Second), len(violations))
 	t.Logf("%d requests, %d records, %d prompts accepted, %d read, %d still queued, %d by the calm client; clients were told %v",
 		len(history.Requests), records, len(history.Accepted), len(history.Reads), len(history.Queued), w.calm.prompts, endings)
-	t.Logf("%d tool calls, %d failovers", len(history.Calls), failovers)
+	var usd float64
+	for _, cost := range history.Ledger {
+		usd += cost
+	}
+	t.Logf("%d tool calls, %d failovers, $%.2f in the ledgers", len(history.Calls), failovers, usd)
+	assert.Positive(t, usd, "no spend was counted")
 	t.Logf("in sheltered chats, carried over a restart or a kill within the grace: %v", w.carriedOver(history))
 	t.Logf("before %+v, after %+v", history.Before, history.After)
 	assert.NotEmpty(t, history.Reads, "no agent was seen to read a prompt")

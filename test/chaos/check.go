@@ -25,6 +25,7 @@ const (
 	GoesOn          Rule = "a restart loses nothing"
 	WholeText       Rule = "each delta once, in order"
 	MadeOnce        Rule = "one chat for a request"
+	CountedOnce     Rule = "each spend counted once"
 )
 
 // Violation is a broken rule.
@@ -40,6 +41,7 @@ func Check(h *History) []Violation {
 		c.readPrompts(chat, log)
 		c.checkSeq(chat, log)
 		c.checkWorkflows(chat, log)
+		c.checkSpend(chat, log)
 	}
 	for chat, harms := range h.Sheltered {
 		c.checkGoesOn(chat, harms)
@@ -84,7 +86,7 @@ type prompt struct {
 	chat string
 	// endings holds a stop reason for each ending, which is empty for a failure.
 	endings []string
-	// returns counts the failovers, and the times that it went back to the queue as an unread steer.
+	// returns counts the failovers, the tries after a limit, and the times that it went back to the queue as an unread steer.
 	returns int
 	// doubts counts those of the returns that warned that it may have been read.
 	doubts            int
@@ -111,7 +113,8 @@ func (c *checker) readPrompts(chat string, log []messages.Record) {
 			Steer      bool   `json:"steer"`
 			MaybeRead  bool   `json:"maybeRead"`
 		}
-		if r.Kind == record.KindFailover {
+		resumes := r.Kind == record.KindTurnStarted && jsonx.Lenient[record.TurnStarted](r.Msg).Resumes != nil
+		if r.Kind == record.KindFailover || r.Kind == record.KindTurnContinued || resumes {
 			running.returns++
 		}
 		if r.Dir != record.DirMux || jsonx.Unmarshal(r.Msg, &msg) != nil || msg.PromptID == "" {
@@ -131,7 +134,9 @@ func (c *checker) readPrompts(chat string, log []messages.Record) {
 			}
 			p.steering = false
 		case record.KindTurnStarted:
-			running = p
+			if !resumes {
+				running = p
+			}
 		case record.KindTurnResult:
 			p.endings = append(p.endings, msg.StopReason)
 		case record.KindSteerRead:

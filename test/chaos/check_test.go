@@ -21,6 +21,10 @@ func (h *History) workflow(id, kind, state string) {
 	h.log(kind, jsonx.Object{"params": jsonx.Object{"update": update.Body, "_meta": update.Meta}})
 }
 
+func (h *History) spend(usd float64) {
+	h.log(record.KindSpent, jsonx.Object{"models": []jsonx.Object{{"costUsd": usd}}})
+}
+
 // soundHistory uses every allowance that the rules make.
 func soundHistory() *History {
 	h := &History{
@@ -28,9 +32,11 @@ func soundHistory() *History {
 		Accepted: []string{"ran", "failed over", "read", "withdrawn", "returned", "waits"},
 		Told:     []Told{{"ran", "end_turn"}, {"withdrawn", "withdrawn"}},
 		Queued:   map[string]bool{"waits": true},
-		Reads:    map[string]int{"ran": 1, "failed over": 2, "read": 1, "returned": 2},
+		Reads:    map[string]int{"ran": 1, "failed over": 2, "read": 1, "returned": 2, "waited": 2},
 		Requests: []Request{{Replies: 1}, {Excused: true}},
 		Calls:    map[Call]int{{"ran", "Bash"}: 1, {"ran", "Read"}: 1, {"failed over", "Bash"}: 1, {"returned", "Bash"}: 2},
+		Speeches: []Speech{{PID: 7, SpentUSD: 0.5, SpentBy: map[string]float64{"waited": 0.3}}},
+		Ledger:   map[string]float64{"chat": 0.3},
 		Made:     map[string]int{"request": 1},
 		Before:   map[string]Usage{"a": {2, 5, 7, 15}, "b": {2, 5, 7, 15}},
 		After:    map[string]Usage{"a": {2, 5, 7, 15}, "b": {1, 4, 6, 14}},
@@ -39,7 +45,7 @@ func soundHistory() *History {
 		h.log(record.KindUserMessage, record.Message{PromptID: id})
 		h.log(record.KindTurnStarted, record.TurnStarted{PromptID: id})
 		during()
-		h.log(record.KindTurnResult, record.TurnResult{PromptID: id, StopReason: "end_turn"})
+		h.log(record.KindTurnResult, record.TurnResult{PromptID: id, Status: messages.TurnCompleted, StopReason: "end_turn"})
 	}
 	turn("ran", func() {
 		for _, id := range []string{"read", "withdrawn", "returned"} {
@@ -54,6 +60,12 @@ func soundHistory() *History {
 	})
 	turn("returned", func() { h.log(record.KindResumed, record.AgentUp{}) })
 	turn("failed over", func() { h.log(record.KindFailover, record.Failover{}) })
+	turn("waited", func() {
+		h.log(record.KindResumed, record.AgentUp{PID: 7})
+		h.spend(0.1)
+		h.log(record.KindTurnContinued, jsonx.Object{})
+		h.spend(0.2)
+	})
 	h.Streams = []Stream{{Chat: "chat"}}
 	for _, r := range h.Logs["chat"][:5] {
 		h.Streams[0].Records = append(h.Streams[0].Records, DigestOf(&r))
@@ -79,6 +91,7 @@ func TestCheckerFailsBrokenHistories(t *testing.T) {
 			"a steer read twice":      func(h *History) { h.Reads["read"]++ },
 			"more than its returns":   func(h *History) { h.Reads["returned"]++ },
 			"more than its failovers": func(h *History) { h.Reads["failed over"]++ },
+			"more than its waits":     func(h *History) { h.Reads["waited"]++ },
 			"read and not logged":     func(h *History) { h.Reads["unknown"]++ },
 		},
 		CalledOnce: {
@@ -122,6 +135,12 @@ func TestCheckerFailsBrokenHistories(t *testing.T) {
 		MadeOnce: {
 			"two chats": func(h *History) { h.Made["request"]++ },
 			"no chat":   func(h *History) { h.Made["request"]-- },
+		},
+		CountedOnce: {
+			"twice in the ledger": func(h *History) { h.Ledger["chat"] += 0.2 },
+			"lost by the ledger":  func(h *History) { h.Ledger["chat"] -= 0.2 },
+			"twice in the log":    func(h *History) { h.spend(0.3); h.Ledger["chat"] += 0.3 },
+			"lost by the log":     func(h *History) { h.Speeches[0].SpentBy["waited"] = 0.5 },
 		},
 		Isolated: {"an error": func(h *History) { h.CalmErrors = []string{"chat_restarted"} }},
 		NoLeak: {

@@ -34,6 +34,8 @@ type History struct {
 	Sheltered map[string][]Harm
 	// Speeches are what the agents said, one for each process.
 	Speeches []Speech
+	// Ledger is the cost that the daemons report for each chat, in USD.
+	Ledger map[string]float64
 	// Made counts the chats that were made for each request id.
 	Made map[string]int
 	// Before and After are by host.
@@ -51,6 +53,9 @@ type Speech struct {
 	Text  string
 	// Ends gives the length of the text at the end of each prompt's turn.
 	Ends map[string]int
+	// SpentUSD is all that the process said it had spent, and SpentBy that sum at the end of each prompt's turn.
+	SpentUSD float64
+	SpentBy  map[string]float64
 }
 
 // Unbroken leaves out the line breaks, since the daemon adds some between an agent's messages.

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// speechName is that of a process's file, from its id and its start. A line is a quoted delta, or the id of a prompt whose turn ends.
+// speechName is that of a process's file, from its id and its start. A line is a quoted delta, its cost so far, or the id of a prompt whose turn ends.
 const speechName = "speech-%d-%d"
 
 // speaker notes what an agent is about to stream.
@@ -27,13 +27,15 @@ func (n notes) beginSpeech() speaker {
 
 func (s speaker) say(text string) { fmt.Fprintf(s.file, "%q\n", text) }
 
+func (s speaker) spent(usd float64) { fmt.Fprintln(s.file, usd) }
+
 func (s speaker) end(prompt string) { fmt.Fprintln(s.file, prompt) }
 
 func (h *host) readSpeeches() (speeches []Speech) {
 	files, err := os.ReadDir(h.Dir)
 	require.NoError(h.t, err)
 	for _, file := range files {
-		speech := Speech{Ends: map[string]int{}}
+		speech := Speech{Ends: map[string]int{}, SpentBy: map[string]float64{}}
 		if _, err := fmt.Sscanf(file.Name(), speechName, &speech.PID, &speech.Began); err != nil {
 			continue
 		}
@@ -41,8 +43,10 @@ func (h *host) readSpeeches() (speeches []Speech) {
 		for line := range strings.SplitSeq(h.Read(filepath.Join(h.Dir, file.Name())), "\n") {
 			if delta, err := strconv.Unquote(line); err == nil {
 				text.WriteString(Unbroken(delta))
+			} else if usd, err := strconv.ParseFloat(line, 64); err == nil {
+				speech.SpentUSD = usd
 			} else if line != "" {
-				speech.Ends[line] = text.Len()
+				speech.Ends[line], speech.SpentBy[line] = text.Len(), speech.SpentUSD
 			}
 		}
 		speech.Text = text.String()

@@ -162,7 +162,8 @@ func (u *user) act(ctx context.Context, chat string) error {
 		return u.stall(ctx, chat)
 	case roll >= 20 && roll < 50:
 		_, err = u.client.Start(ctx, pick[messages.Request](u.dice,
-			messages.ListChats{}, messages.WatchChats{}, messages.ListWorkflows{Subscribe: true}, messages.ReadTranscript{SessionID: chat}))
+			messages.ListChats{}, messages.WatchChats{}, messages.ListWorkflows{Subscribe: true}, messages.ReadTranscript{SessionID: chat},
+			messages.GetUsage{}, messages.GetAway{}, messages.WatchAlerts{}))
 		return err
 	}
 	choose := u.choose
@@ -189,6 +190,10 @@ func (u *user) choose(info *messages.Detail) messages.Request {
 		return messages.RespondPermission{SessionID: chat, PermissionID: p.PermissionID, OptionID: pick(u.dice, p.Request.Options...).OptionID}
 	case len(info.Steers) > 0 && roll < 50:
 		return edit(pick(u.dice, messages.OpWithdraw, messages.OpWithdraw, messages.OpSendNow), pick(u.dice, info.Steers...).PromptID)
+	case info.Budget != nil && info.Budget.Exhausted && roll < 50:
+		return messages.SetBudget{SessionID: chat, Remove: true}
+	case info.CutOff != "" && roll < 20:
+		return messages.ResumeChat{SessionID: chat}
 	case info.QueuePaused && roll < 60:
 		return edit(messages.OpResume, "")
 	case len(info.Queue) > 0 && roll < 25:
@@ -196,15 +201,19 @@ func (u *user) choose(info *messages.Detail) messages.Request {
 		return pick(u.dice, edit(messages.OpSendNow, id), edit(messages.OpInterrupt, id), messages.Request(messages.RemoveQueued{SessionID: chat, PromptID: id}))
 	case info.Turn != nil && roll >= 88:
 		return messages.Cancel{SessionID: chat}
+	case roll == 86:
+		return messages.SetOnLimit{SessionID: chat, OnLimit: pick(u.dice, messages.OnLimits()...)}
+	case roll == 87 && info.CostUSD != nil:
+		return messages.SetBudget{SessionID: chat, BudgetUSD: *info.CostUSD + 0.1}
 	case len(info.Queue)+len(info.Steers) > 4:
 		return nil
 	}
 	scripts := []string{"SAY hello", "SAY hello", "SLEEP 0.2", "SLEEP 1", "SLOW 1", "BASH touch file", "HANG"}
 	if !*claude {
-		scripts = append(scripts, "COUNT 30", "AGENT 0.2", "WORKFLOW short secs=1", "WORKFLOW long secs=3600")
+		scripts = append(scripts, "COUNT 30", "COST 0.03 5 0.05", "AGENT 0.2", "WORKFLOW short secs=1", "WORKFLOW long secs=3600")
 		// These fail, some after a tool call, which a failover must not repeat.
-		scripts = append(scripts, pick(u.dice, "LIMIT", "EXIT 1"),
-			pick(u.dice, "SLEEP 0.1 THEN LIMIT", "BASH touch file THEN LIMIT", "SLEEP 0.1 THEN STDERR 0 at run (cli.js:401:17) THEN EXIT 1"))
+		scripts = append(scripts, pick(u.dice, "LIMIT", "LIMIT 1", "EXIT 1"),
+			pick(u.dice, "SLEEP 0.1 THEN LIMIT", "BASH touch file THEN LIMIT", "SLEEP 0.1 THEN LIMIT 1", "SLEEP 0.1 THEN STDERR 0 at run (cli.js:401:17) THEN EXIT 1"))
 	}
 	return u.prompt(chat, pick(u.dice, scripts...), info.Turn != nil && u.dice.IntN(3) > 0)
 }

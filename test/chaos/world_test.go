@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -219,7 +220,7 @@ func (w *world) settle() *History {
 	}
 	history.Accepted = slices.Compact(slices.Sorted(slices.Values(w.accepted.All())))
 	history.Told, history.CalmErrors = w.told.All(), w.calmErrors.All()
-	history.Made = w.countFounded()
+	history.Made, history.Ledger = w.countFounded(), w.readLedgers()
 	history.Reads, history.Calls = map[string]int{}, map[Call]int{}
 	for _, h := range w.hosts {
 		var usage Usage
@@ -233,6 +234,22 @@ func (w *world) settle() *History {
 		h.readNotes(history)
 	}
 	return history
+}
+
+// readLedgers asks each host for the cost of its own chats.
+func (w *world) readLedgers() map[string]float64 {
+	costs := map[string]float64{}
+	for _, h := range w.hosts {
+		c := w.connect(h)
+		report, err := c.GetUsage(h.Context(), messages.GetUsage{})
+		require.NoError(w.t, errors.Join(err, c.Close()))
+		for _, row := range report.Rows {
+			if row.CostUSD != nil && slices.Contains(h.chats(), row.SessionID) {
+				costs[row.SessionID] += *row.CostUSD
+			}
+		}
+	}
+	return costs
 }
 
 // finishWork lets the sheltered chats run out by themselves, since a cancel would hide a turn that is stuck.

@@ -97,7 +97,7 @@ func TestOnlyOnePackageImportsNATS(t *testing.T) {
 var pure = []string{
 	"./messages", "./internal/chat", "./internal/agent", "./internal/agent/claude", "./internal/agent/acp",
 	"./internal/transcript/...", "./internal/store/record", "./internal/wire", "./internal/wire/rights", "./internal/fleet", "./internal/cli/ask",
-	"./internal/chat/quota", "./internal/chat/alert",
+	"./internal/chat/quota", "./internal/chat/alert", "./internal/store/spend", "./internal/chat/purse",
 }
 
 // harmless lists what pure code may import: a whole package, or with a dot those of its names.
@@ -108,7 +108,7 @@ var harmless = strings.Fields(`
 	net.SplitHostPort net/url.PathUnescape
 	path/filepath.Base path/filepath.Clean path/filepath.IsAbs path/filepath.IsLocal path/filepath.Join path/filepath.Rel
 	runtime/debug.ReadBuildInfo sync.OnceValue
-	time.Duration time.Hour time.Millisecond time.Minute time.Second time.Time time.UnixMilli
+	time.DateOnly time.Duration time.Hour time.Location time.Millisecond time.Minute time.Second time.Time time.UnixMilli
 	github.com/aymanbagabas/go-udiff github.com/go-json-experiment/json github.com/go-json-experiment/json/jsontext
 	github.com/google/uuid github.com/yuin/goldmark`)
 
