@@ -15,6 +15,8 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/tour"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
+	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
+	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 func (a *app) demoCommand() *cobra.Command {
@@ -45,6 +47,7 @@ func (a *app) runDemo(ctx context.Context, scratch string, noOpen bool) error {
 	}
 	daemon, err := spawnDaemon(acpmux.Config{
 		Home: dir, Socket: socket, Listen: "127.0.0.1:0", Env: sealed.env, DefaultHarness: "demo", AgentIdleTimeout: -1,
+		Harnesses: map[string]messages.Harness{tour.SecondAccount: {Kind: messages.KindClaude, Family: config.Demo, Description: "The scripted agent on a second account"}},
 	}, zerolog.Nop())
 	if err != nil {
 		return err

@@ -10,9 +10,12 @@ import (
 	"os/signal"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 	"sync"
 	"syscall"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/agent/demo"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -66,8 +69,9 @@ func (n notes) add(name, line string) {
 // scriptOf finds the prompt in a message. Like a model, an agent does not act on one that is only quoted, in a recap
 // or where it is told to go on: the id is then empty.
 func scriptOf(blocks []messages.Block) (id, script string) {
+	goesOn := slices.ContainsFunc(blocks, func(b messages.Block) bool { return strings.HasPrefix(b.Text, agent.GoOnOpening) })
 	for _, block := range blocks {
-		if at := promptID.FindStringIndex(block.Text); at != nil && at[0] == 0 {
+		if at := promptID.FindStringIndex(block.Text); at != nil && at[0] == 0 && !goesOn {
 			return block.Text[:at[1]], block.Text
 		}
 	}

@@ -88,9 +88,9 @@ type prompt struct {
 	endings []string
 	// returns counts the failovers, the tries after a limit, and the times that it went back to the queue as an unread steer.
 	returns int
-	// doubts counts those of the returns that warned that it may have been read.
-	doubts            int
-	steering, removed bool
+	// doubts counts those of the returns that warned that it may have been read, or that resumed it with no tool call in the log.
+	doubts                   int
+	steering, removed, acted bool
 }
 
 func (c *checker) fail(rule Rule, format string, args ...any) {
@@ -116,6 +116,10 @@ func (c *checker) readPrompts(chat string, log []messages.Record) {
 		resumes := r.Kind == record.KindTurnStarted && jsonx.Lenient[record.TurnStarted](r.Msg).Resumes != nil
 		if r.Kind == record.KindFailover || r.Kind == record.KindTurnContinued || resumes {
 			running.returns++
+		}
+		running.acted = running.acted || r.Kind == record.KindToolCall
+		if resumes && !running.acted {
+			running.doubts++
 		}
 		if r.Dir != record.DirMux || jsonx.Unmarshal(r.Msg, &msg) != nil || msg.PromptID == "" {
 			continue

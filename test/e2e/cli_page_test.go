@@ -74,7 +74,7 @@ func TestDemoShowsEveryFeatureAndLeavesNothing(t *testing.T) {
 	own := r.Env
 	r.Env = append(r.Env, "ACPMUX_HOME="+home)
 
-	assert.Equal(t, []string{"demo"}, rig.JSON[rig.Value](r, "daemon", "status").Strs("harnesses.*"))
+	assert.Equal(t, []string{"demo", "demo-team"}, rig.JSON[rig.Value](r, "daemon", "status").Strs("harnesses.*"))
 	r.OK("wait", "checkout-fix")
 	for command, want := range map[string]string{
 		"show checkout-fix":    `(?s)∴ One cent.*subagent.* 12 \+   let cents = 0;.*20 passed.*\nRound the tax once.*│ Before │ After\n`,
@@ -86,6 +86,8 @@ func TestDemoShowsEveryFeatureAndLeavesNothing(t *testing.T) {
 		"pending":              `(?s)npm run migrate.*Where should the cache live`,
 		"workflows":            `duplicate of api-audit`,
 		"context api-audit":    `Memory files`,
+		"usage --json":         `"key":"strict-types","costUsd":3.4,.*"harness":"demo","window":"five_hour","utilization":0.42,`,
+		"away --json":          `"waiting":.*"name":"strict-types","event":"budget".*"paused":\[{[^}]*"name":"alt-text"`,
 		"mcp ls api-audit":     `tracker\tfailed`,
 	} {
 		assert.Regexp(t, want, r.OK(strings.Fields(command)...), command)

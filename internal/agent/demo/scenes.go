@@ -20,6 +20,8 @@ const (
 	PromptRelease   = "Get 2.4 ready for release. Start with a security audit."
 	PromptHandOver  = "The rounding fix is merged as `a41c9e2`. Please add it to the **2.4** notes:\n\n- totals are now summed in whole cents\n- 212 orders are owed a refund"
 	PromptTranslate = "Translate the checkout page into German and French."
+	PromptTypes     = "Turn on strict type checks, and fix every error."
+	PromptAltText   = "Write alt text for all product pictures."
 )
 
 // streamGap is the pause between the pieces of a reply that is meant to be watched.
@@ -30,7 +32,7 @@ func scenes() map[string]func(*agent) {
 		PromptFix: (*agent).fixRounding, PromptExplain: (*agent).writeUp, PromptTriage: (*agent).triage,
 		PromptMigrate: (*agent).migrate, PromptDesign: (*agent).designCache, PromptUpgrade: (*agent).upgrade,
 		PromptAudit: (*agent).audit, PromptRelease: (*agent).audit, PromptHandOver: (*agent).noteRelease,
-		PromptTranslate: (*agent).translate,
+		PromptTranslate: (*agent).translate, PromptTypes: (*agent).tighten, PromptAltText: (*agent).describePictures,
 	}
 }
 
@@ -88,6 +90,8 @@ func (a *agent) writeUp() {
 
 // triage has a tool result of each kind: Markdown in an envelope, JSON, plain text, a file, a picture, an error and a command's output.
 func (a *agent) triage() {
+	a.quota("0.42 five_hour 9000")
+	a.quota("0.71 seven_day 250000")
 	a.act(
 		func() { a.todo("Read the runbook, Find what the failures share, Propose a fix") },
 		a.uses("mcp__docs__search", object{"query": "payment failures"},
@@ -173,5 +177,24 @@ func (a *agent) translate() {
 		func() {
 			a.failTurn(http.StatusServiceUnavailable, "API Error: 503 The model is overloaded. Try again in a moment.")
 		},
+	)
+}
+
+// tighten costs more than the budget that the tour gives it.
+func (a *agent) tighten() {
+	a.turn.price = 0.85
+	for _, folder := range []string{"cart", "checkout", "search", "account", "admin", "reports"} {
+		a.act(a.uses("Bash", object{"command": "npx tsc --strict -p src/" + folder}, "Found 0 errors."))
+	}
+	a.act(a.says("All six folders pass the strict checks."))
+}
+
+// describePictures meets the account's limit in the middle of its work.
+func (a *agent) describePictures() {
+	a.quota("0.58 seven_day 400000")
+	a.act(
+		a.uses("Bash", object{"command": "ls public/products | wc -l"}, "1240"),
+		a.says("There are 1,240 pictures. I'll begin with the best sellers."),
+		func() { a.usageLimit("five_hour 5400 once") },
 	)
 }

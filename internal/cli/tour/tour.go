@@ -2,6 +2,7 @@
 package tour
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,9 @@ import (
 const (
 	// First is the chat to look at first. Its last reply is still streaming when [Stage] returns.
 	First = "checkout-fix"
+
+	// SecondAccount is a harness that the daemon must have, of the demo agent too.
+	SecondAccount = "demo-team"
 
 	patience = 30 * time.Second
 	pollGap  = 5 * time.Millisecond
@@ -44,6 +48,11 @@ func Stage(ctx context.Context, c *client.Client, cwd string) error {
 	s.send(triage, demo.PromptTriage, messages.PromptOptions{})
 	s.call(messages.Detach{SessionID: triage}, nil)
 	s.await(triage, record.KindTurnResult)
+
+	s.play(s.openWith(messages.ChatOptions{Name: "strict-types", BudgetUSD: 3}), demo.PromptTypes, messages.PromptOptions{})
+	pictures := s.openWith(messages.ChatOptions{Name: "alt-text", Harness: SecondAccount, OnLimit: messages.OnLimitWait})
+	s.send(pictures, demo.PromptAltText, messages.PromptOptions{})
+	s.await(pictures, record.KindTurnWaiting)
 
 	upgrade := s.open("router-upgrade")
 	s.send(upgrade, demo.PromptUpgrade, messages.PromptOptions{})
@@ -82,9 +91,12 @@ func (s *stage) call(req messages.Request, result any) {
 	}
 }
 
-func (s *stage) open(name string) (id string) {
+func (s *stage) open(name string) (id string) { return s.openWith(messages.ChatOptions{Name: name}) }
+
+func (s *stage) openWith(options messages.ChatOptions) (id string) {
+	options.Harness = cmp.Or(options.Harness, "demo")
 	var opened messages.Opened
-	s.call(messages.NewChat{Cwd: s.cwd, Options: messages.ChatOptions{Name: name, Harness: "demo"}}, &opened)
+	s.call(messages.NewChat{Cwd: s.cwd, Options: options}, &opened)
 	return opened.SessionID
 }
 
