@@ -142,7 +142,7 @@ func TestOneGoesFirstAndTheRestFollowInStages(t *testing.T) {
 	b.until(72)
 	b.serve("d e")
 	b.until(100) // these are not served, and hold up the last for a while only
-	b.left("71s d e", "73s A f g h", "78s B")
+	b.left("71s d e", "73s f g h", "78s A B")
 	b.wait("i")
 	b.left("100s i")
 }

@@ -90,7 +90,7 @@ func (a *Account) obstacle(t *turn, now int64, reserve float64) (waitsFor string
 	return messages.WaitsForLimit, limited
 }
 
-// release opens the next stage for the turns that nothing else holds back, if it is due.
+// release opens the next stage for the turns that nothing else holds back, if it is due. A stage is of one priority.
 func (a *Account) release(line []*turn, p *Plan) {
 	s, now := &a.stage, p.now
 	s.openedAt, s.movedAt = min(s.openedAt, now), min(s.movedAt, now) // the clock may have been set back
@@ -109,7 +109,7 @@ func (a *Account) release(line []*turn, p *Plan) {
 			width = 1
 		}
 		*s = stage{width, now, now}
-		for ; width > 0 && len(line) > 0; width, line = width-1, line[1:] {
+		for rank := line[0].rank(); width > 0 && len(line) > 0 && line[0].rank() == rank; width, line = width-1, line[1:] {
 			line[0].progress = released
 			p.tell(line[0], "", nil)
 		}

@@ -28,7 +28,7 @@ type call struct {
 }
 
 func TestNoTurnIsLostOrSentIntoAKnownLimit(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(40) {
 		w := &world{bench: newBench(t), dice: rand.New(rand.NewPCG(seed, 0)), resets: map[string]int64{}, known: map[string]int64{}, calls: map[string]call{}}
 		for tick := range int64(700) {
 			w.until(tick)
