@@ -1,8 +1,6 @@
 package acp
 
 import (
-	"net/http"
-
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
@@ -38,8 +36,6 @@ func outOfService(err *messages.Error) bool {
 
 func withoutStack(err *messages.Error) string { return stackFrames().ReplaceAllString(gist(err), "") }
 
-const statusOverloaded = 529
-
 // explainRefusal says which failed turns may succeed later. No agent names its window or its reset in a form that can be trusted.
 func explainRefusal(ended *agent.TurnEnded) {
 	if ended.Err == nil {
@@ -49,10 +45,10 @@ func explainRefusal(ended *agent.TurnEnded) {
 	switch text := withoutStack(ended.Err); {
 	case spentWords().MatchString(text) && !hastyWords().MatchString(spentWords().FindString(text)):
 		ended.Limit, ended.OutOfService = &messages.Limit{}, true
-	case code == http.StatusTooManyRequests || hastyWords().MatchString(text):
-		ended.Err = rpcerr.With(ended.Err, jsonx.Object{"apiStatus": http.StatusTooManyRequests})
-	case code == statusOverloaded || busyWords().MatchString(text):
-		ended.Err = rpcerr.With(ended.Err, jsonx.Object{"apiStatus": statusOverloaded})
+	case code == agent.StatusTooManyRequests || hastyWords().MatchString(text):
+		ended.Err = rpcerr.With(ended.Err, jsonx.Object{"apiStatus": agent.StatusTooManyRequests})
+	case code == agent.StatusOverloaded || busyWords().MatchString(text):
+		ended.Err = rpcerr.With(ended.Err, jsonx.Object{"apiStatus": agent.StatusOverloaded})
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -91,7 +90,7 @@ var limitWords = lazy.Regexp(`^You've hit your [\w -]{0,30}limit`)
 
 // behind is the usage limit that has failed a turn, if it is one.
 func (l *limits) behind(r *result) *messages.Limit {
-	worded := lenient[int](r.APIStatus) == http.StatusTooManyRequests && limitWords().MatchString(r.errorText())
+	worded := lenient[int](r.APIStatus) == agent.StatusTooManyRequests && limitWords().MatchString(r.errorText())
 	if !worded && lenient[string](r.APIError) != "usage_limit_reached" {
 		return nil
 	}
