@@ -9,6 +9,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/atomicfile"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/purse"
+	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 )
 
@@ -37,6 +38,11 @@ func (p *purses) load(setup *mail.Setup) {
 	if err := jsonx.Unmarshal(data, &stored); err != nil {
 		p.failed(setup, err)
 		return
+	}
+	for id := range stored.Stakes() {
+		if home.Missing(setup.Store.Chat(id).Dir()) { // it was deleted with no ledger to hear of that
+			stored.unsaved = stored.Delete(id)
+		}
 	}
 	for id, stake := range p.Stakes() {
 		stored.unsaved = stored.Put(id, stake) || stored.unsaved

@@ -104,8 +104,11 @@ func (s *session) needsFunds(call *mail.Call) bool {
 	case *messages.Prompt, *messages.EditQueue, *messages.ResumeChat:
 		s.needRules()
 		return s.chat.Budgeted()
-	case *mail.Look: // it would show a purse without what others have taken from it
-		return s.funding.answered == 0 && s.funding.staked.Name != ""
+	case *mail.Look: // just after waking, it would show a budget without what others have taken from it
+		if s.funding.answered == 0 {
+			s.needRules()
+			return s.chat.Budgeted()
+		}
 	}
 	return false
 }

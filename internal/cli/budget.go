@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -73,11 +74,12 @@ func budgetLine(chat *messages.Summary) string {
 // adviseOnBudget says what a change of budget leaves to be done. Nothing goes on by itself.
 func (a *app) adviseOnBudget(chat *messages.Summary) {
 	switch {
+	case a.json:
 	case chat.Budget != nil && chat.Budget.Exhausted:
-		a.hint("%s takes no prompts: its budget is at %s", chat.Name, budgetLine(chat))
+		a.note(term.Dim, "%s takes no prompts: its budget is at %s", chat.Name, budgetLine(chat))
 	case chat.CutOff == messages.CutOffByBudget:
-		a.hint("go on with the turn that was stopped, and then with the queue: %s resume %s", program, chat.Name)
+		a.note(term.Dim, "go on with the turn that was stopped, and then with the queue: %s resume %s", program, chat.Name)
 	case chat.QueuePaused:
-		a.hint("its queue is still held; release it with: %s queue resume %s", program, chat.Name)
+		a.note(term.Dim, "its queue is still held; release it with: %s queue resume %s", program, chat.Name)
 	}
 }

@@ -59,7 +59,7 @@ func setting(id, arg string) (messages.Request, error) {
 	}
 	request, err := set(id, value)
 	if err != nil {
-		return nil, usage("unknown %s %q; %v", key, value, err)
+		return nil, usage("%s cannot be %q; %v", key, value, err)
 	}
 	return request, nil
 }
