@@ -68,6 +68,7 @@ func TestEveryKeyIsRead(t *testing.T) {
 		DefaultHarness: "spare", PermissionPolicy: "approve-reads",
 		AgentStartTimeout: 30 * time.Second, CancelTimeout: 2500 * time.Millisecond,
 		AgentGrace: time.Minute, MaxAgents: defaultMaxAgents, MaxConnections: defaultMaxConnections,
+		DailyBudgetUSD: 42.5, OnLimit: "wait", QuotaReserve: 0.15, StallTimeout: 5 * time.Minute,
 	}, s)
 }
 
@@ -105,6 +106,13 @@ func TestErrorsNameFileKeyAndCause(t *testing.T) {
 		`{"cancelTimeoutMs": 0}`:                               "cancelTimeoutMs: must be a whole number from 1 ",
 		`{"cancelTimeoutMs": 1.5}`:                             "cancelTimeoutMs: must be a whole number",
 		`{"agentIdleTimeoutMs": 1e999}`:                        "agentIdleTimeoutMs: must be a whole number from 0 ",
+		`{"dailyBudgetUsd": "$20"}`:                            "dailyBudgetUsd: must be a number of dollars, more than 0 and at most 1000000, not a string",
+		`{"dailyBudgetUsd": 0}`:                                "dailyBudgetUsd: must be a number of dollars, more than 0 and at most 1000000, not 0",
+		`{"dailyBudgetUsd": 1e999}`:                            "dailyBudgetUsd: must be a number of dollars",
+		`{"quotaReserve": 15}`:                                 "quotaReserve: must be a share from 0 to less than 1, such as 0.15, not 15",
+		`{"quotaReserve": -0.1}`:                               "quotaReserve: must be a share",
+		`{"onLimit": "retry"}`:                                 `onLimit: must be one of ["fail" "wait"], not "retry"`,
+		`{"stallTimeoutMs": -1}`:                               "stallTimeoutMs: must be a whole number from 0 ",
 		`{"defaultHarness": "cluade"}`:                         `defaultHarness: unknown harness "cluade"; the known ones are demo`,
 		`{"harnesses": {"a": {}}}`:                             "harnesses.a.argv: must name the program",
 		`{"harnesses": {"": {"argv": ["x"]}}}`:                 `harnesses."": a harness needs a printable name`,
