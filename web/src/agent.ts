@@ -12,6 +12,7 @@ interface ConfigOption {
 interface UsageUpdate {
   used?: number;
   size?: number;
+  cost?: { amount?: number; currency?: string };
 }
 
 export const configOptionsOf = ({ configOptions }: Detail): ConfigOption[] => (Array.isArray(configOptions) ? configOptions : []);

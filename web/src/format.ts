@@ -1,4 +1,4 @@
-import { CutOffByLimit, type Status, type Summary } from "./protocol";
+import { type Budget, CutOffByBudget, CutOffByLimit, type Status, type Summary } from "./protocol";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
@@ -66,6 +66,9 @@ const activityNames = new Map([["compacting", "Compacting the conversation"]]);
 
 export const activityName = (activity?: string) => (activity ? (activityNames.get(activity) ?? capital(activity)) : "Working");
 
+/** A chat that sleeps through midnight still shows the budget of the day before. */
+export const isSpent = (budget?: Budget) => Boolean(budget?.exhausted && (!budget.renewsAt || budget.renewsAt > Date.now()));
+
 /** What a chat is doing: the words, and the status whose colour they take. */
 export function standing({ status, watching, workflows, waitsFor, turn, budget, cutOff }: Summary): {
   name: string;
@@ -73,8 +76,11 @@ export function standing({ status, watching, workflows, waitsFor, turn, budget, 
 } {
   if (watching) return { name: status === "closed" ? "Paused" : "Watching", tone: status };
   if (waitsFor && status === "running") return { name: "Paused", tone: "paused" };
-  if (!turn && budget?.exhausted) return { name: "Budget spent", tone: "stuck" };
-  if (!turn && cutOff === CutOffByLimit) return { name: "Limit reached", tone: "stuck" };
+  const rests = !turn && status !== "closed";
+  // The daily budget is every chat's, and marks only those that it has stopped.
+  if (rests && isSpent(budget) && (!budget?.renewsAt || cutOff === CutOffByBudget))
+    return { name: "Budget spent", tone: "stuck" };
+  if (rests && cutOff === CutOffByLimit) return { name: "Limit reached", tone: "stuck" };
   if (workflows && (status === "ready" || status === "idle"))
     return { name: `${count(workflows, "workflow")} running`, tone: "running" };
   return { name: statusNames[status] ?? capital(status), tone: status };

@@ -34,10 +34,10 @@ const waitReasons = new Map<string, (window: string) => string>([
 ]);
 
 /** Why an open turn is held back, and until when. */
-export function waitWords({ waitsFor = "", limit }: Summary, now: number) {
+export function waitWords({ waitsFor = "", limit, retryAt = 0 }: Summary, now: number) {
   const reason = waitReasons.get(waitsFor)?.(windowName(limit?.window)) ?? "This turn is held back.";
-  const reset = resetOf(limit, now);
-  return `${reason} The turn goes on by itself${reset ? ` ${moment(reset, now)}` : ""}.`;
+  const end = retryAt > now ? retryAt : resetOf(limit, now);
+  return `${reason} The turn goes on by itself${end ? ` ${moment(end, now)}` : ""}.`;
 }
 
 const cutOffCauses = new Map([

@@ -1069,6 +1069,7 @@ export interface Summary {
   costPartial?: boolean;
   budgetUsd?: number /* float64 */;
   budget?: Budget;
+  drawsOn?: string[];
   onLimit?: OnLimit;
   priority?: Priority;
   waitsFor?: string;

@@ -1,5 +1,5 @@
 // Turns the daemon's alerts into notifications. What has been told is shared, so that another tab can take over.
-import { count } from "../format";
+import { capital, count } from "../format";
 import {
   type Alert,
   AlertBudget,
@@ -10,22 +10,13 @@ import {
   AlertQuestion,
   AlertStalled,
 } from "../protocol";
-import { visibleText } from "../views/visible";
 import { chatsById, waits } from "./chats";
 import { call, on } from "./connection";
+import { heldLocks } from "./locks";
 import { hint, load } from "./storage";
 import { awayLink, chatLink, go, reportIfOnline } from "./ui";
 
-/** What each event says of a chat, the most pressing first. */
-const deeds = new Map([
-  [AlertPermission, "asks for permission"],
-  [AlertQuestion, "has a question"],
-  [AlertBudget, "has spent its budget"],
-  [AlertLimit, "has met a usage limit"],
-  [AlertFailed, "has failed"],
-  [AlertStalled, "has stalled"],
-  [AlertDone, "has finished"],
-]);
+const byUrgency = [AlertPermission, AlertQuestion, AlertBudget, AlertLimit, AlertFailed, AlertStalled, AlertDone];
 
 const gatherMs = 500;
 const gapMs = 4000;
@@ -50,6 +41,9 @@ function writeTold(told?: Told) {
   hint("told", told);
 }
 
+/** A tab holds it while it shows the chat. The daemon does not know of one that is reconnecting. */
+export const showingLock = (chatId: string) => `showing:${chatId}`;
+
 export const forgetAlerts = () => writeTold(undefined);
 
 /** Tells the alerts that were missed and those that come, until the returned function is called. */
@@ -59,11 +53,13 @@ export function tellAlerts() {
   let shownAt = Number.NEGATIVE_INFINITY;
   let stopped = false;
 
-  const flush = () => {
+  const flush = async () => {
+    const locks = await heldLocks();
+    if (stopped) return;
     const fresh = [...gathered.values()];
     gathered.clear();
     timer = undefined;
-    const news = fresh.filter(isNews);
+    const news = fresh.filter((alert) => isNews(alert) && !locks.includes(showingLock(alert.sessionId)));
     remember(fresh);
     if (news.length === 0) return;
     shownAt = performance.now();
@@ -103,14 +99,13 @@ function isNews({ event, sessionId, at, seen }: Alert) {
 }
 
 function show(alerts: Alert[]) {
-  const rank = ({ event }: Alert) => [...deeds.keys(), event].indexOf(event);
-  const headline = ({ name, event }: Alert) => visibleText(`${name} ${deeds.get(event) ?? "has news"}`);
+  const rank = ({ event }: Alert) => [...byUrgency, event].indexOf(event);
   const latest = [...new Map(alerts.map((alert) => [alert.sessionId, alert])).values()].sort((a, b) => rank(a) - rank(b));
   const [first] = latest;
   if (!first) return;
   const tag = first.id ?? first.sessionId;
-  if (latest.length === 1) return notify(headline(first), visibleText(first.text), tag, chatLink(first.sessionId));
-  const lines = latest.slice(0, listedChats).map(headline);
+  if (latest.length === 1) return notify(first.name, capital(first.text), tag, chatLink(first.sessionId));
+  const lines = latest.slice(0, listedChats).map(({ name, text }) => `${name} ${text}`);
   if (latest.length > listedChats) lines.push(`and ${latest.length - listedChats} more`);
   notify(`News from ${count(latest.length, "chat")}`, lines.join("\n"), tag, awayLink());
 }

@@ -1,8 +1,11 @@
 // Whether the browser may notify, and the one tab that does it for all.
 import { computed, effect, signal } from "@preact/signals";
-import { forgetAlerts, notify, tellAlerts } from "./alerts";
+import { forgetAlerts, notify, showingLock, tellAlerts } from "./alerts";
 import { online } from "./connection";
+import { hold } from "./locks";
+import { inSight } from "./sight";
 import { hint, load } from "./storage";
+import { route } from "./ui";
 
 const permissionNow = () => ("Notification" in window && navigator.locks ? Notification.permission : "unsupported");
 
@@ -39,22 +42,16 @@ export function offerNotifications() {
   const reread = () => {
     if (permission.value !== "unsupported") permission.value = permissionNow();
   };
-  addEventListener("focus", reread);
+  navigator.permissions?.query({ name: "notifications" }).then((status) => status.addEventListener("change", reread), reread);
   addEventListener("storage", ({ key }) => {
     if (key !== "notify") return;
     wanted.value = Boolean(load("localStorage", "notify"));
     reread();
   });
   // The lock passes to another tab when this one closes or loses the daemon.
-  effect(() => (notifications.value === "on" && online.value ? holding("notifier", tellAlerts) : undefined));
-}
-
-/** Does a job while this tab has the lock, until the returned function is called. */
-function holding(lock: string, start: () => () => void) {
-  const ending = new AbortController();
-  const { signal } = ending;
-  const ended = new Promise((resolve) => signal.addEventListener("abort", resolve));
-  const held = () => (signal.aborted ? undefined : ended.then(start()));
-  navigator.locks.request(lock, { signal }, held).catch(() => {}); // it rejects when the wait is given up
-  return () => ending.abort();
+  effect(() => (notifications.value === "on" && online.value ? hold("notifier", "exclusive", tellAlerts) : undefined));
+  effect(() => {
+    const shown = notifications.value === "on" && inSight.value && route.value.get("chat");
+    return shown ? hold(showingLock(shown), "shared") : undefined;
+  });
 }

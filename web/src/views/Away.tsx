@@ -1,7 +1,6 @@
 import { Coffee } from "lucide-preact";
-import { age, clock, cost, count } from "../format";
-import { resetOf } from "../limits";
-import type { AwayChat } from "../protocol";
+import { age, capital, clock, cost, count, isSpent } from "../format";
+import { type AwayChat, AwayHeld } from "../protocol";
 import { leftAt } from "../state/away";
 import { chatsById } from "../state/chats";
 import { call } from "../state/connection";
@@ -31,8 +30,8 @@ const lists = [
   { list: "finished", title: "Finished", tone: "completed" },
 ] as const;
 
-const outOfBudget = ({ sessionId }: AwayChat) => chatsById.value.get(sessionId)?.budget?.exhausted;
-const canGoOn = (chat: AwayChat) => (Boolean(chat.cutOff) || chat.event === "held") && !outOfBudget(chat);
+const canGoOn = (chat: AwayChat) => (Boolean(chat.cutOff) || chat.event === AwayHeld) && !isSpent(chat.budget);
+const wasStopped = ({ sessionId }: AwayChat) => chatsById.value.get(sessionId)?.status === "closed";
 
 export function Away() {
   const periods = leftAt.value ? [sinceLeft, ...spans] : spans;
@@ -40,7 +39,7 @@ export function Away() {
   const report = useReport(`${period.id} ${leftAt.value}`, () => call("_acpmux/away", { since: period.since() }));
   const away = report.answer.value;
   const all = lists.flatMap(({ list }) => away?.[list] ?? []);
-  const resumable = all.filter(canGoOn);
+  const resumable = all.filter((chat) => canGoOn(chat) && !wasStopped(chat));
   const goOnWithAll = async () => {
     const failure = ({ name, sessionId }: AwayChat) =>
       call("_acpmux/resume", { sessionId }).then(
@@ -86,6 +85,7 @@ export function Away() {
                 </section>
               ),
           )}
+          {away.omitted && <p class="muted">The lists leave out {count(away.omitted, "older chat")}.</p>}
           {all.length === 0 && (
             <Empty icon={Coffee} title="Nothing to catch up on">
               <p>No chat waits for you, and none finished or failed in this time.</p>
@@ -98,19 +98,14 @@ export function Away() {
 }
 
 function Item({ chat, tone, refresh }: { chat: AwayChat; tone: string; refresh(): Promise<void> }) {
-  const { sessionId, name, text, at, costUsd, unread, limit } = chat;
+  const { sessionId, name, text, at, costUsd, costPartial, unread, limit } = chat;
   const listed = chatsById.value.get(sessionId);
   const ago = age(now.value - at);
-  const reset = resetOf(limit, now.value);
-  const facts = [
-    ago === "now" ? "Just now" : `${ago} ago`,
-    costUsd !== undefined && cost(costUsd),
-    reset && `until ${clock(reset, now.value)}`,
-  ];
+  const facts = [ago === "now" ? "Just now" : `${ago} ago`, costUsd !== undefined && cost(costUsd, costPartial)];
   return (
     <li data-name={name}>
       <Dot status={tone} />
-      <div class="grow">
+      <div>
         <p class="named">
           <a class="clip" href={chatLink(sessionId)}>
             {visible(name)}
@@ -121,7 +116,7 @@ function Item({ chat, tone, refresh }: { chat: AwayChat; tone: string; refresh()
             </span>
           )}
         </p>
-        <p class="words">{visible(text)}</p>
+        <p class="words">{visible(capital(text.replace(/^(finished|failed): /, "")))}</p>
         <p class="facts">{facts.filter(Boolean).join(" · ")}</p>
       </div>
       {canGoOn(chat) && (

@@ -59,6 +59,7 @@ export function DayChart({ days }: { days: Day[] }) {
           ))}
         </ol>
       </div>
+      {days.some(({ spend }) => spend?.costUsd === null) && <p class="legend">On a hatched day, the cost is not known.</p>}
     </section>
   );
 }

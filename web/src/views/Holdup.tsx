@@ -1,7 +1,7 @@
 // What keeps a chat from working, and the ways on.
 import { CirclePause, Hourglass, type LucideIcon, Wallet } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { moment } from "../format";
+import { isSpent, moment } from "../format";
 import { budgetName, budgetUse, cutOffWords, resetOf, waitWords } from "../limits";
 import type { Budget, Limit, Summary } from "../protocol";
 import { call } from "../state/connection";
@@ -32,7 +32,7 @@ export function Holdup({ chat }: { chat: Summary }) {
     );
   }
   if (turn) return null;
-  if (budget?.exhausted) return <Exhausted chat={chat} budget={budget} />;
+  if (budget && isSpent(budget)) return <Exhausted chat={chat} budget={budget} />;
   if (!cutOff) return null;
   return (
     <Card key="cutOff" icon={Hourglass} tone="stuck" words={cutOffWords(chat, now.value)}>

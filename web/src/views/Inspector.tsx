@@ -19,8 +19,7 @@ export function Inspector({ detail }: { detail: Detail }) {
     Model: detail.model,
     Folder: detail.cwd,
     Timers: detail.timers && `${detail.timers}${detail.status === "closed" ? ", paused" : ""}`,
-    Cost:
-      detail.costUsd === undefined ? detail.turnCount > 0 && "Unknown" : `${cost(detail.costUsd, detail.costPartial)}, estimated`,
+    Cost: costOf(detail),
   };
   return (
     <aside class="inspector" aria-label="Inspector" data-testid="inspector">
@@ -57,6 +56,13 @@ export function Inspector({ detail }: { detail: Detail }) {
       </div>
     </aside>
   );
+}
+
+/** An agent may count in another currency, which the daemon does not sum. */
+function costOf(detail: Detail) {
+  if (detail.costUsd !== undefined) return `${cost(detail.costUsd, detail.costPartial)}, estimated`;
+  const { amount, currency = "" } = usageOf(detail)?.cost ?? {};
+  return typeof amount === "number" ? `${amount.toFixed(2)} ${currency}, estimated` : detail.turnCount > 0 && "Unknown";
 }
 
 const Total = ({ used, size }: { used: number; size: number }) => (

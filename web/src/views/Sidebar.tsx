@@ -1,7 +1,7 @@
 import { useComputed, useSignal } from "@preact/signals";
 import { ChartColumn, CloudOff, Coffee, Search, SquarePen, Workflow } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { age, clock, cost, count, standing } from "../format";
+import { age, clock, cost, count, isSpent, standing } from "../format";
 import { budgetUse, resetOf } from "../limits";
 import type { Summary } from "../protocol";
 import { activeAt, chats, listed, relist, unreachable, waits } from "../state/chats";
@@ -156,7 +156,7 @@ function Item({ chat }: { chat: Summary }) {
   const failed = Boolean(chat.fault) || (!heldUp && !chat.turn && chat.lastTurn?.status === "failed");
   const chosen = useComputed(() => menuChat.value === chat.sessionId);
   const { name, tone } = failed ? { name: "Failed", tone: "failed" } : stands;
-  const reset = !chat.budget?.exhausted && resetOf(chat.limit, minute.value);
+  const reset = !isSpent(chat.budget) && resetOf(chat.limit, minute.value);
   const until = reset ? ` until ${clock(reset, minute.value)}` : "";
   return (
     <li

@@ -1,11 +1,10 @@
 // A chat's cost, and the settings that bound it.
 import { Wallet } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { cost, dollars } from "../format";
+import { cost, dollars, isSpent } from "../format";
 import { budgetName, budgetUse } from "../limits";
 import { type Budget, PriorityNormal, type Summary } from "../protocol";
-import { hostOf } from "../state/absence";
-import { chats } from "../state/chats";
+import { chatsById } from "../state/chats";
 import { onLimits, priorities } from "../state/choices";
 import { call } from "../state/connection";
 import { dialog } from "../state/ui";
@@ -30,15 +29,15 @@ export function CostButton({ chat }: { chat: Summary }) {
   return (
     <button
       type="button"
-      class={`button spent ${shown ? "" : "icon"}`}
+      class="button spent"
       data-testid="cost"
-      data-exhausted={budget?.exhausted}
+      data-exhausted={isSpent(budget)}
       aria-label={`Budget and limits${shown && `. Estimated cost: ${shown}`}`}
       title="Estimated cost, budget and limits"
       onClick={() => (dialog.value = { kind: "spending", chat })}
     >
       <Wallet />
-      {shown}
+      {shown && <span class="wide-only">{shown}</span>}
     </button>
   );
 }
@@ -69,15 +68,15 @@ export const SpendingFields = ({ chat }: { chat?: Summary }) => (
     <div class="pair">
       <label>
         At a usage limit
-        <select name="onLimit" defaultValue={chat?.onLimit ?? ""}>
+        <select name="onLimit">
           {!chat?.onLimit && <option value="">Default</option>}
-          <Options choices={onLimits} />
+          <Options choices={onLimits} initial={chat?.onLimit} />
         </select>
       </label>
       <label>
         Priority
-        <select name="priority" defaultValue={chat?.priority ?? PriorityNormal}>
-          <Options choices={priorities} />
+        <select name="priority">
+          <Options choices={priorities} initial={chat?.priority} />
         </select>
       </label>
     </div>
@@ -107,26 +106,24 @@ export function Spending({ chat }: { chat: Summary }) {
   );
 }
 
-/** The chat that a budget was set on. If that one is gone, the chat that draws on it takes a budget of its own. */
-function ownerOf(chat: Summary, { of }: Budget) {
-  const host = hostOf(chat.sessionId);
-  return chats.value.find(({ sessionId, name }) => hostOf(sessionId) === host && [of, `${host}/${of}`].includes(name)) ?? chat;
-}
-
 export function RaiseBudget({ chat }: { chat: Summary }) {
   const [budget] = useState(chat.budget);
   if (!budget) return null;
+  const owner = budget.of ? chat.drawsOn?.find((id) => chatsById.value.get(id)?.name === budget.of) : chat.sessionId;
+  const spent = owner ? budget.spentUsd : (chat.costUsd ?? 0);
   const submit = async ({ budget: typed = "" }: Record<string, string>) => {
     const budgetUsd = readBudget(typed) ?? 0;
-    if (budgetUsd <= budget.spentUsd)
-      throw new Error(`The budget must be more than the ${dollars(budget.spentUsd)} that is spent.`);
-    await call("_acpmux/set_budget", { sessionId: ownerOf(chat, budget).sessionId, budgetUsd });
+    if (budgetUsd <= spent) throw new Error(`The budget must be more than the ${dollars(spent)} that is spent.`);
+    await call("_acpmux/set_budget", { sessionId: owner ?? chat.sessionId, budgetUsd });
     await call("_acpmux/resume", { sessionId: chat.sessionId });
   };
   return (
     <Form title="Raise the budget" action={chat.cutOff || chat.queued > 0 ? "Raise and go on" : "Raise"} submit={submit}>
       <BudgetGauge budget={budget} />
-      <BudgetField usd={Math.min(Math.ceil(budget.spentUsd + budget.limitUsd), maxBudgetUsd)} required />
+      {!owner && (
+        <p class="muted">That chat is gone, so this one gets a budget of its own, of which it has spent {dollars(spent)}.</p>
+      )}
+      <BudgetField usd={Math.min(Math.ceil(spent + budget.limitUsd), maxBudgetUsd)} required />
     </Form>
   );
 }

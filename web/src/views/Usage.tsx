@@ -130,7 +130,7 @@ const Name = ({ row: { key, sessionId, deleted } }: { row: UsageRow }) => (
         {visible(key)}
       </a>
     ) : (
-      <span class="clip">{visible(key) || "Not named"}</span>
+      <span class="clip">{visible(key)}</span>
     )}
     {deleted && <span class="badge">Deleted</span>}
   </span>

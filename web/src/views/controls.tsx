@@ -48,9 +48,9 @@ export const DrawerButton = () => (
   <Button icon={Menu} label="Show chats" look="narrow-only" onClick={() => (drawer.value = true)} />
 );
 
-export const Options = ({ choices }: { choices: Choice[] }) =>
+export const Options = ({ choices, initial }: { choices: Choice[]; initial?: string }) =>
   choices.map(({ value, name, disabled }) => (
-    <option key={value} value={value} disabled={disabled}>
+    <option key={value} value={value} disabled={disabled} selected={value === initial || undefined}>
       {name}
     </option>
   ));
