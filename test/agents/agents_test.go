@@ -64,6 +64,7 @@ var behaviours = []behaviour{
 	{"agent killed in a turn", failsTheTurnOfAKilledAgent},
 	{"daemon restarted in a turn", goesOnThroughARestart},
 	{"daemon and keeper killed", resumesAfterTheHostIsKilled},
+	{"spend", countsATurnsOwnTokens},
 }
 
 func TestBehaviour(t *testing.T) {

@@ -109,6 +109,16 @@ func (t *translator) countResult(r *result, endsTurn bool, out *agent.Output) {
 		out.Emit(spent)
 	}
 	t.meter.cleared = false
+	if r.TerminalReason == "aborted_streaming" && t.turn.worked {
+		t.callCutOff(out)
+	}
+}
+
+// callCutOff says that a cost is missing, since an old release leaves such a call out of its totals.
+func (t *translator) callCutOff(out *agent.Output) {
+	if t.release.old {
+		out.Emit(agent.Spent{{Spend: messages.Spend{Partial: true}}})
+	}
 }
 
 // resumeMeter is for a process that goes on with a conversation. The oldest release begins at zero even so.

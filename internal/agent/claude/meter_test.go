@@ -160,3 +160,13 @@ func TestAnOldReleaseIsNotHeldUpByReadingsForASubscriber(t *testing.T) {
 	r.read(callEnds("tool_use")...)
 	assert.Len(t, r.asked("get_usage"), 2)
 }
+
+func TestACallThatAnOldReleaseCutsOffHasAnUnknownCost(t *testing.T) {
+	for _, old := range []bool{false, true} {
+		r := inTurn(t)
+		r.tr.(*translator).release.old = old
+		r.read(requesting, resultAfter(1, `"terminal_reason":"aborted_streaming"`))
+		spent := slices.Concat(all[agent.Spent](r)...)
+		assert.Equal(t, old, spent[len(spent)-1].Partial)
+	}
+}

@@ -46,7 +46,8 @@ func (r *release) greeted(version string) {
 
 // Lacks says what a version of Claude Code cannot do for a chat. It is empty for a current one, and for what is no version.
 func Lacks(version string) string {
-	const lacks = "a cancel ends running workflows, a steer cannot be sent at once, and the context is measured seldom, since that calls the API"
+	const lacks = "a cancel ends running workflows, a steer cannot be sent at once, quick subagents can overshoot a budget, " +
+		"and the context is measured seldom, since that calls the API"
 	switch {
 	case numbersOf(version) == nil || !Before(version, currentVersion):
 		return ""

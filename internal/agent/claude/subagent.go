@@ -114,6 +114,9 @@ func (t *translator) onSpawnResult(b *block, detail jsonx.Raw, outcome string, o
 func (t *translator) end(s *subagent, outcome messages.Work, out *agent.Output) {
 	t.subagents = slices.DeleteFunc(t.subagents, func(other *subagent) bool { return other == s })
 	t.endForeground(s.call, out)
+	if outcome.State == messages.WorkCancelled && s.task != "" {
+		t.callCutOff(out)
+	}
 	if s.usage != (taskUsage{}) || s.runID != "" {
 		last := record.Subagent{Work: s.usage.work(), ScriptPath: s.scriptPath}
 		last.RunID = s.runID

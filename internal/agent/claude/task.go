@@ -31,6 +31,8 @@ type taskUsage struct {
 	ElapsedMs *float64 `json:"duration_ms"`
 }
 
+func (u taskUsage) tokens() int64 { return *cmp.Or(u.Tokens, new(int64)) }
+
 func (u taskUsage) work() messages.Work {
 	w := messages.Work{Tokens: u.Tokens, ToolUses: u.ToolUses}
 	if u.ElapsedMs != nil {
@@ -47,9 +49,12 @@ func (t *translator) onTask(f *systemFrame, out *agent.Output) {
 	if s == nil {
 		return
 	}
-	t.readMeter(out) // no frame marks the end of its model calls
+	before := s.usage.tokens()
 	s.task = cmp.Or(s.task, f.TaskID)
 	s.usage = cmp.Or(lenient[taskUsage](f.Usage), s.usage)
+	if f.Subtype != "task_progress" || f.Snapshot != nil || s.usage.tokens() != before { // no frame marks the end of its model calls
+		t.readMeter(out)
+	}
 	patch := lenient[struct {
 		Status       string `json:"status"`
 		Backgrounded bool   `json:"is_backgrounded"`
