@@ -77,11 +77,11 @@ func TestANotifierThatFailsLosesAndRepeatsNothing(t *testing.T) {
 
 func TestOnlyAClientThatHasAskedToSeeAChatLooksAtIt(t *testing.T) {
 	withTarget(t, func(n notified) {
-		n.do(prompt("ECHO for a script"), nil)
+		n.do(prompt("for a script"), nil)
 		assert.Equal(n, []string{messages.AlertDone}, n.sentWithin(promised))
 
 		n.do(messages.Attach{SessionID: chat}, nil)
-		n.do(prompt("ECHO for a person"), nil)
+		n.do(prompt("for a person"), nil)
 		n.start(prompt("BASH make"))
 		assert.Empty(n, n.sentWithin(time.Minute))
 		n.do(messages.Attach{SessionID: chat, Visible: new(false)}, nil)

@@ -54,25 +54,26 @@ func TestNotificationsPassAHungTargetAndNoRestartRepeatsThem(t *testing.T) {
 	r := rig.Demo(t)
 	h := newHook(t, r)
 	r.Configure(jsonx.Object{"notify": []jsonx.Object{
-		{"command": []string{"sh", "-c", "trap '' TERM; sleep 601 & wait"}},
-		{"command": []string{"sh", "-c", `cat >> "$0"; env >> "$0.env"`, r.Path("told")}, "on": []string{"permission"}},
+		{"command": []string{"sh", "-c", "sleep 601 & wait"}},
+		{"command": []string{"sh", "-c", `cat >> "$0"; env >> "$0.env"; sleep 602`, r.Path("told")}, "on": []string{"permission"}},
 		h.target,
 	}})
 	r.StartDaemon()
 	const words = "echo $(touch pwned) `touch pwned`"
 	r.OK("new", "-d", "-m", "demo", "-n", "seen")
-	onTerminal(t, r, "send", "seen", "ECHO watched").end(0)
+	onTerminal(t, r, "send", "seen", "COUNT 1").end(0)
 	r.OK("new", "-d", "-m", "demo", "-n", "asks", "BASH "+words)
 	asked := "asks needs permission: " + words
 	require.Equal(t, []string{asked}, h.until("permission"))
 
 	r.AwaitProcess("sleep 601")
+	r.AwaitProcess("sleep 602")
 	r.SignalDaemon(syscall.SIGKILL)
 	r.StartDaemon()
-	r.AssertGone("sleep 601")
+	r.AssertGone("sleep 60")
 	r.OK("daemon", "restart")
-	r.OK("send", "seen", "ECHO piped")
-	assert.Equal(t, []string{asked, "seen finished: piped"}, h.until("done"))
+	r.OK("send", "seen", "COUNT 2")
+	assert.Equal(t, []string{asked, "seen finished: 1 2"}, h.until("done"))
 
 	told := rig.Decode[rig.Value](t, []byte(r.Read(r.Path("told"))))
 	assert.Equal(t, []string{"permission", "asks", asked}, []string{told.Str("event"), told.Str("name"), told.Str("text")})
