@@ -5,7 +5,6 @@
 package notifier
 
 import (
-	"context"
 	"path/filepath"
 	"time"
 
@@ -35,8 +34,7 @@ type (
 // Props makes the actor.
 func Props(setup *mail.Setup) *actor.Props {
 	return setup.Props(messages.RoleNotifier, func() actor.Actor {
-		life, end := context.WithCancel(context.Background())
-		return &notifier{setup: setup, life: life, end: end, file: file{path: filepath.Join(setup.Home, "alerts.jsonl"), log: setup.Log}}
+		return &notifier{setup: setup, file: file{path: filepath.Join(setup.Home, "alerts.jsonl"), log: setup.Log}}
 	})
 }
 
@@ -49,9 +47,8 @@ type notifier struct {
 
 	targets []*target
 	trials  int
-	// life ends with the actor, and ends every try with it.
-	life context.Context //nolint:containedctx // it is the actor's own, and no request's
-	end  context.CancelFunc
+	// courier is hired with the first message.
+	courier *courier
 	// restart waits for the messages that are on their way.
 	restart *mail.Prepare
 }
@@ -90,7 +87,9 @@ func (n *notifier) Receive(ctx actor.Context) {
 			n.dispatch(ctx)
 		}
 	case *actor.Stopping:
-		n.end()
+		if n.courier != nil {
+			n.courier.dismiss()
+		}
 		n.timers.Stop()
 		n.file.close()
 		return
@@ -106,8 +105,7 @@ func (n *notifier) Receive(ctx actor.Context) {
 		n.audience.tell(ctx, raised...)
 	}
 	if n.restart != nil && (!n.carrying() || !n.timers.Running(lastCallOver{})) {
-		ctx.Send(n.restart.From, &mail.Prepared{By: ctx.Self()})
-		n.restart = nil
+		n.makeWay(ctx)
 	}
 }
 

@@ -86,7 +86,6 @@ func (n *notifier) dispatch(ctx actor.Context) {
 	if n.timers.Running(lull{}) {
 		return
 	}
-	life, setup, report := n.life, n.setup, supervision.Mailer(ctx)
 	for _, to := range n.targets {
 		message := n.tracker.Next(to.key, time.Now())
 		if message == nil {
@@ -94,8 +93,29 @@ func (n *notifier) dispatch(ctx actor.Context) {
 		}
 		n.file.save(n.tracker)
 		to.outSince = time.Now()
-		routine.Go(report, func() { report(&carried{to: to, failed: carry(life, setup, &to.Target, message)}) })
+		courier, report := n.hire(ctx), supervision.Mailer(ctx)
+		routine.Go(report, func() { report(&carried{to: to, failed: courier.carry(&to.Target, message)}) })
 	}
+}
+
+func (n *notifier) hire(ctx actor.Context) *courier {
+	if n.courier == nil {
+		n.courier = newCourier(n.setup)
+		n.courier.launcher.ReportTo(supervision.Mailer(ctx))
+	}
+	return n.courier
+}
+
+// makeWay lets a restart go on, once no process is left that the next program would not reap.
+func (n *notifier) makeWay(ctx actor.Context) {
+	courier, answer, prepared := n.courier, supervision.MailerTo(ctx, n.restart.From), &mail.Prepared{By: ctx.Self()}
+	n.courier, n.restart = nil, nil
+	routine.Go(supervision.Mailer(ctx), func() {
+		if courier != nil {
+			courier.dismiss()
+		}
+		answer(prepared)
+	})
 }
 
 func (n *notifier) carried(outcome *carried) {
@@ -147,12 +167,12 @@ func (n *notifier) try(ctx actor.Context, call *mail.Call) *messages.Error {
 		return rpcerr.Retryable(rpcerr.Refused("notify.busy", "%d tests of the targets run already, which is the limit", maxTrials))
 	}
 	n.trials++
-	life, setup, targets, message, report := n.life, n.setup, n.targets, alert.Trial(time.Now()), supervision.Mailer(ctx)
+	courier, targets, message, report := n.hire(ctx), n.targets, alert.Trial(time.Now()), supervision.Mailer(ctx)
 	routine.Go(report, func() {
 		result := &tried{call: call, outcomes: make([]carried, len(targets))}
 		var tries []*routine.Routine
 		for i, to := range targets {
-			tries = append(tries, routine.Start(func() { result.outcomes[i] = carried{to: to, failed: carry(life, setup, &to.Target, message)} }))
+			tries = append(tries, routine.Start(func() { result.outcomes[i] = carried{to: to, failed: courier.carry(&to.Target, message)} }))
 		}
 		routine.Wait(tries...)
 		report(result)

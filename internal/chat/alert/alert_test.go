@@ -114,7 +114,7 @@ func (c *chat) begin() *chat {
 
 func (c *chat) close(last messages.LastTurn) *chat {
 	last.TurnID, last.EndedAt = c.Row.Turn.TurnID, c.w.now.UnixMilli()
-	c.Row.Turn, c.Row.LastTurn, c.Row.Status, c.Row.Unread, c.Row.UpdatedAt = nil, &last, messages.StatusReady, !c.Looking, last.EndedAt
+	c.Row.Turn, c.Row.LastTurn, c.Row.Status, c.Row.UpdatedAt = nil, &last, messages.StatusReady, last.EndedAt
 	return c
 }
 
@@ -199,9 +199,10 @@ func TestWhatEachStoryTells(t *testing.T) {
 			c.show(disconnected())
 		}, nil},
 		"adopted history": {func(c *chat) { c.Row.CreatedAt++; c.end(broken) }, nil},
+		"a fork's copy":   {func(c *chat) { c.close(broken).show(mux(record.KindForked, record.Forked{})) }, nil},
 		"watched, then taken over": {func(c *chat) {
 			c.Imported = true
-			c.end(broken).Imported, c.Row.Unread = false, false
+			c.end(broken).Imported = false
 			c.show(mux(record.KindWatchTakenOver, record.Adopted{}))
 		}, nil},
 	} {

@@ -65,6 +65,9 @@ func merge(entries []*Entry) *Message {
 	}
 	all := *chats[0]
 	all.Text = inert(fmt.Sprintf("%d chats %s: %s", len(chats), together[all.Event], strings.Join(names, ", ")))
+	if all.Event == messages.AlertLimit { // it says until when, which is likely the same for all
+		all.Text += "; " + chats[0].Text
+	}
 	all.Count, all.Chats = len(entries), chats
 	return &all
 }

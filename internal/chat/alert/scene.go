@@ -67,8 +67,10 @@ func (c *tracked) update(scene *Scene, now time.Time) (happened []news) {
 			reached, _ := record.Decode(r.Kind, r.Msg).(record.BudgetReached)
 			stop := []news{{c.cause("budget", r.Seq), messages.AlertBudget, line(stoppedBy + reached.Text)}}
 			happened = slices.Concat(stop, c.insteadOfDone("", ""), happened)
-		case r.Kind == record.KindWatchTakenOver, r.Kind == record.KindAdopted:
-			c.ended = ""
+		case r.Kind == record.KindWatchTakenOver, r.Kind == record.KindAdopted, r.Kind == record.KindForked:
+			if endedHere(row) { // so it seems, by its time
+				happened = append(happened, news{cause: c.endCause()})
+			}
 		}
 	}
 	return happened
@@ -132,15 +134,15 @@ func (c *tracked) silentSince() (int64, bool) {
 	return since, silent && !c.Imported
 }
 
-// ending tells of a turn that was seen to end, or that has ended unread since floor, while no tracker ran.
+// ending tells of a turn that was seen to end, or that has ended since floor, perhaps while no tracker ran.
 func (c *tracked) ending(now time.Time, floor int64) []news {
 	row, last := &c.Row, c.Row.LastTurn
-	if last == nil || c.Imported || row.Fault != "" || c.ended != last.TurnID && (!row.Unread || last.EndedAt < floor) {
+	if last == nil || c.Imported || row.Fault != "" || c.ended != last.TurnID && last.EndedAt < floor {
 		c.ended = ""
 		return nil
 	}
 	event, text := ending(row, now)
-	if last.Status == messages.TurnCompleted && row.Turn == nil && (c.Subagents > 0 || goesOn(row) || now.UnixMilli() < c.toldFrom) {
+	if last.Status == messages.TurnCompleted && endedHere(row) && row.Turn == nil && (c.Subagents > 0 || goesOn(row) || now.UnixMilli() < c.toldFrom) {
 		c.ended = last.TurnID
 		return nil
 	}

@@ -1,7 +1,6 @@
 package notifier
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -16,17 +15,15 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/alert"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 )
 
 func TestAFailureHoldsNoSecretAndSaysWhetherToTryAgain(t *testing.T) {
-	hung, giveUp := context.WithCancelCause(t.Context())
-	defer giveUp(nil)
+	courier := newCourier(&mail.Setup{Home: t.TempDir(), Env: []string{"PATH=/usr/bin:/bin"}})
+	defer courier.dismiss()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch what := strings.TrimPrefix(r.URL.Path, "/SECRET/"); what {
 		case "hang":
-			giveUp(errPatience)
-			<-hung.Done()
+			courier.end(errPatience)
 			panic(http.ErrAbortHandler)
 		case "garble":
 			conn, _, _ := http.NewResponseController(w).Hijack()
@@ -41,8 +38,6 @@ func TestAFailureHoldsNoSecretAndSaysWhetherToTryAgain(t *testing.T) {
 	defer server.Close()
 	gone := httptest.NewServer(nil)
 	gone.Close()
-	setup := &mail.Setup{Home: t.TempDir(), Env: []string{"PATH=/usr/bin:/bin"}, Launcher: proc.NewLauncher()}
-	defer setup.Launcher.Close()
 
 	path := func(what string) config.Target { return config.Target{URL: server.URL + "/SECRET/" + what} }
 	script := func(text string) config.Target {
@@ -67,9 +62,9 @@ func TestAFailureHoldsNoSecretAndSaysWhetherToTryAgain(t *testing.T) {
 		}},
 		{path("hang"), &failure{cause: errPatience.Error()}},
 	} {
-		require.NoError(t, hung.Err())
-		assert.Equal(t, c.want, carry(hung, setup, &c.to, alert.Trial(time.Now())))
+		require.NoError(t, courier.life.Err())
+		assert.Equal(t, c.want, courier.carry(&c.to, alert.Trial(time.Now())))
 	}
 	stuck := script("sleep 600 & wait")
-	assert.Equal(t, &failure{cause: errPatience.Error()}, carry(hung, setup, &stuck, alert.Trial(time.Now())))
+	assert.Equal(t, &failure{cause: errPatience.Error()}, courier.carry(&stuck, alert.Trial(time.Now())))
 }

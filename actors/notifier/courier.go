@@ -47,26 +47,46 @@ type failure struct {
 	surelyLost bool
 }
 
+// courier carries messages until it is dismissed. Its goroutines share it, so it is never changed.
+type courier struct {
+	setup *mail.Setup
+	// launcher ends all that a command has started, even if the daemon is killed.
+	launcher proc.Launcher
+	life     context.Context //nolint:containedctx // it is the courier's own, and no request's
+	end      context.CancelCauseFunc
+}
+
+func newCourier(setup *mail.Setup) *courier {
+	life, end := context.WithCancelCause(context.Background())
+	return &courier{setup, proc.NewLauncher(), life, end}
+}
+
+// dismiss ends every try at once, and returns when no process is left.
+func (c *courier) dismiss() {
+	c.end(errors.New("the daemon was about to stop"))
+	c.launcher.Hurry()
+	_ = c.launcher.Close()
+}
+
 // carry takes a message to a target, and returns nil if it arrived. It blocks, so it is for a goroutine.
-func carry(ctx context.Context, setup *mail.Setup, to *config.Target, message *alert.Message) *failure {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, errPatience)
+func (c *courier) carry(to *config.Target, message *alert.Message) *failure {
+	ctx, cancel := context.WithTimeoutCause(c.life, patience, errPatience)
 	defer cancel()
 	body := append(jsonx.Must(message), '\n')
 	if to.URL != "" {
 		return post(ctx, to, body)
 	}
-	return run(ctx, setup, to.Command, body)
+	return c.run(ctx, to.Command, body)
 }
 
-// run goes by the launcher, which ends all that the command has started, even if the daemon is killed.
-func run(ctx context.Context, setup *mail.Setup, command []string, body []byte) *failure {
-	argv := slices.Concat([]string{config.ExpandHome(command[0], setup.Env)}, command[1:])
-	process, err := setup.Launcher.Launch(proc.Spec{Argv: argv, Env: environ.Detached(setup.Env), Dir: setup.Home})
+func (c *courier) run(ctx context.Context, command []string, body []byte) *failure {
+	argv := slices.Concat([]string{config.ExpandHome(command[0], c.setup.Env)}, command[1:])
+	process, err := c.launcher.Launch(proc.Spec{Argv: argv, Env: environ.Detached(c.setup.Env), Dir: c.setup.Home})
 	if err != nil {
 		return &failure{cause: "it did not start", complaint: whyNot(err), surelyLost: true}
 	}
 	defer process.Close()
-	stopUnused := context.AfterFunc(ctx, process.Stop)
+	defer context.AfterFunc(ctx, process.Stop)()
 	var said []byte
 	routine.Wait(
 		routine.Start(func() {
@@ -83,7 +103,7 @@ func run(ctx context.Context, setup *mail.Setup, command []string, body []byte) 
 	)
 	exit, complaint := process.Wait(), tidy(string(said), command[1:])
 	switch {
-	case !stopUnused():
+	case ctx.Err() != nil:
 		return &failure{cause: context.Cause(ctx).Error(), complaint: complaint}
 	case exit.Code == nil:
 		return &failure{cause: "it was ended by " + exit.Signal, complaint: complaint}
