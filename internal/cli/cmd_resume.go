@@ -76,22 +76,21 @@ func (a *app) resume(ctx context.Context, chats []messages.Summary, unreachable 
 		result := &results[i]
 		result.SessionID, result.Name = chats[i].SessionID, chats[i].Name
 		after, err := call[messages.Resumed](ctx, a, messages.ResumeChat{SessionID: result.SessionID, Now: now})
-		if err != nil && (len(chats) == 1 || ctx.Err() != nil) {
+		if err != nil && ctx.Err() != nil {
 			return inChat(result.SessionID, err)
 		}
-		var words term.Span
 		if err != nil {
-			result.Error, failed = explain(err), exitWith(exitRuntime)
-			words = term.Red.Of(term.Line(result.Error.Message))
-		} else {
-			result.Resumed = after.Resumed
-			if !now {
-				result.WaitsFor, result.Limit = after.WaitsFor, after.Limit
+			result.Error, failed = explain(inChat(result.SessionID, err)), exitWith(exitRuntime)
+			if !a.json {
+				a.note(term.Red, "%s: %s", result.Name, result.Error.Message)
 			}
-			words = resumedWords(after, now)
+			continue
+		}
+		if result.Resumed = after.Resumed; !result.Resumed || !now { // or the wait ends in a moment
+			result.WaitsFor, result.Limit = after.WaitsFor, after.Limit
 		}
 		if !a.json {
-			a.Out.Println(term.Bold.Of(result.Name), term.Plain.Of(": "), words)
+			a.Out.Println(term.Bold.Of(result.Name), term.Plain.Of(": "), resumedWords(after, result.WaitsFor != ""))
 		}
 	}
 	if a.json {
@@ -104,9 +103,9 @@ func (a *app) resume(ctx context.Context, chats []messages.Summary, unreachable 
 	return failed
 }
 
-func resumedWords(chat *messages.Resumed, now bool) term.Span {
+func resumedWords(chat *messages.Resumed, waits bool) term.Span {
 	switch {
-	case chat.WaitsFor != "" && !now:
+	case waits:
 		return term.Yellow.Of(draw.Halt(&chat.Summary, time.Now()) + ", and then goes on")
 	case chat.Resumed:
 		return term.Green.Of("goes on")

@@ -47,5 +47,5 @@ func limitHint(limit *messages.Limit, chatName string) string {
 	if limit.ResetsAt <= now.UnixMilli() {
 		return "; to go on, run: " + resume
 	}
-	return fmt.Sprintf("; that is the %s, and to go on then, run now: %s", transcript.Until(limit, draw.Clock(now)), resume)
+	return fmt.Sprintf("; the %s lasts until %s; to have the chat go on then, run: %s", transcript.LimitName(limit.Window), draw.Clock(now)(limit.ResetsAt), resume)
 }

@@ -75,7 +75,7 @@ func readWaiting(p record.TurnWaiting) Meaning {
 	}
 	remark := warning("The "+words, "the "+words)
 	if p.WaitsFor == messages.WaitsForOthers {
-		remark = notice(remark.Text, remark.Line)
+		remark.Row = messages.RowNotice
 	}
 	return Meaning{Fact: Paused(p.WaitsFor), Breaks: true, Remark: remark}
 }

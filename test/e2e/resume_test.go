@@ -30,7 +30,7 @@ func TestResumeGoesOnOnceWithWhatWasCutOff(t *testing.T) {
 	r.OK("session", "stop", "stopped")
 	failed := r.Run("send", "limited", "--prompt-id", "p", "LIMIT seven_day 3600 once THEN SAY finished")
 	assert.Equal(t, 1, failed.Code)
-	assert.Regexp(t, "weekly limit until .* resume limited", failed.Stderr)
+	assert.Regexp(t, "weekly limit lasts until .* resume limited", failed.Stderr)
 	limit := limited.Info().Limit
 
 	r.Crash()
