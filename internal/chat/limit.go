@@ -25,9 +25,6 @@ const (
 // waitingIdle is the longest that a turn which waits keeps an idle process, and with it a seat.
 const waitingIdle = 5 * time.Minute
 
-// The HTTP statuses by which an API puts a call off.
-const statusTooMany, statusOverloaded = 429, 529
-
 // limited marks an error as that of a usage limit.
 func limited(err *messages.Error, limit *messages.Limit) *messages.Error {
 	if limit == nil {
@@ -45,7 +42,7 @@ func limitError(limit *messages.Limit) *messages.Error {
 // putOff reports whether a model's API asks for a later try, and names no time.
 func putOff(err *messages.Error) bool {
 	status := jsonx.Lenient[int](jsonx.Must(err.Data["apiStatus"]))
-	return status == statusTooMany || status == statusOverloaded
+	return status == agent.StatusTooManyRequests || status == agent.StatusOverloaded
 }
 
 func (c *Chat) waitsOnLimits() bool {

@@ -44,7 +44,8 @@ func (c *Chat) sending() record.Sending {
 // cutOff is where the turn's work stops if that is now. Only an agent that has reported a rejection is sure to have kept what it had.
 func (c *Chat) cutOff(by string) record.CutOff {
 	cut := c.leftOff()
-	if cut.By = by; !c.Turn.WithAgent {
+	cut.By = by
+	if !c.Turn.WithAgent {
 		return cut
 	}
 	switch cut.Sent = c.sending(); {

@@ -31,7 +31,8 @@ func QueueState(queued *messages.QueuedPrompt) string {
 
 // Halt says in a few words what a chat's turn waits for, or what has cut the last one off. It is empty for any other chat.
 func Halt(chat *messages.Summary, now time.Time) string {
-	switch clock := Clock(now); {
+	clock := Clock(now)
+	switch {
 	case chat.WaitsFor != "":
 		return transcript.Wait(chat.WaitsFor, chat.Limit, chat.RetryAt, clock)
 	case chat.CutOff == "":
