@@ -14,6 +14,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet/member"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet/nats"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
@@ -201,7 +202,7 @@ func (s *supervisor) timeout(timeout *supervision.Timeout) {
 }
 
 func (s *supervisor) announce(presence nats.Presence) {
-	presence.Protocol, presence.Version, presence.Life = nats.Protocol, version.Number, s.life
+	presence.Protocol, presence.Version, presence.Level, presence.Life = nats.Protocol, version.Number, wire.Level, s.life
 	if s.membership.Serves() {
 		presence.Members = slices.Collect(maps.Keys(s.membership.Members))
 	}

@@ -57,6 +57,7 @@ func (p *peer) dial(dial *mail.Dial) {
 	default:
 		t := p.add(uuid.NewString(), dial.Stream)
 		p.link.Send(&nats.Frame{Host: p.view.From, Tunnel: t.id, Kind: nats.Open, Data: jsonx.Must(dial.Client)})
+		p.ctx.Send(dial.From, &mail.Dialed{Stream: dial.Stream, Level: p.presence.Level})
 	}
 }
 

@@ -60,6 +60,8 @@ func (r *relay) read(frame *wire.Frame, line []byte) {
 		return
 	case err.Outage() != "": // a host of the first release does not mark it
 		err = rpcerr.With(err, jsonx.Object{"outage": err.Outage()})
+	case err.Code == messages.CodeUnknownMethod:
+		err.Message += " on " + r.view.From + ", which runs an older release"
 	case err.Code != messages.CodeNotFound:
 	case c.Token == 0: // it was purged while the link was down
 		r.purged(wire.RefOf(c.Request))

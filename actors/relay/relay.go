@@ -80,6 +80,8 @@ type relay struct {
 	// end is the tunnel, and dialed its other end.
 	end    *pipe.End
 	dialed net.Conn
+	// host is nil until the tunnel is open. Nothing is written before.
+	host *mail.Dialed
 
 	calls supervision.Pending[*call]
 	// followed holds the chats that the client is attached to, by their ids on the host.
@@ -114,6 +116,10 @@ func (r *relay) Receive(ctx actor.Context) {
 		}
 	case *mail.Credit:
 		r.uncredited--
+	case *mail.Dialed:
+		if msg.Stream == r.dialed {
+			r.opened(msg)
+		}
 	case *mail.DialFailed:
 		if msg.Stream == r.dialed {
 			r.refused(msg.Err)
@@ -155,7 +161,7 @@ func (r *relay) forward(forward *Forward) {
 	id := r.calls.Add(c)
 	if r.end == nil {
 		r.connect()
-	} else {
+	} else if r.host != nil {
 		r.write(id, c)
 	}
 }
@@ -164,6 +170,10 @@ func (r *relay) connect() {
 	r.timers.Clear(redialDue{})
 	r.end, r.dialed = pipe.Lines(supervision.Mailer(r.ctx), wire.MaxIn)
 	r.ctx.Send(r.roster.Fleet, &mail.Dial{From: r.ctx.Self(), Host: r.view.From, Client: r.client, Stream: r.dialed})
+}
+
+func (r *relay) opened(host *mail.Dialed) {
+	r.host = host
 	// The chats are followed again first, so that no reply overtakes the records that were missed.
 	for id, place := range r.followed {
 		c := &call{Attempt: wire.NewAttempt(place.Resume(id))}
@@ -177,6 +187,10 @@ func (r *relay) connect() {
 }
 
 func (r *relay) write(id uint64, c *call) {
+	if option := wire.Beyond(r.host.Level, c.Request); option != "" {
+		r.fail(id, c, rpcerr.Refused("fleet.version", "the host %s runs an older release, which would ignore %s: upgrade it", r.view.From, option))
+		return
+	}
 	r.end.Buffer, _ = wire.AppendRequest(r.end.Buffer, id, c.Request) // it was decoded from JSON
 	r.end.Flush()
 }
@@ -223,7 +237,7 @@ func (r *relay) broken() {
 
 func (r *relay) retry() {
 	r.end.Close()
-	r.end, r.dialed = nil, nil
+	r.end, r.dialed, r.host = nil, nil, nil
 	if r.calls.Len()+len(r.followed) > 0 {
 		r.timers.Set(r.ctx, redialDue{}, redial)
 	}

@@ -30,6 +30,7 @@ func TestChatThatFailsAsItIsFollowedAgainLeavesNoGap(t *testing.T) {
 				ctx.Send(relay, &mail.Roster{Fleet: ctx.Self()})
 				ctx.Send(relay, &Forward{Token: 1, Request: &messages.Attach{SessionID: "x"}})
 			case *mail.Dial:
+				ctx.Send(msg.From, &mail.Dialed{Stream: msg.Stream})
 				tunnels <- msg.Stream
 			case *Output:
 				ctx.Send(msg.From, &mail.Credit{})
@@ -61,4 +62,28 @@ func TestChatThatFailsAsItIsFollowedAgainLeavesNoGap(t *testing.T) {
 		_, _, again := next()
 		assert.Equal(t, new(int64(7)), again.ReplayAfter)
 	})
+}
+
+func TestABudgetIsNotSentToAHostThatWouldIgnoreIt(t *testing.T) {
+	root, tunnels, replies := actor.NewActorSystem().Root, make(chan net.Conn, 1), make(chan []byte, 1)
+	parent := root.Spawn(actor.PropsFromFunc(func(ctx actor.Context) {
+		switch msg := ctx.Message().(type) {
+		case *actor.Started:
+			relay := ctx.Spawn(Props(&mail.Setup{}, fleet.View{From: "old"}, mail.Relayed{}))
+			ctx.Send(relay, &mail.Roster{Fleet: ctx.Self()})
+			ctx.Send(relay, &Forward{Token: 1, ID: jsonx.Raw("1"), Request: &messages.NewChat{Options: messages.ChatOptions{BudgetUSD: 5}}})
+			ctx.Send(relay, &Forward{Token: 2, Request: &messages.NewChat{Options: messages.ChatOptions{Name: "plain"}}})
+		case *mail.Dial:
+			ctx.Send(msg.From, &mail.Dialed{Stream: msg.Stream})
+			tunnels <- msg.Stream
+		case *Output:
+			replies <- msg.Lines
+		}
+	}))
+	defer root.Stop(parent)
+
+	assert.Contains(t, string(<-replies), "would ignore budgetUsd")
+	first, err := bufio.NewReader(<-tunnels).ReadString('\n')
+	require.NoError(t, err)
+	assert.Contains(t, first, `"plain"`)
 }

@@ -28,6 +28,13 @@ type Dial struct {
 	Stream net.Conn
 }
 
+// Dialed answers a [Dial] that has a tunnel. Level is that of the host.
+type Dialed struct {
+	Quiet
+	Stream net.Conn
+	Level  int
+}
+
 // DialFailed answers a [Dial].
 type DialFailed struct {
 	Quiet

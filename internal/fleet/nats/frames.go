@@ -26,6 +26,8 @@ type Presence struct {
 	Host       string `json:"-"`
 	Protocol   int    `json:"protocol"`
 	Version    string `json:"version"`
+	// Level says which options of requests it knows.
+	Level int `json:"level,omitzero"`
 	// Life differs after each start.
 	Life string `json:"life"`
 	// Members is given by the serving host.
