@@ -135,7 +135,7 @@ func TestOneTabNotifiesOfWhatNobodyLooksAt(t *testing.T) {
 	require.Eventually(t, func() bool { return a.Info().Attached == 0 }, rig.Patience, rig.Poll, "a hidden tab still looks")
 	s.OK("send", "--no-wait", "a", "SAY <b>unseen</b>")
 	first.notified("a | Finished: <b>unseen</b>")
-	second.await(listed("a") + `[data-unread=true]`)
+	second.await(listed("a"), "unseen")
 	second.notified()
 	show()
 	first.shows(replies, "seen", "<b>unseen</b>")

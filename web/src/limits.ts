@@ -1,5 +1,5 @@
 // The words for budgets, usage limits and the turns that they hold up.
-import { capital, dollars, moment } from "./format";
+import { capital, cost, dollars, moment } from "./format";
 import {
   type Budget,
   CutOffByBudget,
@@ -60,3 +60,9 @@ export function budgetName({ renewsAt, of }: Budget) {
 }
 
 export const budgetUse = ({ spentUsd, limitUsd }: Budget) => `${dollars(spentUsd)} of ${dollars(limitUsd)}`;
+
+/** What a chat has cost, or how much has gone of a budget that was set on it. It is empty while no cost is known. */
+export function spending({ costUsd, costPartial, budget }: Summary) {
+  if (budget && !budget.renewsAt && !budget.of) return budgetUse(budget);
+  return costUsd === undefined ? "" : cost(costUsd, costPartial);
+}

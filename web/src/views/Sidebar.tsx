@@ -1,8 +1,8 @@
 import { useComputed, useSignal } from "@preact/signals";
 import { ChartColumn, CloudOff, Coffee, Search, SquarePen, Workflow } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { age, clock, cost, count, isSpent, standing } from "../format";
-import { budgetUse, resetOf } from "../limits";
+import { age, clock, count, isSpent, standing } from "../format";
+import { resetOf, spending } from "../limits";
 import type { Summary } from "../protocol";
 import { activeAt, chats, listed, relist, unreachable, waits } from "../state/chats";
 import { link, local } from "../state/connection";
@@ -157,6 +157,7 @@ function Item({ chat }: { chat: Summary }) {
   const chosen = useComputed(() => menuChat.value === chat.sessionId);
   const { name, tone } = failed ? { name: "Failed", tone: "failed" } : stands;
   const reset = !isSpent(chat.budget) && resetOf(chat.limit, minute.value);
+  const spent = spending(chat);
   const until = reset ? ` until ${clock(reset, minute.value)}` : "";
   return (
     <li
@@ -189,9 +190,9 @@ function Item({ chat }: { chat: Summary }) {
           <span class="line grow clip" data-tone={heldUp && !failed ? tone : undefined}>
             {heldUp && !failed ? name + until : visibleText(chat.lastPrompt) || "No prompt yet"}
           </span>
-          {chat.costUsd !== undefined && (
-            <span class="cost" title={`Estimated cost${chat.budget ? `. Budget: ${budgetUse(chat.budget)}` : ""}`}>
-              {cost(chat.costUsd, chat.costPartial)}
+          {spent && (
+            <span class="cost" title="Estimated cost">
+              {spent}
             </span>
           )}
         </span>

@@ -2,7 +2,7 @@
 import { Wallet } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { cost, dollars, isSpent } from "../format";
-import { budgetName, budgetUse } from "../limits";
+import { budgetName, budgetUse, spending } from "../limits";
 import { type Budget, PriorityNormal, type Summary } from "../protocol";
 import { chatsById } from "../state/chats";
 import { onLimits, priorities } from "../state/choices";
@@ -23,15 +23,13 @@ export function readBudget(text: string) {
 }
 
 export function CostButton({ chat }: { chat: Summary }) {
-  const { costUsd, costPartial, budget } = chat;
-  const spent = costUsd === undefined ? "" : cost(costUsd, costPartial);
-  const shown = budget && !budget.renewsAt && !budget.of ? budgetUse(budget) : spent;
+  const shown = spending(chat);
   return (
     <button
       type="button"
       class="button spent"
       data-testid="cost"
-      data-exhausted={isSpent(budget)}
+      data-exhausted={isSpent(chat.budget)}
       aria-label={`Budget and limits${shown && `. Estimated cost: ${shown}`}`}
       title="Estimated cost, budget and limits"
       onClick={() => (dialog.value = { kind: "spending", chat })}
