@@ -68,7 +68,7 @@ func TestEveryKeyIsRead(t *testing.T) {
 		DefaultHarness: "spare", PermissionPolicy: "approve-reads",
 		AgentStartTimeout: 30 * time.Second, CancelTimeout: 2500 * time.Millisecond,
 		AgentGrace: time.Minute, MaxAgents: defaultMaxAgents, MaxConnections: defaultMaxConnections,
-		DailyBudgetUSD: 42.5, OnLimit: "wait", QuotaReserve: 0.15, StallTimeout: 5 * time.Minute,
+		DailyBudgetUSD: 42.5, OnLimit: "wait", QuotaReserve: 0.15, StallTimeout: 4 * time.Minute,
 	}, s)
 }
 
