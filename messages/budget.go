@@ -10,6 +10,8 @@ type Budget struct {
 	Exhausted bool    `json:"exhausted,omitzero"`
 	// Of names the chat that it was set on, if that is another one: the parent of a fork, or the chat whose agent made this one.
 	Of string `json:"of,omitzero"`
+	// Deleted is set once that chat has been. The budget can then only be replaced.
+	Deleted bool `json:"deleted,omitzero"`
 	// RenewsAt is set for the daily budget.
 	RenewsAt int64 `json:"renewsAt,omitzero"`
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"slices"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -20,6 +21,9 @@ type funds struct {
 	purses
 	config config.Version
 	timers supervision.Timers
+	// today and priced are as the listeners were last considered for.
+	today  purse.Day
+	priced []string
 	// listeners are the chats that are awake, by id.
 	listeners map[string]*listener
 	// listed is what the router was last told of the others.
@@ -34,6 +38,7 @@ type (
 // tendFunds follows every message, since nearly any may have changed what is left.
 func (a *ledger) tendFunds(ctx actor.Context) {
 	f, round, slept := &a.funds, false, ""
+	var asker *listener
 	switch msg := ctx.Message().(type) {
 	case *actor.Started:
 		f.listeners = map[string]*listener{}
@@ -46,6 +51,7 @@ func (a *ledger) tendFunds(ctx actor.Context) {
 		f.listed, round = nil, true
 	case *mail.Staked:
 		round = f.staked(ctx, msg)
+		asker = f.listeners[msg.ID]
 	case *mail.Purged:
 		delete(f.listeners, msg.ID)
 		round = f.Delete(msg.ID)
@@ -56,16 +62,30 @@ func (a *ledger) tendFunds(ctx actor.Context) {
 	case *supervision.Timeout:
 		round = f.timers.Due(msg)
 	}
-	day := a.day()
-	if day.LimitUSD > 0 && !f.timers.Running(midnight{}) {
-		f.timers.SetAt(ctx, midnight{}, time.UnixMilli(day.RenewsAt))
-	}
 	if round {
 		f.save(a.setup)
 		a.tellRouter(ctx, slept)
 	}
-	if more := a.tellListeners(ctx, day, round); (more || f.unsaved || f.unread) && !f.timers.Running(roundDue{}) {
+	a.spread(ctx, asker, round)
+}
+
+// spread goes through all listeners only if something has changed that concerns more than the one who asks.
+func (a *ledger) spread(ctx actor.Context, asker *listener, round bool) {
+	f, today, priced, more := &a.funds, a.day(), a.book.Priced(), false
+	changed := f.unsaved || today != f.today || !slices.Equal(priced, f.priced)
+	f.today, f.priced = today, priced
+	if round || changed {
+		for _, l := range f.listeners {
+			more = a.tell(ctx, l, round) || more
+		}
+	} else if asker != nil {
+		more = a.tell(ctx, asker, false)
+	}
+	if (more || f.unsaved || f.unread) && !f.timers.Running(roundDue{}) {
 		f.timers.Set(ctx, roundDue{}, roundEvery)
+	}
+	if today.LimitUSD > 0 && !f.timers.Running(midnight{}) {
+		f.timers.SetAt(ctx, midnight{}, time.UnixMilli(today.RenewsAt))
 	}
 }
 

@@ -16,30 +16,28 @@ type listener struct {
 	told *mail.Funded
 }
 
-// tellListeners sends what cannot wait, or in a round all that is new. It reports whether anything is left for the next round.
-func (a *ledger) tellListeners(ctx actor.Context, day purse.Day, round bool) (more bool) {
-	f, priced := &a.funds, a.book.Priced()
-	for id, l := range f.listeners {
-		funds := f.Funds(id)
-		if funds.Day, funds.Priced = day, priced; day.LimitUSD > 0 {
-			funds.Day.BookedUSD = a.book.CostOf(id)
-		}
-		news := mail.Funded{Funds: &funds, Question: l.Question, Kept: l.Stake}
-		if f.unsaved && l.told != nil {
-			news.Kept = l.told.Kept
-		} else if f.unsaved {
-			news.Kept = purse.Stake{}
-		}
-		switch {
-		case l.knows(&news):
-		case round || l.mustHear(&news):
-			l.told = new(news)
-			ctx.Send(l.From, l.told)
-		default:
-			more = true
-		}
+// tell sends a chat what cannot wait, or in a round all that is new. It reports whether anything is left for the next round.
+func (a *ledger) tell(ctx actor.Context, l *listener, round bool) (more bool) {
+	f := &a.funds
+	funds := f.Funds(l.ID)
+	if funds.Day, funds.Priced = f.today, f.priced; f.today.LimitUSD > 0 {
+		funds.Day.BookedUSD = a.book.CostOf(l.ID)
 	}
-	return more
+	news := &mail.Funded{Funds: &funds, Question: l.Question}
+	if !f.unsaved {
+		news.Kept = l.Stake
+	} else if l.told != nil {
+		news.Kept = l.told.Kept
+	}
+	if l.knows(news) {
+		return false
+	}
+	if !round && !l.mustHear(news) {
+		return true
+	}
+	l.told = news
+	ctx.Send(l.From, news)
+	return false
 }
 
 func (l *listener) knows(news *mail.Funded) bool {

@@ -122,6 +122,9 @@ func (c *Chat) overBudget() *messages.Error {
 	case budget.RenewsAt != 0:
 		which = "the daily budget"
 		remedy = fmt.Sprintf("it renews in %s, or raise dailyBudgetUsd in config.json", hoursAndMinutes(budget.RenewsAt-c.now()))
+	case budget.Deleted:
+		which = "the budget of the deleted chat " + budget.Of
+		remedy = fmt.Sprintf("give this chat its own with `session set %s budget=USD`", c.Row.Name)
 	case budget.Of != "":
 		which = "the budget that this chat shares with " + budget.Of
 		remedy = fmt.Sprintf("raise it on %s, or give this chat its own with `session set %s budget=USD`", budget.Of, c.Row.Name)

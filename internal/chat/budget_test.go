@@ -3,6 +3,11 @@ package chat_test
 import (
 	"cmp"
 	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
@@ -63,4 +68,41 @@ func init() {
 	}
 	recordFields = append(recordFields, "budgetUsd", "alone")
 	commandFields = append(commandFields, "USD", "Unbounded")
+}
+
+func TestNoPromptPassesABudgetForAnyInputs(t *testing.T) {
+	money := rapid.SampledFrom([]string{
+		"agent costs 0.25", "agent costs 1", "agent runs-out", "agent timers 1", "budget 1", "budget 3", "budget none",
+		"funded", "funded", "funded others=2", "funded day=5 today=5", "funded unpriced",
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		w := newWorld(t)
+		do := func(line string) bool {
+			w.out = nil
+			if !w.do(line) {
+				return false
+			}
+			t.Log(">", line)
+			w.checkProcess()
+			if budget := w.chat.Summary().Budget; budget != nil && budget.Exhausted {
+				require.NotContains(t, strings.Join(w.out, "\n"), "send Prompt")
+			}
+			return true
+		}
+		obey := func() bool { return w.process != nil && w.process.stopping && do("agent exits") || do("agent ready") }
+		do("create-funded 1")
+		for _, line := range rapid.SliceOfN(rapid.OneOf(rapid.Custom(drawInput), money), 20, 60).Draw(t, "inputs") {
+			do(line)
+			obey()
+		}
+		// Once the budget is spent, an agent that does its part comes to rest.
+		if !w.shutDown && do("funded day=5 today=5") {
+			for steps := 0; obey() || do("ring backoff") || do("ring ask") || do("agent answers") || do("agent ends") || do("agent drops"); steps++ {
+				require.Less(t, steps, 1000, "the chat never comes to rest")
+			}
+			require.True(t, w.purged || w.chat.Summary().Turn == nil)
+		}
+		w.checkPrompts()
+		w.checkReplay(0)
+	})
 }

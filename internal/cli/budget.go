@@ -59,6 +59,8 @@ func budgetLine(chat *messages.Summary) string {
 	switch {
 	case b.RenewsAt != 0:
 		line += " for all chats today"
+	case b.Deleted:
+		line += " left by the deleted chat " + b.Of
 	case b.Of != "":
 		line += " shared with " + b.Of
 	}

@@ -51,10 +51,8 @@ func (t *tree) runsOut(pending *client.Pending) {
 }
 
 func TestTheDailyBudgetStopsAllChatsUntilItIsRaisedOrRenewed(t *testing.T) {
-	withTree(t, func(t *tree) {
-		year, month, day := time.Now().Date()
-		midnight := time.Date(year, month, day+1, 0, 0, 0, 0, time.Local)
-		<-time.After(time.Until(midnight) - 10*time.Minute)
+	midnight := time.Date(2000, time.January, 3, 0, 0, 0, 0, time.Local)
+	withTreeAt(t, midnight.Add(-10*time.Minute), func(t *tree) {
 		t.configure(`{"dailyBudgetUsd": 10}`)
 		names := []string{chat, "two", "three", "four"}
 		var turns []*client.Pending

@@ -36,8 +36,12 @@ type tree struct {
 
 const chat = "one"
 
-func withTree(t *testing.T, test func(*tree)) {
+func withTree(t *testing.T, test func(*tree)) { withTreeAt(t, time.Time{}, test) }
+
+// withTreeAt starts the tree no sooner than at a time of the bubble, whose clock begins with the year 2000.
+func withTreeAt(t *testing.T, at time.Time, test func(*tree)) {
 	synctest.Test(t, func(t *testing.T) {
+		<-time.After(max(time.Until(at), 0))
 		quiet := actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) })
 		tr := &tree{T: t, root: actor.NewActorSystem(quiet).Root}
 		defer func() { <-time.After(2 * time.Second) }() // the dead letter throttle would outlive the bubble

@@ -38,8 +38,8 @@ func TestNothingRenewsABudgetButThePerson(t *testing.T) {
 	r.OK("session", "stop", "a", "--purge")
 	r.Crash()
 	r.StartDaemon()
-	assertOverBudget(t, r.Run("send", "--json", "copy", "hello"), "shares with a is spent: an estimated $1.00 of $1.00")
-	assert.Contains(t, r.OK("session", "info", "copy"), "estimated cost\t$0.25\nbudget\t$1.00 of $1.00 shared with a, exhausted\n")
+	assertOverBudget(t, r.Run("send", "--json", "copy", "hello"), "the deleted chat a is spent: an estimated $1.00 of $1.00")
+	assert.Contains(t, r.OK("session", "info", "copy"), "estimated cost\t$0.25\nbudget\t$1.00 of $1.00 left by the deleted chat a, exhausted\n")
 
 	assert.Contains(t, r.Run("session", "set", "copy", "budget=5.50", "on-limit=wait", "priority=background").Stderr, "resume copy")
 	assert.Contains(t, r.OK("session", "info", "copy"), "budget\t$0.25 of $5.50\non limit\twait\npriority\tbackground\n")

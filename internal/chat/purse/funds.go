@@ -43,6 +43,7 @@ type Funds struct {
 type Shared struct {
 	ID, Name            string
 	LimitUSD, OthersUSD float64
+	Deleted             bool
 }
 
 // Day is the daily budget. A LimitUSD of 0 is none.
@@ -82,7 +83,7 @@ func (f *Funds) Tightest(own Stake) *messages.Budget {
 	for _, shared := range f.Shared {
 		if slices.Contains(own.DrawsOn, shared.ID) {
 			budget := budgetOf(shared.LimitUSD, own.SpentUSD+shared.OthersUSD)
-			budget.Of = shared.Name
+			budget.Of, budget.Deleted = shared.Name, shared.Deleted
 			budgets = append(budgets, budget)
 		}
 	}

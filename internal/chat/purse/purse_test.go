@@ -44,6 +44,7 @@ func TestNeitherLeavingNorDeletingRenewsAPurse(t *testing.T) {
 	assert.Equal(t, want, tightest(table, "fork"), "what it has spent since is its own")
 	for _, id := range []string{"helper", "lead", "lead"} {
 		table.Delete(id)
+		want.Deleted = id == "lead"
 		var stored purse.Table
 		require.NoError(t, jsonx.Unmarshal(jsonx.Must(table), &stored))
 		assert.Equal(t, want, tightest(&stored, "fork"), "without "+id)

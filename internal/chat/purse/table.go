@@ -93,7 +93,7 @@ func (t *Table) Funds(id string) Funds {
 	for _, from := range own.DrawsOn {
 		if purse := t.Chats[from]; purse != nil && purse.LimitUSD > 0 {
 			others := purse.SpentUSD + t.drawn[from] - own.SpentUSD
-			funds.Shared = append(funds.Shared, Shared{ID: from, Name: purse.Name, LimitUSD: purse.LimitUSD, OthersUSD: others})
+			funds.Shared = append(funds.Shared, Shared{ID: from, Name: purse.Name, LimitUSD: purse.LimitUSD, OthersUSD: others, Deleted: purse.Deleted})
 		}
 	}
 	return funds
