@@ -207,6 +207,7 @@ export interface Budget {
   spentUsd: number /* float64 */;
   exhausted?: boolean;
   of?: string;
+  deleted?: boolean;
   renewsAt?: number /* int64 */;
 }
 export interface SetBudget {
