@@ -49,20 +49,27 @@ func (c *Chat) spent(report agent.Spent) {
 	c.log(record.KindSpent, spent)
 }
 
-// spentUnknown logs that the agent may have spent more than it has reported.
-func (c *Chat) spentUnknown() { c.spent(agent.Spent{{Spend: spend.Unknown()}}) }
+// unreported stands for what the agent may have spent beyond its reports.
+func unreported() agent.Spent { return agent.Spent{{Spend: spend.Unknown()}} }
+
+// spentUnknown is called for a turn that an earlier life has left open. A log with no sign that its spend was kept gets no record of it.
+func (c *Chat) spentUnknown() {
+	if c.Agent.Meters || c.Spending.Serial > 0 {
+		c.spent(unreported())
+	}
+}
 
 // spendUnreported is called as the agent ends a turn, or one try of it.
 func (c *Chat) spendUnreported() {
 	if c.Turn.WithAgent && c.Source == nil && c.Spending.Reporter != c.Row.Harness {
-		c.spentUnknown()
+		c.spent(unreported())
 	}
 }
 
 // spendCutOff is called as the process ends, and takes with it what the calls in flight have cost.
 func (c *Chat) spendCutOff() {
 	if c.Process.Phase != absent && (c.Turn.WithAgent || len(c.Subagents) > 0) {
-		c.spentUnknown()
+		c.spent(unreported())
 	}
 }
 
@@ -71,10 +78,12 @@ func (c *Chat) closeSpend() *messages.Spend {
 	switch turn := c.Spending.Turn; {
 	case c.Source != nil || turn == spend.Unknown():
 		return nil
-	case turn == messages.Spend{}: // it reached no model
-		return new(spend.Nothing())
-	default:
+	case turn != messages.Spend{}:
 		return &turn
+	case c.Turn.WithAgent && c.Spending.Reporter == "":
+		return nil
+	default: // it reached no model
+		return new(spend.Nothing())
 	}
 }
 

@@ -58,7 +58,7 @@ func (a *app) printChats(chats []messages.Summary) {
 	header, rows, now := []string{"NAME", "STATUS", "AGENT", "ACTIVE", "EST. COST", "NOTES", "LAST PROMPT"}, make([][]term.Span, len(chats)), time.Now()
 	cutOff := 0
 	for i, chat := range chats {
-		status, notes := state(chat.Status), term.Yellow.Of(remarks(chat, now))
+		status, notes := state(chat.Status), term.Yellow.Of(remarks(a.asListed(chat), now))
 		rows[i] = []term.Span{term.Bold.Of(chat.Name), status, term.Plain.Of(chat.Harness), term.Dim.Of(a.when(chat.UpdatedAt)), notes, term.Plain.Of(chat.LastPrompt)}
 		if !a.Out.IsTerminal() {
 			continue
@@ -84,6 +84,14 @@ func (a *app) printChats(chats []messages.Summary) {
 	if cutOff > 0 {
 		a.hint("go on with what was cut off: %s resume --all", program)
 	}
+}
+
+// asListed keeps the notes that a program reads of a crash or a restart as they have always been.
+func (a *app) asListed(chat messages.Summary) messages.Summary {
+	if !a.Out.IsTerminal() && (chat.CutOff == messages.CutOffByCrash || chat.CutOff == messages.CutOffByRestart) {
+		chat.CutOff = ""
+	}
+	return chat
 }
 
 // costOf is a chat's estimated cost, and its own budget. It is empty until the chat has spent or has one.

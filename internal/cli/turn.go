@@ -160,6 +160,9 @@ func (t *turn) failure(err error) error {
 	e := explain(err)
 	e.SessionID, e.PromptID = &t.chat.SessionID, t.promptID
 	e.Message += limitHint(e.Limit, t.chat.Name)
+	if spent := t.outcome().Spend; spent != nil {
+		e.CostUSD = spent.CostUSD
+	}
 	if e.Detail == "daemon_closed" || follow.Outage(err) == messages.OutageCutOff {
 		e.Message += "; to repeat the prompt without running it twice, use send " + t.chat.Name + " --prompt-id " + shellWord(t.promptID)
 	}
