@@ -15,7 +15,7 @@ func TestAPersonWalksAwayFromAFleet(t *testing.T) {
 	a, b, c := trio(t)
 	events := a.Start("events", "--json", "--since", "1h")
 	a.Dial().Named("x").Say("COST 1")
-	b.Dial().Named("y").Send("COST 2 THEN LIMIT five_hour 3600 once THEN SAY resumed").Failure()
+	require.True(t, b.Dial().Named("y").Send("COST 2 THEN LIMIT five_hour 3600 once THEN SAY resumed").Failure().Retryable())
 	z := c.Dial().Named("z")
 	z.Say("COST 4")
 	events.AwaitStdout(`"name":"b/y"`)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/alert"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -76,7 +77,18 @@ func (h *Host) describe(row *messages.Summary) messages.AwayChat {
 	case row.Turn == nil && row.LastTurn != nil:
 		chat.At = row.LastTurn.EndedAt
 	}
+	if chat.Event == messages.AlertBudget {
+		chat.Text = stopped(row.Budget)
+	}
 	return chat
+}
+
+// stopped goes by the budget as it is now, which may have been raised since the turn's error told of it.
+func stopped(budget *messages.Budget) string {
+	if budget == nil || !budget.Exhausted {
+		return "was stopped by a budget, which is no longer spent"
+	}
+	return fmt.Sprintf("was stopped by a budget of %s, at an estimated %s", transcript.Dollars(budget.LimitUSD), transcript.Dollars(budget.SpentUSD))
 }
 
 func held(chat messages.AwayChat, row *messages.Summary) messages.AwayChat {

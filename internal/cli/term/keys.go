@@ -15,7 +15,10 @@ import (
 type Key struct{ Name, Text string }
 
 // The keys by which a terminal says that it has gained or lost the focus.
-const Focus, Blur = "focus", "blur"
+const (
+	Focus = "focus"
+	Blur  = "blur"
+)
 
 const (
 	pasteStart, pasteEnd = "\x1b[200~", "\x1b[201~"
