@@ -82,11 +82,13 @@ func (a *acpAgent) handle(f acpFrame) {
 	case "session/load":
 		if a.session = f.Params.SessionID; !strings.HasPrefix(a.session, ours) {
 			failure = &messages.Error{Code: messages.CodeNotFound, Message: "Session not found"}
+		} else {
+			a.spend(0) // where the session's cost stands
 		}
 	case "session/prompt":
 		result["stopReason"], failure = a.play(f.Params.Prompt)
 		a.working = false
-		a.spend()
+		a.spend(0.02)
 		a.speech.end(a.prompt)
 	case "_session/steering":
 		if result["outcome"] = "promptRequired"; a.working {
@@ -149,8 +151,8 @@ func (a *acpAgent) say(text string) {
 	a.update(jsonx.Object{"sessionUpdate": "agent_message_chunk", "content": messages.Text(text)[0]})
 }
 
-func (a *acpAgent) spend() {
-	a.spentUSD += 0.02
+func (a *acpAgent) spend(usd float64) {
+	a.spentUSD += usd
 	a.speech.spent(a.spentUSD)
 	a.update(jsonx.Object{"sessionUpdate": "usage_update", "used": 1, "size": 100, "cost": jsonx.Object{"amount": a.spentUSD, "currency": "USD"}})
 }

@@ -44,7 +44,8 @@ func (m *Memory) doubted() bool { return m.RejectedAt > m.ServedAt }
 
 // see takes in a window that a call which began no sooner than began has told of.
 func (m *Memory) see(w messages.UsageWindow, began, now int64) {
-	if w.SeenAt = now; w.ResetsAt < 0 || w.ResetsAt > now+horizon {
+	w.SeenAt = now
+	if w.ResetsAt < 0 || w.ResetsAt > now+horizon {
 		w.ResetsAt = 0
 	}
 	if w.Utilization != nil {
@@ -155,7 +156,8 @@ func (m *Memory) Gauges(harness string, now int64) []messages.UsageWindow {
 	gauges := slices.Clone(m.Windows)
 	for i := range gauges {
 		w := &gauges[i]
-		if w.Harness = harness; w.ResetsAt != 0 && w.ResetsAt <= now {
+		w.Harness = harness
+		if w.ResetsAt != 0 && w.ResetsAt <= now {
 			w.Utilization, w.ResetsAt, w.Rejected = nil, 0, false
 		}
 	}
