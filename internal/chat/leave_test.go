@@ -21,7 +21,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-func init() {
+func init() { //nolint:gochecknoinits // it adds its inputs to the tables of the scripts
 	request := func(of func(input) messages.Request) func(*world, input) bool {
 		return func(w *world, in input) bool {
 			w.carryOut(w.chat.Request(w.ticket(), in.caller(), of(in)))
