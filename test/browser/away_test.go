@@ -51,7 +51,7 @@ func TestWhoeverComesBackIsOfferedWhatTheyMissed(t *testing.T) {
 	asks.Pending()
 	for _, name := range []string{"one", "two"} {
 		s.trusted(name)
-		s.Run("send", name, "LIMIT")
+		s.Run("send", name, "LIMIT five_hour 7200")
 	}
 	p.lacks(toast)
 
@@ -64,6 +64,7 @@ func TestWhoeverComesBackIsOfferedWhatTheyMissed(t *testing.T) {
 	p.await(total, "Estimated")
 	p.press(".report", "Go on with all 2")
 	p.shows(`.report [aria-label="Waiting for you"] a`, "asks")
+	p.await(`[aria-label=Paused] h2`, "Paused 2")
 	p.press(".report", "asks")
 	p.await(`[data-testid=permission]`)
 }
