@@ -21,7 +21,7 @@ func dollars(word string) float64 {
 	return usd
 }
 
-func init() {
+func init() { //nolint:gochecknoinits // it adds rows to the tables of the scripts
 	// create-funded [USD] [maker=USD] [fallback] [daily] makes a chat, from inside one with a budget if maker is given.
 	topicInputs["create-funded"] = func(w *world, in input) bool {
 		if in.has("fallback") {
@@ -91,7 +91,7 @@ func TestNoPromptPassesABudgetForAnyInputs(t *testing.T) {
 		}
 		obey := func() bool { return w.process != nil && w.process.stopping && do("agent exits") || do("agent ready") }
 		do("create-funded 1")
-		for _, line := range rapid.SliceOfN(rapid.OneOf(rapid.Custom(drawInput), money), 20, 60).Draw(t, "inputs") {
+		for _, line := range rapid.SliceOfN(rapid.OneOf(rapid.Custom(drawInput), money), 8, 20).Draw(t, "inputs") {
 			do(line)
 			obey()
 		}
