@@ -43,7 +43,8 @@ func (f *file) save(tracker *alert.Tracker) {
 		return
 	}
 	var err error
-	if f.added += len(changes); f.tail == nil || f.added > compactEvery {
+	f.added += len(changes)
+	if f.tail == nil || f.added > compactEvery {
 		err = f.rewrite(tracker.Compact())
 	} else {
 		_, err = f.tail.Write(lines(changes))

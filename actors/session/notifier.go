@@ -32,7 +32,8 @@ func (s *session) lookedAt() bool {
 func (s *session) look(conn *actor.PID, how mail.Attachment) {
 	visible := how == mail.Visible
 	if h := s.holders[conn.GetId()]; h != nil && h.looking != visible {
-		if h.looking = visible; h.visible && visible { // which setAttached takes for no change
+		h.looking = visible
+		if h.visible && visible { // which setAttached takes for no change
 			s.enqueue(delivery{publish: true})
 		}
 	}

@@ -21,7 +21,7 @@ func (a *app) testTargets(ctx context.Context, _ []string) error {
 	case err != nil:
 		return err
 	case len(tried.Targets) == 0:
-		return fail(exitRuntime, "notify.no_targets", `no target is configured; add one to config.json, such as "notify": [{"url": "https://ntfy.sh/YOUR-TOPIC"}]`)
+		return fail(exitRuntime, "notify.no_targets", `no target is configured; add one to config.json, such as "notify": [{"command": ["my-script"]}]`)
 	case a.json:
 		if err := a.printJSON(tried); err != nil {
 			return err

@@ -95,7 +95,8 @@ func (t *Tracker) Changes() []Change {
 func (t *Tracker) Compact() []Change {
 	surplus := len(t.entries) - kept
 	t.entries = slices.DeleteFunc(t.entries, func(e *Entry) bool {
-		if surplus--; surplus < 0 || t.causes[e.Cause] == e && t.stands(e) {
+		surplus--
+		if surplus < 0 || t.causes[e.Cause] == e && t.stands(e) {
 			return false
 		}
 		t.floor = max(t.floor, e.At+1)

@@ -61,15 +61,12 @@ func (t *Tracker) Aim(targets map[string][]string) {
 	t.aimedAt = t.last
 }
 
-// settled is an entry up to which nothing is owed.
-func (t *Tracker) settled() int64 {
-	n := t.aimedAt
-	for _, after := range t.cursors {
-		for _, last := range after {
-			n = min(n, last)
-		}
+// prune drops those of a chat's open alerts that nobody is owed any more.
+func (t *Tracker) prune(chatID string) {
+	t.open[chatID] = slices.DeleteFunc(t.open[chatID], func(e *Entry) bool { return !t.owed(e) })
+	if len(t.open[chatID]) == 0 {
+		delete(t.open, chatID)
 	}
-	return n
 }
 
 func (e *Entry) wanted() bool { return e.Event != "" && !e.Seen && !e.Withdrawn }
@@ -130,7 +127,8 @@ func (t *Tracker) due(event string, after int64, now time.Time) (due []*Entry, u
 		if e.Event != event || !e.wanted() || now.UnixMilli()-e.At > stale.Milliseconds() {
 			continue
 		}
-		if chats[e.SessionID] = true; len(chats) > maxChats {
+		chats[e.SessionID] = true
+		if len(chats) > maxChats {
 			return due, e.N - 1
 		}
 		due = append(due, e)

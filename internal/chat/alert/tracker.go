@@ -18,7 +18,9 @@ type Tracker struct {
 	// StallTimeout of 0 is never.
 	StallTimeout time.Duration
 	chats        map[string]*tracked
-	targets      map[string]*target
+	// open has, by chat, the alerts that a target may still be owed.
+	open    map[string][]*Entry
+	targets map[string]*target
 	// aimedAt is the last entry at the time when the targets were last named.
 	aimedAt  int64
 	tickedAt int64
@@ -28,7 +30,7 @@ type Tracker struct {
 func New(changes []Change, now time.Time) *Tracker {
 	t := &Tracker{
 		journal: journal{causes: map[string]*Entry{}, cursors: map[string]map[string]int64{}},
-		chats:   map[string]*tracked{}, targets: map[string]*target{},
+		chats:   map[string]*tracked{}, open: map[string][]*Entry{}, targets: map[string]*target{},
 	}
 	for _, change := range changes {
 		t.replay(change)
@@ -37,6 +39,11 @@ func New(changes []Change, now time.Time) *Tracker {
 		t.change(Change{Floor: now.UnixMilli()})
 	}
 	t.aimedAt = t.last
+	for _, e := range t.entries {
+		if t.owed(e) {
+			t.open[e.SessionID] = append(t.open[e.SessionID], e)
+		}
+	}
 	return t
 }
 
@@ -58,9 +65,10 @@ func (t *Tracker) review(c *tracked, happened []news, now time.Time) (raised []m
 	for _, n := range standing {
 		c.standing = append(c.standing, n.cause)
 	}
-	for _, e := range t.after(t.settled()) {
-		if e.SessionID == c.Row.SessionID && (c.Looking || c.outdates(e)) {
-			t.withdraw(e)
+	for _, e := range t.open[c.Row.SessionID] {
+		if (c.Looking || c.outdates(e)) && t.owed(e) {
+			e.Withdrawn = true
+			t.save(e)
 		}
 	}
 	for _, n := range slices.Concat(standing, happened, c.ending(now, t.floor)) {
@@ -68,17 +76,11 @@ func (t *Tracker) review(c *tracked, happened []news, now time.Time) (raised []m
 			raised = append(raised, e.Alert)
 		}
 	}
+	t.prune(c.Row.SessionID)
 	if c.atRest() {
 		delete(t.chats, c.Row.SessionID)
 	}
 	return raised
-}
-
-func (t *Tracker) withdraw(e *Entry) {
-	if t.owed(e) {
-		e.Withdrawn = true
-		t.save(e)
-	}
 }
 
 func (t *Tracker) raise(c *tracked, n news, now time.Time) *Entry {
@@ -96,6 +98,7 @@ func (t *Tracker) raise(c *tracked, n news, now time.Time) *Entry {
 		e.At = max(e.At, t.entries[len(t.entries)-1].At)
 	}
 	t.replay(Change{Entry: e})
+	t.open[e.SessionID] = append(t.open[e.SessionID], e)
 	t.save(e)
 	return e
 }
@@ -125,7 +128,11 @@ func (t *Tracker) Tick(now time.Time) (raised []messages.Alert) {
 		}
 		raised = append(raised, t.review(c, nil, now)...)
 	}
-	if t.tickedAt = 0; t.Busy() {
+	for id := range t.open {
+		t.prune(id)
+	}
+	t.tickedAt = 0
+	if t.Busy() {
 		t.tickedAt = now.UnixMilli()
 	}
 	return raised
@@ -138,5 +145,5 @@ func (t *Tracker) Busy() bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(t.after(t.settled()), t.owed)
+	return len(t.open) > 0
 }

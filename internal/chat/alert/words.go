@@ -40,10 +40,10 @@ func Of(row *messages.Summary, now time.Time, stallTimeout time.Duration) (event
 // Asks says what a request wants of the person.
 func Asks(request *messages.PermissionRequest) (event, text string) {
 	switch call := &request.ToolCall; {
+	case strings.HasPrefix(call.Title, "The MCP server "): // its form may have no fields, and then has no questions
+		return messages.AlertQuestion, line("has a question: " + call.Title)
 	case len(request.Questions) > 0:
 		return messages.AlertQuestion, line("asks: " + request.Questions[0].Question)
-	case strings.HasPrefix(call.Title, "The MCP server "): // a form with no fields, or a page to visit
-		return messages.AlertQuestion, line("asks: " + call.Title)
 	default:
 		return messages.AlertPermission, line("needs permission: " + cmp.Or(call.Title, call.Kind, "a tool"))
 	}
