@@ -9,7 +9,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-func init() {
+func init() { //nolint:gochecknoinits // it adds its inputs to the tables of the scripts
 	// "agent spends USD..." has a model for each amount. Any other word is a model that reports tokens alone.
 	topicSpeech["spends"] = func(_ *world, in input) []agent.Event {
 		spent := agent.Spent{}

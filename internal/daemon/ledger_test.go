@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -50,18 +51,17 @@ func (t *tree) putToSleep() {
 func TestSpendCountsOnceAtWhicheverMessageTheLedgerOrTheChatFails(t *testing.T) {
 	for _, role := range []string{"ledger", "session"} {
 		failed := true
-		for n := 0; failed; n++ {
+		for n := int64(1); failed; n++ {
 			withTree(t, func(t *tree) {
 				t.do(prompt("COST 1"), nil)
 				synctest.Wait()
-				left := n
+				var seen atomic.Int64
 				t.fault.Store(new(func(self *actor.PID, message any) bool {
 					name := self.Id[strings.LastIndexByte(self.Id, '/')+1:]
 					if _, ours := message.(actor.IgnoreDeadLetterLogging); !ours || !strings.HasPrefix(name, role+"$") {
 						return false
 					}
-					left--
-					return left == -1 && crash(self)
+					return seen.Add(1) == n && crash(self)
 				}))
 				_ = t.Call(t.Context(), prompt("COST 2 2"), nil)
 				for t.Call(t.Context(), messages.Rename{SessionID: chat, NewName: "two"}, nil) != nil && t.Call(t.Context(), messages.GetInfo{SessionID: "two"}, nil) != nil {
@@ -76,7 +76,8 @@ func TestSpendCountsOnceAtWhicheverMessageTheLedgerOrTheChatFails(t *testing.T) 
 				}
 				<-time.After(time.Minute)
 				t.fault.Store(nil)
-				failed = left < 0
+				failed = seen.Load() >= n
+				require.True(t, failed || n > 1, "a fault was injected")
 				want := []string{fmt.Sprint("two(deleted) ", *detail.CostUSD)}
 				assert.Equal(t, want, t.spent(), "the %s failed at message %d", role, n)
 				t.killLedger()
