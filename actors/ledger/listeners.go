@@ -20,7 +20,8 @@ type listener struct {
 func (a *ledger) tell(ctx actor.Context, l *listener, round bool) (more bool) {
 	f := &a.funds
 	funds := f.Funds(l.ID)
-	if funds.Day, funds.Priced = f.today, f.priced; f.today.LimitUSD > 0 {
+	funds.Day, funds.Priced = f.today, f.priced
+	if f.today.LimitUSD > 0 {
 		funds.Day.BookedUSD = a.book.CostOf(l.ID)
 	}
 	news := &mail.Funded{Funds: &funds, Question: l.Question}
@@ -63,7 +64,8 @@ func (a *ledger) tellRouter(ctx actor.Context, slept string) {
 		budgets[slept], f.listed = nil, nil
 	}
 	for id, stake := range f.Stakes() {
-		if funds := f.Funds(id); f.listeners[id] == nil {
+		if f.listeners[id] == nil {
+			funds := f.Funds(id)
 			budgets[id] = funds.Tightest(stake)
 		}
 	}
