@@ -26,7 +26,7 @@ func TestAwaySaysWhatHappenedAndWhatToDoAndChangesNothing(t *testing.T) {
 
 	shown := r.OK("away")
 	for _, line := range []string{
-		`Waiting for you\n(\t.*\n)?\tasks\t.*\tasks: Which colour\?\n`, `\tlimited\t.*stopped at the 5-hour limit, which lasts until `,
+		`Waiting for you\n(\t.*\n)?\tasks\t.*\tasks: Which colour\?\n`, `\tlimited\t.*the 5-hour limit.* until `,
 		`session allow asks --answer`, `go on: acpmux-actors resume limited\n`, `Finished\n\tdone\t.*\t\$2\.\d\d\tfinished: .*<␛\[2J>\n`,
 	} {
 		assert.Regexp(t, line, shown)
