@@ -54,9 +54,9 @@ export function cutOffWords({ cutOff = "", limit }: Summary, now: number) {
   return limit?.resetsAt ? `${cause} It has reset since.` : cause;
 }
 
-export function budgetName({ renewsAt, of }: Budget) {
+export function budgetName({ renewsAt, of, deleted }: Budget) {
   if (renewsAt) return "The daily budget";
-  return of ? `The budget of ${of}` : "This chat's budget";
+  return of ? `The budget of ${deleted ? "the deleted chat " : ""}${of}` : "This chat's budget";
 }
 
 export const budgetUse = ({ spentUsd, limitUsd }: Budget) => `${dollars(spentUsd)} of ${dollars(limitUsd)}`;

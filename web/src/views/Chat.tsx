@@ -63,7 +63,7 @@ export function Chat({ id }: { id: string }) {
           </>
         )}
       </section>
-      {inspecting.value && detail && !absence && <Inspector detail={{ ...detail, ...summary }} />}
+      {inspecting.value && detail && !absence && <Inspector detail={detail} />}
     </div>
   );
 }

@@ -2,6 +2,7 @@ import { X } from "lucide-preact";
 import { usageOf } from "../agent";
 import { cost, short } from "../format";
 import type { ContextBreakdown, Detail } from "../protocol";
+import { chatsById } from "../state/chats";
 import { call } from "../state/connection";
 import { inspecting } from "../state/ui";
 import { Button } from "./controls";
@@ -60,7 +61,8 @@ export function Inspector({ detail }: { detail: Detail }) {
 
 /** An agent may count in another currency, which the daemon does not sum. */
 function costOf(detail: Detail) {
-  if (detail.costUsd !== undefined) return `${cost(detail.costUsd, detail.costPartial)}, estimated`;
+  const { costUsd, costPartial } = chatsById.value.get(detail.sessionId) ?? detail;
+  if (costUsd !== undefined) return `${cost(costUsd, costPartial)}, estimated`;
   const { amount, currency = "" } = usageOf(detail)?.cost ?? {};
   return typeof amount === "number" ? `${amount.toFixed(2)} ${currency}, estimated` : detail.turnCount > 0 && "Unknown";
 }
