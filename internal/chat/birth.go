@@ -59,6 +59,9 @@ func (c *Chat) CreateAgain(from Ticket) Step {
 func (c *Chat) bound(caller Caller, created *record.Created) {
 	created.SessionID = c.id
 	fund(caller, created)
+	if caller.inBackground() {
+		created.Priority = messages.PriorityBackground
+	}
 	if !caller.mayGivePolicy(created.Policy) {
 		created.Policy = caller.policy()
 	}

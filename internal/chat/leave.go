@@ -19,6 +19,8 @@ type planning struct {
 	// sentAt is when the agent was last given a turn, and unserved is set until the model answers that.
 	sentAt   int64
 	unserved bool
+	// rejected is set from a rejection until a call is served.
+	rejected bool
 	// toolAt is the last news of a tool call in that turn.
 	toolAt int64
 	// lastWords is the latest piece of the reply.
@@ -66,6 +68,17 @@ func (c *Chat) plan() {
 	case !pausing && p.pause != 0:
 		p.pause = 0
 		c.setAlarm(alarmPause, "", 0)
+	}
+}
+
+// renewLeave asks again once an agent has started, since another chat may have met a limit meanwhile.
+func (c *Chat) renewLeave() {
+	if !c.Turn.Leave || c.Turn.Forced {
+		return
+	}
+	c.Turn.Leave = false
+	if was, wish := c.planning.wish, c.Wish(); was != nil && wish != nil && *wish == *was { // any other is news to [Chat.plan]
+		c.tellPlanner(quota.Report{Wish: wish})
 	}
 }
 
@@ -124,9 +137,14 @@ func (c *Chat) noteModel(update *agent.Update) {
 		p.lastWords, served = update.Text, p.unserved && c.command() == ""
 	}
 	if served {
-		p.unserved = false
-		c.tellPlanner(quota.Report{Served: true, Began: p.sentAt})
+		c.tellPlanner(quota.Report{Served: true, Began: p.sentAt, Retried: p.rejected || c.Turn.Forced})
+		p.unserved, p.rejected = false, false
 	}
+}
+
+func (c *Chat) noteRejected(limit *messages.Limit) {
+	c.planning.rejected = true
+	c.tellPlanner(quota.Report{Rejected: limit})
 }
 
 // noteAnswered reports the model call that followed the turn's last tool, which may have outlasted a limit.

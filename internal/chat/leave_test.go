@@ -138,7 +138,7 @@ func TestWhatTheModelIsToldWhenATurnGoesOn(t *testing.T) {
 		begun    = "create; agent ready; prompt a; agent conversation c1; "
 		waits    = "create; on-limit wait; agent ready; prompt a; planner grants; agent conversation c1; "
 		rejected = "agent rejects five_hour in=60; planner grants; "
-		resumed  = "resume; planner grants; agent ready"
+		resumed  = "resume; planner grants; agent ready; planner grants"
 		done     = "do a|This has been done for that message so far:\n\nTool call: make|"
 	)
 	crash, restart := agent.GoOnAfter[messages.CutOffByCrash], agent.GoOnAfter[messages.CutOffByRestart]
@@ -156,8 +156,8 @@ func TestWhatTheModelIsToldWhenATurnGoesOn(t *testing.T) {
 		"a turn of the agent's":      {script: "create; on-limit wait; agent ready; agent conversation c1; agent opens; " + rejected + "show", want: agent.GoOn, try: agent.Onward},
 		"one of those meanwhile":     {script: waits + "agent rejects five_hour; agent opens; " + rejected + "show", want: agent.GoOn, try: agent.Onward},
 		"a steer was read meanwhile": {script: waits + "prompt s steer; agent rejects five_hour; agent reads; " + rejected + "show", want: agent.GoOn, try: agent.Onward},
-		"the conversation is gone":   {script: waits + "agent tool make; agent rejects five_hour; ring idle; planner grants; " + forgets, want: done + agent.GoOn, try: agent.Onward},
-		"held before it was sent":    {script: "create; on-limit wait; prompt a; planner limit; restart; planner grants; agent ready", want: "do a"},
+		"the conversation is gone":   {script: waits + "agent tool make; agent rejects five_hour; ring idle; planner grants; " + forgets + "; planner grants", want: done + agent.GoOn, try: agent.Onward},
+		"held before it was sent":    {script: "create; on-limit wait; prompt a; planner limit; restart; planner grants; agent ready; planner grants", want: "do a"},
 
 		"resumed after a limit":         {script: begun + "agent rejects five_hour; restart; " + resumed, want: "do a", try: agent.Anew},
 		"resumed, rejected and again":   {script: begun + "agent rejects five_hour; resume now; agent rejects five_hour; resume now", want: "do a", try: agent.Anew},
@@ -220,4 +220,33 @@ func TestThePlannerHearsWhenTheModelIsServed(t *testing.T) {
 	assert.Equal(t, []int64{3}, served("prompt a; agent tool; agent finishes; agent rejects five_hour"))
 	assert.Empty(t, served("prompt a text=/cost; agent says none; agent ends"))
 	assert.Empty(t, served("prompt a; agent rejects five_hour"))
+}
+
+func TestThePlannerHearsWhichCallsPutALimitToTheTest(t *testing.T) {
+	retried := func(script string) (all []bool) {
+		for _, report := range played(t, "create; agent ready; "+script).reports {
+			if report.Served {
+				all = append(all, report.Retried)
+			}
+		}
+		return all
+	}
+	assert.Equal(t, []bool{true, false}, retried("prompt a; agent rejects five_hour; prompt b; agent says so; agent ends; prompt c; agent says so"))
+	assert.Equal(t, []bool{true}, retried("on-limit wait; prompt a; planner limit in=60; resume now; agent says so"))
+}
+
+func TestABackgroundAgentCannotPassOverTheReserve(t *testing.T) {
+	inside := chat.Caller{Chat: &messages.Summary{SessionID: "other", Priority: messages.PriorityBackground}}
+	w := played(t, "create; agent ready; priority background; prompt a; planner reserve in=60")
+	for _, request := range []messages.Request{&messages.SetPriority{Priority: messages.PriorityNormal}, &messages.ResumeChat{Now: true}} {
+		step := w.chat.Request(chat.Ticket{}, inside, request)
+		require.Len(t, step.Replies, 1)
+		require.NotNil(t, step.Replies[0].Err)
+		assert.Equal(t, "permission.person_required", step.Replies[0].Err.Reason())
+		assert.Empty(t, step.Records)
+	}
+
+	made := chat.New("made", chat.State{}, func() int64 { return 1 }, func() string { return "id" })
+	made.Create(chat.Ticket{}, inside, record.Created{Priority: messages.PriorityNormal})
+	assert.Equal(t, messages.PriorityBackground, made.Row.Priority)
 }

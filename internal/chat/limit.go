@@ -60,7 +60,7 @@ func (c *Chat) sitOut(err *messages.Error) bool {
 		return false
 	case c.waiting() && err.Reason() == rpcerr.ReasonTooManyAgents: // it has given up its seat to wait
 		wait.CutOff = c.leftOff()
-	case c.waitsOnLimits() && (wait.Limit != nil || putOff(err)):
+	case c.waitsOnLimits() && (wait.Limit != nil || putOff(err)), c.Sequel.Resumed && wait.Limit != nil && !c.Turn.Acted:
 		wait.CutOff = c.cutOff(messages.CutOffByLimit)
 	default:
 		return false
@@ -134,8 +134,18 @@ func (c *Chat) setOnLimit(from Ticket, choice messages.OnLimit) {
 	c.reply(from, c.Summary())
 }
 
-func (c *Chat) setPriority(from Ticket, priority messages.Priority) {
-	if priority != cmp.Or(c.Row.Priority, messages.PriorityNormal) {
+// inBackground reports whether the caller is an agent that must leave the reserve alone.
+func (c Caller) inBackground() bool {
+	return c.Chat != nil && c.Chat.Priority == messages.PriorityBackground
+}
+
+func (c *Chat) setPriority(from Ticket, caller Caller, priority messages.Priority) {
+	switch {
+	case priority == cmp.Or(c.Row.Priority, messages.PriorityNormal):
+	case priority != messages.PriorityBackground && caller.inBackground():
+		c.refuse(from, personRequired("give a chat a higher priority than the caller's own"))
+		return
+	default:
 		c.log(record.KindPriority, record.Priority{Priority: priority})
 	}
 	c.reply(from, c.Summary())

@@ -160,6 +160,7 @@ func (c *Chat) ready(ready agent.Ready) {
 	if c.Row.Timers > 0 && c.Resume.ID == "" { // they went with the conversation
 		c.timersAre(agent.Timers{Restored: true})
 	}
+	c.renewLeave()
 	c.opened()
 }
 

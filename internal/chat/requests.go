@@ -32,7 +32,7 @@ func (c *Chat) Request(from Ticket, caller Caller, request messages.Request) Ste
 	case *messages.SetOnLimit:
 		c.setOnLimit(from, r.OnLimit)
 	case *messages.SetPriority:
-		c.setPriority(from, r.Priority)
+		c.setPriority(from, caller, r.Priority)
 	case *messages.ResumeChat:
 		c.resume(from, caller, r.Now)
 	case *messages.RespondPermission:

@@ -19,7 +19,7 @@ type Sequel struct {
 	Rejection  *messages.Limit `json:"rejection,omitzero"`
 	RejectedAt int64           `json:"rejectedAt,omitzero"`
 	Tries      int             `json:"tries,omitzero"`
-	// Resumed is set if someone has asked for the open turn to go on, which then waits for a reset whatever the chat's choice.
+	// Resumed is set if someone has asked for the open turn to go on, which then waits whatever the chat's choice, until it gets on with its work.
 	Resumed bool `json:"resumed,omitzero"`
 }
 
@@ -88,6 +88,9 @@ func (c *Chat) resume(from Ticket, caller Caller, now bool) {
 	resumed := now && c.heldBack() || !c.working() && (c.Row.CutOff != "" || held)
 	switch {
 	case !resumed:
+	case now && caller.inBackground():
+		c.refuse(from, personRequired("let a turn pass over the reserve"))
+		return
 	case c.overBudget() != nil:
 		c.refuse(from, c.overBudget())
 		return
@@ -98,7 +101,7 @@ func (c *Chat) resume(from Ticket, caller Caller, now bool) {
 		}
 	}
 	if resumed && now && c.unsent() {
-		c.Turn.Leave = true
+		c.Turn.Leave, c.Turn.Forced = true, true
 		c.endWish()
 	}
 	c.logStatus()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
-	"github.com/acpmux-actors/acpmux-actors/internal/chat/quota"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -36,8 +35,10 @@ type turn struct {
 	// Sent is what the agent knows it by, unless that is its own ids and a first try.
 	Sent record.Sending `json:"sent,omitzero"`
 	// Paused is set once it has sat out its backoff, and Leave once it may go to the agent whatever the limits.
+	// Forced is set if it has that from someone who asked for a try, and not from the planner.
 	Paused bool `json:"paused"`
 	Leave  bool `json:"leave"`
+	Forced bool `json:"forced"`
 	// Aside is set while it waits, and the agent is in a turn of its own.
 	Aside    bool `json:"aside"`
 	briefing briefing
@@ -89,7 +90,7 @@ func (c *Chat) openTurn(started record.TurnStarted) {
 func (c *Chat) turnEnded(ended agent.TurnEnded) {
 	if ended.Err != nil && ended.Limit != nil {
 		ended.Err = limited(ended.Err, ended.Limit)
-		c.tellPlanner(quota.Report{Rejected: ended.Limit})
+		c.noteRejected(ended.Limit)
 	}
 	c.Turn.Aside = false
 	if c.Row.Turn == nil || !c.Turn.WithAgent || c.sending().PromptID != ended.PromptID {

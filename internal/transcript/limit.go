@@ -60,7 +60,7 @@ func Wait(waitsFor string, limit *messages.Limit, retryAt int64, clock func(int6
 	case messages.WaitsForBackoff:
 		return "waits to try again at " + clock(retryAt)
 	case messages.WaitsForOthers:
-		return "waits for its place after the reset"
+		return "waits for its place in line"
 	}
 	return "waits for " + waitsFor
 }

@@ -55,7 +55,8 @@ func (f *rateLimit) windows() (windows agent.Windows) {
 	delete(all, "")
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		a := all[name]
-		windows = append(windows, messages.UsageWindow{Window: name, Utilization: a.Used, ResetsAt: a.reset(), Rejected: f.rejects(a)})
+		alsoSpent := f.rejects(f.Info.allowance) && a.Used != nil && *a.Used >= 1 // a rejection may name only one of two
+		windows = append(windows, messages.UsageWindow{Window: name, Utilization: a.Used, ResetsAt: a.reset(), Rejected: f.rejects(a) || alsoSpent})
 	}
 	return windows
 }

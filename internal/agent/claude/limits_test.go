@@ -47,3 +47,10 @@ func TestASpentWindowRejectsNothingWhileOverageIsPaidFor(t *testing.T) {
 	r.read(`{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","rateLimitType":"five_hour","isUsingOverage":true}}`)
 	assert.False(t, one[agent.Windows](r)[0].Rejected)
 }
+
+func TestARejectionAlsoTellsOfAnotherWindowThatIsFull(t *testing.T) {
+	r := inTurn(t)
+	r.read(`{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","rateLimitType":"five_hour",` +
+		`"unifiedWindows":{"seven_day":{"status":"allowed_warning","utilization":1}}}}`)
+	assert.True(t, one[agent.Windows](r)[1].Rejected)
+}

@@ -54,11 +54,14 @@ func (a *Account) Hear(chat string, r Report, now int64) {
 			}
 			a.see(w, r.Began, now)
 		}
+		if !slices.ContainsFunc(r.Windows, isRejected) {
+			a.served(&r, now)
+		}
 	case r.Rejected != nil:
 		a.turnBack(t, now)
 		a.met(*r.Rejected, now)
 	case r.Served:
-		a.served(r.Began)
+		a.served(&r, now)
 		if t != nil && t.progress != waiting {
 			a.Forget(chat, now)
 		}

@@ -205,12 +205,33 @@ func TestARejectionWithNoResetToComeIsTriedAfterAGrowingPause(t *testing.T) {
 func TestOnlyACallThatBeganAfterTheRejectionEndsTheHold(t *testing.T) {
 	b := spent(t, "a")
 	b.until(10)
-	b.hear("other", Report{Served: true, Began: at(-1)})
+	b.hear("other", Report{Served: true, Retried: true, Began: at(-1)})
 	b.gauge(fiveHour, 0.5, at(60), at(-1))
 	b.left()
-	b.serve("other")
+	b.hear("other", Report{Served: true, Retried: true, Began: b.now})
 	b.left("10s a")
 	assert.Equal(t, []messages.UsageWindow{{Harness: "h", Window: fiveHour, ResetsAt: at(60), SeenAt: epoch}}, b.Gauges("h", b.now))
+}
+
+func TestAnotherChatsCallEndsTheHoldOnlyIfItFindsRoomInThatWindow(t *testing.T) {
+	b := spent(t, "a")
+	b.until(10)
+	b.serve("elsewhere")
+	b.gauge(week, 0.5, at(1000), b.now)
+	b.left()
+	assert.True(t, b.Gauges("h", b.now)[0].Rejected)
+	b.gauge(fiveHour, 0.5, at(60), b.now)
+	b.left("10s a")
+}
+
+func TestAWishThatIsMadeAgainKeepsItsLeaveUnlessALimitWasMet(t *testing.T) {
+	b := spent(t, "a b")
+	b.until(62)
+	b.wish("a", b.wishes["a"])
+	b.left("61s a", "62s a")
+	b.reject("other", week, at(1000))
+	b.wish("a", b.wishes["a"])
+	b.waits("a", messages.WaitsForLimit, &messages.Limit{Window: week, ResetsAt: at(1000)})
 }
 
 func TestALimitThatOnlyOneChatMeetsIsNotTriedAtEachCallOfTheOthers(t *testing.T) {
@@ -220,7 +241,7 @@ func TestALimitThatOnlyOneChatMeetsIsNotTriedAtEachCallOfTheOthers(t *testing.T)
 		if b.until(tick); b.verdicts["a"].WaitsFor == "" {
 			b.reject("a", fiveHour, at(50))
 		}
-		b.serve("other")
+		b.gauge(fiveHour, 0.5, at(50), b.now)
 	}
 	b.until(51)
 	b.left("0s a", "0s a", "6s a", "16s a", "36s a", "51s a")
@@ -290,7 +311,7 @@ func TestAWishDoesNotBringBackALimitThatWasLifted(t *testing.T) {
 	b := spent(t, "a b")
 	b.reject("b", fiveHour, at(60))
 	b.until(5)
-	b.serve("other")
+	b.hear("other", Report{Served: true, Retried: true, Began: b.now})
 	b.replace(b.Memory)
 	b.until(6)
 	b.left("5s a", "6s b")

@@ -31,8 +31,10 @@ func (b bar) at(now int64) bar {
 
 // hold is the limit that the account is thought to be at.
 func (m *Memory) hold(now int64) bar {
-	return cmp.Or(m.lastOf(now, func(w messages.UsageWindow) bool { return w.Rejected }), bar{until: m.RetryAt}.at(now))
+	return cmp.Or(m.lastOf(now, isRejected), bar{until: m.RetryAt}.at(now))
 }
+
+func isRejected(w messages.UsageWindow) bool { return w.Rejected }
 
 // short is the window of which less than the reserve is left.
 func (m *Memory) short(now int64, reserve float64) bar {

@@ -126,12 +126,13 @@ func (m *Memory) rest(at int64) {
 	}
 }
 
-// served ends a hold, unless the call may have begun before the rejection.
-func (m *Memory) served(began int64) {
-	if !m.doubted() || began < m.RejectedAt {
+// served ends a hold, unless the call may have begun before the rejection. A hold until a known reset ends only
+// for a retry, or once its window is said to have room: another chat may have another model, or be paid for otherwise.
+func (m *Memory) served(r *Report, now int64) {
+	if !m.doubted() || r.Began < m.RejectedAt || !r.Retried && m.lastOf(now, isRejected).until != 0 {
 		return
 	}
-	m.ServedAt, m.Pauses, m.RetryAt = began, 0, 0
+	m.ServedAt, m.Pauses, m.RetryAt = r.Began, 0, 0
 	for i := range m.Windows {
 		if w := &m.Windows[i]; w.Rejected && !ofOneModel(w.Window) {
 			w.Rejected, w.Utilization = false, nil

@@ -17,12 +17,14 @@ type Wish struct {
 	RejectedAt int64           `json:"rejectedAt,omitzero"`
 }
 
-// Report is what a chat tells the planner of its account. Beside Harness and Began, one field is set.
+// Report is what a chat tells the planner of its account. Beside Harness, Began and Retried, one field is set.
 type Report struct {
 	// Harness is the chat's at the time, which a failover may since have changed.
 	Harness string
 	// Began is the earliest that the model call behind Windows or Served can have begun. Good news counts only if it is newer than the bad.
 	Began int64
+	// Retried is set if that call put a limit to the test: the chat's last one was rejected, or someone has asked for a try.
+	Retried bool
 
 	// Windows are as the agent has just given them.
 	Windows []messages.UsageWindow

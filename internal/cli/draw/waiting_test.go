@@ -20,7 +20,7 @@ func TestHaltSaysWhyAndUntilWhen(t *testing.T) {
 		"waits out the 5-hour limit until 17:00": {WaitsFor: messages.WaitsForLimit, Limit: in(messages.WindowFiveHour, 5*time.Hour)},
 		"waits out the usage limit":              {WaitsFor: messages.WaitsForLimit, Limit: &messages.Limit{}},
 		"waits to try again at 12:00:40":         {WaitsFor: messages.WaitsForBackoff, RetryAt: now.UnixMilli() + 40_000},
-		"waits for its place after the reset":    {WaitsFor: messages.WaitsForOthers},
+		"waits for its place in line":            {WaitsFor: messages.WaitsForOthers},
 		"waits, to spare the reserve of the weekly limit until Wed 4 Mar 12:00": {
 			WaitsFor: messages.WaitsForReserve, Limit: in(messages.WindowSevenDay, 48*time.Hour),
 		},
