@@ -57,6 +57,8 @@ type UsageReport struct {
 	DailyBudget *Budget `json:"dailyBudget,omitzero"`
 	// Unreachable names the hosts of the fleet whose usage is missing.
 	Unreachable []string `json:"unreachable,omitempty"`
+	// Outdated names those whose usage is missing because their release keeps none.
+	Outdated []string `json:"outdated,omitempty"`
 }
 
 // UsageRow is the spend of one chat, day, model or harness.

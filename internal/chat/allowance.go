@@ -174,7 +174,7 @@ func (c *Chat) endedByBudget(ended agent.TurnEnded) bool {
 	if !cut && !ended.OverAllowance {
 		return false
 	}
-	raised := rpcerr.Refused(messages.ReasonBudgetExhausted, "a budget has ended this turn, and has since been raised; go on with `resume %s`", c.Row.Name)
+	raised := rpcerr.Refused(messages.ReasonBudgetExhausted, "a budget has ended this turn, and has since been raised; go on with `resume NAME`")
 	c.failTurn(cmp.Or(c.overBudget(), raised), sourceDaemon, messages.ReasonBudgetExhausted)
 	return true
 }

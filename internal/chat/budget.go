@@ -116,18 +116,19 @@ func (c *Chat) overBudget() *messages.Error {
 	if !c.exhausted() {
 		return nil
 	}
+	const how = "`session set NAME budget=USD`" // the chat has another name on another host, or after a rename
 	budget := c.TightestBudget()
-	which, remedy := "the budget", fmt.Sprintf("raise it with `session set %s budget=USD`", c.Row.Name)
+	which, remedy := "the budget", "raise it with "+how
 	switch {
 	case budget.RenewsAt != 0:
 		which = "the daily budget"
 		remedy = fmt.Sprintf("it renews in %s, or raise dailyBudgetUsd in config.json", hoursAndMinutes(budget.RenewsAt-c.now()))
 	case budget.Deleted:
 		which = "the budget of the deleted chat " + budget.Of
-		remedy = fmt.Sprintf("give this chat its own with `session set %s budget=USD`", c.Row.Name)
+		remedy = "give this chat its own with " + how
 	case budget.Of != "":
 		which = "the budget that this chat shares with " + budget.Of
-		remedy = fmt.Sprintf("raise it on %s, or give this chat its own with `session set %s budget=USD`", budget.Of, c.Row.Name)
+		remedy = "raise it there, or give this chat its own, with " + how
 	}
 	return rpcerr.With(rpcerr.Refused(messages.ReasonBudgetExhausted, "%s is spent: an estimated %s of %s; %s",
 		which, transcript.Dollars(budget.SpentUSD), transcript.Dollars(budget.LimitUSD), remedy), jsonx.Object{"budget": budget})
