@@ -1273,6 +1273,7 @@ export interface UsageReport {
   windows: UsageWindow[];
   dailyBudget?: Budget;
   unreachable?: string[];
+  outdated?: string[];
 }
 export interface UsageRow extends Spend {
   key: string;
