@@ -3,6 +3,7 @@ package notifier
 import (
 	"bytes"
 	"os"
+	"slices"
 
 	"github.com/rs/zerolog"
 
@@ -14,7 +15,17 @@ import (
 // compactEvery is how many lines are added to the journal before it is written anew.
 const compactEvery = 2000
 
-// file is the tracker's journal, with one change a line. It survives the daemon's death, but perhaps not a power cut.
+const (
+	fileFormat  = "acpmux-actors-alerts"
+	fileVersion = 1
+)
+
+type header struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+}
+
+// file is the tracker's journal: a header, and then one change a line. It survives the daemon's death, but perhaps not a power cut.
 type file struct {
 	path string
 	log  zerolog.Logger
@@ -22,15 +33,26 @@ type file struct {
 	tail    *os.File
 	added   int
 	failing bool
+	// newer is set if a later release has written it. It is then neither read nor written.
+	newer bool
 }
 
 // read passes over a line that is damaged.
 func (f *file) read() (changes []alert.Change) {
 	data, _ := os.ReadFile(f.path)
 	for line := range bytes.Lines(data) {
-		var change alert.Change
-		if jsonx.Unmarshal(line, &change) == nil {
-			changes = append(changes, change)
+		var either struct {
+			header
+			alert.Change
+		}
+		switch {
+		case jsonx.Unmarshal(line, &either) != nil:
+		case either.Version > fileVersion:
+			f.newer = true
+			f.log.Warn().Str("file", f.path).Msg("alerts are not stored, since a newer release has written their file")
+			return nil
+		case either.Format == "":
+			changes = append(changes, either.Change)
 		}
 	}
 	return changes
@@ -44,9 +66,12 @@ func (f *file) save(tracker *alert.Tracker) {
 	}
 	var err error
 	f.added += len(changes)
-	if f.tail == nil || f.added > compactEvery {
+	switch {
+	case f.newer:
+		tracker.Compact() // which bounds it
+	case f.tail == nil || f.added > compactEvery:
 		err = f.rewrite(tracker.Compact())
-	} else {
+	default:
 		_, err = f.tail.Write(lines(changes))
 	}
 	if err != nil {
@@ -60,13 +85,15 @@ func (f *file) save(tracker *alert.Tracker) {
 
 func (f *file) rewrite(changes []alert.Change) (err error) {
 	f.close()
-	if err = atomicfile.Replace(f.path, atomicfile.Cached, lines(changes)); err == nil {
+	data := slices.Concat(jsonx.Must(header{fileFormat, fileVersion}), []byte("\n"), lines(changes))
+	if err = atomicfile.Replace(f.path, atomicfile.Cached, data); err == nil {
 		f.added = 0
 		f.tail, err = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0)
 	}
 	return err
 }
 
+// close has the next change write the whole file.
 func (f *file) close() {
 	if f.tail != nil {
 		_ = f.tail.Close()

@@ -19,9 +19,9 @@ import (
 
 const (
 	// tickEvery is how often the config and the clock are read while a chat works or a message is owed.
-	tickEvery = time.Second
-	// lastCall is how long a restart waits for the messages that are on their way. No other leaves for twice that time.
-	lastCall = 1500 * time.Millisecond
+	tickEvery = 500 * time.Millisecond
+	// lullTime is how long no message leaves once a restart or a shutdown is near. It outlasts the wait for those on their way.
+	lullTime = slow + 2*time.Second
 )
 
 // The keys of the timers.
@@ -34,7 +34,7 @@ type (
 // Props makes the actor.
 func Props(setup *mail.Setup) *actor.Props {
 	return setup.Props(messages.RoleNotifier, func() actor.Actor {
-		return &notifier{setup: setup, file: file{path: filepath.Join(setup.Home, "alerts.jsonl"), log: setup.Log}}
+		return &notifier{setup: setup, file: file{path: filepath.Join(setup.Home, "alerts.ndjson"), log: setup.Log}}
 	})
 }
 
@@ -49,8 +49,9 @@ type notifier struct {
 	trials  int
 	// courier is hired with the first message.
 	courier *courier
-	// restart waits for the messages that are on their way.
-	restart *mail.Prepare
+	// A restart and a drain wait for the messages that are on their way.
+	restart  *mail.Prepare
+	draining bool
 }
 
 func (n *notifier) Receive(ctx actor.Context) {
@@ -64,7 +65,13 @@ func (n *notifier) Receive(ctx actor.Context) {
 	case *mail.Scene:
 		raised = n.tracker.See(&msg.Scene, time.Now())
 	case *mail.Purged:
-		n.tracker.Forget(msg.ID, time.Now())
+		if n.tracker.Forget(msg.ID, time.Now()) {
+			n.file.close()
+		}
+	case *mail.Asleep:
+		for i := range msg.Rows {
+			raised = append(raised, n.tracker.Recall(&msg.Rows[i], time.Now())...)
+		}
 	case *mail.HostAlerts:
 		n.audience.relay(ctx, msg)
 	case *supervision.Down:
@@ -73,8 +80,10 @@ func (n *notifier) Receive(ctx actor.Context) {
 		n.serve(ctx, msg)
 	case *mail.Prepare:
 		n.restart = msg
-		n.timers.Set(ctx, lastCallOver{}, lastCall)
-		n.timers.Set(ctx, lull{}, 2*lastCall)
+		n.lastCall(ctx)
+	case *mail.Drain:
+		n.draining = true
+		n.lastCall(ctx)
 	case *carried:
 		n.carried(msg)
 		n.dispatch(ctx)
@@ -104,15 +113,27 @@ func (n *notifier) Receive(ctx actor.Context) {
 	if len(raised) > 0 {
 		n.audience.tell(ctx, raised...)
 	}
-	if n.restart != nil && (!n.carrying() || !n.timers.Running(lastCallOver{})) {
+	switch {
+	case n.timers.Running(lastCallOver{}) && n.grace() > 0:
+	case n.draining:
+		ctx.Stop(ctx.Self())
+	case n.restart != nil:
 		n.makeWay(ctx)
 	}
+}
+
+// lastCall keeps the messages that are still owed for the next daemon.
+func (n *notifier) lastCall(ctx actor.Context) {
+	n.timers.Set(ctx, lastCallOver{}, n.grace())
+	n.timers.Set(ctx, lull{}, lullTime)
 }
 
 func (n *notifier) serve(ctx actor.Context, call *mail.Call) {
 	switch request := call.Request.(type) {
 	case *messages.WatchAlerts:
 		n.audience.watch(ctx, call, request, n.tracker.History())
+	case *mail.GetAftermath:
+		ctx.Send(call.From, &mail.Answer{Token: call.Token, Result: n.tracker.Aftermath()})
 	case *messages.GetNotify:
 		_ = n.configure()
 		ctx.Send(call.From, &mail.Answer{Token: call.Token, Result: n.health()})

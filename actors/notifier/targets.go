@@ -142,8 +142,14 @@ func (n *notifier) note(outcome *carried) {
 	}
 }
 
-func (n *notifier) carrying() bool {
-	return slices.ContainsFunc(n.targets, func(to *target) bool { return !to.outSince.IsZero() })
+// grace is how long it is worth waiting for the messages on their way: until each of their targets is said to hang.
+func (n *notifier) grace() (longest time.Duration) {
+	for _, to := range n.targets {
+		if !to.outSince.IsZero() {
+			longest = max(longest, slow-time.Since(to.outSince))
+		}
+	}
+	return longest
 }
 
 func (n *notifier) health() messages.NotifyTargets {

@@ -60,7 +60,7 @@ type router struct {
 
 	// pending holds the requests that wait for an answer, by chat.
 	pending  map[string][]messages.PendingPermission
-	absences supervision.Pending[absence]
+	absences supervision.Pending[*absence]
 }
 
 func (r *router) Receive(ctx actor.Context) {

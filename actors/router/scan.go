@@ -32,9 +32,9 @@ const unscanned = ""
 func (r *router) meet(roster *mail.Roster) {
 	before := r.roster
 	r.roster = roster
-	if before != nil && !before.Ledger.Equal(roster.Ledger) {
+	if before != nil && (!before.Ledger.Equal(roster.Ledger) || !before.Notifier.Equal(roster.Notifier)) {
 		for token, asked := range r.absences.All() {
-			r.askLedger(token, asked)
+			r.askAbout(token, asked)
 		}
 	}
 	switch {
@@ -43,7 +43,7 @@ func (r *router) meet(roster *mail.Roster) {
 	case !before.Sessions.Equal(roster.Sessions):
 		// Every chat that was awake went down with its supervisor.
 		for id, row := range r.rows {
-			if local(row) && (row.AgentPID != 0 || row.Attached > 0 || row.Turn != nil || row.Watching != "") {
+			if local(row) && needsActor(row) {
 				r.ctx.Send(roster.Sessions, &mail.Wake{ID: id})
 			}
 		}
@@ -53,6 +53,14 @@ func (r *router) meet(roster *mail.Roster) {
 		clear(r.unsure)
 		r.scan()
 	}
+	if before == nil || !before.Notifier.Equal(roster.Notifier) {
+		r.remindNotifier()
+	}
+}
+
+// needsActor reports whether a row shows something that keeps its chat awake.
+func needsActor(row *messages.Summary) bool {
+	return row.AgentPID != 0 || row.Attached > 0 || row.Turn != nil || row.Watching != ""
 }
 
 // scan lists the chats whose checkpoints are current, and wakes the others, which publish themselves.

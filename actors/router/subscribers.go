@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/alert"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
@@ -179,6 +180,7 @@ func (r *router) parked(parked *mail.Parked) {
 	row.Status, row.Fault, row.AgentPID, row.Turn, row.PendingPermissions = messages.StatusDisconnected, parked.Fault, 0, nil, 0
 	row.Workflows, row.Activity = 0, ""
 	r.published(&mail.Published{Summary: row})
+	r.ctx.Send(r.roster.Notifier, &mail.Scene{Scene: alert.Scene{Row: row}})
 	r.sure(parked.ID)
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/asynkron/protoactor-go/actor"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -39,10 +40,14 @@ func withTarget(t *testing.T, test func(notified)) {
 	})
 }
 
-func (n notified) writeConfig(text string) {
+func (n notified) path(name string) string {
 	var status messages.DaemonStatus
 	n.do(messages.GetStatus{}, &status)
-	require.NoError(n, os.WriteFile(filepath.Join(status.Home, "config.json"), []byte(text), 0o600))
+	return filepath.Join(status.Home, name)
+}
+
+func (n notified) writeConfig(text string) {
+	require.NoError(n, os.WriteFile(n.path("config.json"), []byte(text), 0o600))
 }
 
 // sentWithin lets time pass, and takes the events that the target has got.
@@ -71,6 +76,87 @@ func TestANotifierThatFailsLosesAndRepeatsNothing(t *testing.T) {
 			n.do(messages.Attach{SessionID: chat}, nil)
 			n.do(messages.Detach{SessionID: chat}, nil)
 			assert.Empty(n, n.sentWithin(time.Hour))
+		})
+	}
+}
+
+func TestWhatASleepingChatToldALostNotifierIsToldByTheNext(t *testing.T) {
+	withTarget(t, func(n notified) {
+		n.fault.Store(new(func(_ *actor.PID, message any) bool {
+			_, scene := message.(*mail.Scene)
+			return scene
+		}))
+		require.Error(n, n.Call(n.Context(), prompt("EXIT 3"), nil))
+		n.do(messages.Detach{SessionID: chat}, nil)
+		assert.Empty(n, n.sentWithin(time.Minute))
+		for _, want := range [][]string{{messages.AlertFailed}, nil} {
+			once[*mail.Call](n.tree, "notifier", crash)
+			n.do(messages.GetAway{}, nil)
+			assert.Equal(n, want, n.sentWithin(promised))
+		}
+	})
+}
+
+func TestAParkedChatIsToldOf(t *testing.T) {
+	withTarget(t, func(n notified) {
+		n.fault.Store(new(func(self *actor.PID, message any) bool {
+			call, ok := message.(*mail.Call)
+			if ok {
+				_, ok = call.Request.(*mail.Look)
+			}
+			return ok && crash(self)
+		}))
+		n.start(messages.Attach{SessionID: chat})
+		assert.Equal(n, []string{messages.AlertFailed}, n.sentWithin(time.Minute))
+		n.fault.Store(nil)
+	})
+}
+
+func TestADeletedChatIsToldOfButLeavesNoWordsBehind(t *testing.T) {
+	withTarget(t, func(n notified) {
+		n.do(prompt("SAY private"), nil)
+		n.do(messages.Kill{SessionID: chat, Purge: true}, nil)
+		<-time.After(promised)
+		require.Len(n, n.posts, 1)
+		assert.Equal(n, "one finished: private", (<-n.posts).Text)
+		stored, err := os.ReadFile(n.path("alerts.ndjson"))
+		require.NoError(n, err)
+		assert.Regexp(n, `^{"format":"acpmux-actors-alerts","version":1}\n(?s).*"text":"finished"`, string(stored))
+		assert.NotContains(n, string(stored), "private")
+	})
+}
+
+func TestTheAlertsOfANewerReleaseAreLeftAlone(t *testing.T) {
+	const newer = `{"format":"acpmux-actors-alerts","version":2}` + "\n"
+	withTarget(t, func(n notified) {
+		require.NoError(n, os.WriteFile(n.path("alerts.ndjson"), []byte(newer), 0o600))
+		once[*mail.Call](n.tree, "notifier", crash)
+		n.do(messages.GetNotify{}, nil)
+		n.do(prompt("SAY hi"), nil)
+		assert.Equal(n, []string{messages.AlertDone}, n.sentWithin(promised))
+		stored, _ := os.ReadFile(n.path("alerts.ndjson"))
+		assert.Equal(n, newer, string(stored))
+	})
+}
+
+func TestAwayCallsNoChatFinishedWhoseWorkWasCutShort(t *testing.T) {
+	for name, c := range map[string]struct {
+		cut  func(*tree)
+		want []int
+	}{
+		"it runs":     {func(*tree) {}, []int{1, 0, 0, 0}},
+		"it ends":     {func(*tree) { <-time.After(time.Hour) }, []int{0, 0, 0, 1}},
+		"it is ended": {func(t *tree) { t.do(messages.Kill{SessionID: chat}, nil) }, []int{0, 0, 0, 0}},
+		"a budget":    {func(t *tree) { t.do(messages.SetBudget{SessionID: chat, BudgetUSD: 0.001}, nil) }, []int{0, 1, 0, 0}},
+		"a crash":     {func(t *tree) { once[*mail.AgentSaid](t, "session", crash) }, []int{0, 0, 1, 0}},
+	} {
+		withTree(t, func(t *tree) {
+			t.do(prompt("WORKFLOW audit secs=300"), nil)
+			c.cut(t)
+			<-time.After(200 * time.Second)
+			var away messages.Away
+			t.do(messages.GetAway{}, &away)
+			assert.Equal(t, c.want, []int{away.Working, len(away.Waiting), len(away.Failed), len(away.Finished)}, name)
 		})
 	}
 }

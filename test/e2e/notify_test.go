@@ -108,5 +108,5 @@ func TestNotifyTestAndDoctorTellHowEachTargetFaresAndNoSecret(t *testing.T) {
 		assert.Contains(t, lines[2], "it exited with status 2: no display")
 	}
 	assert.Contains(t, r.Daemon().Stderr(), "a notification failed")
-	assert.NotContains(t, tried.Stdout+doctor.Stdout+r.Daemon().Stderr()+r.Read(r.Home+"/alerts.jsonl"), "SECRET")
+	assert.NotContains(t, tried.Stdout+doctor.Stdout+r.Daemon().Stderr()+r.Read(r.Home+"/alerts.ndjson"), "SECRET")
 }

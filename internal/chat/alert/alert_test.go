@@ -184,12 +184,13 @@ func TestWhatEachStoryTells(t *testing.T) {
 			}
 		}, []string{"limit: a waits out the 5-hour limit until 13:00 UTC"}},
 		"budget": {func(c *chat) {
-			c.workflows(1).show().workflows(0)
+			c.workflows(1).show().workflows(0).Row.Budget = &messages.Budget{LimitUSD: 5, SpentUSD: 5.5, Exhausted: true}
 			c.end(messages.LastTurn{Status: messages.TurnFailed, Detail: messages.ReasonBudgetExhausted, ErrorText: "$5 is spent"}, disconnected())
-		}, []string{"budget: a was stopped: $5 is spent"}},
+		}, []string{"budget: a was stopped by its budget of $5.00, at an estimated $5.50"}},
 		"budget outside a turn": {func(c *chat) {
+			c.Row.Budget = &messages.Budget{LimitUSD: 5, SpentUSD: 5.5, Exhausted: true, RenewsAt: 1}
 			c.workflows(1).end(completed).show(mux(record.KindBudgetReached, record.BudgetReached{Text: "$5 is spent"})).workflows(0).show(disconnected())
-		}, []string{"budget: a was stopped: $5 is spent"}},
+		}, []string{"budget: a was stopped by the daily budget of $5.00, at an estimated $5.50"}},
 		"a crash under a workflow": {
 			func(c *chat) { c.workflows(1).end(completed).workflows(0).show(disconnected()) },
 			[]string{"failed: a failed: its agent ended while work ran in the background"},
@@ -247,6 +248,46 @@ func TestARequestIsSentOnceItsWatcherLeavesItUnanswered(t *testing.T) {
 	assert.Empty(t, w.sent())
 	assert.True(t, w.raised[0].Seen)
 	assert.NotEqual(t, w.raised[0].ID, w.raised[len(w.raised)-1].ID)
+}
+
+func TestALimitThatAChatMeetsAgainIsToldOnce(t *testing.T) {
+	w := newWorld(t)
+	c := w.chat("a")
+	meet := func(window string, waits bool) {
+		c.begin().Row.Limit = &messages.Limit{Window: window, ResetsAt: w.now.Add(time.Hour).UnixMilli()}
+		if waits {
+			c.Row.WaitsFor = messages.WaitsForLimit
+			c.show().Row.WaitsFor = ""
+		} else {
+			c.end(broken)
+		}
+		w.pass(time.Second)
+		w.restart()
+		c.show()
+	}
+	for i, step := range []struct {
+		window             string
+		waits, looks, told bool
+	}{
+		{window: messages.WindowFiveHour, waits: true, looks: true, told: true},
+		{window: messages.WindowFiveHour, waits: true, looks: true},
+		{window: messages.WindowFiveHour, waits: true, told: true}, // no target has had it
+		{window: messages.WindowFiveHour, waits: true},
+		{window: messages.WindowFiveHour, told: true}, // it no longer goes on by itself
+		{window: messages.WindowFiveHour},
+		{window: messages.WindowFiveHour, waits: true},
+		{window: messages.WindowSevenDay, told: true},
+	} {
+		w.raised, c.Looking = nil, step.looks
+		meet(step.window, step.waits)
+		assert.Equal(t, step.told, len(w.raised) == 1, "step %d", i)
+	}
+	w.raised, c.Row.Limit = nil, nil
+	c.begin().end(completed)
+	meet(messages.WindowSevenDay, false)
+	w.pass(time.Hour)
+	meet(messages.WindowSevenDay, false)
+	assert.Len(t, w.raised, 3, "a turn that got through renews it, and so does its reset")
 }
 
 func TestEachSilenceIsToldOnceAndNoWaitIsOne(t *testing.T) {

@@ -20,6 +20,11 @@ type Entry struct {
 	// Withdrawn is set if it was seen, answered or outdated before every target had it. Taken is set once one has.
 	Withdrawn bool `json:"withdrawn,omitzero"`
 	Taken     bool `json:"taken,omitzero"`
+	// Limit is what a limit alert tells of, and Waits is set if the chat then went on by itself.
+	Limit *messages.Limit `json:"limit,omitzero"`
+	Waits bool            `json:"waits,omitzero"`
+	// unstored is the whole text of a deleted chat's alert, which only the targets still get.
+	unstored string
 }
 
 // Cursor is how far a target has come: for each event, the last entry that it is no longer owed. With no event it is gone.

@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ var together = map[string]string{
 	messages.AlertPermission: "need permission",
 	messages.AlertQuestion:   "have questions",
 	messages.AlertBudget:     "were stopped by a budget",
-	messages.AlertLimit:      "met a usage limit",
+	messages.AlertLimit:      "met a limit",
 	messages.AlertFailed:     "failed",
 	messages.AlertStalled:    "have gone silent",
 	messages.AlertDone:       "finished",
@@ -46,7 +47,7 @@ func Trial(now time.Time) *Message {
 func merge(entries []*Entry) *Message {
 	var chats []*Message
 	for _, e := range entries {
-		m := &Message{Event: e.Event, SessionID: e.SessionID, Name: e.Name, Text: inert(e.Name + " " + e.Text), At: e.At}
+		m := &Message{Event: e.Event, SessionID: e.SessionID, Name: e.Name, Text: inert(e.Name + " " + cmp.Or(e.unstored, e.Text)), At: e.At}
 		i := slices.IndexFunc(chats, func(other *Message) bool { return other.SessionID == e.SessionID })
 		if i < 0 {
 			chats = append(chats, m)

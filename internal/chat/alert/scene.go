@@ -64,9 +64,11 @@ func (c *tracked) update(scene *Scene, now time.Time) (happened []news) {
 		case r.Kind == record.KindTurnResult && row.LastTurn != nil:
 			c.ended, c.toldFrom = row.LastTurn.TurnID, now.UnixMilli()
 		case r.Kind == record.KindBudgetReached:
-			reached, _ := record.Decode(r.Kind, r.Msg).(record.BudgetReached)
-			stop := []news{{c.cause("budget", r.Seq), messages.AlertBudget, line(stoppedBy + reached.Text)}}
-			happened = slices.Concat(stop, c.insteadOfDone("", ""), happened)
+			stop := c.insteadOfDone(messages.AlertBudget, stoppedBy(row.Budget))
+			if stop == nil || c.ended == "" { // the last turn has had its word
+				stop = []news{{c.cause("budget", r.Seq), messages.AlertBudget, stoppedBy(row.Budget)}}
+			}
+			happened = slices.Concat(stop, happened) // the work that it ends is not lost to a crash
 		case r.Kind == record.KindWatchTakenOver, r.Kind == record.KindAdopted, r.Kind == record.KindForked:
 			if endedHere(row) { // so it seems, by its time
 				happened = append(happened, news{cause: c.endCause()})
@@ -101,7 +103,9 @@ func (c *tracked) cause(what string, which any) string {
 	return fmt.Sprint(c.Row.SessionID, ":", what, ":", which)
 }
 
-func (c *tracked) endCause() string { return c.cause("turn", c.Row.LastTurn.TurnID) }
+func (c *tracked) endCause() string { return endCause(c.Row.SessionID, c.Row.LastTurn.TurnID) }
+
+func endCause(chatID, turnID string) string { return chatID + ":turn:" + turnID }
 
 // conditions are what holds until something changes.
 func (c *tracked) conditions(now time.Time, stallTimeout time.Duration) (all []news) {
@@ -109,7 +113,7 @@ func (c *tracked) conditions(now time.Time, stallTimeout time.Duration) (all []n
 	add := func(cause, event, text string) { all = append(all, news{cause, event, text}) }
 	switch since, silent := c.silentSince(); {
 	case row.Fault != "":
-		event, text := Of(row, now, 0)
+		event, text := of(row, now, 0)
 		add(c.cause("fault", row.LastSeq), event, text)
 	case len(c.Pending) > 0:
 		for i := range c.Pending {

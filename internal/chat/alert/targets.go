@@ -13,8 +13,8 @@ const (
 	gather = 2 * time.Second
 	// pace is the least time between two messages of one event to one target.
 	pace = 3 * time.Second
-	// stale is the age at which an alert that is still owed is given up.
-	stale = 24 * time.Hour
+	// Stale is the age at which an alert that is still owed is given up.
+	Stale = 24 * time.Hour
 )
 
 // pauses precede the further tries of a message that surely did not arrive.
@@ -124,7 +124,7 @@ func (t *Tracker) Next(key string, now time.Time) *Message {
 func (t *Tracker) due(event string, after int64, now time.Time) (due []*Entry, upTo int64) {
 	chats := map[string]bool{}
 	for _, e := range t.after(after) {
-		if e.Event != event || !e.wanted() || now.UnixMilli()-e.At > stale.Milliseconds() {
+		if e.Event != event || !e.wanted() || now.UnixMilli()-e.At > Stale.Milliseconds() {
 			continue
 		}
 		chats[e.SessionID] = true

@@ -94,6 +94,12 @@ func (t *Tracker) raise(c *tracked, n news, now time.Time) *Entry {
 	default:
 		e.ID = fmt.Sprint(n.cause, ":", e.N)
 	}
+	if n.event == messages.AlertLimit {
+		e.Limit, e.Waits = c.Row.Limit, c.Row.WaitsFor != ""
+		if t.repeatsLimit(e) {
+			e.Event, e.Text, e.Limit = "", "", nil
+		}
+	}
 	if len(t.entries) > 0 { // clients come back with the last time that they have heard
 		e.At = max(e.At, t.entries[len(t.entries)-1].At)
 	}
@@ -101,6 +107,18 @@ func (t *Tracker) raise(c *tracked, n news, now time.Time) *Entry {
 	t.open[e.SessionID] = append(t.open[e.SessionID], e)
 	t.save(e)
 	return e
+}
+
+// repeatsLimit reports whether the last word on a chat has told of the same limit, which a retry or a resume only meets again.
+// It is news that a chat which was said to wait has stopped.
+func (t *Tracker) repeatsLimit(e *Entry) bool {
+	for _, told := range slices.Backward(t.entries) {
+		if told.SessionID == e.SessionID && told.Event != "" {
+			same := told.Limit != nil && e.Limit != nil && told.Limit.Window == e.Limit.Window && e.At < told.Limit.ResetsAt
+			return same && (e.Waits || !told.Waits) && (e.Seen || told.Taken || told.wanted())
+		}
+	}
+	return false
 }
 
 // leftUnanswered reports whether a request that still stands was kept from the targets because someone looked.
@@ -113,12 +131,28 @@ func (t *Tracker) stands(e *Entry) bool {
 	return c != nil && slices.Contains(c.standing, e.Cause)
 }
 
-// Forget drops a chat that was deleted. How its turn ended is still told, since a chat may be deleted for having ended.
-func (t *Tracker) Forget(id string, now time.Time) {
-	t.See(&Scene{Row: messages.Summary{SessionID: id}}, now)
+// Recall takes in the row of a chat that sleeps, in case its last scene was lost. Any scene that has come is newer.
+func (t *Tracker) Recall(row *messages.Summary, now time.Time) []messages.Alert {
+	if t.chats[row.SessionID] != nil {
+		return nil
+	}
+	return t.See(&Scene{Row: *row}, now)
 }
 
-// Tick returns the alerts that time alone raises. It is due about once a second for as long as the tracker is [Tracker.Busy].
+// Forget drops a chat that was deleted, and its agent's words. If it had any, it reports that the file is to be written anew.
+// How its turn ended is still told, since a chat may be deleted for having ended.
+func (t *Tracker) Forget(id string, now time.Time) (rewrite bool) {
+	t.See(&Scene{Row: messages.Summary{SessionID: id}}, now)
+	for _, e := range t.entries {
+		if e.SessionID == id && ownWords(e.Text) != e.Text {
+			e.unstored, e.Text, rewrite = e.Text, ownWords(e.Text), true
+			t.save(e)
+		}
+	}
+	return rewrite
+}
+
+// Tick returns the alerts that time alone raises. It is due about twice a second for as long as the tracker is [Tracker.Busy].
 func (t *Tracker) Tick(now time.Time) (raised []messages.Alert) {
 	slept := t.tickedAt != 0 && now.UnixMilli()-t.tickedAt > nap.Milliseconds()
 	for _, id := range slices.Sorted(maps.Keys(t.chats)) {

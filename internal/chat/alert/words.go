@@ -19,11 +19,14 @@ import (
 // textLength bounds an alert's text, in characters.
 const textLength = 240
 
-const stoppedBy = "was stopped: "
+// ownWords leaves out an agent's, which in every text follow the first colon.
+func ownWords(text string) string {
+	own, _, _ := strings.Cut(text, ": ")
+	return own
+}
 
-// Of says how a row stands, or gives no event if there is nothing to say. Times are told in the zone of now.
-// A row does not tell a question from a permission: [Asks] does.
-func Of(row *messages.Summary, now time.Time, stallTimeout time.Duration) (event, text string) {
+// of says how a chat stands, as far as its row tells.
+func of(row *messages.Summary, now time.Time, stallTimeout time.Duration) (event, text string) {
 	switch since, silent := SilentSince(row); {
 	case row.Fault != "":
 		return messages.AlertFailed, line("cannot run: " + row.Fault)
@@ -82,7 +85,7 @@ func ending(row *messages.Summary, now time.Time) (event, text string) {
 	case !endedHere(row) || row.Turn != nil:
 		return "", ""
 	case last.Detail == messages.ReasonBudgetExhausted:
-		event, text = messages.AlertBudget, stoppedBy+cmp.Or(last.ErrorText, "its budget is spent")
+		event, text = messages.AlertBudget, stoppedBy(row.Budget)
 	case last.Status == messages.TurnFailed && row.Limit != nil:
 		event, text = messages.AlertLimit, "is stopped by the "+transcript.Until(row.Limit, clock(now))
 	case last.Status == messages.TurnFailed && row.CutOff == messages.CutOffByLimit:
@@ -95,6 +98,20 @@ func ending(row *messages.Summary, now time.Time) (event, text string) {
 		event, text = messages.AlertDone, finished(row)
 	}
 	return event, line(text)
+}
+
+// stoppedBy names no chat and no command, which would read differently on another host.
+func stoppedBy(budget *messages.Budget) string {
+	if budget == nil || !budget.Exhausted {
+		return "was stopped by a budget"
+	}
+	which := "its"
+	if budget.RenewsAt != 0 {
+		which = "the daily"
+	} else if budget.Of != "" {
+		which = "a shared"
+	}
+	return fmt.Sprintf("was stopped by %s budget of %s, at an estimated %s", which, transcript.Dollars(budget.LimitUSD), transcript.Dollars(budget.SpentUSD))
 }
 
 // endedHere is false for a turn of a parent or of a transcript, which keeps its own time.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/alert"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
-	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -19,6 +18,7 @@ type Host struct {
 	Pending map[string][]messages.PendingPermission
 	// Usage is by chat, and of the time that is summed up.
 	Usage        messages.UsageReport
+	Aftermath    alert.Aftermath
 	Now          time.Time
 	StallTimeout time.Duration
 }
@@ -43,11 +43,12 @@ func (h *Host) Sum(since int64) messages.Away {
 			sum.Paused = append(sum.Paused, chat)
 		case chat.Event == messages.AlertStalled:
 			sum.Stalled = append(sum.Stalled, chat)
-		case open && chat.Event != "" && (row.CutOff == messages.CutOffByBudget || row.CutOff == messages.CutOffByLimit):
+		case open && chat.Event != "" && (row.CutOff == messages.CutOffByBudget || row.CutOff == messages.CutOffByLimit),
+			open && chat.Event == messages.AlertBudget && spent(row.Budget):
 			sum.Waiting = append(sum.Waiting, chat)
 		case open && row.QueuePaused:
 			sum.Waiting = append(sum.Waiting, held(chat, row))
-		case chat.Event == "" && (row.Turn != nil || row.Workflows > 0):
+		case chat.Event == "" && h.Aftermath.Working(row):
 			sum.Working++
 		case chat.Event == "" || chat.At < since:
 		case chat.Event == messages.AlertDone:
@@ -64,7 +65,7 @@ func (h *Host) describe(row *messages.Summary) messages.AwayChat {
 	chat := messages.AwayChat{
 		SessionID: row.SessionID, Name: row.Name, At: cmp.Or(row.HeardAt, row.UpdatedAt), Unread: row.Unread, CutOff: row.CutOff, Limit: row.Limit, Budget: row.Budget,
 	}
-	chat.Event, chat.Text = alert.Of(row, h.Now, h.StallTimeout)
+	chat.Event, chat.Text = h.Aftermath.Of(row, h.Now, h.StallTimeout)
 	switch pending := h.Pending[row.SessionID]; {
 	case row.Fault != "":
 	case len(pending) > 0:
@@ -77,19 +78,13 @@ func (h *Host) describe(row *messages.Summary) messages.AwayChat {
 	case row.Turn == nil && row.LastTurn != nil:
 		chat.At = row.LastTurn.EndedAt
 	}
-	if chat.Event == messages.AlertBudget {
-		chat.Text = stopped(row.Budget)
+	if chat.Event == messages.AlertBudget && !spent(row.Budget) {
+		chat.Text += ", which is no longer spent"
 	}
 	return chat
 }
 
-// stopped goes by the budget as it is now, which may have been raised since the turn's error told of it.
-func stopped(budget *messages.Budget) string {
-	if budget == nil || !budget.Exhausted {
-		return "was stopped by a budget, which is no longer spent"
-	}
-	return fmt.Sprintf("was stopped by a budget of %s, at an estimated %s", transcript.Dollars(budget.LimitUSD), transcript.Dollars(budget.SpentUSD))
-}
+func spent(budget *messages.Budget) bool { return budget != nil && budget.Exhausted }
 
 func held(chat messages.AwayChat, row *messages.Summary) messages.AwayChat {
 	count := 0

@@ -83,7 +83,7 @@ func TestABudgetIsToldAsItIsNow(t *testing.T) {
 		LastTurn: &messages.LastTurn{Status: messages.TurnFailed, Detail: messages.ReasonBudgetExhausted}, CutOff: messages.CutOffByBudget,
 		Budget: &messages.Budget{LimitUSD: 1, SpentUSD: 1.2, Exhausted: true},
 	}
-	assert.Equal(t, "was stopped by a budget of $1.00, at an estimated $1.20", host(row).Sum(since).Waiting[0].Text)
+	assert.Equal(t, "was stopped by its budget of $1.00, at an estimated $1.20", host(row).Sum(since).Waiting[0].Text)
 	row.Budget = &messages.Budget{LimitUSD: 5, SpentUSD: 1.2}
 	assert.Contains(t, host(row).Sum(since).Waiting[0].Text, "no longer spent")
 }
