@@ -34,6 +34,8 @@ type Away struct {
 	Partial  bool     `json:"partial,omitzero"`
 	// Unreachable names the hosts of the fleet whose chats are missing.
 	Unreachable []string `json:"unreachable,omitempty"`
+	// Outdated names those whose chats are missing because their release cannot sum them up.
+	Outdated []string `json:"outdated,omitempty"`
 }
 
 // AwayChat is a chat, and why it is listed.

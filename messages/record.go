@@ -80,6 +80,8 @@ type Attach struct {
 	EventStream bool `json:"eventStream,omitzero"`
 	// Visible (the default) means that a person looks at the chat, so it does not become unread.
 	Visible *bool `json:"visible,omitzero"`
+	// Unattended, with Visible, is for a client that may be a script: the chat does not become unread, but its alerts are still sent.
+	Unattended bool `json:"unattended,omitzero"`
 	// ReplayAfter sends the records after it as events, before the result and in place of a page.
 	ReplayAfter *int64 `json:"replayAfter,omitzero"`
 }

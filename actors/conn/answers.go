@@ -57,7 +57,7 @@ func (c *conn) settle(l *link, a answer, result any) {
 // attach starts to follow the chat after a record, unless the client follows it already.
 func (l *link) attach(after int64) {
 	if l.view == nil {
-		l.view, l.cursor = &view{visible: true}, after
+		l.view, l.cursor = &view{how: mail.Unattended}, after
 	}
 }
 

@@ -13,8 +13,8 @@ import (
 type view struct {
 	kinds record.Kinds
 	// stream sends every record whole, in place of ACP's updates.
-	stream  bool
-	visible bool
+	stream bool
+	how    mail.Attachment
 	// The records up to replayTo are the history that the request replayFor asked for.
 	replayFor uint64
 	replayTo  int64

@@ -1,11 +1,10 @@
 package conn
 
 import (
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/actors/relay"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -19,12 +18,12 @@ type gatherOver uint64
 type gathering struct {
 	own     any
 	awaited map[string]bool
-	parts   map[string]any
+	parts   map[string]relay.Part
 }
 
 // gather asks the other hosts. Those that are known to be away refuse at once.
 func (c *conn) gather(r *request) {
-	r.gathering = &gathering{awaited: map[string]bool{}, parts: map[string]any{}}
+	r.gathering = &gathering{awaited: map[string]bool{}, parts: map[string]relay.Part{}}
 	for _, host := range r.resolved.Hosts {
 		r.gathering.awaited[host] = true
 		c.ctx.Send(c.relayTo(host, r.resolved), &relay.Forward{Token: r.token, Request: r.Request, Part: true})
@@ -46,9 +45,7 @@ func (c *conn) ownPart(r *request, result any, err *messages.Error) {
 func (c *conn) hostPart(part relay.Part) {
 	if r, ok := c.requests.Get(part.Token); ok {
 		delete(r.gathering.awaited, part.Host)
-		if part.Result != nil {
-			r.gathering.parts[part.Host] = part.Result
-		}
+		r.gathering.parts[part.Host] = part
 		c.merge(r)
 	}
 }
@@ -68,9 +65,16 @@ func (c *conn) merge(r *request) {
 	}
 	c.timers.Clear(gatherOver(r.token))
 	parts := []any{g.own}
-	for _, host := range slices.Sorted(maps.Keys(g.parts)) {
-		parts = append(parts, g.parts[host])
+	var missing fleet.Missing
+	for _, host := range r.resolved.Hosts {
+		switch part := g.parts[host]; {
+		case part.Result != nil:
+			parts = append(parts, part.Result)
+		case part.Outdated:
+			missing.Outdated = append(missing.Outdated, host)
+		default:
+			missing.Unreachable = append(missing.Unreachable, host)
+		}
 	}
-	missing := slices.DeleteFunc(slices.Clone(r.resolved.Hosts), func(host string) bool { return g.parts[host] != nil })
 	c.finish(r, r.Method.Fleet.Merge(r.Request, parts, missing), nil)
 }

@@ -77,7 +77,7 @@ func (c *conn) awake(awake *mail.Awake) {
 	if l.view != nil {
 		r := &request{resolved: &mail.Resolved{}}
 		r.token = c.requests.Add(r)
-		c.askChat(r, l.id, &mail.Look{Then: attachment(l.view.visible)})
+		c.askChat(r, l.id, &mail.Look{Then: l.view.how})
 	}
 	for _, r := range c.requests.All() {
 		if r.link == l && !r.sent {

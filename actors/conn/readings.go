@@ -21,7 +21,7 @@ func (c *conn) read(r *request) {
 	case *messages.GetInfo:
 		r.reading = reading{mail.Unchanged, c.finishInfo}
 	case *messages.Attach:
-		r.reading = reading{attachment(request.Visible == nil || *request.Visible), func(l *link, a answer) bool { return c.finishAttach(l, a, request) }}
+		r.reading = reading{attachment(request.Visible, request.Unattended), func(l *link, a answer) bool { return c.finishAttach(l, a, request) }}
 	case *wire.Load, *wire.Resume:
 		r.reading = reading{mail.Visible, c.finishLoad}
 	case *messages.Detach:
@@ -39,7 +39,7 @@ func (c *conn) read(r *request) {
 	case *messages.ReadTranscript:
 		r.reading = fromDisk(request, c.fetchTranscript)
 		if request.Follow {
-			r.reading.attachment = attachment(request.Visible == nil || *request.Visible)
+			r.reading.attachment = attachment(request.Visible, false)
 		}
 	default:
 		c.finish(r, nil, rpcerr.Unrouted("connection", request))
@@ -48,11 +48,14 @@ func (c *conn) read(r *request) {
 	c.askChat(r, r.resolved.ID, &mail.Look{Then: r.reading.attachment})
 }
 
-func attachment(visible bool) mail.Attachment {
-	if visible {
-		return mail.Visible
+func attachment(visible *bool, unattended bool) mail.Attachment {
+	switch {
+	case visible != nil && !*visible:
+		return mail.Hidden
+	case unattended:
+		return mail.Unattended
 	}
-	return mail.Hidden
+	return mail.Visible
 }
 
 // fromDisk is for a request whose reply a goroutine reads.
@@ -81,7 +84,7 @@ func (c *conn) finishDetach(l *link, a answer) bool {
 }
 
 func (c *conn) finishAttach(l *link, a answer, request *messages.Attach) bool {
-	v := &view{kinds: request.Kinds, stream: request.EventStream, visible: a.to.reading.attachment == mail.Visible, replayFor: a.to.token}
+	v := &view{kinds: request.Kinds, stream: request.EventStream, how: a.to.reading.attachment, replayFor: a.to.token}
 	switch {
 	case request.ReplayAfter == nil:
 		l.view, l.cursor = v, a.AfterSeq
@@ -97,7 +100,7 @@ func (c *conn) finishAttach(l *link, a answer, request *messages.Attach) bool {
 
 func (c *conn) finishLoad(l *link, a answer) bool {
 	if !l.replays(a) {
-		l.view, l.cursor = &view{visible: true, replayFor: a.to.token, replayTo: a.AfterSeq}, 0
+		l.view, l.cursor = &view{how: mail.Visible, replayFor: a.to.token, replayTo: a.AfterSeq}, 0
 		return false
 	}
 	c.settle(l, a, chat.Opened(a.detail()))

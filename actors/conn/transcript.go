@@ -3,7 +3,6 @@ package conn
 import (
 	"time"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
@@ -48,10 +47,10 @@ func (c *conn) fetchTranscript(l *link, a answer, request *messages.ReadTranscri
 	}
 	log, detail := c.rowLog(l, a)
 	r, id, live := a.to, a.to.ID, l.liveRows()
-	visible := r.reading.attachment == mail.Visible
+	how := r.reading.attachment
 	if request.Follow {
 		// Until the page is there, the view only keeps the link.
-		l.view, l.cursor = &view{visible: visible}, a.AfterSeq
+		l.view, l.cursor = &view{how: how}, a.AfterSeq
 	}
 	level := live != nil && l.cursor == a.AfterSeq
 	c.fetch(l, func(done *fetched) {
@@ -70,9 +69,9 @@ func (c *conn) fetchTranscript(l *link, a answer, request *messages.ReadTranscri
 		}
 		switch {
 		case request.Follow && err == nil:
-			done.follow = &view{visible: visible, rows: rows.Follow(page, log.Context)}
+			done.follow = &view{how: how, rows: rows.Follow(page, log.Context)}
 		case request.Follow:
-			done.follow = &view{visible: visible, rows: rows.Follow(rows.Empty(log.LastSeq), log.Context)}
+			done.follow = &view{how: how, rows: rows.Follow(rows.Empty(log.LastSeq), log.Context)}
 		case level && err == nil:
 			live.Context = log.Context
 			live.Adopt(page)

@@ -87,3 +87,28 @@ func TestABudgetIsNotSentToAHostThatWouldIgnoreIt(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, first, `"plain"`)
 }
+
+func TestAHostThatDoesNotKnowARequestIsOutdated(t *testing.T) {
+	root, tunnels, parts := actor.NewActorSystem().Root, make(chan net.Conn, 1), make(chan []Part, 1)
+	parent := root.Spawn(actor.PropsFromFunc(func(ctx actor.Context) {
+		switch msg := ctx.Message().(type) {
+		case *actor.Started:
+			relay := ctx.Spawn(Props(&mail.Setup{}, fleet.View{From: "old"}, mail.Relayed{}))
+			ctx.Send(relay, &mail.Roster{Fleet: ctx.Self()})
+			ctx.Send(relay, &Forward{Token: 1, Request: &messages.GetAway{}, Part: true})
+		case *mail.Dial:
+			ctx.Send(msg.From, &mail.Dialed{Stream: msg.Stream})
+			tunnels <- msg.Stream
+		case *Output:
+			parts <- msg.Parts
+		}
+	}))
+	defer root.Stop(parent)
+
+	tunnel := <-tunnels
+	line, err := bufio.NewReader(tunnel).ReadBytes('\n')
+	require.NoError(t, err)
+	_, err = tunnel.Write(wire.AppendReply(nil, wire.Decode(line).ID, nil, &messages.Error{Code: messages.CodeUnknownMethod}))
+	require.NoError(t, err)
+	assert.Equal(t, []Part{{Token: 1, Host: "old", Outdated: true}}, <-parts)
+}

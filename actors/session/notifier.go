@@ -30,9 +30,9 @@ func (s *session) lookedAt() bool {
 
 // look changes how a connection follows the chat, at its own request.
 func (s *session) look(conn *actor.PID, how mail.Attachment) {
-	visible := how == mail.Visible
-	if h := s.holders[conn.GetId()]; h != nil && h.looking != visible {
-		h.looking = visible
+	looking, visible := how == mail.Visible, how == mail.Visible || how == mail.Unattended
+	if h := s.holders[conn.GetId()]; h != nil && h.looking != looking {
+		h.looking = looking
 		if h.visible && visible { // which setAttached takes for no change
 			s.enqueue(delivery{publish: true})
 		}

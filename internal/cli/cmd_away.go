@@ -25,7 +25,7 @@ func (a *app) awayCommand() *cobra.Command {
 			return a.printJSON(away)
 		}
 		a.printAway(away)
-		a.warnUnreachable("chats and their cost", away.Unreachable)
+		a.warnMissing("chats and their cost", away.Unreachable, away.Outdated)
 		return nil
 	})
 	since.register(cmd, "how far to look back, if not 24 hours")
@@ -60,6 +60,14 @@ func (a *app) printAway(away *messages.Away) {
 	say(away.Omitted > 0, "Not listed: %s, which %s ls has.", count(away.Omitted, "older chat"), program)
 	say(away.Working > 0, "Still at work: %s.", count(away.Working, "chat"))
 	say(true, "Estimated cost since %s: %s", time.UnixMilli(away.Since).Format("Mon 2 Jan 15:04"), draw.Cost(away.TotalUSD, away.Partial))
+}
+
+// warnMissing is like [app.warnUnreachable], for an answer that each host has a part in.
+func (a *app) warnMissing(what string, unreachable, outdated []string) {
+	a.warnUnreachable(what, unreachable)
+	if len(outdated) > 0 && !a.json {
+		a.note(term.Yellow, "on an older release, so their %s are missing: %s", what, strings.Join(outdated, ", "))
+	}
 }
 
 func (a *app) printAwayChats(chats []messages.AwayChat) {

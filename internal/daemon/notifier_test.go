@@ -16,6 +16,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/alert"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
@@ -172,6 +173,28 @@ func TestOnlyAClientThatHasAskedToSeeAChatLooksAtIt(t *testing.T) {
 		assert.Empty(n, n.sentWithin(time.Minute))
 		n.do(messages.Attach{SessionID: chat, Visible: new(false)}, nil)
 		assert.Equal(n, []string{messages.AlertPermission}, n.sentWithin(promised))
+	})
+}
+
+func TestAScriptThatIsPartedFromItsChatStillReadsItAndDoesNotLook(t *testing.T) {
+	withTarget(t, func(n notified) {
+		for _, part := range []func(){
+			func() {
+				once[*mail.Call](n.tree, "session", crash)
+				require.Error(n, n.Call(n.Context(), messages.Rename{SessionID: chat, NewName: "never"}, nil))
+			},
+			func() {
+				n.do(messages.Detach{SessionID: chat}, nil)
+				n.do(new(wire.Place).Resume(chat), nil)
+			},
+		} {
+			part()
+			n.do(prompt("SAY hi"), nil)
+			assert.Equal(n, []string{messages.AlertDone}, n.sentWithin(promised))
+			var detail messages.Detail
+			n.do(messages.GetInfo{SessionID: chat}, &detail)
+			assert.False(n, detail.Unread)
+		}
 	})
 }
 

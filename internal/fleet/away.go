@@ -39,9 +39,19 @@ func TrimAway(x *messages.Away) {
 	}
 }
 
+// Missing names the hosts that have no part in an answer: those that gave none, and those that do not know the request.
+type Missing struct{ Unreachable, Outdated []string }
+
+// MergeUsage joins the hosts' reports, of which the first is this one's.
+func MergeUsage(request *messages.GetUsage, parts []*messages.UsageReport, missing Missing) messages.UsageReport {
+	all := spend.Merge(request, parts, missing.Unreachable)
+	all.Outdated = missing.Outdated
+	return all
+}
+
 // MergeAway joins the hosts' summaries, of which the first is this one's.
-func MergeAway(_ *messages.GetAway, parts []*messages.Away, unreachable []string) messages.Away {
-	all := messages.Away{Since: parts[0].Since, Unreachable: unreachable}
+func MergeAway(_ *messages.GetAway, parts []*messages.Away, missing Missing) messages.Away {
+	all := messages.Away{Since: parts[0].Since, Unreachable: missing.Unreachable, Outdated: missing.Outdated}
 	total := spend.Nothing()
 	for _, part := range parts {
 		for i, list := range listsOf(part) {

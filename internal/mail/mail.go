@@ -124,10 +124,12 @@ type Look struct{ Then Attachment }
 type Attachment int
 
 // The attachments. A person looks at a chat that is Visible, so it does not become unread.
+// Nor does one that is Unattended, as by a client that has only made or prompted it, but a person is still told of that.
 const (
 	Unchanged Attachment = iota
 	Detached
 	Hidden
+	Unattended
 	Visible
 )
 

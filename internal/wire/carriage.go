@@ -17,7 +17,7 @@ type Carriage struct {
 	// Translate puts another host's result in the terms of this one.
 	Translate func(fleet.View, any)
 	// Merge is set for a request that every host answers. It gets this host's result as a value, and then the others' as pointers.
-	Merge func(request messages.Request, results []any, unreachable []string) any
+	Merge func(request messages.Request, results []any, missing fleet.Missing) any
 }
 
 // stays is for a request that this host answers from what it has.
@@ -29,13 +29,13 @@ func mirrored[Result any](translate func(fleet.View, *Result)) Carriage {
 }
 
 // gathered goes to every host, and their results are made into one.
-func gathered[Request messages.Request, Result any](translate func(fleet.View, *Result), merge func(Request, []*Result, []string) Result) Carriage {
-	return Carriage{HostOf: noHost, Translate: translating(translate), Merge: func(request messages.Request, results []any, unreachable []string) any {
+func gathered[Request messages.Request, Result any](translate func(fleet.View, *Result), merge func(Request, []*Result, fleet.Missing) Result) Carriage {
+	return Carriage{HostOf: noHost, Translate: translating(translate), Merge: func(request messages.Request, results []any, missing fleet.Missing) any {
 		parts := []*Result{new(results[0].(Result))}
 		for _, result := range results[1:] {
 			parts = append(parts, result.(*Result))
 		}
-		return merge(request.(Request), parts, unreachable)
+		return merge(request.(Request), parts, missing)
 	}}
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
-	"github.com/acpmux-actors/acpmux-actors/internal/store/spend"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -50,7 +49,7 @@ var methods = table(
 
 	row[messages.ListWorkflows, messages.WorkflowList](ToWorkflows, workflows, safe, mirrored(fleet.View.Workflows), noChat, unchecked),
 
-	row[messages.GetUsage, messages.UsageReport](ToLedger, web, safe, gathered(fleet.View.Usage, spend.Merge), noChat, checkUsage),
+	row[messages.GetUsage, messages.UsageReport](ToLedger, web, safe, gathered(fleet.View.Usage, fleet.MergeUsage), noChat, checkUsage),
 	row[messages.GetAway, messages.Away](ToRouter, web, safe, gathered(fleet.View.Away, fleet.MergeAway), noChat, checkAway),
 	row[messages.WatchAlerts, messages.Alerts](ToNotifier, web, safe, mirrored(fleet.View.Alerts), noChat, checkWatchAlerts),
 	row[messages.GetNotify, messages.NotifyTargets](ToNotifier, app("notify.origin_refused"), safe, stays, noChat, unchecked),
@@ -99,8 +98,8 @@ var methods = table(
 	row[messages.GetInfo, messages.Detail](ToLog, web, safe, byChat(fleet.View.Detail), takes, unchecked),
 	row[messages.Attach, messages.Attached](ToLog, web, safeWithoutReplay, byChat(fleet.View.Attached), takes, checkAttach, attaches(atAttached)),
 	row[messages.Detach, messages.Empty](ToLog, web, safe, byChatID, takes, unchecked, attaches(nowhere)),
-	row[Load, messages.Opened](ToLog, web, never, byChat(fleet.View.Opened), takes, unchecked, attaches(atOpened)),
-	row[Resume, messages.Opened](ToLog, web, never, byChat(fleet.View.Opened), takes, unchecked, attaches(atOpened)),
+	row[Load, messages.Opened](ToLog, web, never, byChat(fleet.View.Opened), takes, unchecked, attaches(atLoaded)),
+	row[Resume, messages.Opened](ToLog, web, never, byChat(fleet.View.Opened), takes, unchecked, attaches(atLoaded)),
 	row[messages.ReadEvents, messages.Page](ToLog, web, safe, byChat(fleet.View.Page), takes, checkEvents),
 	row[messages.ReadTranscript, messages.Transcript](ToLog, web, safe, byChat(fleet.View.Transcript), takes, checkTranscript,
 		showsSenders, attaches(atRows)),

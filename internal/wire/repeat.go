@@ -127,19 +127,22 @@ func (p *Place) Resume(chatID string) messages.Request {
 	if p.Rows {
 		return &messages.ReadTranscript{SessionID: chatID, Follow: true, Visible: p.Attach.Visible, Limit: 1}
 	}
-	visible := p.Attach.Visible
-	if p.Attach.SessionID == "" { // it has only made or prompted the chat, which is not to look at it
-		visible = new(false)
-	}
 	return &messages.Attach{
 		SessionID: chatID, Paging: messages.Paging{Kinds: p.Attach.Kinds},
-		EventStream: p.Attach.EventStream, Visible: visible, ReplayAfter: new(p.Seq),
+		EventStream: p.Attach.EventStream, Visible: p.Attach.Visible, ReplayAfter: new(p.Seq),
+		Unattended: p.Attach.Unattended || p.Attach.SessionID == "", // it has only made or prompted the chat
 	}
 }
 
 func atOpened(_ messages.Request, result any) (string, *Place) {
 	opened := result.(*messages.Opened)
 	return opened.SessionID, &Place{Seq: opened.Chat.LastSeq}
+}
+
+func atLoaded(request messages.Request, result any) (string, *Place) {
+	id, place := atOpened(request, result)
+	place.Attach.SessionID = id
+	return id, place
 }
 
 func atAttached(request messages.Request, result any) (string, *Place) {

@@ -36,19 +36,22 @@ func TestAPersonWalksAwayFromAFleet(t *testing.T) {
 
 	c.link.cut()
 	z.Say("SAY meanwhile")
+	c.link.heal()
+	events.AwaitStdout("meanwhile")
+
+	c.OK("daemon", "shutdown")
+	a.lacks("c", "")
 	away := rig.JSON[messages.Away](a.Rig, "away")
 	assert.Equal(t, []string{"c"}, away.Unreachable)
 	assert.InDelta(t, 3, *away.TotalUSD, 0.1)
 	require.Len(t, away.Waiting, 1)
 	assert.Equal(t, []string{"b/y", messages.CutOffByLimit}, []string{away.Waiting[0].Name, away.Waiting[0].CutOff})
-	c.link.heal()
 
 	a.OK("session", "set", "b/y", "budget=9")
 	a.OK("session", "fork", "b/y", "-n", "w")
 	assert.Equal(t, "b/y", a.Dial().Find("b/w").Info().Budget.Of)
 	a.OK("resume", "b/y", "--now")
 	events.AwaitStdout("resumed")
-	events.AwaitStdout("meanwhile")
 
 	events.Interrupt()
 	var told []string

@@ -96,7 +96,7 @@ func TestTheListsOfManyChatsOnManyHostsAreBounded(t *testing.T) {
 	}
 	here, there := h.Sum(since), h.Sum(since)
 	fleet.View{From: "b"}.Away(&there)
-	all := fleet.MergeAway(nil, []*messages.Away{&here, &there}, nil)
+	all := fleet.MergeAway(nil, []*messages.Away{&here, &there}, fleet.Missing{})
 	require.Len(t, all.Finished, fleet.MaxAway)
 	assert.Equal(t, 2*chats-fleet.MaxAway, all.Omitted)
 	assert.Equal(t, []string{"9999", "b/9999"}, []string{all.Finished[0].Name, all.Finished[1].Name})
@@ -108,7 +108,7 @@ func TestACostThatIsNotKnownIsNotZero(t *testing.T) {
 		for _, total := range totals {
 			parts = append(parts, &messages.Away{TotalUSD: total})
 		}
-		all := fleet.MergeAway(nil, parts, nil)
+		all := fleet.MergeAway(nil, parts, fleet.Missing{})
 		return []any{all.TotalUSD, all.Partial}
 	}
 	assert.Equal(t, []any{new(0.0), false}, merged(new(0.0), new(0.0)))
