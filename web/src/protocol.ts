@@ -183,6 +183,7 @@ export interface Away {
   totalUsd: number | null;
   partial?: boolean;
   unreachable?: string[];
+  outdated?: string[];
 }
 export interface AwayChat {
   sessionId: string;
@@ -977,6 +978,7 @@ export interface Attach extends Paging {
   sessionId: string;
   eventStream?: boolean;
   visible?: boolean;
+  unattended?: boolean;
   replayAfter?: number /* int64 */;
 }
 export interface Attached extends Page {
