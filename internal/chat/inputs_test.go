@@ -259,7 +259,7 @@ func (p *process) start(in input) []agent.Event {
 	switch in.verb {
 	case "ready":
 		p.ready = true
-		return []agent.Event{agent.Ready{PID: 7, Forgets: in.has("forgets"), Steering: !in.has("plain"), Withdraws: !in.has("plain"), Reconnects: !in.has("plain"), Modes: &messages.Modes{
+		return []agent.Event{agent.Ready{PID: 7, Forgets: in.has("forgets"), KeepsRejected: in.has("keeps"), Steering: !in.has("plain"), Withdraws: !in.has("plain"), Reconnects: !in.has("plain"), Modes: &messages.Modes{
 			CurrentModeID:  cmp.Or(p.launch.Mode, "default"),
 			AvailableModes: []messages.Mode{{ID: "default"}, {ID: "plan"}, {ID: "acceptEdits"}},
 		}}}

@@ -150,6 +150,7 @@ func TestWhatTheModelIsToldWhenATurnGoesOn(t *testing.T) {
 	}{
 		"rejected at once":           {script: waits + rejected + "show", want: "do a", try: agent.Anew},
 		"rejected three times":       {script: waits + rejected + rejected + rejected + "show", want: "do a", try: agent.Anew},
+		"an agent that keeps it":     {script: strings.Replace(waits, "ready", "ready keeps", 1) + rejected + "show", want: agent.GoOn, try: agent.Onward},
 		"after a tool call":          {script: waits + "agent tool make; " + rejected + rejected + "show", want: agent.GoOn, try: agent.Onward},
 		"after some words":           {script: waits + "agent says so; " + rejected + "show", want: agent.GoOn, try: agent.Onward},
 		"a slash command":            {script: strings.Replace(waits, "prompt a", "prompt a text=/compact", 1) + rejected + "show", want: "/compact", try: agent.Anew},

@@ -53,7 +53,7 @@ func (c *Chat) cutOff(by string) record.CutOff {
 		cut.Reached = record.ReachedWork
 	case by != messages.CutOffByLimit:
 		cut.Reached = record.ReachedUnknown
-	case c.Turn.Acted, c.Row.Preview != "", agent.Try(cut.Sent.Try) == agent.Onward:
+	case c.Turn.Acted, c.Row.Preview != "", agent.Try(cut.Sent.Try) == agent.Onward, c.Agent.KeepsRejected && c.command() == "":
 		cut.Reached = record.ReachedWork
 	default:
 		cut.Reached = record.ReachedPrompt

@@ -10,6 +10,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/test/modelserver"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
@@ -76,6 +77,13 @@ func (s scene) cancel(t *testing.T, turn *rig.Sent) {
 func failsOnAModelError(t *testing.T, s scene) {
 	assert.Contains(t, s.chat.Send("HTTP 400").Failure().Message, "mock 400")
 	assert.Equal(t, "better", s.chat.Say("SAY better"))
+	if s.id != claude.id { // which can take a prompt back
+		requests, starts := s.rig.Model.Requests(), rig.Payloads[record.AgentUp](t, s.chat.Log(record.KindStarted))
+		kept := slices.ContainsFunc(requests, func(r modelserver.Request) bool {
+			return slices.Contains(r.History, "HTTP 400") && slices.Contains(r.History, "SAY better")
+		})
+		assert.Equal(t, kept, starts[0].KeepsRejected, "whether the prompt stays in the conversation")
+	}
 }
 
 func runsQueuedPromptsInOrder(t *testing.T, s scene) {

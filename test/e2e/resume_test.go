@@ -116,3 +116,19 @@ func TestClaudeGoesOnAndSeesEachPromptOnce(t *testing.T) {
 	assert.Equal(t, []string{withTool, agent.GoOn, withImage, unanswered, afterCrash}, among(history, withTool, agent.GoOn, withImage, unanswered, afterCrash))
 	assert.Equal(t, []string{"completed", "completed", "failed", "completed"}, endings(t, chat))
 }
+
+func TestClaudeCompactsAfterALimit(t *testing.T) {
+	r := rig.Claude(t).Subscribe(modelserver.Account{})
+	c := r.Up()
+	chat := c.Named("a")
+	chat.Say("one")
+	chat.Say("two")
+	r.Model.SetAccount(modelserver.Account{Week: modelserver.Window{Spent: true}})
+	limit := chat.Send("/compact").Failure().Limit()
+	require.NotNil(t, limit)
+	assert.Equal(t, messages.WindowSevenDay, limit.Window)
+
+	r.Model.SetAccount(modelserver.Account{})
+	c.Do(messages.ResumeChat{SessionID: chat.ID, Now: true})
+	chat.Await(record.KindNotice, "The conversation was compacted")
+}

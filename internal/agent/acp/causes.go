@@ -52,6 +52,13 @@ func explainRefusal(ended *agent.TurnEnded) {
 	}
 }
 
+// keepingAgents were seen to keep a prompt whose model call failed. Gemini CLI drops it, and ACP does not say.
+var keepingAgents = lazy.Regexp(`(?i)\b(codex|opencode)\b`)
+
+func keepsRejected(info *messages.Implementation) bool {
+	return info != nil && keepingAgents().MatchString(info.Name)
+}
+
 func startFailed(err *messages.Error) agent.StartFailed {
 	return agent.StartFailed{Err: err, OutOfService: outOfService(err)}
 }

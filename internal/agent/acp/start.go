@@ -123,7 +123,7 @@ func (t *translator) ready(_ jsonx.Raw, err *messages.Error, out *agent.Output) 
 	out.Emit(agent.Ready{
 		AgentSessionID: t.sessionID, AgentInfo: t.peer.info, AgentCapabilities: t.peer.capabilities, Steering: t.peer.steers,
 		Modes: t.settings.listModes(), Models: t.settings.listModels(), ConfigOptions: t.settings.rawOptions,
-		Forgets: !t.peer.resumes && !t.peer.loads,
+		Forgets: !t.peer.resumes && !t.peer.loads, KeepsRejected: keepsRejected(t.peer.info),
 	})
 	// A new conversation waits for its first prompt, before which an agent may not have stored it.
 	if t.launch.Resume != "" {

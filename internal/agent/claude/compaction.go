@@ -2,6 +2,7 @@ package claude
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 )
@@ -29,7 +30,11 @@ func (t *translator) busyWith(activity string, out *agent.Output) {
 // compactionEnded says nothing of a /compact, which gives its own reply, or of a try with too little to compact.
 func (t *translator) compactionEnded(f *compactionFields, out *agent.Output) {
 	t.busyWith("", out)
-	if f.CompactResult == "failed" && f.CompactError != "too_few_groups" && (t.prompt == nil || !t.prompt.slash) {
+	switch _, cause, _ := strings.Cut(f.CompactError, ": "); {
+	case f.CompactResult != "failed" || f.CompactError == "too_few_groups":
+	case t.prompt != nil && t.prompt.slash:
+		t.turn.compactRejected = limitWords().MatchString(cause)
+	default:
 		t.warn(because("Claude Code could not compact the conversation", f.CompactError), out)
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
+const limitReached = "usage_limit_reached"
+
 // limits is what Claude Code last said of a subscriber's account. It says so only at a change.
 type limits struct {
 	// near is the window that is almost spent, and met the one that is.
@@ -92,7 +94,7 @@ var limitWords = lazy.Regexp(`^You've hit your [\w -]{0,30}limit`)
 // behind is the usage limit that has failed a turn, if it is one.
 func (l *limits) behind(r *result) *messages.Limit {
 	worded := lenient[int](r.APIStatus) == agent.StatusTooManyRequests && limitWords().MatchString(r.errorText())
-	if !worded && lenient[string](r.APIError) != "usage_limit_reached" {
+	if !worded && lenient[string](r.APIError) != limitReached {
 		return nil
 	}
 	return new(l.met)

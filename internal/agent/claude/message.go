@@ -80,7 +80,7 @@ func (b *blocks) UnmarshalJSON(data []byte) error {
 
 func (t *translator) onAssistant(f *messageFrame, out *agent.Output) {
 	m := &f.Message
-	if f.Parent == "" && m.Model == syntheticModel && t.turn.compacted && f.Error == nil {
+	if f.Parent == "" && m.Model == syntheticModel && (t.turn.compacted || t.turn.compactRejected) && f.Error == nil {
 		return
 	}
 	if f.Parent == "" {

@@ -42,6 +42,8 @@ type turn struct {
 	worked, refused bool
 	// compacted is set from a compaction until the next model call. Claude Code then repeats the commands' replies that it kept.
 	compacted bool
+	// compactRejected is set if a /compact has met a usage limit, which its result passes off as a success.
+	compactRejected bool
 	// goesOn is set if the latest model call is not the last.
 	goesOn bool
 	halt   halt
@@ -171,6 +173,9 @@ func (t *translator) onResult(r *result, out *agent.Output) {
 		t.onStartupFailure(r, out)
 		return
 	}
+	if t.turn.compactRejected {
+		r.IsError, r.APIError = true, jsonx.Must(limitReached)
+	}
 	for _, id := range r.UUIDs {
 		t.steerRead(id, out)
 	}
@@ -258,7 +263,7 @@ func (r *result) failure() *messages.Error {
 
 func (r *result) outOfService() bool {
 	cause, status := lenient[string](r.APIError), lenient[int](r.APIStatus)
-	return cause == "usage_limit_reached" || cause == "no_credential" || agent.OutOfService(status)
+	return cause == limitReached || cause == "no_credential" || agent.OutOfService(status)
 }
 
 func (r *result) errorText() string {

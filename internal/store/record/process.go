@@ -54,6 +54,8 @@ type AgentUp struct {
 	Revokes    bool `json:"revokes,omitzero"`
 	// Forgets is set if no later process can go on with its conversation.
 	Forgets bool `json:"forgets,omitzero"`
+	// KeepsRejected is set if a prompt that the model did not answer stays in its conversation, and cannot be taken back.
+	KeepsRejected bool `json:"keepsRejected,omitzero"`
 	// Meters is set if it is sure to say what its model calls cost.
 	Meters bool `json:"meters,omitzero"`
 }
