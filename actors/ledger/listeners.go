@@ -46,7 +46,7 @@ func (l *listener) knows(news *mail.Funded) bool {
 }
 
 func (l *listener) mustHear(news *mail.Funded) bool {
-	if l.told == nil || l.told.Question != news.Question || !l.told.Kept.Equal(news.Kept) {
+	if l.told == nil || l.told.Question != news.Question || !l.told.Kept.Equal(news.Kept) || l.told.Funds.Lent != news.Funds.Lent {
 		return true
 	}
 	believed, is := l.told.Funds.Tightest(l.Stake), news.Funds.Tightest(l.Stake)

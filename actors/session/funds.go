@@ -44,7 +44,7 @@ func (s *session) stake() {
 	s.ctx.Send(s.ledger, &mail.Staked{From: s.ctx.Self(), ID: s.id, Stake: f.staked, Unsure: s.fault != nil || !s.chat.Exists(), Question: f.asked})
 }
 
-// tellBudget keeps the ledger up to date as records reach clients, and asks it before each turn under a budget.
+// tellBudget keeps the ledger up to date as records reach clients, and asks it whenever the chat needs its word.
 func (s *session) tellBudget(records []messages.Record) {
 	switch {
 	case s.funding.asker != s.chat || s.chat.NeedsFunds():
@@ -66,6 +66,9 @@ func (s *session) funded(msg *mail.Funded) {
 		s.commit(s.chat.Funded(msg.Funds))
 		if !reflect.DeepEqual(shown, s.chat.TightestBudget()) {
 			s.publish()
+		}
+		if s.chat.NeedsFunds() {
+			s.askFunds()
 		}
 	}
 	calls := f.putOff

@@ -48,6 +48,8 @@ type SetGrants struct {
 type Allow struct {
 	USD       float64
 	Unbounded bool
+	// PauseUSD, unless 0, is the sum from which the next model call waits for a later Allow.
+	PauseUSD float64 `json:",omitzero"`
 }
 
 // Steer is a message for the running turn, which the agent may just have ended.

@@ -13,8 +13,13 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// lastWords is how long a turn whose own model call has exhausted a budget may take to end by itself. That call may have been its last.
-const lastWords = time.Second
+// How long a turn may take to end by itself once a budget is exhausted.
+const (
+	// lastWords is for an agent whose own model call has done that, which may have been its last.
+	lastWords = time.Second
+	// lastTools is for one that begins no further call, so that a tool under way is not cut off for nothing.
+	lastTools = 10 * time.Second
+)
 
 // The alarms of a budget do nothing but end: see [Chat.awaits].
 const (
@@ -27,8 +32,9 @@ type liveBudget struct {
 	// BaseUSD is the chat's cost as the process began, and SeenUSD as it was after the last input.
 	BaseUSD float64 `json:"baseUsd"`
 	SeenUSD float64 `json:"seenUsd"`
-	// Allowed is the bound that the process has been given, if any.
-	Allowed *float64 `json:"allowed"`
+	// Allowed is the bound that the process has been given, if any, and PauseUSD where it is to wait for the next.
+	Allowed  *float64 `json:"allowed"`
+	PauseUSD float64  `json:"pauseUsd,omitzero"`
 	// Exhausted is set while a budget is. During is the turn that was open as that began, and Cancelled the last one cancelled for it.
 	Exhausted bool   `json:"exhausted"`
 	During    string `json:"during"`
@@ -80,18 +86,31 @@ func (c *Chat) admit() {
 // allow gives the process its bound, which the chat's own spend does not move.
 func (c *Chat) allow() {
 	b, budget := &c.Budget, c.TightestBudget()
-	switch spent := b.SeenUSD - b.BaseUSD; {
+	switch spent, pause := b.SeenUSD-b.BaseUSD, c.pauseUSD(); {
 	case c.Process.Phase != up:
 	case budget == nil && b.Allowed != nil && c.knowsFunds():
-		b.Allowed = nil
+		b.Allowed, b.PauseUSD = nil, 0
 		c.tell(agent.Allow{Unbounded: true})
 	case budget == nil || c.Budgeting.funds == nil && !budget.Exhausted: // until the ledger has spoken, more may have gone
-	case b.Allowed == nil || purse.Matters(*b.Allowed-spent, purse.Left(budget)):
-		b.Allowed = new(spent + purse.Left(budget))
+	case b.Allowed == nil || purse.Matters(*b.Allowed-spent, purse.Left(budget)) ||
+		pause != b.PauseUSD && (pause == 0 || purse.Matters(b.PauseUSD-spent, pause-spent)):
+		b.Allowed, b.PauseUSD = new(spent+purse.Left(budget)), pause
 		if budget.Exhausted {
 			b.Allowed = new(0.0)
 		}
-		c.tell(agent.Allow{USD: *b.Allowed})
+		c.tell(agent.Allow{USD: *b.Allowed, PauseUSD: pause})
+	}
+}
+
+// pauseUSD keeps the process within the advance. Only the ledger's answer moves it, so chats that share a budget cannot outrun each other's news.
+func (c *Chat) pauseUSD() float64 {
+	switch advance := c.advance(); {
+	case !c.Budgeting.fresh || c.NeedsFunds() || c.exhausted():
+		return c.Budget.PauseUSD
+	case advance == 0:
+		return 0
+	default:
+		return c.Budgeting.askedUSD + advance - c.Budget.BaseUSD
 	}
 }
 
@@ -111,7 +130,9 @@ func (c *Chat) mayPay() bool {
 func (c *Chat) halt(spent bool) {
 	if b := &c.Budget; !b.Exhausted {
 		b.Exhausted, b.During = true, c.turnID()
-		if spent && c.Row.Turn != nil {
+		if c.Turn.WithAgent && c.Agent.Meters {
+			c.setAlarm(alarmLastWords, "", lastTools)
+		} else if c.Turn.WithAgent && spent {
 			c.setAlarm(alarmLastWords, "", lastWords)
 		}
 	} else if last := c.Row.LastTurn; spent && last != nil && len(c.Subagents) == 0 {
@@ -137,7 +158,7 @@ func (c *Chat) haltTurn() {
 		if c.knowsFunds() {
 			c.failTurn(c.overBudget(), sourceDaemon, messages.ReasonBudgetExhausted)
 		}
-	case !c.Cancelling && !c.awaits(alarmLastWords):
+	case !c.Cancelling && (!c.awaits(alarmLastWords) || len(c.Pending) > 0):
 		c.Budget.Cancelled = open.TurnID
 		c.cancel()
 	}

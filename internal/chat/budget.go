@@ -27,8 +27,9 @@ type Budgeting struct {
 	// funds are the ledger's latest word, which is no part of a checkpoint. fresh is set unless a later one is awaited.
 	funds *purse.Funds
 	fresh bool
-	// turnID is the turn that was open when the ledger was asked.
-	turnID string
+	// turnID is the turn that was open when the ledger was asked, and askedUSD what the chat had spent by then.
+	turnID   string
+	askedUSD float64
 }
 
 // IsZero leaves it out of the checkpoint of a chat that has had no budget.
@@ -75,11 +76,22 @@ func pursesOf(row *messages.Summary) []string {
 func (c *Chat) Budgeted() bool { return c.hasPurse() || c.Rules.Budget.Daily }
 
 // ExpectFunds says that the ledger has been asked. No prompt goes to the agent until [Chat.Funded].
-func (c *Chat) ExpectFunds() { c.Budgeting.fresh, c.Budgeting.turnID = false, c.turnID() }
+func (c *Chat) ExpectFunds() {
+	b := &c.Budgeting
+	b.fresh, b.turnID, b.askedUSD = false, c.turnID(), c.costUSD()
+}
 
-// NeedsFunds reports whether a turn has begun since the ledger was asked, and may not go on without its word.
+// NeedsFunds reports whether, since the ledger was asked, a turn has begun or half of the advance has gone.
 func (c *Chat) NeedsFunds() bool {
-	return c.Budgeted() && c.unsent() && c.Budgeting.turnID != c.turnID()
+	advance := c.advance()
+	return c.Budgeted() && c.unsent() && c.Budgeting.turnID != c.turnID() || advance > 0 && c.costUSD()-c.Budgeting.askedUSD >= advance/2
+}
+
+func (s *State) advance() float64 {
+	if s.Budgeting.funds == nil {
+		return 0
+	}
+	return s.Budgeting.funds.Advance(s.stake())
 }
 
 // Funded takes the ledger's answer to the last question, or its news since.

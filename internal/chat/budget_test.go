@@ -67,7 +67,7 @@ func init() { //nolint:gochecknoinits // it adds rows to the tables of the scrip
 		return []agent.Event{agent.TurnEnded{PromptID: *turn, StopReason: "cancelled", OverAllowance: true}}
 	}
 	recordFields = append(recordFields, "budgetUsd", "alone")
-	commandFields = append(commandFields, "USD", "Unbounded")
+	commandFields = append(commandFields, "USD", "Unbounded", "PauseUSD")
 }
 
 func TestNoPromptPassesABudgetForAnyInputs(t *testing.T) {

@@ -1,6 +1,7 @@
 package daemon_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -85,6 +86,48 @@ func TestTheDailyBudgetStopsAllChatsUntilItIsRaisedOrRenewed(t *testing.T) {
 		<-time.After(time.Second)
 		assert.Equal(t, &messages.Budget{LimitUSD: 12, RenewsAt: midnight.AddDate(0, 0, 1).UnixMilli()}, t.listedBudget(chat))
 		t.do(promptTo("two", "hello"), nil)
+	})
+}
+
+func TestChatsThatShareABudgetDoNotOutrunEachOther(t *testing.T) {
+	const chats, limit = 8, 40
+	for _, daily := range []bool{false, true} {
+		withTree(t, func(t *tree) {
+			if daily {
+				t.configure(fmt.Sprintf(`{"dailyBudgetUsd": %d}`, limit))
+			} else {
+				t.do(messages.SetBudget{SessionID: chat, BudgetUSD: limit}, nil)
+			}
+			names := []string{chat}
+			for i := 1; i < chats; i++ {
+				names = append(names, fmt.Sprint("fork", i))
+				t.do(messages.Fork{SessionID: chat, Options: messages.ForkOptions{Name: names[i]}}, nil)
+			}
+			var turns []*client.Pending
+			for _, name := range names {
+				turns = append(turns, t.start(promptTo(name, "SLEEP 1 THEN COST 1 1000")))
+			}
+			for _, turn := range turns {
+				t.runsOut(turn)
+			}
+			var report messages.UsageReport
+			t.do(messages.GetUsage{}, &report)
+			assert.InDelta(t, limit+chats/2, *report.TotalUSD, chats/2, "a call in flight for each")
+		})
+	}
+}
+
+func TestABudgetLetsAToolFinishButNotAModelCall(t *testing.T) {
+	withTree(t, func(t *tree) {
+		for script, want := range map[string]time.Duration{"SLEEP 5": 5 * time.Second, "SLEEP 60": 11 * time.Second, "SLOW 60": time.Second} {
+			t.do(messages.SetBudget{SessionID: chat, BudgetUSD: 10}, nil)
+			t.do(prompt("COST 1"), nil)
+			began, turn := time.Now(), t.start(prompt(script))
+			<-time.After(time.Second)
+			t.do(messages.SetBudget{SessionID: chat, BudgetUSD: 0.5}, nil)
+			t.runsOut(turn)
+			assert.InDelta(t, want.Seconds(), time.Since(began).Seconds(), 0.5, script)
+		}
 	})
 }
 

@@ -12,8 +12,8 @@ import (
 // ceiling is the [agent.Allow] in force. While it is bounded, Claude Code asks at a gate before each model call.
 // A gate is a hook of ours: it holds however fast the model is, and however late the question is read.
 type ceiling struct {
-	bounded bool
-	usd     float64
+	bounded       bool
+	usd, pauseUSD float64
 	// gated is set while Claude Code has the hooks. Without them a call is interrupted once it has begun.
 	gated bool
 	// waiting are the gates that have had no answer.
@@ -44,9 +44,18 @@ func (t *translator) reaches(usd float64) bool {
 	return t.allowance.bounded && t.meter.usd+usd+summingError >= t.allowance.usd
 }
 
+// passes reports whether a gate may open after that much more.
+func (t *translator) passes(usd float64) bool {
+	pause := t.allowance.pauseUSD
+	return !t.reaches(usd) && (pause == 0 || t.meter.usd+usd < pause)
+}
+
 func (t *translator) allow(c agent.Allow, out *agent.Output) {
 	a := &t.allowance
-	a.bounded, a.usd = !c.Unbounded, c.USD
+	a.bounded, a.usd, a.pauseUSD = !c.Unbounded, c.USD, c.PauseUSD
+	if t.turn.calling { // unlike a tool, a call costs more the longer it runs
+		t.cutTurn(out)
+	}
 	if a.bounded && !a.gated && !t.release.old { // an old one takes hooks only at its start
 		t.setGates(gateEvents, out)
 	}
@@ -109,7 +118,7 @@ func (t *translator) onGate(id string, hook *hookCallback, out *agent.Output) {
 			return
 		}
 		usd, err := strconv.ParseFloat(printed[1], 64)
-		if err == nil && !t.reaches(max(t.meter.uncounted(usd+printingError), 0)) && t.forgetGate(id) {
+		if err == nil && t.passes(max(t.meter.uncounted(usd+printingError), 0)) && t.forgetGate(id) {
 			answerGate(id, true, out)
 		}
 	}, out)
@@ -126,13 +135,13 @@ func answerGate(id string, open bool, out *agent.Output) {
 	respond(id, jsonx.Object{"subtype": "success", "response": jsonx.Object{"continue": open}}, out)
 }
 
-// enforce opens the gates or, if the allowance has gone, stops all that would call the model again.
+// enforce opens the gates, unless it is time to pause, or, if the allowance has gone, stops all that would call the model again.
 // A turn that Claude Code would begin by itself stays at its gate, so that its news is not lost.
 func (t *translator) enforce(out *agent.Output) {
 	a, over := &t.allowance, t.reaches(0)
 	var held []gate
 	for _, g := range a.waiting {
-		if over && g.event != turnEnds {
+		if !t.passes(0) && (!over || g.event != turnEnds) {
 			held = append(held, g)
 		} else {
 			answerGate(g.request, !over, out)

@@ -84,6 +84,19 @@ func TestAGateWaitsForTheExactReadingOnlyNearTheBound(t *testing.T) {
 	}
 }
 
+func TestAGateBeyondThePauseWaitsForTheNextAllowance(t *testing.T) {
+	r := allowed(t, 9)
+	r.send(agent.Allow{USD: 9, PauseUSD: 1})
+	r.read(atGate("a", afterTools))
+	r.answer("get_session_cost", `{"text":"Estimated cost: $2.00\n"}`)
+	r.reading(2)
+	assert.Empty(t, r.gates())
+	r.send(agent.Allow{USD: 9, PauseUSD: 3})
+	r.reading(2)
+	assert.Equal(t, []string{"a:true"}, r.gates())
+	assert.Empty(t, r.asked("interrupt"))
+}
+
 func TestATurnOfClaudeCodesOwnWaitsForMoreAllowance(t *testing.T) {
 	r := allowed(t, 1)
 	r.read(resultAfter(1), atGate("a", "UserPromptSubmit"))

@@ -63,6 +63,7 @@ func (t *translator) onStatus(f *systemFrame, out *agent.Output) {
 	switch status := lenient[string](f.Status); {
 	case status == "requesting":
 		t.modelWorks(out)
+		t.turn.calling = true
 		t.cutTurn(out)
 	case status == compacting:
 		t.announceTurn(out)

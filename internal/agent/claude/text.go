@@ -137,7 +137,7 @@ func (t *translator) onStreamEvent(f *streamFrame, out *agent.Output) {
 	case "message_delta":
 		t.contextTokens.Output = max(t.contextTokens.Output, e.Usage.Output)
 		t.turn.refused = t.turn.refused || e.Delta.StopReason == reasonRefusal
-		t.turn.goesOn = e.Delta.StopReason == "tool_use"
+		t.turn.calling, t.turn.goesOn = false, e.Delta.StopReason == "tool_use"
 		t.stream.confirm("")
 	case "message_stop":
 		if t.turn.goesOn {

@@ -44,9 +44,9 @@ type turn struct {
 	compacted bool
 	// compactRejected is set if a /compact has met a usage limit, which its result passes off as a success.
 	compactRejected bool
-	// goesOn is set if the latest model call is not the last.
-	goesOn bool
-	halt   halt
+	// calling is set during a model call, and goesOn if the latest that has ended is not the last.
+	calling, goesOn bool
+	halt            halt
 	// command is the slash command that ran, with its arguments.
 	command, arguments string
 	// activity and notice are the latest that the chat was told.

@@ -30,8 +30,9 @@ func (s Stake) Equal(other Stake) bool {
 
 // Funds is what one chat cannot know by itself. It leaves out the chat's own spend, of which the chat knows more.
 type Funds struct {
-	// OthersUSD is what other chats have taken from its own purse.
+	// OthersUSD is what other chats have taken from its own purse, and Lent is set while any draws on that.
 	OthersUSD float64
+	Lent      bool
 	// Shared are the purses that it draws on.
 	Shared []Shared
 	Day    Day
@@ -75,9 +76,23 @@ func budgetOf(limit, spent float64) *messages.Budget {
 func Left(budget *messages.Budget) float64 { return budget.LimitUSD - budget.SpentUSD }
 
 // Tightest is the budget of a chat that has the least left, or nil if it is under none.
-func (f *Funds) Tightest(own Stake) *messages.Budget {
+func (f *Funds) Tightest(own Stake) *messages.Budget { return f.tightest(own, true) }
+
+// An advance is so small a share of what is left that it takes more than 64 chats at work to overdraw that.
+// It is never so small that an error of rounding could take it.
+const advanceShare, leastAdvance = 1.0 / 64, 1e-4
+
+// Advance is how much a chat may spend before it asks the ledger again. It is 0 if no other chat spends from its budgets.
+func (f *Funds) Advance(own Stake) float64 {
+	if shared := f.tightest(own, f.Lent); shared != nil {
+		return max(Left(shared)*advanceShare, leastAdvance)
+	}
+	return 0
+}
+
+func (f *Funds) tightest(own Stake, withOwn bool) *messages.Budget {
 	var budgets []*messages.Budget
-	if own.LimitUSD > 0 {
+	if withOwn && own.LimitUSD > 0 {
 		budgets = append(budgets, budgetOf(own.LimitUSD, own.SpentUSD+f.OthersUSD))
 	}
 	for _, shared := range f.Shared {
@@ -98,7 +113,8 @@ func (f *Funds) Tightest(own Stake) *messages.Budget {
 
 // Equal reports whether two funds say the same.
 func (f *Funds) Equal(other *Funds) bool {
-	return f.OthersUSD == other.OthersUSD && f.Day == other.Day && slices.Equal(f.Shared, other.Shared) && slices.Equal(f.Priced, other.Priced)
+	return f.OthersUSD == other.OthersUSD && f.Lent == other.Lent && f.Day == other.Day &&
+		slices.Equal(f.Shared, other.Shared) && slices.Equal(f.Priced, other.Priced)
 }
 
 // slack is the share by which what is left may shrink before that is passed on at once.

@@ -8,8 +8,9 @@ import (
 // Table holds the stakes of the chats that have, or have had, to do with a purse. As JSON it is stored.
 type Table struct {
 	Chats map[string]*entry `json:"chats,omitempty"`
-	// drawn is what other chats have taken from each purse. nil means out of date.
+	// drawn is what other chats have taken from each purse, and lent holds the purses that they draw on. A nil drawn means out of date.
 	drawn map[string]float64
+	lent  map[string]bool
 }
 
 type entry struct {
@@ -49,14 +50,8 @@ func (t *Table) Delete(id string) bool {
 		}
 	})
 	*e = entry{Stake: Stake{Name: e.Name, LimitUSD: e.LimitUSD}, GoneUSD: e.GoneUSD + e.SpentUSD, Deleted: true}
-	needed := map[string]bool{}
-	for _, other := range t.Chats {
-		for _, from := range other.DrawsOn {
-			needed[from] = true
-		}
-	}
-	maps.DeleteFunc(t.Chats, func(id string, e *entry) bool { return e.Deleted && !needed[id] })
-	t.drawn = nil
+	t.sum()
+	maps.DeleteFunc(t.Chats, func(id string, e *entry) bool { return e.Deleted && !t.lent[id] })
 	return true
 }
 
@@ -89,7 +84,7 @@ func (t *Table) Funds(id string) Funds {
 	if t.drawn == nil {
 		t.sum()
 	}
-	funds := Funds{OthersUSD: t.drawn[id]}
+	funds := Funds{OthersUSD: t.drawn[id], Lent: t.lent[id]}
 	for _, from := range own.DrawsOn {
 		if purse := t.Chats[from]; purse != nil && purse.LimitUSD > 0 {
 			others := purse.SpentUSD + t.drawn[from] - own.SpentUSD
@@ -101,9 +96,12 @@ func (t *Table) Funds(id string) Funds {
 
 // sum goes in order, so that the same stakes give the same amounts to the last bit.
 func (t *Table) sum() {
-	t.drawn = map[string]float64{}
+	t.drawn, t.lent = map[string]float64{}, map[string]bool{}
 	for _, id := range slices.Sorted(maps.Keys(t.Chats)) {
 		t.drawn[id] += t.Chats[id].GoneUSD
 		t.Chats[id].eachDraw(func(from string, usd float64) { t.drawn[from] += usd })
+		for _, from := range t.Chats[id].DrawsOn {
+			t.lent[from] = true
+		}
 	}
 }
