@@ -21,9 +21,9 @@ func dollars(word string) float64 {
 	return usd
 }
 
-func init() { //nolint:gochecknoinits // it adds rows to the tables of the scripts
+var budgetInputs = map[string]func(*world, input) bool{
 	// create-funded [USD] [maker=USD] [fallback] [daily] makes a chat, from inside one with a budget if maker is given.
-	topicInputs["create-funded"] = func(w *world, in input) bool {
+	"create-funded": func(w *world, in input) bool {
 		if in.has("fallback") {
 			w.rules.Fallback = chat.Fallback{Harness: "spare"}
 		}
@@ -35,14 +35,14 @@ func init() { //nolint:gochecknoinits // it adds rows to the tables of the scrip
 		}
 		w.carryOut(w.chat.Create(w.ticket(), caller, record.Created{Name: "one", Harness: "main", Policy: messages.PolicyAsk, BudgetUSD: dollars(in.word(0))}))
 		return true
-	}
+	},
 	// budget USD|none
-	topicInputs["budget"] = func(w *world, in input) bool {
+	"budget": func(w *world, in input) bool {
 		w.carryOut(w.chat.Request(w.ticket(), in.caller(), &messages.SetBudget{BudgetUSD: dollars(in.word(0)), Remove: in.has("none")}))
 		return true
-	}
+	},
 	// funded is the ledger's answer: others=USD have gone from each purse, those it draws on hold shared=USD, and the day's has today=USD of day=USD.
-	topicInputs["funded"] = func(w *world, in input) bool {
+	"funded": func(w *world, in input) bool {
 		others := dollars(in.options["others"])
 		funds := &purse.Funds{OthersUSD: others, Priced: []string{"main", in.options["priced"]}}
 		if in.has("unpriced") {
@@ -55,19 +55,20 @@ func init() { //nolint:gochecknoinits // it adds rows to the tables of the scrip
 		w.chat.ExpectFunds()
 		w.carryOut(w.chat.Funded(funds))
 		return true
-	}
-	topicSpeech["costs"] = func(_ *world, in input) []agent.Event {
+	},
+}
+
+var budgetSpeech = map[string]func(*world, input) []agent.Event{
+	"costs": func(_ *world, in input) []agent.Event {
 		return []agent.Event{agent.Spent{{Model: "m", Spend: messages.Spend{CostUSD: new(dollars(in.word(0)))}}}}
-	}
-	topicSpeech["runs-out"] = func(w *world, _ input) []agent.Event {
+	},
+	"runs-out": func(w *world, _ input) []agent.Event {
 		turn := w.process.turn
 		if w.process.turn = nil; turn == nil {
 			return nil
 		}
 		return []agent.Event{agent.TurnEnded{PromptID: *turn, StopReason: "cancelled", OverAllowance: true}}
-	}
-	recordFields = append(recordFields, "budgetUsd", "alone")
-	commandFields = append(commandFields, "USD", "Unbounded", "PauseUSD")
+	},
 }
 
 func TestNoPromptPassesABudgetForAnyInputs(t *testing.T) {

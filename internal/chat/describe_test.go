@@ -15,9 +15,12 @@ import (
 // The fields that a script shows, where they are set. A record's first value is shown without its key.
 var (
 	recordFields = strings.Fields(`promptId to configId value modeId modelId policy agentSessionId status detail reason
-		position held fromAgent outcome optionId cancelled parentId from at steer order next back reconnected count waits editing retracted`)
-	replyFields   = strings.Fields(`promptId state position held stopReason status withdrawn duplicate reason retryable ok sent removed purged steer pending unconfirmed`)
-	commandFields = strings.Fields(`PromptID FromAgent Key OptionID ModeID ModelID ConfigID Value Resume Fork ForkAt Mode Model Config Try Server ID`)
+		position held fromAgent outcome optionId cancelled parentId from at steer order next back reconnected count waits editing retracted
+		budgetUsd alone waitsFor tries onLimit priority`)
+	replyFields = strings.Fields(`promptId state position held stopReason status withdrawn duplicate reason retryable ok sent removed purged steer pending unconfirmed
+		resumed waitsFor limit`)
+	commandFields = strings.Fields(`PromptID FromAgent Key OptionID ModeID ModelID ConfigID Value Resume Fork ForkAt Mode Model Config Try Server ID
+		USD Unbounded PauseUSD`)
 )
 
 // describe gives a step's effects in the order in which they are carried out.

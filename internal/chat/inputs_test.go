@@ -55,10 +55,18 @@ func (in input) caller() chat.Caller {
 }
 
 // topicInputs are those of the files that test one topic, by verb. Each reports whether it could happen at this point.
-var topicInputs = map[string]func(*world, input) bool{}
+var topicInputs = joined(spendInputs, budgetInputs, limitInputs)
 
 // topicSpeech is what a process that is ready may say of those topics, by the word after "agent". It gives nil for what cannot be said now.
-var topicSpeech = map[string]func(*world, input) []agent.Event{}
+var topicSpeech = joined(spendSpeech, budgetSpeech, limitSpeech)
+
+func joined[Row any](tables ...map[string]Row) map[string]Row {
+	all := map[string]Row{}
+	for _, table := range tables {
+		maps.Copy(all, table)
+	}
+	return all
+}
 
 // do gives the chat an input, and reports whether that could happen at this point.
 func (w *world) do(line string) bool {

@@ -21,35 +21,34 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-func init() { //nolint:gochecknoinits // it adds its inputs to the tables of the scripts
-	request := func(of func(input) messages.Request) func(*world, input) bool {
-		return func(w *world, in input) bool {
-			w.carryOut(w.chat.Request(w.ticket(), in.caller(), of(in)))
-			return true
-		}
-	}
-	topicInputs["on-limit"] = request(func(in input) messages.Request { return &messages.SetOnLimit{OnLimit: messages.OnLimit(in.word(0))} })
-	topicInputs["priority"] = request(func(in input) messages.Request { return &messages.SetPriority{Priority: messages.Priority(in.word(0))} })
-	topicInputs["resume"] = request(func(in input) messages.Request { return &messages.ResumeChat{Now: in.has("now")} })
-	topicInputs["planner"] = (*world).plan
-	topicInputs["config-waits"] = func(w *world, _ input) bool {
-		w.rules.OnLimit, w.chat.Rules.OnLimit = messages.OnLimitWait, messages.OnLimitWait
+func requesting(of func(input) messages.Request) func(*world, input) bool {
+	return func(w *world, in input) bool {
+		w.carryOut(w.chat.Request(w.ticket(), in.caller(), of(in)))
 		return true
 	}
-	topicInputs["no-seat"] = func(w *world, _ input) bool {
+}
+
+var limitInputs = map[string]func(*world, input) bool{
+	"on-limit": requesting(func(in input) messages.Request { return &messages.SetOnLimit{OnLimit: messages.OnLimit(in.word(0))} }),
+	"priority": requesting(func(in input) messages.Request { return &messages.SetPriority{Priority: messages.Priority(in.word(0))} }),
+	"resume":   requesting(func(in input) messages.Request { return &messages.ResumeChat{Now: in.has("now")} }),
+	"planner":  (*world).plan,
+	"config-waits": func(w *world, _ input) bool {
+		w.rules.OnLimit, w.chat.Rules.OnLimit = messages.OnLimitWait, messages.OnLimitWait
+		return true
+	},
+	"no-seat": func(w *world, _ input) bool {
 		w.process = nil
 		w.carryOut(w.chat.Hear([]agent.Event{agent.Exited{Err: rpcerr.Refused(rpcerr.ReasonTooManyAgents, "no seat")}}))
 		return true
-	}
-	topicSpeech["rejects"] = (*world).reject
-	topicSpeech["finishes"] = func(*world, input) []agent.Event {
+	},
+}
+
+var limitSpeech = map[string]func(*world, input) []agent.Event{
+	"rejects": (*world).reject,
+	"finishes": func(*world, input) []agent.Event {
 		return []agent.Event{agent.Update{Kind: record.KindToolCallUpdate, Body: jsonx.Raw(`{"status":"completed"}`)}}
-	}
-	recordFields = append(recordFields, "waitsFor", "tries", "onLimit", "priority")
-	replyFields = append(replyFields, "resumed", "waitsFor", "limit")
-	anyInput = append(anyInput,
-		"on-limit wait|wait|fail", "priority background|normal", "resume", "resume now|later", "planner grants", "planner grants|limit|reserve|others in=60",
-		"agent rejects five_hour|seven_day in=0|in=3600", "agent rejects five_hour|429|529 in=60", "ring pause")
+	},
 }
 
 // limitIn reads a window, and in=SECONDS until its reset.

@@ -35,6 +35,9 @@ var anyInput = []string{
 	"agent subagent w1|w2 running|running|completed kind=workflow|kind=plain", "stop-workflow w1",
 	"rejoin kept|kept|outdated|gone after=0|after=60", "rejoin", "reconnect db id=r1|id=r2", "create-again",
 	"queue begin_edit|begin_edit|end_edit|restore a|b|i|j", "queue restore", "ring edit", "list-servers",
+	"agent spends 0.1 0.2", "agent spends",
+	"on-limit wait|wait|fail", "priority background|normal", "resume", "resume now|later", "planner grants", "planner grants|limit|reserve|others in=60",
+	"agent rejects five_hour|seven_day in=0|in=3600", "agent rejects five_hour|429|529 in=60", "ring pause",
 }
 
 func drawInput(t *rapid.T) string {

@@ -9,21 +9,9 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-func init() { //nolint:gochecknoinits // it adds its inputs to the tables of the scripts
-	// "agent spends USD..." has a model for each amount. Any other word is a model that reports tokens alone.
-	topicSpeech["spends"] = func(_ *world, in input) []agent.Event {
-		spent := agent.Spent{}
-		for i, word := range in.words {
-			m := messages.ModelSpend{Model: "m" + strconv.Itoa(i), Spend: messages.Spend{InputTokens: new(int64(10)), OutputTokens: new(int64(1))}}
-			if usd, err := strconv.ParseFloat(word, 64); err == nil {
-				m.CostUSD = &usd
-			}
-			spent = append(spent, m)
-		}
-		return []agent.Event{spent}
-	}
+var spendInputs = map[string]func(*world, input) bool{
 	// "spend" shows the last record of spend, and what the last turn has spent.
-	topicInputs["spend"] = func(w *world, _ input) bool {
+	"spend": func(w *world, _ input) bool {
 		var last record.Spent
 		for _, r := range w.log {
 			if spent, ok := record.Decode(r.Kind, r.Msg).(record.Spent); ok {
@@ -36,6 +24,20 @@ func init() { //nolint:gochecknoinits // it adds its inputs to the tables of the
 		}
 		w.out = append(w.out, w.show([]string{"costUsd", "costPartial"}))
 		return true
-	}
-	anyInput = append(anyInput, "agent spends 0.1 0.2", "agent spends")
+	},
+}
+
+var spendSpeech = map[string]func(*world, input) []agent.Event{
+	// "agent spends USD..." has a model for each amount. Any other word is a model that reports tokens alone.
+	"spends": func(_ *world, in input) []agent.Event {
+		spent := agent.Spent{}
+		for i, word := range in.words {
+			m := messages.ModelSpend{Model: "m" + strconv.Itoa(i), Spend: messages.Spend{InputTokens: new(int64(10)), OutputTokens: new(int64(1))}}
+			if usd, err := strconv.ParseFloat(word, 64); err == nil {
+				m.CostUSD = &usd
+			}
+			spent = append(spent, m)
+		}
+		return []agent.Event{spent}
+	},
 }

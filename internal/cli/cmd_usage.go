@@ -33,7 +33,7 @@ func (a *app) usageCommand() *cobra.Command {
 		if a.json {
 			return a.printJSON(report)
 		}
-		defer a.warnUnreachable("costs", report.Unreachable)
+		defer a.warnMissing("costs", report.Unreachable, report.Outdated)
 		if a.Out.IsTerminal() {
 			a.drawUsage(report, by, since.ms)
 			return nil
