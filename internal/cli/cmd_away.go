@@ -106,12 +106,8 @@ func remedyFor(chat *messages.AwayChat) remedy {
 		return remedy{purpose: "look or stop", command: "attach NAME, or session cancel NAME"}
 	case chat.Event == messages.AlertDone:
 		return remedy{purpose: "read", command: "last NAME"}
-	case budget != nil && budget.Exhausted && budget.RenewsAt != 0:
-		return remedy{purpose: "tomorrow, or with a higher dailyBudgetUsd", command: "resume NAME"}
-	case budget != nil && budget.Exhausted && budget.Of != "":
-		return remedy{purpose: "raise the budget", command: "session set OWNER budget=USD, then resume NAME", owner: shellWord(budget.Of)}
 	case budget != nil && budget.Exhausted:
-		return remedy{purpose: "raise the budget", command: "session set NAME budget=USD, then resume NAME"}
+		return remedyForBudget(budget, chat.CutOff != "")
 	case chat.CutOff != "":
 		return remedy{purpose: "go on", command: "resume NAME"}
 	case chat.Event == messages.AwayHeld:
@@ -120,4 +116,19 @@ func remedyFor(chat *messages.AwayChat) remedy {
 		return remedy{purpose: "try at once, or give up", command: "resume NAME --now, or session cancel NAME"}
 	}
 	return remedy{purpose: "see why", command: "show NAME"}
+}
+
+// remedyForBudget offers a resume only for a turn that was cut off. Work in the background needs a new prompt.
+func remedyForBudget(budget *messages.Budget, cutOff bool) remedy {
+	next := "send NAME PROMPT"
+	if cutOff {
+		next = "resume NAME"
+	}
+	switch {
+	case budget.RenewsAt != 0:
+		return remedy{purpose: "tomorrow, or with a higher dailyBudgetUsd", command: next}
+	case budget.Of != "" && !budget.Deleted:
+		return remedy{purpose: "raise the budget", command: "session set OWNER budget=USD, then " + next, owner: shellWord(budget.Of)}
+	}
+	return remedy{purpose: "raise the budget", command: "session set NAME budget=USD, then " + next}
 }

@@ -378,6 +378,18 @@ func TestOnlyWhatSurelyDidNotArriveIsTriedAgainAFewTimes(t *testing.T) {
 	assert.Equal(t, []string{"failed: late failed: the agent exited"}, w.sent())
 }
 
+func TestANewAlertDoesNotWaitOutThePauseOfATargetThatWasDown(t *testing.T) {
+	w := newWorld(t)
+	w.down[phone] = true
+	for i := range 10 {
+		w.chat(fmt.Sprint("c", i)).begin().end(broken)
+		w.pass(5 * time.Second)
+	}
+	w.down[phone] = false
+	w.chat("new").begin().end(completed)
+	assert.Equal(t, []string{"done: new finished", "failed: 10 chats failed: c0, c1, c2, c3, c4, c5, c6, c7, c8, c9"}, w.sent())
+}
+
 func TestANewTrackerTellsWhatItsPredecessorMissedAndNothingOlder(t *testing.T) {
 	w := newWorld(t)
 	old := w.chat("old")

@@ -27,15 +27,17 @@ type target struct {
 	calm map[string]int64
 	// out is the message that is on its way.
 	out *parcel
-	// failures counts the tries in a row that did not arrive. The next is at retryAt.
-	failures int
-	retryAt  int64
+	// failures counts the tries in a row that did not arrive. The entries up to tried then wait until retryAt.
+	failures       int
+	tried, retryAt int64
 }
 
 // parcel is where a message began, so that it can be owed again.
 type parcel struct {
 	event string
 	after int64
+	// early is set if a new alert has cut a pause short, so that it counts as no try.
+	early bool
 }
 
 // Aim names the targets by key, each with the events that it takes. A new one is owed what was raised since the last Aim.
@@ -91,22 +93,24 @@ func (t *Tracker) owed(e *Entry) bool {
 // Next returns the message that a target is due, if any. It then counts as sent, and no other comes before [Tracker.Sent].
 func (t *Tracker) Next(key string, now time.Time) *Message {
 	to, after := t.targets[key], t.cursors[key]
-	if to == nil || to.out != nil || now.UnixMilli() < to.retryAt {
+	if to == nil || to.out != nil {
 		return nil
 	}
+	pausing := now.UnixMilli() < to.retryAt
 	for _, event := range messages.AlertEvents() {
 		if !slices.Contains(to.on, event) {
 			continue
 		}
 		due, upTo := t.due(event, after[event], now)
-		switch {
+		switch first := slices.IndexFunc(due, func(e *Entry) bool { return !pausing || e.N > to.tried }); {
 		case len(due) == 0:
 			after[event] = upTo // unsaved, since a later tracker would find the same
-		case now.UnixMilli() >= max(due[0].At+gather.Milliseconds(), to.calm[event]) || due[0].At > now.UnixMilli():
+		case first < 0:
+		case now.UnixMilli() >= max(due[first].At+gather.Milliseconds(), to.calm[event]) || due[first].At > now.UnixMilli():
 			if upTo == t.last { // or else the rest follows at once
 				to.calm[event] = now.Add(pace).UnixMilli()
 			}
-			to.out, after[event] = &parcel{event, after[event]}, upTo
+			to.out, after[event], to.tried = &parcel{event, after[event], pausing}, upTo, t.last
 			t.unsaved = append(t.unsaved, t.cursor(key))
 			for _, e := range due {
 				if !e.Taken {
@@ -144,12 +148,15 @@ func (t *Tracker) Sent(key string, surelyLost bool, now time.Time) {
 	}
 	out := to.out
 	to.out = nil
-	if !surelyLost || to.failures == len(pauses) {
-		to.failures = 0
+	switch {
+	case surelyLost && out.early:
+	case surelyLost && to.failures < len(pauses):
+		to.retryAt = now.Add(pauses[to.failures]).UnixMilli()
+		to.failures++
+	default:
+		to.failures, to.retryAt = 0, 0
 		return
 	}
-	to.retryAt = now.Add(pauses[to.failures]).UnixMilli()
-	to.failures++
 	t.cursors[key][out.event] = out.after
 	t.unsaved = append(t.unsaved, t.cursor(key))
 }
