@@ -14,8 +14,8 @@ const auditPatience = 3 * time.Second
 
 type auditOver struct{}
 
-// audit holds the book against the list of chats, once in a ledger's life. A chat whose row shows more than the book
-// has is woken to make that up, and requests wait for it. So a crash, or a file that was lost, shows in no report.
+// audit holds the book and the purses against the list of chats, once in a ledger's life. A chat whose row shows more than they
+// have is woken to make that up, and requests wait for it. So a crash, or a file that was lost, shows in no report.
 type audit struct {
 	// listing is set until the list has been read to its end.
 	begun, listing bool
@@ -24,7 +24,7 @@ type audit struct {
 	postponed []*mail.Call
 }
 
-// beginAudit waits for a first request or a first spend, which show that the router and the chats' supervisor serve.
+// beginAudit waits for a first request, spend or draw on a purse, which show that the router and the chats' supervisor serve.
 func (a *ledger) beginAudit(ctx actor.Context) {
 	if a.audit.begun || a.roster == nil {
 		return
@@ -42,8 +42,12 @@ func (a *ledger) askForPage(ctx actor.Context, cursor string) {
 func (a *ledger) listed(ctx actor.Context, answer *mail.Answer) {
 	list, _ := answer.Result.(messages.ChatList)
 	for i := range list.Sessions {
-		if row := &list.Sessions[i]; row.CostUSD != nil && *row.CostUSD > a.book.CostOf(row.SessionID) {
+		row := &list.Sessions[i]
+		unbooked := row.CostUSD != nil && *row.CostUSD > a.book.CostOf(row.SessionID)
+		if unbooked {
 			a.audit.awaited[row.SessionID] = true
+		}
+		if unbooked || a.funds.Lacks(row) {
 			ctx.Send(a.roster.Sessions, &mail.Wake{ID: row.SessionID})
 		}
 	}

@@ -50,6 +50,10 @@ func (a *ledger) Receive(ctx actor.Context) {
 	case *mail.Spent:
 		a.beginAudit(ctx)
 		a.spent(ctx, msg)
+	case *mail.Staked:
+		if len(msg.Stake.DrawsOn) > 0 {
+			a.beginAudit(ctx)
+		}
 	case *mail.Settle:
 		a.file.waiting = append(a.file.waiting, msg)
 		if a.book.Serial(msg.ID) >= msg.Last {

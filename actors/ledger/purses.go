@@ -25,7 +25,7 @@ type purses struct {
 
 func pursesPath(setup *mail.Setup) string { return filepath.Join(setup.Home, "budgets.json") }
 
-// load reads the file. Without it, or with a damaged one, each chat brings its stake back as it wakes.
+// load reads the file. Without it, or with a damaged one, the audit wakes the chats for their stakes.
 func (p *purses) load(setup *mail.Setup) {
 	data, err := os.ReadFile(pursesPath(setup))
 	if p.unread = err != nil && !errors.Is(err, fs.ErrNotExist); p.unread {

@@ -2,6 +2,8 @@ package daemon_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -167,6 +169,19 @@ func TestTheRowsOfSleepingChatsFollowTheirPurse(t *testing.T) {
 		assert.Equal(t, &messages.Budget{LimitUSD: 3, SpentUSD: 1, Of: "lead"}, t.listedBudget("fork"))
 		t.do(messages.SetBudget{SessionID: "lead", Remove: true}, nil)
 		assert.Nil(t, t.listedBudget("fork"))
+	})
+}
+
+func TestASleepingChatsPurseHoldsAfterItsFileIsLost(t *testing.T) {
+	withTree(t, func(t *tree) {
+		t.do(messages.SetBudget{SessionID: chat, BudgetUSD: 1}, nil)
+		t.do(messages.Fork{SessionID: chat, Options: messages.ForkOptions{Name: "fork"}}, nil)
+		t.do(prompt("COST 1"), nil)
+		t.putToSleep()
+		require.NoError(t, os.Truncate(filepath.Join(t.status().Home, "budgets.json"), 0))
+		t.killLedger()
+		synctest.Wait()
+		assert.Equal(t, messages.ReasonBudgetExhausted, t.refusal(promptTo("fork", "hello")))
 	})
 }
 

@@ -2,11 +2,9 @@ package claude
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
-	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
 )
 
 // ceiling is the [agent.Allow] in force. While it is bounded, Claude Code asks at a gate before each model call.
@@ -33,11 +31,9 @@ var gateEvents = []string{"UserPromptSubmit", "PostToolBatch", "SubagentStart", 
 const (
 	// gatePatience, in seconds, is about the longest that Claude Code's timers take.
 	gatePatience = 2_000_000
-	// The cost that Claude Code prints may be short by printingError, and a sum of costs by summingError.
-	printingError, summingError = 0.005, 1e-9
+	// summingError is how short a sum of costs may be.
+	summingError = 1e-9
 )
-
-var printedCost = lazy.Regexp(`^[\w ]*cost:\s*\$(\d+\.\d\d+)\s`)
 
 // reaches reports whether that much more would use the allowance up.
 func (t *translator) reaches(usd float64) bool {
@@ -111,14 +107,8 @@ func (t *translator) onGate(id string, hook *hookCallback, out *agent.Output) {
 		return
 	}
 	t.readMeter(out)
-	// The exact reading can be slow. This one is rounded, but comes at once, and does far from the bound.
-	t.request(jsonx.Object{"subtype": "get_session_cost"}, func(r reply, out *agent.Output) {
-		printed := printedCost().FindStringSubmatch(lenient[string](lenient[input](r.Response)["text"]))
-		if printed == nil {
-			return
-		}
-		usd, err := strconv.ParseFloat(printed[1], 64)
-		if err == nil && t.passes(max(t.meter.uncounted(usd+printingError), 0)) && t.forgetGate(id) {
+	t.glance(func(unreported float64, out *agent.Output) { // which does far from the bound
+		if t.passes(unreported) && t.forgetGate(id) {
 			answerGate(id, true, out)
 		}
 	}, out)

@@ -2,10 +2,13 @@ package claude
 
 import (
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -45,7 +48,7 @@ type meter struct {
 	cleared bool
 	// asked is set while a reading is on its way.
 	asked bool
-	// blocks is set if a reading holds up all other input while the account's limits are fetched.
+	// blocks is set if each reading fetches the account's limits, and holds up all other input meanwhile.
 	blocks bool
 }
 
@@ -135,13 +138,46 @@ func (t *translator) onCleared(f *struct{}, out *agent.Output) {
 }
 
 // readMeter asks for the totals ahead of a result. They are read as the reply is sent, so one that is on its way will do.
-// For a subscriber that is only after a call to the usage endpoint, which other input need not wait for if it is detached.
+// For a subscriber the current release calls the usage endpoint first, once a minute at most, and other input does not wait for that.
 func (t *translator) readMeter(out *agent.Output) {
-	if t.meter.asked || t.meter.blocks && !t.allowance.bounded {
-		return
+	switch m := &t.meter; {
+	case m.asked:
+	case !m.blocks || len(t.allowance.waiting) > 0:
+		t.readExactly(out)
+	case t.allowance.bounded:
+		m.asked = true
+		t.glance(func(unreported float64, out *agent.Output) {
+			m.asked = false
+			if t.reaches(unreported/unreportedShare) || len(t.allowance.waiting) > 0 {
+				t.readExactly(out)
+			}
+		}, out)
 	}
+}
+
+func (t *translator) readExactly(out *agent.Output) {
 	t.meter.asked = true
 	t.request(jsonx.Object{"subtype": "get_usage", "skip_behaviors": true, "detached": true}, t.onReading, out)
+}
+
+const (
+	// unreportedShare is how much of what is left of an allowance may go before a reading that blocks is worth it.
+	unreportedShare = 1.0 / 16
+	// printingError is how short the cost that Claude Code prints may be.
+	printingError = 0.005
+)
+
+var printedCost = lazy.Regexp(`^[\w ]*cost:\s*\$(\d+\.\d\d+)\s`)
+
+// glance finds out the most that may have been spent and not reported. Unlike a reading it is rounded, but never waits for the network.
+func (t *translator) glance(then func(unreported float64, out *agent.Output), out *agent.Output) {
+	t.request(jsonx.Object{"subtype": "get_session_cost"}, func(r reply, out *agent.Output) {
+		usd := math.Inf(1)
+		if printed := printedCost().FindStringSubmatch(lenient[string](lenient[input](r.Response)["text"])); printed != nil {
+			usd, _ = strconv.ParseFloat(printed[1], 64) // too large a number reads as infinity
+		}
+		then(max(t.meter.uncounted(usd+printingError), 0), out)
+	}, out)
 }
 
 func (t *translator) onReading(r reply, out *agent.Output) {

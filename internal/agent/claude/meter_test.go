@@ -157,8 +157,11 @@ func TestAnOldReleaseIsNotHeldUpByReadingsForASubscriber(t *testing.T) {
 	r.read(callEnds("tool_use")...)
 	assert.Len(t, r.asked("get_usage"), 1)
 	r.send(agent.Allow{USD: 5})
-	r.read(callEnds("tool_use")...)
-	assert.Len(t, r.asked("get_usage"), 2)
+	for i, printed := range []string{"$0.25", "$0.50"} {
+		r.read(callEnds("tool_use")...)
+		r.answer("get_session_cost", `{"text":"Total cost: `+printed+`\n"}`)
+		assert.Len(t, r.asked("get_usage"), 1+i, "only once a sixteenth of the allowance has gone")
+	}
 }
 
 func TestACallThatAnOldReleaseCutsOffHasAnUnknownCost(t *testing.T) {

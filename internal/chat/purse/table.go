@@ -1,8 +1,11 @@
 package purse
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // Table holds the stakes of the chats that have, or have had, to do with a purse. As JSON it is stored.
@@ -62,6 +65,15 @@ func (e *entry) eachDraw(take func(from string, usd float64)) {
 	for from, usd := range e.Drew {
 		take(from, usd)
 	}
+}
+
+// Lacks reports whether a chat's row tells of a part in purses that the table does not have.
+func (t *Table) Lacks(row *messages.Summary) bool {
+	e := cmp.Or(t.Chats[row.SessionID], &entry{})
+	if e.LimitUSD != row.BudgetUSD || !slices.Equal(e.DrawsOn, row.DrawsOn) {
+		return true
+	}
+	return (e.LimitUSD > 0 || len(e.DrawsOn) > 0) && row.CostUSD != nil && *row.CostUSD > e.SpentUSD
 }
 
 // Stakes are those of the chats that exist, by id.
