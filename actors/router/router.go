@@ -234,7 +234,7 @@ func (r *router) status() messages.DaemonStatus {
 }
 
 func hasAgent(row *messages.Summary) bool {
-	return row.AgentPID != 0 || row.Status == messages.StatusReady || working(row) // an agent in this process has no pid
+	return row.AgentPID != 0 || row.Status == messages.StatusReady || working(row) && row.WaitsFor == "" // an agent in this process has no pid
 }
 
 func (r *router) namesOfLive() map[string]string {

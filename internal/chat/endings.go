@@ -30,6 +30,8 @@ type Ending struct {
 	Detail     string          `json:"detail,omitzero"`
 	Spend      *messages.Spend `json:"spend,omitzero"`
 	Limit      *messages.Limit `json:"limit,omitzero"`
+	// Retryable is set if any limit has cut it off, an API's 429 or 529 too.
+	Retryable bool `json:"retryable,omitzero"`
 }
 
 // EndingIn returns the ending of a prompt that a stored record holds, if any.
@@ -56,6 +58,7 @@ func endingOf(payload any) (Ending, bool) {
 		ending := Ending{
 			PromptID: p.PromptID, TurnID: p.TurnID, TurnSeq: p.TurnSeq, Status: p.Status,
 			StopReason: p.StopReason, Code: p.Code, Error: p.Error, Detail: p.Detail, Spend: p.Spend, Limit: p.Limit,
+			Retryable: p.CutOff != nil && p.CutOff.By == messages.CutOffByLimit,
 		}
 		if p.Detail == detailUnknown {
 			ending.Status = endedInterrupted
@@ -110,6 +113,9 @@ func (c *Chat) answerPrompt(to Ticket, ending *Ending, outcome messages.PromptOu
 	}
 	if failure == nil {
 		failure = limited(rpcerr.New(ending.Code, ending.Detail, "%s", ending.Error), ending.Limit)
+	}
+	if ending.Retryable {
+		failure = rpcerr.Retryable(failure)
 	}
 	c.refuse(to, rpcerr.With(rpcerr.Verdict(failure), jsonx.Object{"promptId": ending.PromptID, "turnId": ending.TurnID, "_meta": outcome}))
 }

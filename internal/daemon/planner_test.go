@@ -151,3 +151,30 @@ func TestANewLedgerIsShownTheWindows(t *testing.T) {
 		assert.Equal(t, new(0.4), windows[0].Utilization)
 	})
 }
+
+func TestAResumedTurnWaitsForItsResetThoughOthersAreServedAndItsActorFails(t *testing.T) {
+	withPlanner(t, func(t planned) {
+		t.ask(messages.ChatOptions{Name: "resumed"}, "LIMIT five_hour 600 THEN SAY done")
+		t.after(time.Second)
+		t.do(messages.ResumeChat{SessionID: "resumed"}, nil)
+		t.do(prompt("SAY served"), nil)
+		t.after(time.Minute)
+		assert.Equal(t, new(1.0), t.windows()[0].Utilization)
+
+		t.do(messages.ResumeChat{SessionID: "resumed", Now: true}, nil)
+		assert.Equal(t, map[string]string{"resumed": "limit"}, t.waits(), "it was rejected again")
+
+		t.do(messages.Kill{SessionID: chat}, nil)
+		t.after(6 * time.Minute)
+		var status messages.DaemonStatus
+		t.do(messages.GetStatus{}, &status)
+		assert.Zero(t, status.LiveAgents, "a turn that waits has given up its agent")
+
+		once[*mail.Planned](t.tree, "", crash)
+		t.after(4 * time.Minute)
+		assert.Nil(t, t.fault.Load(), "the fault was injected")
+		info, err := t.GetInfo(t.Context(), messages.GetInfo{SessionID: "resumed"})
+		require.NoError(t, err)
+		assert.Equal(t, []any{messages.TurnCompleted, "done"}, []any{info.LastTurn.Status, info.Preview})
+	})
+}

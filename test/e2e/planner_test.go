@@ -70,10 +70,11 @@ func TestClaudeTenChatsMeetALimitAndARestartAndEachFinishesOnce(t *testing.T) {
 
 	served := slices.DeleteFunc(r.Model.Requests(), func(call modelserver.Request) bool { return !call.Turn || call.At.Before(reset) })
 	require.Len(t, served, len(chats))
-	assert.LessOrEqual(t, r.Model.Rejected(), atWork+1)
+	require.LessOrEqual(t, r.Model.Rejected(), atWork+1)
 	assert.Equal(t, prompts[0], served[0].History[0], "the oldest goes first")
 	assert.WithinDuration(t, reset, served[0].At, 10*time.Second)
-	assert.GreaterOrEqual(t, served[1].At.Sub(served[0].At), time.Second/2, "and alone")
+	first := atWork + 1 - r.Model.Rejected() // on a slow machine the try comes after the reset, and is served ahead of the stages
+	assert.GreaterOrEqual(t, served[first+1].At.Sub(served[first].At), time.Second/2, "and alone")
 	assert.GreaterOrEqual(t, served[9].At.Sub(served[0].At), 2*time.Second, "the rest follow in stages")
 	var finished []string
 	for _, call := range served {
