@@ -20,7 +20,7 @@ interface Period {
 
 interface ReportViewProps {
   title: string;
-  report: Report<{ unreachable?: string[] }>;
+  report: Report<{ unreachable?: string[]; outdated?: string[] }>;
   periods: Period[];
   chosen: Period;
   link(id: string): string;
@@ -28,7 +28,7 @@ interface ReportViewProps {
 }
 
 export function ReportView({ title, report, periods, chosen, link, children }: ReportViewProps) {
-  const unreachable = report.answer.value?.unreachable;
+  const { unreachable, outdated } = report.answer.value ?? {};
   return (
     <>
       <header class="bar">
@@ -53,16 +53,23 @@ export function ReportView({ title, report, periods, chosen, link, children }: R
               </Button>
             </p>
           )}
-          {unreachable && (
-            <p class="callout warning" data-testid="out-of-reach">
-              <TriangleAlert />
-              <span>Out of reach, and left out here: {unreachable.join(", ")}.</span>
-            </p>
-          )}
+          {unreachable && <LeftOut why="Out of reach" hosts={unreachable} />}
+          {outdated && <LeftOut why="On an older release" hosts={outdated} />}
           {children}
         </div>
       </div>
     </>
+  );
+}
+
+function LeftOut({ why, hosts }: { why: string; hosts: string[] }) {
+  return (
+    <p class="callout warning" data-testid="out-of-reach">
+      <TriangleAlert />
+      <span>
+        {why}, and left out here: {hosts.join(", ")}.
+      </span>
+    </p>
   );
 }
 
