@@ -27,6 +27,7 @@ import (
 // How long each stage of a shutdown may take. Together they stay under 5 s.
 const (
 	drainChats       = 3500 * time.Millisecond
+	drainNotifier    = 900 * time.Millisecond
 	drainConnections = 500 * time.Millisecond
 )
 
@@ -254,7 +255,7 @@ func (r *root) timeout(ctx actor.Context, timeout *supervision.Timeout) {
 	}
 }
 
-// drain stops the chats first, so that clients still hear how their prompts ended, and then the connections.
+// drain stops the chats first, so that clients still hear how their prompts ended, then the connections, and last the notifier.
 func (r *root) drain(ctx actor.Context) {
 	if !r.draining {
 		r.draining = true
@@ -266,6 +267,9 @@ func (r *root) drain(ctx actor.Context) {
 	stage, limit := &r.sessions, drainChats
 	if !stage.alive {
 		stage, limit = &r.conns, drainConnections
+	}
+	if !stage.alive {
+		stage, limit = &r.notifier, drainNotifier
 	}
 	switch over := (drainOver{stage}); {
 	case !stage.alive && len(r.guests) > 0: // each ends once it has passed on what its connection last said

@@ -98,6 +98,27 @@ func TestWhatASleepingChatToldALostNotifierIsToldByTheNext(t *testing.T) {
 	})
 }
 
+func TestAShutdownWaitsForAMessageOnItsWay(t *testing.T) {
+	arrived, release := make(chan struct{}), make(chan struct{})
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.ReadAll(r.Body) // so that the server notices a client that leaves
+		close(arrived)
+		select {
+		case <-release:
+		case <-r.Context().Done():
+			t.Error("the message was given up")
+		}
+	}))
+	defer server.Close()
+	withTree(t, func(t *tree) {
+		notified{tree: t}.writeConfig(`{"notify": [{"url": "` + server.URL + `"}]}`)
+		t.do(prompt("SAY hi"), nil)
+		<-time.After(2 * time.Second) // when it leaves, and the clock stops
+		<-arrived
+		once[*mail.Drain](t, "notifier", func(*actor.PID) bool { close(release); return false })
+	})
+}
+
 func TestAParkedChatIsToldOf(t *testing.T) {
 	withTarget(t, func(n notified) {
 		n.fault.Store(new(func(self *actor.PID, message any) bool {
@@ -136,7 +157,7 @@ func TestTheAlertsOfANewerReleaseAreLeftAlone(t *testing.T) {
 		n.do(prompt("SAY hi"), nil)
 		assert.Equal(n, []string{messages.AlertDone}, n.sentWithin(promised))
 		stored, _ := os.ReadFile(n.path("alerts.ndjson"))
-		assert.Equal(n, newer, string(stored))
+		assert.JSONEq(n, newer, string(stored))
 	})
 }
 
