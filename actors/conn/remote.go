@@ -30,8 +30,10 @@ func (c *conn) forward(r *request) {
 func (c *conn) relayTo(host string, resolved *mail.Resolved) *actor.PID {
 	client, key := mail.Relayed{Origin: min(c.origin, rights.Peer), Label: c.label}, host
 	if row := resolved.Caller; row != nil {
-		client.Caller = &messages.Summary{SessionID: row.SessionID, Name: row.Name, Family: row.Family, Policy: row.Policy, CurrentModeID: row.CurrentModeID}
-		key = fmt.Sprint(key, "/", row.Policy, "/", row.CurrentModeID)
+		client.Caller = &messages.Summary{
+			SessionID: row.SessionID, Name: row.Name, Family: row.Family, Policy: row.Policy, CurrentModeID: row.CurrentModeID, Priority: row.Priority,
+		}
+		key = fmt.Sprint(key, "/", row.Policy, "/", row.CurrentModeID, "/", row.Priority)
 	}
 	if c.relays[key] == nil {
 		c.relays[key] = c.ctx.SpawnPrefix(relay.Props(c.setup, fleet.View{From: host, Self: resolved.Self}, client), messages.RoleRelay)
