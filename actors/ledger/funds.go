@@ -16,6 +16,9 @@ import (
 // roundEvery is how late a chat may hear of a change that decides nothing yet.
 const roundEvery = time.Second
 
+// rereadEvery is how late a raise of a daily budget that is spent may be noticed, since no spend then has the config read.
+const rereadEvery = 5 * time.Second
+
 // funds are the budgets that span chats: the purses, and the day's.
 type funds struct {
 	purses
@@ -31,8 +34,9 @@ type funds struct {
 }
 
 type (
-	roundDue struct{}
-	midnight struct{}
+	roundDue  struct{}
+	midnight  struct{}
+	rereadDue struct{}
 )
 
 // tendFunds follows every message, since nearly any may have changed what is left.
@@ -84,8 +88,14 @@ func (a *ledger) spread(ctx actor.Context, asker *listener, round bool) {
 	if (more || f.unsaved || f.unread) && !f.timers.Running(roundDue{}) {
 		f.timers.Set(ctx, roundDue{}, roundEvery)
 	}
-	if today.LimitUSD > 0 && !f.timers.Running(midnight{}) {
+	if today.LimitUSD == 0 {
+		return
+	}
+	if !f.timers.Running(midnight{}) {
 		f.timers.SetAt(ctx, midnight{}, time.UnixMilli(today.RenewsAt))
+	}
+	if today.Budget(0).Exhausted && len(f.listeners) > 0 && !f.timers.Running(rereadDue{}) {
+		f.timers.Set(ctx, rereadDue{}, rereadEvery)
 	}
 }
 

@@ -73,7 +73,11 @@ func pursesOf(row *messages.Summary) []string {
 }
 
 // Budgeted reports whether a budget may apply. Only such a chat ever waits for the ledger.
-func (c *Chat) Budgeted() bool { return c.hasPurse() || c.Rules.Budget.Daily }
+// A daily budget that has left the config applies until the ledger says so.
+func (c *Chat) Budgeted() bool {
+	funds := c.Budgeting.funds
+	return c.hasPurse() || c.Rules.Budget.Daily || funds != nil && funds.Day.LimitUSD > 0
+}
 
 // ExpectFunds says that the ledger has been asked. No prompt goes to the agent until [Chat.Funded].
 func (c *Chat) ExpectFunds() {

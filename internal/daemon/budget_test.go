@@ -91,6 +91,23 @@ func TestTheDailyBudgetStopsAllChatsUntilItIsRaisedOrRenewed(t *testing.T) {
 	})
 }
 
+func TestADailyBudgetThatIsRemovedOrRaisedStopsNothing(t *testing.T) {
+	withTree(t, func(t *tree) {
+		t.configure(`{"dailyBudgetUsd": 1}`)
+		t.runsOut(t.start(prompt("COST 1 2")))
+		<-time.After(time.Minute)
+		t.configure(`{}`)
+		t.do(prompt("COST 1"), nil)
+
+		t.configure(`{"dailyBudgetUsd": 3}`)
+		t.runsOut(t.start(prompt("COST 1 2")))
+		<-time.After(time.Minute)
+		t.configure(`{"dailyBudgetUsd": 30}`)
+		<-time.After(6 * time.Second)
+		assert.False(t, t.listedBudget(chat).Exhausted, "with no prompt")
+	})
+}
+
 func TestChatsThatShareABudgetDoNotOutrunEachOther(t *testing.T) {
 	const chats, limit = 8, 40
 	for _, daily := range []bool{false, true} {
