@@ -30,9 +30,10 @@ func (t *translator) busyWith(activity string, out *agent.Output) {
 // compactionEnded says nothing of a /compact, which gives its own reply, or of a try with too little to compact.
 func (t *translator) compactionEnded(f *compactionFields, out *agent.Output) {
 	t.busyWith("", out)
-	switch _, cause, _ := strings.Cut(f.CompactError, ": "); {
+	switch {
 	case f.CompactResult != "failed" || f.CompactError == "too_few_groups":
 	case t.prompt != nil && t.prompt.slash:
+		_, cause, _ := strings.Cut(f.CompactError, ": ")
 		t.turn.compactRejected = limitWords().MatchString(cause)
 	default:
 		t.warn(because("Claude Code could not compact the conversation", f.CompactError), out)
