@@ -36,6 +36,7 @@ func (s *session) rules(harnessID string) (messages.Harness, *messages.Error) {
 		maps.Copy(found, s.setup.Settings.Harnesses)
 		settings = s.setup.Settings
 		settings.Harnesses = found
+		settings.OnLimit = cmp.Or(s.chat.Rules.OnLimit, settings.OnLimit) // or a slip in the file would end every wait
 	}
 	_, h, refusal := settings.Resolve(harnessID)
 	s.maxAgents, s.grace, s.env = settings.MaxAgents, settings.AgentGrace, env

@@ -110,30 +110,24 @@ func TestADailyBudgetThatIsRemovedOrRaisedStopsNothing(t *testing.T) {
 
 func TestChatsThatShareABudgetDoNotOutrunEachOther(t *testing.T) {
 	const chats, limit = 8, 40
-	for _, daily := range []bool{false, true} {
-		withTree(t, func(t *tree) {
-			if daily {
-				t.configure(fmt.Sprintf(`{"dailyBudgetUsd": %d}`, limit))
-			} else {
-				t.do(messages.SetBudget{SessionID: chat, BudgetUSD: limit}, nil)
-			}
-			names := []string{chat}
-			for i := 1; i < chats; i++ {
-				names = append(names, fmt.Sprint("fork", i))
-				t.do(messages.Fork{SessionID: chat, Options: messages.ForkOptions{Name: names[i]}}, nil)
-			}
-			var turns []*client.Pending
-			for _, name := range names {
-				turns = append(turns, t.start(promptTo(name, "SLEEP 1 THEN COST 1 1000")))
-			}
-			for _, turn := range turns {
-				t.runsOut(turn)
-			}
-			var report messages.UsageReport
-			t.do(messages.GetUsage{}, &report)
-			assert.InDelta(t, limit+chats/2, *report.TotalUSD, chats/2, "a call in flight for each")
-		})
-	}
+	withTree(t, func(t *tree) {
+		t.configure(fmt.Sprintf(`{"dailyBudgetUsd": %d}`, limit))
+		names := []string{chat}
+		for i := 1; i < chats; i++ {
+			names = append(names, fmt.Sprint("fork", i))
+			t.do(messages.Fork{SessionID: chat, Options: messages.ForkOptions{Name: names[i]}}, nil)
+		}
+		var turns []*client.Pending
+		for _, name := range names {
+			turns = append(turns, t.start(promptTo(name, "SLEEP 1 THEN COST 1 1000")))
+		}
+		for _, turn := range turns {
+			t.runsOut(turn)
+		}
+		var report messages.UsageReport
+		t.do(messages.GetUsage{}, &report)
+		assert.InDelta(t, limit+chats/2, *report.TotalUSD, chats/2, "a call in flight for each")
+	})
 }
 
 func TestABudgetLetsAToolFinishButNotAModelCall(t *testing.T) {

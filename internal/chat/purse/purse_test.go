@@ -59,6 +59,15 @@ func TestTheDayCountsWhatTheLedgerHasYetToHear(t *testing.T) {
 	assert.Equal(t, &messages.Budget{LimitUSD: 4, SpentUSD: 3}, funds.Tightest(purse.Stake{LimitUSD: 4, SpentUSD: 3}))
 }
 
+func TestOnlyABudgetThatOthersSpendFromComesInAdvances(t *testing.T) {
+	table := family()
+	table.Put("alone", purse.Stake{Name: "alone", LimitUSD: 1})
+	for id, left := range map[string]float64{"lead": 3, "fork": 3, "helper": 3, "alone": 0} {
+		funds := table.Funds(id)
+		assert.InDelta(t, left/64, funds.Advance(table.Stakes()[id]), purse.Dust, id)
+	}
+}
+
 func TestTenDimesAreADollar(t *testing.T) {
 	stake := purse.Stake{LimitUSD: 1}
 	for range 10 {
