@@ -30,7 +30,7 @@ const waitReasons = new Map<string, (window: string) => string>([
   [WaitsForLimit, (window) => `The ${window} limit is reached.`],
   [WaitsForReserve, (window) => `What is left of the ${window} window is kept for you, and this is a background chat.`],
   [WaitsForBackoff, () => "The model's API is busy or limits the rate."],
-  [WaitsForOthers, () => "The limit has reset, and other chats go first."],
+  [WaitsForOthers, () => "Other chats of the account go first."],
 ]);
 
 /** Why an open turn is held back, and until when. */
