@@ -76,10 +76,11 @@ func emulate(t *testing.T, raw string) string {
 func (term *terminal) sees(text, keys string) {
 	term.t.Helper()
 	var raw, shown string
-	_, ok := term.written.Await(term.rig.Context(), func(piece string) bool {
+	ctx := term.rig.Context()
+	_, ok := term.written.Await(ctx, func(piece string) bool {
 		raw += piece
 		end := strings.LastIndex(raw, frameEnd)
-		if end < term.awaited {
+		if end < term.awaited || ctx.Err() != nil { // a spinner makes frames faster than they are emulated
 			return false
 		}
 		if shown = emulate(term.t, raw[:end]); !strings.Contains(shown, text) {
