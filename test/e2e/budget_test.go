@@ -81,13 +81,13 @@ func TestClaudeIsStoppedByABudgetInATurnAndInAWorkflow(t *testing.T) {
 	perCall := *chat.Info().CostUSD / float64(r.Model.Bill().Calls)
 	allow := func(calls float64) (before int) {
 		c.Do(messages.SetBudget{SessionID: "a", BudgetUSD: *chat.Info().CostUSD + calls*perCall})
-		return int(r.Model.Bill().Calls)
+		return r.Model.Bill().Calls
 	}
 
 	before := allow(2.5)
 	long, queued := chat.Send(strings.Repeat("BASH true THEN ", 20)+"SAY done"), chat.Send("SAY next")
 	assert.Equal(t, messages.ReasonBudgetExhausted, long.Failure().Reason())
-	assert.EqualValues(t, before+3, r.Model.Bill().Calls, "the call that crosses is the last")
+	assert.Equal(t, before+3, r.Model.Bill().Calls, "the call that crosses is the last")
 	assert.True(t, chat.Info().QueuePaused)
 	assert.Equal(t, messages.ReasonBudgetExhausted, c.Refused(chat.Prompt("", "more")).Reason())
 
@@ -103,5 +103,5 @@ func TestClaudeIsStoppedByABudgetInATurnAndInAWorkflow(t *testing.T) {
 	chat.Await(record.KindSubagentState, messages.WorkCancelled)
 	assert.Zero(t, chat.Info().Workflows)
 	c.Do(messages.Kill{SessionID: "a"})
-	assert.LessOrEqual(t, int(r.Model.Bill().Calls), before+2+agents, "neither the agent that sums up nor the turn on the workflow's end")
+	assert.LessOrEqual(t, r.Model.Bill().Calls, before+2+agents, "neither the agent that sums up nor the turn on the workflow's end")
 }

@@ -26,12 +26,25 @@ const (
 var screenToken = regexp.MustCompile(`(?s)\x1b\[(?:\?(?:1004|2004|2026)[hl]|2[23];0t|\d*[mACJK])|[^\x1b\r\n]+|.`)
 
 // signals are the titles that attach sets, and a bell between its frames.
-var signals = regexp.MustCompile(`(\x1b\[\?2026l)(?:\x1b\]0;(?:[\w/-]+ · [a-z ]+)?\x1b\\|\a)+`)
+var signals = regexp.MustCompile(`(^|\x1b\[\?2026l)(?:\x1b\]0;(?:[\w/-]+ · [a-z ]+)?\x1b\\|\a)+`)
 
-// emulate is the scrollback and screen of a 24-line terminal that got raw. Sequences that attach does not use stay in the text.
+// display is the scrollback and screen of a 24-line terminal.
+type display struct {
+	lines       [][]rune
+	row, column int
+}
+
+func newDisplay() *display { return &display{lines: [][]rune{nil}} }
+
 func emulate(t *testing.T, raw string) string {
 	t.Helper()
-	lines, row, column := [][]rune{nil}, 0, 0
+	return newDisplay().take(t, raw)
+}
+
+// take goes on with whole frames, and returns all that is shown. Sequences that attach does not use stay in the text.
+func (d *display) take(t *testing.T, raw string) string {
+	t.Helper()
+	lines, row, column := d.lines, d.row, d.column
 	for _, token := range screenToken.FindAllString(signals.ReplaceAllString(raw, "$1"), -1) {
 		var action byte
 		var steps int
@@ -65,6 +78,7 @@ func emulate(t *testing.T, raw string) string {
 			require.LessOrEqual(t, column, terminalColumns, "a line is too wide: %s", string(lines[row]))
 		}
 	}
+	d.lines, d.row, d.column = lines, row, column
 	text := make([]string, len(lines))
 	for i, line := range lines {
 		text[i] = strings.TrimRight(string(line), " ")
@@ -76,14 +90,15 @@ func emulate(t *testing.T, raw string) string {
 func (term *terminal) sees(text, keys string) {
 	term.t.Helper()
 	var raw, shown string
-	ctx := term.rig.Context()
-	_, ok := term.written.Await(ctx, func(piece string) bool {
+	display, taken := newDisplay(), 0
+	_, ok := term.written.Await(term.rig.Context(), func(piece string) bool {
 		raw += piece
 		end := strings.LastIndex(raw, frameEnd)
-		if end < term.awaited || ctx.Err() != nil { // a spinner makes frames faster than they are emulated
+		if end < term.awaited {
 			return false
 		}
-		if shown = emulate(term.t, raw[:end]); !strings.Contains(shown, text) {
+		shown, taken = display.take(term.t, raw[taken:end+len(frameEnd)]), end+len(frameEnd)
+		if !strings.Contains(shown, text) {
 			return false
 		}
 		term.awaited = end
