@@ -235,17 +235,23 @@ func (d *decoder) milliseconds(f field, least int64) time.Duration {
 }
 
 func (d *decoder) wholeNumber(f field, want string, least, most int64) int64 {
+	fits := func(n float64) bool { return n == math.Trunc(n) && n >= float64(least) && n <= float64(most) }
+	return int64(d.number(f, want, fmt.Sprintf("a whole number from %d to %d", least, most), fits))
+}
+
+// number says what it wants of a value of another type, and the bounds to a number that does not fit.
+func (d *decoder) number(f field, want, bounds string, fits func(float64) bool) float64 {
 	literal, ok := f.value.(hujson.Literal)
 	if !ok || literal.Kind() != '0' {
 		d.wrongType(f, want)
 		return 0
 	}
 	n, _ := strconv.ParseFloat(string(literal), 64) // too large a number reads as infinity
-	if n != math.Trunc(n) || n < float64(least) || n > float64(most) {
-		d.fail(f.key, fmt.Sprintf("must be a whole number from %d to %d, not %.80s", least, most, literal))
+	if !fits(n) {
+		d.fail(f.key, fmt.Sprintf("must be %s, not %.80s", bounds, literal))
 		return 0
 	}
-	return int64(n)
+	return n
 }
 
 // wrongType names the type that was found and not the value, which may be a secret.
