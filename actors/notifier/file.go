@@ -3,7 +3,6 @@ package notifier
 import (
 	"bytes"
 	"os"
-	"slices"
 
 	"github.com/rs/zerolog"
 
@@ -85,8 +84,8 @@ func (f *file) save(tracker *alert.Tracker) {
 
 func (f *file) rewrite(changes []alert.Change) (err error) {
 	f.close()
-	data := slices.Concat(jsonx.Must(header{fileFormat, fileVersion}), []byte("\n"), lines(changes))
-	if err = atomicfile.Replace(f.path, atomicfile.Cached, data); err == nil {
+	head := append(jsonx.Must(header{fileFormat, fileVersion}), '\n')
+	if err = atomicfile.Replace(f.path, atomicfile.Cached, head, lines(changes)); err == nil {
 		f.added = 0
 		f.tail, err = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0)
 	}
