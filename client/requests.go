@@ -36,6 +36,11 @@ func (c *Client) CancelNewChat(ctx context.Context, req messages.CancelNewChat) 
 	return c.Call(ctx, req, nil)
 }
 
+// GetChanges asks for all that differs between a chat's folder and its base.
+func (c *Client) GetChanges(ctx context.Context, req messages.GetChanges) (*messages.Changes, error) {
+	return call[messages.Changes](ctx, c, req)
+}
+
 // Complete finds what a person may mean by a few letters, best first. It starts no agent.
 func (c *Client) Complete(ctx context.Context, req messages.Complete) (*messages.Completions, error) {
 	return call[messages.Completions](ctx, c, req)
@@ -96,6 +101,11 @@ func (c *Client) ListHarnesses(ctx context.Context, req messages.ListHarnesses) 
 	return call[messages.HarnessList](ctx, c, req)
 }
 
+// ReadHunks reads the changed lines of one file.
+func (c *Client) ReadHunks(ctx context.Context, req messages.ReadHunks) (*messages.Hunks, error) {
+	return call[messages.Hunks](ctx, c, req)
+}
+
 // GetInfo asks for everything known about a chat.
 func (c *Client) GetInfo(ctx context.Context, req messages.GetInfo) (*messages.Detail, error) {
 	return call[messages.Detail](ctx, c, req)
@@ -104,6 +114,12 @@ func (c *Client) GetInfo(ctx context.Context, req messages.GetInfo) (*messages.D
 // Kill ends a chat's agent. The chat can be prompted again unless it is purged.
 func (c *Client) Kill(ctx context.Context, req messages.Kill) (*messages.Killed, error) {
 	return call[messages.Killed](ctx, c, req)
+}
+
+// Land merges a chat's worktree into its base branch. If it cannot, nothing has changed, and the
+// [messages.Error] has a reason such as [messages.LandConflict], with "files" and "output" in its Data.
+func (c *Client) Land(ctx context.Context, req messages.Land) (*messages.Landed, error) {
+	return call[messages.Landed](ctx, c, req)
 }
 
 // ListMCP asks a chat's agent how its MCP servers stand now. It starts no process.
@@ -124,6 +140,11 @@ func (c *Client) GetNotify(ctx context.Context, req messages.GetNotify) (*messag
 // TestNotify sends an alert with the event "test" to each target, and waits for them all.
 func (c *Client) TestNotify(ctx context.Context, req messages.TestNotify) (*messages.NotifyTargets, error) {
 	return call[messages.NotifyTargets](ctx, c, req)
+}
+
+// ReadPatch reads changes as a patch that git applies.
+func (c *Client) ReadPatch(ctx context.Context, req messages.ReadPatch) (*messages.Patch, error) {
+	return call[messages.Patch](ctx, c, req)
 }
 
 // RespondPermission answers a pending request. The first answer wins.
@@ -173,6 +194,16 @@ func (c *Client) SetBudget(ctx context.Context, req messages.SetBudget) (*messag
 	return call[messages.Summary](ctx, c, req)
 }
 
+// SetCwd moves a chat to another folder.
+func (c *Client) SetCwd(ctx context.Context, req messages.SetCwd) (*messages.Summary, error) {
+	return call[messages.Summary](ctx, c, req)
+}
+
+// SetLead gives a chat's agent the tools of a lead, or takes them away.
+func (c *Client) SetLead(ctx context.Context, req messages.SetLead) (*messages.Summary, error) {
+	return call[messages.Summary](ctx, c, req)
+}
+
 // SetOnLimit says what a chat's turns do at a usage limit.
 func (c *Client) SetOnLimit(ctx context.Context, req messages.SetOnLimit) (*messages.Summary, error) {
 	return call[messages.Summary](ctx, c, req)
@@ -201,6 +232,11 @@ func (c *Client) GetStatus(ctx context.Context, req messages.GetStatus) (*messag
 // WithdrawSteer is [messages.EditQueue] with [messages.OpWithdraw].
 func (c *Client) WithdrawSteer(ctx context.Context, req messages.WithdrawSteer) (*messages.QueueEdited, error) {
 	return call[messages.QueueEdited](ctx, c, req)
+}
+
+// TakeResults waits for the results of a lead's helpers, from inside that lead. One that is taken opens no turn.
+func (c *Client) TakeResults(ctx context.Context, req messages.TakeResults) (*messages.Results, error) {
+	return call[messages.Results](ctx, c, req)
 }
 
 // ReadTranscript reads a page of a chat as people see it. With neither bound it gives the newest rows.

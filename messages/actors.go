@@ -13,6 +13,8 @@ const (
 	RoleLedger     = "ledger"     // what the chats have spent
 	RolePlanner    = "planner"    // the accounts' usage limits
 	RoleNotifier   = "notifier"   // alerts, and their targets
+	RoleRepos      = "repos"      // what changes a git repository
+	RoleForecaster = "forecaster" // conflicts between chats' changes
 	RoleFleet      = "fleet"      // the link to other hosts
 	RolePeer       = "peer"       // one other host
 	RoleMirror     = "mirror"     // the copy of a host's lists

@@ -9,11 +9,12 @@ const (
 	AlertLimit      = "limit"
 	AlertBudget     = "budget"
 	AlertStalled    = "stalled"
+	AlertLoop       = "loop"
 )
 
 // AlertEvents lists them, the most pressing first.
 func AlertEvents() []string {
-	return []string{AlertPermission, AlertQuestion, AlertBudget, AlertLimit, AlertFailed, AlertStalled, AlertDone}
+	return []string{AlertPermission, AlertQuestion, AlertBudget, AlertLimit, AlertLoop, AlertFailed, AlertStalled, AlertDone}
 }
 
 // Alert is something that a person who is away would want to know. The targets of the config's notify get it too.

@@ -27,6 +27,13 @@ type ChatOptions struct {
 	BudgetUSD float64  `json:"budgetUsd,omitzero"`
 	OnLimit   OnLimit  `json:"onLimit,omitzero"`
 	Priority  Priority `json:"priority,omitzero"`
+	// Worktree gives the chat a git worktree of Cwd's repository, which begins at Base or else at what is checked out there.
+	Worktree bool   `json:"worktree,omitzero"`
+	Base     string `json:"base,omitzero"`
+	// Lead gives its agent the tools to start helpers.
+	Lead bool `json:"lead,omitzero"`
+	// LikeLead, from inside a chat, takes that chat's folder, environment and policy, and its agent unless Harness names another.
+	LikeLead bool `json:"likeLead,omitzero"`
 	// Ephemeral purges the chat when this connection closes.
 	Ephemeral bool      `json:"ephemeral,omitzero"`
 	Adopt     *Adoption `json:"adopt,omitzero"`
@@ -75,6 +82,9 @@ type ForkOptions struct {
 	// OnLimit and Priority default to the parent's.
 	OnLimit  OnLimit  `json:"onLimit,omitzero"`
 	Priority Priority `json:"priority,omitzero"`
+	// Worktree and Base are as in [ChatOptions].
+	Worktree bool   `json:"worktree,omitzero"`
+	Base     string `json:"base,omitzero"`
 }
 
 // GetInfo asks for everything known about a chat. Result: [Detail].
@@ -98,6 +108,8 @@ func (Rename) Method() string { return "_acpmux/rename" }
 type Kill struct {
 	SessionID string `json:"sessionId"`
 	Purge     bool   `json:"purge,omitzero"`
+	// Tree does the same to its helpers, and to theirs.
+	Tree bool `json:"tree,omitzero"`
 }
 
 // Method implements [Request].
@@ -108,6 +120,11 @@ type Killed struct {
 	SessionID string `json:"sessionId"`
 	Purged    bool   `json:"purged"`
 	Name      string `json:"name,omitzero"`
+	// SavedRef is the git ref that holds what a purged chat had not landed. KeptWorktree is its worktree, if that had to stay.
+	SavedRef     string `json:"savedRef,omitzero"`
+	KeptWorktree string `json:"keptWorktree,omitzero"`
+	// Helpers are the rest of a Tree.
+	Helpers []Killed `json:"helpers,omitempty"`
 }
 
 // SetMode changes the agent's mode. Result: the agent's answer, as a [json.RawMessage].

@@ -91,6 +91,22 @@ type Summary struct {
 	RetryAt int64 `json:"retryAt,omitzero"`
 	// CutOff, such as [CutOffByLimit], is set if [ResumeChat] would go on with the last turn.
 	CutOff string `json:"cutOff,omitzero"`
+
+	Worktree *Worktree `json:"worktree,omitzero"`
+	// BaseCommit is the one at which the chat's work began, if its folder was in a repository.
+	BaseCommit string `json:"baseCommit,omitzero"`
+	// Conflicts are forecast when a turn ends in its repository.
+	Conflicts []Conflict `json:"conflicts,omitempty"`
+
+	// Lead is set if its agent has the tools to start helpers. LeadID is the chat from inside which it was made.
+	Lead   bool   `json:"lead,omitzero"`
+	LeadID string `json:"leadId,omitzero"`
+	// ResultDue is set from when a helper accepts work for its lead until the lead has the result.
+	ResultDue bool `json:"resultDue,omitzero"`
+	// HeldFor, such as [HeldForLoop], is set while agents' messages to it wait for the person.
+	HeldFor string `json:"heldFor,omitzero"`
+	// Exchanges holds the times at which agents have answered one another, in a row and lately, up to the message that it read last.
+	Exchanges []int64 `json:"exchanges,omitempty"`
 }
 
 // Turn is the turn that runs. One that the agent opened by itself has no PromptID.

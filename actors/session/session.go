@@ -6,6 +6,7 @@
 package session
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -28,6 +29,7 @@ type session struct {
 	folder                     store.Chat
 	router, workflows, keepers *actor.PID
 	ledger, planner, notifier  *actor.PID
+	repos, forecaster          *actor.PID
 	// ctx is the actor's context, which is the same for every message.
 	ctx    actor.Context
 	timers supervision.Timers
@@ -93,7 +95,7 @@ type holder struct {
 func newSession(setup *mail.Setup, roster *mail.Roster, id string, lane *supervision.Lane, watcher *adopt.Watcher) *session {
 	return &session{
 		setup: setup, id: id, lane: lane, folder: setup.Store.Chat(id), router: roster.Router, workflows: roster.Workflows, keepers: roster.Keepers,
-		ledger: roster.Ledger, planner: roster.Planner, notifier: roster.Notifier,
+		ledger: roster.Ledger, planner: roster.Planner, notifier: roster.Notifier, repos: roster.Repos, forecaster: roster.Forecaster,
 		holders: map[string]*holder{}, open: map[chat.Ticket]*request{}, searching: map[string][]*mail.Call{}, watcher: watcher,
 	}
 }
@@ -113,12 +115,16 @@ type (
 
 func (s *session) Receive(ctx actor.Context) {
 	s.ctx = ctx
-	switch msg := ctx.Message().(type) {
+	message := ctx.Message()
+	if h, holds := message.(*hold); holds {
+		s.hold(h.holder)
+		message = cmp.Or(h.mail, message)
+	}
+	switch msg := message.(type) {
 	case *actor.Started:
 		ctx.Send(s.router, &mail.Claim{ID: s.id}) // an earlier life may have left one
 		s.wakeUp("the daemon or the chat restarted")
 	case *hold:
-		s.hold(msg.holder)
 	case *mail.Release:
 		s.release(msg.Holder)
 	case *mail.Call:
@@ -294,6 +300,12 @@ func (s *session) meet(roster *mail.Roster) {
 	if !roster.Notifier.Equal(s.notifier) {
 		s.notifier = roster.Notifier
 		s.publish()
+	}
+	if !roster.Repos.Equal(s.repos) {
+		s.repos = roster.Repos
+	}
+	if !roster.Forecaster.Equal(s.forecaster) {
+		s.forecaster = roster.Forecaster
 	}
 	if !roster.Workflows.Equal(s.workflows) {
 		s.workflows = roster.Workflows

@@ -25,6 +25,7 @@ func SupervisorProps(setup *mail.Setup) *actor.Props {
 type hold struct {
 	mail.Quiet
 	holder *actor.PID
+	mail   any
 }
 
 // retire is a chat's wish to sleep. It is granted if the chat has seen every hold sent to it.
@@ -147,7 +148,7 @@ func (s *supervisor) wake(ctx actor.Context, wake *mail.Wake) {
 	default:
 		at.holds++
 		awake.PID = at.pid
-		ctx.Send(at.pid, &hold{holder: wake.Holder})
+		ctx.Send(at.pid, &hold{holder: wake.Holder, mail: wake.Mail})
 	}
 	if wake.Holder != nil {
 		ctx.Send(wake.Holder, awake)

@@ -59,6 +59,9 @@ func (c *Chat) CreateAgain(from Ticket) Step {
 func (c *Chat) bound(caller Caller, created *record.Created) {
 	created.SessionID = c.id
 	fund(caller, created)
+	if caller.Chat != nil && caller.Chat.Name != "" {
+		created.LeadID = caller.Chat.SessionID
+	}
 	if caller.inBackground() {
 		created.Priority = messages.PriorityBackground
 	}
@@ -148,6 +151,7 @@ func (s *State) begin(seq, at int64, p *record.Created) {
 		SessionID: p.SessionID, Name: p.Name, Harness: p.Harness, Family: p.Family, Cwd: p.Cwd, Policy: p.Policy, Tags: p.Tags,
 		Status: messages.StatusIdle, CreatedAt: at, UpdatedAt: at, LastSeq: seq,
 		BudgetUSD: p.BudgetUSD, DrawsOn: p.DrawsOn, OnLimit: p.OnLimit, Priority: p.Priority,
+		Worktree: p.Worktree, BaseCommit: p.BaseCommit, LeadID: p.LeadID,
 	}}
 	s.choose(p.Settings)
 }

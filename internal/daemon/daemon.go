@@ -10,11 +10,13 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/acpmux-actors/acpmux-actors/actors/conn"
+	"github.com/acpmux-actors/acpmux-actors/actors/forecaster"
 	"github.com/acpmux-actors/acpmux-actors/actors/guest"
 	"github.com/acpmux-actors/acpmux-actors/actors/keepers"
 	"github.com/acpmux-actors/acpmux-actors/actors/ledger"
 	"github.com/acpmux-actors/acpmux-actors/actors/notifier"
 	"github.com/acpmux-actors/acpmux-actors/actors/planner"
+	"github.com/acpmux-actors/acpmux-actors/actors/repos"
 	"github.com/acpmux-actors/acpmux-actors/actors/router"
 	"github.com/acpmux-actors/acpmux-actors/actors/session"
 	"github.com/acpmux-actors/acpmux-actors/actors/workflowindex"
@@ -55,7 +57,7 @@ type root struct {
 
 	resources                                          *Resources
 	keepers, workflows, sessions, router, conns, fleet standing
-	ledger, planner, notifier                          standing
+	ledger, planner, notifier, repos, forecaster       standing
 	guests                                             map[string]*actor.PID
 	// arrivals are connections that came while a standing actor was being replaced.
 	arrivals []*mail.Accept
@@ -147,6 +149,8 @@ func (r *root) start(ctx actor.Context) {
 	r.ledger = standing{name: messages.RoleLedger, props: ledger.Props(setup)}
 	r.planner = standing{name: messages.RolePlanner, props: planner.Props(setup)}
 	r.notifier = standing{name: messages.RoleNotifier, props: notifier.Props(setup)}
+	r.repos = standing{name: messages.RoleRepos, props: repos.Props(setup)}
+	r.forecaster = standing{name: messages.RoleForecaster, props: forecaster.Props(setup)}
 	r.sessions = standing{name: messages.RoleSessions, props: session.SupervisorProps(setup)}
 	r.router = standing{name: messages.RoleRouter, props: router.Props(setup)}
 	r.fleet = standing{name: messages.RoleFleet, props: fleetProps(setup)}
@@ -160,7 +164,7 @@ func (r *root) start(ctx actor.Context) {
 
 // standing is in order of dependence: the supervisor of chats must know the router before the router wakes a chat.
 func (r *root) standing() []*standing {
-	return []*standing{&r.keepers, &r.workflows, &r.ledger, &r.planner, &r.notifier, &r.sessions, &r.router, &r.fleet, &r.conns}
+	return []*standing{&r.keepers, &r.workflows, &r.ledger, &r.planner, &r.notifier, &r.repos, &r.forecaster, &r.sessions, &r.router, &r.fleet, &r.conns}
 }
 
 func (s *standing) spawn(ctx actor.Context) { s.pid, s.alive = ctx.SpawnPrefix(s.props, s.name), true }
@@ -168,7 +172,7 @@ func (s *standing) spawn(ctx actor.Context) { s.pid, s.alive = ctx.SpawnPrefix(s
 func (r *root) introduce(ctx actor.Context) {
 	roster := &mail.Roster{
 		Root: ctx.Self(), Sessions: r.sessions.pid, Router: r.router.pid, Workflows: r.workflows.pid, Fleet: r.fleet.pid, Keepers: r.keepers.pid,
-		Ledger: r.ledger.pid, Planner: r.planner.pid, Notifier: r.notifier.pid,
+		Ledger: r.ledger.pid, Planner: r.planner.pid, Notifier: r.notifier.pid, Repos: r.repos.pid, Forecaster: r.forecaster.pid,
 	}
 	for _, s := range r.standing() {
 		ctx.Send(s.pid, roster)

@@ -35,6 +35,13 @@ func (v View) Summary(x *messages.Summary) {
 		v.Own(&x.DrawsOn[i])
 	}
 	v.budget(x.Budget)
+	x.LeadID = v.Ref(x.LeadID)
+	x.Conflicts = slices.Clone(x.Conflicts)
+	for i := range x.Conflicts {
+		if with := &x.Conflicts[i]; with.SessionID != "" {
+			v.Own(&with.SessionID, &with.Name)
+		}
+	}
 }
 
 func (v View) budget(x *messages.Budget) {

@@ -21,7 +21,7 @@ func (Quiet) IgnoreDeadLetterLogging() {}
 type Roster struct {
 	Quiet
 	Root, Sessions, Router, Workflows, Fleet, Keepers *actor.PID
-	Ledger, Planner, Notifier                         *actor.PID
+	Ledger, Planner, Notifier, Repos, Forecaster      *actor.PID
 }
 
 // Drain asks an actor to finish its work and stop.
@@ -152,6 +152,8 @@ type Wake struct {
 	Quiet
 	ID     string
 	Holder *actor.PID
+	// Mail, unless nil, is handed to the chat before it can sleep again. It is lost if the chat cannot be woken.
+	Mail any
 }
 
 // Awake answers [Wake].

@@ -11,6 +11,7 @@ export interface Methods {
   "_acpmux/away": { params: GetAway; result: Away };
   "_acpmux/blob": { params: GetBlob; result: Blob };
   "_acpmux/cancel_new": { params: CancelNewChat; result: Empty };
+  "_acpmux/changes": { params: GetChanges; result: Changes };
   "_acpmux/complete": { params: Complete; result: Completions };
   "_acpmux/detach": { params: Detach; result: Empty };
   "_acpmux/events": { params: ReadEvents; result: Page };
@@ -23,12 +24,15 @@ export interface Methods {
   "_acpmux/fleet/serve": { params: ServeFleet; result: Fleet };
   "_acpmux/grant_revoke": { params: RevokeGrant; result: Revoked };
   "_acpmux/harnesses": { params: ListHarnesses; result: HarnessList };
+  "_acpmux/hunks": { params: ReadHunks; result: Hunks };
   "_acpmux/info": { params: GetInfo; result: Detail };
   "_acpmux/kill": { params: Kill; result: Killed };
+  "_acpmux/land": { params: Land; result: Landed };
   "_acpmux/mcp/list": { params: ListMCP; result: MCPList };
   "_acpmux/mcp/reconnect": { params: ReconnectMCP; result: Empty };
   "_acpmux/notify": { params: GetNotify; result: NotifyTargets };
   "_acpmux/notify_test": { params: TestNotify; result: NotifyTargets };
+  "_acpmux/patch": { params: ReadPatch; result: Patch };
   "_acpmux/permission_respond": { params: RespondPermission; result: Empty };
   "_acpmux/piece": { params: ReadPiece; result: Piece };
   "_acpmux/queue_edit": { params: EditQueue; result: QueueEdited };
@@ -38,12 +42,15 @@ export interface Methods {
   "_acpmux/resume": { params: ResumeChat; result: Resumed };
   "_acpmux/sessions": { params: ListChats; result: ChatList };
   "_acpmux/set_budget": { params: SetBudget; result: Summary };
+  "_acpmux/set_cwd": { params: SetCwd; result: Summary };
+  "_acpmux/set_lead": { params: SetLead; result: Summary };
   "_acpmux/set_on_limit": { params: SetOnLimit; result: Summary };
   "_acpmux/set_policy": { params: SetPolicy; result: Summary };
   "_acpmux/set_priority": { params: SetPriority; result: Summary };
   "_acpmux/shutdown": { params: Shutdown; result: ShuttingDown };
   "_acpmux/status": { params: GetStatus; result: DaemonStatus };
   "_acpmux/steer_withdraw": { params: WithdrawSteer; result: QueueEdited };
+  "_acpmux/take_results": { params: TakeResults; result: Results };
   "_acpmux/transcript": { params: ReadTranscript; result: Transcript };
   "_acpmux/usage": { params: GetUsage; result: UsageReport };
   "_acpmux/wait": { params: Wait; result: Waited };
@@ -90,6 +97,8 @@ export const RoleRouter = "router";
 export const RoleLedger = "ledger";
 export const RolePlanner = "planner";
 export const RoleNotifier = "notifier";
+export const RoleRepos = "repos";
+export const RoleForecaster = "forecaster";
 export const RoleFleet = "fleet";
 export const RolePeer = "peer";
 export const RoleMirror = "mirror";
@@ -133,6 +142,7 @@ export const AlertFailed = "failed";
 export const AlertLimit = "limit";
 export const AlertBudget = "budget";
 export const AlertStalled = "stalled";
+export const AlertLoop = "loop";
 export interface Alert {
   event: string;
   sessionId: string;
@@ -226,6 +236,61 @@ export interface CancelNewChat {
 }
 
 //////////
+// source: changes.go
+
+export interface GetChanges {
+  sessionId: string;
+}
+export interface Changes {
+  span: Span;
+  files: ChangedFile[];
+}
+export interface Span {
+  from: string;
+  to: string;
+}
+export const FileAdded = "added";
+export const FileModified = "modified";
+export const FileDeleted = "deleted";
+export const FileRenamed = "renamed";
+export interface ChangedFile {
+  path: string;
+  oldPath?: string;
+  status: string;
+  added: number /* int */;
+  deleted: number /* int */;
+  binary?: boolean;
+}
+export interface ReadPatch {
+  sessionId: string;
+  span: Span;
+  offset?: number /* int64 */;
+}
+export interface Patch {
+  data: string;
+  next: number /* int64 */;
+}
+export interface ReadHunks {
+  sessionId: string;
+  span: Span;
+  path: string;
+  oldPath?: string;
+}
+export interface Hunks {
+  hunks: Hunk[];
+  cut?: boolean;
+}
+export interface Hunk {
+  heading?: string;
+  lines: ChangedLine[];
+}
+export interface ChangedLine {
+  old?: number /* int */;
+  new?: number /* int */;
+  text: string;
+}
+
+//////////
 // source: chat.go
 
 export interface NewChat {
@@ -243,6 +308,10 @@ export interface ChatOptions {
   budgetUsd?: number /* float64 */;
   onLimit?: OnLimit;
   priority?: Priority;
+  worktree?: boolean;
+  base?: string;
+  lead?: boolean;
+  likeLead?: boolean;
   ephemeral?: boolean;
   adopt?: Adoption;
   env?: { [key: string]: string};
@@ -270,6 +339,8 @@ export interface ForkOptions {
   budgetUsd?: number /* float64 */;
   onLimit?: OnLimit;
   priority?: Priority;
+  worktree?: boolean;
+  base?: string;
 }
 export interface GetInfo {
   sessionId: string;
@@ -281,11 +352,15 @@ export interface Rename {
 export interface Kill {
   sessionId: string;
   purge?: boolean;
+  tree?: boolean;
 }
 export interface Killed {
   sessionId: string;
   purged: boolean;
   name?: string;
+  savedRef?: string;
+  keptWorktree?: string;
+  helpers?: Killed[];
 }
 export interface SetMode {
   sessionId: string;
@@ -320,6 +395,16 @@ export interface Completion {
   name: string;
   description?: string;
   hint?: string;
+}
+
+//////////
+// source: conflict.go
+
+export interface Conflict {
+  sessionId?: string;
+  name: string;
+  files: string[];
+  more?: number /* int */;
 }
 
 //////////
@@ -539,6 +624,39 @@ export interface Host {
 }
 export interface FleetChanged {
   unreachable: string[];
+}
+
+//////////
+// source: held.go
+
+export const HeldForStop = "stopped";
+export const HeldForLoop = "loop";
+
+//////////
+// source: land.go
+
+export interface Land {
+  sessionId: string;
+  squash?: boolean;
+  check?: string;
+  fix?: boolean;
+}
+export const LandConflict = "land.conflict";
+export const LandCheckFailed = "land.check_failed";
+export const LandInTheWay = "land.in_the_way";
+export interface Landed {
+  sessionId: string;
+  base: string;
+  commit: string;
+  files: number /* int */;
+}
+
+//////////
+// source: lead.go
+
+export interface SetLead {
+  sessionId: string;
+  lead: boolean;
 }
 
 //////////
@@ -998,6 +1116,26 @@ export interface Lagged {
 }
 
 //////////
+// source: result.go
+
+export interface HelperResult {
+  sessionId: string;
+  name: string;
+  turnId: string;
+  status: string;
+  text: string;
+}
+export interface TakeResults {
+  sessionId: string;
+  from?: string[];
+  timeoutMs?: number /* int64 */;
+  requestId: string;
+}
+export interface Results {
+  results: HelperResult[];
+}
+
+//////////
 // source: sender.go
 
 export interface PromptRow {
@@ -1079,6 +1217,14 @@ export interface Summary {
   limit?: Limit;
   retryAt?: number /* int64 */;
   cutOff?: string;
+  worktree?: Worktree;
+  baseCommit?: string;
+  conflicts?: Conflict[];
+  lead?: boolean;
+  leadId?: string;
+  resultDue?: boolean;
+  heldFor?: string;
+  exchanges?: number /* int64 */[];
 }
 export interface Turn {
   turnId: string;
@@ -1347,4 +1493,18 @@ export interface WorkflowsChanged {
 export interface StopWorkflow {
   sessionId: string;
   subagentSessionId: string;
+}
+
+//////////
+// source: worktree.go
+
+export interface Worktree {
+  path: string;
+  branch: string;
+  base: string;
+  repository: string;
+}
+export interface SetCwd {
+  sessionId: string;
+  cwd: string;
 }

@@ -48,6 +48,14 @@ type Settings struct {
 	// StallTimeout is how long a turn is silent before it counts as stalled. 0 is never.
 	StallTimeout time.Duration
 	Notify       []Target
+
+	// AgentTools makes every new chat a lead.
+	AgentTools bool
+	// MaxHelpers bounds the helpers of one lead, and MaxTeamDepth the levels of helpers below the first lead.
+	MaxHelpers, MaxTeamDepth int
+	// LoopMessages answers of agents to one another, in a row and within LoopWindow, are a loop.
+	LoopMessages int
+	LoopWindow   time.Duration
 }
 
 // Source is where settings come from.
@@ -109,6 +117,10 @@ func (s Source) defaults() Settings {
 		AgentGrace:        3 * time.Second,
 		OnLimit:           messages.OnLimitFail,
 		StallTimeout:      10 * time.Minute,
+		MaxHelpers:        10,
+		MaxTeamDepth:      3,
+		LoopMessages:      20,
+		LoopWindow:        10 * time.Minute,
 		MaxAgents:         defaultMaxAgents,
 		MaxConnections:    defaultMaxConnections,
 	}

@@ -82,6 +82,16 @@ func (d *decoder) file(data []byte) {
 			s.QuotaReserve = d.share(f)
 		case "stallTimeoutMs":
 			s.StallTimeout = d.milliseconds(f, 0)
+		case "agentTools":
+			s.AgentTools = d.flag(f)
+		case "maxHelpers":
+			s.MaxHelpers = d.limit(f)
+		case "maxTeamDepth":
+			s.MaxTeamDepth = d.limit(f)
+		case "loopMessages":
+			s.LoopMessages = d.limit(f)
+		case "loopWindowMs":
+			s.LoopWindow = d.milliseconds(f, 1)
 		case "notify":
 			s.Notify = d.targets(f)
 		default:

@@ -24,10 +24,15 @@ type Created struct {
 	Settings
 	Tags []string `json:"tags,omitempty"`
 	// BudgetUSD is the chat's own, and DrawsOn holds the ids of the other chats whose budgets it spends from.
-	BudgetUSD float64           `json:"budgetUsd,omitzero"`
-	DrawsOn   []string          `json:"drawsOn,omitempty"`
-	OnLimit   messages.OnLimit  `json:"onLimit,omitzero"`
-	Priority  messages.Priority `json:"priority,omitzero"`
+	BudgetUSD float64            `json:"budgetUsd,omitzero"`
+	DrawsOn   []string           `json:"drawsOn,omitempty"`
+	OnLimit   messages.OnLimit   `json:"onLimit,omitzero"`
+	Priority  messages.Priority  `json:"priority,omitzero"`
+	Worktree  *messages.Worktree `json:"worktree,omitzero"`
+	// BaseCommit is what was checked out in its folder.
+	BaseCommit string `json:"baseCommit,omitzero"`
+	// LeadID is the chat from inside which it was made.
+	LeadID string `json:"leadId,omitzero"`
 	// Ephemeral chats are deleted once their maker has gone.
 	Ephemeral bool `json:"ephemeral,omitzero"`
 	// Source is set for a chat that is adopted or watched.

@@ -1,0 +1,88 @@
+package messages
+
+// GetChanges asks for all that differs between a chat's folder and its base. Result: [Changes].
+type GetChanges struct {
+	SessionID string `json:"sessionId"`
+}
+
+// Method implements [Request].
+func (GetChanges) Method() string { return "_acpmux/changes" }
+
+// Changes lists the files that differ, committed or not.
+type Changes struct {
+	Span  Span          `json:"span"`
+	Files []ChangedFile `json:"files"`
+}
+
+// Span names the two states that were compared, so that later reads agree with the list whatever the agent does meanwhile.
+type Span struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// How a file has changed.
+const (
+	FileAdded    = "added"
+	FileModified = "modified"
+	FileDeleted  = "deleted"
+	FileRenamed  = "renamed"
+)
+
+// ChangedFile is one file of [Changes]. Paths start at the top of the repository.
+type ChangedFile struct {
+	Path string `json:"path"`
+	// OldPath is set for [FileRenamed].
+	OldPath string `json:"oldPath,omitzero"`
+	Status  string `json:"status"`
+	Added   int    `json:"added"`
+	Deleted int    `json:"deleted"`
+	Binary  bool   `json:"binary,omitzero"`
+}
+
+// ReadPatch reads changes as a patch that git applies. Result: [Patch].
+type ReadPatch struct {
+	SessionID string `json:"sessionId"`
+	Span      Span   `json:"span"`
+	Offset    int64  `json:"offset,omitzero"`
+}
+
+// Method implements [Request].
+func (ReadPatch) Method() string { return "_acpmux/patch" }
+
+// Patch is a part of one. Next is the Offset of the part that follows, or 0 after the last.
+type Patch struct {
+	// Data is in base64, since files need not be UTF-8.
+	Data string `json:"data"`
+	Next int64  `json:"next"`
+}
+
+// ReadHunks reads the changed lines of one file. Result: [Hunks].
+type ReadHunks struct {
+	SessionID string `json:"sessionId"`
+	Span      Span   `json:"span"`
+	Path      string `json:"path"`
+	OldPath   string `json:"oldPath,omitzero"`
+}
+
+// Method implements [Request].
+func (ReadHunks) Method() string { return "_acpmux/hunks" }
+
+// Hunks are the changes of one file. Cut is set if there are more.
+type Hunks struct {
+	Hunks []Hunk `json:"hunks"`
+	Cut   bool   `json:"cut,omitzero"`
+}
+
+// Hunk is a run of changed lines, with some that surround them.
+type Hunk struct {
+	// Heading is git's guess at the function that it lies in.
+	Heading string        `json:"heading,omitzero"`
+	Lines   []ChangedLine `json:"lines"`
+}
+
+// ChangedLine has its numbers before and after. Old is 0 for one that was added, and New for one that was removed.
+type ChangedLine struct {
+	Old  int    `json:"old,omitzero"`
+	New  int    `json:"new,omitzero"`
+	Text string `json:"text"`
+}
