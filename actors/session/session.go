@@ -54,6 +54,7 @@ type session struct {
 	lookout   adopt.Lookout
 	// errands counts the goroutines that the chat must not go to sleep under.
 	errands int
+	jobs    supervision.Pending[*job]
 
 	harnessActor *actor.PID
 	bookmark     bookmark
@@ -159,6 +160,10 @@ func (s *session) Receive(ctx actor.Context) {
 		s.funded(msg)
 	case *mail.Planned:
 		s.planned(msg)
+	case *mail.RepoTurn:
+		s.startJob(msg.Job)
+	case *jobEnded:
+		s.endJob(msg)
 	case *synced:
 		s.synced(msg)
 	case *supervision.Timeout:
@@ -174,6 +179,7 @@ func (s *session) Receive(ctx actor.Context) {
 	case *actor.Stopping:
 		s.timers.Stop()
 		s.stopReader()
+		s.stopJobs()
 		s.journal.close()
 		s.bookmark.file.Close()
 		return
@@ -303,6 +309,7 @@ func (s *session) meet(roster *mail.Roster) {
 	}
 	if !roster.Repos.Equal(s.repos) {
 		s.repos = roster.Repos
+		s.askTurnsAgain()
 	}
 	if !roster.Forecaster.Equal(s.forecaster) {
 		s.forecaster = roster.Forecaster
