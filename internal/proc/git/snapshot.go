@@ -1,0 +1,129 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// snapshotTries allows for files that go or shrink while they are read.
+const snapshotTries = 3
+
+// Snapshot returns the tree of all that is in the checkout and not ignored, tracked or not. It works on a copy of the index.
+// A submodule counts as its commit. A repository that merely lies inside counts as its files, and another worktree as nothing.
+func (r Repo) Snapshot(ctx context.Context, place Place) (tree string, err error) {
+	scratch, err := os.MkdirTemp(r.aside, "acpmux-index-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(scratch)
+	index := filepath.Join(scratch, "index")
+	if err := copyIndex(filepath.Join(place.GitDir, "index"), index); err != nil {
+		return "", err
+	}
+	r = r.In(place.Top).WithEnv("GIT_INDEX_FILE="+index).
+		WithConfig("core.hooksPath="+os.DevNull, "core.splitIndex=false", "core.safecrlf=false")
+	for range snapshotTries {
+		if err = r.stageAll(ctx); err == nil {
+			return r.Line(ctx, "write-tree")
+		}
+	}
+	return "", err
+}
+
+// copyIndex keeps the time of the file, by which git knows the entries whose own times prove nothing.
+func copyIndex(from, to string) error {
+	source, err := os.Open(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer source.Close()
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+	copied, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(copied, source)
+	return errors.Join(err, copied.Close(), os.Chtimes(to, info.ModTime(), info.ModTime()))
+}
+
+// stageAll stands in for git add, which runs git status in each submodule and fails on a nested repository with no commit.
+func (r Repo) stageAll(ctx context.Context) error {
+	tracked, err := r.List(ctx, "diff-files", "-z", "--name-status", "--ignore-submodules=dirty")
+	if err != nil {
+		return err
+	}
+	var gone, changed []string
+	for ; len(tracked) >= 2; tracked = tracked[2:] {
+		if tracked[0] == "D" {
+			gone = append(gone, tracked[1])
+		} else {
+			changed = append(changed, tracked[1])
+		}
+	}
+	if err := r.updateIndex(ctx, gone, "--force-remove", "--stdin"); err != nil {
+		return err
+	}
+	untracked, err := r.untracked(ctx)
+	if err != nil {
+		return err
+	}
+	return r.updateIndex(ctx, append(changed, untracked...), "--add", "--remove", "--replace", "--stdin")
+}
+
+// untracked lists the files of nested repositories too. Git enters one only if the index has a path in it, so each
+// is given one. These are listed as well: as they name no file, staging them takes them out again.
+func (r Repo) untracked(ctx context.Context) ([]string, error) {
+	var placeholders []string
+	for {
+		listed, err := r.List(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+		if err != nil {
+			return nil, err
+		}
+		var files, nested []string
+		for _, path := range listed {
+			if !strings.HasSuffix(path, "/") {
+				files = append(files, path)
+			} else if placeholder := path + ".acpmux-placeholder"; isDir(filepath.Join(r.dir, path, ".git")) && !slices.Contains(placeholders, placeholder) {
+				nested = append(nested, placeholder)
+			}
+		}
+		if len(nested) == 0 {
+			return append(files, placeholders...), nil
+		}
+		placeholders = append(placeholders, nested...)
+		blob, err := r.Line(ctx, "hash-object", "--stdin")
+		if err != nil {
+			return nil, err
+		}
+		for i, path := range nested {
+			nested[i] = "100644 " + blob + "\t" + path
+		}
+		if err := r.updateIndex(ctx, nested, "--index-info"); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func isDir(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}
+
+func (r Repo) updateIndex(ctx context.Context, entries []string, how ...string) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	_, err := r.WithInput(strings.Join(entries, "\x00")+"\x00").Run(ctx, append([]string{"update-index", "-z"}, how...)...)
+	return err
+}
