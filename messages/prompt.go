@@ -86,6 +86,8 @@ type PromptAccepted struct {
 	Held      bool `json:"held,omitzero"`
 	Steer     bool `json:"steer,omitzero"`
 	Duplicate bool `json:"duplicate,omitzero"`
+	// HeldFor is as in a [Summary].
+	HeldFor string `json:"heldFor,omitzero"`
 	// AfterSeq is the last record before this event. See [Attach.ReplayAfter].
 	AfterSeq int64 `json:"afterSeq"`
 }

@@ -12,6 +12,8 @@ type QueuedPrompt struct {
 	Held      bool    `json:"held"`
 	Images    []Image `json:"images"`
 	FromAgent bool    `json:"fromAgent"`
+	// HeldFor is as in a [Summary].
+	HeldFor string `json:"heldFor,omitzero"`
 	// MaybeRead marks a steer that came back after a crash, and that the agent may have read just before it.
 	MaybeRead bool `json:"maybeRead,omitzero"`
 	// Attachments names its images and files, in at most 200 characters.

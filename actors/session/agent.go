@@ -44,7 +44,7 @@ func (s *session) rules(harnessID string) (messages.Harness, *messages.Error) {
 	s.chat.Rules = chat.Rules{
 		StartTimeout: settings.AgentStartTimeout, CancelTimeout: settings.CancelTimeout,
 		IdleTimeout: settings.AgentIdleTimeout, ModelAtStart: config.UsesModel(h), SharesConversation: s.claudeDir != "",
-		OnLimit: settings.OnLimit,
+		OnLimit: settings.OnLimit, Loop: chat.LoopRules{Messages: settings.LoopMessages, Window: settings.LoopWindow},
 	}
 	s.chat.Rules.Budget = chat.BudgetRules{Daily: settings.DailyBudgetUSD > 0 || err != nil, Meters: h.Kind == messages.KindClaude}
 	if h.Fallback != "" {

@@ -47,6 +47,7 @@ type Rules struct {
 	// OnLimit holds for a chat that has no choice of its own.
 	OnLimit messages.OnLimit
 	Budget  BudgetRules
+	Loop    LoopRules
 }
 
 // Step is the outcome of one input.

@@ -27,6 +27,9 @@ func (c *Chat) editQueue(from Ticket, caller Caller, edit *messages.EditQueue) {
 	result := messages.QueueEdited{SessionID: c.id, PromptID: edit.PromptID, Op: edit.Op, OK: at >= 0}
 	_, unread := c.Steer(edit.PromptID)
 	switch starts := edit.Op == messages.OpResume || edit.Op == messages.OpSendNow || edit.Op == messages.OpInterrupt; {
+	case starts && c.mayRelease(caller) != nil:
+		c.refuse(from, c.mayRelease(caller))
+		return
 	case starts && c.exhausted():
 		c.refuse(from, c.overBudget())
 		return

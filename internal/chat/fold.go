@@ -98,6 +98,7 @@ func (s *State) apply(seq, at int64, kind string, payload any) {
 	s.applyFailover(payload)
 	s.applySource(payload)
 	s.applyProcess(at, kind, payload)
+	s.applyHeld(at, kind, payload)
 	s.applyQueue(at, kind, payload)
 	s.applyTurn(seq, at, payload)
 	s.applyPermission(at, payload)

@@ -52,12 +52,16 @@ func (c *Chat) Prompt(from Ticket, caller Caller, prompt Prompt) Step {
 	default:
 		message := c.message(caller, &prompt)
 		switch {
+		case c.holds(&message):
 		case (prompt.Options.Steer || prompt.Options.SteerOnly) && c.takesSteers():
 			c.steer(message)
 		case c.working() || c.nextWaiting() >= 0: // the next one may wait for an edit
 			c.enqueue(message)
 		default:
 			c.startTurn(message)
+		}
+		if !message.FromAgent {
+			c.releaseMessages()
 		}
 		c.accept(from, message.PromptID, false)
 		if c.Opening != nil {
@@ -76,7 +80,7 @@ func (c *Chat) message(caller Caller, prompt *Prompt) record.Message {
 	message := record.Message{
 		Text: wordsOf(prompt.Blocks), Prompt: prompt.Blocks, Images: imagesOf(prompt.Blocks), Client: caller.Label,
 		PromptID: prompt.Options.PromptID, TurnID: c.newID(),
-		FromAgent: provenance != nil || caller.Chat != nil, Meta: record.MessageMeta{Provenance: provenance},
+		FromAgent: provenance != nil || caller.Chat != nil, Meta: record.MessageMeta{Provenance: provenance}, Exchanges: c.exchanges(caller.Chat),
 	}
 	if message.PromptID == "" {
 		message.PromptID = c.newID()
@@ -105,6 +109,7 @@ func (c *Chat) accept(to Ticket, promptID string, duplicate bool) {
 	accepted := &messages.PromptAccepted{SessionID: c.id, PromptID: promptID, TurnID: message.TurnID, State: "started", Duplicate: duplicate}
 	if i := c.waitingIndex(promptID); i >= 0 {
 		accepted.State, accepted.Queued, accepted.Position, accepted.Held = "queued", true, i+1, message.Held
+		accepted.HeldFor = message.HeldFor
 	} else if message.Steer {
 		accepted.State, accepted.Steer = stopSteered, true
 	}

@@ -121,7 +121,7 @@ func (s *State) applyQueue(at int64, kind string, payload any) {
 func (s *State) applyMessage(at int64, kind string, m record.Message) {
 	if kind == record.KindQueueUpdated {
 		if i := s.waitingIndex(m.PromptID); i >= 0 {
-			m.Held = s.Queue[i].Held
+			m.Held, m.HeldFor = s.Queue[i].Held, s.Queue[i].HeldFor
 			s.Queue[i].Message, s.listed = m, nil
 		}
 		return

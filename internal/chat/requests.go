@@ -19,6 +19,7 @@ func (c *Chat) Request(from Ticket, caller Caller, request messages.Request) Ste
 		c.cancel()
 		c.reply(from, messages.Empty{})
 	case *messages.Kill:
+		c.noteStopper(caller)
 		c.kill(from, r.Purge)
 	case *messages.Rename:
 		if r.NewName != c.Row.Name {

@@ -42,7 +42,7 @@ func (c *Chat) restore(from Ticket, caller Caller, promptID string) {
 	default:
 		removed := c.Removed[i]
 		message := removed.Was.Message
-		message.PromptID, message.TurnID = c.newID(), c.newID()
+		message.PromptID, message.TurnID, message.HeldFor = c.newID(), c.newID(), ""
 		message.Position = c.placeBehind(func(w *Waiting) bool { return slices.Contains(removed.Ahead, w.PromptID) })
 		c.log(record.KindQueueRestored, record.QueueRestored{PromptID: removed.Was.PromptID, As: message.PromptID})
 		c.log(record.KindQueued, message)

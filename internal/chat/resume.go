@@ -88,6 +88,9 @@ func (c *Chat) resume(from Ticket, caller Caller, now bool) {
 	resumed := now && c.heldBack() || !c.working() && (c.Row.CutOff != "" || held)
 	switch {
 	case !resumed:
+	case c.mayRelease(caller) != nil:
+		c.refuse(from, c.mayRelease(caller))
+		return
 	case now && caller.inBackground():
 		c.refuse(from, personRequired("let a turn pass over the reserve"))
 		return

@@ -9,11 +9,12 @@ import (
 func RowIn(checkpoint []byte) (row messages.Summary, settled, ok bool) {
 	var brief struct {
 		State
-		Agent   passedOver `json:"agent"`
-		Endings passedOver `json:"endings"`
-		Context passedOver `json:"context"`
-		Sequel  passedOver `json:"sequel"`
-		Removed passedOver `json:"removed"`
+		Agent    passedOver `json:"agent"`
+		Endings  passedOver `json:"endings"`
+		Context  passedOver `json:"context"`
+		Sequel   passedOver `json:"sequel"`
+		Dialogue passedOver `json:"dialogue"`
+		Removed  passedOver `json:"removed"`
 	}
 	err := jsonx.Unmarshal(checkpoint, &brief)
 	return brief.Summary(), brief.Settled(), err == nil

@@ -61,6 +61,10 @@ type State struct {
 	// Endings are those of the latest prompts, oldest first.
 	Endings []Ending `json:"endings,omitempty"`
 
+	// StoppedBy is the chat that stopped this one last, unless that was the person.
+	StoppedBy string   `json:"stoppedBy,omitzero"`
+	Dialogue  Dialogue `json:"dialogue,omitzero"`
+
 	Spending  Spending  `json:"spending,omitzero"`
 	Budgeting Budgeting `json:"budgeting,omitzero"`
 
@@ -123,7 +127,7 @@ func (s *State) Summary() messages.Summary {
 		w := &s.Queue[i]
 		s.listed = append(s.listed, messages.QueuedPrompt{
 			PromptID: w.PromptID, TurnID: w.TurnID, Client: w.Client, Prompt: clip(w.Text, promptLength),
-			QueuedAt: w.QueuedAt, Held: w.Held, Images: w.Images, FromAgent: w.FromAgent, MaybeRead: w.MaybeRead,
+			QueuedAt: w.QueuedAt, Held: w.Held, HeldFor: w.HeldFor, Images: w.Images, FromAgent: w.FromAgent, MaybeRead: w.MaybeRead,
 			Attachments: attachmentsOf(w.Prompt), Editing: w.Editing,
 		})
 	}
@@ -131,6 +135,7 @@ func (s *State) Summary() messages.Summary {
 		row.Queue = []messages.QueuedPrompt{}
 	}
 	row.QueuePaused = slices.ContainsFunc(s.listed, func(q messages.QueuedPrompt) bool { return q.Held })
+	row.HeldFor = s.heldFor()
 	return row
 }
 

@@ -23,7 +23,8 @@ func (c *Chat) takesSteers() bool {
 
 // steer sends a message into the running turn.
 func (c *Chat) steer(message record.Message) {
-	message.Steer, message.TurnID, message.Position, message.Held = true, c.Row.Turn.TurnID, 0, false
+	message.Steer, message.TurnID, message.Position = true, c.Row.Turn.TurnID, 0
+	message.Held, message.HeldFor = false, ""
 	c.log(record.KindUserMessage, message)
 	c.step.Steers = append(c.step.Steers, agent.SteerFate{PromptID: message.PromptID, Fate: Unread})
 }

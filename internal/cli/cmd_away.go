@@ -104,6 +104,8 @@ func remedyFor(chat *messages.AwayChat) remedy {
 		return remedy{purpose: "answer", command: "attach NAME, or session allow NAME --answer ANSWER"}
 	case chat.Event == messages.AlertStalled:
 		return remedy{purpose: "look or stop", command: "attach NAME, or session cancel NAME"}
+	case chat.Event == messages.AlertLoop:
+		return remedy{purpose: "look, and let them go on", command: "show NAME, then queue NAME resume"}
 	case chat.Event == messages.AlertDone:
 		return remedy{purpose: "read", command: "last NAME"}
 	case budget != nil && budget.Exhausted:

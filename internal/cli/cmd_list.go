@@ -129,6 +129,7 @@ func remarks(chat messages.Summary, now time.Time) string {
 	add(chat.Workflows > 0, count(chat.Workflows, "workflow"))
 	add(chat.PendingPermissions > 0, count(chat.PendingPermissions, "permission"))
 	add(chat.Queued > held, fmt.Sprintf("%d queued", chat.Queued-held))
+	add(chat.HeldFor == messages.HeldForLoop, "loop")
 	add(held > 0, fmt.Sprintf("%d held", held))
 	add(chat.Turn == nil && chat.LastTurn != nil && chat.LastTurn.Status == messages.TurnFailed, "failed")
 	add(chat.Timers > 0 && chat.Status != messages.StatusClosed, count(chat.Timers, "timer"))

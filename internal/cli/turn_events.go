@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
@@ -73,7 +74,11 @@ func (t *turn) onHeld() {
 		return
 	}
 	t.view.activity = "held"
-	t.note(term.Yellow, "held, because a turn before it did not finish; release it with: %s queue %s resume", program, t.chat.Name)
+	remedy := fmt.Sprintf("release it with: %s queue %s resume", program, t.chat.Name)
+	if t.accepted.HeldFor != "" {
+		remedy = "it is kept until the person goes on with " + t.chat.Name + ", so do not send it again"
+	}
+	t.note(term.Yellow, "held, because %s; %s", transcript.WhyHeld(t.accepted.HeldFor), remedy)
 }
 
 func (t *turn) onRecord(ctx context.Context, rec *messages.Record) error {
@@ -102,7 +107,7 @@ func (t *turn) onRecord(ctx context.Context, rec *messages.Record) error {
 	case transcript.Queued:
 		t.onMoved(record.Message(fact), true)
 	case transcript.Held:
-		if slices.Contains(fact, t.promptID) {
+		if slices.Contains(fact, t.promptID) && t.accepted != nil {
 			t.onHeld()
 		}
 	}

@@ -959,6 +959,7 @@ export interface PromptAccepted {
   held?: boolean;
   steer?: boolean;
   duplicate?: boolean;
+  heldFor?: string;
   afterSeq: number /* int64 */;
 }
 export interface PromptResult {
@@ -1008,6 +1009,7 @@ export interface QueuedPrompt {
   held: boolean;
   images: Image[];
   fromAgent: boolean;
+  heldFor?: string;
   maybeRead?: boolean;
   attachments?: string;
   editing?: boolean;

@@ -33,6 +33,7 @@ var together = map[string]string{
 	messages.AlertQuestion:   "have questions",
 	messages.AlertBudget:     "were stopped by a budget",
 	messages.AlertLimit:      "met a limit",
+	messages.AlertLoop:       "are in a loop",
 	messages.AlertFailed:     "failed",
 	messages.AlertStalled:    "have gone silent",
 	messages.AlertDone:       "finished",

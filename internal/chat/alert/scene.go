@@ -107,10 +107,23 @@ func (c *tracked) endCause() string { return endCause(c.Row.SessionID, c.Row.Las
 
 func endCause(chatID, turnID string) string { return chatID + ":turn:" + turnID }
 
+// loopCause is the first of the messages that are held.
+func (c *tracked) loopCause() string {
+	for _, queued := range c.Row.Queue {
+		if queued.HeldFor == messages.HeldForLoop {
+			return c.cause("loop", queued.PromptID)
+		}
+	}
+	return ""
+}
+
 // conditions are what holds until something changes.
 func (c *tracked) conditions(now time.Time, stallTimeout time.Duration) (all []news) {
 	row := &c.Row
 	add := func(cause, event, text string) { all = append(all, news{cause, event, text}) }
+	if cause := c.loopCause(); cause != "" {
+		add(cause, messages.AlertLoop, inLoop)
+	}
 	switch since, silent := c.silentSince(); {
 	case row.Fault != "":
 		event, text := of(row, now, 0)
@@ -160,7 +173,7 @@ func (c *tracked) ending(now time.Time, floor int64) []news {
 // outdates reports whether an alert has been answered, or has ceased to be true. That work was stopped stays true.
 func (c *tracked) outdates(e *Entry) bool {
 	switch e.Event {
-	case messages.AlertPermission, messages.AlertQuestion, messages.AlertStalled:
+	case messages.AlertPermission, messages.AlertQuestion, messages.AlertStalled, messages.AlertLoop:
 		return !slices.Contains(c.standing, e.Cause)
 	case messages.AlertDone:
 		return c.Row.Turn != nil

@@ -19,6 +19,8 @@ import (
 // textLength bounds an alert's text, in characters.
 const textLength = 240
 
+const inLoop = "is in a loop with other agents, whose messages are now held"
+
 // ownWords leaves out an agent's, which in every text follow the first colon.
 func ownWords(text string) string {
 	own, _, _ := strings.Cut(text, ": ")
@@ -32,6 +34,8 @@ func of(row *messages.Summary, now time.Time, stallTimeout time.Duration) (event
 		return messages.AlertFailed, line("cannot run: " + row.Fault)
 	case row.PendingPermissions > 0:
 		return messages.AlertPermission, "waits for your answer"
+	case row.HeldFor == messages.HeldForLoop:
+		return messages.AlertLoop, inLoop
 	case row.WaitsFor != "":
 		return waiting(row, now)
 	case silent && stalled(since, now, stallTimeout):

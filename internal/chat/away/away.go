@@ -37,7 +37,7 @@ func (h *Host) Sum(since int64) messages.Away {
 		switch {
 		case row.Fault != "":
 			sum.Failed = append(sum.Failed, chat)
-		case row.PendingPermissions > 0:
+		case row.PendingPermissions > 0, open && chat.Event == messages.AlertLoop:
 			sum.Waiting = append(sum.Waiting, chat)
 		case row.WaitsFor != "":
 			sum.Paused = append(sum.Paused, chat)

@@ -53,7 +53,7 @@ type Settings struct {
 	AgentTools bool
 	// MaxHelpers bounds the helpers of one lead, and MaxTeamDepth the levels of helpers below the first lead.
 	MaxHelpers, MaxTeamDepth int
-	// LoopMessages answers of agents to one another, in a row and within LoopWindow, are a loop.
+	// LoopMessages answers of agents to one another, in a row and within LoopWindow, are a loop. 0 is never.
 	LoopMessages int
 	LoopWindow   time.Duration
 }

@@ -89,7 +89,7 @@ func (d *decoder) file(data []byte) {
 		case "maxTeamDepth":
 			s.MaxTeamDepth = d.limit(f)
 		case "loopMessages":
-			s.LoopMessages = d.limit(f)
+			s.LoopMessages = int(d.wholeNumber(f, "a number", 0, maxLoopMessages))
 		case "loopWindowMs":
 			s.LoopWindow = d.milliseconds(f, 1)
 		case "notify":

@@ -14,6 +14,9 @@ type Message struct {
 	Position  int              `json:"position,omitzero"`
 	FromAgent bool             `json:"fromAgent,omitzero"`
 	Held      bool             `json:"held,omitzero"`
+	// HeldFor is set if it is held as an agent's, and Exchanges is as in a [messages.Summary], with this message last.
+	HeldFor   string  `json:"heldFor,omitzero"`
+	Exchanges []int64 `json:"exchanges,omitempty"`
 	// MaybeRead marks a steer whose agent may have read it just before a crash.
 	MaybeRead bool        `json:"maybeRead,omitzero"`
 	Meta      MessageMeta `json:"_meta,omitzero"`
