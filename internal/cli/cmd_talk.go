@@ -175,6 +175,9 @@ func (a *app) sendCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if accepted.HeldFor != "" {
+			a.note(term.Yellow, "%s", heldNote(accepted.HeldFor, chat.Name))
+		}
 		state := accepted.State
 		if accepted.Duplicate {
 			state = "duplicate"

@@ -74,11 +74,15 @@ func (t *turn) onHeld() {
 		return
 	}
 	t.view.activity = "held"
-	remedy := fmt.Sprintf("release it with: %s queue %s resume", program, t.chat.Name)
-	if t.accepted.HeldFor != "" {
-		remedy = "it is kept until the person goes on with " + t.chat.Name + ", so do not send it again"
+	t.note(term.Yellow, "%s", heldNote(t.accepted.HeldFor, t.chat.Name))
+}
+
+func heldNote(heldFor, chat string) string {
+	remedy := fmt.Sprintf("release it with: %s queue %s resume", program, chat)
+	if heldFor != "" { // an agent reads this
+		remedy = "it is kept until the person goes on with " + chat + ", so do not send it again"
 	}
-	t.note(term.Yellow, "held, because %s; %s", transcript.WhyHeld(t.accepted.HeldFor), remedy)
+	return "held, because " + transcript.WhyHeld(heldFor) + "; " + remedy
 }
 
 func (t *turn) onRecord(ctx context.Context, rec *messages.Record) error {

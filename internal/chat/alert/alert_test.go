@@ -127,6 +127,11 @@ func (c *chat) ask(title string) *chat {
 	return c.show()
 }
 
+func (c *chat) loop(promptID string) *chat {
+	c.Row.HeldFor, c.Row.Queue = messages.HeldForLoop, append(c.Row.Queue, messages.QueuedPrompt{PromptID: promptID, Held: true, HeldFor: messages.HeldForLoop})
+	return c.show()
+}
+
 func (c *chat) look(looking bool) *chat {
 	c.Looking = looking
 	return c.show()
@@ -169,6 +174,8 @@ func TestWhatEachStoryTells(t *testing.T) {
 		"permission":       {func(c *chat) { c.ask("rm x").show() }, []string{"permission: a needs permission: rm x"}},
 		"answered":         {func(c *chat) { c.ask("rm x").Pending = nil; c.show() }, nil},
 		"asks, is deleted": {func(c *chat) { c.ask("rm x").w.tracker.Forget("id-a", c.w.now) }, nil},
+		"loop":             {func(c *chat) { c.loop("m1").loop("m2") }, []string{"loop: a is in a loop with other agents, whose messages are now held"}},
+		"loop released":    {func(c *chat) { c.loop("m1").Row.Queue = nil; c.show() }, nil},
 		"question": {func(c *chat) {
 			c.Pending = []messages.PendingPermission{{Request: messages.PermissionRequest{Questions: []messages.Question{{Question: "Which?"}}}}}
 			c.show()

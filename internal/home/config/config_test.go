@@ -69,6 +69,7 @@ func TestEveryKeyIsRead(t *testing.T) {
 		AgentStartTimeout: 30 * time.Second, CancelTimeout: 2500 * time.Millisecond,
 		AgentGrace: time.Minute, MaxAgents: defaultMaxAgents, MaxConnections: defaultMaxConnections,
 		DailyBudgetUSD: 42.5, OnLimit: "wait", QuotaReserve: 0.15, StallTimeout: 4 * time.Minute,
+		AgentTools: true, MaxHelpers: 4, MaxTeamDepth: 2, LoopMessages: 50, LoopWindow: 2 * time.Minute,
 	}, s)
 }
 
@@ -112,6 +113,9 @@ func TestErrorsNameFileKeyAndCause(t *testing.T) {
 		`{"quotaReserve": 15}`:                                 "quotaReserve: must be a share from 0 to less than 1, such as 0.15, not 15",
 		`{"quotaReserve": -0.1}`:                               "quotaReserve: must be a share",
 		`{"onLimit": "retry"}`:                                 `onLimit: must be one of ["fail" "wait"], not "retry"`,
+		`{"loopMessages": 5000}`:                               "loopMessages: must be a whole number from 0 to 1000",
+		`{"maxHelpers": 0}`:                                    "maxHelpers: must be a whole number from 1 ",
+		`{"agentTools": "yes"}`:                                "agentTools: must be ",
 		`{"stallTimeoutMs": -1}`:                               "stallTimeoutMs: must be a whole number from 0 ",
 		`{"defaultHarness": "cluade"}`:                         `defaultHarness: unknown harness "cluade"; the known ones are demo`,
 		`{"harnesses": {"a": {}}}`:                             "harnesses.a.argv: must name the program",
