@@ -33,6 +33,7 @@ type ChatOptions struct {
 	// Lead gives its agent the tools to start helpers.
 	Lead bool `json:"lead,omitzero"`
 	// LikeLead, from inside a chat, takes that chat's folder, environment and policy, and its agent unless Harness names another.
+	// It implies Lead.
 	LikeLead bool `json:"likeLead,omitzero"`
 	// Ephemeral purges the chat when this connection closes.
 	Ephemeral bool      `json:"ephemeral,omitzero"`
@@ -123,7 +124,9 @@ type Killed struct {
 	// SavedRef is the git ref that holds what a purged chat had not landed. KeptWorktree is its worktree, if that had to stay.
 	SavedRef     string `json:"savedRef,omitzero"`
 	KeptWorktree string `json:"keptWorktree,omitzero"`
-	// Helpers are the rest of a Tree.
+	// Error says why this chat of a Tree was not stopped or deleted. See [ReasonTreeRemains].
+	Error string `json:"error,omitzero"`
+	// Helpers are all the rest of a Tree, the upper levels first.
 	Helpers []Killed `json:"helpers,omitempty"`
 }
 

@@ -101,6 +101,10 @@ type Summary struct {
 	// Lead is set if its agent has the tools to start helpers. LeadID is the chat from inside which it was made.
 	Lead   bool   `json:"lead,omitzero"`
 	LeadID string `json:"leadId,omitzero"`
+	// Leads holds LeadID, the lead of that and so on, also those that have been deleted since.
+	Leads []string `json:"leads,omitempty"`
+	// TeamDepth counts the levels up to the first of them that had the tools, which maxTeamDepth bounds.
+	TeamDepth int `json:"teamDepth,omitzero"`
 	// ResultDue is set from when a helper accepts work for its lead until the lead has the result.
 	ResultDue bool `json:"resultDue,omitzero"`
 	// HeldFor, such as [HeldForLoop], is set while agents' messages to it wait for the person.

@@ -43,7 +43,11 @@ func (c *conn) ownPart(r *request, result any, err *messages.Error) {
 }
 
 func (c *conn) hostPart(part relay.Part) {
-	if r, ok := c.requests.Get(part.Token); ok {
+	switch r, ok := c.requests.Get(part.Token); {
+	case !ok:
+	case r.then != nil:
+		c.finish(r, part.Result, part.Err)
+	default:
 		delete(r.gathering.awaited, part.Host)
 		r.gathering.parts[part.Host] = part
 		c.merge(r)
@@ -70,7 +74,7 @@ func (c *conn) merge(r *request) {
 		switch part := g.parts[host]; {
 		case part.Result != nil:
 			parts = append(parts, part.Result)
-		case part.Outdated:
+		case part.Err != nil && part.Err.Code == messages.CodeUnknownMethod:
 			missing.Outdated = append(missing.Outdated, host)
 		default:
 			missing.Unreachable = append(missing.Unreachable, host)

@@ -22,7 +22,7 @@ func (c *conn) forward(r *request) {
 		return
 	}
 	r.Method.Fleet.Localize(r.Request, r.resolved.Host, r.resolved.Chats)
-	c.ctx.Send(c.relayTo(r.resolved.Host, r.resolved), &relay.Forward{Token: r.token, ID: r.ID, Request: r.Request})
+	c.ctx.Send(c.relayTo(r.resolved.Host, r.resolved), &relay.Forward{Token: r.token, ID: r.ID, Request: r.Request, Part: r.then != nil})
 	r.Request = nil // it is the relay's now
 }
 
@@ -32,8 +32,9 @@ func (c *conn) relayTo(host string, resolved *mail.Resolved) *actor.PID {
 	if row := resolved.Caller; row != nil {
 		client.Caller = &messages.Summary{
 			SessionID: row.SessionID, Name: row.Name, Family: row.Family, Policy: row.Policy, CurrentModeID: row.CurrentModeID, Priority: row.Priority,
+			Lead: row.Lead, LeadID: row.LeadID, Leads: row.Leads, TeamDepth: row.TeamDepth,
 		}
-		key = fmt.Sprint(key, "/", row.Policy, "/", row.CurrentModeID, "/", row.Priority)
+		key = fmt.Sprint(key, "/", row.Policy, "/", row.CurrentModeID, "/", row.Priority, "/", row.Lead)
 	}
 	if c.relays[key] == nil {
 		c.relays[key] = c.ctx.SpawnPrefix(relay.Props(c.setup, fleet.View{From: host, Self: resolved.Self}, client), messages.RoleRelay)

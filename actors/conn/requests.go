@@ -38,6 +38,8 @@ type request struct {
 	link *link
 	// sent is set once the request takes effect without the connection, and answered once the chat has answered.
 	sent, answered bool
+	// then takes the answer to a request that the connection has made in the client's name.
+	then func(result any, err *messages.Error)
 }
 
 func (c *conn) input(in *input) {
@@ -73,7 +75,7 @@ func (c *conn) dispatch() {
 		if r.Err == nil {
 			r.Err = r.Method.MayAsk(c.origin, r.Request)
 		}
-		if r.Err == nil && c.out.Err() != nil && r.OnlyReads() { // the client has gone, and may have left thousands
+		if r.Err == nil && c.out.Err() != nil && r.OnlyReads() && r.then == nil { // the client has gone, and may have left thousands
 			r.Err = rpcerr.Closed()
 		}
 		if r.Err == nil && !c.resolve(r) {
@@ -93,6 +95,10 @@ func (c *conn) dispatch() {
 func (c *conn) route(r *request) {
 	if r.Method.Renames {
 		c.renaming = r.token
+	}
+	if killsTree(r) {
+		c.killTree(r)
+		return
 	}
 	if r.resolved != nil && r.resolved.Host != "" {
 		c.blockOn(r, r.resolved.Host)
@@ -125,7 +131,7 @@ func (c *conn) resolve(r *request) bool {
 	if r.resolved != nil || r.asking != nil {
 		return r.asking == nil && !r.checkingFolder
 	}
-	question := mail.Resolve{Ref: r.Ref, CallerID: c.callerID, Host: r.Method.Fleet.HostOf(r.Request), Hosts: r.Method.Fleet.Merge != nil}
+	question := mail.Resolve{Ref: r.Ref, CallerID: c.callerID, Host: r.Method.Fleet.HostOf(r.Request), Hosts: r.Method.Fleet.Merge != nil || killsTree(r)}
 	// After a start the router answers only once the chats are awake, and so have given the index their workflows.
 	if route := r.Method.Route; !route.NamesChat() && route != wire.ToNewChat && route != wire.ToWorkflows && question.Host == "" && !question.Hosts {
 		return true
@@ -137,7 +143,7 @@ func (c *conn) resolve(r *request) bool {
 	// The usual request is for a chat that the connection holds, and needs nothing else.
 	prompt, _ := r.Request.(*messages.Prompt)
 	needsList := r.Method.ShowsSenders || r.Method.NamesSender && (transcript.FromShell(c.label) || prompt != nil && prompt.Options.Provenance != nil)
-	if c.links[r.Ref] != nil && c.callerID == "" && !needsList && !question.Folders {
+	if c.links[r.Ref] != nil && c.callerID == "" && !needsList && !question.Folders && !question.Hosts {
 		r.resolved = &mail.Resolved{ID: r.Ref}
 		return true
 	}
@@ -222,7 +228,13 @@ func isResolved(answer *mail.Answer) bool {
 
 // finish writes a request's one reply.
 func (c *conn) finish(r *request, result any, err *messages.Error) {
-	if !c.close(r.token) || r.ID == nil || c.out.Err() != nil {
+	if !c.close(r.token) {
+		return
+	}
+	if r.then != nil {
+		r.then(result, err)
+	}
+	if r.ID == nil || c.out.Err() != nil {
 		return
 	}
 	if err == nil {

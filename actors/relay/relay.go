@@ -45,12 +45,12 @@ type Forward struct {
 	Part bool
 }
 
-// Part is a host's share of an answer. Result is nil if it has given none, and Outdated is set if it does not know the request.
+// Part is a host's share of an answer. Result is nil if it has given none, and Err then says why.
 type Part struct {
-	Token    uint64
-	Host     string
-	Result   any
-	Outdated bool
+	Token  uint64
+	Host   string
+	Result any
+	Err    *messages.Error
 }
 
 // Output is for the client. The parent sends a [mail.Credit] when it has room for more.
@@ -257,7 +257,7 @@ func (r *relay) fail(id uint64, c *call, err *messages.Error) {
 func (r *relay) finish(id uint64, c *call, result any, err *messages.Error) {
 	r.calls.Take(id)
 	if c.Part {
-		r.out.Parts = append(r.out.Parts, Part{c.Token, r.view.From, result, err != nil && err.Code == messages.CodeUnknownMethod})
+		r.out.Parts = append(r.out.Parts, Part{c.Token, r.view.From, result, err})
 	} else if c.Token != 0 {
 		r.out.Answered = append(r.out.Answered, c.Token)
 	}

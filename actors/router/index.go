@@ -21,6 +21,9 @@ type index struct {
 	byAge []*messages.Summary
 	// owners maps names, claimed ones too, to ids. claims maps ids to names not yet published.
 	owners, claims map[string]string
+	// helpers holds the ids of the rows that have a lead, and unborn the leads of the claims that have no row yet.
+	helpers map[string]bool
+	unborn  map[string][]string
 	// names is handed out, and so is replaced when a name comes or goes. nil means out of date.
 	names map[string]string
 	// claimEnded is set when a claimed name has been published or given up.
@@ -28,7 +31,10 @@ type index struct {
 }
 
 func newIndex() *index {
-	return &index{rows: map[string]*messages.Summary{}, owners: map[string]string{}, claims: map[string]string{}}
+	return &index{
+		rows: map[string]*messages.Summary{}, owners: map[string]string{}, claims: map[string]string{},
+		helpers: map[string]bool{}, unborn: map[string][]string{},
+	}
 }
 
 func older(a, b *messages.Summary) int {
@@ -38,10 +44,19 @@ func older(a, b *messages.Summary) int {
 // fill adds many new rows at once.
 func (x *index) fill(rows []*messages.Summary) {
 	for _, row := range rows {
-		x.rows[row.SessionID], x.owners[row.Name] = row, row.SessionID
+		x.enter(row)
 	}
 	x.byAge, x.names = append(x.byAge, rows...), nil
 	slices.SortFunc(x.byAge, older)
+}
+
+func (x *index) enter(row *messages.Summary) {
+	id := row.SessionID
+	x.rows[id], x.owners[row.Name] = row, id
+	if row.LeadID != "" {
+		x.helpers[id] = true
+	}
+	delete(x.unborn, id)
 }
 
 func (x *index) put(row *messages.Summary) {
@@ -55,7 +70,7 @@ func (x *index) put(row *messages.Summary) {
 	}
 	at, _ := slices.BinarySearchFunc(x.byAge, row, older)
 	x.byAge = slices.Insert(x.byAge, at, row)
-	x.rows[id], x.owners[row.Name] = row, id
+	x.enter(row)
 	if x.claims[id] == row.Name {
 		delete(x.claims, id)
 		x.claimEnded = true
@@ -70,6 +85,7 @@ func (x *index) remove(id string) {
 	at, _ := slices.BinarySearchFunc(x.byAge, row, older)
 	x.byAge = slices.Delete(x.byAge, at, at+1)
 	delete(x.rows, id)
+	delete(x.helpers, id)
 	x.names = nil
 	if x.owners[row.Name] == id {
 		delete(x.owners, row.Name)
@@ -87,7 +103,6 @@ func (x *index) listed() map[string]string {
 }
 
 func (x *index) claim(claim *mail.Claim) (string, *messages.Error) {
-	x.unclaim(claim.ID)
 	name := claim.Name
 	if row := x.rows[claim.ID]; name == "" || (row != nil && row.Name == name) {
 		return name, nil
@@ -99,6 +114,9 @@ func (x *index) claim(claim *mail.Claim) (string, *messages.Error) {
 		name = fmt.Sprintf("%s-%d", claim.Name, n)
 	}
 	x.owners[name], x.claims[claim.ID] = claim.ID, name
+	if leads := claim.Place.Leads; leads != nil && x.rows[claim.ID] == nil {
+		x.unborn[claim.ID] = leads
+	}
 	return name, nil
 }
 
@@ -106,6 +124,7 @@ func (x *index) unclaim(id string) {
 	if name, ok := x.claims[id]; ok {
 		delete(x.owners, name)
 		delete(x.claims, id)
+		delete(x.unborn, id)
 		x.claimEnded = true
 	}
 }

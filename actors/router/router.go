@@ -133,7 +133,7 @@ func (r *router) serve(message any) {
 		if msg.Name == "" && r.unsure[msg.ID] { // its name is held until it publishes
 			return
 		}
-		name, err := r.claim(msg)
+		name, err := r.grant(msg)
 		if msg.Name != "" {
 			r.ctx.Send(msg.From, &mail.Claimed{Name: name, Err: err})
 		}
@@ -153,6 +153,8 @@ func (r *router) call(call *mail.Call) {
 		answer(r.resolveAll(call, request))
 	case *messages.ListChats:
 		answer(r.list(call, request))
+	case *messages.ListHelpers:
+		answer(r.listHelpers(call, request), nil)
 	case *wire.List:
 		answer(r.listForACP(call, request))
 	case *messages.WatchChats:
@@ -174,6 +176,9 @@ func (r *router) call(call *mail.Call) {
 
 func (r *router) resolveAll(call *mail.Call, request *mail.Resolve) (resolved *mail.Resolved, err *messages.Error) {
 	resolved = &mail.Resolved{Caller: r.caller(request.CallerID), Chats: r.listed(), Self: r.self}
+	if request.Hosts && !call.Relayed {
+		resolved.Hosts = slices.Sorted(maps.Keys(r.reachable))
+	}
 	switch host := request.Host; {
 	case host == "" || host == r.self:
 	case call.Relayed:
@@ -185,9 +190,6 @@ func (r *router) resolveAll(call *mail.Call, request *mail.Resolve) (resolved *m
 	resolved.ID, err = r.resolveOwn(request.Ref)
 	if request.Folders {
 		resolved.Folders = r.folders()
-	}
-	if request.Hosts && !call.Relayed {
-		resolved.Hosts = slices.Sorted(maps.Keys(r.reachable))
 	}
 	if conversation := request.AgentSessionID; conversation != "" {
 		if i := slices.IndexFunc(r.byAge, func(row *messages.Summary) bool { return row.AgentSessionID == conversation && local(row) }); i >= 0 {

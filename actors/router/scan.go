@@ -103,7 +103,7 @@ func (r *router) mustWait(message any) bool {
 	}
 	awaited := func(ref string) bool {
 		ref = strings.TrimPrefix(ref, r.self+"/")
-		return r.claimed(ref) || len(r.unsure) > 0 && ref != "" && r.rows[ref] == nil && r.rows[r.owners[ref]] == nil
+		return r.claimed(ref) || r.unborn[ref] != nil || len(r.unsure) > 0 && ref != "" && r.rows[ref] == nil && r.rows[r.owners[ref]] == nil
 	}
 	if claim, ok := message.(*mail.Claim); ok && claim.Name != "" {
 		for id := range r.unsure {

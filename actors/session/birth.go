@@ -28,7 +28,7 @@ type naming struct {
 }
 
 func (s *session) claim(call *mail.Call, name string, numbered bool, then func(name string)) {
-	s.naming = &naming{call, &mail.Claim{From: s.ctx.Self(), ID: s.id, Name: name, Numbered: numbered}, then}
+	s.naming = &naming{call, &mail.Claim{From: s.ctx.Self(), ID: s.id, Name: name, Numbered: numbered, Place: s.placeFor(call)}, then}
 	s.ctx.Send(s.router, s.naming.claim)
 }
 
@@ -67,7 +67,7 @@ func (s *session) create(call *mail.Call, r *messages.NewChat) {
 		s.reply(call, nil, err)
 		return
 	}
-	s.claim(call, cmp.Or(r.Options.Name, nameLike(filepath.Base(created.Cwd))), r.Options.Name == "", func(name string) {
+	s.claim(call, cmp.Or(r.Options.Name, usualName(call, r)), r.Options.Name == "", func(name string) {
 		created.Name = name
 		if !s.found(call, s.folder.Create, private) {
 			return
@@ -122,7 +122,10 @@ func (s *session) surroundingsOf(call *mail.Call, r *messages.NewChat) (*surroun
 		}
 		options.MakerEnv = environ.Within(options.MakerEnv, parent.Base(s.setup.Env), call.Caller.RunsCommands())
 	}
-	env := environ.For(&options, s.setup.PreferMakerEnv)
+	env, err := s.environmentFor(call, &options)
+	if err != nil {
+		return nil, rpcerr.Storage(err)
+	}
 	settings, err := s.settings(env)
 	if err != nil {
 		return nil, rpcerr.Refused("config_invalid", "%v", err)
@@ -137,7 +140,7 @@ func (s *session) describe(call *mail.Call, r *messages.NewChat) (record.Created
 	}
 	o, env, settings := &around.options, around.env, around.settings
 	id, h, refusal := settings.Resolve(o.Harness)
-	env.Harness = id
+	env.Harness = cmp.Or(env.Harness, id)
 	if open := s.open[ticketOf(call)]; open != nil {
 		open.warnings = environ.Warnings(o, env, h, s.setup.Env)
 	}
@@ -147,6 +150,7 @@ func (s *session) describe(call *mail.Call, r *messages.NewChat) (record.Created
 		Settings: record.SettingsFor(*o, h), Tags: o.Tags, Ephemeral: o.Ephemeral,
 		BudgetUSD: o.BudgetUSD, OnLimit: o.OnLimit, Priority: o.Priority,
 	}
+	takeAfter(call.Caller.Chat, o, &created)
 	return created, secrets{r.MCPServers, env}, cmp.Or(checkCwd(r.Cwd), refusal, forbidden, call.Caller.MayShape(r))
 }
 

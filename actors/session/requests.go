@@ -58,6 +58,8 @@ func (s *session) call(call *mail.Call) {
 			s.adopt(call, r)
 		case s.chat.Exists() || s.fault != nil:
 			s.createAgain(call)
+		case r.Options.LikeLead:
+			s.createLikeLead(call, *r)
 		default:
 			s.create(call, r)
 		}

@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/team"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -59,9 +60,8 @@ func (c *Chat) CreateAgain(from Ticket) Step {
 func (c *Chat) bound(caller Caller, created *record.Created) {
 	created.SessionID = c.id
 	fund(caller, created)
-	if caller.Chat != nil && caller.Chat.Name != "" {
-		created.LeadID = caller.Chat.SessionID
-	}
+	place := team.Under(caller.Chat)
+	created.LeadID, created.Leads, created.TeamDepth = place.LeadID(), place.Leads, place.Depth
 	if caller.inBackground() {
 		created.Priority = messages.PriorityBackground
 	}
@@ -151,7 +151,7 @@ func (s *State) begin(seq, at int64, p *record.Created) {
 		SessionID: p.SessionID, Name: p.Name, Harness: p.Harness, Family: p.Family, Cwd: p.Cwd, Policy: p.Policy, Tags: p.Tags,
 		Status: messages.StatusIdle, CreatedAt: at, UpdatedAt: at, LastSeq: seq,
 		BudgetUSD: p.BudgetUSD, DrawsOn: p.DrawsOn, OnLimit: p.OnLimit, Priority: p.Priority,
-		Worktree: p.Worktree, BaseCommit: p.BaseCommit, LeadID: p.LeadID,
+		Worktree: p.Worktree, BaseCommit: p.BaseCommit, LeadID: p.LeadID, Leads: p.Leads, TeamDepth: p.TeamDepth,
 	}}
 	s.choose(p.Settings)
 }

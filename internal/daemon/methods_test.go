@@ -21,7 +21,7 @@ func TestEveryMethodIsAnswered(t *testing.T) {
 		messages.Complete{SessionID: chat, Kind: messages.CompleteCommand},
 		messages.CancelNewChat{RequestID: "0b5c2f0e-6a1d-4c3b-9e57-2f8a7d41c690"},
 		messages.SetOnLimit{SessionID: chat, OnLimit: messages.OnLimitWait}, messages.SetPriority{SessionID: chat, Priority: messages.PriorityBackground},
-		messages.GetUsage{}, messages.Fork{SessionID: chat},
+		messages.GetUsage{}, messages.ListHelpers{LeadID: chat}, messages.Fork{SessionID: chat},
 	} {
 		valid[request.Method()] = request
 	}

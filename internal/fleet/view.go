@@ -35,7 +35,10 @@ func (v View) Summary(x *messages.Summary) {
 		v.Own(&x.DrawsOn[i])
 	}
 	v.budget(x.Budget)
-	x.LeadID = v.Ref(x.LeadID)
+	x.LeadID, x.Leads = v.Ref(x.LeadID), slices.Clone(x.Leads)
+	for i, id := range x.Leads {
+		x.Leads[i] = v.Ref(id)
+	}
 	x.Conflicts = slices.Clone(x.Conflicts)
 	for i := range x.Conflicts {
 		if with := &x.Conflicts[i]; with.SessionID != "" {
@@ -58,6 +61,13 @@ func (v View) Record(x *messages.Record) { v.Own(&x.SessionID) }
 
 // Killed translates the result of a kill.
 func (v View) Killed(x *messages.Killed) { v.Own(&x.SessionID, &x.Name) }
+
+// Helpers translates the chats below a lead.
+func (v View) Helpers(x *messages.HelperList) {
+	for i := range x.Helpers {
+		v.Own(&x.Helpers[i].SessionID, &x.Helpers[i].Name)
+	}
+}
 
 // Edited translates the result of an edit of the queue.
 func (v View) Edited(x *messages.QueueEdited) { v.Own(&x.SessionID) }

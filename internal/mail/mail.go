@@ -6,6 +6,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/team"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -221,6 +222,8 @@ type Claim struct {
 	ID, Name string
 	// Numbered adds a number to a name that is taken.
 	Numbered bool
+	// Place is set for a helper that is being made, which needs room in its team.
+	Place team.Place
 }
 
 // Claimed answers a [Claim] with a name.

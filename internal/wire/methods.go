@@ -45,6 +45,7 @@ var methods = table(
 	row[messages.ListChats, messages.ChatList](ToRouter, web, safe, mirrored(fleet.View.ChatList), noChat, checkList),
 	row[messages.WatchChats, messages.ChatList](ToRouter, web, safe, mirrored(fleet.View.ChatList), noChat, checkWatch),
 	row[messages.Wait, messages.Waited](ToRouter, web, safe, toCommonHost, noChat, checkWait),
+	row[messages.ListHelpers, messages.HelperList](ToRouter, web, safe, toHelpersHost, noChat, checkListHelpers),
 	row[List, jsonx.Raw](ToRouter, web, safe, stays, noChat, unchecked),
 
 	row[messages.ListWorkflows, messages.WorkflowList](ToWorkflows, workflows, safe, mirrored(fleet.View.Workflows), noChat, unchecked),

@@ -25,7 +25,7 @@ var namePattern = lazy.Regexp(`^[A-Za-z0-9_][A-Za-z0-9._-]{0,79}$`)
 func checkNewChat(r *messages.NewChat) *messages.Error {
 	o := &r.Options
 	return cmp.Or(optional(o.Name, checkName), optional(o.Policy, checkPolicy), word("model", o.Model), word("effort", o.Effort), checkTags(o.Tags),
-		optional(o.Adopt, checkAdoption), optional(o.Host, checkHost), optional(o.RequestID, checkRequestID), checkEnvironment(o),
+		optional(o.Adopt, checkAdoption), optional(o.Host, checkHost), optional(o.RequestID, checkRequestID), checkEnvironment(o), checkLikeLead(o),
 		optional(o.BudgetUSD, checkBudget), optional(o.OnLimit, checkOnLimit), optional(o.Priority, checkPriority))
 }
 

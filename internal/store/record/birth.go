@@ -31,8 +31,10 @@ type Created struct {
 	Worktree  *messages.Worktree `json:"worktree,omitzero"`
 	// BaseCommit is what was checked out in its folder.
 	BaseCommit string `json:"baseCommit,omitzero"`
-	// LeadID is the chat from inside which it was made.
-	LeadID string `json:"leadId,omitzero"`
+	// LeadID, Leads and TeamDepth are as in [messages.Summary].
+	LeadID    string   `json:"leadId,omitzero"`
+	Leads     []string `json:"leads,omitempty"`
+	TeamDepth int      `json:"teamDepth,omitzero"`
 	// Ephemeral chats are deleted once their maker has gone.
 	Ephemeral bool `json:"ephemeral,omitzero"`
 	// Source is set for a chat that is adopted or watched.

@@ -1,0 +1,71 @@
+package router
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/team"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// grant gives a chat its name and, if it is a helper that is being made, its place.
+func (r *router) grant(claim *mail.Claim) (string, *messages.Error) {
+	r.unclaim(claim.ID)
+	if err := r.admit(claim.Place); err != nil {
+		return "", err
+	}
+	return r.claim(claim)
+}
+
+// admit counts the helpers that are being made too, so that those which come at once cannot pass the bound together.
+func (r *router) admit(place team.Place) *messages.Error {
+	id := place.LeadID()
+	if id == "" {
+		return nil
+	}
+	// The request was on its way when the lead ended. The row of another host's chat may be yet to come.
+	if lead := r.rows[id]; lead == nil && fleet.HostOf(id) == "" || lead != nil && lead.Status == messages.StatusClosed {
+		return rpcerr.Refused(messages.ReasonLeadStopped, "%s has been stopped, and starts no more helpers", r.nameOf(id))
+	}
+	others := 0
+	for _, helper := range r.below(id) {
+		if helper.Level == 1 && helper.Status != messages.StatusClosed {
+			others++
+		}
+	}
+	settings, _, err := r.setup.Config.Load()
+	if err != nil {
+		settings = r.setup.Settings
+	}
+	return team.Bounds{Width: settings.MaxHelpers, Depth: settings.MaxTeamDepth}.Admit(place, r.nameOf(id), others)
+}
+
+// below holds the chats of a lead's tree, in no order.
+func (x *index) below(leadID string) []messages.Helper {
+	helpers := []messages.Helper{}
+	add := func(helper messages.Helper, leads []string) {
+		if helper.Level = team.Level(leads, leadID); helper.Level > 0 && helper.SessionID != leadID {
+			helpers = append(helpers, helper)
+		}
+	}
+	for id := range x.helpers {
+		row := x.rows[id]
+		add(messages.Helper{SessionID: id, Name: row.Name, Status: row.Status}, row.Leads)
+	}
+	for id, leads := range x.unborn {
+		add(messages.Helper{SessionID: id, Name: x.claims[id]}, leads)
+	}
+	return helpers
+}
+
+func (r *router) listHelpers(call *mail.Call, request *messages.ListHelpers) messages.HelperList {
+	id, _ := r.resolveOwn(request.LeadID)
+	helpers := r.below(cmp.Or(id, strings.TrimPrefix(request.LeadID, r.self+"/")))
+	helpers = slices.DeleteFunc(helpers, func(h messages.Helper) bool { return call.Relayed && fleet.HostOf(h.SessionID) != "" })
+	slices.SortFunc(helpers, func(a, b messages.Helper) int { return cmp.Or(a.Level-b.Level, strings.Compare(a.Name, b.Name)) })
+	return messages.HelperList{Helpers: helpers}
+}
