@@ -101,6 +101,11 @@ func (c *Client) ListHarnesses(ctx context.Context, req messages.ListHarnesses) 
 	return call[messages.HarnessList](ctx, c, req)
 }
 
+// ListHelpers asks for the chats below a lead: its helpers, theirs, and those that are being made.
+func (c *Client) ListHelpers(ctx context.Context, req messages.ListHelpers) (*messages.HelperList, error) {
+	return call[messages.HelperList](ctx, c, req)
+}
+
 // ReadHunks reads the changed lines of one file.
 func (c *Client) ReadHunks(ctx context.Context, req messages.ReadHunks) (*messages.Hunks, error) {
 	return call[messages.Hunks](ctx, c, req)

@@ -24,6 +24,7 @@ export interface Methods {
   "_acpmux/fleet/serve": { params: ServeFleet; result: Fleet };
   "_acpmux/grant_revoke": { params: RevokeGrant; result: Revoked };
   "_acpmux/harnesses": { params: ListHarnesses; result: HarnessList };
+  "_acpmux/helpers": { params: ListHelpers; result: HelperList };
   "_acpmux/hunks": { params: ReadHunks; result: Hunks };
   "_acpmux/info": { params: GetInfo; result: Detail };
   "_acpmux/kill": { params: Kill; result: Killed };
@@ -360,6 +361,7 @@ export interface Killed {
   name?: string;
   savedRef?: string;
   keptWorktree?: string;
+  error?: string;
   helpers?: Killed[];
 }
 export interface SetMode {
@@ -1224,6 +1226,8 @@ export interface Summary {
   conflicts?: Conflict[];
   lead?: boolean;
   leadId?: string;
+  leads?: string[];
+  teamDepth?: number /* int */;
   resultDue?: boolean;
   heldFor?: string;
   exchanges?: number /* int64 */[];
@@ -1274,6 +1278,27 @@ export interface Model {
   name: string;
   description?: string;
 }
+
+//////////
+// source: team.go
+
+export interface ListHelpers {
+  leadId: string;
+  host?: string;
+}
+export interface HelperList {
+  helpers: Helper[];
+}
+export interface Helper {
+  sessionId: string;
+  name: string;
+  level: number /* int */;
+  status: Status;
+}
+export const ReasonTeamFull = "team.full";
+export const ReasonTeamTooDeep = "team.too_deep";
+export const ReasonLeadStopped = "team.lead_stopped";
+export const ReasonTreeRemains = "team.remains";
 
 //////////
 // source: tool.go
