@@ -4,11 +4,16 @@
 package repos
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/git"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
@@ -26,6 +31,8 @@ type repos struct {
 
 func (r *repos) Receive(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
+	case *actor.Started:
+		routine.Go(supervision.Mailer(ctx), func() { sweep(r.setup) })
 	case *mail.RepoWish:
 		r.jobs = append(r.jobs, *msg)
 		ctx.Watch(msg.From)
@@ -48,6 +55,16 @@ func (r *repos) giveTurns(ctx actor.Context) {
 		if job := &r.jobs[i]; !busy[job.Queue] {
 			job.Running, busy[job.Queue] = true, true
 			ctx.Send(job.From, &mail.RepoTurn{Job: job.Job})
+		}
+	}
+}
+
+// sweep removes the folders of the lands that an earlier daemon did not see to their end.
+func sweep(setup *mail.Setup) {
+	entries, _ := os.ReadDir(setup.LandScratch())
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), setup.Instance) {
+			git.RemoveScratch(filepath.Join(setup.LandScratch(), entry.Name()))
 		}
 	}
 }

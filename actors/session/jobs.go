@@ -12,6 +12,8 @@ import (
 type job struct {
 	queue mail.RepoQueue
 	work  func(context.Context) (then func())
+	// wanted, unless nil, is asked when its turn comes.
+	wanted func() bool
 	// cancel is nil until it runs.
 	cancel context.CancelFunc
 }
@@ -25,9 +27,13 @@ type jobEnded struct {
 // runJob runs work in its turn, and then on the actor what that returns. The chat stays awake for it, and a shutdown waits a while.
 // work must not touch the session. Its context ends with the actor.
 func (s *session) runJob(queue mail.RepoQueue, work func(context.Context) (then func())) (id uint64) {
-	id = s.jobs.Add(&job{queue: queue, work: work})
+	return s.addJob(&job{queue: queue, work: work})
+}
+
+func (s *session) addJob(j *job) (id uint64) {
+	id = s.jobs.Add(j)
 	s.errands++
-	s.ctx.Send(s.repos, &mail.RepoWish{From: s.ctx.Self(), Job: id, Queue: queue})
+	s.ctx.Send(s.repos, &mail.RepoWish{From: s.ctx.Self(), Job: id, Queue: j.queue})
 	return id
 }
 
@@ -48,6 +54,10 @@ func (s *session) cancelJob(id uint64) (dropped bool) {
 func (s *session) startJob(id uint64) {
 	j, found := s.jobs.Get(id)
 	if !found || j.cancel != nil {
+		return
+	}
+	if j.wanted != nil && !j.wanted() {
+		s.forgetJob(id)
 		return
 	}
 	ctx, cancel := context.WithCancel(context.Background())

@@ -42,7 +42,7 @@ func (s *session) call(call *mail.Call) {
 		s.searching[call.From.GetId()] = append(later, call)
 		return
 	}
-	if s.awaitsFunds(call) {
+	if s.awaitsLands(call) || s.awaitsFunds(call) {
 		return
 	}
 	if s.shortage && s.fault != nil {
@@ -126,6 +126,8 @@ func (s *session) change(call *mail.Call) {
 			s.commit(s.chat.Request(ticketOf(call), call.Caller, r))
 			s.tellIndex(nil)
 		})
+	case *messages.Land:
+		s.land(call, r)
 	case *messages.TakeOver:
 		s.takeOver(call, r)
 	case *messages.EditQueue:

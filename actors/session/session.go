@@ -55,6 +55,7 @@ type session struct {
 	// errands counts the goroutines that the chat must not go to sleep under.
 	errands int
 	jobs    supervision.Pending[*job]
+	lands   lands
 
 	harnessActor *actor.PID
 	bookmark     bookmark
@@ -262,6 +263,7 @@ func (s *session) release(pid *actor.PID) {
 		s.ctx.Unwatch(pid)
 	}
 	s.chat.Forget(pid.Id)
+	s.cancelLands(pid.Id)
 	for ticket := range s.open {
 		if ticket.Conn == pid.Id {
 			delete(s.open, ticket)
@@ -332,6 +334,7 @@ func (s *session) meet(roster *mail.Roster) {
 
 func (s *session) drain() {
 	s.draining = true
+	s.cancelLands("")
 	s.dropBookmarks()
 	s.abandonNaming()
 	if s.owner != nil || s.chat.Ephemeral && s.fault == nil {

@@ -51,6 +51,7 @@ type commandError struct {
 	CostUSD *float64 `json:"costUsd,omitzero"`
 	// Limit is the usage limit that has failed the turn, if one has.
 	Limit *messages.Limit `json:"limit,omitzero"`
+	landObstacle
 }
 
 func (e *commandError) Error() string { return e.Message }

@@ -175,6 +175,8 @@ func activityOf(req messages.Request) string {
 		return "starting the agent"
 	case messages.Kill:
 		return "stopping the agent"
+	case messages.Land:
+		return "landing"
 	case messages.ReconnectMCP:
 		return "reconnecting"
 	}

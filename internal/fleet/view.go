@@ -69,6 +69,9 @@ func (v View) Helpers(x *messages.HelperList) {
 	}
 }
 
+// Landed translates the result of a land.
+func (v View) Landed(x *messages.Landed) { v.Own(&x.SessionID) }
+
 // Edited translates the result of an edit of the queue.
 func (v View) Edited(x *messages.QueueEdited) { v.Own(&x.SessionID) }
 

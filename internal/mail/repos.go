@@ -1,6 +1,13 @@
 package mail
 
-import "github.com/asynkron/protoactor-go/actor"
+import (
+	"path/filepath"
+
+	"github.com/asynkron/protoactor-go/actor"
+)
+
+// LandScratch has a folder for each land under way, whose name begins with its daemon's Instance.
+func (s *Setup) LandScratch() string { return filepath.Join(s.Home, "landing") }
 
 // RepoQueue holds jobs that change a repository, and so run one at a time.
 type RepoQueue struct {

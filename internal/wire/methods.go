@@ -82,7 +82,7 @@ var methods = table(
 	row[messages.ResumeChat, messages.Resumed](ToChat, web, harmless, byChat(fleet.View.Resumed), refuses, unchecked),
 	row[messages.SetCwd, messages.Summary](ToChat, web, harmless, byChat(fleet.View.Summary), refuses, unchecked),
 	row[messages.SetLead, messages.Summary](ToChat, web, harmless, byChat(fleet.View.Summary), refuses, unchecked),
-	row[messages.Land, messages.Landed](ToChat, web, never, byChatAsItIs, refuses, unchecked),
+	row[messages.Land, messages.Landed](ToChat, web, never, byChat(fleet.View.Landed), refuses, checkLand, asks(mayLand)),
 	row[messages.TakeResults, messages.Results](ToChat, web, safe, byChatAsItIs, refuses, unchecked),
 	row[messages.Rename, messages.Summary](ToChat, web, never, byChat(fleet.View.Summary), takes, checkRename, renames),
 	row[messages.Kill, messages.Killed](ToChat, web, never, byChat(fleet.View.Killed), takes, unchecked),

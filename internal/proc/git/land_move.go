@@ -1,0 +1,114 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/proc"
+)
+
+//go:embed land.sh
+var landScript string
+
+// awaitTurn locks the repository's folder against other lands: of an actor that is being replaced, an earlier daemon, or another home.
+// The kernel lets go when the holder ends, and no file is left.
+func (l *lander) awaitTurn(ctx context.Context) (release func(), err error) {
+	if l.turn, err = os.Open(l.place.CommonDir); err != nil {
+		return nil, err
+	}
+	fd := int(l.turn.Fd())
+	release = func() {
+		_ = syscall.Flock(fd, syscall.LOCK_UN) // a fork may still share the descriptor
+		_ = l.turn.Close()
+	}
+	err = pollUntil(ctx, func() (bool, error) { // where a file system has no such locks, the compare-and-swap must do
+		return !errors.Is(syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK), nil
+	})
+	if err != nil {
+		release()
+	}
+	return release, err
+}
+
+func pollUntil(ctx context.Context, done func() (bool, error)) error {
+	const pause = 25 * time.Millisecond
+	for {
+		if finished, err := done(); finished || err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(pause):
+		}
+	}
+}
+
+// move is the step that changes things. Whether the base has moved is asked of git, since the script does more than that.
+func (l *lander) move(ctx context.Context, base, commit string, changes pathChanges) error {
+	checkout, err := l.clearWay(ctx, base, changes)
+	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx)
+	failure := l.runScript(ctx, checkout, base, commit)
+	if failure == nil {
+		return nil
+	}
+	if landed, err := l.isAncestor(ctx, commit, "refs/heads/"+l.Worktree.Base); landed || err != nil {
+		return err
+	}
+	now, err := l.clearWay(ctx, base, changes)
+	if tip, _ := l.tipOf(ctx, l.Worktree.Base); err == nil && (tip != base || now != checkout) {
+		err = errBaseMoved
+	}
+	return cmp.Or(err, failure)
+}
+
+// catchUp moves a worktree to a base that has its changes by another way, so that they show as changes no longer.
+func (l *lander) catchUp(ctx context.Context, base string) error {
+	fork, err := l.repo.Line(ctx, "merge-base", base, l.work.commit)
+	if err != nil {
+		return err
+	}
+	own, err := l.changesBetween(ctx, fork, l.work.commit)
+	if err == nil && len(own) > 0 {
+		_ = l.runScript(context.WithoutCancel(ctx), "", base, base) // the next land tries again
+	}
+	return err
+}
+
+func (l *lander) runScript(ctx context.Context, checkout, from, to string) error {
+	program, err := proc.FindProgram(proc.Spec{Argv: []string{"git"}, Env: l.repo.env})
+	if err != nil {
+		return err
+	}
+	said, err := os.Create(filepath.Join(l.Scratch, "errors")) // a pipe would break with this process, and git with it
+	if err != nil {
+		return err
+	}
+	defer said.Close()
+
+	shell := exec.CommandContext(ctx, "/bin/sh", slices.Concat([]string{"-c", `eval "$script"`, "acpmux-land", program}, l.repo.options)...)
+	shell.Env = slices.Concat(l.repo.env, []string{
+		"script=" + landScript, "GIT_REFLOG_ACTION=land " + l.Chat, "checkout=" + checkout, "base=" + l.Worktree.Base, "old=" + from, "new=" + to,
+		"branch=" + l.Worktree.Branch, "tip=" + l.work.tip, "head=" + l.work.head, "work=" + l.work.commit,
+	})
+	shell.Dir, shell.Stderr, shell.ExtraFiles, shell.SysProcAttr = l.place.Top, said, []*os.File{l.turn}, &syscall.SysProcAttr{Setsid: true}
+	err = shell.Run()
+	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
+		words, _ := io.ReadAll(io.NewSectionReader(said, 0, maxComplaint))
+		return &Error{Command: "merge", Code: exit.ExitCode(), Said: strings.TrimSpace(string(words))}
+	}
+	return err
+}

@@ -1,0 +1,286 @@
+package git_test
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/git"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/test/rig"
+)
+
+// landScene is a person's checkout, and a chat's worktree of it.
+type landScene struct {
+	*testing.T
+	git.Landing
+	person, agent rig.Repository
+}
+
+func newLandScene(t *testing.T) *landScene {
+	t.Helper()
+	t.Parallel()
+	person := rig.NewRepository(t, filepath.Join(t.TempDir(), "the 'repo'"))
+	for _, name := range []string{"a", "b", "c", "dir/d"} {
+		person.Write(name, name+"\n")
+	}
+	person.Write(".gitignore", "*.env\n")
+	person.Commit("first")
+	agent := person.In(filepath.Join(filepath.Dir(person.Dir), "tree"))
+	person.Git("worktree", "add", "-q", "-b", "acpmux/fix", agent.Dir)
+	return &landScene{T: t, person: person, agent: agent, Landing: git.Landing{
+		Worktree: messages.Worktree{Path: agent.Dir, Branch: "acpmux/fix", Base: "main", Repository: person.Dir},
+		Chat:     "fix", Env: person.Env, Scratch: filepath.Join(t.TempDir(), "scratch"),
+	}}
+}
+
+func (s *landScene) land() git.Landed {
+	s.Helper()
+	landed, err := git.Land(s.Context(), s.Landing)
+	require.NoError(s, err)
+	assert.Equal(s, landed.Commit, s.person.Git("rev-parse", "main"))
+	assert.NoDirExists(s, s.Scratch)
+	return landed
+}
+
+// refused also requires that no file has changed, in a checkout or in the repository, but for new objects.
+func (s *landScene) refused(reason string, files ...string) *git.Obstacle {
+	s.Helper()
+	before := s.files()
+	_, err := git.Land(s.Context(), s.Landing)
+	var obstacle *git.Obstacle
+	require.ErrorAs(s, err, &obstacle)
+	assert.Equal(s, reason, obstacle.Reason, obstacle.Text)
+	assert.ElementsMatch(s, files, obstacle.Files)
+	assert.Equal(s, before, s.files())
+	assert.NoDirExists(s, s.Scratch)
+	return obstacle
+}
+
+func (s *landScene) files() map[string]string {
+	all := map[string]string{}
+	require.NoError(s, filepath.WalkDir(filepath.Dir(s.person.Dir), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && !strings.Contains(path, "/.git/objects/") {
+			content, _ := os.ReadFile(path)
+			all[path] = string(content)
+		}
+		return err
+	}))
+	return all
+}
+
+// conflicted runs a git command that stops at a conflict.
+func (s *landScene) conflicted(in rig.Repository, args ...string) {
+	s.Helper()
+	_, err := git.At(in.Dir, in.Env).WithConfig("user.name=Pat", "user.email=pat@example.com").Run(s.Context(), args...)
+	require.True(s, git.Exited(err, 1), err)
+}
+
+func (s *landScene) caughtUp() {
+	s.Helper()
+	assert.Equal(s, "## acpmux/fix", s.agent.Git("status", "--porcelain", "--branch"))
+	assert.Equal(s, s.person.Git("rev-parse", "main"), s.agent.Git("rev-parse", "HEAD"))
+}
+
+func TestLandKeepsThePersonsOtherChanges(t *testing.T) {
+	s := newLandScene(t)
+	odd := []string{"-dash", "with space", `"quoted'`, "日本語", "new\nline", ":(glob)*"}
+	for _, name := range odd {
+		s.agent.Write(name, "\x00"+name)
+	}
+	s.agent.Git("mv", "a", "renamed")
+	require.NoError(t, os.RemoveAll(s.agent.Path("dir")))
+	s.agent.Write("dir", "now a file")
+	s.person.Write("theirs", "committed")
+	s.person.Commit("second")
+	s.person.Write("b", "staged")
+	s.person.Git("add", "b")
+	s.person.Write("c", "unstaged")
+	s.person.Write("untracked", "")
+	s.person.Write("my.env", "ignored")
+	s.person.Write(".git/hooks/post-merge", "#!/bin/sh\ntouch hooked")
+	require.NoError(t, os.Chmod(s.person.Path(".git/hooks/post-merge"), 0o700))
+	for _, setting := range []string{"merge.ff=false", "merge.autoStash=true", "branch.main.mergeOptions=--squash", "commit.gpgSign=true", "user.useConfigOnly=true"} {
+		key, value, _ := strings.Cut(setting, "=")
+		s.person.Git("config", key, value)
+	}
+
+	assert.Equal(t, len(odd)+4, s.land().Files)
+	assert.Equal(t, "M  b\n M c\n?? untracked\n!! my.env", s.person.Git("status", "--porcelain", "--ignored"))
+	for _, name := range odd {
+		assert.Equal(t, "\x00"+name, s.person.Read(name))
+	}
+	assert.Equal(t, "acpmux: Merge branch 'acpmux/fix' into main", s.person.Git("log", "-1", "--format=%an: %s"))
+	s.caughtUp()
+	assert.Zero(t, s.land().Files)
+}
+
+func TestLandSquashesAgainWithoutFalseConflicts(t *testing.T) {
+	s := newLandScene(t)
+	s.Squash = true
+	s.agent.Write("a", "one")
+	s.agent.Commit("Begin")
+	s.agent.Write("a", "two")
+	s.person.Write("b", "theirs")
+	s.person.Commit("second")
+	s.land()
+	assert.Equal(t, "Begin\n\nFrom the chat fix.\n\n* Begin\n* Update a\n", s.person.Git("log", "-1", "--format=%B"))
+	s.caughtUp()
+
+	s.agent.Write("a", "three")
+	s.agent.Commit("Go on")
+	s.land()
+	assert.Equal(t, "Go on\nBegin\nsecond\nfirst", s.person.Git("log", "--format=%s"))
+	assert.Equal(t, "three", s.person.Read("a"))
+}
+
+func TestLandRefusesAConflictUntilItIsResolved(t *testing.T) {
+	s := newLandScene(t)
+	s.agent.Write("a", "ours\n")
+	s.agent.Write("b", "\x00ours")
+	s.agent.Write("manual", "<<<<<<< is how one begins\n>>>>>>> and ends\n")
+	s.person.Write("a", "theirs\n")
+	s.person.Write("b", "\x00theirs")
+	s.person.Commit("second")
+	s.refused(messages.LandConflict, "a", "b")
+
+	s.agent.Commit("work")
+	s.conflicted(s.agent, "rebase", "main")
+	s.refused(messages.LandConflict, "a", "b")
+	s.agent.Git("rebase", "--abort")
+	s.conflicted(s.agent, "merge", "main")
+	s.refused(messages.LandConflict, "a", "b")
+	s.agent.Commit("with its markers")
+	s.refused(messages.LandConflict, "a")
+
+	s.agent.Git("reset", "-q", "--hard", "HEAD^")
+	s.conflicted(s.agent, "merge", "main")
+	s.agent.Write("a", "both\n")
+	s.agent.Git("add", "b")
+	s.land()
+	assert.Equal(t, "both\n", s.person.Read("a"))
+	assert.NoFileExists(t, s.person.Path(".git/worktrees/tree/MERGE_HEAD"))
+	s.caughtUp()
+}
+
+func TestLandOverwritesNothingOfThePersons(t *testing.T) {
+	s := newLandScene(t)
+	for _, name := range []string{"a", "b", "c", "new", "forced.env", "file/below", "folder"} {
+		s.agent.Write(name, "ours")
+	}
+	s.agent.Git("add", "-f", "forced.env")
+	for _, name := range []string{"a", "b", "new", "forced.env", "file", "folder/in.env"} {
+		s.person.Write(name, "theirs")
+	}
+	s.person.Git("add", "b")
+	require.NoError(t, os.Remove(s.person.Path("c")))
+	s.Check = func(context.Context, string, []string) *git.Obstacle {
+		panic("a land that cannot succeed is not checked")
+	}
+	s.refused(messages.LandInTheWay, "a", "b", "c", "new", "forced.env", "file", "folder/in.env")
+}
+
+func TestLandMindsWhatTheBaseIsDoing(t *testing.T) {
+	s := newLandScene(t)
+	s.agent.Write("new", "ours")
+	for _, branch := range []string{"side", "main"} {
+		s.person.Git("checkout", "-q", "-B", branch, "acpmux/fix")
+		s.person.Write("a", branch)
+		s.person.Commit(branch)
+	}
+	s.conflicted(s.person, "merge", "side")
+	s.refused(messages.LandInTheWay, "a")
+	s.person.Git("merge", "--abort")
+	s.conflicted(s.person, "rebase", "side")
+	assert.Contains(t, s.refused(messages.LandInTheWay).Text, "rebase")
+	s.person.Git("rebase", "--abort")
+
+	s.person.Git("checkout", "-q", "side")
+	s.person.Git("branch", "-m", "main", "trunk")
+	s.refused(messages.LandImpossible)
+	s.person.Git("branch", "-m", "trunk", "main")
+	s.land()
+	assert.Equal(t, "## side", s.person.Git("status", "--porcelain", "--branch"))
+	assert.Equal(t, "ours", s.person.Git("show", "main:new"))
+}
+
+func TestLandFollowsAnAgentToAnotherBranch(t *testing.T) {
+	s := newLandScene(t)
+	s.agent.Write("a", "one")
+	s.agent.Commit("one")
+	s.agent.Git("checkout", "-q", "-b", "elsewhere", "main")
+	s.refused(messages.LandOffBranch)
+
+	s.agent.Git("checkout", "-q", "-b", "feature", "acpmux/fix")
+	s.agent.Write("b", "two")
+	feature := s.agent.Commit("two")
+	s.Squash = true
+	assert.Equal(t, 2, s.land().Files)
+	assert.Equal(t, feature, s.agent.Git("rev-parse", "feature"))
+	s.caughtUp()
+
+	require.NoError(t, os.RemoveAll(s.agent.Dir))
+	s.refused(messages.LandImpossible)
+}
+
+func TestLandChecksTheMergeThatItLands(t *testing.T) {
+	s := newLandScene(t)
+	s.agent.Write("a", "ours")
+	s.Check = func(context.Context, string, []string) *git.Obstacle {
+		return &git.Obstacle{Reason: messages.LandCheckFailed}
+	}
+	s.refused(messages.LandCheckFailed, "a")
+
+	var seen []string
+	s.Check = func(_ context.Context, dir string, _ []string) *git.Obstacle {
+		trial := s.person.In(dir)
+		assert.Empty(t, trial.Git("status", "--porcelain"))
+		seen = append(seen, trial.Read("a")+" "+trial.Read("b"))
+		trial.Write("a", "formatted")
+		if len(seen) == 1 {
+			s.person.Write("b", "meanwhile")
+			s.person.Commit("meanwhile")
+			s.agent.Write("a", "later")
+		}
+		return nil
+	}
+	s.land()
+	assert.Equal(t, []string{"ours b\n", "ours meanwhile"}, seen)
+	assert.Equal(t, "ours", s.person.Read("a"))
+	assert.Equal(t, " M a", s.agent.Git("status", "--porcelain"))
+	assert.Equal(t, "later", s.agent.Read("a"))
+}
+
+func TestLandWaitsForAnotherOfItsRepository(t *testing.T) {
+	s := newLandScene(t)
+	s.agent.Write("a", "ours")
+	second := s.Landing
+	second.Scratch += "2"
+	ended := make(chan git.Landed, 1)
+	s.Check = func(context.Context, string, []string) *git.Obstacle {
+		go func() {
+			landed, err := git.Land(t.Context(), second)
+			assert.NoError(t, err)
+			ended <- landed
+		}()
+		return nil
+	}
+	assert.Equal(t, git.Landed{Commit: s.land().Commit}, <-ended)
+}
+
+func TestLandFindsTheCheckoutOfASeparateRepository(t *testing.T) {
+	s := newLandScene(t)
+	elsewhere := filepath.Join(t.TempDir(), "elsewhere")
+	s.person.Git("init", "-q", "--template=", "--separate-git-dir", elsewhere)
+	s.person.Git("config", "core.worktree", s.person.Dir)
+	s.Worktree.Repository = elsewhere
+	s.agent.Write("a", "ours")
+	s.land()
+	assert.Equal(t, "ours", s.person.Read("a"))
+}
