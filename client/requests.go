@@ -121,8 +121,8 @@ func (c *Client) Kill(ctx context.Context, req messages.Kill) (*messages.Killed,
 	return call[messages.Killed](ctx, c, req)
 }
 
-// Land merges a chat's worktree into its base branch. If it cannot, nothing has changed, and the
-// [messages.Error] has a reason such as [messages.LandConflict], with "files" and "output" in its Data.
+// Land merges a chat's worktree into its base branch. If it cannot, nothing has changed, and the [messages.Error] has a reason
+// such as [messages.LandConflict]. It is given up if its connection ends before the base has moved.
 func (c *Client) Land(ctx context.Context, req messages.Land) (*messages.Landed, error) {
 	return call[messages.Landed](ctx, c, req)
 }

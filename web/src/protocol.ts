@@ -641,11 +641,17 @@ export interface Land {
   sessionId: string;
   squash?: boolean;
   check?: string;
+  checkTimeoutMs?: number /* int64 */;
   fix?: boolean;
 }
 export const LandConflict = "land.conflict";
 export const LandCheckFailed = "land.check_failed";
 export const LandInTheWay = "land.in_the_way";
+export const LandOffBranch = "land.off_branch";
+export const LandImpossible = "land.impossible";
+export const LandBusy = "land.busy";
+export const LandCancelled = "land.cancelled";
+export const LandFailed = "land.failed";
 export interface Landed {
   sessionId: string;
   base: string;
