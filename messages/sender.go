@@ -20,6 +20,8 @@ type Part struct {
 	Body string `json:"body"`
 	// Signed is how the message named its own sender, if that is not From: "lint-bot", or "lint-bot → docs".
 	Signed string `json:"signed,omitzero"`
+	// Result is set for the result of a helper's turn: [TurnCompleted], [TurnCancelled] or [TurnFailed].
+	Result string `json:"result,omitzero"`
 	// FromID is the sending chat, which may be gone by now, and Markdown an agent's Body.
 	FromID   string `json:"fromId,omitzero"`
 	Markdown []Node `json:"markdown,omitempty"`

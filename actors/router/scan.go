@@ -60,7 +60,7 @@ func (r *router) meet(roster *mail.Roster) {
 
 // needsActor reports whether a row shows something that keeps its chat awake.
 func needsActor(row *messages.Summary) bool {
-	return row.AgentPID != 0 || row.Attached > 0 || row.Turn != nil || row.Watching != ""
+	return row.AgentPID != 0 || row.Attached > 0 || row.Turn != nil || row.Watching != "" || row.ResultDue
 }
 
 // scan lists the chats whose checkpoints are current, and wakes the others, which publish themselves.

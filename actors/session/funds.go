@@ -104,7 +104,7 @@ func (s *session) needsFunds(call *mail.Call) bool {
 	switch call.Request.(type) {
 	case *messages.SetBudget:
 		return true
-	case *messages.Prompt, *messages.EditQueue, *messages.ResumeChat:
+	case *messages.Prompt, *messages.EditQueue, *messages.ResumeChat, *messages.DeliverResult:
 		s.needRules()
 		return s.chat.Budgeted()
 	case *mail.Look: // just after waking, it would show a budget without what others have taken from it

@@ -151,6 +151,7 @@ func (s *session) prompt(call *mail.Call, r *messages.Prompt, earlier *chat.Endi
 		}
 	}
 	s.attachMaker(call)
+	s.noteLead(call)
 	s.commit(s.chat.Prompt(ticketOf(call), call.Caller, prompt))
 }
 

@@ -40,6 +40,7 @@ type session struct {
 	journal journal
 	books   books
 	funding funding
+	courier courier
 	// fault is set while the log cannot be read or written.
 	fault *messages.Error
 	// shortage is set if that is for want of descriptors or memory.
@@ -92,6 +93,8 @@ type holder struct {
 	attached, visible bool
 	// looking is set if it has asked to see the chat, and is not just attached for having made or prompted it.
 	looking bool
+	// ofLead is set if it has prompted the chat from inside its lead.
+	ofLead bool
 }
 
 func newSession(setup *mail.Setup, roster *mail.Roster, id string, lane *supervision.Lane, watcher *adopt.Watcher) *session {
@@ -149,6 +152,8 @@ func (s *session) Receive(ctx actor.Context) {
 		s.surveyed(msg)
 	case *kept:
 		s.kept(msg)
+	case *carried:
+		s.carried(msg)
 	case *batchRead:
 		s.batchRead(msg)
 	case *mail.Answer:
@@ -180,6 +185,7 @@ func (s *session) Receive(ctx actor.Context) {
 	case *actor.Stopping:
 		s.timers.Stop()
 		s.stopReader()
+		s.courier.stop()
 		s.stopJobs()
 		s.journal.close()
 		s.bookmark.file.Close()
@@ -189,6 +195,7 @@ func (s *session) Receive(ctx actor.Context) {
 	}
 	s.deliver()
 	s.driveReader()
+	s.driveCourier()
 	s.awaitMaker()
 	s.getPrepared()
 	s.rest()
@@ -352,7 +359,7 @@ func (s *session) rest() {
 	}
 	awaitsBooks := s.harnessActor == nil && s.awaitsBooks()
 	busy := s.harnessActor != nil || s.disowned != nil || s.naming != nil || s.chat.Ephemeral || s.errands > 0 || s.timers.Running(healDue{}) ||
-		s.unbooked() || s.unfunded()
+		s.unbooked() || s.unfunded() || s.owes()
 	switch {
 	case s.drained:
 	case s.draining && s.harnessActor == nil && s.errands == 0 && !awaitsBooks:

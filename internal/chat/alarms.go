@@ -7,14 +7,15 @@ import (
 
 // The kinds of alarm.
 const (
-	alarmStart   = "start"
-	alarmBackoff = "backoff"
-	alarmCancel  = "cancel"
-	alarmIdle    = "idle"
-	alarmSetting = "setting"
-	alarmAsk     = "ask"
-	alarmEdit    = "edit"
-	alarmPause   = "pause"
+	alarmStart    = "start"
+	alarmBackoff  = "backoff"
+	alarmCancel   = "cancel"
+	alarmIdle     = "idle"
+	alarmSetting  = "setting"
+	alarmAsk      = "ask"
+	alarmEdit     = "edit"
+	alarmPause    = "pause"
+	alarmDelivery = "delivery"
 )
 
 // Alarm names a bound in time.
@@ -50,6 +51,8 @@ func (c *Chat) Ring(alarm Alarm) Step {
 		c.askTimedOut(alarm.Key)
 	case alarmPause:
 		c.Turn.Paused = true
+	case alarmDelivery:
+		c.giveUpDelivery()
 	case alarmEdit:
 		c.setEditing(alarm.Key, false)
 	}

@@ -74,6 +74,9 @@ func (c *Chat) wind(err *messages.Error) {
 
 // ended answers what waited for the end of the process.
 func (c *Chat) ended() {
+	if c.awaitsDelivery() {
+		return
+	}
 	for _, k := range c.killers {
 		if k.err != nil {
 			c.refuse(k.ticket, k.err)

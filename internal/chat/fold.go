@@ -97,6 +97,8 @@ func (s *State) apply(seq, at int64, kind string, payload any) {
 	s.applySetting(payload)
 	s.applyFailover(payload)
 	s.applySource(payload)
+	s.applyReport(seq, at, kind, payload)
+	s.applyInbox(payload)
 	s.applyProcess(at, kind, payload)
 	s.applyHeld(at, kind, payload)
 	s.applyQueue(at, kind, payload)

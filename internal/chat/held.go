@@ -91,7 +91,7 @@ func (s *State) applyHeld(at int64, kind string, payload any) {
 			s.release(i, at)
 		}
 	case record.Message:
-		if i := s.waitingIndex(p.PromptID); i >= 0 && kind == record.KindUserMessage {
+		if i := s.waitingIndex(p.PromptID); i >= 0 && kind == record.KindUserMessage && (p.Result == nil || !p.Result.Read) {
 			s.release(i, at)
 		}
 		s.applyExchange(at, kind, &p)

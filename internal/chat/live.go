@@ -17,7 +17,9 @@ type live struct {
 	// SteersSent are the unread steers that the process has, and Returned the queued prompts that stay ahead of any which comes back.
 	SteersSent map[string]bool `json:"steersSent,omitempty"`
 	Returned   map[string]bool `json:"returned,omitempty"`
-	Asks       []ask           `json:"asks,omitempty"`
+	// Taken holds the request that has taken each queued result, by prompt id, until it is known whether the model got it.
+	Taken map[string]string `json:"taken,omitempty"`
+	Asks  []ask             `json:"asks,omitempty"`
 	// Reconnected is the last reconnect that ended, for a client that asks again.
 	Reconnected *reconnected `json:"reconnected"`
 	// Asked holds the agent's side of the pending permissions, by permission id.
@@ -32,7 +34,7 @@ type live struct {
 }
 
 func newLive() live {
-	return live{SteersSent: map[string]bool{}, Returned: map[string]bool{}, Asked: map[string]asked{}}
+	return live{SteersSent: map[string]bool{}, Returned: map[string]bool{}, Taken: map[string]string{}, Asked: map[string]asked{}}
 }
 
 // Busy reports whether the chat has an agent or wants one, and so has something to pass on to the next daemon.

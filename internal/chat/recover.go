@@ -24,7 +24,7 @@ func (c *Chat) Recover(cause string) Step {
 	if c.Source != nil {
 		c.recoverSource()
 	}
-	if c.Source != nil || c.Settled() {
+	if c.Source != nil || c.quiet() {
 		return c.finish()
 	}
 	c.Process.Leaves = messages.StatusIdle

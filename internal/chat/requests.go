@@ -16,9 +16,11 @@ func (c *Chat) Request(from Ticket, caller Caller, request messages.Request) Ste
 	}
 	switch r := request.(type) {
 	case *messages.Cancel:
+		c.waive(caller)
 		c.cancel()
 		c.reply(from, messages.Empty{})
 	case *messages.Kill:
+		c.waive(caller)
 		c.noteStopper(caller)
 		c.kill(from, r.Purge)
 	case *messages.Rename:
@@ -48,6 +50,14 @@ func (c *Chat) Request(from Ticket, caller Caller, request messages.Request) Ste
 		c.setConfig(from, caller, r)
 	case *messages.EditQueue:
 		c.editQueue(from, caller, r)
+	case *messages.DeliverResult:
+		c.receive(from, caller, r)
+	case *messages.TakeResults:
+		c.takeResults(from, caller, r)
+	case *messages.SettleResults:
+		c.settleResults(from, caller, r)
+	case *messages.MarkRead:
+		c.markRead(from, caller, r.TurnIDs)
 	case *messages.ResumeWatch:
 		c.resumeWatch(from)
 	case *messages.ListMCP:

@@ -65,6 +65,9 @@ type State struct {
 	StoppedBy string   `json:"stoppedBy,omitzero"`
 	Dialogue  Dialogue `json:"dialogue,omitzero"`
 
+	Reporting Reporting `json:"reporting,omitzero"`
+	Inbox     Inbox     `json:"inbox,omitzero"`
+
 	Spending  Spending  `json:"spending,omitzero"`
 	Budgeting Budgeting `json:"budgeting,omitzero"`
 
@@ -109,8 +112,11 @@ func (w *Waiting) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// Settled reports whether the records leave nothing open that needs a process.
-func (s *State) Settled() bool {
+// Settled reports whether the records leave nothing to do for the next daemon.
+func (s *State) Settled() bool { return s.quiet() && len(s.Reporting.Owed) == 0 }
+
+// quiet reports whether they leave nothing open that needs a process.
+func (s *State) quiet() bool {
 	resting := s.Row.Status == messages.StatusIdle || s.Row.Status == messages.StatusClosed || s.Row.Status == messages.StatusDisconnected
 	return resting && !s.Ephemeral && !s.KeepsTimers() && !s.following() && s.Row.AgentPID == 0 && !s.working() && s.Current == nil && len(s.Pending)+len(s.Subagents) == 0 && s.nextWaiting() < 0 && !s.awaitsEdit()
 }
@@ -122,6 +128,7 @@ const maxRow = 64 << 10
 func (s *State) Summary() messages.Summary {
 	row, _ := jsonx.Fit(s.Row, maxRow)
 	row.Queued, row.PendingPermissions = len(s.Queue), len(s.Pending)
+	row.ResultDue = s.resultDue()
 	row.Workflows, row.Budget = s.countWorkflows(), s.TightestBudget()
 	for i := len(s.listed); i < len(s.Queue); i++ {
 		w := &s.Queue[i]

@@ -143,6 +143,7 @@ func (c *Chat) timeCancel() {
 
 // endTurn closes the running turn as one that did not fail.
 func (c *Chat) endTurn(ended agent.TurnEnded, detail string) {
+	c.reviewResults(ended.StopReason != stopCancelled)
 	spend, running := c.closeSpend(), c.closeTurn()
 	reason, status := cmp.Or(ended.StopReason, "end_turn"), messages.TurnCompleted
 	if reason == stopCancelled {
@@ -159,6 +160,7 @@ func (c *Chat) endTurn(ended agent.TurnEnded, detail string) {
 
 // failTurn closes the running turn as failed, and holds what waits, since it may build on that turn.
 func (c *Chat) failTurn(err *messages.Error, source, detail string) {
+	c.reviewResults(false)
 	cutOff := c.resumable(err, detail)
 	spend, running := c.closeSpend(), c.closeTurn()
 	text := clip(err.Message, errorLength)

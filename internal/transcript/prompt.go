@@ -57,6 +57,9 @@ func ReadPrompt(p Prompt, ctx Context) (parts []messages.Part, doubted string) {
 	switch source := fieldsOf(p.Provenance); {
 	case source != nil:
 		parts = source.read(text, ctx)
+		if m := p.logged; m != nil && m.Result != nil && len(parts) == 1 {
+			parts[0].Result, parts[0].Body, parts[0].Signed = m.Result.Status, text, ""
+		}
 	case p.Client == ClientAdopt || p.Client == ClientWatch || p.Client == ClientAgent:
 		return readAdopted(p.Text, text, ctx)
 	case FromShell(p.Client):

@@ -95,6 +95,7 @@ var conversationReaders = readerTable{
 	record.KindStderr: passOver, record.KindStatus: passOver, record.KindTools: passOver,
 	record.KindDequeued: passOver, record.KindQueueOrder: passOver, record.KindQueueResumed: passOver,
 	record.KindQueueEditing: passOver, record.KindQueueRestored: passOver, record.KindSteerHurried: passOver,
+	record.KindResultDelivered: passOver, record.KindResultWaived: passOver, record.KindResultRead: passOver,
 	record.KindTurnEnd: passOver, record.KindTurnError: passOver, record.KindTimers: passOver,
 	record.KindAdopted: passOver, record.KindWatchStarted: passOver, record.KindWatchTakenOver: passOver, record.KindSourceRead: passOver,
 }
