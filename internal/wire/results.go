@@ -28,7 +28,3 @@ func checkMarkRead(r *messages.MarkRead) *messages.Error {
 	}
 	return nil
 }
-
-func checkTurnID(id string) *messages.Error {
-	return cmp.Or(required("turnId", id), word("turnId", id))
-}
