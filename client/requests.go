@@ -46,6 +46,12 @@ func (c *Client) Complete(ctx context.Context, req messages.Complete) (*messages
 	return call[messages.Completions](ctx, c, req)
 }
 
+// DeliverResult gives a lead a result, from inside its helper. The daemon does so by itself, one result at a time
+// and until it has the answer. A repeat changes nothing.
+func (c *Client) DeliverResult(ctx context.Context, req messages.DeliverResult) error {
+	return c.Call(ctx, req, nil)
+}
+
 // Detach ends a subscription. The chat goes on.
 func (c *Client) Detach(ctx context.Context, req messages.Detach) error {
 	return c.Call(ctx, req, nil)
@@ -125,6 +131,12 @@ func (c *Client) Kill(ctx context.Context, req messages.Kill) (*messages.Killed,
 // such as [messages.LandConflict]. It is given up if its connection ends before the base has moved.
 func (c *Client) Land(ctx context.Context, req messages.Land) (*messages.Landed, error) {
 	return call[messages.Landed](ctx, c, req)
+}
+
+// MarkRead says, from inside a lead, that it has read the replies of these turns of its helpers.
+// Their results then open no turn, whether or not they have come yet.
+func (c *Client) MarkRead(ctx context.Context, req messages.MarkRead) error {
+	return c.Call(ctx, req, nil)
 }
 
 // ListMCP asks a chat's agent how its MCP servers stand now. It starts no process.
@@ -224,6 +236,11 @@ func (c *Client) SetPriority(ctx context.Context, req messages.SetPriority) (*me
 	return call[messages.Summary](ctx, c, req)
 }
 
+// SettleResults ends a [messages.TakeResults]. Its results are Read, and open no turn, or else wait again.
+func (c *Client) SettleResults(ctx context.Context, req messages.SettleResults) error {
+	return c.Call(ctx, req, nil)
+}
+
 // Shutdown stops the daemon and its agents, and keeps every chat.
 func (c *Client) Shutdown(ctx context.Context, req messages.Shutdown) (*messages.ShuttingDown, error) {
 	return call[messages.ShuttingDown](ctx, c, req)
@@ -239,7 +256,8 @@ func (c *Client) WithdrawSteer(ctx context.Context, req messages.WithdrawSteer) 
 	return call[messages.QueueEdited](ctx, c, req)
 }
 
-// TakeResults waits for the results of a lead's helpers, from inside that lead. One that is taken opens no turn.
+// TakeResults takes the results that wait in a lead's queue, from inside that lead. [messages.SettleResults] says whether the
+// model has got them. Without that they count as read if the running turn completes, and else wait again.
 func (c *Client) TakeResults(ctx context.Context, req messages.TakeResults) (*messages.Results, error) {
 	return call[messages.Results](ctx, c, req)
 }

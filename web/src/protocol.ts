@@ -13,6 +13,7 @@ export interface Methods {
   "_acpmux/cancel_new": { params: CancelNewChat; result: Empty };
   "_acpmux/changes": { params: GetChanges; result: Changes };
   "_acpmux/complete": { params: Complete; result: Completions };
+  "_acpmux/deliver_result": { params: DeliverResult; result: Empty };
   "_acpmux/detach": { params: Detach; result: Empty };
   "_acpmux/events": { params: ReadEvents; result: Page };
   "_acpmux/find": { params: Find; result: Found };
@@ -29,6 +30,7 @@ export interface Methods {
   "_acpmux/info": { params: GetInfo; result: Detail };
   "_acpmux/kill": { params: Kill; result: Killed };
   "_acpmux/land": { params: Land; result: Landed };
+  "_acpmux/mark_read": { params: MarkRead; result: Empty };
   "_acpmux/mcp/list": { params: ListMCP; result: MCPList };
   "_acpmux/mcp/reconnect": { params: ReconnectMCP; result: Empty };
   "_acpmux/notify": { params: GetNotify; result: NotifyTargets };
@@ -48,6 +50,7 @@ export interface Methods {
   "_acpmux/set_on_limit": { params: SetOnLimit; result: Summary };
   "_acpmux/set_policy": { params: SetPolicy; result: Summary };
   "_acpmux/set_priority": { params: SetPriority; result: Summary };
+  "_acpmux/settle_results": { params: SettleResults; result: Empty };
   "_acpmux/shutdown": { params: Shutdown; result: ShuttingDown };
   "_acpmux/status": { params: GetStatus; result: DaemonStatus };
   "_acpmux/steer_withdraw": { params: WithdrawSteer; result: QueueEdited };
@@ -1135,15 +1138,34 @@ export interface HelperResult {
   status: string;
   text: string;
 }
+export interface DeliverResult {
+  sessionId: string;
+  turnId: string;
+  turnSeq: number /* int64 */;
+  endedAt: number /* int64 */;
+  status: string;
+  text: string;
+}
 export interface TakeResults {
   sessionId: string;
   from?: string[];
-  timeoutMs?: number /* int64 */;
   requestId: string;
 }
 export interface Results {
   results: HelperResult[];
+  more?: number /* int */;
 }
+export interface SettleResults {
+  sessionId: string;
+  requestId: string;
+  read: boolean;
+}
+export interface MarkRead {
+  sessionId: string;
+  turnIds: string[];
+}
+export const MaxResultBytes = 8 << 10;
+export const MaxMarked = 100;
 
 //////////
 // source: sender.go
@@ -1161,6 +1183,7 @@ export interface Part {
   from?: string;
   body: string;
   signed?: string;
+  result?: string;
   fromId?: string;
   markdown?: Node[];
 }
