@@ -13,7 +13,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/proc/git"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/git/landing"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
@@ -64,7 +64,7 @@ func sweep(setup *mail.Setup) {
 	entries, _ := os.ReadDir(setup.LandScratch())
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), setup.Instance) {
-			git.RemoveScratch(filepath.Join(setup.LandScratch(), entry.Name()))
+			landing.RemoveScratch(filepath.Join(setup.LandScratch(), entry.Name()))
 		}
 	}
 }

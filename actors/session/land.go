@@ -13,7 +13,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
-	"github.com/acpmux-actors/acpmux-actors/internal/proc/git"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/git/landing"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -43,18 +43,18 @@ func (s *session) land(call *mail.Call, r *messages.Land) {
 		return
 	}
 	row := &s.chat.Row
-	landing := git.Landing{
+	request := landing.Request{
 		Worktree: *row.Worktree, Squash: r.Squash, Chat: row.Name, Title: row.Title,
 		Env: s.env.Base(s.setup.Env), Scratch: filepath.Join(s.setup.LandScratch(), s.setup.Instance+rand.Text()[:8]),
 	}
 	if r.Check != "" {
-		landing.Check = checker(s.setup.Launcher, r)
+		request.Check = checker(s.setup.Launcher, r)
 	}
 	if s.lands.jobs == nil {
 		s.lands.jobs = map[*mail.Call]uint64{}
 	}
 	s.lands.jobs[call] = s.addJob(&job{
-		queue: mail.RepoQueue{Repository: landing.Worktree.Repository, Lands: true},
+		queue: mail.RepoQueue{Repository: request.Worktree.Repository, Lands: true},
 		wanted: func() bool { // a turn may have begun while it waited
 			refusal := s.chat.MayLand(call.Caller, r)
 			if refusal != nil {
@@ -64,21 +64,21 @@ func (s *session) land(call *mail.Call, r *messages.Land) {
 			return refusal == nil
 		},
 		work: func(ctx context.Context) func() {
-			landed, err := git.Land(ctx, landing)
+			landed, err := landing.Land(ctx, request)
 			return func() {
-				s.endLand(call, record.Landed{Base: landing.Worktree.Base, Commit: landed.Commit, Files: landed.Files, Squash: r.Squash}, err)
+				s.endLand(call, record.Landed{Base: request.Worktree.Base, Commit: landed.Commit, Files: landed.Files, Squash: r.Squash}, err)
 			}
 		},
 	})
 }
 
-func checker(launcher proc.Launcher, r *messages.Land) func(context.Context, string, []string) *git.Obstacle {
-	return func(ctx context.Context, dir string, env []string) *git.Obstacle {
+func checker(launcher proc.Launcher, r *messages.Land) func(context.Context, string, []string) *landing.Obstacle {
+	return func(ctx context.Context, dir string, env []string) *landing.Obstacle {
 		limit := cmp.Or(time.Duration(r.CheckTimeoutMs)*time.Millisecond, checkTimeout)
 		ctx, cancel := context.WithTimeout(ctx, limit)
 		defer cancel()
 		exit, output, err := proc.RunShell(ctx, launcher, r.Check, dir, env, checkOutput)
-		failed := &git.Obstacle{Reason: messages.LandCheckFailed, Output: visible.Uncoloured(output)}
+		failed := &landing.Obstacle{Reason: messages.LandCheckFailed, Output: visible.Uncoloured(output)}
 		switch {
 		case err != nil:
 			failed.Reason, failed.Text = messages.LandFailed, fmt.Sprint("the check did not start: ", err)
@@ -110,7 +110,7 @@ func (s *session) endLand(call *mail.Call, landed record.Landed, err error) {
 }
 
 func (s *session) landFailure(err error) chat.LandFailure {
-	if o, ok := errors.AsType[*git.Obstacle](err); ok {
+	if o, ok := errors.AsType[*landing.Obstacle](err); ok {
 		return chat.LandFailure(*o)
 	}
 	cancelled := chat.LandFailure{Reason: messages.LandCancelled, Text: "it was interrupted"}

@@ -1,4 +1,4 @@
-package git
+package landing
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/git"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -117,7 +118,7 @@ func (l *lander) withMarkers(ctx context.Context, commit string) (map[string]boo
 	for _, entry := range found {
 		marked[strings.TrimPrefix(entry, commit+":")] = true
 	}
-	if Exited(err, 1) {
+	if git.Exited(err, 1) {
 		err = nil
 	}
 	return marked, err

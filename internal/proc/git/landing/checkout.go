@@ -1,4 +1,4 @@
-package git
+package landing
 
 import (
 	"cmp"
@@ -170,4 +170,9 @@ func firstNonFolder(top, path string) (walked string) {
 		}
 	}
 	return ""
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }

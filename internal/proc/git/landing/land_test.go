@@ -1,4 +1,4 @@
-package git_test
+package landing_test
 
 import (
 	"context"
@@ -12,18 +12,19 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/proc/git"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/git/landing"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
-// landScene is a person's checkout, and a chat's worktree of it.
-type landScene struct {
+// scene is a person's checkout, and a chat's worktree of it.
+type scene struct {
 	*testing.T
-	git.Landing
+	landing.Request
 	person, agent rig.Repository
 }
 
-func newLandScene(t *testing.T) *landScene {
+func newScene(t *testing.T) *scene {
 	t.Helper()
 	t.Parallel()
 	person := rig.NewRepository(t, filepath.Join(t.TempDir(), "the 'repo'"))
@@ -34,15 +35,15 @@ func newLandScene(t *testing.T) *landScene {
 	person.Commit("first")
 	agent := person.In(filepath.Join(filepath.Dir(person.Dir), "tree"))
 	person.Git("worktree", "add", "-q", "-b", "acpmux/fix", agent.Dir)
-	return &landScene{T: t, person: person, agent: agent, Landing: git.Landing{
+	return &scene{T: t, person: person, agent: agent, Request: landing.Request{
 		Worktree: messages.Worktree{Path: agent.Dir, Branch: "acpmux/fix", Base: "main", Repository: person.Dir},
 		Chat:     "fix", Env: person.Env, Scratch: filepath.Join(t.TempDir(), "scratch"),
 	}}
 }
 
-func (s *landScene) land() git.Landed {
+func (s *scene) land() landing.Landed {
 	s.Helper()
-	landed, err := git.Land(s.Context(), s.Landing)
+	landed, err := landing.Land(s.Context(), s.Request)
 	require.NoError(s, err)
 	assert.Equal(s, landed.Commit, s.person.Git("rev-parse", "main"))
 	assert.NoDirExists(s, s.Scratch)
@@ -50,11 +51,11 @@ func (s *landScene) land() git.Landed {
 }
 
 // refused also requires that no file has changed, in a checkout or in the repository, but for new objects.
-func (s *landScene) refused(reason string, files ...string) *git.Obstacle {
+func (s *scene) refused(reason string, files ...string) *landing.Obstacle {
 	s.Helper()
 	before := s.files()
-	_, err := git.Land(s.Context(), s.Landing)
-	var obstacle *git.Obstacle
+	_, err := landing.Land(s.Context(), s.Request)
+	var obstacle *landing.Obstacle
 	require.ErrorAs(s, err, &obstacle)
 	assert.Equal(s, reason, obstacle.Reason, obstacle.Text)
 	assert.ElementsMatch(s, files, obstacle.Files)
@@ -63,7 +64,7 @@ func (s *landScene) refused(reason string, files ...string) *git.Obstacle {
 	return obstacle
 }
 
-func (s *landScene) files() map[string]string {
+func (s *scene) files() map[string]string {
 	all := map[string]string{}
 	require.NoError(s, filepath.WalkDir(filepath.Dir(s.person.Dir), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && !strings.Contains(path, "/.git/objects/") {
@@ -76,20 +77,20 @@ func (s *landScene) files() map[string]string {
 }
 
 // conflicted runs a git command that stops at a conflict.
-func (s *landScene) conflicted(in rig.Repository, args ...string) {
+func (s *scene) conflicted(in rig.Repository, args ...string) {
 	s.Helper()
 	_, err := git.At(in.Dir, in.Env).WithConfig("user.name=Pat", "user.email=pat@example.com").Run(s.Context(), args...)
 	require.True(s, git.Exited(err, 1), err)
 }
 
-func (s *landScene) caughtUp() {
+func (s *scene) caughtUp() {
 	s.Helper()
 	assert.Equal(s, "## acpmux/fix", s.agent.Git("status", "--porcelain", "--branch"))
 	assert.Equal(s, s.person.Git("rev-parse", "main"), s.agent.Git("rev-parse", "HEAD"))
 }
 
 func TestLandKeepsThePersonsOtherChanges(t *testing.T) {
-	s := newLandScene(t)
+	s := newScene(t)
 	odd := []string{"-dash", "with space", `"quoted'`, "日本語", "new\nline", ":(glob)*"}
 	for _, name := range odd {
 		s.agent.Write(name, "\x00"+name)
@@ -122,7 +123,7 @@ func TestLandKeepsThePersonsOtherChanges(t *testing.T) {
 }
 
 func TestLandSquashesAgainWithoutFalseConflicts(t *testing.T) {
-	s := newLandScene(t)
+	s := newScene(t)
 	s.Squash = true
 	s.agent.Write("a", "one")
 	s.agent.Commit("Begin")
@@ -141,7 +142,7 @@ func TestLandSquashesAgainWithoutFalseConflicts(t *testing.T) {
 }
 
 func TestLandRefusesAConflictUntilItIsResolved(t *testing.T) {
-	s := newLandScene(t)
+	s := newScene(t)
 	s.agent.Write("a", "ours\n")
 	s.agent.Write("b", "\x00ours")
 	s.agent.Write("manual", "<<<<<<< is how one begins\n>>>>>>> and ends\n")
@@ -170,7 +171,7 @@ func TestLandRefusesAConflictUntilItIsResolved(t *testing.T) {
 }
 
 func TestLandOverwritesNothingOfThePersons(t *testing.T) {
-	s := newLandScene(t)
+	s := newScene(t)
 	for _, name := range []string{"a", "b", "c", "new", "forced.env", "file/below", "folder"} {
 		s.agent.Write(name, "ours")
 	}
@@ -180,14 +181,14 @@ func TestLandOverwritesNothingOfThePersons(t *testing.T) {
 	}
 	s.person.Git("add", "b")
 	require.NoError(t, os.Remove(s.person.Path("c")))
-	s.Check = func(context.Context, string, []string) *git.Obstacle {
+	s.Check = func(context.Context, string, []string) *landing.Obstacle {
 		panic("a land that cannot succeed is not checked")
 	}
 	s.refused(messages.LandInTheWay, "a", "b", "c", "new", "forced.env", "file", "folder/in.env")
 }
 
 func TestLandMindsWhatTheBaseIsDoing(t *testing.T) {
-	s := newLandScene(t)
+	s := newScene(t)
 	s.agent.Write("new", "ours")
 	for _, branch := range []string{"side", "main"} {
 		s.person.Git("checkout", "-q", "-B", branch, "acpmux/fix")
@@ -211,7 +212,7 @@ func TestLandMindsWhatTheBaseIsDoing(t *testing.T) {
 }
 
 func TestLandFollowsAnAgentToAnotherBranch(t *testing.T) {
-	s := newLandScene(t)
+	s := newScene(t)
 	s.agent.Write("a", "one")
 	s.agent.Commit("one")
 	s.agent.Git("checkout", "-q", "-b", "elsewhere", "main")
@@ -230,15 +231,15 @@ func TestLandFollowsAnAgentToAnotherBranch(t *testing.T) {
 }
 
 func TestLandChecksTheMergeThatItLands(t *testing.T) {
-	s := newLandScene(t)
+	s := newScene(t)
 	s.agent.Write("a", "ours")
-	s.Check = func(context.Context, string, []string) *git.Obstacle {
-		return &git.Obstacle{Reason: messages.LandCheckFailed}
+	s.Check = func(context.Context, string, []string) *landing.Obstacle {
+		return &landing.Obstacle{Reason: messages.LandCheckFailed}
 	}
 	s.refused(messages.LandCheckFailed, "a")
 
 	var seen []string
-	s.Check = func(_ context.Context, dir string, _ []string) *git.Obstacle {
+	s.Check = func(_ context.Context, dir string, _ []string) *landing.Obstacle {
 		trial := s.person.In(dir)
 		assert.Empty(t, trial.Git("status", "--porcelain"))
 		seen = append(seen, trial.Read("a")+" "+trial.Read("b"))
@@ -258,24 +259,24 @@ func TestLandChecksTheMergeThatItLands(t *testing.T) {
 }
 
 func TestLandWaitsForAnotherOfItsRepository(t *testing.T) {
-	s := newLandScene(t)
+	s := newScene(t)
 	s.agent.Write("a", "ours")
-	second := s.Landing
+	second := s.Request
 	second.Scratch += "2"
-	ended := make(chan git.Landed, 1)
-	s.Check = func(context.Context, string, []string) *git.Obstacle {
+	ended := make(chan landing.Landed, 1)
+	s.Check = func(context.Context, string, []string) *landing.Obstacle {
 		go func() {
-			landed, err := git.Land(t.Context(), second)
+			landed, err := landing.Land(t.Context(), second)
 			assert.NoError(t, err)
 			ended <- landed
 		}()
 		return nil
 	}
-	assert.Equal(t, git.Landed{Commit: s.land().Commit}, <-ended)
+	assert.Equal(t, landing.Landed{Commit: s.land().Commit}, <-ended)
 }
 
 func TestLandFindsTheCheckoutOfASeparateRepository(t *testing.T) {
-	s := newLandScene(t)
+	s := newScene(t)
 	elsewhere := filepath.Join(t.TempDir(), "elsewhere")
 	s.person.Git("init", "-q", "--template=", "--separate-git-dir", elsewhere)
 	s.person.Git("config", "core.worktree", s.person.Dir)

@@ -1,4 +1,4 @@
-package git
+package landing
 
 import (
 	"cmp"

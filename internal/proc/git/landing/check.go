@@ -1,4 +1,4 @@
-package git
+package landing
 
 import (
 	"cmp"
@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/git"
 )
 
 // check looks at the way first, so that nobody waits for a check to hear of that.
@@ -21,7 +23,7 @@ func (l *lander) check(ctx context.Context, base, commit string, changes pathCha
 	if err != nil {
 		return err
 	}
-	failed := l.Check(ctx, dir, slices.DeleteFunc(slices.Clone(l.Env), redirects))
+	failed := l.Check(ctx, dir, git.Unredirected(l.Env))
 	if failed == nil || ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

@@ -1,24 +1,17 @@
-package git
+package landing
 
 import (
 	"cmp"
 	"context"
 	_ "embed"
 	"errors"
-	"io"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
-	"strings"
 	"syscall"
 	"time"
-
-	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 )
 
-//go:embed land.sh
-var landScript string
+//go:embed move.sh
+var moveScript string
 
 // awaitTurn locks the repository's folder against other lands: of an actor that is being replaced, an earlier daemon, or another home.
 // The kernel lets go when the holder ends, and no file is left.
@@ -83,32 +76,14 @@ func (l *lander) catchUp(ctx context.Context, base string) error {
 	}
 	own, err := l.changesBetween(ctx, fork, l.work.commit)
 	if err == nil && len(own) > 0 {
-		_ = l.runScript(context.WithoutCancel(ctx), "", base, base) // the next land tries again
+		_ = l.runScript(ctx, "", base, base) // the next land tries again
 	}
 	return err
 }
 
 func (l *lander) runScript(ctx context.Context, checkout, from, to string) error {
-	program, err := proc.FindProgram(proc.Spec{Argv: []string{"git"}, Env: l.repo.env})
-	if err != nil {
-		return err
-	}
-	said, err := os.Create(filepath.Join(l.Scratch, "errors")) // a pipe would break with this process, and git with it
-	if err != nil {
-		return err
-	}
-	defer said.Close()
-
-	shell := exec.CommandContext(ctx, "/bin/sh", slices.Concat([]string{"-c", `eval "$script"`, "acpmux-land", program}, l.repo.options)...)
-	shell.Env = slices.Concat(l.repo.env, []string{
-		"script=" + landScript, "GIT_REFLOG_ACTION=land " + l.Chat, "checkout=" + checkout, "base=" + l.Worktree.Base, "old=" + from, "new=" + to,
-		"branch=" + l.Worktree.Branch, "tip=" + l.work.tip, "head=" + l.work.head, "work=" + l.work.commit,
-	})
-	shell.Dir, shell.Stderr, shell.ExtraFiles, shell.SysProcAttr = l.place.Top, said, []*os.File{l.turn}, &syscall.SysProcAttr{Setsid: true}
-	err = shell.Run()
-	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
-		words, _ := io.ReadAll(io.NewSectionReader(said, 0, maxComplaint))
-		return &Error{Command: "merge", Code: exit.ExitCode(), Said: strings.TrimSpace(string(words))}
-	}
-	return err
+	return l.repo.WithEnv(
+		"GIT_REFLOG_ACTION=land "+l.Chat, "checkout="+checkout, "base="+l.Worktree.Base, "old="+from, "new="+to,
+		"branch="+l.Worktree.Branch, "tip="+l.work.tip, "head="+l.work.head, "work="+l.work.commit,
+	).Script(ctx, "merge", moveScript, l.turn)
 }

@@ -1,4 +1,5 @@
-package git
+// Package landing merges a chat's worktree into its base branch, whole or not at all.
+package landing
 
 import (
 	"cmp"
@@ -8,14 +9,15 @@ import (
 	"os"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/git"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // landTries bounds the merges and checks of one land, under a base that keeps moving.
 const landTries = 5
 
-// Landing says what to land, and how.
-type Landing struct {
+// Request says what to land, and how.
+type Request struct {
 	Worktree messages.Worktree
 	Squash   bool
 	// Chat and Title are the chat's, for the messages of commits.
@@ -53,18 +55,19 @@ var errBaseMoved = errors.New("the base has moved")
 
 // lander is one land.
 type lander struct {
-	Landing
+	Request
 	// repo is at the worktree.
-	repo  Repo
-	place Place
+	repo  git.Repo
+	place git.Place
 	turn  *os.File
 	work  chatWork
 }
 
 // Land merges all that is in a worktree into its base. Up to its last step it only adds objects to the repository.
 // That step is not cut short by the end of ctx or of this process. No hook is run.
-func Land(ctx context.Context, landing Landing) (Landed, error) {
-	l := &lander{Landing: landing, repo: At(landing.Worktree.Path, landing.Env).WithConfig("core.hooksPath="+os.DevNull, "submodule.recurse=false")}
+func Land(ctx context.Context, request Request) (Landed, error) {
+	repo := git.At(request.Worktree.Path, request.Env).WithScratch(request.Scratch).WithConfig("core.hooksPath="+os.DevNull, "submodule.recurse=false")
+	l := &lander{Request: request, repo: repo}
 	if err := l.locate(ctx); err != nil {
 		return Landed{}, err
 	}
@@ -77,7 +80,6 @@ func Land(ctx context.Context, landing Landing) (Landed, error) {
 	if err := os.MkdirAll(l.Scratch, 0o700); err != nil {
 		return Landed{}, err
 	}
-	l.repo.aside = l.Scratch // for the snapshot's index, which a crash would leave in the system's temporary folder
 	for range landTries {
 		if landed, err := l.try(ctx); !errors.Is(err, errBaseMoved) {
 			return landed, err
@@ -88,7 +90,7 @@ func Land(ctx context.Context, landing Landing) (Landed, error) {
 
 func (l *lander) locate(ctx context.Context) (err error) {
 	l.place, err = l.repo.Locate(ctx)
-	if errors.Is(err, ErrNoFolder) || errors.Is(err, ErrNoRepository) || err == nil && l.place.Prefix != "" {
+	if errors.Is(err, git.ErrNoFolder) || errors.Is(err, git.ErrNoRepository) || err == nil && l.place.Prefix != "" {
 		return obstacle(messages.LandImpossible, nil, "its worktree %s is gone; what it committed is on the branch %s", l.Worktree.Path, l.Worktree.Branch)
 	}
 	return err
@@ -136,7 +138,7 @@ func (l *lander) merge(ctx context.Context, base string) (tree string, _ error) 
 // tipOf is empty for a branch that does not exist.
 func (l *lander) tipOf(ctx context.Context, branch string) (string, error) {
 	commit, err := l.repo.Line(ctx, "rev-parse", "--quiet", "--verify", "refs/heads/"+branch+"^{commit}")
-	if Exited(err, 1) {
+	if git.Exited(err, 1) {
 		return "", nil
 	}
 	return commit, err
@@ -144,7 +146,7 @@ func (l *lander) tipOf(ctx context.Context, branch string) (string, error) {
 
 func (l *lander) isAncestor(ctx context.Context, older, newer string) (bool, error) {
 	_, err := l.repo.Run(ctx, "merge-base", "--is-ancestor", older, newer)
-	if Exited(err, 1) {
+	if git.Exited(err, 1) {
 		return false, nil
 	}
 	return err == nil, err
