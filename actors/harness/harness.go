@@ -105,6 +105,9 @@ func (h *harness) report(ctx actor.Context, said *mail.AgentSaid) {
 	if said == nil {
 		return
 	}
+	if h.spec.Launch.Lead {
+		said.Events = h.checkTools(said.Events)
+	}
 	if h.exited = agent.EndsInExit(said.Events); h.exited {
 		ctx.Send(h.spec.Seats, &mail.Unseat{For: ctx.Self()})
 	}

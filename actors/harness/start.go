@@ -21,6 +21,9 @@ import (
 
 func (h *harness) start(ctx actor.Context) *mail.AgentSaid {
 	recipe, own := h.recipe(), h.setup.Agents[h.spec.HarnessID]
+	if recipe.Launch.Lead {
+		h.equip(ctx, &recipe)
+	}
 	here := &local{}
 	var launch runner.Launch
 	switch harness := &h.spec.Harness; {
@@ -33,7 +36,7 @@ func (h *harness) start(ctx actor.Context) *mail.AgentSaid {
 		launch = func(spec proc.Spec) (proc.Process, error) { return demoInProcess(spec), nil }
 	case len(recipe.Argv) == 0:
 		return saying(agent.Exited{Err: runner.SpawnFailed("the harness %s has no argv: name the agent's program there", h.spec.HarnessID)})
-	case len(h.setup.KeeperCommand) == 0:
+	case len(h.setup.KeeperCommand) == 0, recipe.Tools != nil && h.setup.Socket == "": // from a keeper, they would not reach the daemon
 		launch = h.setup.Launcher.Launch
 	default:
 		h.custody = lodge(ctx, &h.spec, (&frame.Order{Recipe: recipe, Grace: h.spec.Grace}).Frame(h.spec.Agent).Append(nil))

@@ -130,6 +130,7 @@ func (s *session) surroundingsOf(call *mail.Call, r *messages.NewChat) (*surroun
 	if err != nil {
 		return nil, rpcerr.Refused("config_invalid", "%v", err)
 	}
+	options.Lead = options.Lead || settings.AgentTools
 	return &surroundings{options, env, settings}, nil
 }
 

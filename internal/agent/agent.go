@@ -58,6 +58,8 @@ type Output struct {
 	Stdin []byte
 	// Events go to the chat.
 	Events []Event
+	// ToTools holds JSON-RPC messages for the [ToolServer].
+	ToTools []jsonx.Raw
 	// Quit ends a process that is of no more use.
 	Quit bool
 }

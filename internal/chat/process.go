@@ -53,7 +53,7 @@ type process struct {
 	Idling     bool            `json:"idling"`
 	// Replaced is set while the process of a harness that the chat has left is ending.
 	Replaced bool `json:"replaced"`
-	// Outdated is set once the process may do something that has been revoked.
+	// Outdated is set once the process may do something that has been revoked, or has other tools than it should.
 	Outdated bool `json:"outdated"`
 	// Revivals counts the starts since the last turn that only the timers asked for.
 	Revivals int `json:"revivals"`

@@ -30,6 +30,8 @@ func (c *Chat) Request(from Ticket, caller Caller, request messages.Request) Ste
 		c.reply(from, c.Summary())
 	case *messages.SetPolicy:
 		c.setPolicy(from, caller, r.Policy)
+	case *messages.SetLead:
+		c.setLead(from, caller, r.Lead)
 	case *messages.SetBudget:
 		c.setBudget(from, caller, r)
 	case *messages.SetOnLimit:

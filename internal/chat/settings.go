@@ -189,7 +189,7 @@ func (c *Chat) failSettings(err *messages.Error, onlySent bool) {
 
 // choose puts settings in force. The mode is kept in the row alone, since the agent changes it too.
 func (s *State) choose(settings record.Settings) {
-	s.Row.Model, s.Row.CurrentModeID = settings.Model, settings.Mode
+	s.Row.Model, s.Row.CurrentModeID, s.Row.Lead = settings.Model, settings.Mode, settings.Lead
 	settings.Mode = ""
 	s.Settings = settings
 }
@@ -207,6 +207,8 @@ func (s *State) applySetting(payload any) {
 		s.Row.Name = p.To
 	case record.Policy:
 		s.Row.Policy = p.Policy
+	case record.Lead:
+		s.Lead, s.Row.Lead = p.Lead, p.Lead
 	case record.Mode:
 		s.Row.CurrentModeID = p.ModeID
 	case record.Model:

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent/demo"
+	"github.com/acpmux-actors/acpmux-actors/internal/agent/tools"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
@@ -47,6 +48,9 @@ func Main() int {
 	p := process{args: os.Args[1:], env: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	if len(p.args) > 0 && p.args[0] == config.DemoAgent {
 		return demo.Run(context.Background(), p.args[1:], os.Getenv, p.stdin, p.stdout, p.stderr)
+	}
+	if len(p.args) == 1 && p.args[0] == tools.Command {
+		return tools.Main(os.Getenv, p.stderr)
 	}
 	if len(p.args) == 2 && p.args[0] == keeper.Command {
 		return keeper.Main(p.args[1])

@@ -26,6 +26,9 @@ func setters() map[string]setter {
 		"policy": setterOf(messages.Policies(), func(id string, v messages.Policy) messages.Request {
 			return messages.SetPolicy{SessionID: id, Policy: v}
 		}),
+		"lead": setterOf([]string{"true", "false"}, func(id, v string) messages.Request {
+			return messages.SetLead{SessionID: id, Lead: v == "true"}
+		}),
 		"budget":   setBudget,
 		"on-limit": onLimit,
 		"onLimit":  onLimit,
@@ -65,7 +68,7 @@ func setting(id, arg string) (messages.Request, error) {
 }
 
 func (a *app) setCommand() *cobra.Command {
-	cmd := a.command("set NAME KEY=VALUE...", "Change a chat's model, mode, policy, budget, on-limit, priority or an option of its agent", 2, many,
+	cmd := a.command("set NAME KEY=VALUE...", "Change a chat's model, mode, policy, budget, on-limit, priority, lead or an option of its agent", 2, many,
 		a.onChat(func(ctx context.Context, chat *messages.Detail, args []string) error {
 			requests := make([]messages.Request, len(args))
 			for i, arg := range args {
@@ -95,6 +98,6 @@ func (a *app) setCommand() *cobra.Command {
 		}))
 	cmd.Example = "  acpmux-actors session set fix model=opus mode=plan policy=approve-reads\n" +
 		"  acpmux-actors session set fix budget=20 on-limit=wait priority=background\n  acpmux-actors session set fix budget=none"
-	cmd.ValidArgsFunction = a.completeThen(cobra.ShellCompDirectiveNoSpace, "model=", "mode=", "policy=", "budget=", "on-limit=", "priority=")
+	cmd.ValidArgsFunction = a.completeThen(cobra.ShellCompDirectiveNoSpace, "model=", "mode=", "policy=", "budget=", "on-limit=", "priority=", "lead=")
 	return cmd
 }

@@ -28,6 +28,7 @@ func (a *app) registerSettings(cmd *cobra.Command, f *chatFlags) {
 	cmd.Flags().StringVarP(&f.agent, "model", "m", "", "the agent, as `HARNESS[/MODEL]`, such as claude/opus or demo")
 	cmd.Flags().StringVar(&f.options.Effort, "effort", "", "how hard the model thinks, such as low or high")
 	f.policy.register(cmd, "policy", "what is allowed without asking", policies()...)
+	cmd.Flags().BoolVar(&f.options.Lead, "lead", false, "give the agent tools to start helpers, talk to them and get their results")
 	f.env.register(cmd)
 	registerBudget(cmd, &f.options.BudgetUSD)
 	registerLimits(cmd, &f.options.OnLimit, &f.options.Priority)
@@ -95,6 +96,9 @@ func (f *chatFlags) unheeded(chat *messages.Detail) (flags []string) {
 	differs("--priority", string(f.options.Priority), string(cmp.Or(chat.Priority, messages.PriorityNormal)))
 	if cwd, err := folderOn(fleet.HostOf(chat.SessionID), f.cwd); err == nil && f.cwd != "" && !fromHome(cwd) {
 		differs("--cwd", cwd, chat.Cwd)
+	}
+	if f.options.Lead && !chat.Lead {
+		flags = append(flags, "--lead (it is none; use session set "+chat.Name+" lead=true)")
 	}
 	if f.env.inherit || len(f.env.entries) > 0 {
 		flags = append(flags, "the environment (it keeps its own)")

@@ -89,6 +89,9 @@ var conversationReaders = readerTable{
 		return Meaning{Remark: notice("Model set to "+p.ModelID, "model: "+p.ModelID)}
 	}),
 	record.KindConfig: reading(readConfig),
+	record.KindLead: reading(func(p record.Lead) Meaning {
+		return Meaning{Remark: notice(map[bool]string{true: "Team tools turned on", false: "Team tools turned off"}[p.Lead], "")}
+	}),
 	record.KindPolicy: reading(func(p record.Policy) Meaning { return Meaning{Remark: notice("Policy set to "+string(p.Policy), "")} }),
 
 	record.KindCreated: passOver, record.KindStarted: passOver, record.KindResumed: passOver, record.KindConversation: passOver,

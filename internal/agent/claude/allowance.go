@@ -67,7 +67,7 @@ func (t *translator) setGates(events []string, out *agent.Output) {
 	for _, event := range events {
 		hooks[event] = []jsonx.Object{{"hookCallbackIds": []string{event}, "timeout": gatePatience}}
 	}
-	body := greeting()
+	body := t.greeting()
 	body["hooks"] = hooks
 	t.allowance.gated = len(events) > 0
 	t.request(body, func(r reply, _ *agent.Output) {

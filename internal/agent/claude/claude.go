@@ -43,6 +43,8 @@ type translator struct {
 	asks  map[string]ask
 	// forms are the questions of MCP servers that wait for the person.
 	forms map[string]*form
+	// toolCalls maps the id of each request that a lead's tools have yet to answer to that of its frame.
+	toolCalls map[string]string
 	// traced are the unknown kinds that have been seen, and failedHooks the hooks that have been said to fail.
 	traced, failedHooks once
 	// subagents are in the order of their calls.
@@ -60,6 +62,7 @@ func New(launch agent.Launch) agent.Translator {
 		calls:     map[string]openCall{},
 		asks:      map[string]ask{},
 		forms:     map[string]*form{},
+		toolCalls: map[string]string{},
 	}
 	// Never an id tried before: a process killed early leaves one that can be neither resumed nor used again.
 	if launch.Resume == "" || launch.Fork {

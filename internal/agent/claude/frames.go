@@ -88,7 +88,7 @@ var frames = map[string]reading{
 	"control_request/can_use_tool":        by(request((*translator).askPermission)),
 	"control_request/elicitation":         by(request((*translator).elicit)),
 	"control_request/hook_callback":       by(request((*translator).onGate)),
-	"control_request/mcp_message":         notAskedFor,
+	"control_request/mcp_message":         by(request((*translator).onToolMessage)),
 	"control_request/request_user_dialog": notAskedFor,
 
 	"control_request/apply_flag_settings":     hostsOwn,

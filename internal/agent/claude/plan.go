@@ -31,6 +31,9 @@ func (t *translator) Plan() agent.Plan {
 	if t.settings.effort != defaultEffort {
 		flag("--effort", t.settings.effort)
 	}
+	if t.launch.Lead { // they give no more rights than the chat has, and refuse by themselves under deny-all
+		flag("--allowedTools", "mcp__"+agent.ToolServer)
+	}
 	flag("--resume", t.launch.Resume)
 	if t.launch.Resume != "" && t.launch.Fork {
 		plan.Args = append(plan.Args, "--fork-session")

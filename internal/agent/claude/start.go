@@ -39,7 +39,7 @@ func (t *translator) Start(out *agent.Output) {
 	if len(t.launch.Grants) > 0 {
 		t.applyGrants(t.launch.Grants, out)
 	}
-	t.request(greeting(), t.onInitialized, out)
+	t.request(t.greeting(), t.onInitialized, out)
 }
 
 // readWhileStarting lets nothing but noise reach the chat ahead of the start's outcome.

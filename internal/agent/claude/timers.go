@@ -6,8 +6,12 @@ import (
 )
 
 // greeting is the initialize request. Without perTaskStopAffordance, cancelling a turn would end background work too.
-func greeting() jsonx.Object {
-	return jsonx.Object{"subtype": "initialize", "perTaskStopAffordance": true}
+func (t *translator) greeting() jsonx.Object {
+	greeting := jsonx.Object{"subtype": "initialize", "perTaskStopAffordance": true}
+	if t.launch.Lead {
+		greeting["sdkMcpServers"] = []string{agent.ToolServer}
+	}
+	return greeting
 }
 
 // noteScheduling has the timers counted as soon as a call has made one, since its turn may never end.
@@ -20,7 +24,7 @@ func (t *translator) noteScheduling(call *block) {
 // countTimers greets Claude Code again, since no other frame tells of its timers.
 func (t *translator) countTimers(out *agent.Output) {
 	if t.reported.scheduledBy != "" || t.reported.restoredTimers {
-		t.request(greeting(), func(r reply, out *agent.Output) { t.reportTimers(r, false, out) }, out)
+		t.request(t.greeting(), func(r reply, out *agent.Output) { t.reportTimers(r, false, out) }, out)
 	}
 }
 

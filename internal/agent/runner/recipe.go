@@ -10,6 +10,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/agent/acp"
 	"github.com/acpmux-actors/acpmux-actors/internal/agent/claude"
+	"github.com/acpmux-actors/acpmux-actors/internal/agent/tools"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -23,6 +24,8 @@ type Recipe struct {
 	// Argv and Env are the harness's, before what the translator adds.
 	Argv, Env              []string
 	LoginHint, InstallHint string
+	// Tools is set for a lead whose translator is an [agent.ToolHost].
+	Tools *tools.Caller
 }
 
 // SpawnFailed is the error of an agent that did not start.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/agent/tools"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/outlet"
@@ -31,6 +32,8 @@ type Runner struct {
 	owed     int
 	budget   budget
 	previews previews
+	// tools is nil unless they are hosted here.
+	tools *tools.Hosted
 }
 
 // Start starts the process. Its goroutines send the owner messages for [Runner.Handle] through report, and the output through carry.
@@ -42,6 +45,7 @@ func (r *Runner) Start(recipe *Recipe, launch Launch, report, carry func(any)) {
 		return
 	}
 	r.cwd, r.pumps, r.stdin = recipe.Launch.Cwd, startPumps(r.process, report, carry), outlet.New(r.process.Stdin(), report)
+	r.hostTools(recipe.Tools, report)
 	r.translator.Start(&r.out)
 }
 
@@ -56,7 +60,11 @@ func (r *Runner) Handle(message any) bool {
 		r.previews.finish(msg)
 	case *outlet.Flushed:
 		r.stdin.Done(msg)
+	case *fromTools:
+		r.translator.(agent.ToolHost).FromTools(msg.message, &r.out)
+		r.budget.answer(r.out.Stdin)
 	case *exited:
+		r.closeTools()
 		exit := record.Exit{Code: msg.exit.Code, Signal: msg.exit.Signal, OutOfMemory: msg.exit.OutOfMemory}
 		r.out.Emit(agent.Exited{Exit: exit, Stderr: msg.stderr})
 	default:
@@ -108,6 +116,7 @@ func (r *Runner) read(msg *output) {
 func (r *Runner) Flush() (events []agent.Event, credit int) {
 	if r.process != nil {
 		r.write()
+		r.passToTools()
 	}
 	events, r.out = r.previews.pass(agent.Merge(r.out.Events)), agent.Output{}
 	if r.owed >= creditStep && !r.previews.busy {
@@ -116,7 +125,7 @@ func (r *Runner) Flush() (events []agent.Event, credit int) {
 	for i, event := range events { // add what a translator cannot know
 		switch e := event.(type) {
 		case agent.Ready:
-			e.PID = r.process.PID()
+			e.PID, e.HostsTools = r.process.PID(), r.tools != nil
 			events[i] = e
 		case agent.Timers:
 			e.Count += adopt.DurableJobs(r.cwd, e.Conversation, r.process.PID())
@@ -144,6 +153,7 @@ func (r *Runner) Reap() {
 	if r.process == nil {
 		return
 	}
+	r.closeTools()
 	const afterKill = 3 * time.Second
 	process := r.process
 	process.Stop()

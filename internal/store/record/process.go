@@ -58,6 +58,8 @@ type AgentUp struct {
 	KeepsRejected bool `json:"keepsRejected,omitzero"`
 	// Meters is set if it is sure to say what its model calls cost.
 	Meters bool `json:"meters,omitzero"`
+	// HostsTools is set if a lead's tools are served beside its translator.
+	HostsTools bool `json:"hostsTools,omitzero"`
 }
 
 // Conversation says that the agent keeps a conversation under this id, which later starts resume.

@@ -16,11 +16,13 @@ type Settings struct {
 	Effort string `json:"effort,omitzero"`
 	// Config holds the agent's own options.
 	Config map[string]jsonx.Raw `json:"config,omitempty"`
+	// Lead gives it the tools to lead a team.
+	Lead bool `json:"lead,omitzero"`
 }
 
 // SettingsFor is what a request chooses, and its harness where it does not.
 func SettingsFor(asked messages.ChatOptions, h messages.Harness) Settings {
-	return Settings{Model: cmp.Or(asked.Model, h.Model), Effort: cmp.Or(asked.Effort, h.Effort)}
+	return Settings{Model: cmp.Or(asked.Model, h.Model), Effort: cmp.Or(asked.Effort, h.Effort), Lead: asked.Lead}
 }
 
 // MovedTo is what holds after a failover to a harness that has settings of its own.
@@ -50,6 +52,7 @@ const (
 	KindModel   = "model"
 	KindConfig  = "config"
 	KindPolicy  = "policy"
+	KindLead    = "lead"
 	KindRenamed = "renamed"
 )
 
@@ -58,6 +61,7 @@ var settingKinds = []Kind{
 	kind[Model](KindModel, durable, Transcript, asItself),
 	kind[Config](KindConfig, durable, Transcript, asItself),
 	kind[Policy](KindPolicy, durable, noGroup, asItself),
+	kind[Lead](KindLead, durable, noGroup, asItself),
 	kind[Renamed](KindRenamed, durable, noGroup, asItself),
 }
 
@@ -80,6 +84,11 @@ type Config struct {
 // Policy is a change of permission policy.
 type Policy struct {
 	Policy messages.Policy `json:"policy"`
+}
+
+// Lead gives the agent the tools of a lead, or takes them away.
+type Lead struct {
+	Lead bool `json:"lead"`
 }
 
 // Renamed is a change of name.
