@@ -72,7 +72,8 @@ func ownInProcess(run mail.Agent, chatID string, spec proc.Spec) proc.Process {
 
 func demoInProcess(spec proc.Spec) proc.Process {
 	return proc.InProcess(func(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) int {
-		return demo.Run(ctx, spec.Argv, func(key string) string { return config.Getenv(spec.Env, key) }, stdin, stdout, stderr)
+		env := append(slices.Clip(spec.Env), demo.FolderVariable+"="+spec.Dir)
+		return demo.Run(ctx, spec.Argv, func(key string) string { return config.Getenv(env, key) }, stdin, stdout, stderr)
 	})
 }
 

@@ -21,6 +21,7 @@ type request struct {
 	TaskID       string                   `json:"task_id"`
 	Target       string                   `json:"target_message_uuid"`
 	Hooks        map[string][]hookMatcher `json:"hooks"`
+	SDKServers   []string                 `json:"sdkMcpServers"`
 	Settings     struct {
 		Permissions *struct {
 			Allow []string `json:"allow"`
@@ -31,6 +32,7 @@ type request struct {
 func (a *agent) control(id string, r request) {
 	switch r.Subtype {
 	case "initialize":
+		a.connectTools(r.SDKServers)
 		described := a.describe()
 		if r.Hooks != nil {
 			a.hooks, described["hooks_applied"] = r.Hooks, true

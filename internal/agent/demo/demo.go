@@ -1,8 +1,8 @@
 // Package demo is a scripted agent that speaks Claude Code's stream-json, for
 // trying the product without an account and for tests.
 //
-// The prompt is the script: see directives and scenes. Tools are only pretended. The one
-// thing it writes is its own conversation, under $ACPMUX_HOME/demo.
+// The prompt is the script: see directives and scenes. Tools are only pretended, but for those of a lead.
+// It writes its own conversation, under $ACPMUX_HOME/demo, and the files that SAVE names.
 package demo
 
 import (

@@ -29,6 +29,8 @@ func directives() []directive {
 		{"BGBASH", "command", "starts a background command and reports its end in a new turn", (*agent).backgroundBash},
 		{"WRITE", "path [text]", "asks to write a file", (*agent).writeFile},
 		{"EDIT", "[path [old [new]]]", "asks to edit a file", (*agent).editFile},
+		{"SAVE", "path [text]", `asks to write a file in its folder, and really does; \n ends a line`, (*agent).save},
+		{"TEAM", "tool [{arguments}]", "really calls a tool of a chat made with --lead, such as spawn_chat; NEXT in it joins the helper's steps", (*agent).team},
 		{"TODO", "[item, item]", "makes a to-do list", (*agent).todo},
 		{"ASK", "", "asks a question: Which colour?", (*agent).ask},
 		{"PLAN", "", "asks to approve a plan", (*agent).plan},
@@ -132,7 +134,7 @@ func (a *agent) sumUp() {
 }
 
 func (a *agent) help(string) {
-	lines := []string{"This is the scripted demo agent. It calls no model, runs no command and changes no file. " +
+	lines := []string{"This is the scripted demo agent. It calls no model, runs no command and changes no file unless it says so below. " +
 		"Put one of these words in a prompt, and join steps with THEN:", ""}
 	for _, d := range directives() {
 		lines = append(lines, fmt.Sprintf("- `%s` %s", strings.TrimSpace(d.word+" "+d.arguments), d.help))

@@ -23,7 +23,7 @@ type options struct {
 	mayBypass                   bool
 	partial, replay             bool
 
-	home                string
+	home, folder        string
 	banner, stateEvents bool
 	spare               bool // its account has no usage limit
 	noContext           bool // it refuses get_context_usage, as older versions do
@@ -32,6 +32,7 @@ type options struct {
 func parseOptions(args []string, getenv func(string) string) options {
 	o := options{
 		home:        getenv("ACPMUX_HOME"),
+		folder:      getenv(FolderVariable),
 		banner:      getenv("ACPMUX_DEMO_BANNER") == "1",
 		spare:       getenv("ACPMUX_DEMO_SPARE") == "1",
 		noContext:   getenv("ACPMUX_DEMO_NO_CONTEXT") == "1",

@@ -18,6 +18,8 @@ type decision struct {
 		Type string `json:"type"`
 		Mode string `json:"mode"`
 	} `json:"updatedPermissions"`
+	// ToolAnswer is the answer to a message for the host's MCP server instead.
+	ToolAnswer toolAnswer `json:"mcp_response"`
 }
 
 func (d decision) allows() bool { return d.Behavior == "allow" }

@@ -31,6 +31,7 @@ type tool struct {
 	command  string   // of a Bash call
 	pretends bool     // the real tool would have had an effect
 	blocks   []object // the content of its result, if that is not the text that run returns
+	failed   *bool    // unless nil, run sets it if its result is an error
 	// run returns the result for the model and, optionally, its structured form.
 	run func(toolCall) (string, any)
 }
@@ -74,7 +75,7 @@ func (a *agent) call(t tool) {
 	if t.blocks != nil && d.allows() {
 		content = t.blocks
 	}
-	a.toolResult(id, content, structured, !d.allows())
+	a.toolResult(id, content, structured, !d.allows() || t.failed != nil && *t.failed)
 	a.callHook("PostToolBatch")
 	a.pause(0)
 	if a.halted() {
