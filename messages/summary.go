@@ -95,6 +95,8 @@ type Summary struct {
 	Worktree *Worktree `json:"worktree,omitzero"`
 	// BaseCommit is the one at which the chat's work began, if its folder was in a repository.
 	BaseCommit string `json:"baseCommit,omitzero"`
+	// WorkedAt is when it last landed or tried to, moved, or ended background work outside a turn. It needs a BaseCommit.
+	WorkedAt int64 `json:"workedAt,omitzero"`
 	// Conflicts are forecast when a turn ends in its repository.
 	Conflicts []Conflict `json:"conflicts,omitempty"`
 

@@ -143,7 +143,7 @@ func (c *conn) resolve(r *request) bool {
 	// The usual request is for a chat that the connection holds, and needs nothing else.
 	prompt, _ := r.Request.(*messages.Prompt)
 	needsList := r.Method.ShowsSenders || r.Method.NamesSender && (transcript.FromShell(c.label) || prompt != nil && prompt.Options.Provenance != nil)
-	if c.links[r.Ref] != nil && c.callerID == "" && !needsList && !question.Folders && !question.Hosts {
+	if c.links[r.Ref] != nil && c.callerID == "" && !needsList && !r.Method.NeedsConflicts() && !question.Folders && !question.Hosts {
 		r.resolved = &mail.Resolved{ID: r.Ref}
 		return true
 	}
@@ -193,7 +193,7 @@ func (c *conn) answered(answer *mail.Answer) {
 	switch {
 	case !ok, r.answered: // a chat and the router may both have ended it
 	case r.link != nil:
-		c.chatAnswered(r, answer)
+		c.chatAnswered(r, c.flagged(r, answer))
 	case answer.Interim:
 		c.discharge(r)
 	default:

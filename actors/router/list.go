@@ -55,7 +55,7 @@ func (x *index) page(cursor string, limit int, wanted func(*messages.Summary) bo
 // weigh estimates a row's encoded size.
 func weigh(row *messages.Summary) int {
 	const plainRow, queuedPrompt = 1500, 500
-	return plainRow + len(row.Cwd) + queuedPrompt*len(row.Queue)
+	return plainRow + len(row.Cwd) + len(spelled(row.Conflicts)) + queuedPrompt*len(row.Queue)
 }
 
 func (r *router) listForACP(call *mail.Call, request *wire.List) (any, *messages.Error) {

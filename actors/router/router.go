@@ -39,7 +39,8 @@ type router struct {
 	timers supervision.Timers
 	*index
 	// budgets is the ledger's last word on the chats that sleep.
-	budgets map[string]*messages.Budget
+	budgets   map[string]*messages.Budget
+	forecasts forecasts
 
 	// unsure are the chats whose rows are awaited after a start. The requests that need them are postponed.
 	unsure    map[string]bool
@@ -77,6 +78,8 @@ func (r *router) Receive(ctx actor.Context) {
 	case *mail.Budgets:
 		r.budgets = msg.ByChat
 		r.showBudgets()
+	case *mail.Conflicts:
+		r.forecast(msg)
 	case *mail.Parked:
 		r.parked(msg)
 	case *mail.Block:
@@ -188,6 +191,7 @@ func (r *router) resolveAll(call *mail.Call, request *mail.Resolve) (resolved *m
 		return resolved, nil
 	}
 	resolved.ID, err = r.resolveOwn(request.Ref)
+	resolved.Conflicts = r.conflictsOf(resolved.ID)
 	if request.Folders {
 		resolved.Folders = r.folders()
 	}

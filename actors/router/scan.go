@@ -32,6 +32,7 @@ const unscanned = ""
 func (r *router) meet(roster *mail.Roster) {
 	before := r.roster
 	r.roster = roster
+	r.meetForecaster(before)
 	if before != nil && (!before.Ledger.Equal(roster.Ledger) || !before.Notifier.Equal(roster.Notifier)) {
 		for token, asked := range r.absences.All() {
 			r.askAbout(token, asked)
@@ -135,6 +136,7 @@ func (r *router) sure(id string) {
 
 func (r *router) open() {
 	r.timers.Clear(patienceOver{})
+	r.briefForecaster()
 	r.servePostponed()
 }
 

@@ -13,9 +13,11 @@ import (
 )
 
 func (r *router) published(published *mail.Published) {
+	published = r.flagged(published)
 	row := &published.Summary
 	before := r.rows[row.SessionID]
 	r.put(row)
+	r.followConflicts(row.SessionID, before)
 	delete(r.pending, row.SessionID)
 	if len(published.Pending) > 0 {
 		r.pending[row.SessionID] = published.Pending
@@ -57,6 +59,7 @@ type marks struct {
 	fault, activity string
 	unread          bool
 	workflows       int
+	conflicts       string
 
 	waitsFor, cutOff   string
 	retryAt            int64
@@ -70,7 +73,7 @@ type marks struct {
 
 func marksOf(row *messages.Summary) marks {
 	return marks{
-		row.Status, row.Fault, row.Activity, row.Unread, row.Workflows,
+		row.Status, row.Fault, row.Activity, row.Unread, row.Workflows, spelled(row.Conflicts),
 		row.WaitsFor, row.CutOff, row.RetryAt, row.OnLimit, row.Priority, orZero(row.Limit), orZero(row.Budget), row.BudgetUSD, orZero(row.CostUSD), row.CostPartial,
 	}
 }
@@ -156,10 +159,12 @@ func (r *router) resubscribe(call *mail.Call) {
 
 func (r *router) purged(id string) {
 	r.unclaim(id)
-	if r.rows[id] == nil {
+	before := r.rows[id]
+	if before == nil {
 		return
 	}
 	r.remove(id)
+	r.followConflicts(id, before)
 	delete(r.pending, id)
 	delete(r.paced, id)
 	r.notify(&mail.Notice{Topic: mail.Topic{Chat: id}, Line: wire.AppendPurged(nil, id)})

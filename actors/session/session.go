@@ -29,7 +29,7 @@ type session struct {
 	folder                     store.Chat
 	router, workflows, keepers *actor.PID
 	ledger, planner, notifier  *actor.PID
-	repos, forecaster          *actor.PID
+	repos                      *actor.PID
 	// ctx is the actor's context, which is the same for every message.
 	ctx    actor.Context
 	timers supervision.Timers
@@ -100,7 +100,7 @@ type holder struct {
 func newSession(setup *mail.Setup, roster *mail.Roster, id string, lane *supervision.Lane, watcher *adopt.Watcher) *session {
 	return &session{
 		setup: setup, id: id, lane: lane, folder: setup.Store.Chat(id), router: roster.Router, workflows: roster.Workflows, keepers: roster.Keepers,
-		ledger: roster.Ledger, planner: roster.Planner, notifier: roster.Notifier, repos: roster.Repos, forecaster: roster.Forecaster,
+		ledger: roster.Ledger, planner: roster.Planner, notifier: roster.Notifier, repos: roster.Repos,
 		holders: map[string]*holder{}, open: map[chat.Ticket]*request{}, searching: map[string][]*mail.Call{}, watcher: watcher,
 	}
 }
@@ -319,9 +319,6 @@ func (s *session) meet(roster *mail.Roster) {
 	if !roster.Repos.Equal(s.repos) {
 		s.repos = roster.Repos
 		s.askTurnsAgain()
-	}
-	if !roster.Forecaster.Equal(s.forecaster) {
-		s.forecaster = roster.Forecaster
 	}
 	if !roster.Workflows.Equal(s.workflows) {
 		s.workflows = roster.Workflows

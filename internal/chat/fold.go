@@ -106,4 +106,7 @@ func (s *State) apply(seq, at int64, kind string, payload any) {
 	s.applyPermission(at, payload)
 	s.applySpend(seq, payload)
 	s.applyBudget(payload)
+	if record.Stirring.Has(record.DirMux, kind) {
+		s.worked(at)
+	}
 }

@@ -83,6 +83,9 @@ func (s *State) follow(sub *Subagent) {
 	}
 	row.EndedAt = row.UpdatedAt
 	delete(s.Subagents, row.SubagentID)
+	if s.Row.Turn == nil {
+		s.worked(row.EndedAt)
+	}
 	if sub.IsWorkflow {
 		s.endedWorkflows = append(s.endedWorkflows[max(len(s.endedWorkflows)+1-keptEnded, 0):], *row)
 	}

@@ -59,6 +59,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			d.checkHome(dir)
 			settings := d.checkConfig(dir)
 			d.checkHarnesses(ctx, settings)
+			d.checkGit(ctx)
 			d.checkDailyBudget(settings)
 			d.checkTargets(ctx, dir, settings, d.checkDaemon(ctx, socket, settings))
 		}

@@ -125,6 +125,7 @@ func remarks(chat messages.Summary, now time.Time) string {
 	add(halt != "", halt)
 	add(chat.Budget != nil && chat.Budget.Exhausted && chat.CutOff != messages.CutOffByBudget, "budget spent")
 	add(chat.Status == messages.StatusRunning && chat.HeardAt > 0 && chat.WaitsFor == "", "silent "+span(now.Sub(time.UnixMilli(chat.HeardAt))))
+	add(len(chat.Conflicts) > 0, conflictNote(chat.Conflicts))
 	add(chat.WatchPaused(), "watch paused")
 	add(chat.Workflows > 0, count(chat.Workflows, "workflow"))
 	add(chat.PendingPermissions > 0, count(chat.PendingPermissions, "permission"))

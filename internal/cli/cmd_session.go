@@ -60,6 +60,7 @@ func (a *app) showInfo(ctx context.Context, chat *messages.Detail, _ []string) e
 		"waiting for", strings.Join(waiting, "; "), "folder", a.path(chat.Cwd), "harness", chat.Harness,
 		"model", chat.Model, "models", strings.Join(models, ", "), "mode", chat.CurrentModeID, "modes", strings.Join(modes, ", "),
 		"policy", string(chat.Policy), "grants", strings.Join(grants, "; "), "agent pid", pid, "agent session", chat.AgentSessionID, "forked from", chat.ParentID,
+		"forecast", strings.Join(conflictLines(chat.Conflicts), "; "),
 		"estimated cost", cost, "budget", budgetLine(&chat.Summary), "on limit", string(chat.OnLimit), "priority", string(chat.Priority),
 		"created", a.when(chat.CreatedAt), "active", a.when(chat.UpdatedAt), "turns", strconv.Itoa(chat.TurnCount),
 		"last turn", lastTurn, "last prompt", chat.LastPrompt, "last reply", chat.Preview, "mcp servers", serverLine(a.servers(ctx, chat)),

@@ -95,6 +95,8 @@ type Resolved struct {
 	// Host is set if the request is for another host. Self is this one.
 	Host, Self     string
 	Folders, Hosts []string
+	// Conflicts are those of the chat.
+	Conflicts []messages.Conflict
 	// Chats maps the names in the list to ids.
 	Chats map[string]string
 }

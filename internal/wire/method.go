@@ -128,6 +128,15 @@ func attaches(place func(messages.Request, any) (string, *Place)) func(*Method) 
 	return func(m *Method) { m.attaches = place }
 }
 
+// NeedsConflicts reports whether the method shows a chat's conflicts, of which only the router knows.
+func (m *Method) NeedsConflicts() bool {
+	switch m.Result().(type) {
+	case *messages.Summary, *messages.Detail, *messages.Resumed, *messages.Opened, *messages.Attached, *messages.Transcript, *messages.Changes:
+		return true
+	}
+	return false
+}
+
 // MayCall refuses an origin that may not use the method at all.
 func (m *Method) MayCall(o rights.Origin) *messages.Error { return o.MayCall(m.Name, m.need) }
 

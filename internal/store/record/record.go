@@ -50,6 +50,8 @@ const (
 	Noise
 	// Tidying does not move a chat up the list.
 	Tidying
+	// Stirring may have changed the chat's folder or its base, so that its conflicts are forecast anew.
+	Stirring
 
 	noGroup Group = 0
 )
