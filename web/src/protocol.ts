@@ -1252,6 +1252,7 @@ export interface Summary {
   cutOff?: string;
   worktree?: Worktree;
   baseCommit?: string;
+  workedAt?: number /* int64 */;
   conflicts?: Conflict[];
   lead?: boolean;
   leadId?: string;
