@@ -12,9 +12,14 @@ func (GetChanges) Method() string { return "_acpmux/changes" }
 type Changes struct {
 	Span  Span          `json:"span"`
 	Files []ChangedFile `json:"files"`
+	// More counts the files beyond the first 50,000. Added and Deleted count the lines of all.
+	More    int `json:"more,omitzero"`
+	Added   int `json:"added"`
+	Deleted int `json:"deleted"`
 }
 
 // Span names the two states that were compared, so that later reads agree with the list whatever the agent does meanwhile.
+// Only one that [GetChanges] has lately given for the chat is taken. Any other is refused with the reason "span_stale".
 type Span struct {
 	From string `json:"from"`
 	To   string `json:"to"`
@@ -29,6 +34,7 @@ const (
 )
 
 // ChangedFile is one file of [Changes]. Paths start at the top of the repository.
+// One that is not UTF-8 is given in quotes and with escapes, as "caf\xe9", and [ReadHunks] takes it so.
 type ChangedFile struct {
 	Path string `json:"path"`
 	// OldPath is set for [FileRenamed].
@@ -37,6 +43,11 @@ type ChangedFile struct {
 	Added   int    `json:"added"`
 	Deleted int    `json:"deleted"`
 	Binary  bool   `json:"binary,omitzero"`
+	// OldMode and NewMode are git's, such as "100755". They are set if a file that stays has changed its mode.
+	OldMode string `json:"oldMode,omitzero"`
+	NewMode string `json:"newMode,omitzero"`
+	// Version is the same for as long as the file's hunks are.
+	Version string `json:"version"`
 }
 
 // ReadPatch reads changes as a patch that git applies. Result: [Patch].
@@ -44,6 +55,8 @@ type ReadPatch struct {
 	SessionID string `json:"sessionId"`
 	Span      Span   `json:"span"`
 	Offset    int64  `json:"offset,omitzero"`
+	// TextOnly leaves out the content of binary files, for a patch that is only to be read.
+	TextOnly bool `json:"textOnly,omitzero"`
 }
 
 // Method implements [Request].
@@ -67,7 +80,7 @@ type ReadHunks struct {
 // Method implements [Request].
 func (ReadHunks) Method() string { return "_acpmux/hunks" }
 
-// Hunks are the changes of one file. Cut is set if there are more.
+// Hunks are the changes of one file. Cut is set if there are more than 10,000 lines or 1 MiB.
 type Hunks struct {
 	Hunks []Hunk `json:"hunks"`
 	Cut   bool   `json:"cut,omitzero"`
@@ -85,4 +98,7 @@ type ChangedLine struct {
 	Old  int    `json:"old,omitzero"`
 	New  int    `json:"new,omitzero"`
 	Text string `json:"text"`
+	// Cut is set if the line is longer than Text, and NoNewline if it ends the file without one.
+	Cut       bool `json:"cut,omitzero"`
+	NoNewline bool `json:"noNewline,omitzero"`
 }

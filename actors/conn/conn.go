@@ -82,6 +82,7 @@ type conn struct {
 	fetches   int
 	unstarted []func()
 	completer completer
+	comparer  comparer
 	// stalled are the links that wait for the client to read.
 	stalled   map[*link]bool
 	gathering bool
@@ -150,6 +151,8 @@ func (c *conn) Receive(ctx actor.Context) {
 		c.fetched(msg)
 	case *completion:
 		c.completed(msg)
+	case *comparison:
+		c.compared(msg)
 	case *outlet.Flushed:
 		c.out.Done(msg)
 	case *mail.Roster:
@@ -167,6 +170,7 @@ func (c *conn) Receive(ctx actor.Context) {
 		c.timers.Stop()
 		_ = c.stream.Close()
 		c.reader.stop()
+		c.comparer.stop()
 		return
 	default:
 		return
@@ -219,6 +223,7 @@ func (c *conn) flush() {
 	c.writeAlerts()
 	c.startFetches()
 	c.startCompletion()
+	c.startComparisons()
 	c.creditRelays()
 	if c.out.Backlog() < maxBacklog && len(c.inbox) == 0 {
 		c.reader.resume()
@@ -248,6 +253,7 @@ func (c *conn) finished() bool {
 // drain answers what is still open, now that the chats have stopped.
 func (c *conn) drain() {
 	c.closing = true
+	c.comparer.stop()
 	for _, answer := range c.unwritten {
 		c.take(answer)
 	}

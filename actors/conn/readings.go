@@ -36,6 +36,8 @@ func (c *conn) read(r *request) {
 		r.reading = fromDisk(request, c.fetchFound)
 	case *messages.Complete:
 		r.reading = reading{mail.Unchanged, func(l *link, a answer) bool { return c.queueCompletion(l, a, request) }}
+	case *messages.GetChanges, *messages.ReadPatch, *messages.ReadHunks:
+		r.reading = reading{mail.Unchanged, c.queueComparison}
 	case *messages.ReadTranscript:
 		r.reading = fromDisk(request, c.fetchTranscript)
 		if request.Follow {

@@ -13,6 +13,8 @@ import (
 
 // A method whose row routes it to an actor that has no case for it is refused as unrouted.
 func TestEveryMethodIsAnswered(t *testing.T) {
+	const emptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+	span := messages.Span{From: emptyTree, To: emptyTree}
 	valid := map[string]messages.Request{}
 	for _, request := range []messages.Request{ // those that sample.Fill does not make valid
 		messages.NewChat{}, messages.ListChats{}, messages.Wait{}, messages.TakeOver{SessionID: chat}, messages.ReadTranscript{SessionID: chat},
@@ -22,6 +24,7 @@ func TestEveryMethodIsAnswered(t *testing.T) {
 		messages.DeliverResult{SessionID: chat, TurnID: "t", Status: messages.TurnCompleted, Text: "done"},
 		messages.TakeResults{SessionID: chat, RequestID: "7d1f6c52-3b0e-4a89-8c47-5e2a9b6d0f13"},
 		messages.SettleResults{SessionID: chat, RequestID: "7d1f6c52-3b0e-4a89-8c47-5e2a9b6d0f13"},
+		messages.ReadPatch{SessionID: chat, Span: span}, messages.ReadHunks{SessionID: chat, Span: span, Path: "a"},
 		messages.CancelNewChat{RequestID: "0b5c2f0e-6a1d-4c3b-9e57-2f8a7d41c690"},
 		messages.SetOnLimit{SessionID: chat, OnLimit: messages.OnLimitWait}, messages.SetPriority{SessionID: chat, Priority: messages.PriorityBackground},
 		messages.GetUsage{}, messages.ListHelpers{LeadID: chat}, messages.Fork{SessionID: chat},

@@ -114,8 +114,8 @@ var methods = table(
 	row[messages.Find, messages.Found](ToLog, web, safe, byChatAsItIs, takes, checkFind, showsSenders),
 	row[messages.Complete, messages.Completions](ToLog, web, safe, byChatAsItIs, takes, checkComplete),
 	row[messages.GetChanges, messages.Changes](ToLog, web, safe, byChatAsItIs, takes, unchecked),
-	row[messages.ReadPatch, messages.Patch](ToLog, web, safe, byChatAsItIs, takes, unchecked),
-	row[messages.ReadHunks, messages.Hunks](ToLog, web, safe, byChatAsItIs, takes, unchecked),
+	row[messages.ReadPatch, messages.Patch](ToLog, web, safe, byChatAsItIs, takes, checkPatch),
+	row[messages.ReadHunks, messages.Hunks](ToLog, web, safe, byChatAsItIs, takes, checkHunks),
 	row[messages.GetBlob, messages.Blob](ToLog, web, safe, byChatAsItIs, takes, checkBlob),
 	row[messages.ReadPiece, messages.Piece](ToLog, web, safe, byChatAsItIs, takes, checkPiece, showsSenders),
 )

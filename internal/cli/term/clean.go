@@ -1,4 +1,4 @@
-// Package term writes to terminals and pipes. Every character passes through [Clean] or
+// Package term writes to terminals and pipes. Every character for a terminal passes through [Clean] or
 // [CleanJSON], so the only escape sequences that reach a terminal are this package's own.
 package term
 

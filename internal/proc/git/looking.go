@@ -2,6 +2,8 @@ package git
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,7 +14,11 @@ import (
 // of the repository's own config, and the objects that it makes go to the folder aside, which is the caller's to remove.
 // They can be read from any worktree of the repository, by a Repo that looks with the same folder.
 func (r Repo) Looking(ctx context.Context, place Place, aside string) (Repo, error) {
-	if err := os.MkdirAll(aside, 0o700); err != nil {
+	if err := os.Mkdir(aside, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return Repo{}, err
+	}
+	// The folder may lie in the checkout, where each snapshot would take in the one before.
+	if err := os.WriteFile(filepath.Join(aside, ".gitignore"), []byte("*\n"), 0o600); err != nil {
 		return Repo{}, err
 	}
 	quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Join(place.CommonDir, "objects")) + `"`

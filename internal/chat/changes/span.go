@@ -1,0 +1,93 @@
+package changes
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/git"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// A span can be read for spanLife, or for only as long as an answer may take once the folder aside holds more than roomAside bytes.
+const (
+	spanLife  = time.Hour
+	roomAside = 256 << 20
+)
+
+// issuedSuffix ends the name of an empty file, which says that a span was given out.
+const issuedSuffix = ".span"
+
+// issueSpan takes a snapshot.
+func (l look) issueSpan(ctx context.Context) (span messages.Span, err error) {
+	sweep(l.chat.Aside, time.Now())
+	if span.From, err = l.base(ctx); err != nil {
+		return span, err
+	}
+	if span.To, err = l.repo.Snapshot(ctx, l.place); err != nil {
+		return span, err
+	}
+	return span, os.WriteFile(l.pathFor(span, issuedSuffix), nil, 0o600)
+}
+
+// checkIssued keeps a client from the rest of the repository, such as its stash.
+func (l look) checkIssued(span messages.Span) error {
+	_, err := os.Stat(l.pathFor(span, issuedSuffix))
+	if errors.Is(err, fs.ErrNotExist) {
+		return rpcerr.Refused("span_stale", "the span is too old, or not this chat's: ask for the changes again")
+	}
+	return err
+}
+
+func (l look) pathFor(span messages.Span, suffix string) string {
+	return filepath.Join(l.chat.Aside, span.From+"-"+span.To+suffix)
+}
+
+// base is the first that exists of: where a worktree's branch left its base, the commit at the chat's birth, HEAD, and nothing.
+func (l look) base(ctx context.Context) (string, error) {
+	if worktree := l.chat.Worktree; worktree != nil && worktree.Base != "" {
+		args := []string{"merge-base", "refs/heads/" + worktree.Base, "HEAD"}
+		if _, err := os.Stat(filepath.Join(l.place.GitDir, "MERGE_HEAD")); err == nil {
+			args = append(args, "MERGE_HEAD") // the folder has that side's work already
+		}
+		if fork, err := l.repo.Line(ctx, args...); err == nil {
+			return fork, nil
+		}
+	}
+	if l.chat.BaseCommit != "" {
+		if birth, err := l.repo.Line(ctx, "rev-parse", "--quiet", "--verify", l.chat.BaseCommit+"^{object}"); !git.Exited(err, 1) {
+			return birth, err
+		}
+	}
+	if head, err := l.repo.Head(ctx); !errors.Is(err, git.ErrNoCommit) {
+		return head, err
+	}
+	return l.repo.Line(ctx, "hash-object", "-t", "tree", "--stdin")
+}
+
+// sweep removes what no look has needed lately: git renews the time of an object that it is given again.
+// What it cannot remove is left to the next.
+func sweep(aside string, now time.Time) {
+	ages, size := map[string]time.Duration{}, int64(0)
+	_ = filepath.Walk(aside, func(path string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() {
+			ages[path], size = now.Sub(info.ModTime()), size+info.Size()
+		}
+		return nil
+	})
+	life := spanLife
+	if size > roomAside {
+		life = patience
+	}
+	for path, age := range ages {
+		// A span's objects are older than it, by at most the time that its look took.
+		if age > life+patience || age > life && strings.HasSuffix(path, issuedSuffix) {
+			_ = os.Remove(path)
+		}
+	}
+}
