@@ -248,6 +248,9 @@ export interface GetChanges {
 export interface Changes {
   span: Span;
   files: ChangedFile[];
+  more?: number /* int */;
+  added: number /* int */;
+  deleted: number /* int */;
 }
 export interface Span {
   from: string;
@@ -264,11 +267,15 @@ export interface ChangedFile {
   added: number /* int */;
   deleted: number /* int */;
   binary?: boolean;
+  oldMode?: string;
+  newMode?: string;
+  version: string;
 }
 export interface ReadPatch {
   sessionId: string;
   span: Span;
   offset?: number /* int64 */;
+  textOnly?: boolean;
 }
 export interface Patch {
   data: string;
@@ -292,6 +299,8 @@ export interface ChangedLine {
   old?: number /* int */;
   new?: number /* int */;
   text: string;
+  cut?: boolean;
+  noNewline?: boolean;
 }
 
 //////////
