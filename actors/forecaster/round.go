@@ -43,7 +43,8 @@ func (r *round) run(ctx context.Context) forecast.Outlook {
 	if ctx.Err() != nil { // what failed for that reason is no finding
 		return outlook
 	}
-	if r.failed(r.shelf.keep(outlook)); r.trouble != nil {
+	r.failed(r.shelf.keep(outlook))
+	if r.trouble != nil {
 		r.setup.Log.Warn().Err(r.trouble).Msg("a forecast of conflicts is incomplete")
 	}
 	return outlook

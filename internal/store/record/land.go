@@ -7,8 +7,8 @@ const (
 )
 
 var landKinds = []Kind{
-	kind[Landed](KindLanded, written, Transcript, asItself),
-	kind[LandFailed](KindLandFailed, written, Transcript, asItself),
+	kind[Landed](KindLanded, written, Transcript|Stirring, asItself),
+	kind[LandFailed](KindLandFailed, written, Transcript|Stirring, asItself),
 }
 
 // Landed says that the base has all of the chat's work. Files is 0 if it had that before.
