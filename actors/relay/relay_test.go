@@ -110,5 +110,5 @@ func TestAHostThatDoesNotKnowARequestIsOutdated(t *testing.T) {
 	require.NoError(t, err)
 	_, err = tunnel.Write(wire.AppendReply(nil, wire.Decode(line).ID, nil, &messages.Error{Code: messages.CodeUnknownMethod}))
 	require.NoError(t, err)
-	assert.Equal(t, []Part{{Token: 1, Host: "old", Err: &messages.Error{Code: messages.CodeUnknownMethod}}}, <-parts)
+	assert.Equal(t, []Part{{Token: 1, Host: "old", Err: &messages.Error{Code: messages.CodeUnknownMethod, Message: " on old, which runs an older release"}}}, <-parts)
 }

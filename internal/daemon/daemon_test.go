@@ -32,6 +32,7 @@ type tree struct {
 	root    *actor.RootContext
 	daemon  *acpmux.Daemon
 	notices atomic.Int64
+	signer  atomic.Pointer[mail.Setup]
 }
 
 const chat = "one"
@@ -52,7 +53,7 @@ func withTreeAt(t *testing.T, at time.Time, test func(*tree)) {
 				}
 			}
 		}
-		config := acpmux.Config{Home: t.TempDir(), Env: []string{}, DefaultHarness: "demo", Middleware: []actor.ReceiverMiddleware{inject}}
+		config := acpmux.Config{Home: t.TempDir(), Env: []string{}, DefaultHarness: "demo", Middleware: []actor.ReceiverMiddleware{inject, tr.learnSecret}}
 		d, err := acpmux.Spawn(tr.root, config, zerolog.Nop())
 		require.NoError(t, err)
 		defer func() { assert.NoError(t, d.Stop(context.Background())) }()
