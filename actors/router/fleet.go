@@ -62,8 +62,10 @@ func (r *router) mirrored(event messages.Event) {
 		if e.Kind == "purged" {
 			r.purged(e.SessionID)
 		} else if row := &e.Session; !local(row) && fleet.HostOf(row.Name) != "" {
-			r.expectReport(r.rows[row.SessionID], row)
+			before := r.rows[row.SessionID]
+			r.expectReport(before, row)
 			r.put(row)
+			r.checkLeashes(before, row)
 			if len(r.subscribers) > 0 {
 				r.changed(change{row, e.Kind, e.RecordKind, e.Seq})
 			}

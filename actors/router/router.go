@@ -27,7 +27,7 @@ func Props(setup *mail.Setup) *actor.Props {
 			setup: setup, index: newIndex(), unsure: map[string]bool{},
 			reachable: map[string]bool{}, subscribers: map[string]*mail.Call{}, waits: map[*wait]bool{},
 			waited: map[string]int{}, blocks: map[request]*mail.Block{}, paced: map[string]*change{},
-			pending: map[string][]messages.PendingPermission{},
+			pending: map[string][]messages.PendingPermission{}, pulls: map[string]pull{},
 		}
 	})
 }
@@ -41,6 +41,9 @@ type router struct {
 	// budgets is the ledger's last word on the chats that sleep.
 	budgets   map[string]*messages.Budget
 	forecasts forecasts
+
+	// pulls holds the helpers that have been told to keep to their leads.
+	pulls map[string]pull
 
 	// unsure are the chats whose rows are awaited after a start. The requests that need them are postponed.
 	unsure    map[string]bool

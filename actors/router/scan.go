@@ -52,6 +52,7 @@ func (r *router) meet(roster *mail.Roster) {
 			r.unclaim(id)
 		}
 		clear(r.unsure)
+		clear(r.pulls)
 		r.scan()
 	}
 	if before == nil || !before.Notifier.Equal(roster.Notifier) {
@@ -89,6 +90,7 @@ func (r *router) scan() {
 	}
 	r.fill(rows)
 	r.showBudgets()
+	r.checkAllLeashes()
 	if len(r.unsure) == 0 {
 		r.open()
 	} else if !r.timers.Running(patienceOver{}) && !rescan {

@@ -25,6 +25,7 @@ func (r *router) published(published *mail.Published) {
 	if len(r.subscribers) > 0 {
 		r.announce(before, published)
 	}
+	r.checkLeashes(before, row)
 	r.expectReport(before, row)
 	r.checkWaits(row.SessionID)
 }
@@ -167,6 +168,7 @@ func (r *router) purged(id string) {
 	r.followConflicts(id, before)
 	delete(r.pending, id)
 	delete(r.paced, id)
+	delete(r.pulls, id)
 	r.notify(&mail.Notice{Topic: mail.Topic{Chat: id}, Line: wire.AppendPurged(nil, id)})
 	r.checkWaits(id)
 }

@@ -58,3 +58,15 @@ func (s *session) placeFor(call *mail.Call) team.Place {
 	}
 	return team.Under(call.Caller.Chat)
 }
+
+func (s *session) rein(rein *mail.Rein) {
+	if s.fault != nil || !s.chat.Exists() {
+		return
+	}
+	s.needRules()
+	purses := len(s.chat.Row.DrawsOn)
+	s.commit(s.chat.Rein(rein.Leash))
+	if len(s.chat.Row.DrawsOn) > purses {
+		s.askFunds()
+	}
+}

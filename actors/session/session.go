@@ -134,6 +134,8 @@ func (s *session) Receive(ctx actor.Context) {
 		s.release(msg.Holder)
 	case *mail.Call:
 		s.call(msg)
+	case *mail.Rein:
+		s.rein(msg)
 	case *mail.Claimed:
 		s.claimed(msg)
 	case *mail.AgentSaid:

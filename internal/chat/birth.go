@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/purse"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/team"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
@@ -62,6 +63,9 @@ func (c *Chat) bound(caller Caller, created *record.Created) {
 	fund(caller, created)
 	place := team.Under(caller.Chat)
 	created.LeadID, created.Leads, created.TeamDepth = place.LeadID(), place.Leads, place.Depth
+	if created.LeadID != "" {
+		c.leashing.atBirth = new(team.LeashOf(caller.Chat))
+	}
 	if caller.inBackground() {
 		created.Priority = messages.PriorityBackground
 	}
@@ -82,7 +86,7 @@ func (s *State) ForkPoint() (forked record.Forked, seq int64) {
 	return record.Forked{
 		Created: record.Created{
 			Harness: row.Harness, Family: row.Family, Cwd: row.Cwd, Policy: row.Policy, Tags: row.Tags,
-			Settings: s.chosen(), DrawsOn: pursesOf(row), OnLimit: row.OnLimit, Priority: row.Priority,
+			Settings: s.chosen(), DrawsOn: purse.Of(row), OnLimit: row.OnLimit, Priority: row.Priority,
 		},
 		ParentID: row.SessionID, ParentName: row.Name, From: s.ForkFrom.ID, At: s.ForkFrom.At,
 	}, s.ForkSeq

@@ -64,14 +64,6 @@ func (s *State) costUSD() float64 {
 
 func (s *State) hasPurse() bool { return s.Row.BudgetUSD > 0 || len(s.Row.DrawsOn) > 0 }
 
-// pursesOf holds the ids of the chats whose budgets a chat spends from, its own among them.
-func pursesOf(row *messages.Summary) []string {
-	if row.BudgetUSD > 0 {
-		return append(slices.Clone(row.DrawsOn), row.SessionID)
-	}
-	return row.DrawsOn
-}
-
 // Budgeted reports whether a budget may apply. Only such a chat ever waits for the ledger.
 // A daily budget that has left the config applies until the ledger says so.
 func (c *Chat) Budgeted() bool {
@@ -206,7 +198,7 @@ func (c *Chat) setBudget(from Ticket, caller Caller, r *messages.SetBudget) {
 func fund(caller Caller, created *record.Created) {
 	switch {
 	case caller.Chat != nil:
-		created.DrawsOn = slices.Compact(slices.Sorted(slices.Values(slices.Concat(created.DrawsOn, pursesOf(caller.Chat)))))
+		created.DrawsOn = slices.Compact(slices.Sorted(slices.Values(slices.Concat(created.DrawsOn, purse.Of(caller.Chat)))))
 		created.DrawsOn = slices.DeleteFunc(created.DrawsOn, func(id string) bool { return id == created.SessionID })
 	case created.BudgetUSD > 0:
 		created.DrawsOn = nil
@@ -217,7 +209,7 @@ func fund(caller Caller, created *record.Created) {
 func (c Caller) MayMakeAfar(request any) *messages.Error {
 	switch request.(type) {
 	case *messages.NewChat, *messages.Fork:
-		if c.Chat != nil && len(pursesOf(c.Chat)) > 0 {
+		if c.Chat != nil && len(purse.Of(c.Chat)) > 0 {
 			return personRequired("make a chat on another host, where the caller's budget would not hold")
 		}
 	}

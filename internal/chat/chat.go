@@ -105,6 +105,7 @@ type Chat struct {
 	waiters  map[string][]waiter
 	adoption adoption
 	planning planning
+	leashing leashing
 	killers  []killer
 	// closing is the answer to every request once the chat is being purged or the daemon stops.
 	closing *messages.Error

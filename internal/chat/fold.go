@@ -109,4 +109,5 @@ func (s *State) apply(seq, at int64, kind string, payload any) {
 	if record.Stirring.Has(record.DirMux, kind) {
 		s.worked(at)
 	}
+	s.applyLeash(payload)
 }

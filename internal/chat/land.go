@@ -43,7 +43,9 @@ func (c *Chat) MayLand(caller Caller, r *messages.Land) *messages.Error {
 	return nil
 }
 
-func (c *Chat) isCaller(caller Caller) bool { return caller.Chat != nil && caller.Chat.SessionID == c.id }
+func (c *Chat) isCaller(caller Caller) bool {
+	return caller.Chat != nil && caller.Chat.SessionID == c.id
+}
 
 // Landed notes a land, and answers it.
 func (c *Chat) Landed(from Ticket, landed record.Landed) Step {

@@ -81,6 +81,9 @@ func (c *Chat) respond(from Ticket, caller Caller, r *messages.RespondPermission
 			return
 		}
 	}
+	if chosen >= 0 && options[chosen].LoosensMode {
+		c.noteOwnRights(caller)
+	}
 	if len(grants) > 0 {
 		c.tell(agent.SetGrants{Grants: granting(c.Grants, grants)})
 	}

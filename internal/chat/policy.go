@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -23,7 +24,7 @@ func (s *State) decide(asked *agent.PermissionAsked) (optionID string, decided b
 	case policy == messages.PolicyDenyAll:
 		return cmp.Or(pick(options, "reject_once"), pick(options, "reject_always")), true
 	case !approvable:
-	case policyRank(policy) >= policyRank(needs) || s.grantsCall(asked):
+	case rights.PolicyRank(policy) >= rights.PolicyRank(needs) || s.grantsCall(asked):
 		optionID = pick(options, "allow_once")
 		if policy == messages.PolicyApproveAll { // under any other, what the agent remembers could be more than the policy allows
 			optionID = cmp.Or(optionID, pick(options, allowAlways))
@@ -55,40 +56,12 @@ func pick(options []messages.PermissionOption, kind string) string {
 	return ""
 }
 
-// policyRank rises as a policy gets looser.
-func policyRank(policy messages.Policy) int {
-	return slices.Index(messages.Policies(), policy)
-}
-
-// modeRank rises as a mode gets looser. One that we do not know counts as the loosest.
-func modeRank(mode string) int {
-	switch mode {
-	case planMode, "read-only":
-		return 0
-	case dontAskMode:
-		return 1
-	case "", "default", "manual":
-		return 2
-	case "acceptEdits", "autoEdit":
-		return 3
-	case "auto":
-		return 4
-	}
-	return 5
-}
-
 func (c Caller) mayGivePolicy(policy messages.Policy) bool {
-	return c.Chat == nil || policyRank(policy) <= policyRank(c.policy())
+	return c.Chat == nil || rights.PolicyRank(policy) <= rights.PolicyRank(c.policy())
 }
 
 // policy is what the caller's chat is really allowed without asking.
-func (c Caller) policy() messages.Policy {
-	most, bounded := map[string]messages.Policy{planMode: messages.PolicyApproveReads, dontAskMode: messages.PolicyAsk}[c.Chat.CurrentModeID]
-	if bounded && policyRank(c.Chat.Policy) > policyRank(most) {
-		return most
-	}
-	return c.Chat.Policy
-}
+func (c Caller) policy() messages.Policy { return rights.PolicyIn(c.Chat.CurrentModeID, c.Chat.Policy) }
 
 // RunsCommands reports whether the caller is the person, or a chat that need not ask before it runs a command.
 func (c Caller) RunsCommands() bool { return c.mayGivePolicy(messages.PolicyApproveAll) }
@@ -106,7 +79,7 @@ func (c Caller) MayShape(r *messages.NewChat) *messages.Error {
 }
 
 func (c Caller) mayGiveMode(mode string) bool {
-	return c.Chat == nil || mode == c.Chat.CurrentModeID || modeRank(mode) <= min(modeRank(c.Chat.CurrentModeID), modeRank("auto"))
+	return c.Chat == nil || mode == c.Chat.CurrentModeID || rights.ModeRank(mode) <= min(rights.ModeRank(c.Chat.CurrentModeID), rights.ModeRank("auto"))
 }
 
 func personRequired(action string) *messages.Error {

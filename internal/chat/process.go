@@ -161,6 +161,7 @@ func (c *Chat) ready(ready agent.Ready) {
 		c.timersAre(agent.Timers{Restored: true})
 	}
 	c.renewLeave()
+	c.reinAtStart()
 	c.opened()
 }
 

@@ -33,6 +33,7 @@ func (c *Chat) setPolicy(from Ticket, caller Caller, policy messages.Policy) {
 		c.refuse(from, personRequired("give a chat a looser policy than the caller's own"))
 		return
 	}
+	c.noteOwnRights(caller)
 	c.log(record.KindPolicy, record.Policy{Policy: policy})
 	c.reply(from, c.Summary())
 }
@@ -42,6 +43,7 @@ func (c *Chat) setMode(from Ticket, caller Caller, mode string) {
 		c.refuse(from, personRequired("give a chat a looser mode than the caller's own"))
 		return
 	}
+	c.noteOwnRights(caller)
 	key := c.newID()
 	c.change(from, key, agent.SetMode{Key: key, ModeID: mode})
 }
@@ -67,6 +69,9 @@ func (c *Chat) setConfig(from Ticket, caller Caller, r *messages.SetConfigOption
 	if r.ConfigID != "mode" && !record.Harmless(r.ConfigID) && !caller.RunsCommands() {
 		c.refuse(from, personRequired("set an option that may loosen the agent"))
 		return
+	}
+	if r.ConfigID == "mode" {
+		c.noteOwnRights(caller)
 	}
 	key := c.newID()
 	c.change(from, key, agent.SetConfig{Key: key, ConfigID: r.ConfigID, Value: r.Value})
@@ -138,6 +143,7 @@ func (c *Chat) confirmMode(mode string) {
 
 func (c *Chat) logMode(mode string) {
 	if mode != c.Row.CurrentModeID {
+		c.leashing.triedMode = ""
 		c.log(record.KindMode, record.Mode{ModeID: mode})
 	}
 }

@@ -67,6 +67,8 @@ type State struct {
 
 	Reporting Reporting `json:"reporting,omitzero"`
 	Inbox     Inbox     `json:"inbox,omitzero"`
+	// OwnRights is set for a helper whose policy or mode the person has chosen since its lead last lost rights.
+	OwnRights bool `json:"ownRights,omitzero"`
 
 	Spending  Spending  `json:"spending,omitzero"`
 	Budgeting Budgeting `json:"budgeting,omitzero"`

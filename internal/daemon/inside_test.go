@@ -2,6 +2,7 @@ package daemon_test
 
 import (
 	"reflect"
+	"strings"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/stretchr/testify/require"
@@ -14,8 +15,9 @@ import (
 // learnSecret reads from the router what signs callers' tokens, since a daemon with no socket gives its agents none.
 func (t *tree) learnSecret(next actor.ReceiverFunc) actor.ReceiverFunc {
 	return func(ctx actor.ReceiverContext, envelope *actor.MessageEnvelope) {
-		if _, meets := envelope.Message.(*mail.Roster); meets && reflect.TypeOf(ctx.Actor()).String() == "*router.router" {
-			t.signer.Store(&mail.Setup{Secret: reflect.Indirect(reflect.ValueOf(ctx.Actor()).Elem().FieldByName("setup")).FieldByName("Secret").Bytes()})
+		if _, meets := envelope.Message.(*mail.Roster); meets && strings.Contains(ctx.Self().Id, messages.RoleRouter) {
+			router := reflect.ValueOf(ctx.Actor()).Elem().FieldByName("member").Elem().FieldByName("inner").Elem().Elem()
+			t.signer.Store(&mail.Setup{Secret: router.FieldByName("setup").Elem().FieldByName("Secret").Bytes()})
 		}
 		next(ctx, envelope)
 	}

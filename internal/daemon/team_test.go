@@ -56,7 +56,7 @@ func namesIn(killed messages.Killed) []string {
 
 func TestAHelperIsLikeItsLead(t *testing.T) {
 	withTree(t, func(t *tree) {
-		t.configure(`{"harnesses": {"other": {"extends": "demo", "policy": "approve-all"}}}`)
+		t.configure(`{"permissionPolicy": "deny-all"}`)
 		t.makeChat(messages.ChatOptions{
 			Name: "lead", Lead: true, Model: "opus", Policy: messages.PolicyApproveEdits, Env: map[string]string{"SECRET": "kept"},
 			OnLimit: messages.OnLimitWait, Priority: messages.PriorityBackground,
@@ -64,19 +64,14 @@ func TestAHelperIsLikeItsLead(t *testing.T) {
 		t.do(messages.SetMode{SessionID: "lead", ModeID: "acceptEdits"}, nil)
 		lead, helper := t.rowsByName()["lead"], t.hire("lead", "")
 		likeness := func(row messages.Summary) []any {
-			env, err := os.ReadFile(filepath.Join(t.status().Home, "sessions", row.SessionID, "env.json"))
+			env, err := os.ReadFile(filepath.Join(t.status().Home, "chats", row.SessionID, "environment.json"))
 			require.NoError(t, err)
 			return []any{row.Cwd, row.Policy, row.OnLimit, row.Priority, row.Lead, string(env), row.Harness, row.Model, row.CurrentModeID}
 		}
 		assert.Equal(t, likeness(lead), likeness(helper))
 		assert.Equal(t, []string{"lead-helper", lead.SessionID}, []string{helper.Name, helper.LeadID})
 
-		var other, fork messages.Opened
-		t.inside("lead").do(messages.NewChat{Options: messages.ChatOptions{LikeLead: true, Harness: "other"}}, &other)
-		assert.Equal(t, "lead-helper-2", other.Chat.Name)
-		assert.Equal(t, likeness(lead)[:6], likeness(other.Chat.Summary)[:6])
-		assert.NotEqual(t, lead.Model, other.Chat.Model)
-
+		var fork messages.Opened
 		t.do(messages.Fork{SessionID: helper.Name}, &fork)
 		assert.Empty(t, fork.Chat.LeadID, "the person's fork")
 		t.inside(helper.Name).do(messages.Fork{SessionID: chat}, &fork)

@@ -27,7 +27,7 @@ type readerTable map[string]func(*messages.Record) Meaning
 // readers has an entry for each of the daemon's own kinds.
 var readers = func() readerTable {
 	all := readerTable{}
-	for _, part := range []readerTable{conversationReaders, spendReaders, budgetReaders, limitReaders, landReaders, heldReaders} {
+	for _, part := range []readerTable{conversationReaders, spendReaders, budgetReaders, limitReaders, landReaders, heldReaders, teamReaders} {
 		maps.Copy(all, part)
 	}
 	return all

@@ -28,6 +28,14 @@ func (s Stake) Equal(other Stake) bool {
 		slices.Equal(s.DrawsOn, other.DrawsOn) && maps.Equal(s.Drew, other.Drew)
 }
 
+// Of holds the ids of the chats whose budgets a chat spends from, its own among them.
+func Of(row *messages.Summary) []string {
+	if row.BudgetUSD > 0 {
+		return append(slices.Clone(row.DrawsOn), row.SessionID)
+	}
+	return row.DrawsOn
+}
+
 // Funds is what one chat cannot know by itself. It leaves out the chat's own spend, of which the chat knows more.
 type Funds struct {
 	// OthersUSD is what other chats have taken from its own purse, and Lent is set while any draws on that.
