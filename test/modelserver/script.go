@@ -117,7 +117,7 @@ func obey(name, arg string, c Conversation) answer {
 		return workflow(first, rest)
 	case "MCP":
 		tool, input, _ := strings.Cut(rest, " ")
-		return call("mcp__"+first+"__"+tool, objectIn(input))
+		return call("mcp__"+first+"__"+tool, objectIn(strings.ReplaceAll(input, " NEXT ", " THEN ")))
 	case "TOOL":
 		return call(first, objectIn(rest))
 	case "HTTP":

@@ -21,7 +21,7 @@
 //	WORKFLOW <name> [agents=2] [secs=0] [gate=name] [fail=0] [quick=0] [throw=1] [{args}]
 //	                            parallel agents, then one that sums up; the first fail get HTTP 400,
 //	                            and the last quick do not wait
-//	MCP <server> <tool> [json]  a call of an MCP tool
+//	MCP <server> <tool> [json]  a call of an MCP tool; " NEXT " stands for " THEN " in its json
 //	TOOL <name> [json]          a call of any other tool
 //	HTTP <status> [times]       that status: always, or that many times and then "Recovered."
 //	LIMIT [times]               likewise, the usage limit of a subscription

@@ -19,10 +19,10 @@ const tidyTime = 30 * time.Second
 
 func spawn(ctx context.Context, c *call) (string, error) {
 	options := messages.ChatOptions{
-		Name: argument[string](c.args, "name"), Worktree: argument[bool](c.args, "worktree"), Lead: true, LikeLead: true, RequestID: uuid.NewString(),
+		Name: argument[string](c.args, "name"), Worktree: argument[bool](c.args, "worktree"), LikeLead: true, RequestID: uuid.NewString(),
 	}
 	options.Harness, options.Model, _ = strings.Cut(argument[string](c.args, "harness"), "/")
-	opened, err := ask[messages.Opened](ctx, c.link, &messages.NewChat{Cwd: c.self.Cwd, Options: options})
+	opened, err := ask[messages.Opened](ctx, c.link, &messages.NewChat{Options: options})
 	if err == nil {
 		_, err = c.prompt(ctx, opened.SessionID, argument[string](c.args, "prompt"), false)
 	}
@@ -44,7 +44,7 @@ func spawn(ctx context.Context, c *call) (string, error) {
 }
 
 func send(ctx context.Context, c *call) (string, error) {
-	to, all, err := c.lookUp(ctx, argument[string](c.args, "to"))
+	to, err := c.lookUp(ctx, argument[string](c.args, "to"))
 	if err != nil {
 		return "", err
 	}
@@ -52,7 +52,7 @@ func send(ctx context.Context, c *call) (string, error) {
 	switch looser := slices.Index(policies, to.Policy) > slices.Index(policies, c.self.Policy); {
 	case to.SessionID == c.self.SessionID:
 		return "", errors.New(to.Name + " is your own chat. list_chats shows the others")
-	case looser && all.headOf(&to.Summary) != all.headOf(&c.self.Summary): // nobody is asked about this call
+	case looser && headOf(&to.Summary) != headOf(&c.self.Summary): // nobody is asked about this call
 		return "", fmt.Errorf("refused: %s is not in your team, and may do more than you without asking. Ask the person to pass it on", to.Name)
 	}
 	accepted, err := c.prompt(ctx, to.SessionID, argument[string](c.args, "text"), true)
@@ -62,10 +62,7 @@ func send(ctx context.Context, c *call) (string, error) {
 	fate := "which has begun a turn on it."
 	switch {
 	case accepted.Held:
-		if now, err := ask[messages.Detail](ctx, c.link, &messages.GetInfo{SessionID: to.SessionID}); err == nil {
-			to = now
-		}
-		return fmt.Sprintf("The message to %s is held, %s. It is not lost: do not send it again, and end your turn if you depend on it.", to.Name, whyHeld(&to.Summary)), nil
+		return fmt.Sprintf("The message to %s is held, %s. It is not lost: do not send it again, and end your turn if you depend on it.", to.Name, whyHeld(accepted.HeldFor)), nil
 	case accepted.Steer:
 		fate = "which reads it during its running turn."
 	case accepted.Queued:

@@ -1,106 +1,62 @@
 package tools
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/team"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 const (
 	// maxListed bounds the chats that an answer names, and maxDetail what it quotes of each, in bytes.
-	maxListed = 100
+	maxListed = 50
 	maxDetail = 300
 )
 
-// roster is every chat, oldest first.
+const noHelpers = "You have no helpers: spawn_chat starts one"
+
 type roster []messages.Summary
 
-func (c *call) roster(ctx context.Context) (all roster, err error) {
-	seen := map[string]bool{}
-	for request := (&messages.ListChats{}); ; {
+// roster reads some rows of the list, which wakes no chat.
+func (c *call) roster(ctx context.Context, wanted func(*messages.Summary) bool) (rows roster, err error) {
+	for request, rereading := (&messages.ListChats{}), false; ; {
 		page, err := ask[messages.ChatList](ctx, c.link, request)
 		if err != nil {
 			return nil, err
 		}
 		for _, chat := range page.Sessions {
-			if !seen[chat.SessionID] {
-				all, seen[chat.SessionID] = append(all, chat), true
+			if wanted(&chat) && rows.find(chat.SessionID) == nil {
+				rows = append(rows, chat)
 			}
 		}
 		switch {
-		case page.NextCursor != nil && request.Limit == 0:
+		case page.NextCursor != nil && !rereading:
 			request.Cursor = *page.NextCursor
 		case request.Cursor != "": // a chat that changed meanwhile has moved to the first page
-			request = &messages.ListChats{Limit: 1000}
+			request.Cursor, rereading = "", true
 		default:
-			slices.SortStableFunc(all, func(a, b messages.Summary) int { return cmp.Compare(a.CreatedAt, b.CreatedAt) })
-			return all, nil
+			slices.SortStableFunc(rows, func(a, b messages.Summary) int { return int(a.CreatedAt - b.CreatedAt) })
+			return rows, nil
 		}
 	}
 }
 
-// find is nil for a chat that is gone.
+func (c *call) ownHelpers(ctx context.Context) (roster, error) {
+	return c.roster(ctx, func(chat *messages.Summary) bool { return chat.LeadID == c.self.SessionID })
+}
+
+// find is nil for a chat that is not among the rows.
 func (r roster) find(id string) *messages.Summary {
 	if i := slices.IndexFunc(r, func(chat messages.Summary) bool { return chat.SessionID == id }); i >= 0 {
 		return &r[i]
 	}
 	return nil
-}
-
-func (r roster) helpersOf(id string) roster {
-	return slices.DeleteFunc(slices.Clone(r), func(chat messages.Summary) bool { return chat.LeadID != id })
-}
-
-// leadsOf lists the ids of the chats above one, the nearest first.
-func (r roster) leadsOf(chat *messages.Summary) (ids []string) {
-	for chat = r.find(chat.LeadID); chat != nil && !slices.Contains(ids, chat.SessionID); chat = r.find(chat.LeadID) {
-		ids = append(ids, chat.SessionID)
-	}
-	return ids
-}
-
-// headOf is the id of the first lead of a chat's team.
-func (r roster) headOf(chat *messages.Summary) string {
-	ids := append([]string{chat.SessionID}, r.leadsOf(chat)...)
-	return ids[len(ids)-1]
-}
-
-// lookUp finds a chat by its name or its id.
-func (c *call) lookUp(ctx context.Context, ref string) (*messages.Detail, roster, error) {
-	all, err := c.roster(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	if ref = strings.TrimSpace(ref); ref == "lead" && c.self.LeadID != "" && !slices.ContainsFunc(all, func(chat messages.Summary) bool { return chat.Name == ref }) {
-		ref = c.self.LeadID
-	}
-	chat, err := ask[messages.Detail](ctx, c.link, &messages.GetInfo{SessionID: ref})
-	if err != nil {
-		return nil, nil, fmt.Errorf("%w. %s", err, c.nameHelpers(all))
-	}
-	return chat, all, nil
-}
-
-// lookUpHelper finds a chat below the caller.
-func (c *call) lookUpHelper(ctx context.Context, ref string) (*messages.Detail, error) {
-	chat, all, err := c.lookUp(ctx, ref)
-	if err == nil && !slices.Contains(all.leadsOf(&chat.Summary), c.self.SessionID) {
-		err = fmt.Errorf("refused: %s is not one of your helpers, nor one of theirs. %s", chat.Name, c.nameHelpers(all))
-	}
-	return chat, err
-}
-
-func (c *call) nameHelpers(all roster) string {
-	helpers := all.helpersOf(c.self.SessionID)
-	if len(helpers) == 0 {
-		return "You have no helpers: spawn_chat starts one"
-	}
-	return "Your helpers are: " + helpers.names()
 }
 
 func (r roster) names() string {
@@ -111,40 +67,79 @@ func (r roster) names() string {
 	return strings.Join(names, ", ")
 }
 
-func list(ctx context.Context, c *call) (string, error) {
-	all, err := c.roster(ctx)
-	if err != nil {
-		return "", err
+// headOf is the id of the first lead of a chat's team.
+func headOf(chat *messages.Summary) string {
+	if len(chat.Leads) == 0 {
+		return chat.SessionID
 	}
+	return chat.Leads[len(chat.Leads)-1]
+}
+
+// lookUp finds a chat by its name or its id. To a helper, "lead" is its own, whichever chat may have that name.
+func (c *call) lookUp(ctx context.Context, ref string) (*messages.Detail, error) {
+	if ref = strings.TrimSpace(ref); ref == "lead" && c.self.LeadID != "" {
+		ref = c.self.LeadID
+	}
+	chat, err := c.info(ctx, ref)
+	if refusal, ok := errors.AsType[*messages.Error](err); ok {
+		return nil, c.withHelpers(ctx, refusal.Message)
+	}
+	return chat, err
+}
+
+// lookUpHelper finds a chat below the caller.
+func (c *call) lookUpHelper(ctx context.Context, ref string) (*messages.Detail, error) {
+	chat, err := c.lookUp(ctx, ref)
+	if err == nil && team.Level(chat.Leads, c.self.SessionID) == 0 {
+		return nil, c.withHelpers(ctx, "refused: "+chat.Name+" is not one of your helpers, nor one of theirs")
+	}
+	return chat, err
+}
+
+// withHelpers is an error that goes on to name the chats which the caller may have meant.
+func (c *call) withHelpers(ctx context.Context, problem string) error {
+	switch helpers, err := c.ownHelpers(ctx); {
+	case err != nil:
+		return errors.New(problem)
+	case len(helpers) == 0:
+		return errors.New(problem + ". " + noHelpers)
+	default:
+		return errors.New(problem + ". Your helpers are: " + helpers.names())
+	}
+}
+
+func list(ctx context.Context, c *call) (string, error) {
+	rows, err := c.roster(ctx, func(chat *messages.Summary) bool { return headOf(chat) == headOf(&c.self.Summary) })
 	var lines []string
-	var add func(chat *messages.Summary, indent string)
-	add = func(chat *messages.Summary, indent string) {
-		role := map[string]string{c.self.SessionID: " (you)", c.self.LeadID: " (your lead)"}[chat.SessionID]
-		lines = append(lines, indent+"- "+chat.Name+role+": "+describe(chat))
-		for _, helper := range all.helpersOf(chat.SessionID) {
-			add(&helper, indent+"  ")
+	for i, chat := range team.Nest(rows) {
+		// Of a team that is too large, the newest are listed.
+		if role := map[string]string{c.self.SessionID: " (you)", c.self.LeadID: " (your lead)"}[chat.SessionID]; role != "" || i >= len(rows)-maxListed {
+			lines = append(lines, strings.Repeat("  ", chat.Level)+"- "+chat.Name+role+": "+describe(&chat.Summary))
 		}
 	}
-	add(cmp.Or(all.find(all.headOf(&c.self.Summary)), &c.self.Summary), "")
-	switch more := len(lines) - maxListed; {
-	case more > 0:
-		lines = append(lines[:maxListed], fmt.Sprintf("… and %d more. %s", more, c.nameHelpers(all)))
-	case len(lines) == 1:
-		lines = append(lines, c.nameHelpers(all))
+	if len(lines) < len(rows) {
+		lines = append(lines, fmt.Sprintf("Older chats that are not listed: %d.", len(rows)-len(lines)))
+	} else if len(rows) == 1 {
+		lines = append(lines, noHelpers+".")
 	}
-	return strings.Join(lines, "\n"), nil
+	return strings.Join(lines, "\n"), err
 }
 
 // describe is all that a lead needs to know of a chat, on one line.
 func describe(chat *messages.Summary) string {
-	facts := []string{stateOf(chat), chat.Harness, "id " + chat.SessionID}
+	return strings.Join(append([]string{stateOf(chat), chat.Harness, "id " + chat.SessionID}, workOf(chat)...), "; ")
+}
+
+// workOf says where a chat's changes are, and what they would not merge with.
+func workOf(chat *messages.Summary) (facts []string) {
+	const maxConflicts = 3
 	if w := chat.Worktree; w != nil {
-		facts = append(facts, fmt.Sprintf("branch %s in %q", w.Branch, w.Path))
+		facts = append(facts, fmt.Sprintf("in the worktree %q, on the branch %s", w.Path, w.Branch))
 	}
-	for _, conflict := range chat.Conflicts[:min(len(chat.Conflicts), 5)] {
+	for _, conflict := range chat.Conflicts[:min(len(chat.Conflicts), maxConflicts)] {
 		facts = append(facts, fmt.Sprintf("would conflict with %s in %s", conflict.Name, jsonx.Head(fmt.Sprintf("%q", conflict.Files), maxDetail)))
 	}
-	return strings.Join(facts, "; ")
+	return facts
 }
 
 func stateOf(chat *messages.Summary) string {
@@ -158,9 +153,10 @@ func stateOf(chat *messages.Summary) string {
 	case last == nil:
 		return "idle"
 	case last.Status == messages.TurnFailed:
-		return fmt.Sprintf("idle, its last turn failed: %q", jsonx.Head(last.ErrorText, maxDetail))
+		return fmt.Sprintf("idle, last turn failed: %q", jsonx.Head(last.ErrorText, maxDetail))
+	default:
+		return "idle, last turn " + last.Status
 	}
-	return "idle, its last turn " + map[bool]string{true: "was cancelled", false: "is done"}[chat.LastTurn.Status == messages.TurnCancelled]
 }
 
 // obstacle says why a chat will not get on soon by itself, if that is so.
@@ -175,15 +171,9 @@ func obstacle(chat *messages.Summary) string {
 	case chat.Turn != nil || chat.Queued == 0 || slices.ContainsFunc(chat.Queue, func(p messages.QueuedPrompt) bool { return !p.Held }):
 		return ""
 	}
-	return "has messages that are held, " + whyHeld(chat)
+	return "has messages that are held, " + whyHeld(chat.HeldFor)
 }
 
-func whyHeld(chat *messages.Summary) string {
-	switch chat.HeldFor {
-	case messages.HeldForStop:
-		return "since the person has stopped it"
-	case messages.HeldForLoop:
-		return "since agents have answered one another too often, until the person lets them go on"
-	}
-	return "until the person resumes its queue"
+func whyHeld(heldFor string) string {
+	return "since " + transcript.WhyHeld(heldFor) + ", until the person lets them go on"
 }

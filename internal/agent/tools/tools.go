@@ -6,17 +6,13 @@ package tools
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
-	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
-	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 const instructions = `You run in a chat of acpmux, which keeps coding agents alive as named chats. With these tools you can lead a team: each helper is a full agent in a chat of its own, which the person can watch and steer.
@@ -87,61 +83,27 @@ func table() []tool {
 }
 
 // serve answers one agent until its connection or ctx ends. No call of it waits for longer than patience.
-func serve(ctx context.Context, caller Caller, transport mcp.Transport, patience time.Duration) error {
+func serve(ctx context.Context, caller Caller, connection mcp.Connection, patience time.Duration) error {
 	server := mcp.NewServer(&mcp.Implementation{Name: agent.ToolServer, Version: version.Number}, &mcp.ServerOptions{
 		Instructions: instructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
+	line := &line{Connection: connection}
 	for _, t := range table() {
 		server.AddTool(&mcp.Tool{
 			Name: t.name, Description: t.description, InputSchema: schemaOf(t.parameters), Meta: mcp.Meta{"anthropic/alwaysLoad": true},
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: t.looks, DestructiveHint: new(false), OpenWorldHint: new(false)},
 		}, func(request context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			c := &call{link: newLink(caller), deadline: time.Now().Add(patience)}
-			text, err := c.answer(ctx, request, &t, r.Params.Arguments)
+			c := &call{link: newLink(caller), line: line, deadline: time.Now().Add(patience)}
+			text, err := c.answer(request, &t, r.Params.Arguments)
 			if err != nil {
 				text = err.Error()
 			}
+			routine.Start(func() {
+				<-request.Done() // which it is once the answer is written
+				c.settle(ctx, r.Session, err == nil)
+			})
 			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, IsError: err != nil}, nil
 		})
 	}
-	return server.Run(ctx, transport)
-}
-
-// call is one use of a tool.
-type call struct {
-	*link
-	args arguments
-	// deadline is when a wait must end, for the agent not to give up on it.
-	deadline time.Time
-	// self is the calling chat.
-	self *messages.Detail
-	// takes are the ids under which it has asked for results.
-	takes []string
-}
-
-// answer runs the tool for as long as both the server and the request last.
-func (c *call) answer(server, request context.Context, t *tool, raw jsonx.Raw) (text string, err error) {
-	ctx, cancel := context.WithCancel(request)
-	defer context.AfterFunc(server, cancel)()
-	defer func() {
-		if reason := recover(); reason != nil { // on the SDK's goroutine, it would end every agent of the keeper
-			err = fmt.Errorf("%s failed: %v", t.name, reason)
-		}
-		read := err == nil && ctx.Err() == nil
-		cancel()
-		routine.Start(func() { c.settle(server, read) })
-	}()
-	if c.args, err = readArguments(t, raw); err != nil {
-		return "", err
-	}
-	if c.self, err = ask[messages.Detail](ctx, c.link, &messages.GetInfo{SessionID: c.caller.Chat}); err != nil {
-		return "", err
-	}
-	switch {
-	case c.self.Policy == messages.PolicyDenyAll:
-		return "", errors.New("refused: this chat's policy is deny-all, and only the person can change that")
-	case !c.self.Lead:
-		return "", errors.New("refused: the person has taken these tools from this chat")
-	}
-	return t.run(ctx, c)
+	return server.Run(ctx, line)
 }
