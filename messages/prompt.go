@@ -29,9 +29,11 @@ type PromptOptions struct {
 	// SteerOnly refuses the prompt where it is not.
 	SteerOnly  bool        `json:"steerOnly,omitzero"`
 	Provenance *Provenance `json:"provenance,omitzero"`
+	// Awaited, from inside a chat, tells the agent that its reply is read by the sender.
+	Awaited bool `json:"awaited,omitzero"`
 }
 
-// Provenance names a sender other than the person. It never reaches the agent.
+// Provenance names a sender other than the person. The agent is told only of one that the daemon has set.
 type Provenance struct {
 	// Kind is "agent_message" from a client; the daemon itself sets "session_message".
 	Kind     string `json:"kind"`

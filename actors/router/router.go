@@ -27,7 +27,7 @@ func Props(setup *mail.Setup) *actor.Props {
 			setup: setup, index: newIndex(), unsure: map[string]bool{},
 			reachable: map[string]bool{}, subscribers: map[string]*mail.Call{}, waits: map[*wait]bool{},
 			waited: map[string]int{}, blocks: map[request]*mail.Block{}, paced: map[string]*change{},
-			pending: map[string][]messages.PendingPermission{}, pulls: map[string]pull{},
+			pending: map[string][]messages.PendingPermission{}, pulls: map[string]pull{}, reporting: map[string]string{},
 		}
 	})
 }
@@ -61,6 +61,8 @@ type router struct {
 	// waited counts, by connection, the chats in its waits.
 	waited map[string]int
 	blocks map[request]*mail.Block
+	// reporting holds the lead of each helper whose result is on its way.
+	reporting map[string]string
 
 	// pending holds the requests that wait for an answer, by chat.
 	pending  map[string][]messages.PendingPermission

@@ -84,7 +84,7 @@ func working(row *messages.Summary) bool {
 // busy reports whether a chat has work that the wait is for. A prompt that is not held runs once its edit is over.
 func (r *router) busy(w *wait, row *messages.Summary) bool {
 	return working(row) || slices.ContainsFunc(row.Queue, func(q messages.QueuedPrompt) bool { return q.Editing && !q.Held }) ||
-		w.workflows && (row.Workflows > 0 || r.timers.Running(reportDue(row.SessionID)))
+		w.workflows && (row.Workflows > 0 || r.timers.Running(reportDue(row.SessionID)) || r.expectsResult(row.SessionID))
 }
 
 // reportPatience is how long an agent whose last workflow has ended may take to open the turn that tells of it.
@@ -102,6 +102,7 @@ func (r *router) expectReport(before, row *messages.Summary) {
 }
 
 func (r *router) checkWaits(id string) {
+	r.followResult(id)
 	for w := range r.waits {
 		if _, concerned := w.afterSeq[id]; !concerned {
 			continue

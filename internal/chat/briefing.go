@@ -65,7 +65,7 @@ func (c *Chat) sendPrompt() {
 // compose words the turn for a conversation that may hold some of it, so that the model sees the prompt once and does nothing twice.
 func (c *Chat) compose(found *Findings) agent.Prompt {
 	open, message, left := c.Row.Turn, cmp.Or(c.Current, &record.Message{FromAgent: true}), c.leftOff()
-	prompt := agent.Prompt{PromptID: cmp.Or(open.PromptID, open.TurnID), TurnID: open.TurnID, Blocks: message.Prompt, FromAgent: message.FromAgent}
+	prompt := agent.Prompt{PromptID: cmp.Or(open.PromptID, open.TurnID), TurnID: open.TurnID, Blocks: c.framed(message), FromAgent: message.FromAgent}
 	before, done := c.recap(found.Past)
 	kept := c.keepsConversation()
 	if left.Reached == record.ReachedUnknown {

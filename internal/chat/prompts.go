@@ -79,7 +79,7 @@ func (c *Chat) message(caller Caller, prompt *Prompt) record.Message {
 	}
 	message := record.Message{
 		Text: wordsOf(prompt.Blocks), Prompt: prompt.Blocks, Images: imagesOf(prompt.Blocks), Client: caller.Label,
-		PromptID: prompt.Options.PromptID, TurnID: c.newID(),
+		PromptID: prompt.Options.PromptID, TurnID: c.newID(), Awaited: prompt.Options.Awaited && caller.Chat != nil,
 		FromAgent: provenance != nil || caller.Chat != nil, Meta: record.MessageMeta{Provenance: provenance}, Exchanges: c.exchanges(caller.Chat),
 	}
 	if message.PromptID == "" {

@@ -67,7 +67,7 @@ func told(opening, retold, closing string) []messages.Block {
 // retell gives the end of what the agent had read, said and done, but for one prompt.
 func retell(records []messages.Record, exceptPrompt string) string {
 	var told strings.Builder
-	steers, replying := map[string]string{}, false
+	steers, replying := map[string]record.Message{}, false
 	tell := func(who, text string) {
 		if text != "" {
 			told.WriteString("\n\n" + who + ": " + text)
@@ -80,11 +80,11 @@ func retell(records []messages.Record, exceptPrompt string) string {
 			switch {
 			case r.Kind != record.KindUserMessage, p.PromptID == exceptPrompt:
 			case p.Steer: // it counts only once it is read
-				steers[p.PromptID] = p.Text
+				steers[p.PromptID] = p
 			case commandIn(p.Text) == clearCommand && !p.FromAgent:
 				told.Reset()
 			default:
-				tell("User", p.Text)
+				tell(speakerOf(&p), p.Text)
 			}
 		case record.Retracted:
 			if replying {
@@ -94,7 +94,8 @@ func retell(records []messages.Record, exceptPrompt string) string {
 			}
 		case record.SteerEnd:
 			if r.Kind == record.KindSteerRead {
-				tell("User", steers[p.PromptID])
+				steer := steers[p.PromptID]
+				tell(speakerOf(&steer), steer.Text)
 			}
 		}
 		if r.Kind == record.KindToolCall {

@@ -34,7 +34,7 @@ func (c *Chat) sendSteers() {
 	for i := range c.Steers {
 		if s := &c.Steers[i]; c.Turn.WithAgent && !c.SteersSent[s.PromptID] {
 			c.SteersSent[s.PromptID] = true
-			c.tell(agent.Steer{PromptID: s.PromptID, Blocks: s.Prompt, FromAgent: s.FromAgent})
+			c.tell(agent.Steer{PromptID: s.PromptID, Blocks: c.framed(s), FromAgent: s.FromAgent})
 		}
 	}
 }

@@ -58,6 +58,7 @@ func (a *app) lastCommand() *cobra.Command {
 	var n uint
 	cmd := a.command("last NAME", "Print a chat's last reply", 1, 1, a.onChat(func(ctx context.Context, chat *messages.Detail, _ []string) error {
 		past, err := a.log(ctx, chat.SessionID).Last(int(min(n, many)), chat.LastSeq)
+		defer a.markRead(ctx, &chat.Summary, idsOfTurns(past)...)
 		switch {
 		case err != nil:
 			return err
@@ -79,6 +80,13 @@ func (a *app) lastCommand() *cobra.Command {
 	}))
 	cmd.Flags().UintVarP(&n, "count", "n", 1, "print this many replies, oldest first")
 	return cmd
+}
+
+func idsOfTurns(all []turns.Turn) (ids []string) {
+	for i := range all {
+		ids = append(ids, all[i].TurnID)
+	}
+	return ids
 }
 
 func (a *app) printReply(turn turns.Turn) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -32,7 +33,7 @@ func (a *app) showCommand() *cobra.Command {
 		}
 		var all []messages.Row
 		var before messages.Row
-		err := a.readRows(ctx, messages.ReadTranscript{SessionID: chat.SessionID, Whole: pen.Whole || a.json}, int(min(last, many)), func(row messages.Row) error {
+		err := a.showRows(ctx, chat, messages.ReadTranscript{SessionID: chat.SessionID, Whole: pen.Whole || a.json}, int(min(last, many)), func(row messages.Row) error {
 			if a.json {
 				all = append(all, row)
 				return nil
@@ -76,7 +77,7 @@ func (a *app) showRaw(ctx context.Context, chat *messages.Detail, last int) erro
 		return call[messages.Piece](ctx, a, request)
 	}
 	all := []jsonx.Object{}
-	err := a.readRows(ctx, messages.ReadTranscript{SessionID: chat.SessionID}, last, func(row messages.Row) error {
+	err := a.showRows(ctx, chat, messages.ReadTranscript{SessionID: chat.SessionID}, last, func(row messages.Row) error {
 		var text strings.Builder
 		err := log.Pieces(row.Seq, true, func(piece string) { text.WriteString(piece) })
 		switch {
@@ -93,6 +94,19 @@ func (a *app) showRaw(ctx context.Context, chat *messages.Detail, last int) erro
 	})
 	if err == nil && a.json {
 		return a.printJSON(jsonx.Object{"sessionId": chat.SessionID, "name": chat.Name, "rows": all})
+	}
+	return err
+}
+
+// showRows is [app.readRows] for rows that are printed.
+func (a *app) showRows(ctx context.Context, chat *messages.Detail, req messages.ReadTranscript, last int, visit func(messages.Row) error) error {
+	var firstSeq int64
+	err := a.readRows(ctx, req, last, func(row messages.Row) error {
+		firstSeq = cmp.Or(firstSeq, row.Seq)
+		return visit(row)
+	})
+	if err == nil {
+		a.markShown(ctx, &chat.Summary, firstSeq)
 	}
 	return err
 }

@@ -92,6 +92,8 @@ func (a *app) waitFor(ctx context.Context, req messages.Wait) (*messages.Waited,
 type waitedChat struct {
 	messages.WaitedChat
 	Reply *string `json:"reply,omitzero"`
+	// turnIDs names the turn of that reply.
+	turnIDs []string
 }
 
 func (a *app) printWaited(ctx context.Context, waited *messages.Waited, replies bool) error {
@@ -131,7 +133,7 @@ func (a *app) printWaited(ctx context.Context, waited *messages.Waited, replies 
 			return err
 		}
 		for _, turn := range last {
-			chats[i].Reply = turn.Reply
+			chats[i].Reply, chats[i].turnIDs = turn.Reply, []string{turn.TurnID}
 			if a.json {
 				break
 			}
@@ -151,6 +153,9 @@ func (a *app) printWaited(ctx context.Context, waited *messages.Waited, replies 
 		a.hint("no chat is working")
 	case !replies:
 		a.Out.Fields(rows)
+	}
+	for i := range chats {
+		a.markRead(ctx, &chats[i].Summary, chats[i].turnIDs...)
 	}
 	if code != 0 {
 		return exitWith(code)

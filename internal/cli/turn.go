@@ -32,6 +32,8 @@ type turnFlags struct {
 	quiet, steer bool
 	// replyOnly leaves out even what a person at a terminal is told beside the reply.
 	replyOnly bool
+	// awaited is set if the command waits for the reply.
+	awaited bool
 }
 
 func (f *turnFlags) registerFiles(cmd *cobra.Command) {
@@ -82,7 +84,7 @@ func (a *app) send(ctx context.Context, chat messages.Summary, blocks []messages
 	}
 	follow.Ask(a.link.Client, messages.Prompt{
 		SessionID: chat.SessionID, Blocks: blocks,
-		Options: messages.PromptOptions{PromptID: t.promptID, Resend: flags.promptID != "", Steer: flags.steer},
+		Options: messages.PromptOptions{PromptID: t.promptID, Resend: flags.promptID != "", Steer: flags.steer, Awaited: flags.awaited},
 	}, t.ending.set)
 	return t, nil
 }
@@ -92,6 +94,7 @@ func (t *turn) over() bool { return t.ending.done }
 // converse sends a prompt and prints its reply.
 func (a *app) converse(ctx context.Context, chat messages.Summary, blocks []messages.Block, flags *turnFlags) error {
 	a.lookAt(chat.SessionID)
+	flags.awaited = a.getenv("ACPMUX_SESSION_ID") != ""
 	t, err := a.send(ctx, chat, blocks, flags)
 	if err != nil {
 		return err
@@ -186,10 +189,12 @@ func (t *turn) finish(ctx context.Context) error {
 		}
 	}
 	if t.ending.err != nil {
+		t.markRead(ctx)
 		return t.ending.err
 	}
 	result := *t.ending.result
 	if result.StopReason == "cancelled" || result.StopReason == "withdrawn" || errors.Is(stopped, errPermissionNeeded) {
+		t.markRead(ctx)
 		return t.cancelled(stopped, result.Outcome)
 	}
 	if !t.started && result.Outcome.TurnSeq > 0 { // a repeat of a prompt that began before we came
@@ -198,10 +203,21 @@ func (t *turn) finish(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := t.print(result); err != nil || result.StopReason != stopRefusal {
+	if err := t.print(result); err != nil {
 		return err
 	}
-	return fail(exitRuntime, stopRefusal, declined)
+	t.markRead(ctx)
+	if result.StopReason == stopRefusal {
+		return fail(exitRuntime, stopRefusal, declined)
+	}
+	return nil
+}
+
+// markRead is for when the command tells how its own turn ended. That of a steer has not.
+func (t *turn) markRead(ctx context.Context) {
+	if outcome := t.outcome(); outcome.TurnSeq > 0 && !outcome.Steer {
+		t.app.markRead(ctx, &t.chat, outcome.TurnID)
+	}
 }
 
 // An ACP agent calls a turn that its model refused complete, but no command calls it a success.

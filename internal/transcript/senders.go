@@ -107,8 +107,11 @@ func (c Context) signed(from, body string) messages.Part {
 
 // Byline names the sender of an agent's part in a line of text.
 func Byline(part messages.Part) string {
-	if part.Signed == "" {
-		return part.From
+	switch {
+	case part.Result != "":
+		return part.From + ", result"
+	case part.Signed != "":
+		return part.From + ", signed " + part.Signed
 	}
-	return part.From + ", signed " + part.Signed
+	return part.From
 }

@@ -113,6 +113,7 @@ func parsePrompt(in input) prompt {
 		switch {
 		case block.Type != "text":
 			p.attachments = append(p.attachments, fmt.Sprintf("[%s %s]", block.Type, block.Source.MediaType))
+		case strings.HasPrefix(block.Text, language.FrameOpening):
 		case strings.HasPrefix(block.Text, language.RecapOpening):
 			p.past = block.Text
 		case strings.HasPrefix(block.Text, language.GoOnOpening):

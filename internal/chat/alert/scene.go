@@ -35,6 +35,8 @@ type tracked struct {
 	// ended is the turn that was seen to end, for as long as that is untold. It is told at toldFrom at the earliest.
 	ended    string
 	toldFrom int64
+	// helped is set while a helper's result is due.
+	helped bool
 	// awakeAt is when it last ceased to wait, or the machine to sleep.
 	awakeAt int64
 	// standing are the causes of its conditions.
@@ -159,7 +161,7 @@ func (c *tracked) ending(now time.Time, floor int64) []news {
 		return nil
 	}
 	event, text := ending(row, now)
-	if last.Status == messages.TurnCompleted && endedHere(row) && row.Turn == nil && (c.Subagents > 0 || goesOn(row) || now.UnixMilli() < c.toldFrom) {
+	if last.Status == messages.TurnCompleted && endedHere(row) && row.Turn == nil && (c.Subagents > 0 || c.helped || goesOn(row) || now.UnixMilli() < c.toldFrom) {
 		c.ended = last.TurnID
 		return nil
 	}
@@ -190,5 +192,5 @@ func (c *tracked) atRest() bool {
 // timed reports whether time alone may call for an alert.
 func (c *tracked) timed() bool {
 	_, silent := c.silentSince()
-	return silent && len(c.standing) == 0 || c.ended != "" && c.Subagents == 0 && !goesOn(&c.Row)
+	return silent && len(c.standing) == 0 || c.ended != "" && c.Subagents == 0 && !c.helped && !goesOn(&c.Row)
 }

@@ -18,6 +18,8 @@ type Tracker struct {
 	// StallTimeout of 0 is never.
 	StallTimeout time.Duration
 	chats        map[string]*tracked
+	// owing holds the lead of each helper whose result is due.
+	owing map[string]string
 	// open has, by chat, the alerts that a target may still be owed.
 	open    map[string][]*Entry
 	targets map[string]*target
@@ -30,7 +32,7 @@ type Tracker struct {
 func New(changes []Change, now time.Time) *Tracker {
 	t := &Tracker{
 		journal: journal{causes: map[string]*Entry{}, cursors: map[string]map[string]int64{}},
-		chats:   map[string]*tracked{}, open: map[string][]*Entry{}, targets: map[string]*target{},
+		chats:   map[string]*tracked{}, owing: map[string]string{}, open: map[string][]*Entry{}, targets: map[string]*target{},
 	}
 	for _, change := range changes {
 		t.replay(change)
@@ -50,9 +52,10 @@ func New(changes []Change, now time.Time) *Tracker {
 // See takes in a chat's newest scene, and returns the alerts that it raises.
 func (t *Tracker) See(scene *Scene, now time.Time) []messages.Alert {
 	id := scene.Row.SessionID
+	t.followHelper(&scene.Row, now)
 	c := t.chats[id]
 	if c == nil {
-		c = &tracked{}
+		c = &tracked{helped: t.helped(id)}
 		t.chats[id] = c
 	}
 	return t.review(c, c.update(scene, now), now)

@@ -17,6 +17,8 @@ type Message struct {
 	// HeldFor is set if it is held as an agent's, and Exchanges is as in a [messages.Summary], with this message last.
 	HeldFor   string  `json:"heldFor,omitzero"`
 	Exchanges []int64 `json:"exchanges,omitempty"`
+	// Awaited is set if the chat that sent it waits for the reply.
+	Awaited bool `json:"awaited,omitzero"`
 	// Result is set if it tells a lead how a turn of its helper ended.
 	Result *Result `json:"result,omitzero"`
 	// MaybeRead marks a steer whose agent may have read it just before a crash.
