@@ -938,6 +938,7 @@ export interface PromptOptions {
   steer?: boolean;
   steerOnly?: boolean;
   provenance?: Provenance;
+  awaited?: boolean;
 }
 export interface Provenance {
   kind: string;
