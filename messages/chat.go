@@ -124,6 +124,7 @@ type Killed struct {
 	// SavedRef is the git ref that holds what a purged chat had not landed. KeptWorktree is its worktree, if that had to stay.
 	SavedRef     string `json:"savedRef,omitzero"`
 	KeptWorktree string `json:"keptWorktree,omitzero"`
+	KeptBecause  string `json:"keptBecause,omitzero"`
 	// Error says why this chat of a Tree was not stopped or deleted. See [ReasonTreeRemains].
 	Error string `json:"error,omitzero"`
 	// Helpers are all the rest of a Tree, the upper levels first.

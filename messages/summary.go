@@ -156,6 +156,8 @@ type Detail struct {
 	Withdraws bool `json:"withdraws"`
 	// ContextBreakdown is nil until the agent has given one.
 	ContextBreakdown *ContextBreakdown `json:"contextBreakdown" tstype:"ContextBreakdown | null,required"`
+	// FolderGone is set while Cwd is not there. [SetCwd] mends that.
+	FolderGone bool `json:"folderGone,omitzero"`
 	// Cut is set if what the agent says of itself, or the queue, was too large to send whole.
 	Cut bool `json:"cut,omitzero"`
 }

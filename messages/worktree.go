@@ -1,6 +1,6 @@
 package messages
 
-// Worktree is a git worktree that was made for a chat, on a branch of its own.
+// Worktree is a git worktree that was made for a chat, on a branch of its own. Every chat that works in it has it.
 type Worktree struct {
 	// Path is its top folder. The chat's Cwd is that, or a folder in it.
 	Path   string `json:"path"`
@@ -10,6 +10,14 @@ type Worktree struct {
 	// Repository is the main checkout, or the folder of a bare repository.
 	Repository string `json:"repository"`
 }
+
+// The reasons of a chat that got no worktree. Nothing of it is left behind.
+const (
+	WorktreeNoRepository = "worktree.no_repository"
+	WorktreeNoCommit     = "worktree.no_commit"
+	WorktreeUnknownBase  = "worktree.unknown_base"
+	WorktreeFailed       = "worktree.failed"
+)
 
 // SetCwd moves a chat to another folder. Result: [Summary].
 type SetCwd struct {

@@ -10,6 +10,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/adopt"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/git/worktrees"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -116,10 +117,13 @@ func (s *session) createAdopted(call *mail.Call, r messages.NewChat, found *sear
 	}
 	created.Ephemeral, created.Source = false, &record.Source{AgentSessionID: adoption.AgentSessionID, Path: found.path, Watch: adoption.Watch, Fork: fork}
 	s.claim(call, cmp.Or(r.Options.Name, nameLike(filepath.Base(created.Cwd))), r.Options.Name == "", func(name string) {
-		created.Name = name
-		if s.found(call, s.folder.Create, private) {
-			s.commit(s.chat.Adopt(ticketOf(call), call.Caller, created))
-		}
+		s.findSite(call, worktrees.Order{Name: name, Cwd: created.Cwd}, false, private.env, func(site worktrees.Site) bool {
+			founded := s.found(call, s.folder.Create, private)
+			if founded {
+				s.commit(s.chat.Adopt(ticketOf(call), call.Caller, placed(created, name, site)))
+			}
+			return founded
+		})
 	})
 }
 

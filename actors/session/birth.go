@@ -14,6 +14,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/environ"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/git/worktrees"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
@@ -25,24 +26,36 @@ type naming struct {
 	call  *mail.Call
 	claim *mail.Claim
 	then  func(name string)
+	// siting is set in place of then, once it has.
+	siting *siting
+}
+
+func (s *session) claimOf(call *mail.Call, name string, numbered bool) *mail.Claim {
+	return &mail.Claim{From: s.ctx.Self(), ID: s.id, Name: name, Numbered: numbered, Place: s.placeFor(call)}
 }
 
 func (s *session) claim(call *mail.Call, name string, numbered bool, then func(name string)) {
-	s.naming = &naming{call, &mail.Claim{From: s.ctx.Self(), ID: s.id, Name: name, Numbered: numbered, Place: s.placeFor(call)}, then}
+	s.naming = &naming{call: call, claim: s.claimOf(call, name, numbered), then: then}
 	s.ctx.Send(s.router, s.naming.claim)
 }
 
 func (s *session) claimed(claimed *mail.Claimed) {
-	n, backlog := s.naming, s.backlog
-	if n == nil {
-		return
+	switch n, err := s.naming, cmp.Or(claimed.Err, s.fault); {
+	case n == nil:
+	case n.siting == nil && err == nil:
+		s.endNaming(func() { n.then(claimed.Name) })
+	case n.siting == nil:
+		s.endNaming(func() { s.reply(n.call, nil, err) })
+	case err != nil: // a new router has been asked again
+		s.giveUpSite(err)
 	}
+}
+
+// endNaming serves the requests that have waited, after the one that they waited for.
+func (s *session) endNaming(conclude func()) {
+	backlog := s.backlog
 	s.naming, s.backlog = nil, nil
-	if err := cmp.Or(claimed.Err, s.fault); err != nil {
-		s.reply(n.call, nil, err)
-	} else {
-		n.then(claimed.Name)
-	}
+	conclude()
 	for _, call := range backlog {
 		s.call(call)
 	}
@@ -68,17 +81,25 @@ func (s *session) create(call *mail.Call, r *messages.NewChat) {
 		return
 	}
 	s.claim(call, cmp.Or(r.Options.Name, usualName(call, r)), r.Options.Name == "", func(name string) {
-		created.Name = name
-		if !s.found(call, s.folder.Create, private) {
-			return
-		}
-		if r.Options.Ephemeral {
-			s.own(call)
-		}
-		_, _ = s.rules(created.Harness)
-		s.commit(s.chat.Create(ticketOf(call), call.Caller, created))
-		s.attachMaker(call)
+		order := worktrees.Order{Name: name, Cwd: created.Cwd, Base: r.Options.Base}
+		s.findSite(call, order, r.Options.Worktree, private.env, func(site worktrees.Site) bool {
+			if !s.found(call, s.folder.Create, private) {
+				return false
+			}
+			if r.Options.Ephemeral {
+				s.own(call)
+			}
+			_, _ = s.rules(created.Harness)
+			s.commit(s.chat.Create(ticketOf(call), call.Caller, placed(created, name, site)))
+			s.attachMaker(call)
+			return true
+		})
 	})
+}
+
+func placed(created record.Created, name string, site worktrees.Site) record.Created {
+	created.Name, created.Cwd, created.Worktree, created.BaseCommit = name, site.Cwd, site.Worktree, site.BaseCommit
+	return created
 }
 
 func (s *session) own(call *mail.Call) {
@@ -168,12 +189,18 @@ func (s *session) fork(call *mail.Call, offspring *mail.Offspring) {
 		return
 	}
 	s.claim(call, cmp.Or(forked.Name, nameLike(forked.ParentName)+"-fork"), forked.Name == "", func(name string) {
-		forked.Name = name
-		if s.found(call, func() (eventlog.Position, error) { return s.folder.CreateCopy(parent, offspring.Seq) }, secrets{servers, env}) {
+		from := &offspring.Parent
+		order := worktrees.Order{Name: name, Cwd: forked.Cwd, Base: offspring.Options.Base, Parent: &worktrees.Site{Worktree: from.Worktree, BaseCommit: from.BaseCommit}}
+		s.findSite(call, order, offspring.Options.Worktree, env, func(site worktrees.Site) bool {
+			if !s.found(call, func() (eventlog.Position, error) { return s.folder.CreateCopy(parent, offspring.Seq) }, secrets{servers, env}) {
+				return false
+			}
+			forked.Created = placed(forked.Created, name, site)
 			_, _ = s.rules(forked.Harness)
 			s.commit(s.chat.Fork(ticketOf(call), call.Caller, forked))
 			s.attachMaker(call)
-		}
+			return true
+		})
 	})
 }
 

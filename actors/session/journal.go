@@ -182,7 +182,7 @@ func (s *session) deliver() {
 			return
 		}
 		s.book(d.Records)
-		if d.Purge && s.awaitsBooks() {
+		if d.Purge && (s.awaitsBooks() || s.awaitsParting()) {
 			return
 		}
 		j.outbox[0] = delivery{}

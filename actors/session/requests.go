@@ -36,6 +36,7 @@ func ticketOf(call *mail.Call) chat.Ticket {
 func (s *session) call(call *mail.Call) {
 	if s.naming != nil {
 		s.backlog = append(s.backlog, call)
+		s.interruptSiting(call)
 		return
 	}
 	if later, searching := s.searching[call.From.GetId()]; searching {
@@ -88,7 +89,7 @@ func (s *session) call(call *mail.Call) {
 		s.reply(call, messages.Actors{Session: s.ctx.Self().Id, SteerQueue: s.steerQueue.GetId(), Harness: s.harnessActor.GetId()}, nil)
 	case *messages.Fork:
 		forked, seq := s.chat.ForkPoint()
-		s.reply(call, &mail.Offspring{Forked: forked, Seq: seq}, nil)
+		s.reply(call, &mail.Offspring{Forked: forked, Seq: seq, Parent: s.chat.Row, Options: r.Options}, nil)
 	default:
 		s.change(call)
 	}
@@ -128,6 +129,8 @@ func (s *session) change(call *mail.Call) {
 		})
 	case *messages.Land:
 		s.land(call, r)
+	case *messages.SetCwd:
+		s.setCwd(call, r.Cwd)
 	case *messages.TakeOver:
 		s.takeOver(call, r)
 	case *messages.EditQueue:

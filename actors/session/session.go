@@ -78,6 +78,7 @@ type session struct {
 	// naming is the request that waits for a name, and backlog those that came after it.
 	naming  *naming
 	backlog []*mail.Call
+	parting parting
 	// searching holds, for each connection whose prompt is looked for in the log, the requests that came after it.
 	searching map[string][]*mail.Call
 	// owner is the connection with which an ephemeral chat ends.

@@ -132,6 +132,7 @@ func (s *session) fail(cause error) {
 	switch {
 	case s.opening() && j.saved.name == "": // nobody has heard of this chat
 		s.refuseOpen(fault)
+		s.undo(s.chat.Row.Worktree, s.guest(s.env))
 		s.purge(&delivery{})
 	case s.load():
 		// Show the chat as it will be once the disk lets that be logged.
@@ -156,6 +157,7 @@ func (s *session) purge(d *delivery) {
 	s.journal.close()
 	s.timers.Stop()
 	s.disownChildren()
+	s.tellFate(d.Replies)
 	noted := s.giveUpName()
 	err := s.folder.Remove()
 	if !noted { // a full disk has room now

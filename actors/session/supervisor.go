@@ -70,6 +70,8 @@ func (s *supervisor) Receive(ctx actor.Context) {
 		watching, unwatch := context.WithCancel(context.Background())
 		s.unwatch = unwatch
 		routine.Go(supervision.Mailer(ctx), func() { s.watcher.Serve(watching) })
+		setup := s.setup
+		routine.Go(supervision.Mailer(ctx), func() { sweepWorktrees(watching, setup) })
 	case *mail.Roster:
 		s.meet(ctx, msg)
 	case *mail.Prepare:

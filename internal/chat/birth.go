@@ -138,6 +138,8 @@ func (s *State) applyBirth(seq, at int64, payload any) {
 	switch p := payload.(type) {
 	case record.Created:
 		s.begin(seq, at, &p)
+	case record.Moved:
+		s.move(p)
 	case record.Forked:
 		past, readLine := s.Row, s.ReadLine
 		s.begin(seq, at, &p.Created)

@@ -166,6 +166,7 @@ func (a *app) forkCommand() *cobra.Command {
 		}))
 	cmd.Flags().StringVarP(&name, "name", "n", "", "the copy's name, as NEW_NAME")
 	cmd.Flags().StringVar(&cwd, "cwd", "", "the `folder` the copy works in (default: the same)")
+	registerWorktree(cmd, &options.Worktree, &options.Base)
 	registerBudget(cmd, &options.BudgetUSD)
 	cmd.Flag("budget").Usage = "give the copy a budget of its own, in dollars (default: it spends from the same)"
 	registerLimits(cmd, &options.OnLimit, &options.Priority)

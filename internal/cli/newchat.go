@@ -41,6 +41,7 @@ func (a *app) registerChatFlags(cmd *cobra.Command, f *chatFlags, named bool) {
 		cmd.Flags().StringVarP(&f.name, "name", "n", "", "the chat's name (default: the folder's)")
 	}
 	cmd.Flags().StringVar(&f.cwd, "cwd", "", "the `folder` the agent works in (default: this one)")
+	registerWorktree(cmd, &f.options.Worktree, &f.options.Base)
 	a.registerHost(cmd, &f.host)
 	_ = cmd.MarkFlagDirname("cwd")
 }

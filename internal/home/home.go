@@ -52,6 +52,9 @@ const LogName = "daemon.log"
 // Chats is the folder of the store.
 func Chats(dir string) string { return filepath.Join(dir, "chats") }
 
+// Worktrees is the folder of the chats' git worktrees.
+func Worktrees(dir string) string { return filepath.Join(dir, "worktrees") }
+
 // absolute also expands ~, which a service file or a quoted value leaves as it is.
 func absolute(path string, getenv func(string) string) (string, error) {
 	if path == "~" || strings.HasPrefix(path, "~/") {

@@ -146,7 +146,9 @@ type Subscribed struct {
 type Offspring struct {
 	Forked record.Forked
 	// Seq is the last of the parent's records that the child takes.
-	Seq int64
+	Seq     int64
+	Parent  messages.Summary
+	Options messages.ForkOptions
 }
 
 // Wake asks for a chat's actor. With a Holder, it is answered by [Awake], and the

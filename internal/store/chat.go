@@ -31,6 +31,12 @@ type Chat struct {
 // Dir is the chat's folder.
 func (c Chat) Dir() string { return filepath.Join(c.store.Dir, c.id) }
 
+// Exists is true in doubt.
+func (c Chat) Exists() bool {
+	_, err := os.Lstat(c.Dir())
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 // LogPath is the chat's event log.
 func (c Chat) LogPath() string { return c.path(logFile) }
 

@@ -78,6 +78,7 @@ var conversationReaders = readerTable{
 	record.KindForked: reading(func(p record.Forked) Meaning {
 		return Meaning{Fact: Forked{}, Breaks: true, Remark: notice("Forked from "+p.ParentName, "forked from "+p.ParentName)}
 	}),
+	record.KindMoved:   reading(func(p record.Moved) Meaning { return Meaning{Remark: notice("Moved to "+p.Cwd, "moved to "+p.Cwd)} }),
 	record.KindRewound: reading(readRewound),
 	record.KindRenamed: reading(func(p record.Renamed) Meaning {
 		return Meaning{Fact: Renamed(p.To), Remark: notice("Renamed from "+p.From+" to "+p.To, "renamed to "+p.To)}

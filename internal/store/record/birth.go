@@ -2,15 +2,17 @@ package record
 
 import "github.com/acpmux-actors/acpmux-actors/messages"
 
-// The kinds that begin a chat.
+// The kinds that begin a chat, or put it in another folder.
 const (
 	KindCreated = "created"
 	KindForked  = "forked"
+	KindMoved   = "moved"
 )
 
 var birthKinds = []Kind{
 	kind[Created](KindCreated, durable, noGroup, asItself),
 	kind[Forked](KindForked, durable, Transcript, asItself),
+	kind[Moved](KindMoved, durable, Transcript, asItself),
 }
 
 // Created opens a log.
@@ -49,4 +51,11 @@ type Forked struct {
 	// From is the agent's conversation to copy, up to its own mark At.
 	From string `json:"from,omitzero"`
 	At   string `json:"at,omitzero"`
+}
+
+// Moved is a change of folder. Its fields are as in [Created].
+type Moved struct {
+	Cwd        string             `json:"cwd"`
+	Worktree   *messages.Worktree `json:"worktree,omitzero"`
+	BaseCommit string             `json:"baseCommit,omitzero"`
 }

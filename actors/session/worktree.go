@@ -1,0 +1,95 @@
+package session
+
+import (
+	"context"
+	"errors"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/chat"
+	"github.com/acpmux-actors/acpmux-actors/internal/home"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/git/worktrees"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+var (
+	errShutdown = errors.New("a shutdown removes no worktree")
+	errMoved    = errors.New("its chat has moved to another folder")
+)
+
+// parting is a chat's leave of its worktree, which its deletion waits for. So a crash between the two leaves a chat to delete again.
+type parting struct {
+	begun bool
+	// fate is set once it is over.
+	fate *worktrees.Fate
+}
+
+// awaitsParting begins that, for a chat that is about to be deleted.
+func (s *session) awaitsParting() bool {
+	worktree := s.chat.Row.Worktree
+	if worktree != nil && !s.parting.begun {
+		s.parting.begun = true
+		how := worktrees.Parting{Unborn: s.opening()}
+		if s.draining && !how.Unborn {
+			how.Keep = errShutdown
+		}
+		env, _ := s.folder.LoadEnvironment() // or else the daemon's serves
+		s.leave(*worktree, s.guest(env), how, func(fate worktrees.Fate) { s.parting.fate = &fate })
+	}
+	return s.parting.begun && s.parting.fate == nil
+}
+
+// tellFate adds to the answers of a deletion what became of the worktree.
+func (s *session) tellFate(replies []chat.Reply) {
+	fate := s.parting.fate
+	for i := range replies {
+		if killed, is := replies[i].Result.(messages.Killed); is && fate != nil {
+			if killed.SavedRef = fate.SavedRef; fate.Kept != nil {
+				killed.KeptWorktree, killed.KeptBecause = s.chat.Row.Worktree.Path, fate.Kept.Error()
+			}
+			replies[i].Result = killed
+		}
+	}
+	s.parting = parting{}
+}
+
+// undo leaves the worktree, if any, of a chat that was never made.
+func (s *session) undo(worktree *messages.Worktree, guest worktrees.Guest) {
+	if worktree != nil {
+		s.leave(*worktree, guest, worktrees.Parting{Unborn: true}, func(worktrees.Fate) {})
+	}
+}
+
+// stepOutOf gives up the chat's hold on a worktree, if any, unless it works there.
+func (s *session) stepOutOf(worktree *messages.Worktree, guest worktrees.Guest) {
+	if own := s.chat.Row.Worktree; worktree != nil && (own == nil || own.Path != worktree.Path) {
+		s.leave(*worktree, guest, worktrees.Parting{Keep: errMoved}, func(worktrees.Fate) {})
+	}
+}
+
+// leave also logs what stays, since no client may be there to hear.
+func (s *session) leave(worktree messages.Worktree, guest worktrees.Guest, how worktrees.Parting, then func(worktrees.Fate)) {
+	folder, log := s.worktrees(), s.setup.Log.With().Str("chat", s.id).Str("repository", worktree.Repository).Logger()
+	work := func(ctx context.Context) func() {
+		fate := folder.Leave(ctx, guest, worktree, how)
+		if fate.SavedRef != "" {
+			log.Info().Str("ref", fate.SavedRef).Msg("a deleted chat's work is saved")
+		}
+		if fate.Kept != nil && !errors.Is(fate.Kept, worktrees.ErrShared) {
+			log.Warn().Str("worktree", worktree.Path).Err(fate.Kept).Msg("a worktree stays without a chat")
+		}
+		return func() { then(fate) }
+	}
+	if how.Keep != nil {
+		s.runAtOnce(work)
+	} else {
+		s.runJob(mail.RepoQueue{Repository: worktree.Repository}, within(worktreeLimit, work))
+	}
+}
+
+// sweepWorktrees clears up after a crash. It waits for git and the disk.
+func sweepWorktrees(ctx context.Context, setup *mail.Setup) {
+	exists := func(id string) bool { return setup.Store.Chat(id).Exists() }
+	for _, worktree := range worktrees.Folder(home.Worktrees(setup.Home)).Sweep(ctx, setup.Env, exists) {
+		setup.Log.Warn().Str("worktree", worktree.Path).Str("branch", worktree.Branch).Msg("a worktree has no chat")
+	}
+}

@@ -1,0 +1,45 @@
+package chat
+
+import (
+	"cmp"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// MayMove refuses to pull the folder from under an agent at work, or to point a chat at another that may do more than the caller.
+func (c *Chat) MayMove(caller Caller) *messages.Error {
+	switch refusal := cmp.Or(c.closing, c.readOnly(&messages.SetCwd{})); {
+	case refusal != nil:
+		return refusal
+	case !c.Exists():
+		return rpcerr.NoSession(c.id)
+	case !caller.mayGivePolicy(c.Row.Policy) || !caller.mayGiveMode(c.Row.CurrentModeID):
+		return personRequired("move a chat that may do more than the caller")
+	case c.occupied() || c.Process.Phase == starting:
+		return rpcerr.Refused("busy", "the agent is at work in its folder; wait for it, or stop the chat first")
+	}
+	return nil
+}
+
+// Move changes the chat's folder. An agent cannot follow, so the next prompt starts another that resumes the conversation.
+func (c *Chat) Move(from Ticket, caller Caller, to record.Moved) Step {
+	if refusal := c.MayMove(caller); refusal != nil {
+		c.refuse(from, refusal)
+		return c.finish()
+	}
+	if to.Cwd != c.Row.Cwd || (to.Worktree == nil) != (c.Row.Worktree == nil) {
+		c.log(record.KindMoved, to)
+		c.Process.Outdated = true
+	}
+	c.reply(from, c.Summary())
+	return c.finish()
+}
+
+// LoseFolder ends an agent whose folder has gone, once it is idle. So a prompt fails, and says why, rather than run nowhere.
+func (c *Chat) LoseFolder() { c.Process.Outdated = true }
+
+func (s *State) move(to record.Moved) {
+	s.Row.Cwd, s.Row.Worktree, s.Row.BaseCommit = to.Cwd, to.Worktree, to.BaseCommit
+}
