@@ -1,8 +1,112 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/git/worktrees"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
 
 func registerWorktree(cmd *cobra.Command, worktree *bool, base *string) {
 	cmd.Flags().BoolVar(worktree, "worktree", false, "work on a new branch, in a git worktree of its own")
 	cmd.Flags().StringVar(base, "base", "", "the `REF` that the worktree begins at and lands on (default: what is checked out)")
+}
+
+// checkWorktreeFlags also asks whether the daemon knows them, since an older one would put the chat in the person's checkout.
+func (a *app) checkWorktreeFlags(ctx context.Context, worktree bool, base string) error {
+	switch {
+	case !worktree && base != "":
+		return usage("--base says where a worktree begins, so it needs --worktree")
+	case !worktree:
+		return nil
+	}
+	if err := a.connect(ctx); err != nil {
+		return err
+	}
+	if !slices.Contains(a.link.first.Info().Daemon.Features, "worktrees") {
+		return fail(exitRuntime, "daemon_outdated", "the running daemon is too old for --worktree; run: %s daemon shutdown", program)
+	}
+	return nil
+}
+
+// hintAtWorktree tells a person whose new chat shares a checkout with others that are at work.
+func (a *app) hintAtWorktree(ctx context.Context, chat *messages.Summary) {
+	if !a.Err.IsTerminal() || a.json || chat.BaseCommit == "" || fleet.HostOf(chat.SessionID) != "" {
+		return
+	}
+	working, _ := a.chatList(ctx, messages.StatusRunning, messages.StatusWaiting) // a hint is worth no error
+	checkout := worktrees.CheckoutOf(chat.Cwd)
+	var others []string
+	for _, other := range working.Sessions {
+		if other.SessionID != chat.SessionID && fleet.HostOf(other.SessionID) == "" && worktrees.CheckoutOf(other.Cwd) == checkout {
+			others = append(others, other.Name)
+		}
+	}
+	if len(others) > 0 {
+		const shown = 3
+		a.note(term.Yellow, "this checkout has %s at work (%s); --worktree gives a chat its own",
+			count(len(others), "other chat"), strings.Join(others[:min(len(others), shown)], ", "))
+	}
+}
+
+// folderFields are those of `session info`.
+func (a *app) folderFields(chat *messages.Detail) []string {
+	const short = 12
+	folder, branch, repository, base := a.path(chat.Cwd), "", "", chat.BaseCommit[:min(len(chat.BaseCommit), short)]
+	if chat.FolderGone {
+		folder += fmt.Sprintf(" (gone; move the chat with: %s session set %s cwd=FOLDER)", program, chat.Name)
+	}
+	if w := chat.Worktree; w != nil {
+		branch, repository, base = w.Branch, a.path(w.Repository), cmp.Or(w.Base, base)
+	}
+	return []string{"folder", folder, "repository", repository, "branch", branch, "base", base}
+}
+
+// fateOf follows the name of a deleted chat, and says where its work is.
+func fateOf(killed *messages.Killed) string {
+	switch {
+	case killed.KeptWorktree != "":
+		return fmt.Sprintf("; since %s, its worktree stays at %s", killed.KeptBecause, killed.KeptWorktree)
+	case killed.SavedRef != "":
+		return "; the work that had not landed is saved as " + killed.SavedRef
+	}
+	return ""
+}
+
+// deleteEphemeral does what closing the connection would, but before the command returns, and says where the work went.
+func (a *app) deleteEphemeral(ctx context.Context, chat *messages.Summary) {
+	if chat.Worktree != nil {
+		ctx = context.WithoutCancel(ctx)
+	}
+	killed, err := call[messages.Killed](ctx, a, messages.Kill{SessionID: chat.SessionID, Purge: true})
+	switch {
+	case err == nil && fateOf(killed) != "":
+		a.note(term.Yellow, "deleted %s%s", chat.Name, fateOf(killed))
+	case err != nil && chat.Worktree != nil:
+		a.note(term.Yellow, "what %s has not landed stays in its worktree %s, or is saved on the branch %s", chat.Name, chat.Worktree.Path, chat.Worktree.Branch)
+	}
+}
+
+func setCwd(id, value string) (messages.Request, error) {
+	cwd, err := folderOn(fleet.HostOf(id), value)
+	return messages.SetCwd{SessionID: id, Cwd: cwd}, err
+}
+
+// noteMove says what a chat that has moved has left behind.
+func (a *app) noteMove(before, after *messages.Detail) {
+	switch left := before.Worktree; {
+	case left == nil || after.Worktree != nil && after.Worktree.Path == left.Path:
+	case before.FolderGone:
+		a.note(term.Yellow, "what it had committed stays on the branch %s", left.Branch)
+	default:
+		a.note(term.Yellow, "its worktree stays, on the branch %s, at %s", left.Branch, left.Path)
+	}
 }

@@ -1,0 +1,26 @@
+package wire
+
+import "github.com/acpmux-actors/acpmux-actors/messages"
+
+func checkNewWorktree(o *messages.ChatOptions) *messages.Error {
+	if o.Worktree && o.Adopt != nil {
+		return bad("an adopted conversation stays in its folder; fork it to give it a worktree")
+	}
+	return checkBase(o.Base, o.Worktree)
+}
+
+func checkBase(base string, worktree bool) *messages.Error {
+	if base != "" && !worktree {
+		return bad("base says where a worktree begins, so it needs worktree")
+	}
+	return word("base", base)
+}
+
+func checkSetCwd(r *messages.SetCwd) *messages.Error {
+	if r.Cwd == "" {
+		return bad("cwd is missing")
+	}
+	return nil
+}
+
+func movedFolder(r *messages.SetCwd) (string, bool) { return r.Cwd, true }
