@@ -1,6 +1,7 @@
 package conn
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -34,6 +35,13 @@ func (c *conn) expandHome(cwd string) string {
 		cwd = "~/"
 	}
 	return config.ExpandHome(cwd, c.setup.Env)
+}
+
+// placeMove gives a request to move a chat the folder that it means on this host.
+func (c *conn) placeMove(r *request) {
+	if move, moves := r.Request.(*messages.SetCwd); moves {
+		move.Cwd = filepath.Clean(cmp.Or(r.confined, c.expandHome(move.Cwd)))
+	}
 }
 
 func (c *conn) checkFolder(r *request, cwd string) {

@@ -64,7 +64,7 @@ func (c *conn) initialize(r *messages.Initialize) messages.Initialized {
 		Daemon: messages.DaemonInfo{
 			Instance: c.setup.Instance, Version: version.Number, Build: version.Build(), Origin: origin, Auth: auth,
 			Capabilities: version.Capabilities(), Extensions: wire.Extensions(), AgentGraceMs: c.setup.Settings.AgentGrace.Milliseconds(),
-			Features: []string{"promptAccepted", "turnIds", "eventPaging", "eventKinds", "eventStream", "cancelRequest", "turnErrorText", "queueEdit", "chatEnv", "requestIds"},
+			Features: []string{"promptAccepted", "turnIds", "eventPaging", "eventKinds", "eventStream", "cancelRequest", "turnErrorText", "queueEdit", "chatEnv", "requestIds", "worktrees"},
 		},
 	}
 }

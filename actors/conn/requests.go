@@ -118,6 +118,7 @@ func (c *conn) route(r *request) {
 	case wire.ToNewChat:
 		c.toNewChat(r)
 	case wire.ToParent, wire.ToChat:
+		c.placeMove(r)
 		c.askChat(r, r.resolved.ID, cmp.Or(r.Method.StandsFor, r.Request))
 	case wire.ToLog:
 		c.read(r)

@@ -84,7 +84,7 @@ func (s *session) call(call *mail.Call) {
 		if r.Then != mail.Unchanged {
 			s.look(call.From, r.Then)
 		}
-		s.reply(call, new(s.chat.Detail()), nil)
+		s.reply(call, s.detail(), nil)
 	case *messages.GetActors:
 		s.reply(call, messages.Actors{Session: s.ctx.Self().Id, SteerQueue: s.steerQueue.GetId(), Harness: s.harnessActor.GetId()}, nil)
 	case *messages.Fork:
@@ -145,6 +145,9 @@ func (s *session) change(call *mail.Call) {
 }
 
 func (s *session) prompt(call *mail.Call, r *messages.Prompt, earlier *chat.Ending) {
+	if s.folderIsGone() {
+		s.chat.LoseFolder()
+	}
 	prompt := chat.Prompt{Options: r.Options, Earlier: earlier}
 	if id := r.Options.PromptID; earlier == nil && (id == "" || !s.chat.Knows(id)) {
 		var err error

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
+	"os"
 	"time"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/agent/runner"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/environ"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
@@ -57,7 +60,7 @@ func within(limit time.Duration, work func(context.Context) func()) func(context
 // findSite goes on with a request once it is known where the chat is to work: in the order's folder, or in a new worktree.
 // Later requests wait for that.
 func (s *session) findSite(call *mail.Call, order worktrees.Order, newWorktree bool, env environ.Own, then func(worktrees.Site) bool) {
-	if !newWorktree && !worktrees.InRepository(order.Cwd) {
+	if !newWorktree && worktrees.CheckoutOf(order.Cwd) == "" {
 		then(worktrees.Site{Cwd: order.Cwd})
 		return
 	}
@@ -149,4 +152,23 @@ func (s *session) setCwd(call *mail.Call, cwd string) {
 		s.enqueue(delivery{then: func() { s.stepOutOf(before, guest) }})
 		return s.chat.Row.Cwd == site.Cwd
 	})
+}
+
+func (s *session) folderIsGone() bool {
+	_, err := os.Stat(s.chat.Row.Cwd)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// errFolderGone is nil while the folder is there.
+func (s *session) errFolderGone() *messages.Error {
+	if !s.folderIsGone() {
+		return nil
+	}
+	return runner.SpawnFailed("the chat's folder %s is gone; give it another with: acpmux-actors session set %s cwd=FOLDER", s.chat.Row.Cwd, s.chat.Row.Name)
+}
+
+func (s *session) detail() *messages.Detail {
+	detail := s.chat.Detail()
+	detail.FolderGone = s.folderIsGone()
+	return &detail
 }

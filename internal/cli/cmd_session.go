@@ -55,16 +55,18 @@ func (a *app) showInfo(ctx context.Context, chat *messages.Detail, _ []string) e
 	if last := chat.LastTurn; last != nil {
 		lastTurn = strings.TrimPrefix(ending(last.Status, last.ErrorText, last.Detail), "turn ")
 	}
-	a.Out.Fields(fields(
+	a.Out.Fields(fields(slices.Concat([]string{
 		"name", chat.Name, "id", chat.SessionID, "status", string(chat.Status), "activity", chat.Activity, "notes", remarks(chat.Summary, time.Now()),
-		"waiting for", strings.Join(waiting, "; "), "folder", a.path(chat.Cwd), "harness", chat.Harness,
+		"waiting for", strings.Join(waiting, "; "),
+	}, a.folderFields(chat), []string{
+		"harness", chat.Harness,
 		"model", chat.Model, "models", strings.Join(models, ", "), "mode", chat.CurrentModeID, "modes", strings.Join(modes, ", "),
 		"policy", string(chat.Policy), "grants", strings.Join(grants, "; "), "agent pid", pid, "agent session", chat.AgentSessionID, "forked from", chat.ParentID,
 		"forecast", strings.Join(conflictLines(chat.Conflicts), "; "),
 		"estimated cost", cost, "budget", budgetLine(&chat.Summary), "on limit", string(chat.OnLimit), "priority", string(chat.Priority),
 		"created", a.when(chat.CreatedAt), "active", a.when(chat.UpdatedAt), "turns", strconv.Itoa(chat.TurnCount),
 		"last turn", lastTurn, "last prompt", chat.LastPrompt, "last reply", chat.Preview, "mcp servers", serverLine(a.servers(ctx, chat)),
-	))
+	})...))
 	return nil
 }
 
@@ -107,7 +109,7 @@ func (a *app) stopCommand() *cobra.Command {
 		}
 		name := cmp.Or(killed.Name, killed.SessionID)
 		if killed.Purged {
-			return a.result(killed, "deleted %s", name)
+			return a.result(killed, "deleted %s%s", name, fateOf(killed))
 		}
 		if chat.Watching != "" {
 			defer a.hint("go on with: %s session watch %s", program, name)
@@ -157,10 +159,16 @@ func (a *app) forkCommand() *cobra.Command {
 					return err
 				}
 			}
+			if err := a.checkWorktreeFlags(ctx, options.Worktree, options.Base); err != nil {
+				return err
+			}
 			options.Name = nameBeside(chat, name)
 			fork, err := call[messages.Opened](ctx, a, messages.Fork{SessionID: chat.SessionID, Cwd: cwd, Options: options})
 			if err != nil {
 				return err
+			}
+			for _, warning := range fork.Chat.Warnings {
+				a.note(term.Yellow, "%s", warning)
 			}
 			return a.result(fork.Chat.Summary, "%s", fork.Chat.Name)
 		}))

@@ -29,6 +29,7 @@ func setters() map[string]setter {
 		"lead": setterOf([]string{"true", "false"}, func(id, v string) messages.Request {
 			return messages.SetLead{SessionID: id, Lead: v == "true"}
 		}),
+		"cwd":      setCwd,
 		"budget":   setBudget,
 		"on-limit": onLimit,
 		"onLimit":  onLimit,
@@ -68,7 +69,7 @@ func setting(id, arg string) (messages.Request, error) {
 }
 
 func (a *app) setCommand() *cobra.Command {
-	cmd := a.command("set NAME KEY=VALUE...", "Change a chat's model, mode, policy, budget, on-limit, priority, lead or an option of its agent", 2, many,
+	cmd := a.command("set NAME KEY=VALUE...", "Change a chat's model, mode, policy, budget, cwd, on-limit, priority, lead or an option of its agent", 2, many,
 		a.onChat(func(ctx context.Context, chat *messages.Detail, args []string) error {
 			requests := make([]messages.Request, len(args))
 			for i, arg := range args {
@@ -94,10 +95,11 @@ func (a *app) setCommand() *cobra.Command {
 			if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "budget=") }) {
 				defer a.adviseOnBudget(&changed.Summary)
 			}
+			defer a.noteMove(chat, changed)
 			return a.result(changed.Summary, "set %s in %s", strings.Join(args, " "), chat.Name)
 		}))
 	cmd.Example = "  acpmux-actors session set fix model=opus mode=plan policy=approve-reads\n" +
 		"  acpmux-actors session set fix budget=20 on-limit=wait priority=background\n  acpmux-actors session set fix budget=none"
-	cmd.ValidArgsFunction = a.completeThen(cobra.ShellCompDirectiveNoSpace, "model=", "mode=", "policy=", "budget=", "on-limit=", "priority=", "lead=")
+	cmd.ValidArgsFunction = a.completeThen(cobra.ShellCompDirectiveNoSpace, "model=", "mode=", "policy=", "budget=", "cwd=", "on-limit=", "priority=", "lead=")
 	return cmd
 }

@@ -42,9 +42,8 @@ func (a *app) oneTurnCommand(use, short string, shape *chatFlags) *cobra.Command
 		}
 		err = a.converse(ctx, chat, blocks, &flags)
 		switch {
-		case shape.options.Ephemeral && ctx.Err() == nil:
-			// Closing the connection would do it too, but only after this command has returned.
-			_, _ = call[messages.Killed](ctx, a, messages.Kill{SessionID: chat.SessionID, Purge: true})
+		case shape.options.Ephemeral:
+			a.deleteEphemeral(ctx, &chat)
 		case err == nil:
 			a.hint("go on with: %s send %s \"…\"", program, chat.Name)
 		}

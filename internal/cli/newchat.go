@@ -67,6 +67,9 @@ func (a *app) create(ctx context.Context, f *chatFlags) (messages.Summary, error
 	if err != nil {
 		return messages.Summary{}, err
 	}
+	if err := a.checkWorktreeFlags(ctx, options.Worktree, options.Base); err != nil {
+		return messages.Summary{}, err
+	}
 	options.Host, options.Name = host, name
 	opened, err := a.open(ctx, messages.NewChat{Cwd: cwd, Options: options})
 	if host != "" && hasReason(err, "bad_cwd") {
@@ -77,6 +80,7 @@ func (a *app) create(ctx context.Context, f *chatFlags) (messages.Summary, error
 	if err != nil {
 		return messages.Summary{}, err
 	}
+	a.hintAtWorktree(ctx, &opened.Chat.Summary)
 	return opened.Chat.Summary, nil
 }
 
@@ -95,8 +99,13 @@ func (f *chatFlags) unheeded(chat *messages.Detail) (flags []string) {
 	differs("--budget", (*budgetFlag)(&f.options.BudgetUSD).String(), (*budgetFlag)(&chat.BudgetUSD).String())
 	differs("--on-limit", string(f.options.OnLimit), string(chat.OnLimit))
 	differs("--priority", string(f.options.Priority), string(cmp.Or(chat.Priority, messages.PriorityNormal)))
-	if cwd, err := folderOn(fleet.HostOf(chat.SessionID), f.cwd); err == nil && f.cwd != "" && !fromHome(cwd) {
+	if cwd, err := folderOn(fleet.HostOf(chat.SessionID), f.cwd); err == nil && f.cwd != "" && !fromHome(cwd) && (!f.options.Worktree || chat.Worktree == nil) {
 		differs("--cwd", cwd, chat.Cwd)
+	}
+	if chat.Worktree != nil && chat.Worktree.Base != "" {
+		differs("--base", f.options.Base, chat.Worktree.Base, "refs/heads/"+chat.Worktree.Base)
+	} else if chat.Worktree == nil && f.options.Worktree {
+		flags = append(flags, "--worktree (it has none)")
 	}
 	if f.options.Lead && !chat.Lead {
 		flags = append(flags, "--lead (it is none; use session set "+chat.Name+" lead=true)")

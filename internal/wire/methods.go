@@ -80,7 +80,7 @@ var methods = table(
 	row[messages.SetOnLimit, messages.Summary](ToChat, web, harmless, byChat(fleet.View.Summary), takes, checkSetOnLimit),
 	row[messages.SetPriority, messages.Summary](ToChat, web, harmless, byChat(fleet.View.Summary), takes, checkSetPriority),
 	row[messages.ResumeChat, messages.Resumed](ToChat, web, harmless, byChat(fleet.View.Resumed), refuses, unchecked),
-	row[messages.SetCwd, messages.Summary](ToChat, web, harmless, byChat(fleet.View.Summary), refuses, unchecked),
+	row[messages.SetCwd, messages.Summary](ToChat, web, harmless, byChat(fleet.View.Summary), refuses, checkSetCwd, worksIn(movedFolder)),
 	row[messages.SetLead, messages.Summary](ToChat, web, harmless, byChat(fleet.View.Summary), refuses, unchecked),
 	row[messages.Land, messages.Landed](ToChat, web, never, byChat(fleet.View.Landed), refuses, checkLand, asks(mayLand)),
 	row[messages.DeliverResult, messages.Empty](ToChat, web, safe, byChatAsItIs, refuses, checkDelivery),

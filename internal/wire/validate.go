@@ -26,7 +26,7 @@ func checkNewChat(r *messages.NewChat) *messages.Error {
 	o := &r.Options
 	return cmp.Or(optional(o.Name, checkName), optional(o.Policy, checkPolicy), word("model", o.Model), word("effort", o.Effort), checkTags(o.Tags),
 		optional(o.Adopt, checkAdoption), optional(o.Host, checkHost), optional(o.RequestID, checkRequestID), checkEnvironment(o), checkLikeLead(o),
-		optional(o.BudgetUSD, checkBudget), optional(o.OnLimit, checkOnLimit), optional(o.Priority, checkPriority))
+		optional(o.BudgetUSD, checkBudget), optional(o.OnLimit, checkOnLimit), optional(o.Priority, checkPriority), checkNewWorktree(o))
 }
 
 // checkEnvironment quotes no value, which may be a secret.
@@ -62,7 +62,8 @@ func checkRequestID(id string) *messages.Error {
 
 func checkFork(r *messages.Fork) *messages.Error {
 	o := &r.Options
-	return cmp.Or(optional(o.Name, checkName), optional(o.BudgetUSD, checkBudget), optional(o.OnLimit, checkOnLimit), optional(o.Priority, checkPriority))
+	return cmp.Or(optional(o.Name, checkName), optional(o.BudgetUSD, checkBudget), optional(o.OnLimit, checkOnLimit), optional(o.Priority, checkPriority),
+		checkBase(o.Base, o.Worktree))
 }
 
 func checkRename(r *messages.Rename) *messages.Error { return checkName(r.NewName) }

@@ -12,7 +12,7 @@ const (
 var birthKinds = []Kind{
 	kind[Created](KindCreated, durable, noGroup, asItself),
 	kind[Forked](KindForked, durable, Transcript, asItself),
-	kind[Moved](KindMoved, durable, Transcript, asItself),
+	kind[Moved](KindMoved, durable, Transcript|Stirring, asItself),
 }
 
 // Created opens a log.

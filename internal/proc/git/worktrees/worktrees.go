@@ -42,16 +42,14 @@ type Site struct {
 	Warnings   []string
 }
 
-// InRepository reports whether there is a .git in a folder or above it. It starts no git.
-func InRepository(dir string) bool {
-	for dir = resolved(dir); ; dir = filepath.Dir(dir) {
-		if exists(filepath.Join(dir, ".git")) {
-			return true
-		}
+// CheckoutOf is the nearest folder at or above dir that has a .git, or "". It starts no git.
+func CheckoutOf(dir string) string {
+	for dir = resolved(dir); !exists(filepath.Join(dir, ".git")); dir = filepath.Dir(dir) {
 		if dir == filepath.Dir(dir) {
-			return false
+			return ""
 		}
 	}
+	return dir
 }
 
 // Enter describes a folder that exists. If that lies in a worktree, the guest keeps it alive until [Folder.Leave].
@@ -68,8 +66,17 @@ func (f Folder) Enter(ctx context.Context, guest Guest, cwd string) (Site, error
 			return Site{}, err
 		}
 	}
-	site.BaseCommit, _ = guest.git(cwd).Head(ctx) // a chat needs neither git nor a commit
+	site.BaseCommit = beginning(ctx, guest.git(cwd))
 	return site, nil
+}
+
+// beginning is the empty tree before the first commit, and "" if git cannot tell: a chat does not need git.
+func beginning(ctx context.Context, repo git.Repo) string {
+	commit, err := repo.Head(ctx)
+	if errors.Is(err, git.ErrNoCommit) {
+		commit, _ = repo.Line(ctx, "hash-object", "-t", "tree", "--stdin")
+	}
+	return commit
 }
 
 func (n *note) admit(chatID string) error {
