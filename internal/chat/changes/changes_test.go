@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/git"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
@@ -289,6 +290,20 @@ func TestOnlyASpanThatWasGivenLatelyIsRead(t *testing.T) {
 	assert.Empty(t, contents(t, s.chat.Aside))
 }
 
+func TestASweepSparesTheIndexOfALookUnderWay(t *testing.T) {
+	t.Parallel()
+	aside := t.TempDir()
+	scratch, err := os.MkdirTemp(aside, git.ScratchPrefix)
+	require.NoError(t, err)
+	index := filepath.Join(scratch, "index")
+	require.NoError(t, os.WriteFile(index, nil, 0o600))
+	require.NoError(t, os.Chtimes(index, time.Time{}, time.Now().Add(-2*spanLife)))
+	sweep(aside, time.Now())
+	assert.FileExists(t, index)
+	sweep(aside, time.Now().Add(2*spanLife))
+	assert.NoDirExists(t, scratch)
+}
+
 func TestErrorsNameTheCause(t *testing.T) {
 	t.Parallel()
 	s, plain := newSubject(t), t.TempDir()
@@ -318,10 +333,14 @@ func BenchmarkFiveThousandFiles(b *testing.B) {
 	write("after")
 	span := s.changes().Span
 	for name, read := range map[string]func(){
-		"first list": func() { s.chat.Aside = b.TempDir(); s.changes() },
-		"list":       func() { s.changes() },
-		"patch":      func() { s.patch(span) },
-		"hunks":      func() { s.hunks(span, "folder7/file7", "") },
+		"first list": func() {
+			anew := *s
+			anew.chat.Aside = b.TempDir()
+			anew.changes()
+		},
+		"list":  func() { s.changes() },
+		"patch": func() { s.patch(span) },
+		"hunks": func() { s.hunks(span, "folder7/file7", "") },
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

@@ -71,23 +71,33 @@ func (l look) base(ctx context.Context) (string, error) {
 }
 
 // sweep removes what no look has needed lately: git renews the time of an object that it is given again.
-// What it cannot remove is left to the next.
+// Each age is read just before it is acted on, since another look may be under way.
 func sweep(aside string, now time.Time) {
-	ages, size := map[string]time.Duration{}, int64(0)
-	_ = filepath.Walk(aside, func(path string, info fs.FileInfo, err error) error {
-		if err == nil && !info.IsDir() {
-			ages[path], size = now.Sub(info.ModTime()), size+info.Size()
-		}
-		return nil
-	})
-	life := spanLife
+	life, size := spanLife, int64(0)
+	eachItem(aside, func(_ string, info fs.FileInfo) { size += info.Size() })
 	if size > roomAside {
 		life = patience
 	}
-	for path, age := range ages {
+	eachItem(aside, func(path string, info fs.FileInfo) {
 		// A span's objects are older than it, by at most the time that its look took.
+		age := now.Sub(info.ModTime())
 		if age > life+patience || age > life && strings.HasSuffix(path, issuedSuffix) {
-			_ = os.Remove(path)
+			_ = os.RemoveAll(path) // or else the next sweep does
 		}
-	}
+	})
+}
+
+// eachItem visits the files that it can, and the folder of a snapshot as one item.
+func eachItem(aside string, visit func(path string, info fs.FileInfo)) {
+	_ = filepath.Walk(aside, func(path string, info fs.FileInfo, err error) error {
+		switch {
+		case err != nil:
+		case !info.IsDir():
+			visit(path, info)
+		case strings.HasPrefix(info.Name(), git.ScratchPrefix):
+			visit(path, info)
+			return fs.SkipDir
+		}
+		return nil
+	})
 }

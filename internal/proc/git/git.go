@@ -161,6 +161,7 @@ func (r Repo) Stream(ctx context.Context, read func(output io.Reader) error, arg
 
 	var said complaint
 	output, printer := io.Pipe()
+	defer output.Close()
 	git := exec.CommandContext(ctx, program, slices.Concat(r.options, args)...)
 	git.Dir, git.Env, git.Stdout, git.Stderr, git.WaitDelay = r.dir, r.env, printer, &said, grace
 	if r.input != "" {

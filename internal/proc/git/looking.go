@@ -11,7 +11,8 @@ import (
 )
 
 // Looking returns a Repo, at the top of the checkout, that only looks. It runs no hook, nor a filter or merge driver
-// of the repository's own config, and the objects that it makes go to the folder aside, which is the caller's to remove.
+// of the repository's own config, and the objects that it makes go to the folder aside, which is made in a folder that
+// exists and is the caller's to remove.
 // They can be read from any worktree of the repository, by a Repo that looks with the same folder.
 func (r Repo) Looking(ctx context.Context, place Place, aside string) (Repo, error) {
 	if err := os.Mkdir(aside, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {

@@ -11,13 +11,16 @@ import (
 	"strings"
 )
 
+// ScratchPrefix begins the name of the folder that a snapshot has for its index. The time of that file is not its age.
+const ScratchPrefix = "acpmux-index-"
+
 // snapshotTries allows for files that go or shrink while they are read.
 const snapshotTries = 3
 
 // Snapshot returns the tree of all that is in the checkout and not ignored, tracked or not. It works on a copy of the index.
 // A submodule counts as its commit. A repository that merely lies inside counts as its files, and another worktree as nothing.
 func (r Repo) Snapshot(ctx context.Context, place Place) (tree string, err error) {
-	scratch, err := os.MkdirTemp(r.aside, "acpmux-index-")
+	scratch, err := os.MkdirTemp(r.aside, ScratchPrefix)
 	if err != nil {
 		return "", err
 	}
@@ -65,10 +68,12 @@ func (r Repo) stageAll(ctx context.Context) error {
 	}
 	var gone, changed []string
 	for ; len(tracked) >= 2; tracked = tracked[2:] {
-		if tracked[0] == "D" {
-			gone = append(gone, tracked[1])
-		} else {
-			changed = append(changed, tracked[1])
+		status, path := tracked[0], tracked[1]
+		if status == "D" || status == "T" { // a file may have become a repository, whose files are then untracked
+			gone = append(gone, path)
+		}
+		if status != "D" {
+			changed = append(changed, path)
 		}
 	}
 	if err := r.updateIndex(ctx, gone, "--force-remove", "--stdin"); err != nil {
