@@ -125,6 +125,8 @@ type Killed struct {
 	SavedRef     string `json:"savedRef,omitzero"`
 	KeptWorktree string `json:"keptWorktree,omitzero"`
 	KeptBecause  string `json:"keptBecause,omitzero"`
+	// RemovedWorktree is where its worktree was, if that has gone with it.
+	RemovedWorktree string `json:"removedWorktree,omitzero"`
 	// Error says why this chat of a Tree was not stopped or deleted. See [ReasonTreeRemains].
 	Error string `json:"error,omitzero"`
 	// Helpers are all the rest of a Tree, the upper levels first.

@@ -212,6 +212,9 @@ func (c *conn) take(answer *mail.Answer) {
 	switch resolved, ok := answer.Result.(*mail.Resolved); {
 	case ok:
 		r.resolved, r.Err = resolved, answer.Err
+		if killsTree(r) && isGone(r.Err) { // its helpers may be left
+			r.Err = nil
+		}
 		if cwd, must := c.folderToCheck(r); must && r.Err == nil && resolved.Host == "" {
 			c.checkFolder(r, cwd)
 		}

@@ -29,10 +29,17 @@ type member struct {
 	err   *messages.Error
 }
 
+// leftWorktreeTo reports whether the worktree that stayed for another's sake has gone with that one since.
+func (m *member) leftWorktreeTo(other *member) bool {
+	return m.KeptWorktree == other.RemovedWorktree && fleet.HostOf(m.SessionID) == fleet.HostOf(other.SessionID)
+}
+
 func killsTree(r *request) bool {
 	kill, is := r.Request.(*messages.Kill)
 	return is && kill.Tree
 }
+
+func isGone(err *messages.Error) bool { return err != nil && err.Code == messages.CodeNotFound }
 
 func (c *conn) killTree(r *request) {
 	id := cmp.Or(r.resolved.ID, r.resolved.Chats[r.Ref], r.Ref)
@@ -96,26 +103,34 @@ func (f *felling) purge(left []*member) {
 }
 
 func (f *felling) report() {
-	var all []messages.Killed
-	var remaining []string
-	for i, m := range f.members {
-		switch {
-		case m.err == nil:
-		case i > 0 && m.err.Code == messages.CodeNotFound: // it was deleted meanwhile, or its birth failed
-			continue
-		default:
-			m.Error, remaining = m.err.Message, append(remaining, m.Name)
-		}
-		all = append(all, m.Killed)
-	}
-	killed := all[0]
-	killed.Helpers = all[1:]
-	if len(all) == 1 || remaining == nil {
-		f.finish(f.request, killed, f.members[0].err)
+	lead := f.members[0]
+	// A helper may have been deleted meanwhile, or its birth have failed.
+	members := slices.DeleteFunc(f.members, func(m *member) bool { return m != lead && isGone(m.err) })
+	if len(members) == 1 {
+		f.finish(f.request, lead.Killed, lead.err)
 		return
 	}
-	failure := rpcerr.Refused(messages.ReasonTreeRemains, "that failed for %d of the tree's %d chats: %.2000s", len(remaining), len(all), strings.Join(remaining, ", "))
-	f.finish(f.request, nil, rpcerr.With(failure, jsonx.Object{"killed": killed}))
+	if isGone(lead.err) {
+		lead.Purged, lead.err = true, nil
+	}
+	var remaining []string
+	for _, m := range members {
+		if m.err != nil {
+			m.Error, remaining = m.err.Message, append(remaining, m.Name)
+		}
+		if slices.ContainsFunc(members, m.leftWorktreeTo) {
+			m.KeptWorktree, m.KeptBecause = "", ""
+		}
+		if m != lead {
+			lead.Helpers = append(lead.Helpers, m.Killed)
+		}
+	}
+	if remaining == nil {
+		f.finish(f.request, lead.Killed, nil)
+		return
+	}
+	failure := rpcerr.Refused(messages.ReasonTreeRemains, "not all of the tree has ended; what remains of its %d chats: %.2000s", len(members), strings.Join(remaining, ", "))
+	f.finish(f.request, nil, rpcerr.With(failure, jsonx.Object{"killed": lead.Killed}))
 }
 
 // askAll makes requests in the client's name, whose answers go to each and not to the client. then runs after the last.

@@ -27,8 +27,8 @@ func (r *router) admit(place team.Place) *messages.Error {
 	if id == "" {
 		return nil
 	}
-	// The request was on its way when the lead ended. The row of another host's chat may be yet to come.
-	if lead := r.rows[id]; lead == nil && fleet.HostOf(id) == "" || lead != nil && lead.Status == messages.StatusClosed {
+	// The request was on its way when the lead ended, unless its row is yet to come.
+	if lead := r.rows[id]; lead == nil && fleet.HostOf(id) == "" && !r.unsure[id] || lead != nil && lead.Status == messages.StatusClosed {
 		return rpcerr.Refused(messages.ReasonLeadStopped, "%s has been stopped, and starts no more helpers", r.nameOf(id))
 	}
 	others := 0

@@ -45,6 +45,8 @@ func (s *session) tellFate(replies []chat.Reply) {
 		if killed, is := replies[i].Result.(messages.Killed); is && fate != nil {
 			if killed.SavedRef = fate.SavedRef; fate.Kept != nil {
 				killed.KeptWorktree, killed.KeptBecause = s.chat.Row.Worktree.Path, fate.Kept.Error()
+			} else {
+				killed.RemovedWorktree = s.chat.Row.Worktree.Path
 			}
 			replies[i].Result = killed
 		}

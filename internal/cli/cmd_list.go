@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/team"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
@@ -20,7 +21,7 @@ import (
 
 func (a *app) lsCommand() *cobra.Command {
 	status := choices{several: true}
-	var pendingOnly bool
+	var pendingOnly, tree bool
 	cmd := a.command("ls", "List the chats, most recently active first", 0, 0, func(ctx context.Context, _ []string) error {
 		var statuses []messages.Status
 		for _, s := range status.chosen {
@@ -36,8 +37,12 @@ func (a *app) lsCommand() *cobra.Command {
 			chats = slices.DeleteFunc(chats, func(chat messages.Summary) bool { return chat.PendingPermissions == 0 })
 		}
 		switch {
+		case a.json && tree:
+			return a.printJSON(withUnreachable(jsonx.Object{"sessions": team.Nest(chats)}, list.Unreachable))
 		case a.json:
 			return a.printJSON(withUnreachable(jsonx.Object{"sessions": chats}, list.Unreachable))
+		case len(chats) > 0 && tree:
+			a.printChats(a.asTree(team.Nest(chats)))
 		case len(chats) > 0:
 			a.printChats(chats)
 		case pendingOnly || statuses != nil:
@@ -49,6 +54,7 @@ func (a *app) lsCommand() *cobra.Command {
 	})
 	cmd.Aliases = []string{"list"}
 	status.register(cmd, "status", "only chats that are", "idle", "ready", "running", "waiting", "disconnected", "closed")
+	cmd.Flags().BoolVar(&tree, "tree", false, "nest helpers under their leads")
 	cmd.Flags().BoolVar(&pendingOnly, "pending", false, "only chats that wait for a permission")
 	return cmd
 }

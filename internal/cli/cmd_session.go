@@ -55,6 +55,7 @@ func (a *app) showInfo(ctx context.Context, chat *messages.Detail, _ []string) e
 	if last := chat.LastTurn; last != nil {
 		lastTurn = strings.TrimPrefix(ending(last.Status, last.ErrorText, last.Detail), "turn ")
 	}
+	lead, helpers := a.teamOf(ctx, chat)
 	a.Out.Fields(fields(slices.Concat([]string{
 		"name", chat.Name, "id", chat.SessionID, "status", string(chat.Status), "activity", chat.Activity, "notes", remarks(chat.Summary, time.Now()),
 		"waiting for", strings.Join(waiting, "; "),
@@ -63,6 +64,7 @@ func (a *app) showInfo(ctx context.Context, chat *messages.Detail, _ []string) e
 		"model", chat.Model, "models", strings.Join(models, ", "), "mode", chat.CurrentModeID, "modes", strings.Join(modes, ", "),
 		"policy", string(chat.Policy), "grants", strings.Join(grants, "; "), "agent pid", pid, "agent session", chat.AgentSessionID, "forked from", chat.ParentID,
 		"forecast", strings.Join(conflictLines(chat.Conflicts), "; "),
+		"helper of", lead, "helpers", helpers,
 		"estimated cost", cost, "budget", budgetLine(&chat.Summary), "on limit", string(chat.OnLimit), "priority", string(chat.Priority),
 		"created", a.when(chat.CreatedAt), "active", a.when(chat.UpdatedAt), "turns", strconv.Itoa(chat.TurnCount),
 		"last turn", lastTurn, "last prompt", chat.LastPrompt, "last reply", chat.Preview, "mcp servers", serverLine(a.servers(ctx, chat)),
@@ -90,7 +92,7 @@ func (a *app) rename(ctx context.Context, chat *messages.Detail, args []string) 
 }
 
 func (a *app) stopCommand() *cobra.Command {
-	var purge, yes bool
+	var purge, tree, yes bool
 	cmd := a.command("stop NAME", "Stop a chat's agent; the next prompt resumes it", 1, 1, func(ctx context.Context, args []string) error {
 		ref, err := a.chatRef(args[0])
 		if err != nil {
@@ -100,23 +102,27 @@ func (a *app) stopCommand() *cobra.Command {
 		if err != nil { // one too damaged to describe can still be deleted
 			chat = &messages.Detail{}
 		}
+		if tree {
+			chat.Workflows += a.workflowsBelow(ctx, chat.SessionID)
+		}
 		if err := a.warnOfWorkflows(ctx, chat, yes); err != nil {
 			return err
+		}
+		if tree {
+			return a.killTree(ctx, messages.Kill{SessionID: ref, Purge: purge, Tree: true})
 		}
 		killed, err := call[messages.Killed](ctx, a, messages.Kill{SessionID: ref, Purge: purge})
 		if err != nil {
 			return err
 		}
-		name := cmp.Or(killed.Name, killed.SessionID)
-		if killed.Purged {
-			return a.result(killed, "deleted %s%s", name, fateOf(killed))
+		defer a.noteSurvivors(ctx, killed)
+		if chat.Watching != "" && !killed.Purged {
+			defer a.hint("go on with: %s session watch %s", program, chat.Name)
 		}
-		if chat.Watching != "" {
-			defer a.hint("go on with: %s session watch %s", program, name)
-		}
-		return a.result(killed, "stopped %s", name)
+		return a.result(killed, "%s", endOf(killed))
 	})
 	cmd.Flags().BoolVar(&purge, "purge", false, "also delete the chat and its log")
+	cmd.Flags().BoolVar(&tree, "tree", false, "do the same to its helpers, and to theirs")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask, at a terminal, before ending its workflows")
 	return cmd
 }

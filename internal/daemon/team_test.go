@@ -134,6 +134,9 @@ func TestOnlyATeamIsBoundedAndItsDepthOutlastsADeletion(t *testing.T) {
 		var killed messages.Killed
 		t.do(messages.Kill{SessionID: "plain0", Tree: true, Purge: true}, &killed)
 		assert.Equal(t, []string{"plain0", "lower"}, namesIn(killed))
+		var gone *messages.Error
+		require.ErrorAs(t, t.Call(t.Context(), messages.Kill{SessionID: killed.SessionID, Tree: true}, nil), &gone)
+		assert.Equal(t, messages.CodeNotFound, gone.Code)
 		assert.Len(t, t.rowsByName(), 3)
 	})
 }
