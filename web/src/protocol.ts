@@ -373,6 +373,8 @@ export interface Killed {
   name?: string;
   savedRef?: string;
   keptWorktree?: string;
+  keptBecause?: string;
+  removedWorktree?: string;
   error?: string;
   helpers?: Killed[];
 }
@@ -1302,6 +1304,7 @@ export interface Detail extends Summary {
   grants?: Grant[];
   withdraws: boolean;
   contextBreakdown: ContextBreakdown | null;
+  folderGone?: boolean;
   cut?: boolean;
 }
 export interface Modes {
@@ -1571,6 +1574,10 @@ export interface Worktree {
   base: string;
   repository: string;
 }
+export const WorktreeNoRepository = "worktree.no_repository";
+export const WorktreeNoCommit = "worktree.no_commit";
+export const WorktreeUnknownBase = "worktree.unknown_base";
+export const WorktreeFailed = "worktree.failed";
 export interface SetCwd {
   sessionId: string;
   cwd: string;
