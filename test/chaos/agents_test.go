@@ -25,10 +25,14 @@ import (
 const (
 	readsFile = "reads"
 	toolsFile = "tools"
+	heardFile = "heard"
 )
 
 // promptID is what each prompt's text starts with.
 var promptID = regexp.MustCompile(`prompt-\d+-\d+-id`)
+
+// taskOpening begins a script whose prompt id no user has chosen.
+const taskOpening = "task: "
 
 // totalCost is in each frame by which the demo agent tells what its process has spent.
 var totalCost = regexp.MustCompile(`"total_cost_usd":([0-9.e-]+)`)
@@ -55,7 +59,20 @@ type notes struct{ dir string }
 func (n notes) read(prompt string) { n.add(readsFile, prompt) }
 
 // called is noted after the call has been written out. The daemon cannot know of one before that.
-func (n notes) called(prompt, tool string) { n.add(toolsFile, prompt+" "+tool) }
+func (n notes) called(prompt, tool string) {
+	if prompt != "" {
+		n.add(toolsFile, prompt+" "+tool)
+	}
+}
+
+// heard notes the helpers' answers in a line of an agent's input, unless that asks for one.
+func (n notes) heard(line []byte) {
+	if !bytes.Contains(line, []byte(taskOpening)) {
+		for _, answer := range answerID.FindAll(line, -1) {
+			n.add(heardFile, string(answer))
+		}
+	}
+}
 
 func (n notes) add(name, line string) {
 	file, err := os.OpenFile(filepath.Join(n.dir, name), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
@@ -73,6 +90,9 @@ func scriptOf(blocks []messages.Block) (id, script string) {
 	for _, block := range blocks {
 		if at := promptID.FindStringIndex(block.Text); at != nil && at[0] == 0 && !goesOn {
 			return block.Text[:at[1]], block.Text
+		}
+		if strings.HasPrefix(block.Text, taskOpening) && !goesOn {
+			return "", block.Text
 		}
 	}
 	return "", "SAY going on"
@@ -106,7 +126,10 @@ func playAgent(n notes, args []string) int {
 	}
 	input, feed := io.Pipe()
 	go func() {
-		_, _ = io.Copy(&lineTap{each: func(line []byte) { _, _ = feed.Write(plainPrompt(line, &prompts)) }}, bufio.NewReader(os.Stdin))
+		_, _ = io.Copy(&lineTap{each: func(line []byte) {
+			n.heard(line)
+			_, _ = feed.Write(plainPrompt(line, &prompts))
+		}}, bufio.NewReader(os.Stdin))
 		_ = feed.Close()
 	}()
 	speech := n.beginSpeech()

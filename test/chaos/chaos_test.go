@@ -74,6 +74,7 @@ func allFaults() []fault {
 			fault{"workflows", how, 10, 1}, fault{"router", how, 10, 1}, fault{"sessions", how, 1, 1}, fault{"conns", how, 3, 0.75},
 			fault{"guest", how, 10, 1}, fault{"relay", how, 10, 1}, fault{"mirror", how, 10, 1}, fault{"peer", how, 3, 1}, fault{"fleet", how, 3, 1},
 			fault{"ledger", how, 10, 1}, fault{"planner", how, 10, 1}, fault{"notifier", how, 10, 1},
+			fault{"repos", how, 5, 1}, fault{"forecaster", how, 5, 1},
 			fault{"root", how, 1, 0.75}, fault{"keepers", how, 1, 0.75})
 	}
 	return all
@@ -87,6 +88,7 @@ func TestChaos(t *testing.T) {
 	} else {
 		w = newWorld(t, newHost(t, "near", rig.Demo(t)), newHost(t, "far", rig.Machine(t)))
 		w.addWild(*chats, "demo", "acp", "stream-a", "demo", "acp-a", "mixed-a", "demo")
+		w.addLeads(max(*chats/20, 2), true)
 		w.addSheltered(max(*chats/10, 4))
 	}
 	w.run(storm{faults: allFaults(), count: *faults, limit: *limit, steps: func(*rand.Rand) int { return stepsPerFault }}, (*user).calmStep)
@@ -127,7 +129,7 @@ func (w *world) run(s storm, calmStep func(*user)) *History {
 	for _, told := range history.Told {
 		endings[told.StopReason]++
 	}
-	total, records, failovers := 0, 0, 0
+	total, records, kinds := 0, 0, map[string]int{}
 	for _, name := range slices.Sorted(maps.Keys(struck)) {
 		total += struck[name]
 		t.Logf("%6d %s", struck[name], name)
@@ -135,9 +137,7 @@ func (w *world) run(s storm, calmStep func(*user)) *History {
 	for _, log := range history.Logs {
 		records += len(log)
 		for _, r := range log {
-			if r.Kind == record.KindFailover {
-				failovers++
-			}
+			kinds[r.Kind]++
 		}
 	}
 	t.Logf("seed %d: %d faults over %d chats in %s, %d violations", *seed, total, chats, time.Since(began).Round(time.Second), len(violations))
@@ -147,7 +147,8 @@ func (w *world) run(s storm, calmStep func(*user)) *History {
 	for _, cost := range history.Ledger {
 		usd += cost
 	}
-	t.Logf("%d tool calls, %d failovers, $%.2f in the ledgers", len(history.Calls), failovers, usd)
+	t.Logf("%d tool calls, %d failovers, %d results of helpers, %d lands, $%.2f in the ledgers",
+		len(history.Calls), kinds[record.KindFailover], kinds[record.KindResultDelivered], kinds[record.KindLanded], usd)
 	assert.Positive(t, usd, "no spend was counted")
 	t.Logf("in sheltered chats, carried over a restart or a kill within the grace: %v", w.carriedOver(history))
 	t.Logf("before %+v, after %+v", history.Before, history.After)

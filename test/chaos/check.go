@@ -26,6 +26,7 @@ const (
 	WholeText       Rule = "each delta once, in order"
 	MadeOnce        Rule = "one chat for a request"
 	CountedOnce     Rule = "each spend counted once"
+	ArrivesOnce     Rule = "each result arrives once"
 )
 
 // Violation is a broken rule.
@@ -52,6 +53,7 @@ func Check(h *History) []Violation {
 			c.fail(MadeOnce, "%d chats were made for %s", chats, id)
 		}
 	}
+	c.checkResults()
 	c.checkEndings()
 	c.checkReads()
 	c.checkCalls()

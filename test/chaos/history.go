@@ -22,6 +22,8 @@ type History struct {
 	Queued map[string]bool
 	// Reads counts how often an agent read each prompt.
 	Reads map[string]int
+	// Heard counts how often an agent was given each of the helpers' answers.
+	Heard map[string]int
 	// Calls counts how often an agent made each tool call.
 	Calls    map[Call]int
 	Requests []Request

@@ -32,6 +32,9 @@ type host struct {
 	// Faults are aimed at the wild chats only. The sheltered ones are busy, and the spared ones sit out what reaches everyone.
 	wild, sheltered, spared []string
 	harms                   []Harm
+	// leads are among the first two, and latecomers are the helpers that they made during the run.
+	leads, latecomers []string
+	repository        *rig.Repository
 
 	daemon  *exec.Cmd
 	orders  io.WriteCloser
@@ -40,7 +43,7 @@ type host struct {
 
 func newHost(t *testing.T, name string, machine *rig.Rig) *host {
 	h := &host{Rig: machine, t: t, name: name}
-	for _, file := range []string{readsFile, toolsFile} {
+	for _, file := range []string{readsFile, toolsFile, heardFile} {
 		h.Write(filepath.Join(h.Dir, file), "")
 	}
 	h.setGrace(*patience)
@@ -49,10 +52,10 @@ func newHost(t *testing.T, name string, machine *rig.Rig) *host {
 	return h
 }
 
-func (h *host) chats() []string { return slices.Concat(h.spared, h.sheltered, h.wild) }
+func (h *host) chats() []string { return slices.Concat(h.spared, h.sheltered, h.wild, h.latecomers) }
 
 func (h *host) setGrace(grace time.Duration) {
-	h.Configure(jsonx.Object{"agentGraceMs": grace.Milliseconds()})
+	h.Configure(jsonx.Object{"agentGraceMs": grace.Milliseconds(), "maxHelpers": maxHelpers})
 }
 
 func (h *host) startDaemon() {
@@ -143,6 +146,9 @@ func (h *host) readLog(chat string) (records []messages.Record) {
 func (h *host) readNotes(history *History) {
 	for id := range strings.FieldsSeq(h.Read(filepath.Join(h.Dir, readsFile))) {
 		history.Reads[id]++
+	}
+	for answer := range strings.FieldsSeq(h.Read(filepath.Join(h.Dir, heardFile))) {
+		history.Heard[answer]++
 	}
 	for note := range strings.Lines(h.Read(filepath.Join(h.Dir, toolsFile))) {
 		id, tool, _ := strings.Cut(strings.TrimSpace(note), " ")

@@ -38,6 +38,7 @@ func TestRestarts(t *testing.T) {
 	}
 	w := newWorld(t, newHost(t, "near", rig.Demo(t)))
 	w.addSheltered(*busyChats)
+	w.addLeads(max(*busyChats/10, 1), false)
 	history := w.run(s, (*user).foundChat)
 
 	endings := map[string]int{}

@@ -78,6 +78,7 @@ func (u *user) listener() func(messages.Event) {
 }
 
 func (u *user) see(r *messages.Record) {
+	u.seeResult(r)
 	if r.Kind == record.KindFailover {
 		u.occurred.Store("a failover from "+jsonx.Lenient[record.Failover](r.Msg).From, true)
 	}
@@ -207,6 +208,8 @@ func (u *user) choose(info *messages.Detail) messages.Request {
 		return messages.SetBudget{SessionID: chat, BudgetUSD: *info.CostUSD + 0.1}
 	case len(info.Queue)+len(info.Steers) > 4:
 		return nil
+	case info.Lead && roll < 70:
+		return u.delegate(info)
 	}
 	scripts := []string{"SAY hello", "SAY hello", "SLEEP 0.2", "SLEEP 1", "SLOW 1", "BASH touch file", "HANG"}
 	if !*claude {
@@ -229,8 +232,10 @@ func (u *user) chooseWork(info *messages.Detail) messages.Request {
 		return messages.EditQueue{SessionID: chat, Op: messages.OpWithdraw, PromptID: pick(u.dice, info.Steers...).PromptID}
 	case info.QueuePaused:
 		return messages.EditQueue{SessionID: chat, Op: messages.OpResume}
-	case len(info.Queue)+len(info.Steers) > 2:
+	case len(info.Queue)+len(info.Steers) > 2, info.Lead && len(info.Queue) > 0: // the person's prompts would always pass the results
 		return nil
+	case info.Lead:
+		return u.delegate(info)
 	}
 	// They last long enough for the users to keep the queues filled.
 	script := pick(u.dice, "COUNT 100", "SLEEP 0.5 THEN COUNT 30", "BASH touch file", "AGENT 0.5", "WORKFLOW short secs=2") + " THEN SLOW 1"

@@ -221,7 +221,7 @@ func (w *world) settle() *History {
 	history.Accepted = slices.Compact(slices.Sorted(slices.Values(w.accepted.All())))
 	history.Told, history.CalmErrors = w.told.All(), w.calmErrors.All()
 	history.Made, history.Ledger = w.countFounded(), w.readLedgers()
-	history.Reads, history.Calls = map[string]int{}, map[Call]int{}
+	history.Reads, history.Heard, history.Calls = map[string]int{}, map[string]int{}, map[Call]int{}
 	for _, h := range w.hosts {
 		var usage Usage
 		await(func() bool { usage = h.usage().Usage; return usage.Within(w.before[h.name]) })
@@ -232,6 +232,7 @@ func (w *world) settle() *History {
 			history.Logs[chat] = h.readLog(chat)
 		}
 		h.readNotes(history)
+		h.checkRepository()
 	}
 	return history
 }
@@ -271,7 +272,8 @@ func (w *world) finishWork(h *host) {
 			if info.QueuePaused {
 				_ = c.Call(h.Context(), messages.EditQueue{SessionID: chat, Op: messages.OpResume}, nil)
 			}
-			if info.Turn != nil || len(info.Queue)+len(info.Steers) > 0 || slices.ContainsFunc(list.Workflows, func(row messages.Workflow) bool { return row.SessionID == chat }) {
+			if info.Turn != nil || len(info.Queue)+len(info.Steers) > 0 || info.ResultDue || info.Lead && helpersOwe(h, c, chat) ||
+				slices.ContainsFunc(list.Workflows, func(row messages.Workflow) bool { return row.SessionID == chat }) {
 				working = append(working, string(jsonx.Must(info.Summary)))
 			}
 		}
@@ -288,9 +290,19 @@ func (w *world) endTurns(history *History) {
 		for _, h := range w.hosts {
 			c := w.connect(h)
 			defer c.Close()
+			w.stopTeams(h, c)
+			var helpers sync.WaitGroup
 			for _, chat := range h.chats() {
-				ending.Go(func() { waiting.Add(w.endAgent(c, chat)) })
+				if !slices.Contains(h.leads, chat) {
+					helpers.Go(func() { waiting.Add(w.endAgent(c, chat)) })
+				}
 			}
+			ending.Go(func() {
+				helpers.Wait() // their last results are then in their leads' queues
+				for _, lead := range h.leads {
+					waiting.Add(w.endAgent(c, lead))
+				}
+			})
 		}
 		ending.Wait()
 		queued = map[string]bool{}
@@ -337,7 +349,7 @@ func (w *world) endAgent(c *client.Client, chat string) []messages.QueuedPrompt 
 			err = c.Cancel(ctx, messages.Cancel{SessionID: chat})
 		case info.AgentPID != 0 || info.Fault != "":
 			_, err = c.Kill(ctx, messages.Kill{SessionID: chat})
-		case !slices.ContainsFunc(info.Queue, func(p messages.QueuedPrompt) bool { return !p.Held }):
+		case !info.ResultDue && !slices.ContainsFunc(info.Queue, func(p messages.QueuedPrompt) bool { return !p.Held }):
 			return info.Queue
 		}
 		if ctx.Err() == nil {

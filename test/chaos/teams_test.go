@@ -1,0 +1,132 @@
+package chaos
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/test/rig"
+)
+
+// A lead starts with firstHelpers, at which faults can be aimed, and makes the rest of its maxHelpers while they strike.
+const (
+	firstHelpers = 2
+	maxHelpers   = 3
+)
+
+// What the teams of a run must have done.
+const (
+	resultTaken = "a result that its lead took with a tool"
+	resultWoke  = "a result that opened a turn"
+)
+
+// addLeads makes wild or sheltered teams, each of whose chats has a worktree of its host's one repository.
+func (w *world) addLeads(count int, wild bool) {
+	w.want(resultTaken, resultWoke)
+	for i := range count {
+		h := w.hosts[i%len(w.hosts)]
+		if h.repository == nil {
+			h.repository = new(rig.NewRepository(w.t, filepath.Join(h.Dir, "repository")))
+			h.repository.Commit("Begin")
+		}
+		c := w.connect(h)
+		opened, err := c.NewChat(h.Context(), messages.NewChat{Cwd: h.repository.Dir, Options: messages.ChatOptions{
+			Name: fmt.Sprint("lead", len(h.leads)), Harness: "demo", Policy: messages.PolicyApproveEdits, Lead: true, Worktree: true,
+		}})
+		require.NoError(w.t, err)
+		lead := opened.SessionID
+		for n := range firstHelpers {
+			spawn := teamStep("spawn_chat", jsonx.Object{"name": fmt.Sprint(opened.Chat.Name, "-", n), "prompt": "ready?", "worktree": true})
+			_, err = c.Prompt(h.Context(), messages.Prompt{SessionID: lead, Blocks: messages.Text(taskOpening + spawn)})
+			require.NoError(w.t, err)
+		}
+		helpers := helpersOf(h, c, lead)
+		require.Len(w.t, helpers, firstHelpers)
+		require.NoError(w.t, c.Close())
+		h.leads, w.harnesses[lead] = append(h.leads, lead), "demo"
+		if wild {
+			h.wild, w.wild = slices.Concat(h.wild, helpers, []string{lead}), append(w.wild, h.name+"/"+lead)
+		} else {
+			h.sheltered, w.sheltered = slices.Concat(h.sheltered, helpers, []string{lead}), append(w.sheltered, h.name+"/"+lead)
+		}
+		h.usage()
+	}
+}
+
+func teamStep(tool string, arguments jsonx.Object) string {
+	return "TEAM " + tool + " " + string(jsonx.Must(arguments))
+}
+
+func helpersOf(h *host, c *client.Client, lead string) (ids []string) {
+	list, err := c.ListChats(h.Context(), messages.ListChats{})
+	require.NoError(h.t, err)
+	for _, chat := range list.Sessions {
+		if chat.LeadID == lead {
+			ids = append(ids, chat.SessionID)
+		}
+	}
+	return ids
+}
+
+// delegate has a lead give a helper work, and then wait for it, give up waiting, or end its turn at once.
+func (u *user) delegate(lead *messages.Detail) messages.Request {
+	if u.kind != busy && u.dice.IntN(8) == 0 {
+		return messages.Land{SessionID: lead.SessionID, Squash: u.dice.IntN(2) == 0}
+	}
+	own := fmt.Sprintf("%d-%d", u.number, u.prompts)
+	task := taskOpening + pick(u.dice, "", "SLEEP 0.3 NEXT ", "SAVE shared.txt "+own+" NEXT ") + "SAY answer-" + own + "-id"
+	give := teamStep("send_message", jsonx.Object{"to": fmt.Sprint(filepath.Base(lead.Name), "-", u.dice.IntN(firstHelpers)), "text": task})
+	if u.dice.IntN(5) == 0 {
+		give = teamStep("spawn_chat", jsonx.Object{"prompt": task, "worktree": true})
+	}
+	then := pick(u.dice, teamStep("wait_for", jsonx.Object{"timeout_seconds": 1}), teamStep("wait_for", jsonx.Object{"any": true}), "SAVE "+own+".txt", "SAY given")
+	return u.prompt(lead.SessionID, give+" THEN "+then+" THEN SAY done", false)
+}
+
+func (u *user) seeResult(r *messages.Record) {
+	if r.Kind != record.KindUserMessage {
+		return
+	}
+	if m := jsonx.Lenient[record.Message](r.Msg); m.Result != nil && m.Result.Read {
+		u.occurred.Store(resultTaken, true)
+	} else if m.Result != nil && !m.Steer {
+		u.occurred.Store(resultWoke, true)
+	}
+}
+
+// stopTeams stops the leads, so that they make no more helpers and no result wakes them, and then finds all their helpers.
+func (w *world) stopTeams(h *host, c *client.Client) {
+	for _, lead := range h.leads {
+		await(func() bool { _, err := c.Kill(h.Context(), messages.Kill{SessionID: lead}); return err == nil })
+		helpers := helpersOf(h, c, lead)
+		assert.LessOrEqual(w.t, len(helpers), maxHelpers, "the helpers of %s", lead)
+		h.latecomers = append(h.latecomers, slices.DeleteFunc(helpers, func(id string) bool { return slices.Contains(h.chats(), id) })...)
+	}
+}
+
+// checkRepository wants it sound, unlocked, and with the person's checkout at the head of its branch.
+func (h *host) checkRepository() {
+	if h.repository == nil {
+		return
+	}
+	h.repository.Git("fsck", "--no-dangling")
+	assert.Empty(h.t, h.repository.Git("status", "--porcelain"))
+	assert.NoError(h.t, filepath.WalkDir(h.repository.Path(".git"), func(path string, _ fs.DirEntry, err error) error {
+		assert.False(h.t, strings.HasSuffix(path, ".lock"), "%s is left", path)
+		return err
+	}))
+}
+
+func helpersOwe(h *host, c *client.Client, lead string) bool {
+	list, err := c.ListChats(h.Context(), messages.ListChats{})
+	return err != nil || slices.ContainsFunc(list.Sessions, func(chat messages.Summary) bool { return chat.LeadID == lead && chat.ResultDue })
+}
