@@ -3,6 +3,7 @@ package fleet
 import (
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -73,12 +74,12 @@ func TestATeamWorksInWorktreesAcrossHosts(t *testing.T) {
 	t.Log("a host that is away spares no other")
 	require.Zero(t, a.runIn(inLead, "new", "-d", "-m", "demo", "-n", "c/far", "--cwd", c.Work).Code)
 	a.lists("lead", "b/one", "b/two", "c/far")
-	c.link.cut()
-	a.lacks("c", "")
+	c.SignalDaemon(syscall.SIGTERM)
+	a.lacks("c", "its daemon has stopped")
 	partly := a.Run("session", "stop", "--tree", "lead")
 	assert.Equal(t, "stopped lead\nstopped b/one\nstopped b/two\n", partly.Stdout)
 	fails(t, partly, 1, "c/far remains")
-	c.link.heal()
+	c.StartDaemon()
 	meet(a, b, c)
 
 	t.Log("a third host deletes the tree")
