@@ -103,7 +103,8 @@ func (f *forecaster) Receive(ctx actor.Context) {
 		f.plan(ctx)
 	case *concluded:
 		delete(f.rounds, msg.shelf)
-		if f.outlooks[msg.shelf] = msg.outlook; len(msg.outlook.Folders) == 0 {
+		f.outlooks[msg.shelf] = msg.outlook
+		if len(msg.outlook.Folders) == 0 {
 			delete(f.outlooks, msg.shelf)
 		}
 		f.show(ctx)
@@ -210,7 +211,8 @@ func (f *forecaster) begin(ctx actor.Context, at shelf, members []forecast.Membe
 	f.rounds[at], f.latest = done, at
 	routine.Go(report, func() {
 		defer close(done)
-		if outlook := r.run(life); life.Err() == nil {
+		outlook := r.run(life)
+		if life.Err() == nil {
 			report(&concluded{shelf: at, outlook: outlook})
 		}
 	})
