@@ -160,6 +160,10 @@ func (r *round) measure(ctx context.Context, top string) {
 			return err
 		}
 		from, err := r.merger.Line(ctx, append([]string{"merge-base", commit}, against...)...)
+		if git.Exited(err, 1) { // a branch that shares no history, and so will not be merged
+			r.Measured(top, nil, nil)
+			return nil
+		}
 		if err != nil {
 			return err
 		}

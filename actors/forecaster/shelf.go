@@ -1,6 +1,7 @@
 package forecaster
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -58,14 +59,14 @@ func (s shelf) make() error {
 	return nil
 }
 
-// lend lets merges read these stores.
+// lend lets merges read these stores, and drops what earlier merges have written.
 func (s shelf) lend(stores ...string) error {
 	var lines strings.Builder
 	for _, store := range stores {
 		lines.WriteString("../" + store + "\n")
 	}
 	info := filepath.Join(s.path(mergesStore), "info")
-	if err := os.Mkdir(info, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := cmp.Or(os.RemoveAll(s.path(mergesStore)), os.Mkdir(s.path(mergesStore), 0o700), os.Mkdir(info, 0o700)); err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(info, "alternates"), []byte(lines.String()), 0o600)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -31,7 +32,7 @@ func TestAForecastIsShownAndOutlastsACrashWithoutGit(t *testing.T) {
 	c := r.Up()
 	c.Do(messages.WatchChats{})
 	for _, name := range []string{"a", "b"} {
-		r.OK("new", name, "-m", "demo", "--worktree", "--policy", "approve-all")
+		r.OK("new", "-d", "-n", name, "-m", "demo", "--worktree", "--policy", "approve-all")
 		r.OK("send", name, "SAVE notes.txt "+name)
 	}
 	for _, name := range []string{"a", "b"} {
@@ -45,9 +46,10 @@ func TestAForecastIsShownAndOutlastsACrashWithoutGit(t *testing.T) {
 	listed := r.OK("ls")
 	assert.Regexp(t, `(?m)^a\t\w+\tdemo\t\S+\tconflicts with b[^\t]*\tSAVE notes.txt a$`, listed)
 	assert.Contains(t, listed, "conflicts with a")
-	r.OK("shutdown")
+	r.SignalDaemon(syscall.SIGTERM)
 	assert.NoFileExists(t, runs)
 
+	r.StartDaemon()
 	r.OK("session", "stop", "--purge", "b")
 	assert.NotContains(t, r.OK("ls"), "conflicts")
 }

@@ -210,12 +210,13 @@ func (r *Round) Tried(pair Pair, trial Trial) {
 	}
 }
 
-// Doubt has the folders' snapshots taken anew in the next round, since the repository may have pruned objects of them.
+// Doubt has snapshots of earlier rounds taken anew in the next, since the repository may have pruned objects of them.
 func (r *Round) Doubt(tops ...string) {
 	for _, top := range tops {
-		folder := r.Folders[top]
-		folder.Snapshot.At = 0
-		r.Folders[top] = folder
+		if folder := r.Folders[top]; folder.Snapshot == r.before.Folders[top].Snapshot {
+			folder.Snapshot.At = 0
+			r.Folders[top] = folder
+		}
 	}
 }
 
