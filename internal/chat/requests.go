@@ -31,7 +31,7 @@ func (c *Chat) Request(from Ticket, caller Caller, request messages.Request) Ste
 	case *messages.SetPolicy:
 		c.setPolicy(from, caller, r.Policy)
 	case *messages.SetLead:
-		c.setLead(from, caller, r.Lead)
+		c.setLead(from, r.Lead)
 	case *messages.SetBudget:
 		c.setBudget(from, caller, r)
 	case *messages.SetOnLimit:

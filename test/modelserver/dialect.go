@@ -15,6 +15,8 @@ type dialect struct {
 	read func(conversation jsonx.Raw) ([]message, error)
 	// shell is the agent's own form of a Bash call.
 	shell func(command string) (tool string, input jsonx.Object)
+	// mcp is the agent's name for a tool of an MCP server, and the namespace of that, if it has one.
+	mcp func(server, tool string) (namespace, name string)
 	// stream writes a reply.
 	stream func(out events, r reply)
 }
@@ -22,18 +24,21 @@ type dialect struct {
 func dialectOf(path string) (d dialect, known bool) {
 	switch {
 	case path == "/v1/responses":
-		return dialect{readResponses, codexShell, streamResponses}, true
+		return dialect{readResponses, codexShell, codexMCP, streamResponses}, true
 	case path == "/v1/chat/completions":
-		return dialect{readCompletions, openCodeShell, streamCompletions}, true
+		return dialect{readCompletions, openCodeShell, openCodeMCP, streamCompletions}, true
 	case strings.HasSuffix(path, ":streamGenerateContent"):
-		return dialect{readGemini, geminiShell, streamGemini}, true
+		return dialect{readGemini, geminiShell, geminiMCP, streamGemini}, true
 	}
 	return dialect{read: decode[[]message], stream: streamMessages}, path == "/v1/messages"
 }
 
-// renameShell turns Bash calls into calls of the agent's shell tool.
-func (d dialect) renameShell(blocks []block) {
+// rename gives calls of Bash and of MCP tools the agent's own form.
+func (d dialect) rename(blocks []block) {
 	for i, b := range blocks {
+		if parts := strings.SplitN(b.Name, "__", 3); d.mcp != nil && len(parts) == 3 {
+			blocks[i].Namespace, blocks[i].Name = d.mcp(parts[1], parts[2])
+		}
 		if d.shell != nil && b.Name == "Bash" {
 			args, _ := decode[jsonx.Object](b.Input)
 			tool, input := d.shell(fmt.Sprint(args["command"]))

@@ -6,6 +6,8 @@ func geminiShell(command string) (string, jsonx.Object) {
 	return "run_shell_command", jsonx.Object{"command": command, "description": "Run a command"}
 }
 
+func geminiMCP(server, tool string) (namespace, name string) { return "", "mcp_" + server + "_" + tool }
+
 func readGemini(conversation jsonx.Raw) ([]message, error) {
 	turns, err := decode[[]struct {
 		Role  string `json:"role"`

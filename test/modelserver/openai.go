@@ -19,6 +19,10 @@ func openCodeShell(command string) (string, jsonx.Object) {
 	return "bash", jsonx.Object{"command": command, "description": "Run a command"}
 }
 
+func codexMCP(server, tool string) (namespace, name string) { return "mcp__" + server, tool }
+
+func openCodeMCP(server, tool string) (namespace, name string) { return "", server + "_" + tool }
+
 func readResponses(conversation jsonx.Raw) ([]message, error) {
 	items, err := decode[[]struct {
 		Type    string  `json:"type"`
@@ -30,6 +34,9 @@ func readResponses(conversation jsonx.Raw) ([]message, error) {
 	for _, item := range items {
 		for i := range item.Content {
 			item.Content[i].Type = strings.TrimPrefix(item.Content[i].Type, "input_")
+		}
+		for i := range item.Output {
+			item.Output[i].Type = strings.TrimPrefix(item.Output[i].Type, "input_")
 		}
 		switch {
 		case item.Type == "function_call_output":
@@ -75,6 +82,9 @@ func streamResponses(out events, r reply) {
 		switch b.Type {
 		case "tool_use":
 			item["type"], item["call_id"], item["name"], item["arguments"] = "function_call", b.ID, b.Name, string(b.Input)
+			if b.Namespace != "" {
+				item["namespace"] = b.Namespace
+			}
 		case "thinking":
 			item["type"], item["summary"] = "reasoning", []jsonx.Object{{"type": "summary_text", "text": b.Thinking}}
 		default:

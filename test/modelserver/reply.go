@@ -21,6 +21,8 @@ type block struct {
 	ID       string    `json:"id,omitzero"`
 	Name     string    `json:"name,omitzero"`
 	Input    jsonx.Raw `json:"input,omitzero"`
+	// Namespace holds the tool, in the Responses API.
+	Namespace string `json:"-"`
 }
 
 type reply struct {

@@ -34,7 +34,7 @@
 //
 // [Server.SetAccount] gives all calls a subscription with its limits, and [Server.Bill] counts what was served.
 //
-// A Bash call becomes the shell tool of the agent that asks. The other named tools are Claude Code's.
+// Calls of Bash and of MCP tools take the form of the agent that asks. The other named tools are Claude Code's.
 package modelserver
 
 import (
@@ -72,6 +72,8 @@ type Request struct {
 	Rejected bool
 	// Messages is the conversation as it was sent, in JSON.
 	Messages string
+	// Tools are those that the model is offered, in JSON.
+	Tools string
 	Conversation
 }
 
@@ -160,7 +162,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	req := Request{
 		Path: r.URL.Path, Model: body.Model, Turn: known && len(body.Tools) > 0,
 		At: time.Now(), Rejected: known && !s.admit(w.Header()),
-		Messages: string(sent), Conversation: readConversation(conversation),
+		Messages: string(sent), Tools: string(jsonx.Must(body.Tools)), Conversation: readConversation(conversation),
 	}
 	number := s.requests.Add(req)
 
@@ -180,7 +182,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 
 	next := s.answer(req)
-	api.renameShell(next.blocks)
+	api.rename(next.blocks)
 	made := newReply(number, body.Model, tokens, next)
 	made.Usage.Output += s.surcharge()
 	switch {

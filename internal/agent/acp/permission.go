@@ -46,6 +46,10 @@ func (t *translator) onPermission(id, params jsonx.Raw, out *agent.Output) {
 	}
 	tool, label := &p.ToolCall, t.tools[p.ToolCall.ToolCallID]
 	tool.Title, tool.Kind = cmp.Or(tool.Title, label.title), cmp.Or(tool.Kind, label.kind)
+	if option := t.teamOption(tool, p.Options); option != "" {
+		respondPermission(id, option, out)
+		return
+	}
 	t.lastID++
 	key := strconv.Itoa(t.lastID)
 	t.asked[key] = id

@@ -1,9 +1,11 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"sync/atomic"
 	"time"
 
@@ -15,8 +17,14 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// pongTime bounds the wait for an agent to show that it has read an answer.
-const pongTime = 5 * time.Second
+const (
+	// pongTime bounds the wait for an agent to show that it has read an answer.
+	pongTime = 5 * time.Second
+	// overtime is what a call that takes results gets past its deadline. Later than that, the agent may no longer listen.
+	overtime = 5 * time.Second
+)
+
+var errLate = errors.New("the daemon did not answer in time. No result is lost: call again, or end your turn")
 
 // call is one use of a tool.
 type call struct {
@@ -37,8 +45,15 @@ func (c *call) answer(ctx context.Context, t *tool, raw jsonx.Raw) (text string,
 	defer func() {
 		if reason := recover(); reason != nil { // on the SDK's goroutine, it would end every agent of the keeper
 			err = fmt.Errorf("%s failed: %v", t.name, reason)
+		} else if errors.Is(err, context.DeadlineExceeded) {
+			err = errLate
 		}
 	}()
+	if t.looks {
+		var cancel func()
+		ctx, cancel = context.WithDeadline(ctx, c.deadline.Add(overtime))
+		defer cancel()
+	}
 	if c.args, err = readArguments(t, raw); err != nil {
 		return "", err
 	}
@@ -52,7 +67,7 @@ func (c *call) answer(ctx context.Context, t *tool, raw jsonx.Raw) (text string,
 		return "", errors.New("refused: these tools have been taken from this chat")
 	}
 	text, err = t.run(ctx, c)
-	return text, errors.Join(err, context.Cause(ctx))
+	return text, cmp.Or(ctx.Err(), err)
 }
 
 func (c *call) info(ctx context.Context, chat string) (*messages.Detail, error) {
@@ -71,28 +86,36 @@ func (c *call) take(ctx context.Context, from []string) (*messages.Results, erro
 }
 
 // settle follows a call's answer. It tells the chat whether its agent has the results in that, or must still get them.
-//
-// An agent throws away an answer that has crossed its cancel. That cancel then comes before its reply to a ping.
+// If it cannot tell, the way that the turn ends decides.
 func (c *call) settle(ctx context.Context, agent *mcp.ServerSession, answered bool) {
 	defer c.hangUp()
-	if len(c.takes)+len(c.shown) == 0 {
+	if len(c.takes)+len(c.shown) == 0 || answered && !c.awaitReading(ctx, agent) {
 		return
 	}
-	if answered {
-		pinging, cancel := context.WithTimeout(ctx, pongTime)
-		defer cancel()
-		err := agent.Ping(pinging, nil)
-		if pinging.Err() != nil || errors.Is(err, mcp.ErrConnectionClosed) {
-			return // the way that its turn ends decides
-		}
-	}
-	read := answered && c.line.cancels.Load() == c.cancels
 	for _, id := range c.takes {
-		_, _ = ask[jsonx.Raw](ctx, c.link, &messages.SettleResults{SessionID: c.self.SessionID, RequestID: id, Read: read})
+		_, _ = ask[jsonx.Raw](ctx, c.link, &messages.SettleResults{SessionID: c.self.SessionID, RequestID: id, Read: answered})
 	}
-	if read && len(c.shown) > 0 {
+	if answered && len(c.shown) > 0 {
 		_, _ = ask[jsonx.Raw](ctx, c.link, &messages.MarkRead{SessionID: c.self.SessionID, TurnIDs: c.shown})
 	}
+}
+
+// awaitReading reports whether the agent has shown that it has read the answer.
+//
+// It throws away one that has crossed its cancel, which then comes before its reply to a ping. But OpenCode also cancels
+// every call that it has read. So a cancel only gives the turn time to end, which puts back what was taken.
+func (c *call) awaitReading(ctx context.Context, agent *mcp.ServerSession) bool {
+	pinging, cancel := context.WithTimeout(ctx, pongTime)
+	defer cancel()
+	err := agent.Ping(pinging, nil)
+	if pinging.Err() != nil || errors.Is(err, mcp.ErrConnectionClosed) || errors.Is(err, io.EOF) {
+		return false
+	}
+	if c.line.cancels.Load() != c.cancels {
+		c.shown = nil
+		<-pinging.Done()
+	}
+	return true
 }
 
 // line is the connection to the agent. It counts the agent's cancels, since the SDK passes over one that comes after the answer.

@@ -15,7 +15,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
 )
 
-const instructions = `You run in a chat of acpmux, which keeps coding agents alive as named chats. With these tools you can lead a team: each helper is a full agent in a chat of its own, which the person can watch and steer.
+const instructions = `You run in a chat of acpmux, which keeps coding agents alive as named chats. With spawn_chat, wait_for and the other tools you can lead a team: each helper is a full agent in a chat of its own, which the person can watch and steer.
 
 Use helpers for parts of a task that can go on side by side. Start them all with spawn_chat, with worktree: true for each that changes files. Then call wait_for, or end your turn: a result that you have not read opens a new turn of yours. Each result reaches you once, so never poll.
 
