@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/tour"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -39,8 +41,16 @@ func (a *app) runDemo(ctx context.Context, scratch string, noOpen bool) error {
 	if err := os.Mkdir(project, 0o700); err != nil {
 		return err
 	}
-	// Nothing of the person's environment gets in, so no real agent is found.
-	sealed := process{env: []string{"HOME=" + scratch, "PATH=" + project, "ACPMUX_HOME=" + filepath.Join(scratch, "home")}}
+	// Nothing of the person's environment gets in but their git, so no real agent is found.
+	programs := filepath.Join(scratch, "bin")
+	sealed := process{env: []string{"HOME=" + scratch, "PATH=" + programs, "GIT_CONFIG_NOSYSTEM=1", "ACPMUX_HOME=" + filepath.Join(scratch, "home")}}
+	unplanted := cmp.Or(a.lendGit(programs), tour.Plant(ctx, project, sealed.env))
+	if unplanted != nil {
+		a.note(term.Yellow, "the demo leaves out its team and worktrees: %v", unplanted)
+	}
+	stage := func(ctx context.Context, c *client.Client) error {
+		return tour.Stage(ctx, c, project, unplanted == nil)
+	}
 	dir, socket, err := home.Resolve(sealed.getenv)
 	if err != nil {
 		return err
@@ -54,7 +64,7 @@ func (a *app) runDemo(ctx context.Context, scratch string, noOpen bool) error {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	err = a.presentDemo(ctx, daemon, dir, project, noOpen)
+	err = a.presentDemo(ctx, daemon, dir, stage, noOpen)
 	if ctx.Err() != nil {
 		err = nil
 	} else if err != nil {
@@ -63,12 +73,20 @@ func (a *app) runDemo(ctx context.Context, scratch string, noOpen bool) error {
 	return errors.Join(err, runToTheEnd(ctx, daemon, zerolog.Nop()))
 }
 
-func (a *app) presentDemo(ctx context.Context, daemon *acpmux.Daemon, dir, project string, noOpen bool) error {
+func (a *app) lendGit(programs string) error {
+	found, err := proc.FindProgram(proc.Spec{Argv: []string{"git"}, Env: a.env})
+	if err != nil {
+		return err
+	}
+	return cmp.Or(os.Mkdir(programs, 0o700), os.Symlink(found, filepath.Join(programs, "git")))
+}
+
+func (a *app) presentDemo(ctx context.Context, daemon *acpmux.Daemon, dir string, stage func(context.Context, *client.Client) error, noOpen bool) error {
 	c, err := daemon.Connect(ctx, client.Options{Name: "acpmux-demo"})
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(tour.Stage(ctx, c, project), c.Close()); err != nil {
+	if err := errors.Join(stage(ctx, c), c.Close()); err != nil {
 		return err
 	}
 	url := webAccess(ctx, daemon).AppURL

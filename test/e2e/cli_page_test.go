@@ -88,10 +88,15 @@ func TestDemoShowsEveryFeatureAndLeavesNothing(t *testing.T) {
 		"context api-audit":    `Memory files`,
 		"usage --json":         `"key":"strict-types","costUsd":3.4,.*"harness":"demo","window":"five_hour","utilization":0.42,`,
 		"away --json":          `"waiting":.*"name":"strict-types","event":"budget".*"paused":\[{[^}]*"name":"alt-text"`,
+		"show gift-cards":      `(?s)spawn_chat.*╭ from [^\n]*redeem[^\n]*\n│ A gift card now pays first`,
+		"ls --tree":            `gift-cards\t[^\n]*\n[^\n]*(redeem|balance|help-page)`,
+		"diff redeem":          `(?s)\+  const amount = redeem.*src/gift/redeem.ts`,
+		"land help-page":       `main`,
 		"mcp ls api-audit":     `tracker\tfailed`,
 	} {
 		assert.Regexp(t, want, r.OK(strings.Fields(command)...), command)
 	}
+	assert.Eventually(t, func() bool { return strings.Contains(r.OK("session", "info", "balance"), "conflicts with redeem") }, rig.Patience, rig.Poll)
 	r.Env = own
 
 	demo.Interrupt()

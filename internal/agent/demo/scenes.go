@@ -33,6 +33,7 @@ func scenes() map[string]func(*agent) {
 		PromptMigrate: (*agent).migrate, PromptDesign: (*agent).designCache, PromptUpgrade: (*agent).upgrade,
 		PromptAudit: (*agent).audit, PromptRelease: (*agent).audit, PromptHandOver: (*agent).noteRelease,
 		PromptTranslate: (*agent).translate, PromptTypes: (*agent).tighten, PromptAltText: (*agent).describePictures,
+		PromptGiftCards: (*agent).shareOut, taskRedeem: (*agent).redeem, taskShow: (*agent).showBalance, taskHelp: (*agent).writeHelp,
 	}
 }
 

@@ -62,6 +62,13 @@ func (a *agent) team(arg string) {
 		a.say("This chat has no tools to lead a team. Make one with --lead.")
 		return
 	}
+	a.callTeamTool(name, input)
+	if len(a.turn.steps) == 0 && !a.halted() {
+		a.say(a.turn.toolResult)
+	}
+}
+
+func (a *agent) callTeamTool(name string, input object) {
 	failed := false
 	a.call(tool{name: "mcp__" + language.ToolServer + "__" + name, input: input, failed: &failed, run: func(toolCall) (string, any) {
 		id := newID()
@@ -77,15 +84,15 @@ func (a *agent) team(arg string) {
 		}
 		return answer.Result.Content[0].Text, nil
 	}})
-	if len(a.turn.steps) == 0 && !a.halted() {
-		a.say(a.turn.toolResult)
-	}
 }
 
 // save really writes a file, so that a chat has changes to show and to land.
 func (a *agent) save(arg string) {
 	path, text := firstWord(arg)
-	path, content := cmp.Or(path, "demo.txt"), strings.ReplaceAll(cmp.Or(text, "hello"), `\n`, "\n")+"\n"
+	a.saveFile(cmp.Or(path, "demo.txt"), strings.ReplaceAll(cmp.Or(text, "hello"), `\n`, "\n")+"\n")
+}
+
+func (a *agent) saveFile(path, content string) {
 	failed := false
 	a.call(tool{name: "Write", input: object{"file_path": path, "content": content}, needs: needsEdits, failed: &failed, run: func(toolCall) (string, any) {
 		if err := writeIn(cmp.Or(a.folder, "."), path, content); err != nil {

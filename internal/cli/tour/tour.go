@@ -26,7 +26,8 @@ const (
 )
 
 // Stage makes the chats, which work in the folder cwd, and returns when each is in its place.
-func Stage(ctx context.Context, c *client.Client, cwd string) error {
+// If that is a repository which [Plant] has made, a team works in it too.
+func Stage(ctx context.Context, c *client.Client, cwd string, planted bool) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	s := &stage{ctx: ctx, client: c, cwd: cwd, poll: time.Tick(pollGap)}
@@ -34,6 +35,9 @@ func Stage(ctx context.Context, c *client.Client, cwd string) error {
 	first := s.open(First)
 	s.play(first, demo.PromptFix, messages.PromptOptions{})
 
+	if planted {
+		s.team()
+	}
 	s.play(s.open("translations"), demo.PromptTranslate, messages.PromptOptions{})
 	s.play(s.open("api-audit"), demo.PromptAudit, messages.PromptOptions{})
 
