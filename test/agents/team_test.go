@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,13 +32,15 @@ func TestALeadsHelpersWorkInWorktreesThroughARestart(t *testing.T) {
 	repo.Commit("Begin")
 	lead := r.Up().Create(messages.ChatOptions{Name: "lead", Harness: "claude", Lead: true, Policy: messages.PolicyApproveAll})
 
-	// Each helper does its work, and then replies with what it reads from a pipe.
+	// Each helper does its work, and then waits for a pipe to close.
 	var steps []string
 	for _, h := range helpers {
 		pipe := filepath.Join(r.Dir, h.name)
 		require.NoError(t, syscall.Mkfifo(pipe, 0o600))
 		script := r.Write(pipe+".sh", h.work+"; cat "+pipe)
-		steps = append(steps, "MCP acpmux spawn_chat "+string(jsonx.Must(jsonx.Object{"name": h.name, "harness": h.harness, "worktree": true, "prompt": "BASH sh " + script})))
+		steps = append(steps, "MCP acpmux spawn_chat "+string(jsonx.Must(jsonx.Object{
+			"name": h.name, "harness": h.harness, "worktree": true, "prompt": "BASH sh " + script + " NEXT SAY report-of-" + h.name,
+		})))
 	}
 	lead.Send(strings.Join(append(steps, "MCP acpmux wait_for", "SAY all in"), " THEN "))
 	var pipes []*os.File
@@ -47,22 +48,20 @@ func TestALeadsHelpersWorkInWorktreesThroughARestart(t *testing.T) {
 		pipes = append(pipes, openOnceRead(t, r, filepath.Join(r.Dir, h.name)))
 	}
 	r.OK("daemon", "restart")
-	for i, pipe := range pipes {
-		_, err := fmt.Fprint(pipe, "report-of-", helpers[i].name)
-		require.NoError(t, err)
+	for _, pipe := range pipes {
 		require.NoError(t, pipe.Close())
 	}
 
 	r.OK("wait", "lead")
 	assert.Equal(t, "all in\n", r.OK("last", "lead"))
-	c := r.Up()
+	c := r.Dial()
 	assert.Equal(t, 1, c.Find("lead").Info().TurnCount, "a result that was read opens no turn")
 	requests := r.Model.Requests()
 	last := requests[slices.IndexFunc(requests, func(q modelserver.Request) bool { return q.Step == len(helpers)+1 })]
-	cards := rig.JSON[rig.Value](r, "show", "lead").Strs("rows.*.prompt.parts.*.from")
+	heard, shown := strings.ReplaceAll(last.Messages, "SAY report-of-", ""), r.OK("show", "lead")
 	for _, h := range helpers {
-		assert.Equal(t, 1, strings.Count(last.Messages, "report-of-"+h.name), h.name)
-		assert.Equal(t, 1, strings.Count(strings.Join(cards, " "), h.name), "its card")
+		assert.Equal(t, 1, strings.Count(heard, "report-of-"+h.name), h.name)
+		assert.Equal(t, 1, strings.Count(shown, "╭ from "+h.name), shown)
 		assert.Equal(t, lead.ID, c.Find(h.name).Info().LeadID)
 	}
 
