@@ -1,10 +1,12 @@
-import { type Budget, CutOffByBudget, CutOffByLimit, type Status, type Summary } from "./protocol";
+import { type Budget, CutOffByBudget, CutOffByLimit, HeldForLoop, type Status, type Summary } from "./protocol";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
 export const short = (n: number) => compact.format(n);
 
 export const count = (n: number, noun: string) => `${short(n)} ${noun}${n === 1 ? "" : "s"}`;
+
+export const exactly = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
 export const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
@@ -70,7 +72,7 @@ export const activityName = (activity?: string) => (activity ? (activityNames.ge
 export const isSpent = (budget?: Budget) => Boolean(budget?.exhausted && (!budget.renewsAt || budget.renewsAt > Date.now()));
 
 /** What a chat is doing: the words, and the status whose colour they take. */
-export function standing({ status, watching, workflows, waitsFor, turn, budget, cutOff }: Summary): {
+export function standing({ status, watching, workflows, waitsFor, turn, budget, cutOff, heldFor }: Summary): {
   name: string;
   tone: string;
 } {
@@ -81,7 +83,13 @@ export function standing({ status, watching, workflows, waitsFor, turn, budget, 
   if (rests && isSpent(budget) && (!budget?.renewsAt || cutOff === CutOffByBudget))
     return { name: "Budget spent", tone: "stuck" };
   if (rests && cutOff === CutOffByLimit) return { name: "Limit reached", tone: "stuck" };
+  if (rests && heldFor === HeldForLoop) return { name: "Held in a loop", tone: "stuck" };
   if (workflows && (status === "ready" || status === "idle"))
     return { name: `${count(workflows, "workflow")} running`, tone: "running" };
   return { name: statusNames[status] ?? capital(status), tone: status };
 }
+
+export const isHeldUp = (chat: Summary) => ["paused", "stuck"].includes(standing(chat).tone);
+
+export const hasFailed = (chat: Summary) =>
+  Boolean(chat.fault) || (!isHeldUp(chat) && !chat.turn && chat.lastTurn?.status === "failed");

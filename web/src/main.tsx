@@ -13,6 +13,8 @@ import "./styles/work.css";
 import "./styles/panels.css";
 import "./styles/adopted.css";
 import "./styles/reports.css";
+import "./styles/changes.css";
+import "./styles/teams.css";
 
 connect();
 followUpgrades();

@@ -6,6 +6,7 @@ import {
   AlertDone,
   AlertFailed,
   AlertLimit,
+  AlertLoop,
   AlertPermission,
   AlertQuestion,
   AlertStalled,
@@ -16,7 +17,7 @@ import { heldLocks } from "./locks";
 import { hint, load } from "./storage";
 import { awayLink, chatLink, go, reportIfOnline } from "./ui";
 
-const byUrgency = [AlertPermission, AlertQuestion, AlertBudget, AlertLimit, AlertFailed, AlertStalled, AlertDone];
+const byUrgency = [AlertPermission, AlertQuestion, AlertBudget, AlertLimit, AlertLoop, AlertFailed, AlertStalled, AlertDone];
 
 const gatherMs = 500;
 const gapMs = 4000;

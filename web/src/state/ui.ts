@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import type { Summary } from "../protocol";
 import { CallError, isOffline } from "./connection";
 
-export type ChatDialog = "rename" | "stop" | "delete" | "spending" | "raise";
+export type ChatDialog = "rename" | "fork" | "move" | "land" | "stop" | "stopTree" | "delete" | "spending" | "raise";
 export type Dialog = { kind: "new" | "notifications" } | { kind: ChatDialog; chat: Summary };
 
 export const dialog = signal<Dialog>();
@@ -44,6 +44,7 @@ export const workflowsLink = "#workflows";
 export const usageLink = (period?: string) => (period ? `#usage=${period}` : "#usage");
 export const awayLink = (since?: string) => (since ? `#away=${since}` : "#away");
 export const chatLink = (id: string) => `#${new URLSearchParams({ chat: id })}`;
+export const changesLink = (id: string) => `${chatLink(id)}&changes`;
 
 addEventListener("hashchange", () => {
   route.value = fragment();

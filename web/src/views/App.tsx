@@ -3,6 +3,7 @@ import { CircleAlert, KeyRound, MessagesSquare, Plus, X } from "lucide-preact";
 import { useEffect, useLayoutEffect } from "preact/hooks";
 import { chats, chatsById, listed, waits } from "../state/chats";
 import { link } from "../state/connection";
+import { entries } from "../state/teams";
 import { awayLink, chatLink, dialog, drawer, go, route, toast, usageLink, workflowsLink } from "../state/ui";
 import { Away } from "./Away";
 import { Chat } from "./Chat";
@@ -17,9 +18,9 @@ import { Workflows } from "./Workflows";
 const views = { workflows: Workflows, usage: Usage, away: Away };
 
 function step(by: number) {
-  const at = chats.value.findIndex((chat) => chat.sessionId === route.value.get("chat"));
-  const next = chats.value.at(at < 0 ? 0 : (at + by) % chats.value.length);
-  if (next) go(chatLink(next.sessionId));
+  const at = entries.value.findIndex(({ chat }) => chat.sessionId === route.value.get("chat"));
+  const next = entries.value.at(at < 0 ? 0 : (at + by) % entries.value.length);
+  if (next) go(chatLink(next.chat.sessionId));
 }
 
 export function App() {

@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { CloudOff, MessageSquareOff, PanelRight, Search } from "lucide-preact";
+import { CloudOff, FileDiff, GitBranch, MessageSquareOff, PanelRight, Search, Users } from "lucide-preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { standing } from "../format";
 import type { Summary } from "../protocol";
@@ -7,11 +7,16 @@ import type { Absence } from "../state/absence";
 import { chatsById } from "../state/chats";
 import { online } from "../state/connection";
 import { Transcript } from "../state/transcript";
-import { inspecting } from "../state/ui";
+import { leadOf } from "../state/teams";
+import { changesLink, chatLink, go, inspecting, route } from "../state/ui";
+import { ChangesView } from "./Changes";
+import { Conflicts } from "./Conflicts";
+import { Review } from "./review";
+import { visibleName } from "./visible";
 import { Composer } from "./Composer";
 import { Button, DrawerButton, Empty } from "./controls";
 import { Find } from "./Find";
-import { Holdup } from "./Holdup";
+import { FolderGone, Holdup } from "./Holdup";
 import { Inspector } from "./Inspector";
 import { useKeys } from "./keys";
 import { Queue } from "./Queue";
@@ -23,16 +28,19 @@ import { Watched } from "./Watched";
 export function Chat({ id }: { id: string }) {
   const chat = useMemo(() => new Transcript(id), [id]);
   useLayoutEffect(() => chat.open(), [chat]);
+  const review = useMemo(() => new Review(id), [id]);
   /** Counts the requests for Find, each of which focuses it. Zero is closed. */
   const finding = useSignal(0);
-
-  const inspect = () => (inspecting.value = !inspecting.value);
-  useKeys({ "Mod+KeyF": () => finding.value++, "Alt+KeyI": inspect });
 
   const detail = chat.detail.value;
   const summary = chatsById.value.get(id) ?? detail;
   const failure = chat.failure.value;
   const absence = chat.absence.value;
+  const reviewing = route.value.has("changes") && !absence && !failure;
+
+  const inspect = () => (inspecting.value = !inspecting.value);
+  const toggleChanges = () => go(reviewing ? chatLink(id) : changesLink(id));
+  useKeys({ "Mod+KeyF": () => reviewing || finding.value++, "Alt+KeyI": inspect, "Alt+KeyC": toggleChanges });
   return (
     <div class="chat">
       <section class="conversation" aria-label="Chat">
@@ -40,15 +48,28 @@ export function Chat({ id }: { id: string }) {
           <DrawerButton />
           <h1 class="clip">{summary?.name}</h1>
           <Status summary={summary} absence={absence} />
-          <span class="grow clip muted wide-only" title={summary?.cwd}>
-            {summary && `${summary.harness} · ${summary.cwd.split("/").pop() || "/"}`}
+          <span class="ties grow wide-only" data-testid="ties">
+            {summary && (
+              <>
+                <span class="clip" title={summary.cwd}>
+                  {summary.harness} · {(summary.worktree?.repository ?? summary.cwd).split("/").pop() || "/"}
+                </span>
+                <Ties chat={summary} />
+              </>
+            )}
           </span>
           <span class="grow narrow-only" />
           {summary && !absence && !summary.watching && <CostButton chat={summary} />}
-          <Button icon={Search} label="Find in chat" pressed={finding.value > 0} onClick={() => finding.value++} />
+          {summary && !absence && (
+            <Button icon={FileDiff} label="Changes" look="worded" pressed={reviewing} onClick={toggleChanges}>
+              <span class="wide-only">Changes</span>
+            </Button>
+          )}
+          <Button icon={Search} label="Find in chat" disabled={reviewing} pressed={finding.value > 0 && !reviewing} onClick={() => finding.value++} />
           <Button icon={PanelRight} label="Inspector" pressed={inspecting.value} onClick={inspect} />
         </header>
-        {finding.value > 0 && <Find chat={chat} focus={finding.value} onClose={() => (finding.value = 0)} />}
+        <p class="ties narrow-only">{summary && <Ties chat={summary} />}</p>
+        {finding.value > 0 && !reviewing && <Find chat={chat} focus={finding.value} onClose={() => (finding.value = 0)} />}
         {failure ? (
           <Empty icon={MessageSquareOff} title="This chat cannot be opened">
             <p>{failure}</p>
@@ -56,6 +77,8 @@ export function Chat({ id }: { id: string }) {
               Try again
             </Button>
           </Empty>
+        ) : reviewing ? (
+          summary && <ChangesView review={review} chat={summary} />
         ) : (
           <>
             <Rows chat={chat} />
@@ -65,6 +88,27 @@ export function Chat({ id }: { id: string }) {
       </section>
       {inspecting.value && detail && !absence && <Inspector detail={detail} />}
     </div>
+  );
+}
+
+function Ties({ chat }: { chat: Summary }) {
+  const { worktree } = chat;
+  const lead = leadOf(chat);
+  return (
+    <>
+      {worktree && (
+        <span class="branch" title={worktree.base ? `Lands on ${worktree.base}` : undefined}>
+          <GitBranch role="img" aria-label="Branch" />
+          <span class="clip">{visibleName(worktree.branch)}</span>
+        </span>
+      )}
+      {lead && (
+        <a href={chatLink(lead.sessionId)} title="Its lead">
+          <Users role="img" aria-label="Lead" />
+          <span class="clip">{lead.name}</span>
+        </a>
+      )}
+    </>
   );
 }
 
@@ -99,6 +143,8 @@ function Dock({ chat, summary }: { chat: Transcript; summary?: Summary }) {
         ) : (
           <>
             {fault && <p class="callout failure">{fault}</p>}
+            {summary && <Conflicts chat={summary} />}
+            <FolderGone chat={chat} />
             {summary && <Holdup chat={summary} />}
             <Queue chat={chat} />
           </>

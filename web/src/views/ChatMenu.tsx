@@ -1,10 +1,11 @@
 // One menu serves every chat. It lies outside the list, so it stays as it is while rows move.
 import { signal } from "@preact/signals";
-import { Ellipsis, GitFork, Pencil, Power, Trash2, Wallet } from "lucide-preact";
+import { Ellipsis, GitBranchPlus, GitFork, Pencil, Power, PowerOff, Trash2, Wallet } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Summary } from "../protocol";
 import { chatsById } from "../state/chats";
 import { call } from "../state/connection";
+import { teamOf } from "../state/teams";
 import { type ChatDialog, chatLink, dialog, go } from "../state/ui";
 import { Button } from "./controls";
 
@@ -59,6 +60,7 @@ function Menu({ chat }: { chat: Summary }) {
   };
   const ask = (kind: ChatDialog) => () => (dialog.value = { kind, chat });
   const fork = async () => go(chatLink((await call("session/fork", { sessionId })).sessionId));
+  const team = teamOf(chat);
   const stop = chat.workflows ? ask("stop") : () => call("_acpmux/kill", { sessionId });
   return (
     <div class="menu" ref={element} popover="auto" onBeforeToggle={(event) => event.newState === "closed" && closed()}>
@@ -69,6 +71,9 @@ function Menu({ chat }: { chat: Summary }) {
       <Button icon={GitFork} onClick={choose(fork)}>
         Fork
       </Button>
+      <Button icon={GitBranchPlus} onClick={choose(ask("fork"))}>
+        Fork into a worktree
+      </Button>
       {!chat.watching && (
         <Button icon={Wallet} onClick={choose(ask("spending"))}>
           Budget and limits
@@ -77,6 +82,11 @@ function Menu({ chat }: { chat: Summary }) {
       <Button icon={Power} disabled={chat.status === "closed"} onClick={choose(stop)}>
         Stop
       </Button>
+      {team.length > 0 && (
+        <Button icon={PowerOff} disabled={[chat, ...team].every(({ status }) => status === "closed")} onClick={choose(ask("stopTree"))}>
+          Stop with its helpers
+        </Button>
+      )}
       <Button icon={Trash2} look="danger" onClick={choose(ask("delete"))}>
         Delete
       </Button>

@@ -48,11 +48,7 @@ export function Composer({ chat }: { chat: Transcript }) {
   return (
     <fieldset class="composer" aria-label="Composer" data-testid="composer" data-kept>
       <DropZone onDrop={(files) => attach(chat.id, files)} />
-      {refused.value.length > 0 && (
-        <p class="callout warning" role="status" data-testid="unkept">
-          The browser refuses to store what you have not sent yet. It is lost if you close or reload this tab.
-        </p>
-      )}
+      <Unkept />
       {completions.list}
       <Attachments chatId={chat.id} attachments={attachments.value} onRemove={(attachment) => detach(chat.id, attachment)} />
       <textarea
@@ -92,14 +88,21 @@ export function Composer({ chat }: { chat: Transcript }) {
   );
 }
 
-/** The composer keeps its height while the text is measured, or the transcript above it would lose its place. */
-function fitToText(field: HTMLTextAreaElement | null) {
-  const composer = field?.parentElement;
-  if (!field || !composer) return;
-  composer.style.minHeight = `${composer.offsetHeight}px`;
+export const Unkept = () =>
+  refused.value.length > 0 && (
+    <p class="callout warning" role="status" data-testid="unkept">
+      The browser refuses to store what you have not sent yet. It is lost if you close or reload this tab.
+    </p>
+  );
+
+/** The field's box keeps its height while the text is measured, or what scrolls beside it would lose its place. */
+export function fitToText(field: HTMLTextAreaElement | null) {
+  const box = field?.parentElement;
+  if (!field || !box) return;
+  box.style.minHeight = `${box.offsetHeight}px`;
   field.style.height = "auto";
   field.style.height = `${field.scrollHeight}px`;
-  composer.style.minHeight = "";
+  box.style.minHeight = "";
 }
 
 function Settings({ chat, detail }: { chat: Transcript; detail: Detail }) {

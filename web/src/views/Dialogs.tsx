@@ -1,16 +1,16 @@
-import { TriangleAlert } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import { count } from "../format";
 import type { Fleet, HarnessList, Summary } from "../protocol";
 import { hostOf } from "../state/absence";
 import { chats, chatsById } from "../state/chats";
 import { policies } from "../state/choices";
 import { call } from "../state/connection";
-import { draftOf } from "../state/drafts";
 import { ChatMaker } from "../state/maker";
 import { chatLink, dialog, go, report, route } from "../state/ui";
 import { Options } from "./controls";
+import { Delete, Stop, StopTree } from "./Ending";
 import { Form } from "./Form";
+import { Land } from "./Land";
+import { Fork, homeFolderOf, Move, TeamFields } from "./Workplace";
 import { NotificationsDialog } from "./Notifications";
 import { RaiseBudget, readBudget, Spending, SpendingFields } from "./Spending";
 
@@ -18,7 +18,8 @@ export function Dialogs() {
   const open = dialog.value;
   if (!open) return null;
   if (!("chat" in open)) return open.kind === "new" ? <NewChat /> : <NotificationsDialog />;
-  const View = { rename: Rename, stop: Stop, delete: Delete, spending: Spending, raise: RaiseBudget }[open.kind];
+  const View = {
+ rename: Rename, fork: Fork, move: Move, land: Land, stop: Stop, stopTree: StopTree, delete: Delete, spending: Spending, raise: RaiseBudget }[open.kind];
   return <View chat={chatsById.value.get(open.chat.sessionId) ?? open.chat} />;
 }
 
@@ -31,11 +32,13 @@ function NewChat() {
   });
   const [host, setHost] = useState("");
   const { harnesses = {}, defaultHarness: usual } = useHarnesses(host);
+  const [typed, setTyped] = useState<string>();
   const [maker] = useState(() => new ChatMaker());
-  const folders = [...new Set(recent.filter((chat) => hostOf(chat.sessionId) === host).map((chat) => chat.cwd))].slice(0, 20);
+  const folders = [...new Set(recent.filter((chat) => hostOf(chat.sessionId) === host).map(homeFolderOf))].slice(0, 20);
   const others = Object.keys(harnesses).filter((id) => id !== usual);
-  const create = async ({ cwd = "", budget = "", ...options }: Record<string, string>) => {
-    const sessionId = await maker.make(cwd, { ...options, budgetUsd: readBudget(budget) });
+  const create = async ({ cwd = "", budget = "", worktree, lead, ...options }: Record<string, string>) => {
+    const team = { worktree: Boolean(worktree), lead: Boolean(lead) };
+ const sessionId = await maker.make(cwd, { ...options, ...team, budgetUsd: readBudget(budget) });
     if (sessionId) go(chatLink(sessionId));
   };
   return (
@@ -43,7 +46,7 @@ function NewChat() {
       {fleet.hosts.length > 0 && (
         <label>
           Machine
-          <select name="host" onChange={(event) => setHost(event.currentTarget.value)}>
+          <select name="host" onChange={(event) => {setHost(event.currentTarget.value); setTyped(undefined);}}>
             <option value="">{fleet.name} (this one)</option>
             {fleet.hosts.map(({ name, reachable }) => (
               <option key={name} value={name} disabled={!reachable}>
@@ -61,6 +64,7 @@ function NewChat() {
           required
           list="folders"
           defaultValue={folders[0]}
+          onInput={(event) => setTyped(event.currentTarget.value)}
           placeholder="~/project"
           autocapitalize="off"
         />
@@ -88,6 +92,7 @@ function NewChat() {
           </select>
         </label>
       </div>
+      <TeamFields host={host} folder={typed ?? folders[0] ?? ""} />
       <SpendingFields />
     </Form>
   );
@@ -109,39 +114,3 @@ const Rename = ({ chat: { sessionId, name } }: { chat: Summary }) => (
     </label>
   </Form>
 );
-
-const Stop = ({ chat }: { chat: Summary }) => (
-  <Form
-    title={`Stop ${chat.name}?`}
-    action="Stop"
-    look="primary danger"
-    submit={() => call("_acpmux/kill", { sessionId: chat.sessionId })}
-  >
-    <p class="muted">This ends its agent. The next message resumes the conversation.</p>
-    <EndsWorkflows chat={chat} />
-  </Form>
-);
-
-function Delete({ chat }: { chat: Summary }) {
-  const { sessionId, name } = chat;
-  const purge = async () => {
-    await call("_acpmux/kill", { sessionId, purge: true });
-    const { text, attachments } = draftOf(sessionId);
-    // A draft is shown only in its chat.
-    if (route.value.get("chat") === sessionId && !text.value && attachments.value.length === 0) go("");
-  };
-  return (
-    <Form title={`Delete ${name}?`} action="Delete" look="primary danger" submit={purge}>
-      <p class="muted">This ends its agent and erases its transcript. It cannot be undone.</p>
-      <EndsWorkflows chat={chat} />
-    </Form>
-  );
-}
-
-const EndsWorkflows = ({ chat: { workflows = 0 } }: { chat: Summary }) =>
-  workflows > 0 && (
-    <p class="callout warning" data-testid="ends-workflows">
-      <TriangleAlert />
-      <span>It also ends {count(workflows, "running workflow")}.</span>
-    </p>
-  );

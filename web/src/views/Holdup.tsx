@@ -1,9 +1,14 @@
 // What keeps a chat from working, and the ways on.
-import { CirclePause, Hourglass, type LucideIcon, Wallet } from "lucide-preact";
+import { CirclePause, FolderX, Hourglass, type LucideIcon, Repeat, Wallet } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { isSpent, moment } from "../format";
 import { budgetName, budgetUse, cutOffWords, resetOf, waitWords } from "../limits";
-import type { Budget, Limit, Summary } from "../protocol";
+import { type Budget, HeldForLoop, HeldForStop, type Limit, type Summary } from "../protocol";
+import { editQueue } from "../state/queue";
+import type { Transcript } from "../state/transcript";
+import { useEffect } from "preact/hooks";
+import { chatsById } from "../state/chats";
+import { visibleName } from "./visible";
 import { call } from "../state/connection";
 import { dialog, now } from "../state/ui";
 import { Button } from "./controls";
@@ -61,6 +66,38 @@ export const RaiseButton = ({ chat, look }: { chat: Summary; look: string }) => 
     Raise the budget
   </Button>
 );
+
+const holds = new Map([
+  [HeldForStop, { icon: CirclePause, words: "You stopped this chat, so messages from agents wait here and do not wake it." }],
+  [HeldForLoop, { icon: Repeat, words: "Agents kept answering one another with no word from you, so their messages wait here." }],
+]);
+
+export function HeldMessages({ chatId, heldFor }: { chatId: string; heldFor: string }) {
+  const { icon, words } = holds.get(heldFor) ?? { icon: CirclePause, words: "Messages from agents wait here for you." };
+  return (
+    <Card icon={icon} tone="stuck" words={words}>
+      <Button look="primary small" onClick={() => editQueue(chatId, "resume")}>
+        Let them through
+      </Button>
+    </Card>
+  );
+}
+
+export function FolderGone({ chat }: { chat: Transcript }) {
+  const detail = chat.detail.value;
+  const cwd = chatsById.value.get(chat.id)?.cwd;
+  useEffect(() => {
+    if (detail && cwd && cwd !== detail.cwd) void chat.refreshDetail();
+  }, [cwd]);
+  if (!detail?.folderGone) return null;
+  return (
+    <Card icon={FolderX} tone="stuck" words={`This chat's folder, ${visibleName(detail.cwd)}, is gone.`}>
+      <Button look="primary small" onClick={() => (dialog.value = { kind: "move", chat: detail })}>
+        Move the chat
+      </Button>
+    </Card>
+  );
+}
 
 interface CardProps {
   icon: LucideIcon;

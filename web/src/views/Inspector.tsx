@@ -1,7 +1,7 @@
 import { X } from "lucide-preact";
 import { usageOf } from "../agent";
 import { cost, short } from "../format";
-import type { ContextBreakdown, Detail } from "../protocol";
+import type { ContextBreakdown, Detail, Summary } from "../protocol";
 import { chatsById } from "../state/chats";
 import { call } from "../state/connection";
 import { inspecting } from "../state/ui";
@@ -19,6 +19,8 @@ export function Inspector({ detail }: { detail: Detail }) {
     Agent: detail.harness,
     Model: detail.model,
     Folder: detail.cwd,
+    Branch: detail.worktree?.branch,
+    Base: detail.worktree?.base,
     Timers: detail.timers && `${detail.timers}${detail.status === "closed" ? ", paused" : ""}`,
     Cost: costOf(detail),
   };
@@ -40,6 +42,7 @@ export function Inspector({ detail }: { detail: Detail }) {
         )}
         <Servers key={detail.sessionId} detail={detail} />
         <Grants detail={detail} />
+        {!detail.watching && <Lead chat={chatsById.value.get(detail.sessionId) ?? detail} />}
         <section>
           <h3>Chat</h3>
           <dl>
@@ -130,6 +133,18 @@ function Context({ breakdown }: { breakdown: ContextBreakdown }) {
     </>
   );
 }
+
+const Lead = ({ chat: { sessionId, lead } }: { chat: Summary }) => (
+  <section>
+    <h3>Team</h3>
+    <p class="setting">
+      <span class="grow">{lead ? "Its agent can start helpers." : "It is not a lead."}</span>
+      <Button look="outline small" onClick={() => call("_acpmux/set_lead", { sessionId, lead: !lead })}>
+        {lead ? "Turn off" : "Make it a lead"}
+      </Button>
+    </p>
+  </section>
+);
 
 function Grants({ detail: { sessionId, grants } }: { detail: Detail }) {
   if (!grants?.length) return null;

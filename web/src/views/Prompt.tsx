@@ -1,4 +1,5 @@
 import { Bot, FileText } from "lucide-preact";
+import { capital } from "../format";
 import type { Part, PromptRow } from "../protocol";
 import { chatsById, listed, unreachable } from "../state/chats";
 import type { Transcript } from "../state/transcript";
@@ -66,20 +67,25 @@ function fateOf(from: string, fromId: string) {
   return short(name) === short(from) ? "" : `now named ${name}`;
 }
 
-function AgentCard({ part: { from = "", fromId = "", signed, body, markdown } }: { part: Part }) {
+function AgentCard({ part: { from = "", fromId = "", signed, body, markdown, result } }: { part: Part }) {
   const fate = fateOf(from, fromId);
   return (
-    <article class="card relayed" data-testid="agent-card" aria-label={`Message from ${from}`}>
+    <article class="card relayed" data-testid="agent-card" aria-label={`${result ? "Result" : "Message"} from ${from}`}>
       <header>
         <Bot />
         <span>
           {chatsById.value.has(fromId) ? <a href={chatLink(fromId)}>{visible(from)}</a> : <strong>{visible(from)}</strong>}
           <span class="muted" data-chrome>
-            {signed ? " sent a message, signed " : " sent a message"}
+            {result ? " reported back" : signed ? " sent a message, signed " : " sent a message"}
           </span>
           {signed && <strong>{visible(signed)}</strong>}
           {fate && <span class="muted" data-chrome>{` · ${fate}`}</span>}
         </span>
+        {result && (
+          <span class="badge" data-status={result} data-chrome>
+            {capital(result)}
+          </span>
+        )}
       </header>
       {body && <Markdown nodes={markdown} text={body} />}
     </article>

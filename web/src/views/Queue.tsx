@@ -6,6 +6,7 @@ import { editQueue, editWaiting, removeQueued } from "../state/queue";
 import type { Transcript } from "../state/transcript";
 import { report } from "../state/ui";
 import { Button } from "./controls";
+import { HeldMessages } from "./Holdup";
 import { hasKeyboard, pressed } from "./keys";
 import { visible } from "./visible";
 
@@ -15,17 +16,19 @@ export function Queue({ chat }: { chat: Transcript }) {
   useEffect(() => detail && rescueEdits(chat.id, queue), [detail]);
   if (queue.length === 0) return null;
   const held = queue.filter((queued) => queued.held).length;
+  const heldFor = held > 0 && detail?.heldFor;
   const next = queue.find((queued) => !queued.held);
   const facts = [
     next && `${queue.length - held} queued${next.editing ? ", waiting for an edit" : ""}`,
-    held > 0 && `${held} held, since an earlier turn did not finish`,
+    held > 0 && `${held} held${heldFor ? "" : ", since an earlier turn did not finish"}`,
   ];
   return (
     <section class="queue" aria-label="Queue">
+      {heldFor && <HeldMessages chatId={chat.id} heldFor={heldFor} />}
       <header>
         <ListEnd />
         <span class="grow">{facts.filter(Boolean).join(" · ")}</span>
-        {held > 0 && (
+        {held > 0 && !heldFor && (
           <Button look="outline small" onClick={() => editQueue(chat.id, "resume")}>
             Resume
           </Button>

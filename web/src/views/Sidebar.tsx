@@ -1,11 +1,14 @@
 import { useComputed, useSignal } from "@preact/signals";
-import { ChartColumn, CloudOff, Coffee, Search, SquarePen, Workflow } from "lucide-preact";
+import { ChartColumn, ChevronRight, CloudOff, Coffee, Search, SquarePen, Workflow } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { age, clock, count, isSpent, standing } from "../format";
+import { age, clock, count, hasFailed, isHeldUp, isSpent, standing } from "../format";
 import { resetOf, spending } from "../limits";
 import type { Summary } from "../protocol";
-import { activeAt, chats, listed, relist, unreachable, waits } from "../state/chats";
+import { activeAt, chats, listed, relist, unreachable } from "../state/chats";
 import { link, local } from "../state/connection";
+import { type Entry, entries, folded, leadOf, toggleFolded } from "../state/teams";
+import { ConflictFlag } from "./Conflicts";
+import { SavedWork } from "./Saved";
 import { awayLink, chatLink, dialog, drawer, go, now, route, usageLink, workflowsLink } from "../state/ui";
 import { workflows } from "../state/workflows";
 import { ChatMenu, MenuButton, menuChat } from "./ChatMenu";
@@ -16,6 +19,7 @@ import { NotificationsButton } from "./Notifications";
 import { visibleText } from "./visible";
 
 const pageChats = 200;
+const maxIndents = 4;
 const closeDrawer = () => (drawer.value = false);
 
 export function Sidebar() {
@@ -32,10 +36,10 @@ export function Sidebar() {
     },
   });
   const wanted = filter.value.trim().toLowerCase();
-  const fitting = fit(chats.value, wanted);
+  const fitting = wanted ? fit(chats.value, wanted) : entries.value;
   const open = route.value.get("chat");
   // The open chat is listed however far down it is.
-  const reach = wanted ? 0 : fitting.findIndex((chat) => chat.sessionId === open) + 1;
+  const reach = wanted ? 0 : fitting.findIndex(({ chat }) => chat.sessionId === open) + 1;
   const shown = fitting.slice(0, Math.max(limit.value, reach));
   const running = workflows.value.filter((workflow) => workflow.state === "running");
   const key = (event: KeyboardEvent) => {
@@ -44,7 +48,7 @@ export function Sidebar() {
     event.preventDefault();
     filter.value = "";
     closeDrawer();
-    if (first) go(chatLink(first.sessionId));
+    if (first) go(chatLink(first.chat.sessionId));
     focusComposer();
   };
   useLayoutEffect(() => {
@@ -70,13 +74,14 @@ export function Sidebar() {
         />
       </label>
       <div class="chats" ref={list}>
-        <Group title="Waiting for you" members={wanted ? [] : shown.filter(waits)} />
-        <Group title="Chats" members={wanted ? shown : shown.filter((chat) => !waits(chat))} />
+        <Group title="Waiting for you" members={shown.filter(({ waiting }) => waiting)} />
+        <Group title="Chats" members={shown.filter(({ waiting }) => !waiting)} />
         {fitting.length > shown.length && <Button onClick={() => (limit.value = shown.length + pageChats)}>Show more</Button>}
         {listed.value && shown.length === 0 && (
           <p class="group">{wanted ? "No chat fits." : "Your chats will be listed here."}</p>
         )}
       </div>
+      <SavedWork />
       <footer>
         {unreachable.value.length > 0 && (
           <p class="unreachable" data-testid="unreachable">
@@ -115,8 +120,7 @@ export function Sidebar() {
 }
 
 /** The chats that fit a filter, the best first: by the name itself, its start, a part of it, and then the last prompt. */
-function fit(all: Summary[], wanted: string) {
-  if (!wanted) return all;
+function fit(all: Summary[], wanted: string): Entry[] {
   const ranked = all.map((chat) => {
     const name = chat.name.toLowerCase();
     const own = name.slice(name.indexOf("/") + 1);
@@ -132,28 +136,29 @@ function fit(all: Summary[], wanted: string) {
   return ranked
     .filter(({ rank }) => rank >= 0)
     .sort((a, b) => a.rank - b.rank)
-    .map(({ chat }) => chat);
+    .map(({ chat }) => ({ chat, depth: 0, below: [] }));
 }
 
-function Group({ title, members }: { title: string; members: Summary[] }) {
+function Group({ title, members }: { title: string; members: Entry[] }) {
   if (members.length === 0) return null;
   return (
     <>
       <h2 class="group">{title}</h2>
       <ul>
-        {members.map((chat) => (
-          <Item key={chat.sessionId} chat={chat} />
+        {members.map((entry) => (
+          <Item key={entry.chat.sessionId} {...entry} />
         ))}
       </ul>
     </>
   );
 }
 
-function Item({ chat }: { chat: Summary }) {
+function Item({ chat, depth, below }: Entry) {
   const minute = useComputed(() => Math.floor(now.value / 20_000) * 20_000);
   const stands = standing(chat);
-  const heldUp = stands.tone === "paused" || stands.tone === "stuck";
-  const failed = Boolean(chat.fault) || (!heldUp && !chat.turn && chat.lastTurn?.status === "failed");
+  const heldUp = isHeldUp(chat);
+  const failed = hasFailed(chat);
+  const farLead = depth === 0 && leadOf(chat);
   const chosen = useComputed(() => menuChat.value === chat.sessionId);
   const { name, tone } = failed ? { name: "Failed", tone: "failed" } : stands;
   const reset = !isSpent(chat.budget) && resetOf(chat.limit, minute.value);
@@ -162,6 +167,9 @@ function Item({ chat }: { chat: Summary }) {
   return (
     <li
       class="chat-item"
+      style={{ "--depth": Math.min(depth, maxIndents) }}
+      aria-level={depth + 1}
+      data-nested={depth > 0}
       data-menu={chosen.value}
       data-testid="chat"
       data-name={chat.name}
@@ -184,10 +192,12 @@ function Item({ chat }: { chat: Summary }) {
               {chat.workflows}
             </span>
           )}
+          <ConflictFlag chat={chat} />
         </span>
         {chat.unread ? <span class="unread">Unread</span> : <time>{age(minute.value - activeAt(chat))}</time>}
         <span class="under">
           <span class="line grow clip" data-tone={heldUp && !failed ? tone : undefined}>
+            {farLead && `For ${farLead.name} · `}
             {heldUp && !failed ? name + until : visibleText(chat.lastPrompt) || "No prompt yet"}
           </span>
           {spent && (
@@ -198,6 +208,20 @@ function Item({ chat }: { chat: Summary }) {
         </span>
       </a>
       <MenuButton chat={chat} />
+      {below.length > 0 && <Helpers lead={chat} below={below} />}
     </li>
+  );
+}
+
+function Helpers({ lead: { sessionId }, below }: { lead: Summary; below: Summary[] }) {
+  const open = !folded.value.includes(sessionId);
+  const working = below.filter((chat) => standing(chat).tone === "running").length;
+  const conflicted = below.filter((chat) => chat.conflicts?.length).length;
+  const facts = [count(below.length, "helper"), working && `${working} working`, !open && conflicted && `${conflicted} in conflict`];
+  return (
+    <button type="button" class="helpers" aria-expanded={open} onClick={() => toggleFolded(sessionId)}>
+      <ChevronRight />
+      <span class="clip">{facts.filter(Boolean).join(" · ")}</span>
+    </button>
   );
 }

@@ -55,6 +55,22 @@ export const Options = ({ choices, initial }: { choices: Choice[]; initial?: str
     </option>
   ));
 
+interface CheckboxProps {
+  name: string;
+  label: string;
+  hint?: string;
+  initial?: boolean;
+  onChange?(checked: boolean): void;
+}
+
+export const Checkbox = ({ name, label, hint, initial, onChange }: CheckboxProps) => (
+  <label class="checkbox">
+    <input type="checkbox" name={name} defaultChecked={initial} onChange={(event) => onChange?.(event.currentTarget.checked)} />
+    {label}
+    {hint && <span class="hint">{hint}</span>}
+  </label>
+);
+
 interface PickerProps {
   label: string;
   icon: LucideIcon;

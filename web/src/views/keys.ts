@@ -27,3 +27,14 @@ export const pressed = (event: KeyboardEvent, key: string) => event.key === key 
 
 /** On a touch screen, focus raises the keyboard and Enter starts a new line. */
 export const hasKeyboard = () => !matchMedia("(pointer: coarse)").matches;
+
+/** Moves the focus with ↑ and ↓ among the controls of a list, which then needs only one stop for Tab. */
+export function roam(event: KeyboardEvent, controls: string, list: string) {
+  const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!by || event.altKey || !(event.target instanceof HTMLElement)) return;
+  const all = [...(event.target.closest(list)?.querySelectorAll<HTMLElement>(controls) ?? [])];
+  event.preventDefault();
+  const next = all[all.indexOf(event.target) + by];
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: "nearest" });
+}

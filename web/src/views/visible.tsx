@@ -18,7 +18,10 @@ function mark(character: string) {
 export const visibleText = (text: string) =>
   text.replaceAll("\r\n", "\n").replace(either, (found, hidden?: string) => (hidden ? mark(hidden) : found));
 
-/** The same, with marks that stand out. */
+/** The same for a name, in which a new line or a tab is marked too. */
+export const visibleName = (name: string) => visibleText(name.replace(/[\t\n\r]/g, mark));
+
+/** The same as {@link visibleText}, with marks that stand out. */
 export function visible(text = ""): ComponentChildren {
   if (!shapeless.test(text)) return text;
   const source = text.replaceAll("\r\n", "\n");

@@ -1,0 +1,79 @@
+// Comments on changed lines. Each is kept as it is typed, until all of a chat's go to its agent as one prompt.
+import type { ChangedLine, Hunk } from "../protocol";
+import { newId } from "./attachments";
+import type { Changes } from "./changes";
+import { shelf } from "./kept";
+import { send } from "./outbox";
+
+export interface Comment {
+  id: string;
+  chatId: string;
+  path: string;
+  line: ChangedLine;
+  /** The text of the line before, which tells like lines apart once they have moved. */
+  above?: string;
+  text: string;
+}
+
+const maxQuoted = 500;
+
+const comments = shelf<Comment>("comment");
+
+export const numberOf = (line: ChangedLine) => line.new ?? line.old ?? 0;
+export const placeOf = (line: ChangedLine) => `${line.new ? "line" : "removed line"} ${numberOf(line)}`;
+export const isWritten = ({ text }: Comment) => text.trim() !== "";
+
+export const commentsOf = (chatId: string) =>
+  comments
+    .all()
+    .flatMap(([, comment]) => (comment.chatId === chatId ? comment : []))
+    .sort((a, b) => a.path.localeCompare(b.path) || numberOf(a.line) - numberOf(b.line));
+
+export const keepComment = (comment: Comment) => comments.set(comment.id, comment);
+export const dropComment = ({ id }: Comment) => comments.set(id, undefined);
+
+/** Begins a comment in the place of any that was left empty, and returns its id. */
+export function beginComment(about: Omit<Comment, "id" | "text">) {
+  for (const other of commentsOf(about.chatId)) if (!isWritten(other)) dropComment(other);
+  const id = newId();
+  keepComment({ ...about, id, text: "" });
+  return id;
+}
+
+/** Finds a comment's line in a file that may have changed since. */
+export function lineOf({ line, above }: Comment, hunks: Hunk[]) {
+  const alike = hunks.flatMap(({ lines }) =>
+    lines.flatMap((other, at) =>
+      other.text === line.text && !other.new === !line.new ? { line: other, fits: lines[at - 1]?.text === above } : [],
+    ),
+  );
+  const distance = (other: ChangedLine) => Math.abs(numberOf(other) - numberOf(line));
+  const nearest = alike.sort((a, b) => distance(a.line) - distance(b.line));
+  return (nearest.find(({ fits }) => fits) ?? nearest.find((other) => alike.length === 1 || distance(other.line) === 0))?.line;
+}
+
+/** The line at which a comment now stands, or else the one that it was written on. */
+export function whereabouts(comment: Comment, changes: Changes) {
+  if (changes.listing.value && !changes.byPath.value.has(comment.path)) return { line: comment.line, outdated: true };
+  const hunks = changes.readingOf(comment.path).value?.hunks;
+  const found = hunks && lineOf(comment, hunks);
+  return { line: found ?? comment.line, outdated: Boolean(hunks && !found) };
+}
+
+export function sendComments(changes: Changes) {
+  const all = commentsOf(changes.chatId);
+  const points = all.filter(isWritten).map((comment) => pointOf(comment, changes));
+  if (points.length === 0) return;
+  const opening = "Please address these comments on the changes. Paths start at the top of the repository.";
+  send(changes.chatId, { text: [opening, ...points].join("\n\n"), attachments: [] }, false);
+  all.forEach(dropComment);
+}
+
+function pointOf(comment: Comment, changes: Changes) {
+  const { line, outdated } = whereabouts(comment, changes);
+  const path = /^[\p{L}\p{N}_./-]+$/u.test(comment.path) ? comment.path : JSON.stringify(comment.path);
+  const notes = [!line.new && "numbered as before the changes", outdated && "it has changed since"].filter(Boolean).join("; ");
+  const code = [...line.text.slice(0, 2 * maxQuoted + 1)];
+  const quoted = code.slice(0, maxQuoted).join("") + (code.length > maxQuoted ? "…" : "");
+  return `${path}, ${placeOf(line)}${notes && ` (${notes})`}:\n> ${quoted}\n${comment.text.trim()}`;
+}

@@ -1,0 +1,96 @@
+import { CircleAlert, CircleCheck, LoaderCircle, X } from "lucide-preact";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { capital, exactly } from "../format";
+import { LandCheckFailed, LandConflict, type Landed, LandInTheWay, type Summary } from "../protocol";
+import { hostOf } from "../state/absence";
+import type { Changes } from "../state/changes";
+import { isUnderWay, land, landings, type Refusal, setLanding } from "../state/landing";
+import { send } from "../state/outbox";
+import { hint, load } from "../state/storage";
+import { chatLink, go } from "../state/ui";
+import { Conflicts } from "./Conflicts";
+import { Button, Checkbox } from "./controls";
+import { Form } from "./Form";
+import { visible, visibleName } from "./visible";
+
+export function Land({ chat }: { chat: Summary }) {
+  const { base = "", repository } = chat.worktree ?? {};
+  const memory = `land:${hostOf(chat.sessionId)}:${repository}`;
+  const last = load<{ squash: boolean; check: string }>("localStorage", memory);
+  const submit = async ({ squash, check = "" }: Record<string, string>) => {
+    const options = { squash: Boolean(squash), check };
+    hint(memory, options);
+    void land(chat, options);
+  };
+  return (
+    <Form title={`Land ${chat.name}${base && ` on ${visibleName(base)}`}`} action="Land" submit={submit}>
+      <p class="muted">This commits what is left and merges it away from your checkout. If anything fails, nothing changes.</p>
+      <Conflicts chat={chat} />
+      <label>
+        Check
+        <input name="check" defaultValue={last?.check} placeholder="None" autocomplete="off" autocapitalize="off" />
+        <span class="hint">A shell command that must succeed on the merged files, such as make test.</span>
+      </label>
+      <Checkbox name="squash" initial={last?.squash} label="Squash into one commit" />
+    </Form>
+  );
+}
+
+const landedWords = ({ base, commit, files }: Landed) =>
+  files === 0 ? `There was nothing to land on ${base}.` : `Landed ${exactly(files, "file")} on ${base}, now at ${commit.slice(0, 7)}.`;
+
+const refusalWords = new Map([
+  [LandConflict, "Not landed: these files conflict with the base."],
+  [LandCheckFailed, "Not landed: the check failed."],
+  [LandInTheWay, "Not landed: your own uncommitted changes to these files are in the way. Commit or stash them."],
+]);
+
+export function LandingCard({ chat: { sessionId }, changes }: { chat: Summary; changes: Changes }) {
+  const landing = landings.value[sessionId];
+  useEffect(() => {
+    if (landing && !isUnderWay(landing)) void changes.refresh();
+  }, [landing]);
+  if (!landing) return null;
+  const { check, landed, refusal } = landing;
+  const dismiss = <Button icon={X} label="Dismiss" look="small" onClick={() => setLanding(sessionId)} />;
+  return (
+    <section class="landing" role="status" data-testid="landing" data-status={landed ? "completed" : refusal ? "failed" : "running"}>
+      <header>
+        {landed ? <CircleCheck /> : refusal ? <CircleAlert /> : <LoaderCircle class="spin" />}
+        <p class="grow">
+          {visible(
+            landed
+              ? landedWords(landed)
+              : refusal
+                ? (refusalWords.get(refusal.reason ?? "") ?? capital(refusal.words))
+                : `Landing${check ? `, with the check ${check}` : ""}…`,
+          )}
+        </p>
+        {!isUnderWay(landing) && dismiss}
+      </header>
+      {refusal && <Obstacles chatId={sessionId} refusal={refusal} />}
+    </section>
+  );
+}
+
+function Obstacles({ chatId, refusal: { files, more, output, prompt } }: { chatId: string; refusal: Refusal }) {
+  const log = useRef<HTMLPreElement>(null);
+  useLayoutEffect(() => log.current?.scrollTo(0, log.current.scrollHeight), [output]);
+  const handOver = (text: string) => {
+    send(chatId, { text, attachments: [] }, false);
+    setLanding(chatId);
+    go(chatLink(chatId));
+  };
+  const names = [...(files ?? []).map(visibleName), ...(more ? [`and ${exactly(more, "more file")}`] : [])];
+  return (
+    <>
+      {names.length > 0 && <pre>{names.join("\n")}</pre>}
+      {output && <pre ref={log}>{visible(output)}</pre>}
+      {prompt && (
+        <Button look="primary small" onClick={() => handOver(prompt)}>
+          Hand it to the agent
+        </Button>
+      )}
+    </>
+  );
+}

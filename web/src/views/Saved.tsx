@@ -1,0 +1,34 @@
+import { Archive, Copy, X } from "lucide-preact";
+import { saved } from "../state/saved";
+import { Button } from "./controls";
+import { visible } from "./visible";
+
+export function SavedWork() {
+  const all = saved.all();
+  if (all.length === 0) return null;
+  return (
+    <ul class="saved" aria-label="Work of deleted chats" aria-live="polite">
+      {all.map(([id, { name, savedRef, keptWorktree, repository }]) => (
+        <li key={id} class="card" data-testid="saved">
+          <header>
+            <Archive />
+            <strong class="grow clip">Deleted {name}</strong>
+            <Button icon={X} label="Dismiss" look="small" onClick={() => saved.set(id, undefined)} />
+          </header>
+          {savedRef && <Whereabouts words={`Its work is saved${repository ? ` in ${repository}` : ""} as`} name={savedRef} />}
+          {keptWorktree && <Whereabouts words="Its worktree had to stay, at" name={keptWorktree} />}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+const Whereabouts = ({ words, name }: { words: string; name: string }) => (
+  <>
+    <p class="muted">{visible(words)}</p>
+    <p class="copyable">
+      <code class="grow">{visible(name)}</code>
+      {navigator.clipboard && <Button icon={Copy} label="Copy" look="small" onClick={() => navigator.clipboard.writeText(name)} />}
+    </p>
+  </>
+);
