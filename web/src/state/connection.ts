@@ -1,5 +1,5 @@
 import { computed, signal } from "@preact/signals";
-import type { Methods, Notifications, OutageCutOff, OutageUnreachable } from "../protocol";
+import type { Killed, Methods, Notifications, OutageCutOff, OutageUnreachable } from "../protocol";
 import { Line } from "./line";
 import { accepted, mend, type Tokens, tokens } from "./tokens";
 
@@ -11,7 +11,7 @@ export const local = signal(false);
 export class CallError extends Error {
   constructor(
     message: string,
-    readonly data: { reason?: string; outage?: typeof OutageCutOff | typeof OutageUnreachable } = {},
+    readonly data: { reason?: string; outage?: typeof OutageCutOff | typeof OutageUnreachable; killed?: Killed } = {},
     readonly code?: number,
   ) {
     super(message);

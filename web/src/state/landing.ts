@@ -1,4 +1,4 @@
-// A land may take as long as its check, so it goes on while the person looks elsewhere.
+// A land may take as long as its check, so it goes on while the person looks at other chats.
 import { signal } from "@preact/signals";
 import { type Land, type Landed, OutageCutOff, type Summary } from "../protocol";
 import { CallError, call, isOffline } from "./connection";

@@ -1,8 +1,8 @@
 // Where the work of deleted chats lies. Nothing else leads there, so it is kept until the person dismisses it.
-import type { Killed } from "../protocol";
+import type { Killed, Summary } from "../protocol";
 import { hostOf } from "./absence";
 import { chatsById } from "./chats";
-import { call } from "./connection";
+import { CallError, call } from "./connection";
 import { shelf } from "./kept";
 
 export interface Saved extends Killed {
@@ -14,7 +14,16 @@ export const saved = shelf<Saved>("saved", { lasting: true });
 /** Deletes a chat, or its whole tree, and returns the ids of those that are gone. */
 export async function purge(sessionId: string, tree: boolean) {
   const before = chatsById.value;
-  const killed = await call("_acpmux/kill", { sessionId, purge: true, tree });
+  try {
+    return keep(await call("_acpmux/kill", { sessionId, purge: true, tree }), before);
+  } catch (error) {
+    // Part of a tree may be gone, though the rest had to stay.
+    if (error instanceof CallError && error.data.killed) keep(error.data.killed, before);
+    throw error;
+  }
+}
+
+function keep(killed: Killed, before: ReadonlyMap<string, Summary>) {
   const all = [killed, ...(killed.helpers ?? [])];
   for (const { helpers, ...one } of all) {
     if (!one.savedRef && !one.keptWorktree) continue;

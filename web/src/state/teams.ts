@@ -24,13 +24,14 @@ export function toggleFolded(id: string) {
   hint("folded", folded.value);
 }
 
-export const leadOf = (chat: Summary) => chatsById.value.get(chat.leadId ?? "");
+/** A chat's lead, or if that is deleted the nearest one above it. */
+export const leadOf = ({ leads = [] }: Summary) => chatsById.value.get(leads.find((id) => chatsById.value.has(id)) ?? "");
 
 /** Each lead's own helpers, oldest first, so that they keep their places while they work. */
 const helpersByLead = computed(() => {
   const byLead = new Map<string, Summary[]>();
   for (const chat of chats.value.filter(leadOf).sort((a, b) => a.createdAt - b.createdAt)) {
-    const { leadId = "" } = chat;
+    const leadId = leadOf(chat)?.sessionId ?? "";
     byLead.set(leadId, [...(byLead.get(leadId) ?? []), chat]);
   }
   return byLead;

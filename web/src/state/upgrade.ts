@@ -3,6 +3,7 @@ import type { Block } from "../protocol";
 import { online, whenOnline } from "./connection";
 import { draftOf, messageOf, restoreDraft } from "./drafts";
 import { isWriting, refused } from "./kept";
+import { isUnderWay, landings } from "./landing";
 import { post, tried } from "./outbox";
 import { keysOf, load, save, unsaved } from "./storage";
 
@@ -57,5 +58,6 @@ function inUse() {
   const fields = document.querySelectorAll<HTMLInputElement>(":is(input, textarea):not([data-kept] *)");
   const filled = [...fields].some((field) => (["radio", "checkbox"].includes(field.type) ? field.checked : field.value));
   const inMemoryOnly = unsaved.size > 0 || refused.value.length > 0 || isWriting();
-  return filled || inMemoryOnly || document.querySelector("dialog[open]") || performance.now() - touchedAt < quietMs;
+  const landing = Object.values(landings.value).some(isUnderWay);
+  return filled || inMemoryOnly || landing || document.querySelector("dialog[open]") || performance.now() - touchedAt < quietMs;
 }

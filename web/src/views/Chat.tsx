@@ -6,14 +6,12 @@ import type { Summary } from "../protocol";
 import type { Absence } from "../state/absence";
 import { chatsById } from "../state/chats";
 import { online } from "../state/connection";
-import { Transcript } from "../state/transcript";
 import { leadOf } from "../state/teams";
+import { Transcript } from "../state/transcript";
 import { changesLink, chatLink, go, inspecting, route } from "../state/ui";
 import { ChangesView } from "./Changes";
-import { Conflicts } from "./Conflicts";
-import { Review } from "./review";
-import { visibleName } from "./visible";
 import { Composer } from "./Composer";
+import { Conflicts } from "./Conflicts";
 import { Button, DrawerButton, Empty } from "./controls";
 import { Find } from "./Find";
 import { FolderGone, Holdup } from "./Holdup";
@@ -21,8 +19,10 @@ import { Inspector } from "./Inspector";
 import { useKeys } from "./keys";
 import { Queue } from "./Queue";
 import { Rows } from "./Rows";
+import { Review } from "./review";
 import { CostButton } from "./Spending";
 import { KeptDraft } from "./Unsent";
+import { visibleName } from "./visible";
 import { Watched } from "./Watched";
 
 export function Chat({ id }: { id: string }) {
@@ -65,7 +65,13 @@ export function Chat({ id }: { id: string }) {
               <span class="wide-only">Changes</span>
             </Button>
           )}
-          <Button icon={Search} label="Find in chat" disabled={reviewing} pressed={finding.value > 0 && !reviewing} onClick={() => finding.value++} />
+          <Button
+            icon={Search}
+            label="Find in chat"
+            disabled={reviewing}
+            pressed={finding.value > 0 && !reviewing}
+            onClick={() => finding.value++}
+          />
           <Button icon={PanelRight} label="Inspector" pressed={inspecting.value} onClick={inspect} />
         </header>
         <p class="ties narrow-only">{summary && <Ties chat={summary} />}</p>

@@ -83,7 +83,11 @@ function Menu({ chat }: { chat: Summary }) {
         Stop
       </Button>
       {team.length > 0 && (
-        <Button icon={PowerOff} disabled={[chat, ...team].every(({ status }) => status === "closed")} onClick={choose(ask("stopTree"))}>
+        <Button
+          icon={PowerOff}
+          disabled={[chat, ...team].every(({ status }) => status === "closed")}
+          onClick={choose(ask("stopTree"))}
+        >
           Stop with its helpers
         </Button>
       )}

@@ -1,7 +1,16 @@
 import { ChevronRight, MessageSquare, Trash2 } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { capital, exactly } from "../format";
-import { type Comment, commentsOf, dropComment, isWritten, keepComment, placeOf, sendComments, whereabouts } from "../state/comments";
+import {
+  type Comment,
+  commentsOf,
+  dropComment,
+  isWritten,
+  keepComment,
+  placeOf,
+  sendComments,
+  whereabouts,
+} from "../state/comments";
 import { chatLink, go, offer } from "../state/ui";
 import { fitToText, Unkept } from "./Composer";
 import { Button } from "./controls";

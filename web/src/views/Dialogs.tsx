@@ -10,16 +10,25 @@ import { Options } from "./controls";
 import { Delete, Stop, StopTree } from "./Ending";
 import { Form } from "./Form";
 import { Land } from "./Land";
-import { Fork, homeFolderOf, Move, TeamFields } from "./Workplace";
 import { NotificationsDialog } from "./Notifications";
 import { RaiseBudget, readBudget, Spending, SpendingFields } from "./Spending";
+import { Fork, homeFolderOf, Move, TeamFields } from "./Workplace";
 
 export function Dialogs() {
   const open = dialog.value;
   if (!open) return null;
   if (!("chat" in open)) return open.kind === "new" ? <NewChat /> : <NotificationsDialog />;
   const View = {
- rename: Rename, fork: Fork, move: Move, land: Land, stop: Stop, stopTree: StopTree, delete: Delete, spending: Spending, raise: RaiseBudget }[open.kind];
+    rename: Rename,
+    fork: Fork,
+    move: Move,
+    land: Land,
+    stop: Stop,
+    stopTree: StopTree,
+    delete: Delete,
+    spending: Spending,
+    raise: RaiseBudget,
+  }[open.kind];
   return <View chat={chatsById.value.get(open.chat.sessionId) ?? open.chat} />;
 }
 
@@ -38,7 +47,7 @@ function NewChat() {
   const others = Object.keys(harnesses).filter((id) => id !== usual);
   const create = async ({ cwd = "", budget = "", worktree, lead, ...options }: Record<string, string>) => {
     const team = { worktree: Boolean(worktree), lead: Boolean(lead) };
- const sessionId = await maker.make(cwd, { ...options, ...team, budgetUsd: readBudget(budget) });
+    const sessionId = await maker.make(cwd, { ...options, ...team, budgetUsd: readBudget(budget) });
     if (sessionId) go(chatLink(sessionId));
   };
   return (
@@ -46,7 +55,13 @@ function NewChat() {
       {fleet.hosts.length > 0 && (
         <label>
           Machine
-          <select name="host" onChange={(event) => {setHost(event.currentTarget.value); setTyped(undefined);}}>
+          <select
+            name="host"
+            onChange={(event) => {
+              setHost(event.currentTarget.value);
+              setTyped(undefined);
+            }}
+          >
             <option value="">{fleet.name} (this one)</option>
             {fleet.hosts.map(({ name, reachable }) => (
               <option key={name} value={name} disabled={!reachable}>

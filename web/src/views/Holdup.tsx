@@ -1,17 +1,17 @@
 // What keeps a chat from working, and the ways on.
 import { CirclePause, FolderX, Hourglass, type LucideIcon, Repeat, Wallet } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { useEffect } from "preact/hooks";
 import { isSpent, moment } from "../format";
 import { budgetName, budgetUse, cutOffWords, resetOf, waitWords } from "../limits";
 import { type Budget, HeldForLoop, HeldForStop, type Limit, type Summary } from "../protocol";
+import { chatsById } from "../state/chats";
+import { call } from "../state/connection";
 import { editQueue } from "../state/queue";
 import type { Transcript } from "../state/transcript";
-import { useEffect } from "preact/hooks";
-import { chatsById } from "../state/chats";
-import { visibleName } from "./visible";
-import { call } from "../state/connection";
 import { dialog, now } from "../state/ui";
 import { Button } from "./controls";
+import { visibleName } from "./visible";
 
 export async function goOn(sessionId: string, now = false) {
   if (!(await call("_acpmux/resume", { sessionId, now })).resumed) throw new Error("There is nothing to go on with.");

@@ -4,12 +4,13 @@ import { capital, exactly } from "../format";
 import { LandCheckFailed, LandConflict, type Landed, LandInTheWay, type Summary } from "../protocol";
 import { hostOf } from "../state/absence";
 import type { Changes } from "../state/changes";
+import { local } from "../state/connection";
 import { isUnderWay, land, landings, type Refusal, setLanding } from "../state/landing";
 import { send } from "../state/outbox";
 import { hint, load } from "../state/storage";
 import { chatLink, go } from "../state/ui";
 import { Conflicts } from "./Conflicts";
-import { Button, Checkbox } from "./controls";
+import { Button, Checkbox, NeedsApp } from "./controls";
 import { Form } from "./Form";
 import { visible, visibleName } from "./visible";
 
@@ -26,18 +27,20 @@ export function Land({ chat }: { chat: Summary }) {
     <Form title={`Land ${chat.name}${base && ` on ${visibleName(base)}`}`} action="Land" submit={submit}>
       <p class="muted">This commits what is left and merges it away from your checkout. If anything fails, nothing changes.</p>
       <Conflicts chat={chat} />
-      <label>
+{local.value ? <label>
         Check
         <input name="check" defaultValue={last?.check} placeholder="None" autocomplete="off" autocapitalize="off" />
         <span class="hint">A shell command that must succeed on the merged files, such as make test.</span>
-      </label>
+      </label> : <NeedsApp what="a check before landing" />}
       <Checkbox name="squash" initial={last?.squash} label="Squash into one commit" />
     </Form>
   );
 }
 
 const landedWords = ({ base, commit, files }: Landed) =>
-  files === 0 ? `There was nothing to land on ${base}.` : `Landed ${exactly(files, "file")} on ${base}, now at ${commit.slice(0, 7)}.`;
+  files === 0
+    ? `There was nothing to land on ${base}.`
+    : `Landed ${exactly(files, "file")} on ${base}, now at ${commit.slice(0, 7)}.`;
 
 const refusalWords = new Map([
   [LandConflict, "Not landed: these files conflict with the base."],
@@ -54,7 +57,12 @@ export function LandingCard({ chat: { sessionId }, changes }: { chat: Summary; c
   const { check, landed, refusal } = landing;
   const dismiss = <Button icon={X} label="Dismiss" look="small" onClick={() => setLanding(sessionId)} />;
   return (
-    <section class="landing" role="status" data-testid="landing" data-status={landed ? "completed" : refusal ? "failed" : "running"}>
+    <section
+      class="landing"
+      role="status"
+      data-testid="landing"
+      data-status={landed ? "completed" : refusal ? "failed" : "running"}
+    >
       <header>
         {landed ? <CircleCheck /> : refusal ? <CircleAlert /> : <LoaderCircle class="spin" />}
         <p class="grow">
@@ -63,7 +71,7 @@ export function LandingCard({ chat: { sessionId }, changes }: { chat: Summary; c
               ? landedWords(landed)
               : refusal
                 ? (refusalWords.get(refusal.reason ?? "") ?? capital(refusal.words))
-                : `Landing${check ? `, with the check ${check}` : ""}…`,
+                : `Landing${check ? `, with the check ${check}` : ""}… Closing this page cancels it.`,
           )}
         </p>
         {!isUnderWay(landing) && dismiss}

@@ -16,7 +16,7 @@ export function Queue({ chat }: { chat: Transcript }) {
   useEffect(() => detail && rescueEdits(chat.id, queue), [detail]);
   if (queue.length === 0) return null;
   const held = queue.filter((queued) => queued.held).length;
-  const heldFor = held > 0 && detail?.heldFor;
+  const heldFor = queue.find((queued) => queued.heldFor)?.heldFor;
   const next = queue.find((queued) => !queued.held);
   const facts = [
     next && `${queue.length - held} queued${next.editing ? ", waiting for an edit" : ""}`,

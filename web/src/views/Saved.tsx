@@ -28,7 +28,9 @@ const Whereabouts = ({ words, name }: { words: string; name: string }) => (
     <p class="muted">{visible(words)}</p>
     <p class="copyable">
       <code class="grow">{visible(name)}</code>
-      {navigator.clipboard && <Button icon={Copy} label="Copy" look="small" onClick={() => navigator.clipboard.writeText(name)} />}
+      {navigator.clipboard && (
+        <Button icon={Copy} label="Copy" look="small" onClick={() => navigator.clipboard.writeText(name)} />
+      )}
     </p>
   </>
 );

@@ -7,15 +7,15 @@ import type { Summary } from "../protocol";
 import { activeAt, chats, listed, relist, unreachable } from "../state/chats";
 import { link, local } from "../state/connection";
 import { type Entry, entries, folded, leadOf, toggleFolded } from "../state/teams";
-import { ConflictFlag } from "./Conflicts";
-import { SavedWork } from "./Saved";
 import { awayLink, chatLink, dialog, drawer, go, now, route, usageLink, workflowsLink } from "../state/ui";
 import { workflows } from "../state/workflows";
 import { ChatMenu, MenuButton, menuChat } from "./ChatMenu";
 import { focusComposer } from "./Composer";
+import { ConflictFlag } from "./Conflicts";
 import { Button, Dot } from "./controls";
 import { pressed, useKeys } from "./keys";
 import { NotificationsButton } from "./Notifications";
+import { SavedWork } from "./Saved";
 import { visibleText } from "./visible";
 
 const pageChats = 200;
@@ -168,8 +168,7 @@ function Item({ chat, depth, below }: Entry) {
     <li
       class="chat-item"
       style={{ "--depth": Math.min(depth, maxIndents) }}
-      aria-level={depth + 1}
-      data-nested={depth > 0}
+      data-depth={depth}
       data-menu={chosen.value}
       data-testid="chat"
       data-name={chat.name}
@@ -217,7 +216,11 @@ function Helpers({ lead: { sessionId }, below }: { lead: Summary; below: Summary
   const open = !folded.value.includes(sessionId);
   const working = below.filter((chat) => standing(chat).tone === "running").length;
   const conflicted = below.filter((chat) => chat.conflicts?.length).length;
-  const facts = [count(below.length, "helper"), working && `${working} working`, !open && conflicted && `${conflicted} in conflict`];
+  const facts = [
+    count(below.length, "helper"),
+    working && `${working} working`,
+    !open && conflicted && `${conflicted} in conflict`,
+  ];
   return (
     <button type="button" class="helpers" aria-expanded={open} onClick={() => toggleFolded(sessionId)}>
       <ChevronRight />

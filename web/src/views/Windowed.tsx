@@ -40,7 +40,14 @@ export function Windowed<T>({ items, place, keyOf, estimate, children, onReach }
   const tops = [0];
   for (const [at, item] of items.entries()) tops.push((tops[at] ?? 0) + (place.heights.get(keyOf(item)) ?? estimate(item)));
   const topOf = (index: number) => tops[index] ?? 0;
-  const indexAt = (y: number) => Math.max(Math.min(tops.findLastIndex((top) => top <= y), items.length - 1), 0);
+  const indexAt = (y: number) =>
+    Math.max(
+      Math.min(
+        tops.findLastIndex((top) => top <= y),
+        items.length - 1,
+      ),
+      0,
+    );
 
   const found = keys.indexOf(place.key);
   place.index = found >= 0 ? found : Math.max(Math.min(place.index, items.length - 1), 0);
@@ -88,7 +95,10 @@ export function Windowed<T>({ items, place, keyOf, estimate, children, onReach }
   });
   return (
     <div class="scroller windowed" ref={scroller} onScroll={scrolled}>
-      <div ref={content} style={{ paddingTop: `${topOf(from)}px`, paddingBottom: `${Math.max(topOf(items.length) - topOf(to), 0)}px` }}>
+      <div
+        ref={content}
+        style={{ paddingTop: `${topOf(from)}px`, paddingBottom: `${Math.max(topOf(items.length) - topOf(to), 0)}px` }}
+      >
         {items.slice(from, to).map((item) => (
           <Fragment key={keyOf(item)}>{children(item)}</Fragment>
         ))}

@@ -61,8 +61,8 @@ export function TeamFields({ host, folder, worktree: initial = false, lead }: Te
           <TriangleAlert />
           <span>
             {sharers.slice(0, namedChats).join(", ")}
-            {rest > 0 && ` and ${rest} more`} {sharers.length === 1 ? "works" : "work"} in this checkout too. A worktree keeps their
-            changes apart.
+            {rest > 0 && ` and ${rest} more`} {sharers.length === 1 ? "works" : "work"} in this checkout too. A worktree keeps
+            their changes apart.
           </span>
         </p>
       )}
