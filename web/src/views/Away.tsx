@@ -1,9 +1,10 @@
 import { Coffee } from "lucide-preact";
 import { age, capital, clock, cost, count, isSpent } from "../format";
-import { type AwayChat, AwayHeld } from "../protocol";
+import { AlertLoop, type AwayChat, AwayHeld } from "../protocol";
 import { leftAt } from "../state/away";
 import { chatsById } from "../state/chats";
 import { call } from "../state/connection";
+import { editQueue } from "../state/queue";
 import { awayLink, chatLink, explain, now, route } from "../state/ui";
 import { midnight } from "../state/usage";
 import { Button, Dot, Empty } from "./controls";
@@ -122,6 +123,11 @@ function Item({ chat, tone, refresh }: { chat: AwayChat; tone: string; refresh()
       {canGoOn(chat) && (
         <Button look="outline small" onClick={() => goOn(sessionId).finally(refresh)}>
           {goOnLabel(limit)}
+        </Button>
+      )}
+      {chat.event === AlertLoop && (
+        <Button look="outline small" onClick={() => editQueue(sessionId, "resume").finally(refresh)}>
+          Let them through
         </Button>
       )}
       {listed?.budget?.exhausted && !listed.budget.renewsAt && <RaiseButton chat={listed} look="outline small" />}

@@ -1,0 +1,222 @@
+package browser
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/test/rig"
+)
+
+const (
+	totals    = `[data-testid=totals]`
+	files     = `[data-testid=file]`
+	comment   = files + ` [data-testid=comment]`
+	comments  = `[data-testid=comments]`
+	landing   = `[data-testid=landing]`
+	conflicts = `[data-testid=conflicts]`
+	flag      = ` [data-testid=conflict-flag]`
+)
+
+func changed(path string) string { return fmt.Sprintf(`%s[aria-label=%q]`, files, path) }
+
+// repository makes the folder in which chats begin one, with these files in its first commit.
+func (s *site) repository(content map[string]string) rig.Repository {
+	s.t.Helper()
+	repository := rig.NewRepository(s.t, s.Work)
+	for name, text := range content {
+		repository.Write(name, text)
+	}
+	repository.Commit("Begin")
+	return repository
+}
+
+// branched makes a chat in a worktree, and returns that too.
+func (s *site) branched(repository rig.Repository, name string) (*rig.Chat, rig.Repository) {
+	s.t.Helper()
+	chat := s.client.Create(messages.ChatOptions{Name: name, Worktree: true})
+	return chat, repository.In(chat.Info().Cwd)
+}
+
+func TestCommentsOnChangesOutlastTurnsAndReloadsAndGoAsOnePrompt(t *testing.T) {
+	const odd = `-a "b" <img src=x> 日本.txt`
+	s := serve(t, rig.Demo)
+	repository := s.repository(map[string]string{"cart.go": "one\ntwo\nthree\n", "old.md": "kept as it is\n"})
+	chat, tree := s.branched(repository, "cart")
+	tree.Git("mv", "old.md", "new.md")
+	tree.Commit("Rename")
+	tree.Write("cart.go", "one\n<b>2</b>\nthree\n")
+	tree.Write(odd, "odd\n")
+	tree.Write("logo.png", "\x00\x01")
+	tree.Write("long.txt", strings.Repeat("again\n", 500))
+
+	p := s.open(chat)
+	p.await(`[data-testid=ties]`, "acpmux/cart")
+	p.press("main", "Changes")
+	p.await(totals, "5 files", "+502", "−1", "main")
+	p.shows(changed("cart.go")+" .line", "one", "two", "<b>2</b>", "three")
+	p.await(changed("logo.png"), "Binary")
+	p.press(changed("long.txt"), "Show more")
+	p.holds(`selector => document.querySelectorAll(selector).length === 500`, changed("long.txt")+" .line")
+	p.press(".index", "new.md")
+	p.await(changed("new.md"), "old.md → new.md", "Renamed")
+	p.press(".index", "-a")
+	p.press(changed(odd), "Comment on line 1")
+	p.do(chromedp.KeyEvent("Why?"))
+	p.press(changed("cart.go"), "Comment on removed line 2")
+	p.do(chromedp.KeyEvent("Keep it." + kb.Escape + kb.ArrowDown + kb.Enter))
+	p.holds(`() => document.activeElement.ariaLabel === "Comment on line 2 of cart.go"`)
+	p.do(chromedp.KeyEvent("No"))
+
+	// A comment follows its line.
+	tree.Write("cart.go", "zero\none\n<b>2</b>\nthree\n")
+	chat.Say("SAY moved")
+	p.shows(comment+" header", "Line 1", "Removed line 2", "Line 3")
+	p.do(chromedp.KeyEvent(" markup."))
+	p.do(chromedp.Reload())
+	p.shows(comment+" textarea", "Why?", "Keep it.", "No markup.")
+
+	p.outage.Store(true)
+	s.Crash()
+	p.await(offline)
+	p.press(comments, "Send to the agent")
+	p.await(`[data-testid=unsent]`, "Why?")
+	s.start(s.access.Listen)
+	p.shows(bubbles, "SAY moved", `Please address these comments on the changes. Paths start at the top of the repository.
+
+"-a \"b\" <img src=x> 日本.txt", line 1:
+> odd
+Why?
+
+cart.go, removed line 2 (numbered as before the changes):
+> two
+Keep it.
+
+cart.go, line 3:
+> <b>2</b>
+No markup.`)
+	p.idle()
+	assert.Equal(t, 2, s.client.Find("cart").Info().TurnCount)
+	p.press("main", "Changes")
+	p.await(changed("cart.go"), "zero")
+	p.lacks(comments)
+}
+
+func TestChangesOfThousandsOfFilesAreDrawnAsTheyAreSeenAndKeepTheirPlace(t *testing.T) {
+	const atTop = `() => {
+		const view = document.querySelector(".files > .scroller").getBoundingClientRect();
+		const file = document.elementFromPoint(view.x + 200, view.y + 1).closest("section");
+		return file?.querySelector(".line") ? file.ariaLabel + " " + (file.getBoundingClientRect().y - view.y) : "";
+	}`
+	s := serve(t, rig.Demo)
+	repository := s.repository(nil)
+	chat := s.client.Named("many")
+	for i := range 5000 {
+		repository.Write(fmt.Sprintf("src/%04d.txt", i), "a\nb\n")
+	}
+	p := s.visit(s.access.AppURL + "&changes&chat=" + chat.ID)
+	p.await(totals, "5,000 files")
+	p.await(changed("src/0000.txt") + " .line")
+	eval[chromedp.Void](p, `() => { const view = document.querySelector(".files > .scroller"); view.scrollTop = view.scrollHeight / 2 }`)
+	place := until(p, func(t assert.TestingT, got string) { assert.Regexp(t, `^src/2\d{3}`, got) }, atTop)
+	assert.Less(t, eval[int](p, `() => document.querySelectorAll("*").length`), 2000)
+
+	repository.Write("first.txt", "new\n")
+	require.NoError(t, os.Remove(repository.Path("src/0001.txt")))
+	repository.Write("src/0002.txt", strings.Repeat("longer\n", 20))
+	chat.Say("SAY more")
+	p.await(totals, "+10,017")
+	assert.Equal(t, place, eval[string](p, atTop))
+
+	p.write(`[aria-label="Filter files"]`, "SRC 4999")
+	p.await(totals, "1 of 5,000 files")
+	p.shows(files+" .line", "a", "b")
+}
+
+func TestAConflictIsFlaggedALandIsRefusedOrDoneAndDeletedWorkIsNamed(t *testing.T) {
+	s := serve(t, rig.Demo)
+	repository := s.repository(map[string]string{"price.txt": "1\n"})
+	rival, rivalTree := s.branched(repository, "rival")
+	s.client.Named("plain")
+
+	p := s.visit(s.access.AppURL)
+	p.press("nav", "New chat")
+	p.await(`[data-testid=shared-checkout]`, "plain works in this checkout too")
+	p.write(`input[name=name]`, "mine")
+	p.press("dialog", "Own worktree")
+	p.lacks(`[data-testid=shared-checkout]`)
+	p.write(`input[name=base]`, "main")
+	p.press("dialog", "Create")
+	p.await(`[data-testid=ties]`, "acpmux/mine")
+	mine := s.client.Find("mine")
+	repository.In(mine.Info().Cwd).Write("price.txt", "2\n")
+	rivalTree.Write("price.txt", "3\n")
+	rival.Say("SAY three")
+	mine.Say("SAY two")
+	p.await(listedChat("mine") + flag)
+	p.await(listedChat("rival") + flag)
+	p.lacks(listedChat("plain") + flag)
+	p.shows(conflicts, "Would conflict with rival in price.txt.")
+
+	land := func(check string) {
+		p.press(".toolbar", "Land")
+		p.write(`input[name=check]`, check)
+		p.press("dialog", "Land")
+	}
+	p.press("main", "Changes")
+	p.await(changed("price.txt"), "Would conflict")
+	land("echo costs $(cat price.txt); exit 1")
+	p.await(landing, "the check failed", "costs 2")
+	assert.Equal(t, "1\n", repository.Read("price.txt"))
+	land("grep 2 price.txt")
+	p.await(landing, "Landed 1 file on main")
+	p.await(".empty", "No changes")
+	assert.Equal(t, "2\n", repository.Read("price.txt"))
+
+	p.press(listedChat("rival"), "")
+	p.press("main", "Changes")
+	land(" ")
+	p.await(landing, "conflict", "price.txt")
+	p.press(landing, "Hand it to the agent")
+	p.await(bubbles, "price.txt")
+	p.idle()
+
+	p.press(listedChat("rival"), "Actions for")
+	p.press(chatMenu, "Delete")
+	p.press("dialog", "Delete")
+	p.await(`[data-testid=saved]`, "Deleted rival")
+	p.do(chromedp.Reload())
+	p.await(`[data-testid=saved]`, "Deleted rival")
+	assert.Equal(t, "3", repository.Git("show", p.texts(`[data-testid=saved] code`)[0]+":price.txt"))
+	p.press(`[data-testid=saved]`, "Dismiss")
+	p.lacks(`[data-testid=saved]`)
+}
+
+func TestAChatIsForkedIntoAWorktreeAndMovedOnceThatHasGone(t *testing.T) {
+	s := serve(t, rig.Demo)
+	s.repository(map[string]string{"a": "a\n"})
+	chat := s.client.Named("plan")
+	chat.Say("SAY planned")
+	p := s.open(chat)
+	p.press(listedChat("plan"), "Actions for")
+	p.press(chatMenu, "Fork into a worktree")
+	p.press("dialog", "Lead")
+	p.press("dialog", "Fork")
+	p.await(`[data-testid=ties]`, "acpmux/plan-fork")
+	fork := s.client.Find("plan-fork")
+	assert.True(t, fork.Info().Lead)
+
+	require.NoError(t, os.RemoveAll(fork.Info().Cwd))
+	p.do(chromedp.Reload())
+	p.press(holdup, "Move the chat")
+	p.press("dialog", "Move")
+	p.lacks("dialog, " + holdup)
+	assert.Equal(t, s.Work, fork.Info().Cwd)
+}
