@@ -2,21 +2,21 @@ import { batch, computed, type Signal, signal } from "@preact/signals";
 import type { ChangedFile, Hunks, Changes as Listing, Span } from "../protocol";
 import { chatsById } from "./chats";
 import { coalesce } from "./coalesce";
-import { call, isOffline, online } from "./connection";
+import { CallError, call, isOffline, online } from "./connection";
 import { inSight, whenLive } from "./sight";
 import { explain } from "./ui";
 
 const readsAtOnce = 4;
 /** The hunks of so many files are kept, beside those that are wanted. */
 const keptFiles = 200;
+/** The daemon forgets a span after a while. One that it refuses sooner than this is not asked for again unbidden. */
+const freshMs = 10_000;
 
-/** What was last read of a file. It stays on show until that of a newer span has come. */
+/** What was last read of a file. It stays on show until its newer version has come. */
 interface Reading extends Partial<Hunks> {
-  span: Span;
+  version: string;
   failure?: string;
 }
-
-const sameSpan = (a?: Span, b?: Span) => a?.from === b?.from && a?.to === b?.to;
 
 export const hasLines = ({ binary, added, deleted }: ChangedFile) => !binary && added + deleted > 0;
 
@@ -29,14 +29,15 @@ export class Changes {
   private readonly readings = new Map<string, Signal<Reading | undefined>>();
   private readonly wanted = new Set<{ path: string }>();
   private readonly underWay = new Set<string>();
+  private listedAt = 0;
 
   constructor(readonly chatId: string) {}
 
-  /** Reads the list now and after each turn, until the returned function is called. */
+  /** Reads the list now and after each turn or land, until the returned function is called. */
   open() {
     const milestone = computed(() => {
       const chat = chatsById.value.get(this.chatId);
-      return chat && `${chat.lastTurn?.turnId} ${chat.cwd}`;
+      return chat && `${chat.lastTurn?.turnId} ${chat.workedAt} ${chat.cwd}`;
     });
     let seen = milestone.peek();
     const stops = [
@@ -55,6 +56,7 @@ export class Changes {
     if (!online.peek() || !inSight.peek()) return;
     try {
       const listing = await call("_acpmux/changes", { sessionId: this.chatId });
+      this.listedAt = Date.now();
       batch(() => {
         this.listing.value = listing;
         this.failure.value = "";
@@ -98,18 +100,20 @@ export class Changes {
       if (this.underWay.size >= readsAtOnce) return;
       const file = this.byPath.peek().get(path);
       if (!file || !hasLines(file) || this.underWay.has(path)) continue;
-      if (!sameSpan(this.readingOf(path).peek()?.span, span)) void this.read(file, span);
+      if (this.readingOf(path).peek()?.version !== file.version) void this.read(file, span);
     }
   }
 
-  private async read({ path, oldPath }: ChangedFile, span: Span) {
+  private async read({ path, oldPath, version }: ChangedFile, span: Span) {
     const reading = this.readingOf(path);
     this.underWay.add(path);
     try {
-      reading.value = { span, ...(await call("_acpmux/hunks", { sessionId: this.chatId, span, path, oldPath })) };
+      reading.value = { version, ...(await call("_acpmux/hunks", { sessionId: this.chatId, span, path, oldPath })) };
     } catch (error) {
       if (isOffline(error)) return;
-      reading.value = { span, failure: explain(error) };
+      const stale = error instanceof CallError && error.data.reason === "span_stale";
+      if (stale && Date.now() - this.listedAt > freshMs) return void this.refresh();
+      reading.value = { version, failure: explain(error) };
     } finally {
       this.underWay.delete(path);
     }

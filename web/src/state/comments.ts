@@ -74,6 +74,6 @@ function pointOf(comment: Comment, changes: Changes) {
   const path = /^[\p{L}\p{N}_./-]+$/u.test(comment.path) ? comment.path : JSON.stringify(comment.path);
   const notes = [!line.new && "numbered as before the changes", outdated && "it has changed since"].filter(Boolean).join("; ");
   const code = [...line.text.slice(0, 2 * maxQuoted + 1)];
-  const quoted = code.slice(0, maxQuoted).join("") + (code.length > maxQuoted ? "…" : "");
+  const quoted = code.slice(0, maxQuoted).join("") + (code.length > maxQuoted || line.cut ? "…" : "");
   return `${path}, ${placeOf(line)}${notes && ` (${notes})`}:\n> ${quoted}\n${comment.text.trim()}`;
 }

@@ -46,7 +46,7 @@ interface FileProps {
 }
 
 export function ChangedFileView({ review, file, inConflict }: FileProps & { inConflict: boolean }) {
-  const { path, oldPath } = file;
+  const { path, oldPath, oldMode, newMode } = file;
   const open = !review.isFolded(path);
   return (
     <section class="changed" aria-label={visibleName(path)} data-testid="file">
@@ -58,6 +58,11 @@ export function ChangedFileView({ review, file, inConflict }: FileProps & { inCo
             {oldPath && <span class="muted">{visibleName(oldPath)} → </span>}
             {visibleName(path)}
           </span>
+          {newMode && (
+            <span class="badge" title="Mode">
+              {oldMode} → {newMode}
+            </span>
+          )}
           {inConflict && (
             <span class="badge" data-status="stuck">
               Would conflict
@@ -178,7 +183,8 @@ const Line = ({ line, first, onComment }: { line: ChangedLine; first: boolean; o
     />
     <code>
       {visible(line.text.slice(0, maxLineLength))}
-      {line.text.length > maxLineLength && <span class="muted">… (the line goes on)</span>}
+      {(line.cut || line.text.length > maxLineLength) && <small>… the line goes on</small>}
+      {line.noNewline && <small>no newline at the end</small>}
     </code>
   </div>
 );

@@ -36,6 +36,14 @@ export function ChangesView({ review, chat }: { review: Review; chat: Summary })
             <span>This list may be out of date. {capital(failure)}</span>
           </p>
         )}
+        {listing?.more && (
+          <p class="callout warning">
+            <TriangleAlert />
+            <span>
+              This leaves out {exactly(listing.more, "more file")}. <code>acpmux-actors diff</code> prints all.
+            </span>
+          </p>
+        )}
         {waits(chat) && (
           <p class="callout warning">
             <TriangleAlert />

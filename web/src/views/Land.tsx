@@ -1,7 +1,7 @@
 import { CircleAlert, CircleCheck, LoaderCircle, X } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { capital, exactly } from "../format";
-import { LandCheckFailed, LandConflict, type Landed, LandInTheWay, type Summary } from "../protocol";
+import { LandCheckFailed, LandConflict, type Landed, type Summary } from "../protocol";
 import { hostOf } from "../state/absence";
 import type { Changes } from "../state/changes";
 import { local } from "../state/connection";
@@ -27,11 +27,15 @@ export function Land({ chat }: { chat: Summary }) {
     <Form title={`Land ${chat.name}${base && ` on ${visibleName(base)}`}`} action="Land" submit={submit}>
       <p class="muted">This commits what is left and merges it away from your checkout. If anything fails, nothing changes.</p>
       <Conflicts chat={chat} />
-{local.value ? <label>
-        Check
-        <input name="check" defaultValue={last?.check} placeholder="None" autocomplete="off" autocapitalize="off" />
-        <span class="hint">A shell command that must succeed on the merged files, such as make test.</span>
-      </label> : <NeedsApp what="a check before landing" />}
+      {local.value ? (
+        <label>
+          Check
+          <input name="check" defaultValue={last?.check} placeholder="None" autocomplete="off" autocapitalize="off" />
+          <span class="hint">A shell command that must succeed on the merged files, such as make test.</span>
+        </label>
+      ) : (
+        <NeedsApp what="a check before landing" />
+      )}
       <Checkbox name="squash" initial={last?.squash} label="Squash into one commit" />
     </Form>
   );
@@ -45,7 +49,6 @@ const landedWords = ({ base, commit, files }: Landed) =>
 const refusalWords = new Map([
   [LandConflict, "Not landed: these files conflict with the base."],
   [LandCheckFailed, "Not landed: the check failed."],
-  [LandInTheWay, "Not landed: your own uncommitted changes to these files are in the way. Commit or stash them."],
 ]);
 
 export function LandingCard({ chat: { sessionId }, changes }: { chat: Summary; changes: Changes }) {

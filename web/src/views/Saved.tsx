@@ -8,7 +8,7 @@ export function SavedWork() {
   if (all.length === 0) return null;
   return (
     <ul class="saved" aria-label="Work of deleted chats" aria-live="polite">
-      {all.map(([id, { name, savedRef, keptWorktree, repository }]) => (
+      {all.map(([id, { name, savedRef, keptWorktree, keptBecause, repository }]) => (
         <li key={id} class="card" data-testid="saved">
           <header>
             <Archive />
@@ -16,7 +16,9 @@ export function SavedWork() {
             <Button icon={X} label="Dismiss" look="small" onClick={() => saved.set(id, undefined)} />
           </header>
           {savedRef && <Whereabouts words={`Its work is saved${repository ? ` in ${repository}` : ""} as`} name={savedRef} />}
-          {keptWorktree && <Whereabouts words="Its worktree had to stay, at" name={keptWorktree} />}
+          {keptWorktree && (
+            <Whereabouts words={`Its worktree stays${keptBecause ? `, since ${keptBecause}` : ""}:`} name={keptWorktree} />
+          )}
         </li>
       ))}
     </ul>
