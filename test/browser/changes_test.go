@@ -150,6 +150,7 @@ func TestAConflictIsFlaggedALandIsRefusedOrDoneAndDeletedWorkIsNamed(t *testing.
 	p.press("nav", "New chat")
 	p.await(`[data-testid=shared-checkout]`, "plain works in this checkout too")
 	p.write(`input[name=name]`, "mine")
+	p.choose(`select[name=harness]`, "demo")
 	p.press("dialog", "Own worktree")
 	p.lacks(`[data-testid=shared-checkout]`)
 	p.write(`input[name=base]`, "main")
