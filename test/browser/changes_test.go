@@ -135,6 +135,26 @@ func TestChangesOfThousandsOfFilesAreDrawnAsTheyAreSeenAndKeepTheirPlace(t *test
 	p.await(totals, "+10,017")
 	assert.Equal(t, place, eval[string](p, atTop))
 
+	// Within a file, the line at the top stays there.
+	const lineAtTop = `() => {
+		const view = document.querySelector(".files > .scroller").getBoundingClientRect();
+		return document.elementFromPoint(view.x + 200, view.y + 50).textContent;
+	}`
+	var numbered string
+	for i := range 200 {
+		numbered += fmt.Sprintln("line", i)
+	}
+	repository.Write("first.txt", numbered)
+	p.write(`[aria-label="Filter files"]`, "first")
+	p.press(".toolbar", "Refresh")
+	p.await(".line", "line 199")
+	eval[chromedp.Void](p, `async () => { document.querySelector(".files > .scroller").scrollTop = 1000; await new Promise(requestAnimationFrame) }`)
+	line := eval[string](p, lineAtTop)
+	repository.Write("first.txt", "three\nmore\nabove\n"+numbered)
+	p.press(".toolbar", "Refresh")
+	p.await(".line", "above")
+	assert.Equal(t, line, eval[string](p, lineAtTop))
+
 	p.write(`[aria-label="Filter files"]`, "SRC 4999")
 	p.await(totals, "1 of 5,000 files")
 	p.shows(files+" .line", "a", "b")

@@ -5,13 +5,16 @@ import type { Changes } from "./changes";
 import { shelf } from "./kept";
 import { send } from "./outbox";
 
-export interface Comment {
-  id: string;
-  chatId: string;
-  path: string;
+export interface Spot {
   line: ChangedLine;
   /** The text of the line before, which tells like lines apart once they have moved. */
   above?: string;
+}
+
+export interface Comment extends Spot {
+  id: string;
+  chatId: string;
+  path: string;
   text: string;
 }
 
@@ -40,8 +43,8 @@ export function beginComment(about: Omit<Comment, "id" | "text">) {
   return id;
 }
 
-/** Finds a comment's line in a file that may have changed since. */
-export function lineOf({ line, above }: Comment, hunks: Hunk[]) {
+/** Finds a line in a file that may have changed since. */
+export function lineOf({ line, above }: Spot, hunks: Hunk[]) {
   const alike = hunks.flatMap(({ lines }) =>
     lines.flatMap((other, at) =>
       other.text === line.text && !other.new === !line.new ? { line: other, fits: lines[at - 1]?.text === above } : [],
@@ -74,6 +77,6 @@ function pointOf(comment: Comment, changes: Changes) {
   const path = /^[\p{L}\p{N}_./-]+$/u.test(comment.path) ? comment.path : JSON.stringify(comment.path);
   const notes = [!line.new && "numbered as before the changes", outdated && "it has changed since"].filter(Boolean).join("; ");
   const code = [...line.text.slice(0, 2 * maxQuoted + 1)];
-  const quoted = code.slice(0, maxQuoted).join("") + (code.length > maxQuoted || line.cut ? "…" : "");
+  const quoted = code.slice(0, maxQuoted).join("").trimEnd() + (code.length > maxQuoted || line.cut ? "…" : "");
   return `${path}, ${placeOf(line)}${notes && ` (${notes})`}:\n> ${quoted}\n${comment.text.trim()}`;
 }

@@ -26,8 +26,13 @@ export function ChangesView({ review, chat }: { review: Review; chat: Summary })
   const failure = changes.failure.value;
   const files = review.files.value;
   const inConflict = new Set(chat.conflicts?.flatMap((conflict) => conflict.files));
+  const element = useRef<HTMLDivElement>(null);
+  // The keys that scroll work at once.
+  useLayoutEffect(() => {
+    if (document.activeElement === document.body) element.current?.querySelector<HTMLElement>(".files > .scroller")?.focus();
+  }, [!listing]);
   return (
-    <div class="changes" data-testid="changes" data-kept>
+    <div class="changes" ref={element} data-testid="changes" data-kept>
       {listing && <Toolbar review={review} chat={chat} />}
       <div class="notes">
         {listing && failure && (

@@ -30,6 +30,11 @@ export function CommentBox({ review, comment, listed }: { review: Review; commen
   const { line, outdated } = whereabouts(comment, review.changes);
   const asked = !listed && review.focus.value === comment.id;
   useLayoutEffect(() => fitToText(area.current), [comment.text]);
+  // An element that is moved, as when its line does, loses the focus.
+  const typing = document.activeElement === area.current;
+  useLayoutEffect(() => {
+    if (typing && document.activeElement === document.body) area.current?.focus({ preventScroll: true });
+  });
   useLayoutEffect(() => {
     if (!asked) return;
     area.current?.focus();
@@ -96,7 +101,9 @@ export function Comments({ review }: { review: Review }) {
       for (const stop of stops) stop();
     };
   }, [JSON.stringify(paths)]);
-  if (all.length === 0) return null;
+  if (all.length === 0) {
+    return review.files.value.length > 0 && <p class="comments invitation">Press a line's number to comment on it.</p>;
+  }
   const written = all.filter(isWritten).length;
   const send = () => {
     sendComments(changes);

@@ -18,6 +18,7 @@ export function Form({ title, action, look = "primary", submit, cancel, children
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState("");
   useLayoutEffect(() => element.current?.showModal(), []);
+  useLayoutEffect(() => element.current?.querySelector(".failure")?.scrollIntoView({ block: "nearest" }), [failure, busy]);
   const close = () => element.current?.close();
   const leave = () => {
     cancel?.();

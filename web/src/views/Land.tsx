@@ -1,11 +1,11 @@
 import { CircleAlert, CircleCheck, LoaderCircle, X } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { capital, exactly } from "../format";
-import { LandCheckFailed, LandConflict, type Landed, type Summary } from "../protocol";
+import { exactly } from "../format";
+import { LandCheckFailed, type Landed, type Summary } from "../protocol";
 import { hostOf } from "../state/absence";
 import type { Changes } from "../state/changes";
 import { local } from "../state/connection";
-import { isUnderWay, land, landings, type Refusal, setLanding } from "../state/landing";
+import { isUnderWay, type Landing, land, landings, type Refusal, setLanding } from "../state/landing";
 import { send } from "../state/outbox";
 import { hint, load } from "../state/storage";
 import { chatLink, go } from "../state/ui";
@@ -46,10 +46,12 @@ const landedWords = ({ base, commit, files }: Landed) =>
     ? `There was nothing to land on ${base}.`
     : `Landed ${exactly(files, "file")} on ${base}, now at ${commit.slice(0, 7)}.`;
 
-const refusalWords = new Map([
-  [LandConflict, "Not landed: these files conflict with the base."],
-  [LandCheckFailed, "Not landed: the check failed."],
-]);
+function standingOf({ check, landed, refusal }: Landing) {
+  if (landed) return { Icon: CircleCheck, status: "completed", words: landedWords(landed) };
+  if (refusal) return { Icon: CircleAlert, status: "failed", words: refusal.words };
+  const words = `Landing${check ? `, with the check ${check}` : ""}… Closing this page cancels it.`;
+  return { Icon: LoaderCircle, status: "running", words };
+}
 
 export function LandingCard({ chat: { sessionId }, changes }: { chat: Summary; changes: Changes }) {
   const landing = landings.value[sessionId];
@@ -57,34 +59,21 @@ export function LandingCard({ chat: { sessionId }, changes }: { chat: Summary; c
     if (landing && !isUnderWay(landing)) void changes.refresh();
   }, [landing]);
   if (!landing) return null;
-  const { check, landed, refusal } = landing;
-  const dismiss = <Button icon={X} label="Dismiss" look="small" onClick={() => setLanding(sessionId)} />;
+  const { Icon, status, words } = standingOf(landing);
+  const underWay = isUnderWay(landing);
   return (
-    <section
-      class="landing"
-      role="status"
-      data-testid="landing"
-      data-status={landed ? "completed" : refusal ? "failed" : "running"}
-    >
+    <section class="landing" role="status" data-testid="landing" data-status={status}>
       <header>
-        {landed ? <CircleCheck /> : refusal ? <CircleAlert /> : <LoaderCircle class="spin" />}
-        <p class="grow">
-          {visible(
-            landed
-              ? landedWords(landed)
-              : refusal
-                ? (refusalWords.get(refusal.reason ?? "") ?? capital(refusal.words))
-                : `Landing${check ? `, with the check ${check}` : ""}… Closing this page cancels it.`,
-          )}
-        </p>
-        {!isUnderWay(landing) && dismiss}
+        <Icon class={underWay ? "spin" : ""} />
+        <p class="grow">{visible(words)}</p>
+        {!underWay && <Button icon={X} label="Dismiss" look="small" onClick={() => setLanding(sessionId)} />}
       </header>
-      {refusal && <Obstacles chatId={sessionId} refusal={refusal} />}
+      {landing.refusal && <Obstacles chatId={sessionId} refusal={landing.refusal} />}
     </section>
   );
 }
 
-function Obstacles({ chatId, refusal: { files, more, output, prompt } }: { chatId: string; refusal: Refusal }) {
+function Obstacles({ chatId, refusal: { reason, files, more, output, prompt } }: { chatId: string; refusal: Refusal }) {
   const log = useRef<HTMLPreElement>(null);
   useLayoutEffect(() => log.current?.scrollTo(0, log.current.scrollHeight), [output]);
   const handOver = (text: string) => {
@@ -95,7 +84,7 @@ function Obstacles({ chatId, refusal: { files, more, output, prompt } }: { chatI
   const names = [...(files ?? []).map(visibleName), ...(more ? [`and ${exactly(more, "more file")}`] : [])];
   return (
     <>
-      {names.length > 0 && <pre>{names.join("\n")}</pre>}
+      {names.length > 0 && reason !== LandCheckFailed && <pre>{names.join("\n")}</pre>}
       {output && <pre ref={log}>{visible(output)}</pre>}
       {prompt && (
         <Button look="primary small" onClick={() => handOver(prompt)}>

@@ -15,7 +15,8 @@ export function SavedWork() {
             <strong class="grow clip">Deleted {name}</strong>
             <Button icon={X} label="Dismiss" look="small" onClick={() => saved.set(id, undefined)} />
           </header>
-          {savedRef && <Whereabouts words={`Its work is saved${repository ? ` in ${repository}` : ""} as`} name={savedRef} />}
+          {savedRef && <Whereabouts words="Its work is saved as" name={savedRef} />}
+          {savedRef && repository && <p class="muted">in {visible(repository)}</p>}
           {keptWorktree && (
             <Whereabouts words={`Its worktree stays${keptBecause ? `, since ${keptBecause}` : ""}:`} name={keptWorktree} />
           )}

@@ -12,8 +12,8 @@ export class Place {
   readonly heights = new Map<string, number>();
   redraw = () => {};
 
-  jumpTo(key: string) {
-    Object.assign(this, { key, index: 0, into: 0 });
+  jumpTo(key: string, into = 0) {
+    Object.assign(this, { key, index: 0, into });
     this.redraw();
   }
 }
@@ -52,7 +52,8 @@ export function Windowed<T>({ items, place, keyOf, estimate, children, onReach }
   const found = keys.indexOf(place.key);
   place.index = found >= 0 ? found : Math.max(Math.min(place.index, items.length - 1), 0);
   if (found < 0) Object.assign(place, { key: keys[place.index] ?? "", into: 0 });
-  const rangeAt = (y: number) => [indexAt(y - marginPx), indexAt(y + innerHeight + marginPx) + 1] as const;
+  const lastView = topOf(items.length) - innerHeight;
+  const rangeAt = (y: number) => [indexAt(Math.min(y, lastView) - marginPx), indexAt(y + innerHeight + marginPx) + 1] as const;
   const [from, to] = rangeAt(topOf(place.index) + place.into);
 
   /** The position that the view was last known to have. A scroll to any other is the person's. */
@@ -94,7 +95,7 @@ export function Windowed<T>({ items, place, keyOf, estimate, children, onReach }
     return () => observer.disconnect();
   });
   return (
-    <div class="scroller windowed" ref={scroller} onScroll={scrolled}>
+    <div class="scroller windowed" ref={scroller} tabIndex={-1} onScroll={scrolled}>
       <div
         ref={content}
         style={{ paddingTop: `${topOf(from)}px`, paddingBottom: `${Math.max(topOf(items.length) - topOf(to), 0)}px` }}

@@ -43,13 +43,10 @@ export function TeamFields({ host, folder, worktree: initial = false, lead }: Te
   const rest = sharers.length - namedChats;
   return (
     <>
-      <Checkbox
-        name="worktree"
-        label="Own worktree"
-        hint="A branch and a checkout of its own, to review and land later."
-        initial={initial}
-        onChange={setWorktree}
-      />
+      <div class="pair">
+        <Checkbox name="worktree" label="Own worktree" hint="On a branch, to land later" initial={initial} onChange={setWorktree} />
+        <Checkbox name="lead" label="Lead" hint="Can start helpers" initial={lead} />
+      </div>
       {worktree && (
         <label>
           Base
@@ -66,7 +63,6 @@ export function TeamFields({ host, folder, worktree: initial = false, lead }: Te
           </span>
         </p>
       )}
-      <Checkbox name="lead" label="Lead" hint="Its agent can start helpers, and gets their results." initial={lead} />
     </>
   );
 }
