@@ -110,7 +110,10 @@ No markup.`)
 }
 
 func TestChangesOfThousandsOfFilesAreDrawnAsTheyAreSeenAndKeepTheirPlace(t *testing.T) {
-	const atTop = `() => {
+	const atTop = `async () => {
+		const still = () => new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
+		do await still(); while (document.querySelector(".files [aria-busy=true]"));
+		await still();
 		const view = document.querySelector(".files > .scroller").getBoundingClientRect();
 		const file = document.elementFromPoint(view.x + 200, view.y + 1).closest("section");
 		return file?.querySelector(".line") ? file.ariaLabel + " " + (file.getBoundingClientRect().y - view.y) : "";

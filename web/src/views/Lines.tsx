@@ -21,7 +21,11 @@ interface LinesProps {
 
 const spotsOf = (hunks: Hunk[]) =>
   hunks.flatMap(({ heading = "", lines }) =>
-    lines.map((line, at) => ({ line, above: lines[at - 1]?.text, heading: at === 0 && numberOf(line) > 1 ? heading : undefined })),
+    lines.map((line, at) => ({
+      line,
+      above: lines[at - 1]?.text,
+      heading: at === 0 && numberOf(line) > 1 ? heading : undefined,
+    })),
   );
 
 export function Lines({ review, path, hunks, cut }: LinesProps) {
@@ -29,7 +33,10 @@ export function Lines({ review, path, hunks, cut }: LinesProps) {
   const spots = useMemo(() => spotsOf(hunks), [hunks]);
   const element = useHeldLine({ review, path, hunks }, spots);
   const comments = commentsOf(chatId).filter((comment) => comment.path === path);
-  const commented = useMemo(() => comments.map((comment) => lineOf(comment, hunks)), [hunks, String(comments.map(({ id }) => id))]);
+  const commented = useMemo(
+    () => comments.map((comment) => lineOf(comment, hunks)),
+    [hunks, String(comments.map(({ id }) => id))],
+  );
   const box = (comment: Comment) => <CommentBox key={comment.id} review={review} comment={comment} />;
   const boxesOn = (line?: ChangedLine) => comments.filter((_, at) => commented[at] === line).map(box);
 

@@ -44,7 +44,13 @@ export function TeamFields({ host, folder, worktree: initial = false, lead }: Te
   return (
     <>
       <div class="pair">
-        <Checkbox name="worktree" label="Own worktree" hint="On a branch, to land later" initial={initial} onChange={setWorktree} />
+        <Checkbox
+          name="worktree"
+          label="Own worktree"
+          hint="On a branch, to land later"
+          initial={initial}
+          onChange={setWorktree}
+        />
         <Checkbox name="lead" label="Lead" hint="Can start helpers" initial={lead} />
       </div>
       {worktree && (
