@@ -55,7 +55,10 @@ func (c *courier) stop() {
 	}
 }
 
-func (s *session) owes() bool { return s.fault == nil && len(s.chat.Reporting.Owed) > 0 }
+// owes is false for a fork that still has only its parent's records.
+func (s *session) owes() bool {
+	return s.fault == nil && len(s.chat.Reporting.Owed) > 0 && s.chat.Row.SessionID == s.id
+}
 
 // driveCourier sends the oldest result on its way, once the end of its turn is on disk.
 func (s *session) driveCourier() {
@@ -103,10 +106,7 @@ func (s *session) carried(done *carried) {
 	c := &s.courier
 	c.stop()
 	c.recall = nil
-	refusal, refused := errors.AsType[*messages.Error](done.err)
-	// Of what is not found, a host may only be away: the fleet's refusals have reasons.
-	gone := refused && refusal.Code == messages.CodeNotFound && refusal.Reason() == ""
-	switch {
+	switch gone := takesNoResults(done.err); {
 	case s.fault != nil:
 	case done.err == nil || gone:
 		c.pause = 0
@@ -118,6 +118,13 @@ func (s *session) carried(done *carried) {
 		c.pause = min(max(2*c.pause, firstRetry), lastRetry)
 		s.timers.Set(s.ctx, retryDue{}, c.pause)
 	}
+}
+
+// takesNoResults is true of a lead that is deleted, or whose host is of a release without helpers.
+// A host that is not found may come back, and its refusal has a reason.
+func takesNoResults(err error) bool {
+	refusal, refused := errors.AsType[*messages.Error](err)
+	return refused && (refusal.Code == messages.CodeNotFound && refusal.Reason() == "" || refusal.Code == messages.CodeUnknownMethod)
 }
 
 // trip is one try to deliver a result, off the actor.

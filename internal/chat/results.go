@@ -149,6 +149,15 @@ func (c *Chat) reviewResults(completed bool) {
 	}
 }
 
+// keepUnsent comes before the end of a turn. A result that no model has seen waits again, since nobody would send it anew.
+func (c *Chat) keepUnsent() bool {
+	unsent := c.Current != nil && c.Current.Result != nil && !c.Turn.WithAgent && c.leftOff().Reached == record.ReachedNothing
+	if unsent {
+		c.putBack(*c.Current)
+	}
+	return unsent
+}
+
 func (c *Chat) markRead(from Ticket, caller Caller, turnIDs []string) {
 	if !c.fromInside(from, caller) {
 		return

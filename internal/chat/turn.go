@@ -144,6 +144,7 @@ func (c *Chat) timeCancel() {
 // endTurn closes the running turn as one that did not fail.
 func (c *Chat) endTurn(ended agent.TurnEnded, detail string) {
 	c.reviewResults(ended.StopReason != stopCancelled)
+	c.keepUnsent()
 	spend, running := c.closeSpend(), c.closeTurn()
 	reason, status := cmp.Or(ended.StopReason, "end_turn"), messages.TurnCompleted
 	if reason == stopCancelled {
@@ -162,6 +163,9 @@ func (c *Chat) endTurn(ended agent.TurnEnded, detail string) {
 func (c *Chat) failTurn(err *messages.Error, source, detail string) {
 	c.reviewResults(false)
 	cutOff := c.resumable(err, detail)
+	if c.keepUnsent() { // the queue has all that there is to go on with
+		cutOff = nil
+	}
 	spend, running := c.closeSpend(), c.closeTurn()
 	text := clip(err.Message, errorLength)
 	c.log(record.KindTurnError, record.TurnError{Error: text, Code: err.Code, TurnID: running.TurnID, TurnSeq: running.TurnSeq})

@@ -99,7 +99,7 @@ func (a *app) printReply(turn turns.Turn) {
 
 // notesOn counts what happened in a turn besides its prompt and reply.
 func notesOn(t *turns.Turn) string {
-	counts := map[string]int{}
+	counts := map[string]int{"result": t.Results}
 	for _, steer := range t.Steers {
 		counts[steer.Fate+" steer"]++
 	}
@@ -107,7 +107,7 @@ func notesOn(t *turns.Turn) string {
 		counts[s.Kind()]++
 	}
 	var notes []string
-	for _, noun := range []string{"read steer", "unread steer", "withdrawn steer", "queued steer", "subagent", "workflow"} {
+	for _, noun := range []string{"read steer", "unread steer", "withdrawn steer", "queued steer", "result", "subagent", "workflow"} {
 		if n := counts[noun]; n > 0 {
 			notes = append(notes, count(n, noun))
 		}

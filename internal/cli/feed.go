@@ -70,7 +70,11 @@ func (t *feed) draw(rec *messages.Record) any {
 		if fact.Held {
 			how = "held"
 		}
-		v.line(term.Dim, "%s: %s", how, promptLine(record.Message(fact), 200))
+		what := promptLine(record.Message(fact), 200)
+		if fact.Result != nil { // its words come with its card
+			what = sender(record.Message(fact)) + "result"
+		}
+		v.line(term.Dim, "%s: %s", how, what)
 	case transcript.Rewritten:
 		v.line(term.Dim, "a queued prompt now reads: %s", promptLine(record.Message(fact), 200))
 	case transcript.Held:

@@ -28,6 +28,8 @@ type view struct {
 	cancelling bool
 	// apart is set while a line of the view's own has ended the reply's paragraph.
 	apart bool
+	// lastResult is the id of a result that is logged like a steer, but is none.
+	lastResult string
 	// lastCut is the seq of the latest record that came cut, and so was not lost.
 	lastCut int64
 }
@@ -86,11 +88,15 @@ func (v *view) work(m transcript.Meaning) {
 	case transcript.Worked:
 		v.worked(fact)
 	case transcript.Prompted:
-		if fact.Steer {
+		if fact.Result != nil && fact.Result.Read {
+			v.result(record.Message(fact))
+		} else if fact.Steer {
 			v.steer(record.Message(fact))
 		}
 	case transcript.SteerEnded:
-		v.steerEnded(fact.PromptID, fact.Fate())
+		if fact.PromptID != v.lastResult {
+			v.steerEnded(fact.PromptID, fact.Fate())
+		}
 	case transcript.Queued:
 		if _, unread := v.steers[fact.PromptID]; unread {
 			v.steerEnded(fact.PromptID, "not read")
@@ -108,6 +114,15 @@ func (v *view) steer(message record.Message) {
 	v.steers[message.PromptID] = promptLine(message, 60)
 	if v.to != nil {
 		v.to.Println(term.Green.Of("↳ "+sender(message)+"steer: "), term.Bold.Of(promptText(message)))
+		v.apart = true
+	}
+}
+
+// result shows a helper's result that the model has read in the course of its turn.
+func (v *view) result(message record.Message) {
+	v.lastResult = message.PromptID
+	if v.to != nil {
+		v.to.Println(term.Green.Of("↳ "+sender(message)+"result: "), term.Bold.Of(promptText(message)))
 		v.apart = true
 	}
 }

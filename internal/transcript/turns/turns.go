@@ -29,6 +29,8 @@ type Turn struct {
 	Steers    []*Steer    `json:"steers,omitempty"`
 	Subagents []*Subagent `json:"subagents,omitempty"`
 	Failovers []Failover  `json:"failovers,omitempty"`
+	// Results counts those of helpers that were read in it.
+	Results int `json:"results,omitzero"`
 }
 
 // Steer is a steer and its fate: "unread", "read", "withdrawn" or "queued".
@@ -106,7 +108,9 @@ func (h *history) add(r *messages.Record) {
 	turn.frame(r, fact)
 	switch fact := fact.(type) {
 	case transcript.Prompted:
-		if fact.Steer {
+		if fact.Result != nil && fact.Result.Read {
+			turn.Results++
+		} else if fact.Steer {
 			h.steers[fact.PromptID] = &Steer{fact.PromptID, fact.Text, "unread"}
 			turn.Steers = append(turn.Steers, h.steers[fact.PromptID])
 		}
