@@ -133,9 +133,9 @@ func (x *index) unclaim(id string) {
 func (x *index) claimed(name string) bool { return name != "" && x.claims[x.owners[name]] == name }
 
 // resolve finds a chat by its id, its name, or a prefix of either that fits no other. An empty ref finds nothing.
-// A name that a chat once had is no prefix: it meant that chat.
+// A name that a chat once had is no prefix: it meant that chat. A helper that is being made is found by its id, so that it can be stopped.
 func (x *index) resolve(ref string, former store.FormerNames) (string, *messages.Error) {
-	if ref == "" || x.rows[ref] != nil {
+	if ref == "" || x.rows[ref] != nil || x.unborn[ref] != nil {
 		return ref, nil
 	}
 	if row := x.rows[x.owners[ref]]; row != nil {

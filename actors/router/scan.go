@@ -106,7 +106,7 @@ func (r *router) mustWait(message any) bool {
 	}
 	awaited := func(ref string) bool {
 		ref = strings.TrimPrefix(ref, r.self+"/")
-		return r.claimed(ref) || r.unborn[ref] != nil || len(r.unsure) > 0 && ref != "" && r.rows[ref] == nil && r.rows[r.owners[ref]] == nil
+		return r.claimed(ref) || len(r.unsure) > 0 && ref != "" && r.rows[ref] == nil && r.rows[r.owners[ref]] == nil
 	}
 	if claim, ok := message.(*mail.Claim); ok && claim.Name != "" {
 		for id := range r.unsure {
@@ -120,7 +120,7 @@ func (r *router) mustWait(message any) bool {
 		case *mail.Resolve:
 			return awaited(request.Ref)
 		case *messages.Wait:
-			return slices.ContainsFunc(request.Sessions, awaited)
+			return slices.ContainsFunc(request.Sessions, func(ref string) bool { return awaited(ref) || r.unborn[ref] != nil })
 		}
 	}
 	return false

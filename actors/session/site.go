@@ -113,9 +113,9 @@ func (s *session) giveUpSite(refusal *messages.Error) {
 	}
 }
 
-// interruptSiting spares a new chat that is to be deleted the wait for its worktree.
+// interruptSiting spares a new chat that is to be stopped or deleted the wait for its worktree.
 func (s *session) interruptSiting(by *mail.Call) {
-	if kill, kills := by.Request.(*messages.Kill); kills && kill.Purge && s.naming.siting != nil {
+	if kill, kills := by.Request.(*messages.Kill); kills && (kill.Purge || !s.chat.Exists()) && s.naming.siting != nil {
 		s.giveUpSite(rpcerr.Refused("killed", "the chat was stopped"))
 	}
 }

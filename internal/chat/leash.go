@@ -49,7 +49,7 @@ func (c *Chat) joinPurses(leash team.Leash) {
 
 func (c *Chat) reinPolicy(leash team.Leash) {
 	if !leash.CoversPolicy(c.Row.Policy) {
-		c.note("The policy %s is looser than that of its lead %s", c.Row.Policy, leash.LeadName)
+		c.note("The policy %s allows more than its lead %q may do", c.Row.Policy, leash.LeadName)
 		c.log(record.KindPolicy, record.Policy{Policy: leash.Policy})
 	}
 }
@@ -64,10 +64,10 @@ func (c *Chat) reinMode(leash team.Leash) {
 		return !leash.CoversMode(c.Row.Family, m.ID)
 	})
 	if len(offered) == 0 {
-		c.note("The mode %s may allow more than its lead %s has, but the agent offers no stricter one", mode, leash.LeadName)
+		c.note("The mode %s may allow more than its lead %q may do, but the agent offers no stricter one", mode, leash.LeadName)
 		return
 	}
-	c.note("The mode %s is looser than that of its lead %s", mode, leash.LeadName)
+	c.note("The mode %s allows more than its lead %q may do", mode, leash.LeadName)
 	loosest := slices.MaxFunc(offered, func(a, b messages.Mode) int { return rights.ModeRank(a.ID) - rights.ModeRank(b.ID) }).ID
 	if c.Process.Phase == absent || c.Process.Phase == stopping {
 		c.logMode(loosest)
