@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -313,7 +314,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{s.Path("gone"), "A=b", "folder_not_found", "the folder is gone: " + s.Path("gone")},
 		{s.Dir, "GIT_CONFIG_GLOBAL=" + s.Path(".git/HEAD"), "git_failed", "bad config line 1"},
 	} {
-		s.chat.Cwd, s.chat.Env = c.cwd, append(s.Env[:len(s.Env):len(s.Env)], c.env)
+		s.chat.Cwd, s.chat.Env = c.cwd, slices.Concat(s.Env, []string{c.env})
 		err := s.refusal(&messages.GetChanges{})
 		assert.Equal(t, c.reason, err.Reason())
 		assert.Contains(t, err.Message, c.words)

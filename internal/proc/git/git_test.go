@@ -64,8 +64,8 @@ func cancelHolding(t *testing.T, r rig.Repository, repo git.Repo, resume bool) e
 	}, "update-ref", "refs/heads/new", "HEAD")
 }
 
+// It is not parallel, since another test's fork could hold the hook open while git runs it.
 func TestACancelLeavesNoLockAndSparesAStepThatMustFinish(t *testing.T) {
-	t.Parallel()
 	r := rig.NewRepository(t, t.TempDir())
 	r.Commit("first")
 	repo := git.At(r.Dir, r.Env)

@@ -39,7 +39,8 @@ func (r Repo) withoutDrivers(ctx context.Context) (Repo, error) {
 		return Repo{}, err
 	}
 	for ; len(found) >= 2; found = found[2:] {
-		if scope, key := found[0], found[1]; scope == "local" || scope == "worktree" {
+		scope, key := found[0], found[1]
+		if scope == "local" || scope == "worktree" {
 			dot := strings.LastIndexByte(key, '.') + 1
 			r = r.withStandIn(key[:dot], key[dot:]).withStandIn(key[:dot], "required")
 		}
