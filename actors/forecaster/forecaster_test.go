@@ -204,7 +204,7 @@ func TestChatsWithoutAWorktree(t *testing.T) {
 func TestOnlyChangesThatMeetAreMergedAndInOneProcess(t *testing.T) {
 	b := newBench(t)
 	trees := map[string]rig.Repository{}
-	for _, id := range strings.Fields("a b c d") {
+	for id := range strings.FieldsSeq("a b c d") {
 		trees[id] = b.worktree(id)
 		trees[id].Write("folder/"+id, id)
 	}
@@ -227,16 +227,24 @@ func TestOnlyChangesThatMeetAreMergedAndInOneProcess(t *testing.T) {
 // start gives an actor all chats, and returns what it tells the router.
 func (b *bench) start() (next func() []string, stop func()) {
 	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }))
-	told := make(chan []string, 10)
+	told, stopped := make(chan []string, 10), make(chan struct{})
+	pid := system.Root.Spawn(Props(b.setup))
 	router := system.Root.Spawn(actor.PropsFromFunc(func(ctx actor.Context) {
-		if word, is := ctx.Message().(*mail.Conflicts); is {
-			told <- flags(word.ByChat)
+		switch msg := ctx.Message().(type) {
+		case *actor.Started:
+			ctx.Watch(pid)
+		case *mail.Conflicts:
+			told <- flags(msg.ByChat)
+		case *actor.Terminated:
+			close(stopped)
 		}
 	}))
-	pid := system.Root.Spawn(Props(b.setup))
 	system.Root.Send(pid, &mail.Roster{Router: router})
 	system.Root.Send(pid, &mail.Workers{Chats: maps.Clone(b.chats), All: true})
-	return func() []string { return <-told }, func() { require.NoError(b, system.Root.StopFuture(pid).Wait()) }
+	return func() []string { return <-told }, func() {
+		system.Root.Stop(pid)
+		<-stopped
+	}
 }
 
 func TestANewActorGoesOnFromTheHome(t *testing.T) {

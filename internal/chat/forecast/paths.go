@@ -29,7 +29,7 @@ func PathsOf(removed map[string]bool) Paths {
 
 func asText(path string) string { return strings.ToValidUTF8(path, "\uFFFD") }
 
-// Upwards yields a path and each folder above it, down to "" for the top.
+// Upwards yields a path and each folder above it, ending with "" for the top.
 func Upwards(path string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for yield(path) && path != "" {

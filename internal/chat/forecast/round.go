@@ -52,7 +52,7 @@ func Begin(before Outlook, members []Member, recheck bool) *Round {
 		}
 		r.Folders[m.Top] = folder
 	}
-	maps.DeleteFunc(r.Folders, func(top string, folder Folder) bool { return len(folder.Chats) == 0 && !r.Due })
+	maps.DeleteFunc(r.Folders, func(_ string, folder Folder) bool { return len(folder.Chats) == 0 && !r.Due })
 	r.Feuds = slices.DeleteFunc(slices.Clone(before.Feuds), func(feud Feud) bool {
 		return r.Folders[feud.Pair[0]].Chats == nil || r.Folders[feud.Pair[1]].Chats == nil
 	})
