@@ -38,7 +38,7 @@ func (c *conn) conclude(l *link, a answer) bool {
 		l.open--
 		c.askChat(r, uuid.NewString(), c.child(*offspring, r))
 	case r.Method.StandsFor != nil:
-		c.settle(l, a, messages.Empty{})
+		c.settle(l, a, wire.InShort(a.Result))
 	case r.Method.Route == wire.ToNewChat, r.Method.Route == wire.ToParent:
 		l.attach(a.AfterSeq)
 		c.settle(l, a, a.Result)

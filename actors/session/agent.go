@@ -91,7 +91,7 @@ func (s *session) startAgent(launch agent.Launch) {
 	if err = cmp.Or(err, s.restoreConversation(launch)); err != nil {
 		refusal = rpcerr.Storage(err)
 	}
-	if refusal = cmp.Or(refusal, s.errFolderGone()); refusal != nil {
+	if refusal != nil {
 		s.commit(s.chat.Hear([]agent.Event{agent.Exited{Err: refusal}}))
 		return
 	}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/agent/runner"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/environ"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
@@ -157,14 +156,6 @@ func (s *session) setCwd(call *mail.Call, cwd string) {
 func (s *session) folderIsGone() bool {
 	_, err := os.Stat(s.chat.Row.Cwd)
 	return errors.Is(err, fs.ErrNotExist)
-}
-
-// errFolderGone is nil while the folder is there.
-func (s *session) errFolderGone() *messages.Error {
-	if !s.folderIsGone() {
-		return nil
-	}
-	return runner.SpawnFailed("the chat's folder %s is gone; give it another with: acpmux-actors session set %s cwd=FOLDER", s.chat.Row.Cwd, s.chat.Row.Name)
 }
 
 func (s *session) detail() *messages.Detail {

@@ -70,8 +70,7 @@ func (s *supervisor) Receive(ctx actor.Context) {
 		watching, unwatch := context.WithCancel(context.Background())
 		s.unwatch = unwatch
 		routine.Go(supervision.Mailer(ctx), func() { s.watcher.Serve(watching) })
-		setup := s.setup
-		routine.Go(supervision.Mailer(ctx), func() { sweepWorktrees(watching, setup) })
+		s.sweepWorktrees(watching, supervision.Mailer(ctx))
 	case *mail.Roster:
 		s.meet(ctx, msg)
 	case *mail.Prepare:

@@ -3,7 +3,9 @@ package session
 import (
 	"context"
 	"errors"
+	"time"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
@@ -44,7 +46,7 @@ func (s *session) tellFate(replies []chat.Reply) {
 	for i := range replies {
 		if killed, is := replies[i].Result.(messages.Killed); is && fate != nil {
 			if killed.SavedRef = fate.SavedRef; fate.Kept != nil {
-				killed.KeptWorktree, killed.KeptBecause = s.chat.Row.Worktree.Path, fate.Kept.Error()
+				killed.KeptWorktree, killed.KeptBecause = fate.At, fate.Kept.Error()
 			} else {
 				killed.RemovedWorktree = s.chat.Row.Worktree.Path
 			}
@@ -77,7 +79,7 @@ func (s *session) leave(worktree messages.Worktree, guest worktrees.Guest, how w
 			log.Info().Str("ref", fate.SavedRef).Msg("a deleted chat's work is saved")
 		}
 		if fate.Kept != nil && !errors.Is(fate.Kept, worktrees.ErrShared) {
-			log.Warn().Str("worktree", worktree.Path).Err(fate.Kept).Msg("a worktree stays without a chat")
+			log.Warn().Str("worktree", fate.At).Err(fate.Kept).Msg("a worktree stays without a chat")
 		}
 		return func() { then(fate) }
 	}
@@ -88,10 +90,14 @@ func (s *session) leave(worktree messages.Worktree, guest worktrees.Guest, how w
 	}
 }
 
-// sweepWorktrees clears up after a crash. It waits for git and the disk.
-func sweepWorktrees(ctx context.Context, setup *mail.Setup) {
-	exists := func(id string) bool { return setup.Store.Chat(id).Exists() }
-	for _, worktree := range worktrees.Folder(home.Worktrees(setup.Home)).Sweep(ctx, setup.Env, exists) {
-		setup.Log.Warn().Str("worktree", worktree.Path).Str("branch", worktree.Branch).Msg("a worktree has no chat")
-	}
+// sweepWorktrees clears up after a crash, off the actor. No chat is awake yet.
+func (s *supervisor) sweepWorktrees(ctx context.Context, report func(any)) {
+	const coarseClock = 50 * time.Millisecond // that of a file's time
+	setup, began := s.setup, time.Now().Add(-coarseClock)
+	routine.Go(report, func() {
+		exists := func(id string) bool { return setup.Store.Chat(id).Exists() }
+		for _, worktree := range worktrees.Folder(home.Worktrees(setup.Home)).Sweep(ctx, setup.Env, began, exists) {
+			setup.Log.Warn().Str("worktree", worktree.Path).Str("branch", worktree.Branch).Msg("a worktree has no chat")
+		}
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -17,10 +18,16 @@ func (c *Chat) MayMove(caller Caller) *messages.Error {
 		return rpcerr.NoSession(c.id)
 	case !caller.mayGivePolicy(c.Row.Policy) || !caller.mayGiveMode(c.Row.CurrentModeID):
 		return personRequired("move a chat that may do more than the caller")
+	case caller.WebRights && !c.asksFirst():
+		return rpcerr.Params("policy.origin_refused", "with web rights, only a chat that asks before it acts can be moved; set its policy and mode so first")
 	case c.occupied() || c.Process.Phase == starting:
 		return rpcerr.Refused("busy", "the agent is at work in its folder; wait for it, or stop the chat first")
 	}
 	return nil
+}
+
+func (s *State) asksFirst() bool {
+	return (s.Row.Policy == messages.PolicyAsk || s.Row.Policy == messages.PolicyDenyAll) && (s.Row.CurrentModeID == "" || rights.ModeAsks(s.Row.CurrentModeID))
 }
 
 // Move changes the chat's folder. An agent cannot follow, so the next prompt starts another that resumes the conversation.
@@ -31,8 +38,8 @@ func (c *Chat) Move(from Ticket, caller Caller, to record.Moved) Step {
 	}
 	if to.Cwd != c.Row.Cwd || (to.Worktree == nil) != (c.Row.Worktree == nil) {
 		c.log(record.KindMoved, to)
-		c.Process.Outdated = true
 	}
+	c.Process.Outdated = true // also for the same path, which may be a new folder
 	c.reply(from, c.Summary())
 	return c.finish()
 }

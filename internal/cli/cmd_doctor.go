@@ -258,6 +258,7 @@ func (d *doctor) checkDaemon(ctx context.Context, socket string, settings config
 			d.add(verdictWarn, "daemon", "its PATH has no %s"+stop, id)
 		}
 	}
+	d.checkWorktrees(status.Home, chats)
 	for _, keeper := range status.Keepers {
 		if keeper.Fault != "" {
 			d.add(verdictWarn, "keeper", "%s", describeKeeper(keeper))

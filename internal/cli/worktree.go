@@ -11,6 +11,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc/git/worktrees"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -108,5 +109,14 @@ func (a *app) noteMove(before, after *messages.Detail) {
 		a.note(term.Yellow, "what it had committed stays on the branch %s", left.Branch)
 	default:
 		a.note(term.Yellow, "its worktree stays, on the branch %s, at %s", left.Branch, left.Path)
+	}
+}
+
+// checkWorktrees names those that have outlived their chats.
+func (d *doctor) checkWorktrees(dir string, chats []messages.Summary) {
+	for _, path := range worktrees.Folder(home.Worktrees(dir)).Paths() {
+		if !slices.ContainsFunc(chats, func(chat messages.Summary) bool { return chat.Worktree != nil && chat.Worktree.Path == path }) {
+			d.add(verdictWarn, "worktree", "%s has no chat; to go on with it, land it or delete it, give it one: %s new --cwd %[1]s", d.path(path), program)
+		}
 	}
 }

@@ -51,7 +51,7 @@ type Method struct {
 
 	// The rest is set by traits, which most methods do not have.
 
-	// StandsFor is what the chat is asked in the request's place. The result is then empty.
+	// StandsFor is what the chat is asked in the request's place. The result is then as [InShort] gives it.
 	StandsFor messages.Request
 	// Renames holds up the connection's later requests, which may use the new name.
 	Renames bool

@@ -24,3 +24,18 @@ func checkSetCwd(r *messages.SetCwd) *messages.Error {
 }
 
 func movedFolder(r *messages.SetCwd) (string, bool) { return r.Cwd, true }
+
+// Deleted is the result of [Delete]. It is empty unless work was saved or a worktree kept.
+type Deleted struct {
+	Meta struct {
+		Acpmux *messages.Killed `json:"acpmux"`
+	} `json:"_meta,omitzero"`
+}
+
+// InShort is a chat's answer as the result of a request that stands for another.
+func InShort(result any) (short Deleted) {
+	if killed, is := result.(messages.Killed); is && killed.SavedRef+killed.KeptWorktree != "" {
+		short.Meta.Acpmux = &killed
+	}
+	return short
+}

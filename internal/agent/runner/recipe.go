@@ -59,7 +59,7 @@ func (r *Recipe) cook(launch Launch) (agent.Translator, proc.Process, *messages.
 		return nil, nil, SpawnFailed("this version runs no harness of the kind %q", r.Kind)
 	}
 	if info, err := os.Stat(r.Launch.Cwd); err != nil || !info.IsDir() {
-		return nil, nil, SpawnFailed("the chat's folder %s is gone", r.Launch.Cwd)
+		return nil, nil, SpawnFailed("the chat's folder %s is gone; give it another with: acpmux-actors session set %s cwd=FOLDER", r.Launch.Cwd, r.Launch.Name)
 	}
 	plan := translator.Plan()
 	for path, content := range plan.Files {

@@ -71,7 +71,7 @@ func (b *bridge) serve(id jsonx.Raw, method string, p *params) {
 	case "session/list":
 		follow.Ask(b.link, wire.List{Cwd: p.Cwd, Cursor: p.Cursor}, func(list *jsonx.Raw, err error) { b.editor.reply(id, sessionList(*list), err) })
 	case "session/delete":
-		follow.Ask(b.link, messages.Kill{SessionID: p.SessionID, Purge: true}, func(_ *messages.Killed, err error) { b.editor.reply(id, messages.Empty{}, err) })
+		follow.Ask(b.link, messages.Kill{SessionID: p.SessionID, Purge: true}, func(killed *messages.Killed, err error) { b.editor.reply(id, wire.InShort(*killed), err) })
 	case "session/close":
 		inChat(b.close)
 	case "session/prompt":

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -61,6 +62,7 @@ type Repo struct {
 	env, options []string
 	input        string
 	finishes     bool
+	locks        []*os.File
 	// aside is the folder that takes new objects in the repository's place, if one does.
 	aside string
 }
@@ -114,6 +116,12 @@ func (r Repo) Finishing() Repo {
 	return r
 }
 
+// Holding hands git a locked file, so that the lock lasts until git has ended, even if this process does not.
+func (r Repo) Holding(lock *os.File) Repo {
+	r.locks = append(slices.Clip(r.locks), lock)
+	return r
+}
+
 // Offline does not fetch what a partial clone lacks, since the repository names the program that would.
 func (r Repo) Offline() Repo { return r.WithEnv("GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=") }
 
@@ -164,6 +172,7 @@ func (r Repo) Stream(ctx context.Context, read func(output io.Reader) error, arg
 	defer output.Close()
 	git := exec.CommandContext(ctx, program, slices.Concat(r.options, args)...)
 	git.Dir, git.Env, git.Stdout, git.Stderr, git.WaitDelay = r.dir, r.env, printer, &said, grace
+	git.ExtraFiles = r.locks
 	if r.input != "" {
 		git.Stdin = strings.NewReader(r.input)
 	}

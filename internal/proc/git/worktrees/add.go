@@ -41,7 +41,7 @@ func (f Folder) Add(ctx context.Context, plan Plan) (Site, error) {
 	}
 	*n = note{
 		Worktree:  messages.Worktree{Path: path, Base: plan.baseBranch, Repository: plan.From.Main},
-		CommonDir: plan.From.CommonDir, GitDir: filepath.Join(plan.From.CommonDir, "worktrees", name), Start: plan.start, lock: n.lock,
+		CommonDir: plan.From.CommonDir, GitDir: filepath.Join(plan.From.CommonDir, "worktrees", name), Start: plan.start, Maker: plan.guest.ID, lock: n.lock,
 	}
 	if exists(n.Path) || exists(n.GitDir) {
 		return Site{}, cmp.Or(n.forget(), fmt.Errorf("there is a worktree named %s already", name))
@@ -70,7 +70,7 @@ func (f Folder) build(ctx context.Context, plan Plan, n *note) (warnings []strin
 		return nil, err
 	}
 	// Only this step writes to what the repository shares. The long ones can be cut short.
-	if _, err := source.Finishing().Run(ctx, "worktree", "add", "--quiet", "--no-checkout", "--no-track", "-b", n.Branch, n.Path, n.Start); err != nil {
+	if _, err := source.Finishing().Holding(n.lock).Run(ctx, "worktree", "add", "--quiet", "--no-checkout", "--no-track", "-b", n.Branch, n.Path, n.Start); err != nil {
 		return nil, err
 	}
 	if err := checkOut(ctx, source.In(n.Path), n, plan.From.Prefix); err != nil {
@@ -109,7 +109,10 @@ func refLike(name string) string {
 	if stem, locks := strings.CutSuffix(name, ".lock"); locks {
 		return stem + "-lock"
 	}
-	return strings.TrimSuffix(name, ".")
+	if stem, dangles := strings.CutSuffix(name, "."); dangles {
+		return stem + "-"
+	}
+	return name
 }
 
 // freeBranch numbers a name that is taken. Case counts for nothing, as on macOS.

@@ -1,6 +1,7 @@
 package worktrees
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,8 +27,9 @@ type Parting struct {
 type Fate struct {
 	// SavedRef holds what had not landed, if there was any.
 	SavedRef string
-	// Kept is why it stays. It is nil if the worktree is gone.
+	// Kept is why it stays, and At where. It is nil if the worktree is gone.
 	Kept error
+	At   string
 }
 
 // ErrShared keeps a worktree.
@@ -42,7 +44,7 @@ func (f Folder) Leave(ctx context.Context, guest Guest, worktree messages.Worktr
 		}
 		return fate
 	} else if err != nil {
-		return Fate{Kept: err}
+		return Fate{Kept: err, At: worktree.Path}
 	}
 	defer n.close()
 	n.Chats = slices.DeleteFunc(n.Chats, func(id string) bool { return id == guest.ID })
@@ -51,10 +53,13 @@ func (f Folder) Leave(ctx context.Context, guest Guest, worktree messages.Worktr
 		fate.Kept = ErrShared
 	case how.Keep != nil:
 		fate.Kept = how.Keep
+	case how.Unborn && n.Maker != guest.ID:
+		fate.Kept = errors.New("it was made for another chat")
 	default:
 		fate.SavedRef, fate.Kept = f.retire(ctx, guest, n, how.Unborn)
 	}
 	if fate.Kept != nil {
+		fate.At = cmp.Or(n.whereabouts(), n.Path)
 		_ = n.save() // or it is kept for longer than need be
 	} else {
 		_ = n.forget() // what stays is swept at the next start
@@ -64,7 +69,7 @@ func (f Folder) Leave(ctx context.Context, guest Guest, worktree messages.Worktr
 
 // shared runs git on what all worktrees share. What it writes is on disk before the files that it saves are deleted.
 func (n *note) shared(guest Guest) git.Repo {
-	return durable(guest.git(n.CommonDir)).WithEnv("GIT_DIR=" + n.CommonDir).Offline()
+	return durable(guest.git(n.CommonDir)).WithEnv("GIT_DIR=" + n.CommonDir).Offline().Holding(n.lock)
 }
 
 func durable(repo git.Repo) git.Repo {
@@ -130,32 +135,4 @@ func (n *note) branchIsElsewhere(ctx context.Context, repo git.Repo) (bool, erro
 		}
 	}
 	return false, err
-}
-
-// Sweep clears away what a crash left half made or half removed, and returns the worktrees that have no chat.
-// It starts git only for one that was half made.
-func (f Folder) Sweep(ctx context.Context, env []string, chatExists func(id string) bool) (abandoned []messages.Worktree) {
-	for _, name := range f.names() {
-		n, err := f.lock(ctx, name)
-		if err != nil {
-			continue
-		}
-		switch err := n.read(f.notePath(name)); {
-		case errors.Is(err, fs.ErrNotExist):
-			_ = n.forget()
-		case err != nil:
-		case !n.Whole:
-			if f.dismantle(ctx, Guest{Env: env}, n, n.Start) == nil {
-				_ = n.forget()
-			}
-		case slices.ContainsFunc(n.Chats, chatExists):
-			_ = removeAll(filepath.Join(f.notePath(name), trashFolder))
-		case exists(n.Path):
-			abandoned = append(abandoned, n.Worktree)
-		default: // the person has removed it
-			_ = n.forget()
-		}
-		n.close()
-	}
-	return abandoned
 }

@@ -31,7 +31,9 @@ type note struct {
 	Start   string `json:"start"`
 	Carried string `json:"carried,omitzero"`
 	// Whole is set once it has all its files. Until then no agent has worked in it.
-	Whole bool     `json:"whole"`
+	Whole bool `json:"whole"`
+	// Maker is the id of the chat that it was made for, and Chats are those of the chats that work in it.
+	Maker string   `json:"maker"`
 	Chats []string `json:"chats"`
 
 	// lock is the note's folder. Locking it keeps out a job that has outlived its actor.
@@ -116,7 +118,11 @@ func (n *note) save() error {
 	return n.lock.Sync()
 }
 
-func (n *note) close() { _ = n.lock.Close() }
+// close unlocks first, since a child of git may have kept the descriptor.
+func (n *note) close() {
+	_ = syscall.Flock(int(n.lock.Fd()), syscall.LOCK_UN)
+	_ = n.lock.Close()
+}
 
 // forget removes the note, and the files that were put beside it.
 func (n *note) forget() error {

@@ -64,10 +64,7 @@ func resolveBase(ctx context.Context, repo git.Repo, base string) (commit, branc
 		meanings = []string{"HEAD"}
 	}
 	for _, name := range meanings {
-		if commit, err = commitOf(ctx, repo, name); err != nil {
-			return "", "", err
-		}
-		if commit == "" {
+		if commit, _ = commitOf(ctx, repo, name); commit == "" { // git dies of some names, and any other failure shows next
 			continue
 		}
 		ref, err := repo.Line(ctx, "rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name)

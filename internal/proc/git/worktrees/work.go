@@ -1,7 +1,6 @@
 package worktrees
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,26 +31,27 @@ func (n *note) gather(ctx context.Context, guest Guest) (w work, err error) {
 	if exists(filepath.Join(n.GitDir, "locked")) {
 		return work{}, errors.New("it is locked by git worktree lock")
 	}
+	own := n.shared(guest).WithEnv("GIT_DIR=" + n.GitDir)
 	if exists(n.Path) {
+		own = own.In(n.Path)
 		if w.files, err = n.snapshot(ctx, durable(guest.git(n.Path))); err != nil {
 			return work{}, err
 		}
-	} else if moved := n.movedTo(); moved != "" {
-		return work{}, fmt.Errorf("it has been moved to %s", moved)
+	} else if n.whereabouts() != "" {
+		return work{}, errors.New("it has been moved")
 	}
 	if w.branchTip, err = commitOf(ctx, n.shared(guest), heads+n.Branch); err != nil || !exists(filepath.Join(n.GitDir, "HEAD")) {
 		w.head = w.branchTip
 		return w, err
 	}
-	own := n.shared(guest).WithEnv("GIT_DIR=" + n.GitDir)
 	w.staged, _ = own.Line(ctx, "write-tree") // an index in conflict is no tree, and its sides are commits
 	w.loose = looseCommits(n.GitDir)
 	w.head, err = commitOf(ctx, own, "HEAD")
 	return w, err
 }
 
-// movedTo is where git worktree move has put it.
-func (n *note) movedTo() string {
+// whereabouts is where git has the worktree, which git worktree move may have changed. It is "" if nothing is there.
+func (n *note) whereabouts() string {
 	link, _ := os.ReadFile(filepath.Join(n.GitDir, "gitdir"))
 	path := strings.TrimSuffix(string(link), "\n")
 	if !filepath.IsAbs(path) {
@@ -88,62 +88,8 @@ func (n *note) snapshot(ctx context.Context, repo git.Repo) (tree string, err er
 	} else if err != nil {
 		return "", err
 	}
-	if err := checkSavable(ctx, repo, n.Path); err != nil {
+	if err := checkSavable(ctx, repo, place); err != nil {
 		return "", err
 	}
 	return repo.Snapshot(ctx, place)
-}
-
-// checkSavable looks for what a snapshot would miss.
-func checkSavable(ctx context.Context, repo git.Repo, top string) error {
-	untracked, err := repo.List(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-	if i := slices.IndexFunc(untracked, func(path string) bool { return strings.HasSuffix(path, "/") }); i >= 0 {
-		return errNested(strings.TrimSuffix(untracked[i], "/"))
-	}
-	tracked, unlisted := repo.List(ctx, "ls-files", "-z", "-v", "--stage")
-	if err = cmp.Or(err, unlisted); err != nil {
-		return err
-	}
-	folders := map[string]bool{".": true}
-	for _, entry := range tracked {
-		about, path, _ := strings.Cut(entry, "\t")
-		switch tag := about[0]; {
-		case strings.HasPrefix(about[1:], " 160000"):
-			if err := checkSubmodule(ctx, repo, top, path); err != nil {
-				return err
-			}
-		case tag != 'H' && tag != 'M' && exists(filepath.Join(top, path)):
-			return fmt.Errorf("git has been told to overlook changes of %q", path)
-		}
-		for dir := filepath.Dir(path); !folders[dir]; dir = filepath.Dir(dir) {
-			folders[dir] = true
-			if _, err := os.Lstat(filepath.Join(top, dir, ".git")); err == nil {
-				return errNested(dir)
-			}
-		}
-	}
-	return nil
-}
-
-func errNested(path string) error { return fmt.Errorf("%q in it is a repository of its own", path) }
-
-// checkSubmodule passes one that can be fetched again. Its objects go with the worktree.
-func checkSubmodule(ctx context.Context, repo git.Repo, top, path string) error {
-	dir := filepath.Join(top, path)
-	if entries, _ := os.ReadDir(dir); len(entries) == 0 {
-		return nil
-	}
-	unsaved := fmt.Errorf("the submodule %q has work that is nowhere else", path)
-	if !exists(filepath.Join(dir, ".git")) {
-		return unsaved
-	}
-	for _, look := range [][]string{
-		{"status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"},
-		{"rev-list", "--max-count=1", "--all", "--not", "--remotes"},
-	} {
-		if found, err := repo.In(dir).Run(ctx, look...); err != nil || found != "" {
-			return cmp.Or(err, unsaved)
-		}
-	}
-	return nil
 }

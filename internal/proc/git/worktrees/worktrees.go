@@ -80,10 +80,9 @@ func beginning(ctx context.Context, repo git.Repo) string {
 }
 
 func (n *note) admit(chatID string) error {
-	if slices.Contains(n.Chats, chatID) {
-		return nil
+	if !slices.Contains(n.Chats, chatID) {
+		n.Chats = append(n.Chats, chatID)
 	}
-	n.Chats = append(n.Chats, chatID)
 	return n.save()
 }
 
