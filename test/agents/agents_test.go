@@ -60,6 +60,7 @@ var behaviours = []behaviour{
 	{"steer", steersOrQueues},
 	{"withdraw", withdrawsOrSaysNo},
 	{"mcp reconnect", reconnectsOrSaysNo},
+	{"lead", leadsAHelper},
 	{"agent killed", resumesAfterItsAgentIsKilled},
 	{"agent killed in a turn", failsTheTurnOfAKilledAgent},
 	{"daemon restarted in a turn", goesOnThroughARestart},
@@ -75,7 +76,7 @@ func TestBehaviour(t *testing.T) {
 }
 
 func behaves(t *testing.T, h harness, r *rig.Rig) {
-	r.Up().Create(messages.ChatOptions{Name: "a"}, r.MCPServer("db", rig.Healthy))
+	r.Up().Create(messages.ChatOptions{Name: "a", Lead: true}, r.MCPServer("db", rig.Healthy))
 	for _, b := range slices.Concat(behaviours, h.own) {
 		passed := t.Run(b.name, func(t *testing.T) {
 			r.ReportTo(t)

@@ -31,6 +31,10 @@ func (t *translator) serversAre(listed []messages.MCPServer, out *agent.Output) 
 }
 
 func (t *translator) reconnect(c agent.Reconnect, out *agent.Output) {
+	if t.launch.Lead && c.Server == agent.ToolServer { // it has no connection to lose, and Claude Code would refuse
+		out.Emit(done(c.Key))
+		return
+	}
 	t.request(jsonx.Object{"subtype": "mcp_reconnect", "serverName": c.Server}, func(r reply, out *agent.Output) {
 		if r.failed() {
 			out.Emit(agent.Answered{Key: c.Key, Err: r.failure()})

@@ -18,7 +18,7 @@ type parameter struct {
 	aliases []string
 }
 
-var chatAliases = []string{"chat", "chats", "name", "names", "id", "ids", "to", "from", "helper", "helpers", "chat_id", "session_id"}
+var chatAliases = []string{"chat", "chats", "name", "names", "id", "ids", "to", "from", "helper", "helpers", "chat_id", "session_id", "session", "sessions", "target"}
 
 func schemaOf(parameters []parameter) jsonx.Object {
 	properties, required := jsonx.Object{}, []string{}
@@ -53,19 +53,23 @@ func readArguments(t *tool, raw jsonx.Raw) (arguments, error) {
 		if given[key] == nil || given[key] == "" {
 			continue
 		}
+		value := given[key]
+		if ms, isNumber := value.(float64); isNumber && sameName(key, "timeout_ms") {
+			key, value = "timeout_seconds", ms/1000
+		}
 		i := slices.IndexFunc(t.parameters, func(p parameter) bool { return p.answersTo(key) })
 		if i < 0 {
 			return nil, t.misuse("it has no argument %.60q", key)
 		}
 		p := t.parameters[i]
-		value, fits := convert(given[key], p.kind)
+		converted, fits := convert(value, p.kind)
 		switch {
 		case !fits:
-			return nil, t.misuse("%s cannot be %.60s", p.name, jsonx.Must(given[key]))
+			return nil, t.misuse("%s cannot be %.60s", p.name, jsonx.Must(value))
 		case args[p.name] != nil:
 			return nil, t.misuse("%s is given twice", p.name)
 		}
-		args[p.name] = value
+		args[p.name] = converted
 	}
 	for _, p := range t.parameters {
 		if p.required && strings.TrimSpace(argument[string](args, p.name)) == "" {
@@ -76,10 +80,11 @@ func readArguments(t *tool, raw jsonx.Raw) (arguments, error) {
 }
 
 func (p *parameter) answersTo(key string) bool {
-	same := func(name string) bool {
-		return strings.EqualFold(strings.ReplaceAll(name, "_", ""), strings.ReplaceAll(key, "_", ""))
-	}
-	return same(p.name) || slices.ContainsFunc(p.aliases, same)
+	return sameName(key, p.name) || slices.ContainsFunc(p.aliases, func(alias string) bool { return sameName(key, alias) })
+}
+
+func sameName(a, b string) bool {
+	return strings.EqualFold(strings.ReplaceAll(a, "_", ""), strings.ReplaceAll(b, "_", ""))
 }
 
 func convert(value any, kind string) (converted any, fits bool) {

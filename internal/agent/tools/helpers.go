@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/team"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -48,11 +48,10 @@ func send(ctx context.Context, c *call) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	policies := messages.Policies()
-	switch looser := slices.Index(policies, to.Policy) > slices.Index(policies, c.self.Policy); {
+	switch {
 	case to.SessionID == c.self.SessionID:
 		return "", errors.New(to.Name + " is your own chat. list_chats shows the others")
-	case looser && headOf(&to.Summary) != headOf(&c.self.Summary): // nobody is asked about this call
+	case !team.MayDirect(&c.self.Summary, &to.Summary): // nobody is asked about this call
 		return "", fmt.Errorf("refused: %s is not in your team, and may do more than you without asking. Ask the person to pass it on", to.Name)
 	}
 	accepted, err := c.prompt(ctx, to.SessionID, argument[string](c.args, "text"), true)

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,7 +42,7 @@ func (c *call) roster(ctx context.Context, wanted func(*messages.Summary) bool) 
 		case request.Cursor != "": // a chat that changed meanwhile has moved to the first page
 			request.Cursor, rereading = "", true
 		default:
-			slices.SortStableFunc(rows, func(a, b messages.Summary) int { return int(a.CreatedAt - b.CreatedAt) })
+			slices.SortStableFunc(rows, func(a, b messages.Summary) int { return cmp.Or(cmp.Compare(a.CreatedAt, b.CreatedAt), cmp.Compare(a.Name, b.Name)) })
 			return rows, nil
 		}
 	}

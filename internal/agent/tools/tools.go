@@ -61,7 +61,7 @@ func table() []tool {
 		parameters: []parameter{
 			{name: "chats", kind: "array", about: "The names or ids of the helpers to wait for.", aliases: chatAliases},
 			{name: "any", kind: "boolean", about: "Return with the first result."},
-			{name: "timeout_seconds", kind: "number", about: "Stop waiting after this long. 0 gives what is there now.", aliases: []string{"timeout", "seconds"}},
+			{name: "timeout_seconds", kind: "number", about: "Stop waiting after this long. 0 gives what is there now.", aliases: []string{"timeout", "seconds", "timeout_secs", "timeout_sec", "timeout_s"}},
 		},
 	}, {
 		name: "read_chat", run: read, looks: true,

@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// lookGap is the least time between two looks at the team.
-	lookGap = 50 * time.Millisecond
+	// lookGap is the least time between two looks at the team. Where a long list makes one slow, restFactor times that is added.
+	lookGap    = 50 * time.Millisecond
+	restFactor = 4
 	// staleSteer is how long a wait goes on beside a message that was unread before it began. The caller may be a subagent, which cannot read it.
 	staleSteer = 10 * time.Second
 )
@@ -35,7 +36,11 @@ type waiting struct {
 
 func wait(ctx context.Context, c *call) (string, error) {
 	w := &waiting{call: c, began: time.Now(), taken: &messages.Results{}}
-	for _, ref := range slices.Compact(argument[[]string](c.args, "chats")) {
+	refs := argument[[]string](c.args, "chats")
+	if len(refs) > maxListed {
+		return "", fmt.Errorf("name at most %d chats, or none to wait for all of your helpers", maxListed)
+	}
+	for _, ref := range refs {
 		helper, err := c.lookUpHelper(ctx, ref)
 		if err != nil {
 			return "", err
@@ -50,20 +55,21 @@ func wait(ctx context.Context, c *call) (string, error) {
 		longest = min(longest, time.Duration(seconds*float64(time.Second)))
 	}
 	for {
-		left := longest - time.Since(w.began)
-		over, err := w.look(ctx, left <= 0)
+		now := time.Now()
+		over, err := w.look(ctx, now.Sub(w.began) >= longest)
 		if err != nil {
 			return "", err
 		}
 		if over {
 			return w.report(), nil
 		}
-		rested := time.After(lookGap)
+		rested := time.After(min(lookGap+restFactor*time.Since(now), time.Second))
 		select {
 		case <-c.changes:
 		case <-c.conn.Done():
-		case <-time.After(min(left, staleSteer)):
+		case <-time.After(min(longest-time.Since(w.began), staleSteer)):
 		case <-ctx.Done():
+			return "", ctx.Err()
 		}
 		<-rested
 	}
@@ -80,10 +86,10 @@ func (w *waiting) look(ctx context.Context, last bool) (over bool, err error) {
 	w.working, w.stuck = nil, nil
 	for _, helper := range w.helpers {
 		switch {
-		case !helper.ResultDue || w.from != nil && !slices.Contains(w.from, helper.SessionID):
+		case w.from != nil && !slices.Contains(w.from, helper.SessionID):
 		case obstacle(&helper) != "":
 			w.stuck = append(w.stuck, helper)
-		default:
+		case helper.ResultDue:
 			w.working = append(w.working, helper)
 		}
 	}
@@ -128,10 +134,13 @@ func (w *waiting) advice() string {
 		return "Waiting again will not help. Say so and end your turn: each result opens a new one when it comes."
 	case got:
 		return ""
+	case len(w.helpers) == 0 && w.self.LeadID != "":
+		return "There is nothing to wait for: you have no helpers. To wait for your lead, end your turn: its next message opens a new one."
 	case len(w.helpers) == 0:
 		return "There is nothing to wait for. " + noHelpers + "."
 	}
-	return "There is nothing to wait for: no work that you gave is open, and no result is unread. read_chat shows a reply again."
+	return "There is nothing to wait for: no work that you gave is open, and no result is unread. " +
+		"A turn that the person gave a helper has no result. list_chats shows what each is doing, and read_chat its last reply."
 }
 
 // quote gives a result in about room bytes at most. helper may be nil.
