@@ -80,18 +80,8 @@ func (w *waiting) look(ctx context.Context, last bool) (over bool, err error) {
 	if _, err = ask[jsonx.Raw](ctx, w.link, &messages.WatchChats{Limit: 1}); err != nil {
 		return false, err
 	}
-	if w.helpers, err = w.ownHelpers(ctx); err != nil {
+	if err = w.survey(ctx); err != nil {
 		return false, err
-	}
-	w.working, w.stuck = nil, nil
-	for _, helper := range w.helpers {
-		switch {
-		case w.from != nil && !slices.Contains(w.from, helper.SessionID):
-		case obstacle(&helper) != "":
-			w.stuck = append(w.stuck, helper)
-		case helper.ResultDue:
-			w.working = append(w.working, helper)
-		}
 	}
 	if w.now, err = w.info(ctx, w.self.SessionID); err != nil {
 		return false, err
@@ -102,7 +92,27 @@ func (w *waiting) look(ctx context.Context, last bool) (over bool, err error) {
 	if over = last || w.called || len(w.working) == 0; over || argument[bool](w.args, "any") {
 		w.taken, err = w.take(ctx, w.from)
 	}
-	return over || err != nil || len(w.taken.Results) > 0, err
+	if err == nil && len(w.taken.Results) > 0 && len(w.working) > 0 {
+		return true, w.survey(ctx) // one may have finished since the list was read
+	}
+	return over, err
+}
+
+// survey sorts the helpers that are waited for into the working, the stuck and the rest.
+func (w *waiting) survey(ctx context.Context) (err error) {
+	w.working, w.stuck = nil, nil
+	w.helpers, err = w.ownHelpers(ctx)
+	for _, helper := range w.helpers {
+		reported := slices.ContainsFunc(w.taken.Results, func(result messages.HelperResult) bool { return result.SessionID == helper.SessionID })
+		switch {
+		case w.from != nil && !slices.Contains(w.from, helper.SessionID):
+		case obstacle(&helper) != "":
+			w.stuck = append(w.stuck, helper)
+		case helper.ResultDue && (!reported || helper.Turn != nil || helper.Queued > 0):
+			w.working = append(w.working, helper)
+		}
+	}
+	return err
 }
 
 func (w *waiting) report() string {
