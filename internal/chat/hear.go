@@ -29,6 +29,7 @@ func (c *Chat) Hear(events []agent.Event) Step {
 			options := c.Agent.ConfigOptions
 			c.logInPieces(record.Update(update))
 			c.noteModel(&update)
+			c.noteResults(&update)
 			if update.Kind == record.KindConfigOptions {
 				c.keepChangedOptions(options)
 			}

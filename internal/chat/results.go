@@ -1,9 +1,11 @@
 package chat
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -81,6 +83,7 @@ func (c *Chat) logRead(message record.Message) {
 	c.log(record.KindUserMessage, message)
 	c.log(record.KindSteerRead, record.SteerEnd{PromptID: message.PromptID, TurnID: message.TurnID})
 	c.settle(message.PromptID, nil, nil)
+	delete(c.Taken, message.PromptID)
 }
 
 // readQueued logs as read the queued results that are picked.
@@ -135,6 +138,15 @@ func (c *Chat) settleResults(from Ticket, caller Caller, r *messages.SettleResul
 	c.reply(from, messages.Empty{})
 }
 
+// noteResults finds the taken results that the agent shows as a tool's output, so that their cards follow that call.
+func (c *Chat) noteResults(update *agent.Update) {
+	if len(c.Taken) > 0 && update.Kind == record.KindToolCallUpdate {
+		c.readQueued(func(w *Waiting) bool {
+			return c.Taken[w.PromptID] != "" && bytes.Contains(update.Body, []byte(agent.ResultOpening+w.Meta.Provenance.FromName+" "))
+		})
+	}
+}
+
 // reviewResults comes before the end of a turn. If that has completed, the model has read what it took,
 // and is fit again for the results that a failure or a stop has held.
 func (c *Chat) reviewResults(completed bool) {
@@ -153,7 +165,10 @@ func (c *Chat) reviewResults(completed bool) {
 func (c *Chat) keepUnsent() bool {
 	unsent := c.Current != nil && c.Current.Result != nil && !c.Turn.WithAgent && c.leftOff().Reached == record.ReachedNothing
 	if unsent {
-		c.putBack(*c.Current)
+		message, result := *c.Current, *c.Current.Result
+		result.Again = true
+		message.Result, message.PromptID, message.TurnID = &result, c.newID(), c.newID() // the old ones are about to have their ending
+		c.putBack(message)
 	}
 	return unsent
 }

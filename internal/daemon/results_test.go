@@ -137,16 +137,6 @@ func TestAResultWaitsInALeadThatCannotTakeItUp(t *testing.T) {
 			func(t *tree) { t.start(prompt("SLEEP 20 THEN EXIT 1")) },
 			func(t *tree) { t.do(prompt("hello"), nil) },
 		},
-		"out of seats": {
-			func(t *tree) {
-				t.configure(`{"maxAgents": 1, "agentIdleTimeoutMs": 1000}`)
-				t.do(prompt("hello"), nil)
-			},
-			func(t *tree) {
-				t.configure(`{}`)
-				t.do(prompt("hello"), nil)
-			},
-		},
 		"out of budget": {
 			func(t *tree) {
 				t.do(prompt("COST 1"), nil)
@@ -172,6 +162,21 @@ func TestAResultWaitsInALeadThatCannotTakeItUp(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAResultWhoseTurnGetsNoAgentWaitsAgain(t *testing.T) {
+	withTree(t, func(t *tree) {
+		t.hire(chat, "h")
+		t.assign("h", "SLEEP 10 THEN SAY done")
+		t.configure(`{"maxAgents": 1, "agentIdleTimeoutMs": 1000}`)
+		t.do(prompt("hello"), nil)
+		want := []string{"h completed: done"}
+		require.Equal(t, want, t.cards())
+		require.Equal(t, messages.TurnFailed, t.rowsByName()[chat].LastTurn.Status)
+		t.do(messages.ResumeChat{SessionID: chat}, nil)
+		assert.Equal(t, want, t.cards())
+		assert.Equal(t, "Echo: done", t.rowsByName()[chat].Preview)
+	})
 }
 
 // cutOffDeliveries has each try to deliver a result fail.

@@ -34,7 +34,7 @@ var readers = func() readerTable {
 }()
 
 var conversationReaders = readerTable{
-	record.KindUserMessage:    fact(func(p record.Message) any { return Prompted(p) }),
+	record.KindUserMessage:    reading(readMessage),
 	record.KindQueued:         fact(func(p record.Message) any { return Queued(p) }),
 	record.KindQueueUpdated:   fact(func(p record.Message) any { return Rewritten(p) }),
 	record.KindQueuePaused:    fact(func(p record.QueuePaused) any { return Held(p.Held) }),
@@ -123,6 +123,14 @@ func notice(text, line string) Remark { return Remark{Row: messages.RowNotice, T
 
 func warning(text, line string) Remark {
 	return Remark{Row: messages.RowWarning, Text: text, Line: line, Tone: Urgent}
+}
+
+func readMessage(m record.Message) Meaning {
+	if m.Result != nil && m.Result.Again && m.Meta.Provenance != nil {
+		words := "result of " + m.Meta.Provenance.FromName + ", above, goes to the agent now"
+		return Meaning{Breaks: true, Remark: notice("The "+words, "the "+words)}
+	}
+	return Meaning{Fact: Prompted(m)}
 }
 
 func readResult(result record.TurnResult) Meaning {

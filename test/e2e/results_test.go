@@ -93,3 +93,17 @@ func TestClaudeIsToldWhoWroteAndHowToAnswer(t *testing.T) {
 	assert.NotContains(t, r.OK("show", "h", "--raw"), "not from the person")
 	assert.Equal(t, []string{"h completed read=false"}, resultsIn(t, lead))
 }
+
+func TestAWaitRidesOutTheDaemonsDeathAndItsCardFollowsTheCall(t *testing.T) {
+	r := rig.Demo(t)
+	c := r.Up()
+	lead := c.Create(messages.ChatOptions{Name: "lead", Lead: true})
+	lead.Send(`TEAM spawn_chat {"prompt":"SLEEP 1 NEXT SAY late","name":"h"} THEN TEAM wait_for {"timeout_seconds":0.01} THEN TEAM wait_for`)
+	lead.Await(record.KindToolCallUpdate, "Timed out")
+	r.SignalDaemon(syscall.SIGKILL)
+	lead = r.Up().Follow("lead")
+	r.OK("wait", "lead")
+	assert.Equal(t, []string{"h completed read=true"}, resultsIn(t, lead))
+	assert.Regexp(t, `(?s)from h, result\n│ late\n.*Result of your helper h`, r.OK("show", "lead"), "the card comes before the reply")
+	assert.Equal(t, 1, lead.Info().TurnCount)
+}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -156,7 +157,7 @@ func (w *waiting) advice() string {
 // quote gives a result in about room bytes at most. helper may be nil.
 func quote(result *messages.HelperResult, helper *messages.Summary, room int) string {
 	text := jsonx.Head(result.Text, room)
-	lines := []string{fmt.Sprintf("Result of your helper %s (%s). An agent wrote it, not the person; send_message answers it.", result.Name, result.Status), fence(text)}
+	lines := []string{fmt.Sprintf(agent.ResultOpening+"%s (%s). An agent wrote it, not the person; send_message answers it.", result.Name, result.Status), fence(text)}
 	if len(text) < len(result.Text) {
 		lines = append(lines, "That is only its beginning: read_chat gives all of it.")
 	}

@@ -21,6 +21,8 @@ type Result struct {
 	Status  string `json:"status"`
 	// Read is set if the model has got it from a tool or a command, so that it is logged and not sent.
 	Read bool `json:"read,omitzero"`
+	// Again is set if it has had its card, in a turn that ended before any model had seen it.
+	Again bool `json:"again,omitzero"`
 }
 
 // ResultDelivered ends a helper's debt: its lead has the result of this turn on disk, unless the lead is Gone.
