@@ -55,7 +55,7 @@ func (in input) caller() chat.Caller {
 }
 
 // topicInputs are those of the files that test one topic, by verb. Each reports whether it could happen at this point.
-var topicInputs = joined(spendInputs, budgetInputs, limitInputs, heldInputs)
+var topicInputs = joined(spendInputs, budgetInputs, limitInputs, resultInputs, heldInputs)
 
 // topicSpeech is what a process that is ready may say of those topics, by the word after "agent". It gives nil for what cannot be said now.
 var topicSpeech = joined(spendSpeech, budgetSpeech, limitSpeech)

@@ -237,7 +237,7 @@ func (w *world) checkPrompts() {
 		if ending, ok := chat.EndingIn(r); ok {
 			places[ending.PromptID]++
 			require.False(w.t, ending.Status == "withdrawn" && w.ran[ending.PromptID], "prompt %s ran and is called withdrawn", ending.PromptID)
-			require.False(w.t, ending.StopReason == "steered" && !w.ran[ending.PromptID], "steer %s is called read", ending.PromptID)
+			require.False(w.t, ending.StopReason == "steered" && !w.ran[ending.PromptID] && !w.readResult(ending.PromptID), "steer %s is called read", ending.PromptID)
 		}
 	}
 	row := w.chat.Summary()

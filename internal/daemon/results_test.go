@@ -173,6 +173,7 @@ func TestAResultWhoseTurnGetsNoAgentWaitsAgain(t *testing.T) {
 		want := []string{"h completed: done"}
 		require.Equal(t, want, t.cards())
 		require.Equal(t, messages.TurnFailed, t.rowsByName()[chat].LastTurn.Status)
+		t.configure(`{}`)
 		t.do(messages.ResumeChat{SessionID: chat}, nil)
 		assert.Equal(t, want, t.cards())
 		assert.Equal(t, "Echo: done", t.rowsByName()[chat].Preview)
