@@ -53,7 +53,8 @@ func (f *felling) kill(members []*member, purge bool, then func()) {
 		kills[i] = &messages.Kill{SessionID: m.SessionID, Purge: purge}
 	}
 	askAll(f.conn, kills, func(i int, killed *messages.Killed, err *messages.Error) {
-		if members[i].err = err; err == nil {
+		members[i].err = err
+		if err == nil {
 			members[i].Killed = *killed
 		}
 	}, then)
@@ -147,7 +148,8 @@ func askAll[Result any](c *conn, requests []messages.Request, each func(int, *Re
 				result = &own
 			}
 			each(i, result, err)
-			if open--; open == 0 {
+			open--
+			if open == 0 {
 				then()
 			}
 		}

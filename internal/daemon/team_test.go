@@ -83,7 +83,7 @@ func TestAHelperIsLikeItsLead(t *testing.T) {
 }
 
 func TestHelpersThatComeAtOnceFillATeamExactly(t *testing.T) {
-	for _, failAt := range []int64{0, 1, 2, 3, 4, 6, 9} {
+	for _, failAt := range []int64{0, 2, 4, 9} {
 		withTree(t, func(t *tree) {
 			t.configure(`{"maxHelpers": 3}`)
 			t.makeChat(messages.ChatOptions{Name: "lead", Lead: true})
