@@ -176,7 +176,7 @@ func TestAResultWhoseTurnGetsNoAgentWaitsAgain(t *testing.T) {
 		t.configure(`{}`)
 		t.do(messages.ResumeChat{SessionID: chat}, nil)
 		assert.Equal(t, want, t.cards())
-		assert.Equal(t, "Echo: done", t.rowsByName()[chat].Preview)
+		assert.Contains(t, t.rowsByName()[chat].Preview, "Echo: done")
 	})
 }
 

@@ -12,11 +12,11 @@ import (
 func (p *peer) content(blocks []messages.Block, fromAgent bool) ([]any, *messages.Error) {
 	needs := map[string]string{"image": "image", "audio": "audio", "resource": "embeddedContext"}
 	var content []any
-	for i, b := range blocks {
+	for _, b := range blocks {
 		if capability := needs[b.Type]; capability != "" && !offered(p.prompts[capability]) {
 			return nil, rpcerr.Params("prompt.unsupported", "the agent takes no %s in a prompt: it lacks the capability %s", b.Type, capability)
 		}
-		if i == 0 && fromAgent && strings.HasPrefix(strings.TrimSpace(b.Text), "/") {
+		if fromAgent && strings.HasPrefix(strings.TrimSpace(b.Text), "/") {
 			b.Text = "Message from another agent:\n" + b.Text // only the person runs slash commands
 		}
 		content = append(content, withRequired(b))
