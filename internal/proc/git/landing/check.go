@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/proc/git"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/git/worktrees"
 )
 
 // check looks at the way first, so that nobody waits for a check to hear of that.
@@ -46,7 +47,8 @@ func (l *lander) scratchCheckout(ctx context.Context, commit string) (dir string
 	if _, err := l.repo.In(dir).Run(ctx, "read-tree", "--reset", "-u", commit); err != nil {
 		return "", err
 	}
-	return dir, nil
+	_, err = worktrees.CopyIncluded(ctx, l.repo, l.place, dir) // what it leaves out is no part of the merge
+	return dir, err
 }
 
 // RemoveScratch removes a folder, and also what a check has made read-only in it.
