@@ -18,6 +18,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
@@ -243,7 +244,7 @@ func (c *conn) finished() bool {
 		return true
 	}
 	for _, r := range c.requests.All() {
-		if !r.sent {
+		if _, givenUp := r.Request.(*messages.Land); !r.sent && !givenUp { // a land ends with its connection
 			return false
 		}
 	}

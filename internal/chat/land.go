@@ -35,6 +35,8 @@ func (c *Chat) MayLand(caller Caller, r *messages.Land) *messages.Error {
 		return personRequired("have a check run")
 	case tree == nil:
 		return rpcerr.Refused(messages.LandImpossible, "%s has no worktree to land: it works in %s itself", name, c.Row.Cwd)
+	case caller.Chat != nil && caller.Chat.Worktree != nil && *caller.Chat.Worktree == *tree && !c.isCaller(caller):
+		return rpcerr.Refused(messages.LandImpossible, "%s works in your own worktree, so you have its changes already", name)
 	case tree.Base == "":
 		return rpcerr.Refused(messages.LandImpossible, "%s began at no local branch, and so has none to land on; its own is %s", name, tree.Branch)
 	case (c.working() || c.Row.Workflows > 0) && !c.isCaller(caller):

@@ -104,7 +104,7 @@ func TestLandIsGivenUpInMidCheck(t *testing.T) {
 	a.Await(record.KindLandFailed, "interrupted")
 
 	land = hang("b")
-	r.OK("session", "delete", "b")
+	r.OK("session", "stop", "--purge", "b")
 	gaveUp(land, 1, "the chat was deleted")
 
 	land = hang("a")

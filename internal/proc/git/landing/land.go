@@ -66,7 +66,8 @@ type lander struct {
 // Land merges all that is in a worktree into its base. Up to its last step it only adds objects to the repository.
 // That step is not cut short by the end of ctx or of this process. No hook is run.
 func Land(ctx context.Context, request Request) (Landed, error) {
-	repo := git.At(request.Worktree.Path, request.Env).WithScratch(request.Scratch).WithConfig("core.hooksPath="+os.DevNull, "submodule.recurse=false")
+	repo := git.At(request.Worktree.Path, request.Env).WithScratch(request.Scratch).
+		WithConfig("core.hooksPath="+os.DevNull, "submodule.recurse=false", "core.fsync=loose-object,reference", "core.fsyncMethod=batch")
 	l := &lander{Request: request, repo: repo}
 	if err := l.locate(ctx); err != nil {
 		return Landed{}, err

@@ -285,3 +285,27 @@ func TestLandFindsTheCheckoutOfASeparateRepository(t *testing.T) {
 	s.land()
 	assert.Equal(t, "ours", s.person.Read("a"))
 }
+
+func TestLandTakesBackHalfACheckout(t *testing.T) {
+	s := newScene(t)
+	s.person.Write(".git/info/attributes", "z filter=broken\n")
+	for key, value := range map[string]string{"clean": "cat", "smudge": "false", "required": "true"} {
+		s.person.Git("config", "filter.broken."+key, value)
+	}
+	s.person.Write("c", "staged")
+	s.person.Git("add", "c")
+	s.agent.Git("rm", "-q", "b")
+	for _, name := range []string{"a", "new/file", "z"} {
+		s.agent.Write(name, "ours")
+	}
+	require.NoError(t, os.RemoveAll(s.agent.Path("dir")))
+	s.agent.Write("dir", "now a file")
+
+	_, err := landing.Land(t.Context(), s.Request)
+	require.ErrorContains(t, err, "smudge filter broken failed")
+	assert.NoDirExists(t, s.person.Path("new"))
+	assert.Equal(t, "a\n", s.person.Read("a"))
+	require.NoError(t, os.RemoveAll(s.person.Path(".git/info")))
+	assert.Equal(t, "M  c", s.person.Git("status", "--porcelain"))
+	assert.Equal(t, "first", s.person.Git("log", "--format=%s"))
+}

@@ -6,12 +6,20 @@ import (
 	_ "embed"
 	"errors"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/git"
 )
 
 //go:embed move.sh
 var moveScript string
+
+// movedStatus is how the script ends if a checkout is no longer where it was.
+const movedStatus = 3
 
 // awaitTurn locks the repository's folder against other lands: of an actor that is being replaced, an earlier daemon, or another home.
 // The kernel lets go when the holder ends, and no file is left.
@@ -61,11 +69,43 @@ func (l *lander) move(ctx context.Context, base, commit string, changes pathChan
 	if landed, err := l.isAncestor(ctx, commit, "refs/heads/"+l.Worktree.Base); landed || err != nil {
 		return err
 	}
-	now, err := l.clearWay(ctx, base, changes)
-	if tip, _ := l.tipOf(ctx, l.Worktree.Base); err == nil && (tip != base || now != checkout) {
-		err = errBaseMoved
+	if tip, _ := l.tipOf(ctx, l.Worktree.Base); tip != base || git.Exited(failure, movedStatus) {
+		return errBaseMoved
 	}
+	if checkout != "" {
+		l.takeBack(ctx, checkout, base, commit, changes)
+	}
+	_, err = l.clearWay(ctx, base, changes) // something may have come in the way just now
 	return cmp.Or(err, failure)
+}
+
+// takeBack undoes a checkout that git gave up halfway, as on a full disk or a failing filter, as far as git can.
+// It removes only files that are exactly as they would have landed, and restores only those that are missing.
+func (l *lander) takeBack(ctx context.Context, checkout, base, commit string, changes pathChanges) {
+	repo := l.repo.In(checkout).Finishing()
+	landed := repo.WithEnv("GIT_INDEX_FILE=" + filepath.Join(l.Scratch, "index")).WithConfig("core.splitIndex=false")
+	_, unread := landed.Run(ctx, "read-tree", commit)
+	_, _ = landed.Run(ctx, "update-index", "-q", "--refresh")
+	differing, err := landed.List(ctx, "diff-files", "-z", "--name-only")
+	if cmp.Or(unread, err) != nil {
+		return
+	}
+	if _, err := repo.Run(ctx, "read-tree", "-m", "-i", commit, base); err != nil {
+		return
+	}
+	slices.Sort(differing)
+	var former strings.Builder
+	for path, change := range changes {
+		if change != "A" {
+			former.WriteString(path + "\x00")
+		}
+		if _, differs := slices.BinarySearch(differing, path); !differs && change != "D" {
+			for path != "." && os.Remove(filepath.Join(checkout, path)) == nil { // and the folders that this leaves empty
+				path = filepath.Dir(path)
+			}
+		}
+	}
+	_, _ = repo.WithInput(former.String()).Run(ctx, "checkout-index", "--quiet", "--index", "-z", "--stdin")
 }
 
 // catchUp moves a worktree to a base that has its changes by another way, so that they show as changes no longer.

@@ -1,6 +1,6 @@
 # Moves the base, and then the chat's worktree. It is one process so that it ends well whatever becomes of its parent.
 # The arguments run git. Descriptor 3 holds the turn, and no child may keep that.
-at() { [ "$1" = "$2" ] || exit 1; }
+at() { [ "$1" = "$2" ] || exit 3; }
 {
 	if [ "$old" = "$new" ]; then
 		:
