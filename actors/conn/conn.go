@@ -244,7 +244,7 @@ func (c *conn) finished() bool {
 		return true
 	}
 	for _, r := range c.requests.All() {
-		if _, givenUp := r.Request.(*messages.Land); !r.sent && !givenUp { // a land ends with its connection
+		if !r.sent && r.Method != wire.MethodOf(messages.Land{}) { // a land ends with its connection, also on another host
 			return false
 		}
 	}

@@ -96,7 +96,8 @@ func checker(launcher proc.Launcher, r *messages.Land) func(context.Context, str
 }
 
 func (s *session) endLand(call *mail.Call, landed record.Landed, err error) {
-	switch ticket := ticketOf(call); {
+	ticket := ticketOf(call)
+	switch {
 	case s.fault != nil && err == nil: // it has landed, though the log cannot say so
 		s.reply(call, messages.Landed{SessionID: s.id, Base: landed.Base, Commit: landed.Commit, Files: landed.Files}, nil)
 	case s.fault != nil || !s.chat.Exists():

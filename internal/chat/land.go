@@ -28,7 +28,8 @@ type LandFailure struct {
 
 // MayLand refuses a land that cannot begin now. Only an agent itself knows that its work is whole in mid-turn.
 func (c *Chat) MayLand(caller Caller, r *messages.Land) *messages.Error {
-	switch tree, name := c.Row.Worktree, c.Row.Name; {
+	tree, name := c.Row.Worktree, c.Row.Name
+	switch {
 	case c.closing != nil:
 		return c.closing
 	case r.Check != "" && !caller.RunsCommands():
@@ -88,7 +89,7 @@ func (c *Chat) NotLanded(from Ticket, caller Caller, r *messages.Land, f LandFai
 	if len(step.Accepted) > 0 {
 		data["promptId"] = step.Accepted[0].Result.(*messages.PromptAccepted).PromptID
 	} else {
-		refusal.Message += "; nor was the agent told: " + cmp.Or(step.Replies[0].Err, refusal).Message
+		refusal.Message += "; nor was the agent told: " + step.Replies[0].Err.Message
 	}
 	step.Replies = append(step.Replies, Reply{To: from, Err: rpcerr.With(refusal, data)})
 	return step
