@@ -40,6 +40,7 @@ func (c *Chat) Create(from Ticket, caller Caller, created record.Created) Step {
 func (c *Chat) Fork(from Ticket, caller Caller, forked record.Forked) Step {
 	c.bound(caller, &forked.Created)
 	c.log(record.KindForked, forked)
+	c.partFrom(forked.OnlyIn)
 	c.Opening = &opening{tickets: []Ticket{from}}
 	return c.finish()
 }
@@ -88,7 +89,7 @@ func (s *State) ForkPoint() (forked record.Forked, seq int64) {
 			Harness: row.Harness, Family: row.Family, Cwd: row.Cwd, Policy: row.Policy, Tags: row.Tags,
 			Settings: s.chosen(), DrawsOn: purse.Of(row), OnLimit: row.OnLimit, Priority: row.Priority,
 		},
-		ParentID: row.SessionID, ParentName: row.Name, From: s.ForkFrom.ID, At: s.ForkFrom.At,
+		ParentID: row.SessionID, ParentName: row.Name, From: s.ForkFrom.ID, At: s.ForkFrom.At, OnlyIn: s.conversationsFolder(),
 	}, s.ForkSeq
 }
 

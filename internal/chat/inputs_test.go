@@ -55,7 +55,7 @@ func (in input) caller() chat.Caller {
 }
 
 // topicInputs are those of the files that test one topic, by verb. Each reports whether it could happen at this point.
-var topicInputs = joined(spendInputs, budgetInputs, limitInputs, resultInputs, heldInputs)
+var topicInputs = joined(spendInputs, budgetInputs, limitInputs, resultInputs, heldInputs, moveInputs)
 
 // topicSpeech is what a process that is ready may say of those topics, by the word after "agent". It gives nil for what cannot be said now.
 var topicSpeech = joined(spendSpeech, budgetSpeech, limitSpeech)
@@ -90,10 +90,11 @@ func (w *world) do(line string) bool {
 		}
 		w.chat.Rules = w.rules
 		w.carryOut(w.chat.Create(w.ticket(), in.caller(), record.Created{
-			Name: "one", Harness: "main", Policy: messages.Policy(cmp.Or(in.options["policy"], "ask")), Settings: record.Settings{Mode: in.options["mode"]},
+			Name: "one", Harness: "main", Cwd: in.options["cwd"], Policy: messages.Policy(cmp.Or(in.options["policy"], "ask")), Settings: record.Settings{Mode: in.options["mode"]},
 		}))
 	case "fork": // the script goes on in the child
 		forked, seq := w.chat.ForkPoint()
+		forked.Cwd = cmp.Or(in.options["cwd"], forked.Cwd)
 		w.id, w.log, w.accepted = w.id+"-child", w.log[:seq], map[string]bool{}
 		w.synced = len(w.log)
 		w.wake()
@@ -267,7 +268,7 @@ func (p *process) start(in input) []agent.Event {
 	switch in.verb {
 	case "ready":
 		p.ready = true
-		return []agent.Event{agent.Ready{PID: 7, Forgets: in.has("forgets"), KeepsRejected: in.has("keeps"), Steering: !in.has("plain"), Withdraws: !in.has("plain"), Reconnects: !in.has("plain"), Modes: &messages.Modes{
+		return []agent.Event{agent.Ready{PID: 7, AgentInfo: in.agentInfo(), Forgets: in.has("forgets"), KeepsRejected: in.has("keeps"), Steering: !in.has("plain"), Withdraws: !in.has("plain"), Reconnects: !in.has("plain"), Modes: &messages.Modes{
 			CurrentModeID:  cmp.Or(p.launch.Mode, "default"),
 			AvailableModes: []messages.Mode{{ID: "default"}, {ID: "plan"}, {ID: "acceptEdits"}},
 		}}}

@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"strings"
 	"cmp"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
@@ -37,11 +38,29 @@ func (c *Chat) Move(from Ticket, caller Caller, to record.Moved) Step {
 		return c.finish()
 	}
 	if to.Cwd != c.Row.Cwd || (to.Worktree == nil) != (c.Row.Worktree == nil) {
+		home := c.conversationsFolder()
 		c.log(record.KindMoved, to)
+		c.partFrom(home)
 	}
 	c.Process.Outdated = true // also for the same path, which may be a new folder
 	c.reply(from, c.Summary())
 	return c.finish()
+}
+
+// conversationsFolder is the only folder in which the agent can go on with its conversation, or "" if any will do.
+// OpenCode opens one from elsewhere without a word, and then hangs at its first tool call. ACP does not say.
+func (s *State) conversationsFolder() string {
+	if info := s.Agent.AgentInfo; info != nil && strings.EqualFold(info.Name, "opencode") {
+		return s.Row.Cwd
+	}
+	return ""
+}
+
+// partFrom gives up a conversation that cannot leave its folder, so that the agent gets a recap in its place.
+func (c *Chat) partFrom(folder string) {
+	if folder != "" && folder != c.Row.Cwd && c.Resume.ID != "" {
+		c.log(record.KindContextLost, record.ContextLost{Reason: "the agent cannot take a conversation to another folder"})
+	}
 }
 
 // LoseFolder ends an agent whose folder has gone, once it is idle. So a prompt fails, and says why, rather than run nowhere.

@@ -51,6 +51,8 @@ type Forked struct {
 	// From is the agent's conversation to copy, up to its own mark At.
 	From string `json:"from,omitzero"`
 	At   string `json:"at,omitzero"`
+	// OnlyIn is set if the agent can open that conversation in no other folder.
+	OnlyIn string `json:"onlyIn,omitzero"`
 }
 
 // Moved is a change of folder. Its fields are as in [Created].
