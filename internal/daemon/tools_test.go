@@ -2,6 +2,8 @@ package daemon_test
 
 import (
 	"fmt"
+	"io"
+	"net"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -11,8 +13,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/agent/tools"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript/turns"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -97,6 +102,30 @@ func TestACancelLosesNoResultAndRepeatsNone(t *testing.T) {
 
 		cancelled(t, spawning("b", "SLEEP 100 NEXT SAY lime")+" THEN TEAM wait_for")
 		assert.Equal(t, 3, t.turnsInTheEnd(chat), "it opens a turn, since the wait was over")
+	})
+}
+
+func TestAWaitThatOutlivesItsTurnTakesNothing(t *testing.T) {
+	withLead(t, func(t *tree) {
+		var lead messages.Detail
+		t.do(messages.GetInfo{SessionID: chat}, &lead)
+		said := make(chan jsonx.Raw, 10)
+		server := tools.Host(tools.Caller{Chat: lead.SessionID, Token: t.signer.Load().CallerToken(lead.SessionID), Connect: func() io.ReadWriteCloser {
+			ours, theirs := net.Pipe()
+			t.root.Send(t.daemon.PID, &mail.Accept{Stream: theirs, Origin: rights.Unix})
+			return ours
+		}}, func(message jsonx.Raw) { said <- message }, func(failure any) { t.Error(failure) })
+		defer server.Close()
+		server.Give([]byte(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25"}}`))
+		<-said
+
+		t.start(prompt("TEAM " + spawning("a", "SLEEP 100") + " THEN HANG"))
+		<-time.After(10 * time.Second)
+		server.Give([]byte(`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"wait_for"}}`))
+		<-time.After(10 * time.Second)
+		t.do(messages.Cancel{SessionID: chat}, nil)
+		assert.Contains(t, string(<-said), "the turn that waited has ended")
+		assert.Equal(t, 2, t.turnsInTheEnd(chat))
 	})
 }
 

@@ -92,12 +92,21 @@ func (c *call) settle(ctx context.Context, agent *mcp.ServerSession, answered bo
 	if len(c.takes)+len(c.shown) == 0 || answered && !c.awaitReading(ctx, agent) {
 		return
 	}
+	if now, err := c.info(ctx, c.self.SessionID); err != nil || c.abandoned(now) {
+		answered = false
+	}
 	for _, id := range c.takes {
 		_, _ = ask[jsonx.Raw](ctx, c.link, &messages.SettleResults{SessionID: c.self.SessionID, RequestID: id, Read: answered})
 	}
 	if answered && len(c.shown) > 0 {
 		_, _ = ask[jsonx.Raw](ctx, c.link, &messages.MarkRead{SessionID: c.self.SessionID, TurnIDs: c.shown})
 	}
+}
+
+// abandoned reports whether the turn that made the call has been cut short since. Not every agent then cancels the call.
+func (c *call) abandoned(now *messages.Detail) bool {
+	turn, last := c.self.Turn, now.LastTurn
+	return turn != nil && last != nil && last.TurnID == turn.TurnID && last.Status != messages.TurnCompleted
 }
 
 // awaitReading reports whether the agent has shown that it has read the answer.

@@ -3,6 +3,7 @@ package tools
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -86,6 +87,9 @@ func (w *waiting) look(ctx context.Context, last bool) (over bool, err error) {
 	}
 	if w.now, err = w.info(ctx, w.self.SessionID); err != nil {
 		return false, err
+	}
+	if w.abandoned(w.now) {
+		return false, errors.New("the turn that waited has ended")
 	}
 	w.called = slices.ContainsFunc(w.now.Steers, func(steer messages.UnreadSteer) bool {
 		return time.Since(w.began) >= staleSteer || !slices.ContainsFunc(w.self.Steers, func(old messages.UnreadSteer) bool { return old.PromptID == steer.PromptID })
