@@ -43,6 +43,6 @@ export async function land({ sessionId, name }: Summary, options: Pick<Land, "sq
 
 function refusalOf(error: unknown): Refusal {
   if (!(error instanceof CallError)) return { words: explain(error) };
-  if (!isOffline(error) && error.data.outage !== OutageCutOff) return { ...error.data, words: `Not landed: ${explain(error)}` };
+  if (!isOffline(error) && error.data.outage !== OutageCutOff) return { ...error.data, words: explain(error) };
   return { words: "The connection was lost before the land had answered. What is still listed here has not landed." };
 }

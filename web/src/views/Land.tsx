@@ -26,7 +26,6 @@ export function Land({ chat }: { chat: Summary }) {
   return (
     <Form title={`Land ${chat.name}${base && ` on ${visibleName(base)}`}`} action="Land" submit={submit}>
       <p class="muted">This commits what is left and merges it away from your checkout. If anything fails, nothing changes.</p>
-      <Conflicts chat={chat} />
       {local.value ? (
         <label>
           Check
@@ -37,6 +36,7 @@ export function Land({ chat }: { chat: Summary }) {
         <NeedsApp what="a check before landing" />
       )}
       <Checkbox name="squash" initial={last?.squash} label="Squash into one commit" />
+      <Conflicts chat={chat} />
     </Form>
   );
 }

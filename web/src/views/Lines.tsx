@@ -90,7 +90,7 @@ function useHeldLine({ review: { place }, path, hunks }: LinesProps, spots: Spot
   const drawn = useRef(spots);
   const rows = () => [...(element.current?.querySelectorAll<HTMLElement>(".line") ?? [])];
   const held = useMemo(() => {
-    if (place.key !== path || place.into === 0) return undefined;
+    if (place.key !== path || place.into <= 0) return undefined;
     const top = element.current?.closest(".scroller")?.scrollTop ?? 0;
     const at = rows().findIndex((row) => row.offsetTop >= top);
     const spot = drawn.current[at];

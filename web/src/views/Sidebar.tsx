@@ -136,7 +136,7 @@ function fit(all: Summary[], wanted: string): Entry[] {
   return ranked
     .filter(({ rank }) => rank >= 0)
     .sort((a, b) => a.rank - b.rank)
-    .map(({ chat }) => ({ chat, depth: 0, below: [] }));
+    .map(({ chat }) => ({ chat, depth: 0 }));
 }
 
 function Group({ title, members }: { title: string; members: Entry[] }) {
@@ -158,7 +158,7 @@ function Item({ chat, depth, below }: Entry) {
   const stands = standing(chat);
   const heldUp = isHeldUp(chat);
   const failed = hasFailed(chat);
-  const farLead = depth === 0 && leadOf(chat);
+  const farLead = depth === 0 && chat.leadId && leadOf(chat);
   const chosen = useComputed(() => menuChat.value === chat.sessionId);
   const { name, tone } = failed ? { name: "Failed", tone: "failed" } : stands;
   const reset = !isSpent(chat.budget) && resetOf(chat.limit, minute.value);
@@ -207,7 +207,7 @@ function Item({ chat, depth, below }: Entry) {
         </span>
       </a>
       <MenuButton chat={chat} />
-      {below.length > 0 && <Helpers lead={chat} below={below} />}
+      {below && <Helpers lead={chat} below={below} />}
     </li>
   );
 }

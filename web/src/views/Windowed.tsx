@@ -72,15 +72,21 @@ export function Windowed<T>({ items, place, keyOf, estimate, children, onReach }
     const anchor = drawn()[place.index - from];
     const wanted = anchor ? anchor.offsetTop + Math.min(place.into, anchor.offsetHeight) : 0;
     if (wanted !== known.current.wanted) {
-      view.scrollTop = wanted;
-      known.current = { scrollTop: view.scrollTop, wanted };
+      // A scroll that has not been heard of yet is kept, unless it came of the list's getting shorter.
+      const atEnd = view.scrollHeight - view.clientHeight - view.scrollTop < 1;
+      const unheard = atEnd ? 0 : view.scrollTop - known.current.scrollTop;
+      view.scrollTop = wanted + unheard;
+      known.current = { scrollTop: view.scrollTop - unheard, wanted };
     }
     if (resized) redraw();
   };
   const scrolled = () => {
     const y = scroller.current?.scrollTop ?? 0;
     if (y === known.current.scrollTop) return;
-    const index = indexAt(y);
+    // What is still loading has no true height, so the item after it is the one that stays still.
+    const top = indexAt(y);
+    const loading = y > topOf(top) && top + 1 < items.length && drawn()[top - from]?.querySelector("[aria-busy=true]");
+    const index = loading ? top + 1 : top;
     Object.assign(place, { key: keys[index] ?? "", index, into: y - topOf(index) });
     known.current = { scrollTop: y, wanted: y };
     onReach?.(place.key);
