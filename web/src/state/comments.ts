@@ -30,7 +30,7 @@ export const commentsOf = (chatId: string) =>
   comments
     .all()
     .flatMap(([, comment]) => (comment.chatId === chatId ? comment : []))
-    .sort((a, b) => a.path.localeCompare(b.path) || numberOf(a.line) - numberOf(b.line));
+    .sort((a, b) => a.path.localeCompare(b.path) || numberOf(a.line) - numberOf(b.line) || (a.line.new ?? 0) - (b.line.new ?? 0));
 
 export const keepComment = (comment: Comment) => comments.set(comment.id, comment);
 export const dropComment = ({ id }: Comment) => comments.set(id, undefined);
