@@ -36,7 +36,7 @@ type Landed struct {
 }
 
 // Obstacle is why a land has left everything as it was.
-type Obstacle struct {
+type Obstacle struct { //nolint:errname // it is an outcome first
 	// Reason is such as [messages.LandConflict].
 	Reason, Text string
 	Files        []string

@@ -51,7 +51,7 @@ func (s *scene) land() landing.Landed {
 }
 
 // refused also requires that no file has changed, in a checkout or in the repository, but for new objects.
-func (s *scene) refused(reason string, files ...string) *landing.Obstacle {
+func (s *scene) refused(reason string, files ...string) (text string) {
 	s.Helper()
 	before := s.files()
 	_, err := landing.Land(s.Context(), s.Request)
@@ -61,7 +61,7 @@ func (s *scene) refused(reason string, files ...string) *landing.Obstacle {
 	assert.ElementsMatch(s, files, obstacle.Files)
 	assert.Equal(s, before, s.files())
 	assert.NoDirExists(s, s.Scratch)
-	return obstacle
+	return obstacle.Text
 }
 
 func (s *scene) files() map[string]string {
@@ -199,7 +199,7 @@ func TestLandMindsWhatTheBaseIsDoing(t *testing.T) {
 	s.refused(messages.LandInTheWay, "a")
 	s.person.Git("merge", "--abort")
 	s.conflicted(s.person, "rebase", "side")
-	assert.Contains(t, s.refused(messages.LandInTheWay).Text, "rebase")
+	assert.Contains(t, s.refused(messages.LandInTheWay), "rebase")
 	s.person.Git("rebase", "--abort")
 
 	s.person.Git("checkout", "-q", "side")
