@@ -58,8 +58,9 @@ func TestATeamWorksInWorktreesAcrossHosts(t *testing.T) {
 	assert.Regexp(t, `^a/lead\t.*\n  b/one\t.*\n  b/two\t.*\n$`, c.OK("ls", "--tree"))
 
 	t.Log("a result comes back, and changes are shown, forecast and landed")
+	followed := a.Dial().Follow("lead")
 	require.Zero(t, a.runIn(inLead, "send", "--no-wait", "b/one", "SAVE shared.txt by one THEN SAY one is done").Code)
-	a.Dial().Follow("lead").Await("user_message", "one is done")
+	followed.Await("user_message", "one is done")
 	c.OK("send", "b/two", "SAVE shared.txt by two")
 	assert.Contains(t, c.OK("diff", "b/one"), "-first\n+by one\n")
 	c.shows("b/two", func(row messages.Summary) bool { return len(row.Conflicts) == 1 && row.Conflicts[0].Name == "b/one" })
