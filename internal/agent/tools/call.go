@@ -103,10 +103,14 @@ func (c *call) settle(ctx context.Context, agent *mcp.ServerSession, answered bo
 	}
 }
 
-// abandoned reports whether the turn that made the call has been cut short since. Not every agent then cancels the call.
+// abandoned reports whether the turn that made the call has been cut short since, or is long over.
+// Not every agent then cancels the call.
 func (c *call) abandoned(now *messages.Detail) bool {
 	turn, last := c.self.Turn, now.LastTurn
-	return turn != nil && last != nil && last.TurnID == turn.TurnID && last.Status != messages.TurnCompleted
+	if turn == nil || now.Turn != nil && now.Turn.TurnID == turn.TurnID {
+		return false
+	}
+	return last == nil || last.TurnID != turn.TurnID || last.Status != messages.TurnCompleted
 }
 
 // awaitReading reports whether the agent has shown that it has read the answer.
