@@ -102,6 +102,10 @@ func TestACancelLosesNoResultAndRepeatsNone(t *testing.T) {
 
 		cancelled(t, spawning("b", "SLEEP 100 NEXT SAY lime")+" THEN TEAM wait_for")
 		assert.Equal(t, 3, t.turnsInTheEnd(chat), "it opens a turn, since the wait was over")
+
+		cancelled(t, spawning("c", "SAY yam")+` THEN SLEEP 10 THEN TEAM read_chat {"chat": "c"} THEN HANG`)
+		assert.Contains(t, t.use(chat, "wait_for"), "no result is unread")
+		assert.Equal(t, 5, t.turnsInTheEnd(chat))
 	})
 }
 

@@ -10,8 +10,11 @@ import (
 
 func leadsAHelper(t *testing.T, s scene) {
 	before := s.chat.Info()
-	script := `MCP acpmux spawn_chat {"prompt":"SAY quince","name":"helper","harness":"demo"} THEN MCP acpmux wait_for`
-	s.chat.Say(script)
+	script := `MCP acpmux spawn_chat {"prompt":"SAY quince","name":"helper","harness":"demo"} THEN MCP acpmux wait_for THEN GATE led`
+	turn := s.chat.Send(script)
+	s.chat.Await(record.KindSteerRead, "result:") // the chat has seen it in the call's output
+	s.rig.Model.Open("led")
+	turn.Result()
 	runs := s.rig.Model.Requests()
 	assert.True(t, s.rig.Model.Saw("Result of your helper helper (completed)"), "%q", runs[len(runs)-1].Results)
 

@@ -35,12 +35,10 @@ func (t *translator) onToolMessage(key string, m *toolMessage, out *agent.Output
 	}
 }
 
-// FromTools implements [agent.ToolHost].
+// FromTools implements [agent.ToolHost]. The server only ever answers.
 func (t *translator) FromTools(message jsonx.Raw, out *agent.Output) {
 	head := lenient[rpcHead](message)
-	if head.Method != "" {
-		t.request(jsonx.Object{"subtype": "mcp_message", "server_name": agent.ToolServer, "message": message}, unheeded, out)
-	} else if key, open := t.toolCalls[string(head.ID)]; open {
+	if key, open := t.toolCalls[string(head.ID)]; open {
 		delete(t.toolCalls, string(head.ID))
 		respondForTools(key, message, out)
 	}

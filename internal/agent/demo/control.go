@@ -22,10 +22,7 @@ type request struct {
 	Target       string                   `json:"target_message_uuid"`
 	Hooks        map[string][]hookMatcher `json:"hooks"`
 	SDKServers   []string                 `json:"sdkMcpServers"`
-	Message      struct {
-		ID any `json:"id"`
-	} `json:"message"`
-	Settings struct {
+	Settings     struct {
 		Permissions *struct {
 			Allow []string `json:"allow"`
 		} `json:"permissions"`
@@ -73,11 +70,6 @@ func (a *agent) control(id string, r request) {
 	case "get_usage":
 		usd, byModel := a.totals()
 		a.succeed(id, object{"session": object{"total_cost_usd": usd, "model_usage": byModel}})
-	case "mcp_message": // a ping
-		a.succeed(id, object{})
-		if r.Message.ID != nil {
-			a.tellTools(object{"id": r.Message.ID, "result": object{}})
-		}
 	case "mcp_status":
 		a.succeed(id, object{"mcpServers": a.listServers()})
 	case "mcp_reconnect":

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript/turns"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -42,7 +43,11 @@ func read(ctx context.Context, c *call) (string, error) {
 			parts = append(parts, quote(&result, nil, maxText/2/len(others)))
 		}
 	}
-	parts = append(parts, retell(past, count > 1, offset))
+	heading := "What it last said."
+	if len(c.takes) > 0 { // by which the chat sees that its agent has them
+		heading = agent.ResultOpening + helper.Name + " (its last reply)."
+	}
+	parts = append(parts, retell(heading, past, count > 1, offset))
 	if helper.Turn != nil && helper.Preview != "" {
 		parts = append(parts, "Its running turn began with:\n"+fence(helper.Preview))
 	}
@@ -67,7 +72,7 @@ func (c *call) takeBeside(ctx context.Context, helper string, past []turns.Turn)
 }
 
 // retell gives the part of some turns' text that begins at offset.
-func retell(past []turns.Turn, withPrompts bool, offset int) string {
+func retell(heading string, past []turns.Turn, withPrompts bool, offset int) string {
 	if len(past) == 0 {
 		return "It has finished no turn yet."
 	}
@@ -83,7 +88,7 @@ func retell(past []turns.Turn, withPrompts bool, offset int) string {
 	whole := strings.Join(texts, "\n\n")
 	offset = len(jsonx.Head(whole, offset))
 	part := jsonx.Head(whole[offset:], maxText)
-	text := "What it last said, as an agent and not the person:\n" + fence(part)
+	text := heading + " An agent wrote it, not the person.\n" + fence(part)
 	if end := offset + len(part); end < len(whole) {
 		text += fmt.Sprintf("\n%d bytes follow: call read_chat again with \"offset\": %d.", len(whole)-end, end)
 	}

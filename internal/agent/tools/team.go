@@ -42,7 +42,9 @@ func (c *call) roster(ctx context.Context, wanted func(*messages.Summary) bool) 
 		case request.Cursor != "": // a chat that changed meanwhile has moved to the first page
 			request.Cursor, rereading = "", true
 		default:
-			slices.SortStableFunc(rows, func(a, b messages.Summary) int { return cmp.Or(cmp.Compare(a.CreatedAt, b.CreatedAt), cmp.Compare(a.Name, b.Name)) })
+			slices.SortStableFunc(rows, func(a, b messages.Summary) int {
+				return cmp.Or(cmp.Compare(a.CreatedAt, b.CreatedAt), cmp.Compare(a.Name, b.Name))
+			})
 			return rows, nil
 		}
 	}

@@ -83,27 +83,23 @@ func table() []tool {
 }
 
 // serve answers one agent until its connection or ctx ends. No call of it waits for longer than patience.
-func serve(ctx context.Context, caller Caller, connection mcp.Connection, patience time.Duration) error {
+func serve(ctx context.Context, caller Caller, transport mcp.Transport, patience time.Duration) error {
 	server := mcp.NewServer(&mcp.Implementation{Name: agent.ToolServer, Version: version.Number}, &mcp.ServerOptions{
 		Instructions: instructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
-	line := &line{Connection: connection}
 	for _, t := range table() {
 		server.AddTool(&mcp.Tool{
 			Name: t.name, Description: t.description, InputSchema: schemaOf(t.parameters), Meta: mcp.Meta{"anthropic/alwaysLoad": true},
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: t.looks, DestructiveHint: new(false), OpenWorldHint: new(false)},
 		}, func(request context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			c := &call{link: newLink(caller), line: line, deadline: time.Now().Add(patience)}
+			c := &call{link: newLink(caller), deadline: time.Now().Add(patience)}
 			text, err := c.answer(request, &t, r.Params.Arguments)
 			if err != nil {
 				text = err.Error()
 			}
-			routine.Start(func() {
-				<-request.Done() // which it is once the answer is written
-				c.settle(ctx, r.Session, err == nil)
-			})
+			routine.Start(func() { c.settle(ctx, err == nil) })
 			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, IsError: err != nil}, nil
 		})
 	}
-	return server.Run(ctx, line)
+	return server.Run(ctx, transport)
 }

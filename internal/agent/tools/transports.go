@@ -45,12 +45,7 @@ func Main(getenv func(string) string, stderr io.Writer) int {
 		_, _ = fmt.Fprintln(stderr, "the team's tools are started by the agent of a chat made with --lead, not by hand")
 		return 2
 	}
-	ctx := context.Background()
-	stdio, err := new(mcp.StdioTransport).Connect(ctx)
-	if err == nil {
-		err = serve(ctx, caller, stdio, stdioPatience)
-	}
-	if err != nil {
+	if err := serve(context.Background(), caller, &mcp.StdioTransport{}, stdioPatience); err != nil {
 		_, _ = fmt.Fprintln(stderr, err)
 		return 1
 	}
@@ -80,13 +75,15 @@ func (h *Hosted) Give(message jsonx.Raw) bool { return offer(h.inbox, message) }
 // Close cancels the open calls.
 func (h *Hosted) Close() { h.end() }
 
-// conduit is the connection of a [Hosted] server.
+// conduit is the transport of a [Hosted] server, and its one connection.
 type conduit struct {
 	inbox <-chan jsonx.Raw
 	say   func(jsonx.Raw)
 	ended <-chan struct{}
 	end   func()
 }
+
+func (c *conduit) Connect(context.Context) (mcp.Connection, error) { return c, nil }
 
 func (c *conduit) SessionID() string { return "" }
 
