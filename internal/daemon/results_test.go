@@ -182,7 +182,7 @@ func TestAResultWhoseTurnGetsNoAgentWaitsAgain(t *testing.T) {
 
 // cutOffDeliveries has each try to deliver a result fail.
 func (t *tree) cutOffDeliveries() {
-	t.fault.Store(new(func(self *actor.PID, message any) bool {
+	t.fault.Store(new(func(_ *actor.PID, message any) bool {
 		call, _ := message.(*mail.Call)
 		if call == nil {
 			return false

@@ -72,6 +72,14 @@ func (v View) Helpers(x *messages.HelperList) {
 // Landed translates the result of a land.
 func (v View) Landed(x *messages.Landed) { v.Own(&x.SessionID) }
 
+// Results translates the helpers that results are from.
+func (v View) Results(x *messages.Results) {
+	for i := range x.Results {
+		result := &x.Results[i]
+		result.SessionID, result.Name = v.Ref(result.SessionID), v.Ref(result.Name)
+	}
+}
+
 // Edited translates the result of an edit of the queue.
 func (v View) Edited(x *messages.QueueEdited) { v.Own(&x.SessionID) }
 

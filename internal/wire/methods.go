@@ -84,7 +84,7 @@ var methods = table(
 	row[messages.SetLead, messages.Summary](ToChat, web, harmless, byChat(fleet.View.Summary), refuses, unchecked),
 	row[messages.Land, messages.Landed](ToChat, web, never, byChat(fleet.View.Landed), refuses, checkLand, asks(mayLand)),
 	row[messages.DeliverResult, messages.Empty](ToChat, web, safe, byChatAsItIs, refuses, checkDelivery),
-	row[messages.TakeResults, messages.Results](ToChat, web, safe, byChatAsItIs, refuses, checkTake),
+	row[messages.TakeResults, messages.Results](ToChat, web, safe, byChat(fleet.View.Results), refuses, checkTake),
 	row[messages.SettleResults, messages.Empty](ToChat, web, safe, byChatAsItIs, refuses, checkSettle),
 	row[messages.MarkRead, messages.Empty](ToChat, web, safe, byChatAsItIs, refuses, checkMarkRead),
 	row[messages.Rename, messages.Summary](ToChat, web, never, byChat(fleet.View.Summary), takes, checkRename, renames),

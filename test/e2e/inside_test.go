@@ -114,7 +114,7 @@ func TestClaudeChatsThatAskEachOtherBothFinish(t *testing.T) {
 	a := c.Create(messages.ChatOptions{Name: "a", Policy: messages.PolicyApproveAll})
 	c.Create(messages.ChatOptions{Name: "b", Policy: messages.PolicyApproveAll})
 	r.Write(r.Path("ask"), "BASH acpmux-actors send a hello 2>why")
-	assert.Contains(t, a.Say("BASH acpmux-actors send b - <ask"), "Steer: hello")
+	assert.Regexp(t, `Steer: .*from the chat "b".*\s+hello`, a.Say("BASH acpmux-actors send b - <ask"))
 	assert.Contains(t, r.Read(r.Path("why")), "the prompt is accepted, but this wait would never end")
 }
 
