@@ -3,5 +3,5 @@ package agent
 // FrameOpening begins the block that comes before another agent's words, and says whose they are.
 const FrameOpening = "[acpmux: "
 
-// ResultOpening, and then the name of a helper, begins each result in the output of a tool.
+// ResultOpening begins each result in the output of a tool. The name of the helper follows.
 const ResultOpening = "Result of your helper "

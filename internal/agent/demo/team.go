@@ -79,7 +79,8 @@ func (a *agent) callTeamTool(name string, input object) {
 			return "The call was cancelled.", nil
 		}
 		answer := a.turn.decision.ToolAnswer
-		if failed = answer.Result.IsError || len(answer.Result.Content) == 0; len(answer.Result.Content) == 0 {
+		failed = answer.Result.IsError || len(answer.Result.Content) == 0
+		if len(answer.Result.Content) == 0 {
 			return cmp.Or(answer.Error.Message, a.turn.decision.Message), nil
 		}
 		return answer.Result.Content[0].Text, nil

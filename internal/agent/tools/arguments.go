@@ -27,7 +27,8 @@ func schemaOf(parameters []parameter) jsonx.Object {
 		if p.kind == "array" {
 			property["items"] = jsonx.Object{"type": "string"}
 		}
-		if properties[p.name] = property; p.required {
+		properties[p.name] = property
+		if p.required {
 			required = append(required, p.name)
 		}
 	}
@@ -113,7 +114,8 @@ func convert(value any, kind string) (converted any, fits bool) {
 func (t *tool) misuse(format string, args ...any) error {
 	shapes := make([]string, len(t.parameters))
 	for i, p := range t.parameters {
-		if shapes[i] = p.name + "?: " + p.kind; p.required {
+		shapes[i] = p.name + "?: " + p.kind
+		if p.required {
 			shapes[i] = p.name + ": " + p.kind
 		}
 	}

@@ -78,7 +78,8 @@ func retell(heading string, past []turns.Turn, withPrompts bool, offset int) str
 	}
 	texts := make([]string, len(past))
 	for i, turn := range past {
-		if texts[i] = *turn.Reply; withPrompts {
+		texts[i] = *turn.Reply
+		if withPrompts {
 			texts[i] = "> " + turn.Prompt + "\n" + texts[i]
 		}
 		if turn.Status != messages.TurnCompleted {

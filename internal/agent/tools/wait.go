@@ -134,7 +134,8 @@ func (w *waiting) report() string {
 // advice says what is left, and what to do about it.
 func (w *waiting) advice() string {
 	const goOn = "Call wait_for again, or end your turn: each result that you have not read opens a new one."
-	switch got, still := len(w.taken.Results) > 0, "Still working: "+w.working.names()+". "; {
+	got, still := len(w.taken.Results) > 0, "Still working: "+w.working.names()+". "
+	switch {
 	case w.taken.More > 0:
 		return fmt.Sprintf("Results that did not fit: %d. %s", w.taken.More, goOn)
 	case w.now.HeldFor != "":
