@@ -45,7 +45,8 @@ func (s *session) tellFate(replies []chat.Reply) {
 	fate := s.parting.fate
 	for i := range replies {
 		if killed, is := replies[i].Result.(messages.Killed); is && fate != nil {
-			if killed.SavedRef = fate.SavedRef; fate.Kept != nil {
+			killed.SavedRef = fate.SavedRef
+			if fate.Kept != nil {
 				killed.KeptWorktree, killed.KeptBecause = fate.At, fate.Kept.Error()
 			} else {
 				killed.RemovedWorktree = s.chat.Row.Worktree.Path

@@ -90,7 +90,7 @@ var methods = table(
 	row[messages.Rename, messages.Summary](ToChat, web, never, byChat(fleet.View.Summary), takes, checkRename, renames),
 	row[messages.Kill, messages.Killed](ToChat, web, never, byChat(fleet.View.Killed), takes, unchecked),
 	row[Close, messages.Empty](ToChat, web, never, byChatAsItIs, takes, unchecked, standsFor(&messages.Kill{})),
-	row[Delete, Deleted](ToChat, web, never, byChatAsItIs, takes, unchecked, standsFor(&messages.Kill{Purge: true})),
+	row[Delete, Deleted](ToChat, web, never, byChat(viewDeleted), takes, unchecked, standsFor(&messages.Kill{Purge: true})),
 	row[messages.RespondPermission, messages.Empty](ToChat, web, harmless, byChatAsItIs, refuses, checkResponse),
 	row[messages.RevokeGrant, messages.Revoked](ToChat, web, harmless, byChatAsItIs, refuses, checkRevokeGrant),
 	row[messages.EditQueue, messages.QueueEdited](ToChat, web, never, byChat(fleet.View.Edited), refuses, checkEdit, namesSender),

@@ -1,6 +1,9 @@
 package wire
 
-import "github.com/acpmux-actors/acpmux-actors/messages"
+import (
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
 
 func checkNewWorktree(o *messages.ChatOptions) *messages.Error {
 	if o.Worktree && o.Adopt != nil {
@@ -30,6 +33,12 @@ type Deleted struct {
 	Meta struct {
 		Acpmux *messages.Killed `json:"acpmux"`
 	} `json:"_meta,omitzero"`
+}
+
+func viewDeleted(v fleet.View, deleted *Deleted) {
+	if killed := deleted.Meta.Acpmux; killed != nil {
+		v.Killed(killed)
+	}
 }
 
 // InShort is a chat's answer as the result of a request that stands for another.
