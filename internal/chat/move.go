@@ -1,8 +1,8 @@
 package chat
 
 import (
-	"strings"
 	"cmp"
+	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
