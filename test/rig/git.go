@@ -20,12 +20,13 @@ type Repository struct {
 }
 
 // NewRepository makes one in dir, on the branch main, with no commit.
-func NewRepository(t testing.TB, dir string) Repository {
+func NewRepository(t testing.TB, dir string, env ...string) Repository {
 	t.Helper()
 	require.NoError(t, os.MkdirAll(dir, 0o700))
 	dir, err := filepath.EvalSymlinks(dir)
 	require.NoError(t, err)
 	r := Repository{Dir: dir, Env: []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull}, t: t}
+	r.Env = append(r.Env, env...)
 	r.Git("init", "-q", "--template=", "-b", "main")
 	return r
 }

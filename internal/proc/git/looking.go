@@ -26,7 +26,7 @@ func (r Repo) Looking(ctx context.Context, place Place, aside string) (Repo, err
 	r.aside = aside
 	r = r.In(place.Top).Offline().
 		WithEnv("GIT_OBJECT_DIRECTORY="+aside, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoted).
-		WithConfig("core.hooksPath="+os.DevNull, "core.fsync=none", "core.looseCompression=1")
+		WithoutHooks().WithConfig("core.fsync=none", "core.looseCompression=1")
 	return r.withoutDrivers(ctx)
 }
 

@@ -19,6 +19,14 @@ func (r Repo) WithScratch(folder string) Repo {
 	return r
 }
 
+// WithoutHooks runs none. Those that a recent git reads from its config are turned off by event.
+func (r Repo) WithoutHooks() Repo {
+	for _, event := range []string{"post-index-change", "reference-transaction", "post-checkout", "post-merge"} {
+		r = r.WithConfig("hook." + event + ".enabled=false")
+	}
+	return r.WithConfig("core.hooksPath=" + os.DevNull)
+}
+
 // Unredirected is an environment in which git finds its repository by the folder that it runs in.
 func Unredirected(env []string) []string { return slices.DeleteFunc(slices.Clone(env), redirects) }
 

@@ -30,7 +30,7 @@ func (r Repo) Snapshot(ctx context.Context, place Place) (tree string, err error
 		return "", err
 	}
 	r = r.In(place.Top).WithEnv("GIT_INDEX_FILE="+index).
-		WithConfig("core.hooksPath="+os.DevNull, "core.splitIndex=false", "core.safecrlf=false")
+		WithoutHooks().WithConfig("core.splitIndex=false", "core.safecrlf=false")
 	for range snapshotTries {
 		if err = r.stageAll(ctx); err == nil {
 			return r.Line(ctx, "write-tree")

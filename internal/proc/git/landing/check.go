@@ -44,6 +44,12 @@ func (l *lander) scratchCheckout(ctx context.Context, commit string) (dir string
 	if err != nil {
 		return "", err
 	}
+	if isDir(filepath.Join(l.place.CommonDir, "reftable")) { // which keeps HEAD in a table, and not in that file
+		_ = os.Mkdir(filepath.Join(gitDir, "reftable"), 0o700) // a failure shows next
+		if _, err := l.repo.In(dir).Run(ctx, "update-ref", "--no-deref", "HEAD", commit); err != nil {
+			return "", err
+		}
+	}
 	if _, err := l.repo.In(dir).Run(ctx, "read-tree", "--reset", "-u", commit); err != nil {
 		return "", err
 	}

@@ -19,7 +19,7 @@ const lockPatience = 2 * time.Second
 // branchCheckout is a checkout and the branch that it has, if any.
 type branchCheckout struct{ path, branch string }
 
-// checkouts leaves out those whose folders are gone.
+// checkouts also has those whose folders have been moved or deleted.
 func (l *lander) checkouts(ctx context.Context) (all []branchCheckout, _ error) {
 	lines, err := l.repo.List(ctx, "worktree", "list", "--porcelain", "-z")
 	for _, line := range lines {
@@ -34,7 +34,7 @@ func (l *lander) checkouts(ctx context.Context) (all []branchCheckout, _ error) 
 		top, _ := l.repo.In(l.place.CommonDir).Line(ctx, "rev-parse", "--show-toplevel")
 		all[0].path = cmp.Or(top, l.Worktree.Repository)
 	}
-	return slices.DeleteFunc(all, func(c branchCheckout) bool { return !isDir(c.path) }), err
+	return all, err
 }
 
 // clearWay finds the checkout that has the base, if one does, and fails unless that can take the changes.
@@ -55,6 +55,10 @@ func (l *lander) clearWay(ctx context.Context, base string, changes pathChanges)
 		return "", awaitUnlocked(ctx, locks)
 	}
 	checkout = holders[0].path
+	if !isDir(checkout) { // if it lives on elsewhere, its next commit would revert the land
+		return "", obstacle(messages.LandInTheWay, nil,
+			"%s is checked out in %s, which is missing: git worktree repair finds one that was moved, and git worktree prune forgets it", branch, checkout)
+	}
 	place, err := l.repo.In(checkout).Locate(ctx)
 	if err == nil {
 		err = awaitUnlocked(ctx, append(locks, filepath.Join(place.GitDir, "index.lock"), filepath.Join(place.GitDir, "HEAD.lock")))

@@ -67,7 +67,7 @@ type lander struct {
 // That step is not cut short by the end of ctx or of this process. No hook is run.
 func Land(ctx context.Context, request Request) (Landed, error) {
 	repo := git.At(request.Worktree.Path, request.Env).WithScratch(request.Scratch).
-		WithConfig("core.hooksPath="+os.DevNull, "submodule.recurse=false", "core.fsync=loose-object,reference", "core.fsyncMethod=batch")
+		WithoutHooks().WithConfig("submodule.recurse=false", "core.fsync=loose-object,reference", "core.fsyncMethod=batch")
 	l := &lander{Request: request, repo: repo}
 	if err := l.locate(ctx); err != nil {
 		return Landed{}, err
@@ -92,7 +92,14 @@ func Land(ctx context.Context, request Request) (Landed, error) {
 func (l *lander) locate(ctx context.Context) (err error) {
 	l.place, err = l.repo.Locate(ctx)
 	if errors.Is(err, git.ErrNoFolder) || errors.Is(err, git.ErrNoRepository) || err == nil && l.place.Prefix != "" {
+		if !isDir(l.Worktree.Repository) {
+			return obstacle(messages.LandImpossible, nil, "its repository is no longer at %s", l.Worktree.Repository)
+		}
 		return obstacle(messages.LandImpossible, nil, "its worktree %s is gone; what it committed is on the branch %s", l.Worktree.Path, l.Worktree.Branch)
+	}
+	// A base that has become an alias, as master may of main, is checked out under the other name.
+	if target, _ := l.repo.Line(ctx, "symbolic-ref", "--quiet", "refs/heads/"+l.Worktree.Base); target != "" {
+		l.Worktree.Base = strings.TrimPrefix(target, "refs/heads/")
 	}
 	return err
 }

@@ -24,10 +24,10 @@ type scene struct {
 	person, agent rig.Repository
 }
 
-func newScene(t *testing.T) *scene {
+func newScene(t *testing.T, env ...string) *scene {
 	t.Helper()
 	t.Parallel()
-	person := rig.NewRepository(t, filepath.Join(t.TempDir(), "the 'repo'"))
+	person := rig.NewRepository(t, filepath.Join(t.TempDir(), "the 'repo'"), env...)
 	for _, name := range []string{"a", "b", "c", "dir/d"} {
 		person.Write(name, name+"\n")
 	}
@@ -308,4 +308,38 @@ func TestLandTakesBackHalfACheckout(t *testing.T) {
 	require.NoError(t, os.RemoveAll(s.person.Path(".git/info")))
 	assert.Equal(t, "M  c", s.person.Git("status", "--porcelain"))
 	assert.Equal(t, "first", s.person.Git("log", "--format=%s"))
+}
+
+func TestLandMovesNoBranchUnderACheckoutThatItCannotFind(t *testing.T) {
+	s := newScene(t)
+	s.agent.Write("a", "ours")
+	s.person.Git("checkout", "-q", "--detach")
+	other := s.person.In(s.person.Dir + "2")
+	s.person.Git("worktree", "add", "-q", other.Dir, "main")
+	require.NoError(t, os.Rename(other.Dir, other.Dir+"-moved"))
+	assert.Contains(t, s.refused(messages.LandInTheWay), "git worktree repair")
+
+	other.Dir += "-moved"
+	other.Git("worktree", "repair")
+	other.Git("branch", "-m", "trunk")
+	other.Git("symbolic-ref", "refs/heads/main", "refs/heads/trunk")
+	s.land()
+	assert.Equal(t, "ours", other.Read("a"), "the base has become an alias")
+}
+
+// An older git knows neither setting.
+func TestLandWithTablesOfRefsAndHooksInTheConfig(t *testing.T) {
+	s := newScene(t, "GIT_DEFAULT_REF_FORMAT=reftable")
+	hooked := filepath.Join(t.TempDir(), "hooked")
+	s.person.Git("config", "hook.all.command", "echo >"+hooked)
+	for _, event := range []string{"post-index-change", "reference-transaction", "post-checkout", "post-merge"} {
+		s.person.Git("config", "--add", "hook.all.event", event)
+	}
+	s.agent.Write("a", "ours")
+	s.Check = func(_ context.Context, dir string, _ []string) *landing.Obstacle {
+		assert.Equal(t, "ours", s.person.In(dir).Git("show", "HEAD:a"))
+		return nil
+	}
+	s.land()
+	assert.NoFileExists(t, hooked)
 }

@@ -30,7 +30,7 @@ type Guest struct {
 
 // git runs no hook, since nobody is there to see it hang or fail.
 func (g Guest) git(dir string) git.Repo {
-	return git.At(dir, g.Env).WithConfig("core.hooksPath=" + os.DevNull)
+	return git.At(dir, g.Env).WithoutHooks()
 }
 
 // Site is where a chat works.
