@@ -35,9 +35,6 @@ func Stage(ctx context.Context, c *client.Client, cwd string, planted bool) erro
 	first := s.open(First)
 	s.play(first, demo.PromptFix, messages.PromptOptions{})
 
-	if planted {
-		s.team()
-	}
 	s.play(s.open("translations"), demo.PromptTranslate, messages.PromptOptions{})
 	s.play(s.open("api-audit"), demo.PromptAudit, messages.PromptOptions{})
 
@@ -65,6 +62,11 @@ func Stage(ctx context.Context, c *client.Client, cwd string, planted bool) erro
 	s.send(upgrade, "Then remove the old route helpers.", messages.PromptOptions{})
 	s.send(upgrade, "Open a pull request when everything is green.", messages.PromptOptions{})
 	s.until(upgrade, func(chat messages.Detail) bool { return len(chat.Steers) == 1 && chat.Queued == 2 })
+
+	// The list of chats has the latest first, and the team is to be in view.
+	if planted {
+		s.team()
+	}
 
 	for _, asking := range [][2]string{{"search-cache", demo.PromptDesign}, {"orders-index", demo.PromptMigrate}} {
 		id := s.open(asking[0])
