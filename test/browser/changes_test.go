@@ -3,6 +3,7 @@ package browser
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -22,6 +23,7 @@ const (
 	comments  = `[data-testid=comments]`
 	landing   = `[data-testid=landing]`
 	conflicts = `[data-testid=conflicts]`
+	savedWork = `[data-testid=saved]`
 	flag      = ` [data-testid=conflict-flag]`
 )
 
@@ -43,6 +45,13 @@ func (s *site) branched(repository rig.Repository, name string) (*rig.Chat, rig.
 	s.t.Helper()
 	chat := s.client.Create(messages.ChatOptions{Name: name, Worktree: true})
 	return chat, repository.In(chat.Info().Cwd)
+}
+
+func (p *tab) delete(name string) {
+	p.t.Helper()
+	p.press(listedChat(name), "Actions for")
+	p.press(chatMenu, "Delete")
+	p.press("dialog", "Delete")
 }
 
 func TestCommentsOnChangesOutlastTurnsAndReloadsAndGoAsOnePrompt(t *testing.T) {
@@ -82,6 +91,7 @@ func TestCommentsOnChangesOutlastTurnsAndReloadsAndGoAsOnePrompt(t *testing.T) {
 	p.do(chromedp.KeyEvent(" markup."))
 	p.do(chromedp.Reload())
 	p.shows(comment+" textarea", "Why?", "Keep it.", "No markup.")
+	p.shows(`[data-testid=unsent-comments]`, "3")
 
 	p.outage.Store(true)
 	s.Crash()
@@ -119,11 +129,15 @@ func TestChangesOfThousandsOfFilesAreDrawnAsTheyAreSeenAndKeepTheirPlace(t *test
 		return file?.querySelector(".line") ? file.ariaLabel + " " + (file.getBoundingClientRect().y - view.y) : "";
 	}`
 	s := serve(t, rig.Demo)
-	repository := s.repository(nil)
-	chat := s.client.Named("many")
+	repository := s.repository(map[string]string{"seed": "a\nb\n"})
+	// Files that are committed and never written count as deleted, and spare the disk.
+	blob, enter := repository.Git("rev-parse", "HEAD:seed"), []string{"update-index", "--add"}
 	for i := range 5000 {
-		repository.Write(fmt.Sprintf("src/%04d.txt", i), "a\nb\n")
+		enter = append(enter, "--cacheinfo", fmt.Sprintf("100644,%s,src/%04d.txt", blob, i))
 	}
+	repository.Git(enter...)
+	repository.Git("commit", "-qm", "Many")
+	chat := s.client.Named("many")
 	p := s.visit(s.access.AppURL + "&changes&chat=" + chat.ID)
 	p.await(totals, "5,000 files")
 	p.await(changed("src/0000.txt") + " .line")
@@ -132,10 +146,10 @@ func TestChangesOfThousandsOfFilesAreDrawnAsTheyAreSeenAndKeepTheirPlace(t *test
 	assert.Less(t, eval[int](p, `() => document.querySelectorAll("*").length`), 2000)
 
 	repository.Write("first.txt", "new\n")
-	require.NoError(t, os.Remove(repository.Path("src/0001.txt")))
+	repository.Write("src/0001.txt", "a\nb\n")
 	repository.Write("src/0002.txt", strings.Repeat("longer\n", 20))
 	chat.Say("SAY more")
-	p.await(totals, "+10,017")
+	p.await(totals, "+21", "−9,998")
 	assert.Equal(t, place, eval[string](p, atTop))
 
 	// Within a file, the line at the top stays there.
@@ -158,6 +172,13 @@ func TestChangesOfThousandsOfFilesAreDrawnAsTheyAreSeenAndKeepTheirPlace(t *test
 	p.await(".line", "above")
 	assert.Equal(t, line, eval[string](p, lineAtTop))
 
+	// The daemon forgets what it has listed, as it does after an hour.
+	spans, _ := filepath.Glob(filepath.Join(s.Home, "*", chat.ID, "looks", "*.span"))
+	require.NotEmpty(t, spans)
+	for _, span := range spans {
+		require.NoError(t, os.Remove(span))
+	}
+	eval[chromedp.Void](p, `() => { const now = Date.now; Date.now = () => now() + 3_600_000 }`)
 	p.write(`[aria-label="Filter files"]`, "SRC 4999")
 	p.await(totals, "1 of 5,000 files")
 	p.shows(files+" .line", "a", "b")
@@ -180,7 +201,9 @@ func TestAConflictIsFlaggedALandIsRefusedOrDoneAndDeletedWorkIsNamed(t *testing.
 	p.press("dialog", "Create")
 	p.await(`[data-testid=ties]`, "acpmux/mine")
 	mine := s.client.Find("mine")
-	repository.In(mine.Info().Cwd).Write("price.txt", "2\n")
+	mineTree := repository.In(mine.Info().Cwd)
+	mineTree.Commit("Think")
+	mineTree.Write("price.txt", "2\n")
 	rivalTree.Write("price.txt", "3\n")
 	rival.Say("SAY three")
 	mine.Say("SAY two")
@@ -189,9 +212,12 @@ func TestAConflictIsFlaggedALandIsRefusedOrDoneAndDeletedWorkIsNamed(t *testing.
 	p.lacks(listedChat("plain") + flag)
 	p.shows(conflicts, "Would conflict with rival in price.txt.")
 
-	land := func(check string) {
+	land := func(check string, ticks ...string) {
 		p.press(".toolbar", "Land")
 		p.write(`input[name=check]`, check)
+		for _, tick := range ticks {
+			p.press("dialog", tick)
+		}
 		p.press("dialog", "Land")
 	}
 	p.press("main", "Changes")
@@ -199,41 +225,47 @@ func TestAConflictIsFlaggedALandIsRefusedOrDoneAndDeletedWorkIsNamed(t *testing.
 	land("echo costs $(cat price.txt); exit 1")
 	p.await(landing, "the check failed", "costs 2")
 	assert.Equal(t, "1\n", repository.Read("price.txt"))
-	land("grep 2 price.txt")
+	land("grep 2 price.txt", "Squash")
 	p.await(landing, "Landed 1 file on main")
 	p.await(".empty", "No changes")
 	assert.Equal(t, "2\n", repository.Read("price.txt"))
+	assert.Equal(t, "2", repository.Git("rev-list", "--count", "main"))
 
 	p.press(listedChat("rival"), "")
 	p.press("main", "Changes")
 	land(" ")
 	p.await(landing, "conflict", "price.txt")
+	p.press(changed("price.txt"), "Comment on line 1")
+	p.do(chromedp.KeyEvent("Too dear."))
 	p.press(landing, "Hand it to the agent")
 	p.await(bubbles, "price.txt")
 	p.idle()
 
-	p.press(listedChat("rival"), "Actions for")
-	p.press(chatMenu, "Delete")
-	p.press("dialog", "Delete")
-	p.await(`[data-testid=saved]`, "Deleted rival")
+	p.delete("rival")
+	p.await(savedWork, "Deleted rival")
 	p.do(chromedp.Reload())
-	p.await(`[data-testid=saved]`, "Deleted rival")
-	assert.Equal(t, "3", repository.Git("show", p.texts(`[data-testid=saved] code`)[0]+":price.txt"))
-	p.press(`[data-testid=saved]`, "Dismiss")
-	p.lacks(`[data-testid=saved]`)
+	p.await(`[data-testid=kept-draft]`, "price.txt, line 1:\n> 3\nToo dear.")
+	p.press(`[data-testid=kept-draft]`, "Discard")
+	p.lacks(`[data-testid=kept-draft]`)
+	p.await(savedWork, "Deleted rival")
+	assert.Equal(t, "3", repository.Git("show", p.texts(savedWork + " code")[0]+":price.txt"))
+	p.press(savedWork, "Dismiss")
+	p.lacks(savedWork)
 }
 
 func TestAChatIsForkedIntoAWorktreeAndMovedOnceThatHasGone(t *testing.T) {
 	s := serve(t, rig.Demo)
-	s.repository(map[string]string{"a": "a\n"})
+	repository := s.repository(map[string]string{"a": "a\n"})
 	chat := s.client.Named("plan")
 	chat.Say("SAY planned")
 	p := s.open(chat)
 	p.press(listedChat("plan"), "Actions for")
 	p.press(chatMenu, "Fork into a worktree")
 	p.press("dialog", "Lead")
+	p.write(`input[name=base]`, repository.Git("rev-parse", "HEAD"))
 	p.press("dialog", "Fork")
 	p.await(`[data-testid=ties]`, "acpmux/plan-fork")
+	p.await(toast, "it has none to land on")
 	fork := s.client.Find("plan-fork")
 	assert.True(t, fork.Info().Lead)
 
@@ -243,4 +275,12 @@ func TestAChatIsForkedIntoAWorktreeAndMovedOnceThatHasGone(t *testing.T) {
 	p.press("dialog", "Move")
 	p.lacks("dialog, " + holdup)
 	assert.Equal(t, s.Work, fork.Info().Cwd)
+
+	// A worktree stays for as long as a chat works in it.
+	first, _ := s.branched(repository, "first")
+	s.client.Do(messages.Fork{SessionID: first.ID, Options: messages.ForkOptions{Name: "second"}})
+	p.delete("first")
+	p.await(savedWork, "Deleted first", "stays, since another chat works in it")
+	p.delete("second")
+	p.lacks(savedWork)
 }

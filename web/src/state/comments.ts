@@ -1,7 +1,7 @@
 // Comments on changed lines. Each is kept as it is typed, until all of a chat's go to its agent as one prompt.
 import type { ChangedLine, Hunk } from "../protocol";
 import { newId } from "./attachments";
-import type { Changes } from "./changes";
+import { type Changes, hasLines } from "./changes";
 import { shelf } from "./kept";
 import { send } from "./outbox";
 
@@ -32,6 +32,8 @@ export const commentsOf = (chatId: string) =>
     .flatMap(([, comment]) => (comment.chatId === chatId ? comment : []))
     .sort((a, b) => a.path.localeCompare(b.path) || numberOf(a.line) - numberOf(b.line) || (a.line.new ?? 0) - (b.line.new ?? 0));
 
+export const writtenOf = (chatId: string) => commentsOf(chatId).filter(isWritten);
+
 export const keepComment = (comment: Comment) => comments.set(comment.id, comment);
 export const dropComment = ({ id }: Comment) => comments.set(id, undefined);
 
@@ -55,27 +57,32 @@ export function lineOf({ line, above }: Spot, hunks: Hunk[]) {
   return (nearest.find(({ fits }) => fits) ?? nearest.find((other) => alike.length === 1 || distance(other.line) === 0))?.line;
 }
 
-/** The line at which a comment now stands, or else the one that it was written on. */
+/** The line at which a comment now stands. If that has changed or has left the changes, it is the one that it was written on. */
 export function whereabouts(comment: Comment, changes: Changes) {
-  if (changes.listing.value && !changes.byPath.value.has(comment.path)) return { line: comment.line, outdated: true };
+  const file = changes.byPath.value.get(comment.path);
+  if (changes.listing.value && !(file && hasLines(file))) return { line: comment.line, outdated: true };
   const hunks = changes.readingOf(comment.path).value?.hunks;
   const found = hunks && lineOf(comment, hunks);
   return { line: found ?? comment.line, outdated: Boolean(hunks && !found) };
 }
 
+/** Each comment in words, with its place and its code. */
+export const pointsOf = (changes: Changes) => writtenOf(changes.chatId).map((comment) => pointOf(comment, changes));
+
 export function sendComments(changes: Changes) {
-  const all = commentsOf(changes.chatId);
-  const points = all.filter(isWritten).map((comment) => pointOf(comment, changes));
+  const points = pointsOf(changes);
   if (points.length === 0) return;
   const opening = "Please address these comments on the changes. Paths start at the top of the repository.";
   send(changes.chatId, { text: [opening, ...points].join("\n\n"), attachments: [] }, false);
-  all.forEach(dropComment);
+  commentsOf(changes.chatId).forEach(dropComment);
 }
 
 function pointOf(comment: Comment, changes: Changes) {
   const { line, outdated } = whereabouts(comment, changes);
   const path = /^[\p{L}\p{N}_./-]+$/u.test(comment.path) ? comment.path : JSON.stringify(comment.path);
-  const notes = [!line.new && "numbered as before the changes", outdated && "it has changed since"].filter(Boolean).join("; ");
+  const notes = [!line.new && "numbered as before the changes", outdated && "no longer among the changes"]
+    .filter(Boolean)
+    .join("; ");
   const code = [...line.text.slice(0, 2 * maxQuoted + 1)];
   const quoted = code.slice(0, maxQuoted).join("").trimEnd() + (code.length > maxQuoted || line.cut ? "…" : "");
   return `${path}, ${placeOf(line)}${notes && ` (${notes})`}:\n> ${quoted}\n${comment.text.trim()}`;

@@ -18,14 +18,20 @@ export async function purge(sessionId: string, tree: boolean) {
     return keep(await call("_acpmux/kill", { sessionId, purge: true, tree }), before);
   } catch (error) {
     // Part of a tree may be gone, though the rest had to stay.
-    if (error instanceof CallError && error.data.killed) keep(error.data.killed, before);
-    throw error;
+    const killed = error instanceof CallError && error.data.killed;
+    if (!killed) throw error;
+    keep(killed, before);
+    const causes = membersOf(killed).flatMap((one) => (one.error ? `${one.name} remains: ${one.error}.` : []));
+    throw new Error(causes.join(" "));
   }
 }
 
+const membersOf = ({ helpers = [], ...lead }: Killed): Killed[] => [lead, ...helpers];
+
 function keep(killed: Killed, before: ReadonlyMap<string, Summary>) {
-  const all = [killed, ...(killed.helpers ?? [])];
-  for (const { helpers, ...one } of all) {
+  const all = membersOf(killed);
+  for (const one of all) {
+    if (one.removedWorktree) forgetKept(one);
     if (!one.savedRef && !one.keptWorktree) continue;
     const chat = before.get(one.sessionId);
     const host = hostOf(one.sessionId);
@@ -33,4 +39,11 @@ function keep(killed: Killed, before: ReadonlyMap<string, Summary>) {
     saved.set(one.sessionId, { ...one, name: chat?.name ?? one.name, repository });
   }
   return all.map((one) => one.sessionId);
+}
+
+/** A worktree that stayed for another chat goes with that one. */
+function forgetKept({ sessionId, removedWorktree }: Killed) {
+  for (const [id, { keptWorktree, ...rest }] of saved.all()) {
+    if (keptWorktree === removedWorktree && hostOf(id) === hostOf(sessionId)) saved.set(id, rest.savedRef ? rest : undefined);
+  }
 }

@@ -1,9 +1,11 @@
 import { useComputed } from "@preact/signals";
 import { ChevronsDownUp, ChevronsUpDown, CircleAlert, FileDiff, GitMerge, RefreshCw, Search, TriangleAlert } from "lucide-preact";
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { capital, exactly } from "../format";
 import type { ChangedFile, Summary } from "../protocol";
 import { waits } from "../state/chats";
+import { writtenOf } from "../state/comments";
 import { isUnderWay, landings } from "../state/landing";
 import { chatLink, dialog } from "../state/ui";
 import { ChangedFileView, Diffstat, estimateHeight, FileIcon } from "./ChangedFile";
@@ -19,7 +21,27 @@ import { Windowed } from "./Windowed";
 const indexRowPx = 28;
 const pathOf = ({ path }: ChangedFile) => path;
 
-export function ChangesView({ review, chat }: { review: Review; chat: Summary }) {
+/** It counts the comments that are not sent yet, of which the chat shows nothing else. */
+export function ChangesButton({ chatId, ...props }: { chatId: string; pressed: boolean; onClick(): void }) {
+  const unsent = writtenOf(chatId).length;
+  return (
+    <Button
+      icon={FileDiff}
+      label={unsent ? `Changes, with ${exactly(unsent, "unsent comment")}` : "Changes"}
+      look="worded"
+      {...props}
+    >
+      <span class="wide-only">Changes</span>
+      {unsent > 0 && (
+        <span class="badge" data-status="running" data-testid="unsent-comments">
+          {unsent}
+        </span>
+      )}
+    </Button>
+  );
+}
+
+export function ChangesView({ review, chat, note }: { review: Review; chat: Summary; note: ComponentChildren }) {
   const { changes } = review;
   useLayoutEffect(() => changes.open(), [changes]);
   const listing = changes.listing.value;
@@ -35,7 +57,8 @@ export function ChangesView({ review, chat }: { review: Review; chat: Summary })
     <div class="changes" ref={element} data-testid="changes" data-kept>
       {listing && <Toolbar review={review} chat={chat} />}
       <div class="notes">
-        {listing && failure && (
+        {note}
+        {listing && failure && !note && (
           <p class="callout failure" role="alert">
             <CircleAlert />
             <span>This list may be out of date. {capital(failure)}</span>
@@ -73,7 +96,11 @@ export function ChangesView({ review, chat }: { review: Review; chat: Summary })
         </div>
       ) : listing ? (
         <Empty icon={FileDiff} title={listing.files.length > 0 ? "No file fits" : "No changes"}>
-          {listing.files.length === 0 && <p>Nothing differs from {baseOf(chat)}.</p>}
+          {listing.files.length === 0 && (
+            <p>
+              {chat.worktree?.base ? "Nothing is left to land on" : "Nothing differs from"} {baseOf(chat)}.
+            </p>
+          )}
         </Empty>
       ) : failure ? (
         <Empty icon={FileDiff} title="The changes cannot be shown">
@@ -90,7 +117,8 @@ export function ChangesView({ review, chat }: { review: Review; chat: Summary })
   );
 }
 
-const baseOf = ({ worktree, baseCommit }: Summary) => worktree?.base || (baseCommit ? "where the chat began" : "the last commit");
+const baseOf = ({ worktree, baseCommit }: Summary) =>
+  visibleName(worktree?.base ?? "") || (baseCommit ? "where the chat began" : "the last commit");
 
 function Toolbar({ review, chat }: { review: Review; chat: Summary }) {
   const input = useRef<HTMLInputElement>(null);

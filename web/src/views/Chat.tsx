@@ -1,15 +1,16 @@
 import { useSignal } from "@preact/signals";
-import { CloudOff, FileDiff, GitBranch, MessageSquareOff, PanelRight, Search, Users } from "lucide-preact";
+import { CloudOff, GitBranch, MessageSquareOff, PanelRight, Search, Users } from "lucide-preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { standing } from "../format";
 import type { Summary } from "../protocol";
 import type { Absence } from "../state/absence";
+import type { Changes } from "../state/changes";
 import { chatsById } from "../state/chats";
 import { online } from "../state/connection";
 import { leadOf } from "../state/teams";
 import { Transcript } from "../state/transcript";
 import { changesLink, chatLink, go, inspecting, route } from "../state/ui";
-import { ChangesView } from "./Changes";
+import { ChangesButton, ChangesView } from "./Changes";
 import { Composer } from "./Composer";
 import { Conflicts } from "./Conflicts";
 import { Button, DrawerButton, Empty } from "./controls";
@@ -36,7 +37,9 @@ export function Chat({ id }: { id: string }) {
   const summary = chatsById.value.get(id) ?? detail;
   const failure = chat.failure.value;
   const absence = chat.absence.value;
-  const reviewing = route.value.has("changes") && !absence && !failure;
+  // The changes outlast an outage, or the rest of a comment would be typed into the composer.
+  const reviewable = !absence || Boolean(absence.passing && summary);
+  const reviewing = route.value.has("changes") && reviewable && !failure;
 
   const inspect = () => (inspecting.value = !inspecting.value);
   const toggleChanges = () => go(reviewing ? chatLink(id) : changesLink(id));
@@ -60,11 +63,7 @@ export function Chat({ id }: { id: string }) {
           </span>
           <span class="grow narrow-only" />
           {summary && !absence && !summary.watching && <CostButton chat={summary} />}
-          {summary && !absence && (
-            <Button icon={FileDiff} label="Changes" look="worded" pressed={reviewing} onClick={toggleChanges}>
-              <span class="wide-only">Changes</span>
-            </Button>
-          )}
+          {summary && reviewable && <ChangesButton chatId={id} pressed={reviewing} onClick={toggleChanges} />}
           <Button
             icon={Search}
             label="Find in chat"
@@ -84,11 +83,11 @@ export function Chat({ id }: { id: string }) {
             </Button>
           </Empty>
         ) : reviewing ? (
-          summary && <ChangesView review={review} chat={summary} />
+          summary && <ChangesView review={review} chat={summary} note={absence && <Absent {...absence} />} />
         ) : (
           <>
             <Rows chat={chat} />
-            <Dock chat={chat} summary={summary} />
+            <Dock chat={chat} summary={summary} changes={review.changes} />
           </>
         )}
       </section>
@@ -135,17 +134,21 @@ function Status({ summary, absence }: { summary?: Summary; absence?: Absence }) 
   );
 }
 
-function Dock({ chat, summary }: { chat: Transcript; summary?: Summary }) {
+const Absent = ({ passing, words }: Absence) => (
+  <p class="callout warning" role="status" data-testid="absence">
+    {passing ? <CloudOff /> : <MessageSquareOff />}
+    <span>{words}</span>
+  </p>
+);
+
+function Dock({ chat, summary, changes }: { chat: Transcript; summary?: Summary; changes: Changes }) {
   const absence = chat.absence.value;
   const fault = chat.detail.value?.fault;
   return (
     <div class="dock">
       <div class="column">
         {absence ? (
-          <p class="callout warning" role="status" data-testid="absence">
-            {absence.passing ? <CloudOff /> : <MessageSquareOff />}
-            <span>{absence.words}</span>
-          </p>
+          <Absent {...absence} />
         ) : (
           <>
             {fault && <p class="callout failure">{fault}</p>}
@@ -156,7 +159,7 @@ function Dock({ chat, summary }: { chat: Transcript; summary?: Summary }) {
           </>
         )}
         {absence && !absence.passing ? (
-          <KeptDraft chatId={chat.id} />
+          <KeptDraft changes={changes} />
         ) : summary?.watching ? (
           !absence && <Watched chat={chat} />
         ) : (

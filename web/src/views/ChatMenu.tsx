@@ -5,8 +5,9 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Summary } from "../protocol";
 import { chatsById } from "../state/chats";
 import { call } from "../state/connection";
+import { enter } from "../state/maker";
 import { teamOf } from "../state/teams";
-import { type ChatDialog, chatLink, dialog, go } from "../state/ui";
+import { type ChatDialog, dialog } from "../state/ui";
 import { Button } from "./controls";
 
 const margin = 4;
@@ -59,7 +60,7 @@ function Menu({ chat }: { chat: Summary }) {
     return run();
   };
   const ask = (kind: ChatDialog) => () => (dialog.value = { kind, chat });
-  const fork = async () => go(chatLink((await call("session/fork", { sessionId })).sessionId));
+  const fork = async () => enter(await call("session/fork", { sessionId }));
   const team = teamOf(chat);
   const stop = chat.workflows ? ask("stop") : () => call("_acpmux/kill", { sessionId });
   return (

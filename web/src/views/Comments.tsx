@@ -70,7 +70,7 @@ export function CommentBox({ review, comment, listed }: { review: Review; commen
         ) : (
           <span class="clip">{listed ? `${visibleName(comment.path)}, ${placeOf(line)}` : capital(placeOf(line))}</span>
         )}
-        {outdated && <span class="badge">Changed since</span>}
+        {outdated && <span class="badge">Outdated</span>}
         <span class="grow" />
         <Button icon={Trash2} label="Remove comment" look="small" onClick={remove} />
       </header>

@@ -4,8 +4,8 @@ import { hostOf } from "../state/absence";
 import { chats, chatsById } from "../state/chats";
 import { policies } from "../state/choices";
 import { call } from "../state/connection";
-import { ChatMaker } from "../state/maker";
-import { chatLink, dialog, go, report, route } from "../state/ui";
+import { ChatMaker, enter } from "../state/maker";
+import { dialog, report, route } from "../state/ui";
 import { Options } from "./controls";
 import { Delete, Stop, StopTree } from "./Ending";
 import { Form } from "./Form";
@@ -47,8 +47,8 @@ function NewChat() {
   const others = Object.keys(harnesses).filter((id) => id !== usual);
   const create = async ({ cwd = "", budget = "", worktree, lead, ...options }: Record<string, string>) => {
     const team = { worktree: Boolean(worktree), lead: Boolean(lead) };
-    const sessionId = await maker.make(cwd, { ...options, ...team, budgetUsd: readBudget(budget) });
-    if (sessionId) go(chatLink(sessionId));
+    const opened = await maker.make(cwd, { ...options, ...team, budgetUsd: readBudget(budget) });
+    if (opened) enter(opened);
   };
   return (
     <Form title="New chat" action="Create" submit={create} cancel={() => maker.cancel()}>

@@ -3,6 +3,7 @@ import { TriangleAlert } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { count } from "../format";
 import type { Summary } from "../protocol";
+import { writtenOf } from "../state/comments";
 import { call } from "../state/connection";
 import { draftOf } from "../state/drafts";
 import { purge } from "../state/saved";
@@ -53,17 +54,20 @@ export function Delete({ chat }: { chat: Summary }) {
     const gone = await purge(chat.sessionId, tree);
     const open = route.value.get("chat") ?? "";
     const { text, attachments } = draftOf(open);
-    // A draft is shown only in its chat.
-    if (gone.includes(open) && !text.value && attachments.value.length === 0) go("");
+    // A draft and comments are shown only in their chat.
+    if (gone.includes(open) && !text.value && attachments.value.length + writtenOf(open).length === 0) go("");
   };
   return (
     <Form title={`Delete ${chat.name}?`} action={tree ? "Delete all" : "Delete"} look="primary danger" submit={submit}>
       <p class="muted">This ends its agent and erases its transcript. It cannot be undone.</p>
-      {doomed.some(({ worktree }) => worktree) && (
-        <p class="muted">Work in a worktree that has not landed is saved under a git ref, which is then shown.</p>
-      )}
       {team.length > 0 && (
         <Checkbox name="tree" label={`Also delete its ${count(team.length, "helper")}`} hint={namesOf(team)} onChange={setTree} />
+      )}
+      {doomed.some(({ worktree }) => worktree) && (
+        <p class="muted">
+          Work that has not landed is saved under a git ref, which is then shown. Files that git ignores are deleted with their
+          worktree.
+        </p>
       )}
       <EndsWorkflows chats={doomed} />
     </Form>

@@ -9,7 +9,6 @@ import { isUnderWay, type Landing, land, landings, type Refusal, setLanding } fr
 import { send } from "../state/outbox";
 import { hint, load } from "../state/storage";
 import { chatLink, go } from "../state/ui";
-import { Conflicts } from "./Conflicts";
 import { Button, Checkbox, NeedsApp } from "./controls";
 import { Form } from "./Form";
 import { visible, visibleName } from "./visible";
@@ -25,7 +24,10 @@ export function Land({ chat }: { chat: Summary }) {
   };
   return (
     <Form title={`Land ${chat.name}${base && ` on ${visibleName(base)}`}`} action="Land" submit={submit}>
-      <p class="muted">This commits what is left and merges it away from your checkout. If anything fails, nothing changes.</p>
+      <p class="muted">
+        This commits what is left and tries the merge elsewhere. Only if that succeeds do the branch and your checkout of it move
+        on.
+      </p>
       {local.value ? (
         <label>
           Check
@@ -36,7 +38,6 @@ export function Land({ chat }: { chat: Summary }) {
         <NeedsApp what="a check before landing" />
       )}
       <Checkbox name="squash" initial={last?.squash} label="Squash into one commit" />
-      <Conflicts chat={chat} />
     </Form>
   );
 }
@@ -73,7 +74,8 @@ export function LandingCard({ chat: { sessionId }, changes }: { chat: Summary; c
   );
 }
 
-function Obstacles({ chatId, refusal: { reason, files, more, output, prompt } }: { chatId: string; refusal: Refusal }) {
+function Obstacles({ chatId, refusal }: { chatId: string; refusal: Refusal }) {
+  const { words, reason, files = [], more, output, prompt } = refusal;
   const log = useRef<HTMLPreElement>(null);
   useLayoutEffect(() => log.current?.scrollTo(0, log.current.scrollHeight), [output]);
   const handOver = (text: string) => {
@@ -81,10 +83,10 @@ function Obstacles({ chatId, refusal: { reason, files, more, output, prompt } }:
     setLanding(chatId);
     go(chatLink(chatId));
   };
-  const names = [...(files ?? []).map(visibleName), ...(more ? [`and ${exactly(more, "more file")}`] : [])];
+  const names = [...files.map(visibleName), ...(more ? [`and ${exactly(more, "more file")}`] : [])];
   return (
     <>
-      {names.length > 0 && reason !== LandCheckFailed && <pre>{names.join("\n")}</pre>}
+      {files.some((file) => !words.includes(file)) && reason !== LandCheckFailed && <pre>{names.join("\n")}</pre>}
       {output && <pre ref={log}>{visible(output)}</pre>}
       {prompt && (
         <Button look="primary small" onClick={() => handOver(prompt)}>

@@ -56,7 +56,7 @@ const BudgetField = ({ usd, required }: { usd?: number; required?: boolean }) =>
       defaultValue={usd ? String(usd) : ""}
       onFocus={(event) => event.currentTarget.select()}
     />
-    <span class="hint">For all that the chat and its forks spend, by the agent's estimate.</span>
+    <span class="hint">For all that the chat, its forks and its helpers spend, by the agent's estimate.</span>
   </label>
 );
 

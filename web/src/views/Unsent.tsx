@@ -1,5 +1,7 @@
 import { X } from "lucide-preact";
 import { useEffect } from "preact/hooks";
+import type { Changes } from "../state/changes";
+import { commentsOf, dropComment, pointsOf } from "../state/comments";
 import { online } from "../state/connection";
 import { draftOf, forgetDraft } from "../state/drafts";
 import { rescueEdits } from "../state/edits";
@@ -31,25 +33,31 @@ function UnsentMessage({ message }: { message: Message }) {
   );
 }
 
-/** The draft of a chat that has no composer any more. */
-export function KeptDraft({ chatId }: { chatId: string }) {
-  const { text, attachments } = draftOf(chatId);
+/** The draft of a chat that has no composer any more, and the comments on its changes. */
+export function KeptDraft({ changes }: { changes: Changes }) {
+  const { chatId } = changes;
+  const { text: typed, attachments } = draftOf(chatId);
+  const text = [typed.value, ...pointsOf(changes)].filter(Boolean).join("\n\n");
+  const discard = () => {
+    forgetDraft(chatId);
+    commentsOf(chatId).forEach(dropComment);
+  };
   useEffect(() => rescueEdits(chatId), [chatId]);
-  if (!text.value && attachments.value.length === 0) return null;
+  if (!text && attachments.value.length === 0) return null;
   return (
     <section class="card kept-draft" aria-label="Your draft" data-testid="kept-draft">
       <header>
         <strong class="grow clip">Your draft</strong>
-        {text.value && navigator.clipboard && (
-          <Button look="outline small" onClick={() => navigator.clipboard.writeText(text.value)}>
+        {text && navigator.clipboard && (
+          <Button look="outline small" onClick={() => navigator.clipboard.writeText(text)}>
             Copy
           </Button>
         )}
-        <Button look="outline small" onClick={() => forgetDraft(chatId)}>
+        <Button look="outline small" onClick={discard}>
           Discard
         </Button>
       </header>
-      {text.value && <p class="plain">{text.value}</p>}
+      {text && <p class="plain">{text}</p>}
       <Attachments chatId={chatId} attachments={attachments.value} />
     </section>
   );

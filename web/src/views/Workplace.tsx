@@ -5,7 +5,8 @@ import type { Summary } from "../protocol";
 import { hostOf } from "../state/absence";
 import { chats } from "../state/chats";
 import { call } from "../state/connection";
-import { chatLink, go, report } from "../state/ui";
+import { enter } from "../state/maker";
+import { report } from "../state/ui";
 import { Checkbox } from "./controls";
 import { Form } from "./Form";
 
@@ -76,9 +77,9 @@ export function TeamFields({ host, folder, worktree: initial = false, lead }: Te
 export function Fork({ chat }: { chat: Summary }) {
   const submit = async ({ name, worktree, base, lead }: Record<string, string>) => {
     const acpmux = { name, worktree: Boolean(worktree), base };
-    const { sessionId } = await call("session/fork", { sessionId: chat.sessionId, _meta: { acpmux } });
-    if (lead || chat.lead) await call("_acpmux/set_lead", { sessionId, lead: Boolean(lead) }).catch(report);
-    go(chatLink(sessionId));
+    const fork = await call("session/fork", { sessionId: chat.sessionId, _meta: { acpmux } });
+    if (lead || chat.lead) await call("_acpmux/set_lead", { sessionId: fork.sessionId, lead: Boolean(lead) }).catch(report);
+    enter(fork);
   };
   return (
     <Form title={`Fork ${chat.name}`} action="Fork" submit={submit}>
