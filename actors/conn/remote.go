@@ -32,7 +32,7 @@ func (c *conn) relayTo(host string, resolved *mail.Resolved) *actor.PID {
 	if row := resolved.Caller; row != nil {
 		client.Caller = &messages.Summary{
 			SessionID: row.SessionID, Name: row.Name, Family: row.Family, Policy: row.Policy, CurrentModeID: row.CurrentModeID, Priority: row.Priority,
-			Lead: row.Lead, LeadID: row.LeadID, Leads: row.Leads, TeamDepth: row.TeamDepth,
+			Lead: row.Lead, LeadID: row.LeadID, Leads: row.Leads, TeamDepth: row.TeamDepth, Exchanges: row.Exchanges,
 		}
 		key = fmt.Sprint(key, "/", row.Policy, "/", row.CurrentModeID, "/", row.Priority, "/", row.Lead)
 	}

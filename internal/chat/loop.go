@@ -41,8 +41,11 @@ func (d *Dialogue) heard(from Partner) {
 // exchanges are those of a new message.
 func (c *Chat) exchanges(sender *messages.Summary) []int64 {
 	rules := c.Rules.Loop
-	if sender == nil || sender.SessionID == c.id || rules.Messages == 0 {
+	switch {
+	case sender == nil || rules.Messages == 0:
 		return nil
+	case sender.SessionID == c.id: // it answers nobody, and ends no loop either
+		return c.Row.Exchanges[max(0, len(c.Row.Exchanges)-rules.Messages):]
 	}
 	now := c.now()
 	row := since(slices.Concat(sender.Exchanges, c.Dialogue.otherBranch(sender)), max(c.Dialogue.PersonAt, now-rules.Window.Milliseconds()))

@@ -55,9 +55,10 @@ func TestLoopsAreHeld(t *testing.T) {
 	assert.Equal(t, 20, talkers(2, func(who, _ int) []int { return []int{1 - who} }), "two chats")
 	assert.Equal(t, 20, talkers(3, func(who, _ int) []int { return []int{(who + 1) % 3} }), "a ring")
 	for name, passed := range map[string]int{
-		"one answers twice": talkers(2, func(who, _ int) []int { return times(1+who, 1-who) }),
-		"both answer twice": talkers(2, func(who, _ int) []int { return times(2, 1-who) }),
-		"all answer all":    talkers(3, func(who, _ int) []int { return []int{(who + 1) % 3, (who + 2) % 3} }),
+		"one thinks it over": talkers(2, func(who, turn int) []int { return []int{map[bool]int{true: 1}[who == 0 && turn%2 == 1]} }),
+		"one answers twice":  talkers(2, func(who, _ int) []int { return times(1+who, 1-who) }),
+		"both answer twice":  talkers(2, func(who, _ int) []int { return times(2, 1-who) }),
+		"all answer all":     talkers(3, func(who, _ int) []int { return []int{(who + 1) % 3, (who + 2) % 3} }),
 	} {
 		t.Log(name, passed)
 		assert.GreaterOrEqual(t, passed, 20, name)
