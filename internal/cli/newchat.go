@@ -21,7 +21,11 @@ type chatFlags struct {
 	agent, name, cwd, host string
 	policy                 choices
 	env                    envFlags
+	given                  func(flag string) bool
 }
+
+// declinesLead is true of --lead=false, which outranks the config's agentTools.
+func (f *chatFlags) declinesLead() bool { return !f.options.Lead && f.given != nil && f.given("lead") }
 
 // registerSettings adds the flags that an editor's chats take too.
 func (a *app) registerSettings(cmd *cobra.Command, f *chatFlags) {
@@ -29,6 +33,7 @@ func (a *app) registerSettings(cmd *cobra.Command, f *chatFlags) {
 	cmd.Flags().StringVar(&f.options.Effort, "effort", "", "how hard the model thinks, such as low or high")
 	f.policy.register(cmd, "policy", "what is allowed without asking", policies()...)
 	cmd.Flags().BoolVar(&f.options.Lead, "lead", false, "give the agent tools to start helpers, talk to them and get their results")
+	f.given = cmd.Flags().Changed
 	f.env.register(cmd)
 	registerBudget(cmd, &f.options.BudgetUSD)
 	registerLimits(cmd, &f.options.OnLimit, &f.options.Priority)
@@ -81,7 +86,11 @@ func (a *app) create(ctx context.Context, f *chatFlags) (messages.Summary, error
 		return messages.Summary{}, err
 	}
 	a.hintAtWorktree(ctx, &opened.Chat.Summary)
-	return opened.Chat.Summary, nil
+	if opened.Chat.Lead && f.declinesLead() {
+		opened.Chat.Lead = false
+		_, err = call[messages.Summary](ctx, a, messages.SetLead{SessionID: opened.SessionID})
+	}
+	return opened.Chat.Summary, err
 }
 
 // unheeded lists the flags that were given, and that a chat which exists already does not fit.
@@ -109,6 +118,8 @@ func (f *chatFlags) unheeded(chat *messages.Detail) (flags []string) {
 	}
 	if f.options.Lead && !chat.Lead {
 		flags = append(flags, "--lead (it is none; use session set "+chat.Name+" lead=true)")
+	} else if f.declinesLead() && chat.Lead {
+		flags = append(flags, "--lead=false (it is one; use session set "+chat.Name+" lead=false)")
 	}
 	if f.env.inherit || len(f.env.entries) > 0 {
 		flags = append(flags, "the environment (it keeps its own)")

@@ -40,3 +40,9 @@ func TestClaudeWaitsForAHelperThroughRestarts(t *testing.T) {
 	assert.Equal(t, 3, lead.Info().TurnCount, "the result has opened none")
 	assert.Len(t, r.Model.Runs("GATE work"), 1)
 }
+
+func TestTheFlagOutranksAgentTools(t *testing.T) {
+	r := rig.Demo(t)
+	r.Configure(jsonx.Object{"agentTools": true})
+	assert.Contains(t, r.OK("run", "-m", "demo", "--lead=false", "TEAM list_chats"), "This chat has no tools")
+}
