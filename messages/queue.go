@@ -14,6 +14,8 @@ type QueuedPrompt struct {
 	FromAgent bool    `json:"fromAgent"`
 	// HeldFor is as in a [Summary].
 	HeldFor string `json:"heldFor,omitzero"`
+	// Awaited is set if another chat's command waits for the reply.
+	Awaited bool `json:"awaited,omitzero"`
 	// MaybeRead marks a steer that came back after a crash, and that the agent may have read just before it.
 	MaybeRead bool `json:"maybeRead,omitzero"`
 	// Attachments names its images and files, in at most 200 characters.

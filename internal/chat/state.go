@@ -137,7 +137,7 @@ func (s *State) Summary() messages.Summary {
 		s.listed = append(s.listed, messages.QueuedPrompt{
 			PromptID: w.PromptID, TurnID: w.TurnID, Client: w.Client, Prompt: clip(w.Text, promptLength),
 			QueuedAt: w.QueuedAt, Held: w.Held, HeldFor: w.HeldFor, Images: w.Images, FromAgent: w.FromAgent, MaybeRead: w.MaybeRead,
-			Attachments: attachmentsOf(w.Prompt), Editing: w.Editing,
+			Attachments: attachmentsOf(w.Prompt), Editing: w.Editing, Awaited: w.Awaited,
 		})
 	}
 	if row.Queue = slices.Clip(s.listed); row.Queue == nil {

@@ -77,6 +77,28 @@ func TestAMessageEndsAWait(t *testing.T) {
 	})
 }
 
+func TestAWaitEndsForAHelperThatWaitsForItsLead(t *testing.T) {
+	withLead(t, func(t *tree) {
+		turn := t.start(prompt("TEAM " + spawning("a", "HANG") + " THEN TEAM wait_for"))
+		<-time.After(time.Second)
+		began := time.Now()
+		t.inside("a").do(messages.Prompt{SessionID: chat, Blocks: messages.Text("which one?"), Options: messages.PromptOptions{Awaited: true}}, nil)
+		assert.Less(t, time.Since(began), 5*time.Second)
+		assert.Equal(t, "end_turn", t.stopReason(turn))
+	})
+}
+
+func TestAWaitGetsTheResultOfAHelperWithHeldMessages(t *testing.T) {
+	withLead(t, func(t *tree) {
+		t.hire(chat, "a")
+		t.assign("a", "SLEEP 10 THEN EXIT 1")
+		t.inside(chat).start(messages.Prompt{SessionID: "a", Blocks: messages.Text("SAY next")})
+		t.cutOffDeliveries()
+		time.AfterFunc(15*time.Second, func() { t.fault.Store(nil) })
+		assert.Regexp(t, `(?s)^Result of your helper a \(failed\).*a has messages that are held`, t.use(chat, "wait_for"))
+	})
+}
+
 func TestAResultThatWasReadOpensNoTurn(t *testing.T) {
 	withLead(t, func(t *tree) {
 		first := t.use(chat, spawning("a", "COUNT 7000")+` THEN SLEEP 60 THEN TEAM read_chat {"chat": "a"}`)

@@ -149,7 +149,7 @@ func stateOf(chat *messages.Summary) string {
 	switch last := chat.LastTurn; {
 	case obstacle(chat) != "":
 		return obstacle(chat)
-	case chat.Turn != nil || chat.Queued > 0:
+	case underWay(chat):
 		return "working"
 	case chat.Status == messages.StatusClosed:
 		return "stopped"
@@ -162,6 +162,10 @@ func stateOf(chat *messages.Summary) string {
 	}
 }
 
+func underWay(chat *messages.Summary) bool {
+	return chat.Turn != nil || slices.ContainsFunc(chat.Queue, func(p messages.QueuedPrompt) bool { return !p.Held })
+}
+
 // obstacle says why a chat will not get on soon by itself, if that is so.
 func obstacle(chat *messages.Summary) string {
 	switch {
@@ -171,7 +175,7 @@ func obstacle(chat *messages.Summary) string {
 		return "cannot run: " + jsonx.Head(chat.Fault, maxDetail)
 	case chat.WaitsFor == messages.WaitsForLimit || chat.WaitsFor == messages.WaitsForReserve:
 		return "waits for its usage limit to reset"
-	case chat.Turn != nil || chat.Queued == 0 || slices.ContainsFunc(chat.Queue, func(p messages.QueuedPrompt) bool { return !p.Held }):
+	case underWay(chat) || chat.ResultDue || chat.Queued == 0:
 		return ""
 	}
 	return "has messages that are held, " + whyHeld(chat.HeldFor)

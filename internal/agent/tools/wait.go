@@ -31,9 +31,10 @@ type waiting struct {
 	taken *messages.Results
 	// Of the helpers, the working will give a result by themselves, and the stuck will not.
 	helpers, working, stuck roster
-	// now is the calling chat at the last look, and called is set if that has a message to read.
-	now    *messages.Detail
-	called bool
+	// now is the calling chat at the last look. called is set if that has a message to read, and
+	// awaited if another chat waits for its reply to one that it cannot read in this turn.
+	now             *messages.Detail
+	called, awaited bool
 }
 
 func wait(ctx context.Context, c *call) (string, error) {
@@ -94,7 +95,8 @@ func (w *waiting) look(ctx context.Context, last bool) (over bool, err error) {
 	w.called = slices.ContainsFunc(w.now.Steers, func(steer messages.UnreadSteer) bool {
 		return time.Since(w.began) >= staleSteer || !slices.ContainsFunc(w.self.Steers, func(old messages.UnreadSteer) bool { return old.PromptID == steer.PromptID })
 	})
-	if over = last || w.called || len(w.working) == 0; over || argument[bool](w.args, "any") {
+	w.awaited = slices.ContainsFunc(w.now.Queue, func(p messages.QueuedPrompt) bool { return p.Awaited && !p.Held })
+	if over = last || w.called || w.awaited || len(w.working) == 0; over || argument[bool](w.args, "any") {
 		w.taken, err = w.take(ctx, w.from)
 	}
 	if err == nil && len(w.taken.Results) > 0 && len(w.working) > 0 {
@@ -113,7 +115,7 @@ func (w *waiting) survey(ctx context.Context) (err error) {
 		case w.from != nil && !slices.Contains(w.from, helper.SessionID):
 		case obstacle(&helper) != "":
 			w.stuck = append(w.stuck, helper)
-		case helper.ResultDue && (!reported || helper.Turn != nil || helper.Queued > 0):
+		case helper.ResultDue && (!reported || underWay(&helper)):
 			w.working = append(w.working, helper)
 		}
 	}
@@ -140,6 +142,9 @@ func (w *waiting) advice() string {
 		return fmt.Sprintf("Results that did not fit: %d. %s", w.taken.More, goOn)
 	case w.now.HeldFor != "":
 		return "Messages and results for you are held, " + whyHeld(w.now.HeldFor) + ". None is lost: end your turn."
+	case len(w.working) > 0 && w.awaited:
+		return "Another chat waits for your reply to a message, which you get once this turn has ended. " + still +
+			"End your turn now: each result that you have not read opens a new one."
 	case len(w.working) > 0 && w.called:
 		return "The wait ended early, since a message has come for you. " + still + goOn
 	case len(w.working) > 0 && got:
