@@ -179,7 +179,7 @@ func (r *request) askee(roster *mail.Roster) *actor.PID {
 }
 
 func (c *conn) callOf(r *request) *mail.Call {
-	caller := chat.Caller{Label: c.label, Chat: r.resolved.Caller, WebRights: c.origin < rights.App, Listed: r.resolved.Chats}
+	caller := chat.Caller{Label: c.label, Chat: r.resolved.Caller, WebRights: c.origin < rights.App, Listed: r.resolved.Chats, NoPlace: r.resolved.NoPlace}
 	if c.from != nil {
 		caller.Chat = c.from.Caller
 	}

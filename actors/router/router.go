@@ -197,6 +197,9 @@ func (r *router) resolveAll(call *mail.Call, request *mail.Resolve) (resolved *m
 	}
 	resolved.ID, err = r.resolveOwn(request.Ref)
 	resolved.Conflicts = r.conflictsOf(resolved.ID)
+	if call.Caller.Chat != nil {
+		resolved.NoPlace = r.readmit(resolved.ID)
+	}
 	if request.Folders {
 		resolved.Folders = r.folders()
 	}

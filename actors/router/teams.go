@@ -21,7 +21,7 @@ func (r *router) grant(claim *mail.Claim) (string, *messages.Error) {
 	return r.claim(claim)
 }
 
-// admit counts the helpers that are being made too, so that those which come at once cannot pass the bound together.
+// admit refuses a helper that is being made.
 func (r *router) admit(place team.Place) *messages.Error {
 	id := place.LeadID()
 	if id == "" {
@@ -31,7 +31,21 @@ func (r *router) admit(place team.Place) *messages.Error {
 	if lead := r.rows[id]; lead == nil && fleet.HostOf(id) == "" && !r.unsure[id] || lead != nil && lead.Status == messages.StatusClosed {
 		return rpcerr.Refused(messages.ReasonLeadStopped, "%s has been stopped, and starts no more helpers", r.nameOf(id))
 	}
-	others := 0
+	return r.checkRoom(place)
+}
+
+// readmit refuses a stopped helper for which there is no longer room. How deep it lies was settled at its birth.
+func (r *router) readmit(id string) *messages.Error {
+	row := r.rows[id]
+	if row == nil || row.Status != messages.StatusClosed || row.TeamDepth == 0 {
+		return nil
+	}
+	return r.checkRoom(team.Place{Leads: row.Leads, Depth: 1})
+}
+
+// checkRoom counts the helpers that are being made too, so that those which come at once cannot pass the bound together.
+func (r *router) checkRoom(place team.Place) *messages.Error {
+	id, others := place.LeadID(), 0
 	for _, helper := range r.below(id) {
 		if helper.Level == 1 && helper.Status != messages.StatusClosed {
 			others++

@@ -32,6 +32,8 @@ type Caller struct {
 	WebRights bool
 	// Listed maps the names of all chats to ids. It is given for a shell, whose prompts may name their sender in the text.
 	Listed map[string]string
+	// NoPlace is set if the chat that is asked is a stopped helper, whose team has filled up since.
+	NoPlace *messages.Error
 }
 
 // Rules are what the config says about a chat's agent.

@@ -65,14 +65,31 @@ func (c *Chat) releaseMessages() {
 	}
 }
 
-// mayRelease keeps an agent from starting what waits for the person.
-func (c *Chat) mayRelease(caller Caller) *messages.Error {
+// mayWake keeps an agent from starting a chat that the person has stopped, or a helper that has lost its place.
+func (c *Chat) mayWake(caller Caller) *messages.Error {
 	switch {
-	case caller.Chat == nil:
+	case caller.Chat == nil || !c.stopped():
+		return nil
 	case c.stoppedByPerson():
 		return personRequired("wake a chat that they have stopped")
-	case c.heldFor() != "":
+	}
+	return caller.NoPlace
+}
+
+// mayRelease also keeps it from starting what waits for the person.
+func (c *Chat) mayRelease(caller Caller) *messages.Error {
+	refusal := c.mayWake(caller)
+	if refusal == nil && caller.Chat != nil && c.heldFor() != "" {
 		return personRequired("release the messages that are held for them")
+	}
+	return refusal
+}
+
+// maySet refuses a setting that only a running agent can take, if the caller may not start one.
+func (c *Chat) maySet(caller Caller, request messages.Request) *messages.Error {
+	switch request.(type) {
+	case *messages.SetMode, *messages.SetModel, *messages.SetConfigOption:
+		return c.mayWake(caller)
 	}
 	return nil
 }

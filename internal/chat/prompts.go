@@ -45,6 +45,8 @@ func (c *Chat) Prompt(from Ticket, caller Caller, prompt Prompt) Step {
 		c.answerPrompt(from, ending, messages.PromptOutcome{Duplicate: true, Status: ending.Status}, nil, nil)
 	case c.overBudget() != nil:
 		c.refuse(from, c.overBudget())
+	case !c.stoppedByPerson() && c.mayWake(caller) != nil: // for the person's stop it is held instead
+		c.refuse(from, c.mayWake(caller))
 	case prompt.Options.SteerOnly && !c.takesSteers():
 		c.refuse(from, rpcerr.Params("steer.unavailable", "the chat has no running turn that takes a steer"))
 	case len(c.Queue)+len(c.Steers) >= maxQueued:

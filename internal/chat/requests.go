@@ -10,7 +10,7 @@ import (
 
 // Request handles a request that changes the chat. Prompts, creation and forks have methods of their own.
 func (c *Chat) Request(from Ticket, caller Caller, request messages.Request) Step {
-	if refusal := cmp.Or(c.closing, c.readOnly(request)); refusal != nil {
+	if refusal := cmp.Or(c.closing, c.readOnly(request), c.maySet(caller, request)); refusal != nil {
 		c.refuse(from, refusal)
 		return c.finish()
 	}

@@ -217,3 +217,35 @@ func TestATreeIsStoppedThoughTheRouterFailsAndTheClientHasGone(t *testing.T) {
 		assert.Equal(t, 1, t.status().LiveAgents)
 	})
 }
+
+func TestAnAgentWakesAStoppedHelperOnlyIfThereIsRoomAndThePersonAlways(t *testing.T) {
+	withLead(t, func(t *tree) {
+		t.configure(`{"maxHelpers": 1}`)
+		lead := t.inside(chat)
+		t.hire(chat, "first")
+		lead.do(messages.Kill{SessionID: "first"}, nil)
+		t.hire(chat, "second")
+		again := messages.Prompt{SessionID: "first", Blocks: messages.Text("SAY back")}
+		assert.Equal(t, messages.ReasonTeamFull, lead.refusal(again))
+		assert.Equal(t, messages.ReasonTeamFull, lead.refusal(messages.SetModel{SessionID: "first", ModelID: "opus"}))
+
+		lead.do(messages.Kill{SessionID: "second"}, nil)
+		lead.do(again, nil)
+		t.do(messages.Prompt{SessionID: "second", Blocks: messages.Text("SAY back")}, nil)
+	})
+}
+
+func TestNoSettingOfAnAgentsWakesAChatThatThePersonHasStopped(t *testing.T) {
+	withTree(t, func(t *tree) {
+		t.hire(chat, "h")
+		t.do(messages.Kill{SessionID: "h"}, nil)
+		for _, setting := range []messages.Request{
+			messages.SetModel{SessionID: "h", ModelID: "opus"},
+			messages.SetMode{SessionID: "h", ModeID: "plan"},
+			messages.SetConfigOption{SessionID: "h", ConfigID: "effort", Value: jsonx.Must("low")},
+		} {
+			assert.Equal(t, "permission.person_required", t.inside(chat).refusal(setting))
+		}
+		assert.Equal(t, messages.StatusClosed, t.rowsByName()["h"].Status)
+	})
+}

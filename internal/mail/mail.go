@@ -97,6 +97,8 @@ type Resolved struct {
 	Folders, Hosts []string
 	// Conflicts are those of the chat.
 	Conflicts []messages.Conflict
+	// NoPlace is as in a [chat.Caller].
+	NoPlace *messages.Error
 	// Chats maps the names in the list to ids.
 	Chats map[string]string
 }
