@@ -1033,6 +1033,7 @@ export interface QueuedPrompt {
   images: Image[];
   fromAgent: boolean;
   heldFor?: string;
+  awaited?: boolean;
   maybeRead?: boolean;
   attachments?: string;
   editing?: boolean;
