@@ -16,6 +16,9 @@ type Changes struct {
 	More    int `json:"more,omitzero"`
 	Added   int `json:"added"`
 	Deleted int `json:"deleted"`
+	// Unseen are folders that may have changes which no patch can show: the chat's own if the repository ignores it,
+	// and submodules with uncommitted work.
+	Unseen []string `json:"unseen,omitempty"`
 }
 
 // Span names the two states that were compared, so that later reads agree with the list whatever the agent does meanwhile.

@@ -125,6 +125,8 @@ type Killed struct {
 	SavedRef     string `json:"savedRef,omitzero"`
 	KeptWorktree string `json:"keptWorktree,omitzero"`
 	KeptBecause  string `json:"keptBecause,omitzero"`
+	// IgnoredFiles is the folder that keeps its worktree's ignored files, for [IgnoredFilesDays].
+	IgnoredFiles string `json:"ignoredFiles,omitzero"`
 	// RemovedWorktree is where its worktree was, if that has gone with it.
 	RemovedWorktree string `json:"removedWorktree,omitzero"`
 	// Error says why this chat of a Tree was not stopped or deleted. See [ReasonTreeRemains].

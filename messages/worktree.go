@@ -19,6 +19,9 @@ const (
 	WorktreeFailed       = "worktree.failed"
 )
 
+// IgnoredFilesDays is how long the ignored files of a removed worktree are kept.
+const IgnoredFilesDays = 14
+
 // SetCwd moves a chat to another folder. Result: [Summary].
 type SetCwd struct {
 	SessionID string `json:"sessionId"`

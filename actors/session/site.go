@@ -63,7 +63,7 @@ func (s *session) findSite(call *mail.Call, order worktrees.Order, newWorktree b
 		then(worktrees.Site{Cwd: order.Cwd})
 		return
 	}
-	folder, guest := s.worktrees(), s.guest(env)
+	folder, guest, began := s.worktrees(), s.guest(env), s.chat.Row.BaseCommit
 	search := &siting{guest: guest, then: then}
 	s.naming = &naming{call: call, claim: s.claimOf(call, order.Name, false), siting: search}
 	search.job = s.runAtOnce(func(ctx context.Context) func() {
@@ -71,7 +71,7 @@ func (s *session) findSite(call *mail.Call, order worktrees.Order, newWorktree b
 			plan, err := order.Check(ctx, guest)
 			return func() { s.addWorktree(plan, err) }
 		}
-		site, err := folder.Enter(ctx, guest, order.Cwd)
+		site, err := folder.Enter(ctx, guest, order.Cwd, began)
 		return func() { s.sited(site, siteRefusal("the chat cannot work there", err)) }
 	})
 }

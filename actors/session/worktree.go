@@ -45,7 +45,7 @@ func (s *session) tellFate(replies []chat.Reply) {
 	fate := s.parting.fate
 	for i := range replies {
 		if killed, is := replies[i].Result.(messages.Killed); is && fate != nil {
-			killed.SavedRef = fate.SavedRef
+			killed.SavedRef, killed.IgnoredFiles = fate.SavedRef, fate.Ignored
 			if fate.Kept != nil {
 				killed.KeptWorktree, killed.KeptBecause = fate.At, fate.Kept.Error()
 			} else {
@@ -78,6 +78,9 @@ func (s *session) leave(worktree messages.Worktree, guest worktrees.Guest, how w
 		fate := folder.Leave(ctx, guest, worktree, how)
 		if fate.SavedRef != "" {
 			log.Info().Str("ref", fate.SavedRef).Msg("a deleted chat's work is saved")
+		}
+		if fate.Ignored != "" {
+			log.Info().Str("folder", fate.Ignored).Msg("a deleted chat's ignored files are set aside")
 		}
 		if fate.Kept != nil && !errors.Is(fate.Kept, worktrees.ErrShared) {
 			log.Warn().Str("worktree", fate.At).Err(fate.Kept).Msg("a worktree stays without a chat")

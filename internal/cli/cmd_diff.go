@@ -37,14 +37,18 @@ func (a *app) diffCommand() *cobra.Command {
 		switch {
 		case a.json:
 			return a.printDiffReport(ctx, chat, changes, stat)
-		case len(changes.Files) == 0:
+		case len(changes.Files)+len(changes.Unseen) == 0:
 			a.hint("%s has no changes", chat.Name)
+		case len(changes.Files) == 0:
 		case stat:
 			a.drawStat(changes)
 		default:
 			err = a.printPatch(ctx, messages.ReadPatch{SessionID: chat.SessionID, Span: changes.Span})
 		}
 		// After the patch, where a long one does not scroll it away.
+		for _, folder := range changes.Unseen {
+			a.note(term.Yellow, "warning: the files in %q are not shown, since that folder is ignored or has a repository of its own", folder)
+		}
 		for _, line := range conflictLines(chat.Conflicts) {
 			a.note(term.Yellow, "warning: %s %s", chat.Name, line)
 		}

@@ -72,14 +72,17 @@ func (a *app) folderFields(chat *messages.Detail) []string {
 }
 
 // fateOf follows the name of a deleted chat, and says where its work is.
-func fateOf(killed *messages.Killed) string {
-	switch {
-	case killed.KeptWorktree != "":
-		return fmt.Sprintf("; since %s, its worktree stays at %s", killed.KeptBecause, killed.KeptWorktree)
-	case killed.SavedRef != "":
-		return "; the work that had not landed is saved as " + killed.SavedRef
+func fateOf(killed *messages.Killed) (fate string) {
+	if killed.SavedRef != "" {
+		fate += "; the work that had not landed is saved as " + killed.SavedRef
 	}
-	return ""
+	if killed.KeptWorktree != "" {
+		fate += fmt.Sprintf("; since %s, its worktree stays at %s", killed.KeptBecause, killed.KeptWorktree)
+	}
+	if killed.IgnoredFiles != "" {
+		fate += fmt.Sprintf("; its ignored files are kept for %d days in %s", messages.IgnoredFilesDays, killed.IgnoredFiles)
+	}
+	return fate
 }
 
 // deleteEphemeral does what closing the connection would, but before the command returns, and says where the work went.

@@ -43,7 +43,7 @@ func viewDeleted(v fleet.View, deleted *Deleted) {
 
 // InShort is a chat's answer as the result of a request that stands for another.
 func InShort(result any) (short Deleted) {
-	if killed, is := result.(messages.Killed); is && killed.SavedRef+killed.KeptWorktree != "" {
+	if killed, is := result.(messages.Killed); is && killed.SavedRef+killed.KeptWorktree+killed.IgnoredFiles != "" {
 		short.Meta.Acpmux = &killed
 	}
 	return short

@@ -4,6 +4,7 @@ package changes
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -42,9 +43,16 @@ func Answer(ctx context.Context, chat Chat, request messages.Request) (any, *mes
 }
 
 func answer(ctx context.Context, chat Chat, request messages.Request) (_ any, err error) {
-	l := look{chat: chat, repo: git.At(chat.Cwd, chat.Env).WithConfig("core.quotePath=false", "diff.suppressBlankEmpty=false")}
+	folder := chat.Cwd
+	if chat.Worktree != nil { // the agent may have removed its subfolder, or made a repository of that
+		folder = chat.Worktree.Path
+	}
+	l := look{chat: chat, repo: git.At(folder, chat.Env).Thorough().WithConfig("core.quotePath=false", "diff.suppressBlankEmpty=false")}
 	if l.place, err = l.repo.Locate(ctx); err != nil {
 		return nil, err
+	}
+	if chat.Worktree != nil && l.place.Prefix != "" { // the home lies in another repository
+		return nil, fmt.Errorf("%s is %w", folder, git.ErrNoRepository)
 	}
 	if l.repo, err = l.repo.Looking(ctx, l.place, chat.Aside); err != nil {
 		return nil, err

@@ -350,3 +350,24 @@ func BenchmarkFiveThousandFiles(b *testing.B) {
 		})
 	}
 }
+
+func TestWhatGitOverlooksIsShownOrNamed(t *testing.T) {
+	t.Parallel()
+	s := newSubject(t)
+	for _, name := range []string{"assumed", "assumed and gone", "skipped", "sparse", "module/file", "clean module/file"} {
+		s.Write(name, "first\n")
+	}
+	s.Write(".gitignore", "scratch/\n")
+	rig.NewRepository(t, s.Path("module")).Commit("first")
+	rig.NewRepository(t, s.Path("clean module")).Commit("first")
+	s.Commit("first")
+	s.Git("update-index", "--assume-unchanged", "assumed", "assumed and gone")
+	s.Git("update-index", "--skip-worktree", "skipped", "sparse")
+	s.remove("assumed and gone", "sparse")
+	for _, name := range []string{"assumed", "skipped", "module/file", "scratch/deep/file"} {
+		s.Write(name, "second\n")
+	}
+	s.chat.Cwd = s.Path("scratch/deep")
+	assert.Equal(t, []string{"modified assumed +1 -1", "deleted assumed and gone +0 -1", "modified skipped +1 -1"}, s.listed())
+	assert.Equal(t, []string{"scratch/deep", "module"}, s.changes().Unseen)
+}

@@ -31,6 +31,7 @@ func (l look) changes(ctx context.Context) (*messages.Changes, error) {
 	}
 	files, err := readFiles(printed)
 	changes := &messages.Changes{Span: span, Files: files[:min(len(files), maxFiles)], More: max(len(files)-maxFiles, 0)}
+	changes.Unseen = l.unseen(ctx, span)
 	for _, file := range files {
 		changes.Added, changes.Deleted = changes.Added+file.Added, changes.Deleted+file.Deleted
 	}

@@ -62,6 +62,7 @@ type Repo struct {
 	env, options []string
 	input        string
 	finishes     bool
+	thorough     bool
 	locks        []*os.File
 	// aside is the folder that takes new objects in the repository's place, if one does.
 	aside string

@@ -68,3 +68,12 @@ func (r Repo) Head(ctx context.Context) (string, error) {
 	}
 	return commit, err
 }
+
+// IsIgnored reports whether the repository ignores the folder as a whole. In doubt it is false.
+func (r Repo) IsIgnored(ctx context.Context, place Place) bool {
+	if place.Prefix == "" {
+		return false
+	}
+	_, err := r.In(place.Top).WithEnv("GIT_LITERAL_PATHSPECS=0").Run(ctx, "check-ignore", "--quiet", "./"+strings.TrimSuffix(place.Prefix, "/"))
+	return err == nil
+}

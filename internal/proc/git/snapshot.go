@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -17,26 +18,81 @@ const ScratchPrefix = "acpmux-index-"
 // snapshotTries allows for files that go or shrink while they are read.
 const snapshotTries = 3
 
+// Thorough has a snapshot read also the files that git is told to overlook, by assume-unchanged or skip-worktree.
+// People mark what they do not want committed so.
+func (r Repo) Thorough() Repo {
+	r.thorough = true
+	return r
+}
+
 // Snapshot returns the tree of all that is in the checkout and not ignored, tracked or not. It works on a copy of the index.
 // A submodule counts as its commit. A repository that merely lies inside counts as its files, and another worktree as nothing.
 func (r Repo) Snapshot(ctx context.Context, place Place) (tree string, err error) {
-	scratch, err := os.MkdirTemp(r.aside, ScratchPrefix)
+	r, discard, err := r.In(place.Top).withIndexOf(place.GitDir)
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(scratch)
-	index := filepath.Join(scratch, "index")
-	if err := copyIndex(filepath.Join(place.GitDir, "index"), index); err != nil {
-		return "", err
+	defer discard()
+	if r.thorough {
+		if err := r.overlookNothing(ctx); err != nil {
+			return "", err
+		}
 	}
-	r = r.In(place.Top).WithEnv("GIT_INDEX_FILE="+index).
-		WithoutHooks().WithConfig("core.splitIndex=false", "core.safecrlf=false")
 	for range snapshotTries {
 		if err = r.stageAll(ctx); err == nil {
 			return r.Line(ctx, "write-tree")
 		}
 	}
 	return "", err
+}
+
+// Staged returns the tree of a checkout's index, also if that is locked. Paths in conflict are left out.
+func (r Repo) Staged(ctx context.Context, gitDir string) (tree string, err error) {
+	r, discard, err := r.withIndexOf(gitDir)
+	if err != nil {
+		return "", err
+	}
+	defer discard()
+	unmerged, err := r.List(ctx, "ls-files", "-z", "--unmerged")
+	for i, entry := range unmerged {
+		unmerged[i] = "0" + entry[len("100644"):] // no mode takes it out
+	}
+	if err = cmp.Or(err, r.updateIndex(ctx, unmerged, "--index-info")); err != nil {
+		return "", err
+	}
+	return r.Line(ctx, "write-tree")
+}
+
+func (r Repo) withIndexOf(gitDir string) (_ Repo, discard func(), err error) {
+	scratch, err := os.MkdirTemp(r.aside, ScratchPrefix)
+	if err != nil {
+		return Repo{}, nil, err
+	}
+	index, discard := filepath.Join(scratch, "index"), func() { _ = os.RemoveAll(scratch) }
+	if err := copyIndex(filepath.Join(gitDir, "index"), index); err != nil {
+		discard()
+		return Repo{}, nil, err
+	}
+	return r.WithEnv("GIT_INDEX_FILE="+index).
+		WithoutHooks().WithConfig("core.splitIndex=false", "core.safecrlf=false", "core.ignoreStat=false"), discard, nil
+}
+
+// overlookNothing spares only the files that a sparse checkout has left out.
+func (r Repo) overlookNothing(ctx context.Context) error {
+	tracked, err := r.List(ctx, "ls-files", "-z", "-v")
+	var assumed, skipped []string
+	for _, entry := range tracked {
+		tag, path, _ := strings.Cut(entry, " ")
+		if tag == "h" || tag == "s" {
+			assumed = append(assumed, path)
+		}
+		if tag == "S" || tag == "s" {
+			if _, err := os.Lstat(filepath.Join(r.dir, path)); err == nil {
+				skipped = append(skipped, path)
+			}
+		}
+	}
+	return cmp.Or(err, r.updateIndex(ctx, assumed, "--no-assume-unchanged", "--stdin"), r.updateIndex(ctx, skipped, "--no-skip-worktree", "--stdin"))
 }
 
 // copyIndex keeps the time of the file, by which git knows the entries whose own times prove nothing.

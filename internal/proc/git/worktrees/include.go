@@ -39,7 +39,7 @@ func CopyIncluded(ctx context.Context, repo git.Repo, from git.Place, to string)
 	return warnings, nil
 }
 
-func included(ctx context.Context, repo git.Repo, from git.Place, options ...string) ([]string, error) {
+func included(ctx context.Context, repo git.Repo, from git.Place) ([]string, error) {
 	patterns, err := readPatterns(from.Top)
 	if errors.Is(err, fs.ErrNotExist) { // one that is not committed lies only in the main checkout
 		patterns, err = readPatterns(from.Main)
@@ -58,7 +58,7 @@ func included(ctx context.Context, repo git.Repo, from git.Place, options ...str
 	if err = errors.Join(err, decoded.Close()); err != nil {
 		return nil, err
 	}
-	listed, err := repo.List(ctx, append([]string{"ls-files", "-z", "--others", "--ignored", "--exclude-from=" + decoded.Name()}, options...)...)
+	listed, err := repo.List(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+decoded.Name())
 	if err != nil {
 		return nil, err
 	}

@@ -27,6 +27,8 @@ type Parting struct {
 type Fate struct {
 	// SavedRef holds what had not landed, if there was any.
 	SavedRef string
+	// Ignored is the folder that its ignored files were moved to, if any were.
+	Ignored string
 	// Kept is why it stays, and At where. It is nil if the worktree is gone.
 	Kept error
 	At   string
@@ -37,7 +39,13 @@ var ErrShared = errors.New("another chat works in it")
 
 // Leave removes the worktree if the guest was the last in it, and all of it has landed or can be saved. It is safe to repeat.
 func (f Folder) Leave(ctx context.Context, guest Guest, worktree messages.Worktree, how Parting) (fate Fate) {
-	n, err := f.open(ctx, filepath.Base(worktree.Path))
+	name := filepath.Base(worktree.Path)
+	defer func() {
+		if place := f.ignoredPath(name); exists(place) {
+			fate.Ignored = place
+		}
+	}()
+	n, err := f.open(ctx, name)
 	if errors.Is(err, fs.ErrNotExist) && !exists(worktree.Path) { // an earlier try came this far
 		if tip, _ := commitOf(ctx, guest.git(worktree.Repository), heads+worktree.Branch); tip != "" {
 			fate.SavedRef = heads + worktree.Branch
@@ -48,9 +56,11 @@ func (f Folder) Leave(ctx context.Context, guest Guest, worktree messages.Worktr
 	}
 	defer n.close()
 	n.Chats = slices.DeleteFunc(n.Chats, func(id string) bool { return id == guest.ID })
-	switch {
+	switch here := filepath.Join(resolved(string(f)), name); {
 	case len(n.Chats) > 0:
 		fate.Kept = ErrShared
+	case exists(here) && resolved(here) != resolved(n.Path):
+		return Fate{Kept: errors.New("the home has been moved or copied"), At: here}
 	case how.Keep != nil:
 		fate.Kept = how.Keep
 	case how.Unborn && n.Maker != guest.ID:
@@ -83,34 +93,83 @@ func (f Folder) retire(ctx context.Context, guest Guest, n *note, unborn bool) (
 		}
 		return "", nil
 	}
-	w, err := n.gather(ctx, guest)
-	if err != nil {
-		return "", err
-	}
-	if !unborn || !w.isAsCarried(n) {
-		if savedRef, err = f.save(ctx, n.shared(guest), n, w); err != nil {
-			return "", err
+	const tries = 3
+	var w work
+	for range tries {
+		if w, savedRef, err = f.vacate(ctx, guest, n, unborn); !errors.Is(err, errWrittenTo) {
+			break
 		}
+	}
+	if err != nil {
+		return savedRef, err
 	}
 	spare := w.branchTip
 	if savedRef != "" {
 		spare = ""
 	}
-	return savedRef, f.dismantle(ctx, guest, n, spare)
+	return savedRef, f.dismantle(context.WithoutCancel(ctx), guest, n, spare)
 }
 
-// dismantle takes the worktree away in one step, and then out of the repository. Its branch goes too if that is at the
+// vacate saves the work, and moves the folder to the trash if that is then still as it was saved.
+func (f Folder) vacate(ctx context.Context, guest Guest, n *note, unborn bool) (w work, savedRef string, err error) {
+	found, err := surveyOf(ctx, n.Path)
+	if err != nil {
+		return w, "", err
+	}
+	w, err = n.gather(ctx, guest, found)
+	if err = cmp.Or(found.stillHolds(ctx, n.Path), err); err != nil {
+		return w, "", err
+	}
+	if !unborn || !w.isAsCarried(n) {
+		if savedRef, err = f.save(ctx, n.shared(guest), n, w); err != nil {
+			return w, "", err
+		}
+	}
+	if err := n.discard(); err != nil || len(found) == 0 {
+		return w, savedRef, err
+	}
+	if err = found.stillHolds(ctx, n.trash()); err == nil {
+		err = f.setAside(n, w.ignored)
+	}
+	if err != nil {
+		err = errors.Join(err, os.Rename(n.trash(), n.Path))
+	}
+	return w, savedRef, err
+}
+
+func (n *note) trash() string { return filepath.Join(n.lock.Name(), trashFolder) }
+
+// discard takes the folder away in one step, if it is there.
+func (n *note) discard() error {
+	if !exists(n.Path) {
+		return nil
+	}
+	if err := removeAll(n.trash()); err != nil {
+		return err
+	}
+	return os.Rename(n.Path, n.trash())
+}
+
+func (n *note) isRegistered() bool { return exists(filepath.Join(n.GitDir, "gitdir")) }
+
+// restore takes a folder back out of the trash, unless git has let go of it.
+func (n *note) restore() error {
+	if !n.Whole || !exists(n.trash()) || !n.isRegistered() {
+		return nil
+	}
+	return os.Rename(n.trash(), n.Path)
+}
+
+// dismantle takes the worktree out of the repository, and empties the trash. Its branch goes too if that is at the
 // commit spare, and of use to nobody. Unlike git worktree prune, it touches no other worktree.
 func (f Folder) dismantle(ctx context.Context, guest Guest, n *note, spare string) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	trash := filepath.Join(n.lock.Name(), trashFolder)
-	if err := removeAll(trash); err != nil {
-		return err
-	}
-	if err := os.Rename(n.Path, trash); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+	if !n.Whole { // or else it has been vacated, and what lies there now is not ours
+		if err := n.discard(); err != nil {
+			return err
+		}
 	}
 	_ = os.Remove(filepath.Join(n.GitDir, "gitdir")) // from here on git passes over the rest, and prunes it by itself
 	_ = removeAll(n.GitDir)
@@ -120,7 +179,7 @@ func (f Folder) dismantle(ctx context.Context, guest Guest, n *note, spare strin
 			_, _ = repo.Run(ctx, "update-ref", "-d", heads+n.Branch, spare) // a branch that stays does no harm
 		}
 	}
-	return removeAll(trash)
+	return removeAll(n.trash())
 }
 
 // branchIsElsewhere reports whether another checkout has the branch, which must then not change under it.

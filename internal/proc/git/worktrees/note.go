@@ -1,6 +1,7 @@
 package worktrees
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,13 +43,13 @@ type note struct {
 
 func (f Folder) notePath(name string) string { return filepath.Join(string(f), notesFolder, name) }
 
-// open locks and reads a worktree's note.
+// open locks and reads a worktree's note, and undoes a removal that a crash cut short.
 func (f Folder) open(ctx context.Context, name string) (*note, error) {
 	n, err := f.lock(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	if err := n.read(f.notePath(name)); err != nil {
+	if err := cmp.Or(n.read(f.notePath(name)), n.restore()); err != nil {
 		n.close()
 		return nil, err
 	}
@@ -126,7 +127,7 @@ func (n *note) close() {
 
 // forget removes the note, and the files that were put beside it.
 func (n *note) forget() error {
-	if err := removeAll(filepath.Join(n.lock.Name(), trashFolder)); err != nil {
+	if err := removeAll(n.trash()); err != nil {
 		return err
 	}
 	return os.RemoveAll(n.lock.Name())

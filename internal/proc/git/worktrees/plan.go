@@ -43,6 +43,9 @@ func (o Order) Check(ctx context.Context, guest Guest) (plan Plan, err error) {
 	if plan.From, err = repo.Locate(ctx); err != nil {
 		return Plan{}, err
 	}
+	if repo.IsIgnored(ctx, plan.From) {
+		return Plan{}, fmt.Errorf("the repository %s ignores the folder %s, so nothing that is done there could land", plan.From.Top, plan.From.Prefix)
+	}
 	if plan.start, plan.baseBranch, err = resolveBase(ctx, repo, o.Base); err != nil {
 		return Plan{}, err
 	}

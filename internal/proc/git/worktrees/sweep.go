@@ -15,6 +15,7 @@ import (
 // Sweep clears away what a crash left half made or half removed, and returns the worktrees that have no chat.
 // It starts git only for one that was half made. A chat that has entered one since began may not exist just yet.
 func (f Folder) Sweep(ctx context.Context, env []string, began time.Time, chatExists func(id string) bool) (abandoned []messages.Worktree) {
+	f.expire(began)
 	for _, name := range f.names() {
 		n, err := f.lock(ctx, name)
 		if err != nil {
@@ -23,13 +24,13 @@ func (f Folder) Sweep(ctx context.Context, env []string, began time.Time, chatEx
 		switch err := n.read(f.notePath(name)); {
 		case errors.Is(err, fs.ErrNotExist):
 			_ = n.forget()
-		case err != nil:
+		case err != nil || n.restore() != nil:
 		case !n.Whole:
 			if f.dismantle(ctx, Guest{Env: env}, n, n.Start) == nil {
 				_ = n.forget()
 			}
 		case n.keepOnly(chatExists, began):
-			_ = removeAll(filepath.Join(f.notePath(name), trashFolder))
+			_ = removeAll(n.trash())
 		case exists(n.Path):
 			abandoned = append(abandoned, n.Worktree)
 		default: // the person has removed it

@@ -20,6 +20,8 @@ type work struct {
 	files, staged string
 	// loose are the commits that only the worktree's own state points to.
 	loose []string
+	// ignored are the files that none of these has, and that are nowhere else.
+	ignored []string
 }
 
 func (w work) isAsCarried(n *note) bool {
@@ -27,25 +29,34 @@ func (w work) isAsCarried(n *note) bool {
 }
 
 // gather fails if the worktree holds anything that no ref can. Its folder may be gone.
-func (n *note) gather(ctx context.Context, guest Guest) (w work, err error) {
+func (n *note) gather(ctx context.Context, guest Guest, found survey) (w work, err error) {
 	if exists(filepath.Join(n.GitDir, "locked")) {
 		return work{}, errors.New("it is locked by git worktree lock")
+	}
+	if err := checkModules(ctx, n.shared(guest), filepath.Join(n.GitDir, "modules")); err != nil {
+		return work{}, err
 	}
 	own := n.shared(guest).WithEnv("GIT_DIR=" + n.GitDir)
 	if exists(n.Path) {
 		own = own.In(n.Path)
-		if w.files, err = n.snapshot(ctx, durable(guest.git(n.Path))); err != nil {
+		if w.files, w.ignored, err = n.snapshot(ctx, durable(guest.git(n.Path)), found); err != nil {
 			return work{}, err
 		}
 	} else if n.whereabouts() != "" {
 		return work{}, errors.New("it has been moved")
 	}
-	if w.branchTip, err = commitOf(ctx, n.shared(guest), heads+n.Branch); err != nil || !exists(filepath.Join(n.GitDir, "HEAD")) {
+	if w.branchTip, err = commitOf(ctx, n.shared(guest), heads+n.Branch); err != nil || len(found) == 0 && !n.isRegistered() {
 		w.head = w.branchTip
 		return w, err
 	}
-	w.staged, _ = own.Line(ctx, "write-tree") // an index in conflict is no tree, and its sides are commits
-	w.loose = looseCommits(n.GitDir)
+	if w.staged, err = own.Staged(ctx, n.GitDir); err != nil {
+		return work{}, err
+	}
+	private, err := own.Run(ctx, "for-each-ref", "--format=%(objectname)", "refs/worktree/")
+	if err != nil {
+		return work{}, err
+	}
+	w.loose = append(looseCommits(n.GitDir), strings.Fields(private)...)
 	w.head, err = commitOf(ctx, own, "HEAD")
 	return w, err
 }
@@ -81,15 +92,20 @@ func looseCommits(gitDir string) (commits []string) {
 	return slices.Compact(commits)
 }
 
-func (n *note) snapshot(ctx context.Context, repo git.Repo) (tree string, err error) {
+func (n *note) snapshot(ctx context.Context, repo git.Repo, found survey) (tree string, ignored []string, err error) {
 	place, err := repo.Locate(ctx)
 	if errors.Is(err, git.ErrNoRepository) || err == nil && (place.Top != n.Path || place.GitDir != n.GitDir) {
-		return "", fmt.Errorf("it is no longer a worktree of %s", n.Repository)
+		return "", nil, fmt.Errorf("it is no longer a worktree of %s", n.Repository)
 	} else if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	if err := checkSavable(ctx, repo, place); err != nil {
-		return "", err
+	nested, err := nestedFiles(ctx, repo, n.Path, found)
+	if err != nil {
+		return "", nil, err
 	}
-	return repo.Snapshot(ctx, place)
+	if tree, err = repo.Thorough().Snapshot(ctx, place); err != nil {
+		return "", nil, err
+	}
+	saved, err := repo.List(ctx, "ls-tree", "-r", "-z", "--name-only", tree)
+	return tree, found.onlyHere(append(saved, nested...), n.Repository), err
 }

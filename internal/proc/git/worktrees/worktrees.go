@@ -30,7 +30,7 @@ type Guest struct {
 
 // git runs no hook, since nobody is there to see it hang or fail.
 func (g Guest) git(dir string) git.Repo {
-	return git.At(dir, g.Env).WithoutHooks()
+	return git.At(dir, g.Env).WithoutHooks().WithConfig("core.ignoreStat=false")
 }
 
 // Site is where a chat works.
@@ -53,25 +53,31 @@ func CheckoutOf(dir string) string {
 }
 
 // Enter describes a folder that exists. If that lies in a worktree, the guest keeps it alive until [Folder.Leave].
-func (f Folder) Enter(ctx context.Context, guest Guest, cwd string) (Site, error) {
+// A chat that moves goes on from the commit that it began at, if that has led to what is checked out there.
+func (f Folder) Enter(ctx context.Context, guest Guest, cwd, began string) (Site, error) {
 	site := Site{Cwd: cwd}
 	if below, inside := strings.CutPrefix(resolved(cwd), resolved(string(f))+"/"); inside {
 		name, _, _ := strings.Cut(below, "/")
 		n, err := f.open(ctx, name)
 		if err == nil {
 			defer n.close()
-			site.Worktree, err = new(n.Worktree), n.admit(guest.ID)
+			site.Worktree, began, err = new(n.Worktree), n.Start, n.admit(guest.ID)
 		}
 		if err != nil && (!errors.Is(err, fs.ErrNotExist) || !exists(cwd)) {
 			return Site{}, err
 		}
 	}
-	site.BaseCommit = beginning(ctx, guest.git(cwd))
+	site.BaseCommit = beginning(ctx, guest.git(cwd), began)
 	return site, nil
 }
 
 // beginning is the empty tree before the first commit, and "" if git cannot tell: a chat does not need git.
-func beginning(ctx context.Context, repo git.Repo) string {
+func beginning(ctx context.Context, repo git.Repo, earlier string) string {
+	if earlier != "" {
+		if _, err := repo.Offline().Run(ctx, "merge-base", "--is-ancestor", "--end-of-options", earlier, "HEAD"); err == nil {
+			return earlier
+		}
+	}
 	commit, err := repo.Head(ctx)
 	if errors.Is(err, git.ErrNoCommit) {
 		commit, _ = repo.Line(ctx, "hash-object", "-t", "tree", "--stdin")
@@ -91,7 +97,7 @@ func (f Folder) Paths() (paths []string) {
 	dir := resolved(string(f))
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if entry.IsDir() && entry.Name() != notesFolder {
+		if entry.IsDir() && entry.Name() != notesFolder && entry.Name() != ignoredFolder {
 			paths = append(paths, filepath.Join(dir, entry.Name()))
 		}
 	}

@@ -1,8 +1,10 @@
 package worktrees
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/proc/git"
+	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
@@ -98,6 +101,18 @@ func TestWhatHasNotLandedIsSaved(t *testing.T) {
 			w.Git("add", "a")
 			w.Write("a", "a\n")
 		},
+		"only staged, under a lock": func(g ground, w tenant) {
+			w.Write("a", "precious")
+			w.Git("add", "a")
+			w.Write("a", "a\n")
+			g.main.Write(".git/worktrees/"+filepath.Base(w.Dir)+"/index.lock", "")
+		},
+		"overlooked": func(_ ground, w tenant) { w.Git("update-index", "--assume-unchanged", "a"); w.Write("a", "precious") },
+		"under a ref of the worktree's own": func(_ ground, w tenant) {
+			w.Write("a", "precious")
+			w.Git("update-ref", "refs/worktree/mine", w.Commit("work"))
+			w.Git("reset", "-q", "--hard", "HEAD~")
+		},
 		"only in history": func(_ ground, w tenant) {
 			w.Write("a", "precious")
 			w.Commit("work")
@@ -142,6 +157,7 @@ func TestWhatHasLandedLeavesNothing(t *testing.T) {
 	for _, w := range []tenant{merged, squashed} {
 		w.Write(filepath.Base(w.Dir), "work")
 		w.Write("cache/module/file", "ignored")
+		w.Write("cache/CACHEDIR.TAG", "")
 		w.Commit("work")
 		require.NoError(t, os.Chmod(w.Path("cache/module"), 0o500))
 	}
@@ -161,8 +177,6 @@ func TestWhatNoRefCanHoldKeepsTheWorktree(t *testing.T) {
 	local := []string{"-c", "protocol.file.allow=always", "submodule", "--quiet"}
 	g.main.Git(append(local, "add", library.Dir, "library")...)
 	g.main.Commit("use a library")
-	g.main.Write(includeFile, ".env*\ncache/")
-	g.main.Write(".env.untouched", "")
 	w := g.add(Order{Name: "x"})
 	keptBy := func(cause string) {
 		t.Helper()
@@ -176,14 +190,6 @@ func TestWhatNoRefCanHoldKeepsTheWorktree(t *testing.T) {
 	keptBy(`"cache/clone" in it is a repository with work`)
 	clone.Git("reset", "-q", "--hard", "HEAD~")
 
-	w.Write(".env", "a key")
-	keptBy(`".env" in it has been changed`)
-	require.NoError(t, os.Remove(w.Path(".env")))
-
-	w.Git("update-index", "--assume-unchanged", "a")
-	keptBy(`overlooks changes of "a"`)
-	w.Git("update-index", "--no-assume-unchanged", "a")
-
 	w.Git("worktree", "lock", w.Dir)
 	keptBy("locked")
 	w.Git("worktree", "unlock", w.Dir)
@@ -193,10 +199,72 @@ func TestWhatNoRefCanHoldKeepsTheWorktree(t *testing.T) {
 	inner.Write("code", "changed")
 	keptBy(`"library" in it`)
 	inner.Commit("only here")
+	w.Git("submodule", "--quiet", "deinit", "--force", "library")
 	keptBy(`"library" in it`)
-	inner.Git("reset", "-q", "--hard", "HEAD~")
+	w.Git("--git-dir="+w.Git("rev-parse", "--git-path", "modules/library"), "--work-tree=.", "push", "-q", "origin", "HEAD:refs/heads/pushed")
+	w.Git(append(local, "update", "--init")...)
 	assert.Zero(t, g.leave(w))
 	g.assertLeft("main")
+}
+
+func TestIgnoredFilesThatAreNowhereElseAreSetAside(t *testing.T) {
+	g := newGround(t)
+	g.main.Write(includeFile, ".env*\ncache/")
+	for _, name := range []string{".env", ".env.untouched", "cache/copied", "cache/untouched"} {
+		g.main.Write(name, "")
+	}
+	_, err := g.try(g.guest(), Order{Name: "x", Cwd: g.main.Path("cache")})
+	require.ErrorContains(t, err, "ignores the folder cache/")
+
+	w := g.add(Order{Name: "x"})
+	precious := []string{".env", "cache/copied", "cache/new/file", "notes/plan"}
+	for _, name := range append(precious, "cache/node_modules/left-pad") {
+		w.Write(name, "precious")
+	}
+	w.Write("notes/.gitignore", "*")
+	require.NoError(t, os.Chmod(w.Path("cache/new"), 0o500))
+	fate := g.leave(w)
+	assert.Equal(t, Fate{Ignored: fate.Ignored}, fate)
+	kept, err := surveyOf(t.Context(), fate.Ignored)
+	require.NoError(t, err)
+	assert.ElementsMatch(t, append(precious, "notes/.gitignore"), slices.Collect(maps.Keys(kept)))
+	assert.Equal(t, fate, g.leave(w), "a repeat says the same")
+	g.assertLeft("main")
+
+	g.folder.Sweep(t.Context(), nil, time.Now().AddDate(0, 0, messages.IgnoredFilesDays-1), nil)
+	assert.DirExists(t, fate.Ignored)
+	g.folder.Sweep(t.Context(), nil, time.Now().AddDate(0, 0, messages.IgnoredFilesDays+1), nil)
+	assert.NoDirExists(t, fate.Ignored)
+}
+
+func TestWhatIsWrittenDuringADeletionIsNotLost(t *testing.T) {
+	g := newGround(t)
+	// writesAt has a line added to the worktree whenever git is run with a command, and a condition holds.
+	writesAt := func(name, command, condition string) tenant {
+		w, bin := g.add(Order{Name: name}), g.main.In(t.TempDir())
+		w.Write("early", "")
+		bin.Write("script", `case "$*" in *`+command+`*) `+condition+` && echo precious >>"$late";; esac; PATH=${PATH#*:} exec git "$@"`)
+		g.main.Git("-c", `alias.install=!cd "$1" && { echo '#!/bin/sh'; cat script; } >git && chmod +x git #`, "install", bin.Dir) // a file that this process wrote may be busy
+		w.guest.Env = append(slices.Clone(w.guest.Env[1:]), "PATH="+bin.Dir+":"+os.Getenv("PATH"), "late="+w.Path("late"))
+		return w
+	}
+	assert.Equal(t, Fate{SavedRef: "refs/heads/acpmux/once"}, g.leave(writesAt("once", "update-ref", `[ ! -e "$late" ]`)))
+	assert.Equal(t, "precious", g.main.Git("show", "acpmux/once:late"))
+
+	w := writesAt("always", "write-tree", "true")
+	assert.Equal(t, Fate{Kept: errWrittenTo, At: w.Dir}, g.leave(w))
+	assert.Equal(t, "?? early\n?? late", w.Git("status", "--porcelain"))
+}
+
+func TestAChatThatMovesKeepsItsBeginning(t *testing.T) {
+	g := newGround(t)
+	first, w := g.main.Git("rev-parse", "HEAD"), g.add(Order{Name: "x"})
+	own, second := w.Commit("own"), g.main.Commit("second")
+	for _, c := range []struct{ cwd, began, want string }{{g.main.Dir, first, first}, {g.main.Dir, own, second}, {w.Dir, "", first}} {
+		site, err := g.folder.Enter(t.Context(), g.guest(), c.cwd, c.began)
+		require.NoError(t, err)
+		assert.Equal(t, c.want, site.BaseCommit)
+	}
 }
 
 func TestABranchThatOthersUseStaysAsItIs(t *testing.T) {
@@ -301,6 +369,7 @@ func TestWhatACrashLeavesIsSweptOrTakenUp(t *testing.T) {
 	}
 
 	cutShort(g.add(Order{Name: "half"}))
+	require.NoError(t, os.Rename(w.Dir, filepath.Join(g.folder.notePath(filepath.Base(w.Dir)), trashFolder))) // it may not be as it was saved
 	abandoned := g.folder.Sweep(t.Context(), g.main.Env, time.Now(), func(string) bool { return false })
 	require.Len(t, abandoned, 1)
 	assert.Equal(t, *w.Worktree, abandoned[0])
