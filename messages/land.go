@@ -39,4 +39,6 @@ type Landed struct {
 	Base      string `json:"base"`
 	Commit    string `json:"commit"`
 	Files     int    `json:"files"`
+	// Unsigned is set if commit.gpgSign asks for signed commits, and git could not sign those of the land.
+	Unsigned bool `json:"unsigned,omitzero"`
 }

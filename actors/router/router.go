@@ -200,6 +200,9 @@ func (r *router) resolveAll(call *mail.Call, request *mail.Resolve) (resolved *m
 	if call.Caller.Chat != nil {
 		resolved.NoPlace = r.readmit(resolved.ID)
 	}
+	if request.Sharers {
+		resolved.BusySharer = r.busySharer(resolved.ID, request.CallerID)
+	}
 	if request.Folders {
 		resolved.Folders = r.folders()
 	}

@@ -66,7 +66,7 @@ func (s *session) land(call *mail.Call, r *messages.Land) {
 		work: func(ctx context.Context) func() {
 			landed, err := landing.Land(ctx, request)
 			return func() {
-				s.endLand(call, record.Landed{Base: request.Worktree.Base, Commit: landed.Commit, Files: landed.Files, Squash: r.Squash}, err)
+				s.endLand(call, record.Landed{Base: request.Worktree.Base, Commit: landed.Commit, Files: landed.Files, Squash: r.Squash, Unsigned: landed.Unsigned}, err)
 			}
 		},
 	})
@@ -99,7 +99,7 @@ func (s *session) endLand(call *mail.Call, landed record.Landed, err error) {
 	ticket := ticketOf(call)
 	switch {
 	case s.fault != nil && err == nil: // it has landed, though the log cannot say so
-		s.reply(call, messages.Landed{SessionID: s.id, Base: landed.Base, Commit: landed.Commit, Files: landed.Files}, nil)
+		s.reply(call, landed.Answer(s.id), nil)
 	case s.fault != nil || !s.chat.Exists():
 		s.reply(call, nil, cmp.Or(s.fault, rpcerr.NoSession(s.id)))
 	case err == nil:
@@ -147,8 +147,13 @@ func (s *session) cancelLands(conn string) {
 	}
 }
 
-// awaitsLands keeps a deletion, which takes the worktree away, until the lands are over.
+// awaitsLands takes the requests that would part the chat from its worktree under a land. A move is refused, and a deletion kept until the lands are over.
 func (s *session) awaitsLands(call *mail.Call) bool {
+	if _, moves := call.Request.(*messages.SetCwd); moves && len(s.lands.jobs) > 0 {
+		s.open[ticketOf(call)] = &request{Call: call}
+		s.reply(call, nil, rpcerr.Refused("busy", "%s is being landed; wait for that", s.chat.Row.Name))
+		return true
+	}
 	if kill, ok := call.Request.(*messages.Kill); !ok || !kill.Purge || len(s.lands.jobs) == 0 {
 		return false
 	}

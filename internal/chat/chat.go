@@ -34,6 +34,8 @@ type Caller struct {
 	Listed map[string]string
 	// NoPlace is set if the chat that is asked is a stopped helper, whose team has filled up since.
 	NoPlace *messages.Error
+	// BusySharer is given for a land. It names a third chat that is at work in the same worktree.
+	BusySharer string
 }
 
 // Rules are what the config says about a chat's agent.

@@ -42,6 +42,8 @@ func (c *Chat) MayLand(caller Caller, r *messages.Land) *messages.Error {
 		return rpcerr.Refused(messages.LandImpossible, "%s began at no local branch, and so has none to land on; its own is %s", name, tree.Branch)
 	case (c.working() || c.Row.Workflows > 0) && !c.isCaller(caller):
 		return rpcerr.Refused(messages.LandBusy, "%s is still at work: wait for it, or cancel its turn", name)
+	case caller.BusySharer != "":
+		return rpcerr.Refused(messages.LandBusy, "%s is still at work in the worktree of %s: wait for it, or cancel its turn", caller.BusySharer, name)
 	}
 	return nil
 }
@@ -53,7 +55,7 @@ func (c *Chat) isCaller(caller Caller) bool {
 // Landed notes a land, and answers it.
 func (c *Chat) Landed(from Ticket, landed record.Landed) Step {
 	c.log(record.KindLanded, landed)
-	c.reply(from, messages.Landed{SessionID: c.id, Base: landed.Base, Commit: landed.Commit, Files: landed.Files})
+	c.reply(from, landed.Answer(c.id))
 	return c.finish()
 }
 

@@ -25,7 +25,7 @@ func (a *app) landCommand() *cobra.Command {
 		if err != nil {
 			return a.explainLand(chat.Name, err)
 		}
-		return a.result(landed, "%s: %s", chat.Name, transcript.Landed(record.Landed{Base: landed.Base, Commit: landed.Commit, Files: landed.Files}))
+		return a.result(landed, "%s: %s", chat.Name, transcript.Landed(record.Landed{Base: landed.Base, Commit: landed.Commit, Files: landed.Files, Unsigned: landed.Unsigned}))
 	})
 	cmd = a.command("land NAME", "Merge a chat's worktree into its base branch", 1, 1, func(ctx context.Context, args []string) error {
 		switch {
@@ -44,7 +44,8 @@ there stay. The chat goes on from the new base, and can land again.
 
 A conflict, a failed check, or your uncommitted changes in the way leave
 everything as it was, and the exit code is 1. Lands of one repository go one at
-a time. No git hook is run, and the commits that land makes are not signed.`
+a time. No git hook is run. Commits are signed if commit.gpgSign asks for that;
+if git cannot sign, they land unsigned and the output says so.`
 	cmd.Example = `  acpmux-actors land fix --squash --check "make test"
   acpmux-actors land fix --fix || { acpmux-actors wait fix && acpmux-actors land fix; }`
 	cmd.Flags().BoolVar(&req.Squash, "squash", false, "make one commit of it all")

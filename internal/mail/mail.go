@@ -86,6 +86,8 @@ type Resolve struct {
 	Folders bool
 	// Hosts asks for the other hosts, of which a caller from one of them is told none.
 	Hosts bool
+	// Sharers asks for another chat that is at work in the worktree of Ref.
+	Sharers bool
 }
 
 // Resolved is the result of [Resolve].
@@ -99,6 +101,8 @@ type Resolved struct {
 	Conflicts []messages.Conflict
 	// NoPlace is as in a [chat.Caller].
 	NoPlace *messages.Error
+	// BusySharer is the name of a chat that Sharers has found.
+	BusySharer string
 	// Chats maps the names in the list to ids.
 	Chats map[string]string
 }

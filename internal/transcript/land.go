@@ -19,11 +19,15 @@ var landReaders = readerTable{
 func Landed(p record.Landed) string { return landedWords("landed", "nothing", p) }
 
 func landedWords(landed, nothing string, p record.Landed) string {
+	files, caveat := "files", ""
 	switch p.Files {
 	case 0:
 		return fmt.Sprintf("%s to land: %s has it all", nothing, p.Base)
 	case 1:
-		return fmt.Sprintf("%s 1 file on %s, now at %.10s", landed, p.Base, p.Commit)
+		files = "file"
 	}
-	return fmt.Sprintf("%s %d files on %s, now at %.10s", landed, p.Files, p.Base, p.Commit)
+	if p.Unsigned {
+		caveat = "; unsigned, since git could not sign"
+	}
+	return fmt.Sprintf("%s %d %s on %s, now at %.10s%s", landed, p.Files, files, p.Base, p.Commit, caveat)
 }

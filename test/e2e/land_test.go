@@ -76,8 +76,32 @@ func TestLandChecksAndHandsFailuresToTheAgent(t *testing.T) {
 
 	b.Send("HANG")
 	assert.Equal(t, messages.LandBusy, c.Refused(messages.Land{SessionID: "b"}).Reason())
+	r.OK("session", "set", "plain", "cwd="+tree.Dir)
+	assert.Contains(t, c.Refused(messages.Land{SessionID: "plain"}).Message, "b is still at work in the worktree of plain")
 	assert.NotContains(t, r.Daemon().Stderr(), "the cause")
 	noScratchIsLeft(t, r)
+}
+
+func TestAHelperLandsAfterItsLeadIsSquashed(t *testing.T) {
+	r := rig.Demo(t)
+	repo := repositoryToLandOn(t, r)
+	_, lead := landable(r.Up(), repo, "lead")
+	lead.Commit("Begin")
+	r.OK("new", "-d", "-n", "helper", "-m", "demo", "--worktree", "--base", "acpmux/lead")
+	helper := repo.In(r.Dial().Find("helper").Info().Cwd)
+	lead.Git("rm", "-q", "lead")
+	lead.Write("kept", "by lead")
+	r.OK("land", "lead", "--squash")
+	assert.Empty(t, r.OK("diff", "lead")+r.OK("diff", "helper"))
+
+	helper.Write("help", "by helper")
+	assert.Contains(t, r.OK("land", "helper"), "landed 1 file")
+	r.OK("land", "lead", "--squash")
+	assert.NoFileExists(t, repo.Path("lead"), "what the lead had removed")
+	assert.Equal(t, "Add help\nBegin\nfirst", repo.Git("log", "--format=%s"))
+	for _, name := range []string{"helper", "lead"} {
+		assert.Empty(t, rig.JSON[messages.Killed](r, "session", "stop", name, "--purge").SavedRef)
+	}
 }
 
 func TestLandIsGivenUpInMidCheck(t *testing.T) {
@@ -99,6 +123,7 @@ func TestLandIsGivenUpInMidCheck(t *testing.T) {
 
 	land := hang("a")
 	landable(c, repo, "b") // a check holds up no new worktree
+	assert.Equal(t, "busy", c.Refused(messages.SetCwd{SessionID: "a", Cwd: repo.Dir}).Reason())
 	land.Interrupt()
 	gaveUp(land, 130, "safe to land it again")
 	a.Await(record.KindLandFailed, "interrupted")

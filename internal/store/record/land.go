@@ -1,5 +1,7 @@
 package record
 
+import "github.com/acpmux-actors/acpmux-actors/messages"
+
 // The kinds that tell of lands.
 const (
 	KindLanded     = "landed"
@@ -17,6 +19,13 @@ type Landed struct {
 	Commit string `json:"commit"`
 	Files  int    `json:"files"`
 	Squash bool   `json:"squash,omitzero"`
+	// Unsigned is set if its commits should have been signed.
+	Unsigned bool `json:"unsigned,omitzero"`
+}
+
+// Answer is what the client of the land is told.
+func (l Landed) Answer(chatID string) messages.Landed {
+	return messages.Landed{SessionID: chatID, Base: l.Base, Commit: l.Commit, Files: l.Files, Unsigned: l.Unsigned}
 }
 
 // LandFailed says why a land has left everything as it was.

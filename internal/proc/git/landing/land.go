@@ -33,6 +33,8 @@ type Request struct {
 type Landed struct {
 	Commit string
 	Files  int
+	// Unsigned is set if the config asks for signed commits, and git could not sign.
+	Unsigned bool
 }
 
 // Obstacle is why a land has left everything as it was.
@@ -61,6 +63,8 @@ type lander struct {
 	place git.Place
 	turn  *os.File
 	work  chatWork
+	// signs is set while commits are to be signed, and unsigned once that has failed.
+	signs, unsigned bool
 }
 
 // Land merges all that is in a worktree into its base. Up to its last step it only adds objects to the repository.
@@ -126,13 +130,14 @@ func (l *lander) try(ctx context.Context) (Landed, error) {
 		return Landed{Commit: base}, l.catchUp(ctx, base)
 	}
 	commit, err := l.landingCommit(ctx, base, tree)
+	landed := Landed{Commit: commit, Files: len(changes), Unsigned: l.unsigned}
 	if err == nil && l.Check != nil {
 		err = l.check(ctx, base, commit, changes)
 	}
 	if err == nil {
 		err = l.move(ctx, base, commit, changes)
 	}
-	return Landed{Commit: commit, Files: len(changes)}, err
+	return landed, err
 }
 
 func (l *lander) merge(ctx context.Context, base string) (tree string, _ error) {

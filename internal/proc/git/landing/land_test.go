@@ -343,3 +343,19 @@ func TestLandWithTablesOfRefsAndHooksInTheConfig(t *testing.T) {
 	s.land()
 	assert.NoFileExists(t, hooked)
 }
+
+func TestLandSignsWhereTheConfigAsks(t *testing.T) {
+	s := newScene(t)
+	s.person.Write(".git/signer", "#!/bin/sh\ncat >/dev/null; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; echo signature")
+	require.NoError(t, os.Chmod(s.person.Path(".git/signer"), 0o700))
+	s.person.Git("config", "gpg.program", s.person.Path(".git/signer"))
+	s.person.Git("config", "commit.gpgSign", "true")
+	for _, s.Squash = range []bool{false, true} {
+		s.agent.Write("a", s.agent.Read("a")+"more")
+		assert.False(t, s.land().Unsigned)
+		assert.Contains(t, s.person.Git("cat-file", "commit", "main"), "gpgsig signature")
+	}
+	s.person.Git("config", "gpg.program", "false")
+	s.agent.Write("a", "last")
+	assert.True(t, s.land().Unsigned)
+}

@@ -57,12 +57,16 @@ func pollUntil(ctx context.Context, done func() (bool, error)) error {
 
 // move is the step that changes things. Whether the base has moved is asked of git, since the script does more than that.
 func (l *lander) move(ctx context.Context, base, commit string, changes pathChanges) error {
+	sequel, err := l.sequelOf(ctx, commit)
+	if err != nil {
+		return err
+	}
 	checkout, err := l.clearWay(ctx, base, changes)
 	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
-	failure := l.runScript(ctx, checkout, base, commit)
+	failure := l.runScript(ctx, checkout, base, commit, sequel)
 	if failure == nil {
 		return nil
 	}
@@ -115,15 +119,19 @@ func (l *lander) catchUp(ctx context.Context, base string) error {
 		return err
 	}
 	own, err := l.changesBetween(ctx, fork, l.work.commit)
-	if err == nil && len(own) > 0 {
-		_ = l.runScript(ctx, "", base, base) // the next land tries again
+	if err != nil || len(own) == 0 {
+		return err
+	}
+	sequel, err := l.sequelOf(ctx, base)
+	if err == nil {
+		_ = l.runScript(ctx, "", base, base, sequel) // the next land tries again
 	}
 	return err
 }
 
-func (l *lander) runScript(ctx context.Context, checkout, from, to string) error {
+func (l *lander) runScript(ctx context.Context, checkout, from, to, sequel string) error {
 	return l.repo.WithEnv(
 		"GIT_REFLOG_ACTION=land "+l.Chat, "checkout="+checkout, "base="+l.Worktree.Base, "old="+from, "new="+to,
-		"branch="+l.Worktree.Branch, "tip="+l.work.tip, "head="+l.work.head, "work="+l.work.commit,
+		"branch="+l.Worktree.Branch, "tip="+l.work.tip, "head="+l.work.head, "work="+l.work.commit, "sequel="+sequel,
 	).Script(ctx, "merge", moveScript, l.turn)
 }

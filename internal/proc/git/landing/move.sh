@@ -16,6 +16,6 @@ at() { [ "$1" = "$2" ] || exit 3; }
 	"$@" update-ref -m "$GIT_REFLOG_ACTION" "refs/heads/$branch" "$head" "$tip" &&
 		"$@" symbolic-ref HEAD "refs/heads/$branch" &&
 		"$@" reset --quiet "$work" -- &&
-		"$@" checkout --quiet --no-overwrite-ignore -B "$branch" "$new" --
+		"$@" checkout --quiet --no-overwrite-ignore -B "$branch" "$sequel" --
 	exit
 } 3>&-

@@ -47,6 +47,7 @@ func (l *lander) gather(ctx context.Context, base string) (err error) {
 		return err
 	}
 	l.ensureAuthor(ctx)
+	l.signs = !l.Squash && l.asksToSign(ctx) // a squash replaces the commit that is made here
 	w.commit = w.head
 	if merging := strings.Fields(readLine(filepath.Join(l.place.GitDir, "MERGE_HEAD"))); len(merging) > 0 {
 		w.commit, err = l.commit(ctx, tree, fmt.Sprintf("Conclude a merge into %s\n", l.Worktree.Branch), append([]string{w.head}, merging...)...)

@@ -72,7 +72,7 @@ func (s *saver) hasLanded(ctx context.Context, commit string) bool {
 	}
 	fork, err := s.repo.Line(ctx, "merge-base", s.base, commit)
 	if err != nil || s.treeOf(ctx, fork) == s.treeOf(ctx, commit) { // what undoes itself has reached nothing
-		return false
+		return err == nil && s.keepsSquashed(ctx, commit)
 	}
 	merged, err := s.repo.Merge(ctx, s.base, commit)
 	return err == nil && merged.Clean && merged.Tree == s.treeOf(ctx, s.base)
