@@ -44,7 +44,7 @@ func (s *session) land(call *mail.Call, r *messages.Land) {
 	}
 	row := &s.chat.Row
 	request := landing.Request{
-		Worktree: *row.Worktree, Squash: r.Squash, Chat: row.Name, Title: row.Title,
+		Worktree: *row.Worktree, BaseCommit: row.BaseCommit, Squash: r.Squash, Chat: row.Name, Title: row.Title,
 		Env: s.env.Base(s.setup.Env), Scratch: filepath.Join(s.setup.LandScratch(), s.setup.Instance+rand.Text()[:8]),
 	}
 	if r.Check != "" {

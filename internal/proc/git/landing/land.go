@@ -19,7 +19,9 @@ const landTries = 5
 // Request says what to land, and how.
 type Request struct {
 	Worktree messages.Worktree
-	Squash   bool
+	// BaseCommit is the one at which the chat began.
+	BaseCommit string
+	Squash     bool
 	// Chat and Title are the chat's, for the messages of commits.
 	Chat, Title string
 	// Env is the chat's environment, and Scratch a folder that the land makes and removes.
@@ -138,14 +140,6 @@ func (l *lander) try(ctx context.Context) (Landed, error) {
 		err = l.move(ctx, base, commit, changes)
 	}
 	return landed, err
-}
-
-func (l *lander) merge(ctx context.Context, base string) (tree string, _ error) {
-	merged, err := l.repo.Merge(ctx, base, l.work.commit)
-	if err == nil && !merged.Clean {
-		err = obstacle(messages.LandConflict, merged.Conflicts, "it conflicts with %s", l.Worktree.Base)
-	}
-	return merged.Tree, err
 }
 
 // tipOf is empty for a branch that does not exist.

@@ -32,12 +32,12 @@ func newScene(t *testing.T, env ...string) *scene {
 		person.Write(name, name+"\n")
 	}
 	person.Write(".gitignore", "*.env\n")
-	person.Commit("first")
+	first := person.Commit("first")
 	agent := person.In(filepath.Join(filepath.Dir(person.Dir), "tree"))
 	person.Git("worktree", "add", "-q", "-b", "acpmux/fix", agent.Dir)
 	return &scene{T: t, person: person, agent: agent, Request: landing.Request{
 		Worktree: messages.Worktree{Path: agent.Dir, Branch: "acpmux/fix", Base: "main", Repository: person.Dir},
-		Chat:     "fix", Env: person.Env, Scratch: filepath.Join(t.TempDir(), "scratch"),
+		Chat:     "fix", BaseCommit: first, Env: person.Env, Scratch: filepath.Join(t.TempDir(), "scratch"),
 	}}
 }
 
@@ -358,4 +358,44 @@ func TestLandSignsWhereTheConfigAsks(t *testing.T) {
 	s.person.Git("config", "gpg.program", "false")
 	s.agent.Write("a", "last")
 	assert.True(t, s.land().Unsigned)
+}
+
+func TestLandBringsBackNothingThatThePersonDropped(t *testing.T) {
+	s := newScene(t)
+	s.person.Write("secret", "")
+	s.person.Write("b", "theirs")
+	s.BaseCommit = s.person.Commit("second")
+	s.agent.Git("reset", "-q", "--hard", "main")
+	s.agent.Write("a", "ours")
+	s.person.Git("rm", "-q", "secret")
+	s.person.Git("commit", "-q", "--amend", "--no-edit")
+	assert.Contains(t, s.refused(messages.LandConflict, "secret"), "git rebase --autostash --onto main "+s.BaseCommit[:10])
+
+	s.agent.Git("rebase", "-q", "--autostash", "--onto", "main", s.BaseCommit)
+	assert.Equal(t, 1, s.land().Files)
+	s.person.Git("reset", "-q", "--hard", "HEAD^")
+	s.BaseCommit = s.person.Git("rev-parse", "main")
+	s.person.Git("commit", "-q", "--amend", "-m", "reworded")
+	assert.Equal(t, 1, s.land().Files, "its own work can land again, and a rewrite that dropped nothing is no obstacle")
+}
+
+func TestLandIsGivenUpIfItsWorktreeCouldNotFollow(t *testing.T) {
+	s := newScene(t)
+	s.agent.Write("regretted", "")
+	s.person.Write("b", "theirs")
+	base := s.person.Commit("second")
+	for _, meanwhile := range []func(){
+		func() { s.agent.Commit("during the check") },
+		func() { s.agent.Write("b", "theirs") },
+		func() { s.person.Write(".git/worktrees/tree/MERGE_HEAD", base) },
+	} {
+		s.Check = func(context.Context, string, []string) *landing.Obstacle {
+			meanwhile()
+			return nil
+		}
+		_, err := landing.Land(t.Context(), s.Request)
+		require.ErrorContains(t, err, "changed during the land")
+		s.Squash = true
+	}
+	assert.Equal(t, base, s.person.Git("rev-parse", "main"))
 }

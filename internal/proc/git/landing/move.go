@@ -58,7 +58,7 @@ func pollUntil(ctx context.Context, done func() (bool, error)) error {
 // move is the step that changes things. Whether the base has moved is asked of git, since the script does more than that.
 func (l *lander) move(ctx context.Context, base, commit string, changes pathChanges) error {
 	sequel, err := l.sequelOf(ctx, commit)
-	if err != nil {
+	if err = cmp.Or(err, l.refuseOvertaken(ctx, commit)); err != nil {
 		return err
 	}
 	checkout, err := l.clearWay(ctx, base, changes)

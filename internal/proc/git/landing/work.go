@@ -18,6 +18,8 @@ import (
 type chatWork struct {
 	// head is what is checked out, and tip where the chat's branch is, unless that is gone.
 	head, tip string
+	// operation is what it was in the middle of.
+	operation string
 	// commit has all that is in the folder, and no ref names it if that is more than head has.
 	commit string
 }
@@ -25,6 +27,7 @@ type chatWork struct {
 // gather commits what is left, and so concludes a merge whose conflicts are resolved.
 func (l *lander) gather(ctx context.Context, base string) (err error) {
 	w := &l.work
+	w.operation = underWay(l.place.GitDir)
 	if w.head, err = l.repo.Head(ctx); err != nil {
 		return err
 	}
@@ -35,8 +38,8 @@ func (l *lander) gather(ctx context.Context, base string) (err error) {
 	if err != nil {
 		return err
 	}
-	if operation := underWay(l.place.GitDir); operation != "" && operation != "merge" {
-		return obstacle(messages.LandConflict, unmerged, "its worktree is in the middle of a %s", operation)
+	if w.operation != "" && w.operation != "merge" {
+		return obstacle(messages.LandConflict, unmerged, "its worktree is in the middle of a %s", w.operation)
 	}
 	tree, err := l.repo.Snapshot(ctx, l.place)
 	if err != nil {
@@ -60,6 +63,32 @@ func (l *lander) gather(ctx context.Context, base string) (err error) {
 	return l.refuseUnresolved(ctx, base, unmerged, left)
 }
 
+// refuseOvertaken fails if the worktree has gone on so far since it was gathered that it cannot follow to the landed commit.
+// Its next land would then bring the same changes again, and miss those that it has taken back.
+func (l *lander) refuseOvertaken(ctx context.Context, landed string) error {
+	w := l.work
+	overtaken := obstacle(messages.LandBusy, nil, "its worktree has changed during the land: land it again")
+	head, err := l.repo.Head(ctx)
+	switch {
+	case err != nil:
+		return err
+	case underWay(l.place.GitDir) != w.operation, head != w.head && (l.Squash || w.commit != w.head):
+		return overtaken
+	case !l.Squash || l.Check == nil:
+		return nil
+	}
+	tree, err := l.repo.Snapshot(ctx, l.place)
+	if err != nil {
+		return err
+	}
+	since, err := l.changesBetween(ctx, w.commit, tree)
+	incoming, unread := l.changesBetween(ctx, w.commit, landed)
+	if slices.ContainsFunc(slices.Collect(maps.Keys(since)), incoming.touch) {
+		return overtaken
+	}
+	return cmp.Or(err, unread)
+}
+
 // findBranch lets an agent have gone on to another branch, if that has all of the chat's own.
 func (l *lander) findBranch(ctx context.Context) (err error) {
 	w, branch := &l.work, l.Worktree.Branch
@@ -78,7 +107,7 @@ func (l *lander) findBranch(ctx context.Context) (err error) {
 			return obstacle(messages.LandImpossible, nil, "its branch %s is checked out in %s", branch, c.path)
 		}
 	}
-	if w.tip == "" || w.tip == w.head || underWay(l.place.GitDir) != "" {
+	if w.tip == "" || w.tip == w.head || w.operation != "" {
 		return nil
 	}
 	whole, err := l.isAncestor(ctx, w.tip, w.head)
