@@ -251,6 +251,7 @@ export interface Changes {
   more?: number /* int */;
   added: number /* int */;
   deleted: number /* int */;
+  unseen?: string[];
 }
 export interface Span {
   from: string;
@@ -374,6 +375,7 @@ export interface Killed {
   savedRef?: string;
   keptWorktree?: string;
   keptBecause?: string;
+  ignoredFiles?: string;
   removedWorktree?: string;
   error?: string;
   helpers?: Killed[];
@@ -671,6 +673,7 @@ export interface Landed {
   base: string;
   commit: string;
   files: number /* int */;
+  unsigned?: boolean;
 }
 
 //////////
@@ -1579,6 +1582,7 @@ export const WorktreeNoRepository = "worktree.no_repository";
 export const WorktreeNoCommit = "worktree.no_commit";
 export const WorktreeUnknownBase = "worktree.unknown_base";
 export const WorktreeFailed = "worktree.failed";
+export const IgnoredFilesDays = 14;
 export interface SetCwd {
   sessionId: string;
   cwd: string;
