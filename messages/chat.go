@@ -131,8 +131,16 @@ type Killed struct {
 	RemovedWorktree string `json:"removedWorktree,omitzero"`
 	// Error says why this chat of a Tree was not stopped or deleted. See [ReasonTreeRemains].
 	Error string `json:"error,omitzero"`
-	// Helpers are all the rest of a Tree, the upper levels first.
-	Helpers []Killed `json:"helpers,omitempty"`
+	// Helpers is a pointer so that a Killed can be compared. Read it with [Killed.Below].
+	Helpers *[]Killed `json:"helpers,omitempty"`
+}
+
+// Below is all the rest of a Tree, the upper levels first.
+func (k *Killed) Below() []Killed {
+	if k.Helpers == nil {
+		return nil
+	}
+	return *k.Helpers
 }
 
 // SetMode changes the agent's mode. Result: the agent's answer, as a [json.RawMessage].

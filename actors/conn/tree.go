@@ -123,7 +123,7 @@ func (f *felling) report() {
 			m.KeptWorktree, m.KeptBecause = "", ""
 		}
 		if m != lead {
-			lead.Helpers = append(lead.Helpers, m.Killed)
+			lead.Helpers = new(append(lead.Below(), m.Killed))
 		}
 	}
 	if remaining == nil {

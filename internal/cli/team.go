@@ -101,7 +101,7 @@ func (a *app) killTree(ctx context.Context, kill messages.Kill) error {
 	if a.json {
 		return cmp.Or(a.printJSON(killed), err)
 	}
-	for _, one := range slices.Concat([]messages.Killed{*killed}, killed.Helpers) {
+	for _, one := range slices.Concat([]messages.Killed{*killed}, killed.Below()) {
 		if one.Error != "" {
 			a.note(term.Red, "%s remains: %s", one.Name, one.Error)
 		} else {

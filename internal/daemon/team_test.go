@@ -48,7 +48,7 @@ func (t *tree) rowsByName() map[string]messages.Summary {
 
 func namesIn(killed messages.Killed) []string {
 	names := []string{killed.Name}
-	for _, helper := range killed.Helpers {
+	for _, helper := range killed.Below() {
 		names = append(names, helper.Name)
 	}
 	return names
@@ -198,7 +198,7 @@ func TestAHelperThatFailsToStopSparesNoOther(t *testing.T) {
 		assert.Equal(t, messages.ReasonTreeRemains, failure.Reason())
 		killed := jsonx.Lenient[messages.Killed](jsonx.Must(failure.Data["killed"]))
 		assert.Equal(t, []string{"lead", "beside", "faulty", "below"}, namesIn(killed))
-		assert.NotEmpty(t, killed.Helpers[1].Error)
+		assert.NotEmpty(t, killed.Below()[1].Error)
 		assert.Len(t, t.rowsByName(), 2)
 	})
 }

@@ -83,7 +83,7 @@ func stop(ctx context.Context, c *call) (string, error) {
 		return "", err
 	}
 	stopped := helper.Name
-	if n := len(killed.Helpers); n > 0 {
+	if n := len(killed.Below()); n > 0 {
 		stopped += fmt.Sprintf(" and the %d below it", n)
 	}
 	return "Stopped " + stopped + ". Its files and its conversation stay.", nil
