@@ -117,6 +117,15 @@ No markup.`)
 	p.press("main", "Changes")
 	p.await(changed("cart.go"), "zero")
 	p.lacks(comments)
+
+	// It does not pass to another line that reads the same.
+	tree.Write("cart.go", "first\n}\nsecond\n}\n")
+	p.press(".toolbar", "Refresh")
+	p.await(changed("cart.go"), "second")
+	p.press(changed("cart.go"), "Comment on line 4")
+	tree.Write("cart.go", "first\n}\n")
+	p.press(".toolbar", "Refresh")
+	p.await(comment, "Line 4", "Outdated")
 }
 
 func TestChangesOfThousandsOfFilesAreDrawnAsTheyAreSeenAndKeepTheirPlace(t *testing.T) {

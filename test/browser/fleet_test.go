@@ -87,5 +87,5 @@ func TestPageMakesAChatOnAnotherHostAndOutlastsItsRestart(t *testing.T) {
 	far.SignalDaemon(syscall.SIGTERM)
 	p.await(`[data-testid=unreachable]`, "box")
 	p.press("dialog", "Delete all")
-	p.await("dialog .failure", "box/aide remains: ")
+	p.await("dialog .failure", "box/aide remains: ", "The rest is deleted.")
 }

@@ -9,6 +9,8 @@ export interface Spot {
   line: ChangedLine;
   /** The text of the line before, which tells like lines apart once they have moved. */
   above?: string;
+  /** Set if its file had others like it, so that the last of them to be left need not be this one. */
+  twinned?: boolean;
 }
 
 export interface Comment extends Spot {
@@ -38,23 +40,29 @@ export const keepComment = (comment: Comment) => comments.set(comment.id, commen
 export const dropComment = ({ id }: Comment) => comments.set(id, undefined);
 
 /** Begins a comment in the place of any that was left empty, and returns its id. */
-export function beginComment(about: Omit<Comment, "id" | "text">) {
+export function beginComment(about: Omit<Comment, "id" | "text">, hunks: Hunk[]) {
   for (const other of commentsOf(about.chatId)) if (!isWritten(other)) dropComment(other);
   const id = newId();
-  keepComment({ ...about, id, text: "" });
+  keepComment({ ...about, twinned: likesOf(about, hunks).length > 1, id, text: "" });
   return id;
 }
 
-/** Finds a line in a file that may have changed since. */
-export function lineOf({ line, above }: Spot, hunks: Hunk[]) {
-  const alike = hunks.flatMap(({ lines }) =>
+const likesOf = ({ line, above }: Spot, hunks: Hunk[]) =>
+  hunks.flatMap(({ lines }) =>
     lines.flatMap((other, at) =>
       other.text === line.text && !other.new === !line.new ? { line: other, fits: lines[at - 1]?.text === above } : [],
     ),
   );
+
+/** Finds a line in a file that may have changed since. */
+export function lineOf(spot: Spot, hunks: Hunk[]) {
+  const { line, twinned } = spot;
+  const alike = likesOf(spot, hunks);
   const distance = (other: ChangedLine) => Math.abs(numberOf(other) - numberOf(line));
   const nearest = alike.sort((a, b) => distance(a.line) - distance(b.line));
-  return (nearest.find(({ fits }) => fits) ?? nearest.find((other) => alike.length === 1 || distance(other.line) === 0))?.line;
+  const inPlace = (other: ChangedLine) => other.old === line.old && (line.old || other.new === line.new);
+  const only = !twinned && alike.length === 1;
+  return (nearest.find(({ fits }) => fits) ?? nearest.find((other) => only || inPlace(other.line)))?.line;
 }
 
 /** The line at which a comment now stands. If that has changed or has left the changes, it is the one that it was written on. */

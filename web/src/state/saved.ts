@@ -22,7 +22,8 @@ export async function purge(sessionId: string, tree: boolean) {
     if (!killed) throw error;
     keep(killed, before);
     const causes = membersOf(killed).flatMap((one) => (one.error ? `${one.name} remains: ${one.error}.` : []));
-    throw new Error(causes.join(" "));
+    const rest = membersOf(killed).some(({ purged }) => purged) ? ["The rest is deleted."] : [];
+    throw new Error([...causes, ...rest].join(" "));
   }
 }
 

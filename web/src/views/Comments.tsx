@@ -121,7 +121,9 @@ export function Comments({ review }: { review: Review }) {
         <span class="grow" />
         <Button onClick={() => discard(all)}>Discard</Button>
         <Button look="primary" disabled={written === 0} onClick={send}>
-          Send to the agent
+          <span>
+            Send<span class="wide-only"> to the agent</span>
+          </span>
         </Button>
       </header>
       {open && (

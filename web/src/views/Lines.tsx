@@ -50,7 +50,7 @@ export function Lines({ review, path, hunks, cut }: LinesProps) {
     return shown.map(({ line, above, heading }, at) => {
       const comment = () => {
         const begun = commentsOf(chatId).find((other) => other.path === path && lineOf(other, hunks) === line);
-        review.focus.value = begun?.id ?? beginComment({ chatId, path, line, above });
+        review.focus.value = begun?.id ?? beginComment({ chatId, path, line, above }, hunks);
       };
       const gap = heading !== undefined && (
         <p key={`before ${at}`} class="gap clip">
