@@ -195,7 +195,7 @@ func TestChangesOfThousandsOfFilesAreDrawnAsTheyAreSeenAndKeepTheirPlace(t *test
 
 func TestAConflictIsFlaggedALandIsRefusedOrDoneAndDeletedWorkIsNamed(t *testing.T) {
 	s := serve(t, rig.Demo)
-	repository := s.repository(map[string]string{"price.txt": "1\n"})
+	repository := s.repository(map[string]string{"price.txt": "1\n", ".gitignore": "notes\n"})
 	rival, rivalTree := s.branched(repository, "rival")
 	s.client.Named("plain")
 
@@ -214,6 +214,7 @@ func TestAConflictIsFlaggedALandIsRefusedOrDoneAndDeletedWorkIsNamed(t *testing.
 	mineTree.Commit("Think")
 	mineTree.Write("price.txt", "2\n")
 	rivalTree.Write("price.txt", "3\n")
+	rivalTree.Write("notes", "mine\n")
 	rival.Say("SAY three")
 	mine.Say("SAY two")
 	p.await(listedChat("mine") + flag)
@@ -258,13 +259,14 @@ func TestAConflictIsFlaggedALandIsRefusedOrDoneAndDeletedWorkIsNamed(t *testing.
 	p.lacks(`[data-testid=kept-draft]`)
 	p.await(savedWork, "Deleted rival")
 	assert.Equal(t, "3", repository.Git("show", p.texts(savedWork + " code")[0]+":price.txt"))
+	assert.FileExists(t, filepath.Join(p.texts(savedWork + " code")[1], "notes"))
 	p.press(savedWork, "Dismiss")
 	p.lacks(savedWork)
 }
 
 func TestAChatIsForkedIntoAWorktreeAndMovedOnceThatHasGone(t *testing.T) {
 	s := serve(t, rig.Demo)
-	repository := s.repository(map[string]string{"a": "a\n"})
+	repository := s.repository(map[string]string{"a": "a\n", ".gitignore": "out\n"})
 	chat := s.client.Named("plan")
 	chat.Say("SAY planned")
 	p := s.open(chat)
@@ -292,4 +294,9 @@ func TestAChatIsForkedIntoAWorktreeAndMovedOnceThatHasGone(t *testing.T) {
 	p.await(savedWork, "Deleted first", "stays, since another chat works in it")
 	p.delete("second")
 	p.lacks(savedWork)
+
+	repository.Write("out/built", "")
+	s.client.Do(messages.SetCwd{SessionID: fork.ID, Cwd: repository.Path("out")})
+	p.press("main", "Changes")
+	p.await(`[data-testid=unseen]`, "the files in out")
 }

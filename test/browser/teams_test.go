@@ -52,6 +52,7 @@ func TestHelpersStandUnderTheirLeadAndReportToIt(t *testing.T) {
 
 	inLead.Find("docs").Send("SAY all **written**")
 	p.await(cards, "docs reported back", "Completed", "all written")
+	p.shows(listedChat("docs")+" .line", "SAY all **written**")
 	p.idle()
 
 	// Folding hides no helper that needs the person.
@@ -60,6 +61,7 @@ func TestHelpersStandUnderTheirLeadAndReportToIt(t *testing.T) {
 	api.Send("ASK")
 	p.nests("api", "-tests", "lead", "alone")
 	p.await(listedChat("api"), "For lead")
+	p.await(listedChat("lead"), "3 helpers · 1 waiting")
 
 	p.press(listedChat("lead"), "Actions for")
 	p.press(chatMenu, "Stop with its helpers")
@@ -70,6 +72,7 @@ func TestHelpersStandUnderTheirLeadAndReportToIt(t *testing.T) {
 	_, inOther := s.insider(s.client, messages.ChatOptions{Name: "other"})
 	inOther.Find(lead.ID).Send("SAY woken")
 	p.await(".queue "+holdup, "You stopped this chat")
+	p.await(listedChat("lead"), "Messages held")
 	p.press(".queue", "Let them through")
 	p.await(replies, "woken")
 	p.lacks(".queue")

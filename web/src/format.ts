@@ -84,6 +84,7 @@ export function standing({ status, watching, workflows, waitsFor, turn, budget, 
     return { name: "Budget spent", tone: "stuck" };
   if (rests && cutOff === CutOffByLimit) return { name: "Limit reached", tone: "stuck" };
   if (rests && heldFor === HeldForLoop) return { name: "Held in a loop", tone: "stuck" };
+  if (status === "closed" && heldFor) return { name: "Messages held", tone: "stuck" };
   if (workflows && (status === "ready" || status === "idle"))
     return { name: `${count(workflows, "workflow")} running`, tone: "running" };
   return { name: statusNames[status] ?? capital(status), tone: status };

@@ -33,7 +33,7 @@ function keep(killed: Killed, before: ReadonlyMap<string, Summary>) {
   const all = membersOf(killed);
   for (const one of all) {
     if (one.removedWorktree) forgetKept(one);
-    if (!one.savedRef && !one.keptWorktree) continue;
+    if (!one.savedRef && !one.keptWorktree && !one.ignoredFiles) continue;
     const chat = before.get(one.sessionId);
     const host = hostOf(one.sessionId);
     const repository = chat?.worktree && `${host && `${host}:`}${chat.worktree.repository}`;

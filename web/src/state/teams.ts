@@ -11,8 +11,8 @@ export interface Entry {
   depth: number;
   /** Whether it stands in a tree whose top waits for the person. */
   waiting?: boolean;
-  /** All that stand under it, shown or not. A row without any has no list, and so is not drawn anew when another changes. */
-  below?: Summary[];
+  /** Whether any stand under it, shown or not. */
+  foldable?: boolean;
 }
 
 /** The ids of the leads whose helpers are folded away. */
@@ -51,17 +51,14 @@ export const entries = computed(() => {
   const open = route.value.get("chat");
   const placed = new Set<Summary>();
   const listed: Entry[] = [];
-  const place = (chat: Summary, depth: number, waiting: boolean, hidden: boolean): Summary[] => {
-    if (placed.has(chat)) return [];
+  const place = (chat: Summary, depth: number, waiting: boolean, hidden: boolean) => {
+    if (placed.has(chat)) return;
     placed.add(chat);
-    const entry: Entry = { chat, depth, waiting };
     const shown = !hidden || chat.sessionId === open || needsPerson(chat);
-    if (shown) listed.push(entry);
     const hides = hidden || folded.value.includes(chat.sessionId);
     const helpers = helpersByLead.value.get(chat.sessionId)?.filter((helper) => !waits(helper)) ?? [];
-    const below = helpers.flatMap((helper) => place(helper, depth + Number(shown), waiting, hides));
-    if (!hidden && below.length > 0) entry.below = below;
-    return [chat, ...below];
+    if (shown) listed.push({ chat, depth, waiting, foldable: !hidden && helpers.length > 0 });
+    for (const helper of helpers) place(helper, depth + Number(shown), waiting, hides);
   };
   for (const chat of chats.value) {
     const top = topOf(chat);

@@ -72,6 +72,15 @@ export function ChangesView({ review, chat, note }: { review: Review; chat: Summ
             </span>
           </p>
         )}
+        {listing?.unseen && (
+          <p class="callout warning" data-testid="unseen">
+            <TriangleAlert />
+            <span>
+              This leaves out the files in {listing.unseen.map(visibleName).join(", ")}, since git ignores them or they have a
+              repository of their own.
+            </span>
+          </p>
+        )}
         {waits(chat) && (
           <p class="callout warning">
             <TriangleAlert />
@@ -95,8 +104,11 @@ export function ChangesView({ review, chat, note }: { review: Review; chat: Summ
           </Windowed>
         </div>
       ) : listing ? (
-        <Empty icon={FileDiff} title={listing.files.length > 0 ? "No file fits" : "No changes"}>
-          {listing.files.length === 0 && (
+        <Empty
+          icon={FileDiff}
+          title={listing.files.length > 0 ? "No file fits" : listing.unseen ? "No changes elsewhere" : "No changes"}
+        >
+          {listing.files.length === 0 && !listing.unseen && (
             <p>
               {chat.worktree?.base ? "Nothing is left to land on" : "Nothing differs from"} {baseOf(chat)}.
             </p>

@@ -64,10 +64,7 @@ export function Delete({ chat }: { chat: Summary }) {
         <Checkbox name="tree" label={`Also delete its ${count(team.length, "helper")}`} hint={namesOf(team)} onChange={setTree} />
       )}
       {doomed.some(({ worktree }) => worktree) && (
-        <p class="muted">
-          Work that has not landed is saved under a git ref, which is then shown. Files that git ignores are deleted with their
-          worktree.
-        </p>
+        <p class="muted">Work that has not landed is saved under a git ref, which is then shown.</p>
       )}
       <EndsWorkflows chats={doomed} />
     </Form>

@@ -1,4 +1,5 @@
 import { Archive, Copy, X } from "lucide-preact";
+import { IgnoredFilesDays } from "../protocol";
 import { saved } from "../state/saved";
 import { Button } from "./controls";
 import { visible } from "./visible";
@@ -8,7 +9,7 @@ export function SavedWork() {
   if (all.length === 0) return null;
   return (
     <ul class="saved" aria-label="Work of deleted chats" aria-live="polite">
-      {all.map(([id, { name, savedRef, keptWorktree, keptBecause, repository }]) => (
+      {all.map(([id, { name, savedRef, keptWorktree, keptBecause, ignoredFiles, repository }]) => (
         <li key={id} class="card" data-testid="saved">
           <header>
             <Archive />
@@ -19,6 +20,9 @@ export function SavedWork() {
           {savedRef && repository && <p class="muted">in {visible(repository)}</p>}
           {keptWorktree && (
             <Whereabouts words={`Its worktree stays${keptBecause ? `, since ${keptBecause}` : ""}:`} name={keptWorktree} />
+          )}
+          {ignoredFiles && (
+            <Whereabouts words={`Its ignored files are kept for ${IgnoredFilesDays} days in`} name={ignoredFiles} />
           )}
         </li>
       ))}

@@ -4,9 +4,9 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { age, clock, count, hasFailed, isHeldUp, isSpent, standing } from "../format";
 import { resetOf, spending } from "../limits";
 import type { Summary } from "../protocol";
-import { activeAt, chats, listed, relist, unreachable } from "../state/chats";
+import { activeAt, chats, listed, relist, unreachable, waits } from "../state/chats";
 import { link, local } from "../state/connection";
-import { type Entry, entries, folded, leadOf, toggleFolded } from "../state/teams";
+import { type Entry, entries, folded, leadOf, teamOf, toggleFolded } from "../state/teams";
 import { awayLink, chatLink, dialog, drawer, go, now, route, usageLink, workflowsLink } from "../state/ui";
 import { workflows } from "../state/workflows";
 import { ChatMenu, MenuButton, menuChat } from "./ChatMenu";
@@ -153,12 +153,15 @@ function Group({ title, members }: { title: string; members: Entry[] }) {
   );
 }
 
-function Item({ chat, depth, below }: Entry) {
+function Item({ chat, depth, foldable }: Entry) {
   const minute = useComputed(() => Math.floor(now.value / 20_000) * 20_000);
   const stands = standing(chat);
   const heldUp = isHeldUp(chat);
   const failed = hasFailed(chat);
-  const farLead = depth === 0 && chat.leadId && leadOf(chat);
+  const lead = chat.leadId ? leadOf(chat) : undefined;
+  // A helper's row says whose it is already.
+  const signature = `${lead?.name}: `;
+  const prompt = lead && chat.lastPrompt.startsWith(signature) ? chat.lastPrompt.slice(signature.length) : chat.lastPrompt;
   const chosen = useComputed(() => menuChat.value === chat.sessionId);
   const { name, tone } = failed ? { name: "Failed", tone: "failed" } : stands;
   const reset = !isSpent(chat.budget) && resetOf(chat.limit, minute.value);
@@ -196,8 +199,8 @@ function Item({ chat, depth, below }: Entry) {
         {chat.unread ? <span class="unread">Unread</span> : <time>{age(minute.value - activeAt(chat))}</time>}
         <span class="under">
           <span class="line grow clip" data-tone={heldUp && !failed ? tone : undefined}>
-            {farLead && `For ${farLead.name} · `}
-            {heldUp && !failed ? name + until : visibleText(chat.lastPrompt) || "No prompt yet"}
+            {depth === 0 && lead && `For ${lead.name} · `}
+            {heldUp && !failed ? name + until : visibleText(prompt) || "No prompt yet"}
           </span>
           {spent && (
             <span class="cost" title="Estimated cost">
@@ -207,17 +210,21 @@ function Item({ chat, depth, below }: Entry) {
         </span>
       </a>
       <MenuButton chat={chat} />
-      {below && <Helpers lead={chat} below={below} />}
+      {foldable && <Helpers lead={chat} />}
     </li>
   );
 }
 
-function Helpers({ lead: { sessionId }, below }: { lead: Summary; below: Summary[] }) {
+function Helpers({ lead }: { lead: Summary }) {
+  const { sessionId } = lead;
+  const team = teamOf(lead);
+  const waiting = team.filter(waits).length;
   const open = !folded.value.includes(sessionId);
-  const working = below.filter((chat) => standing(chat).tone === "running").length;
-  const conflicted = below.filter((chat) => chat.conflicts?.length).length;
+  const working = team.filter((chat) => standing(chat).tone === "running").length;
+  const conflicted = team.filter((chat) => chat.conflicts?.length).length;
   const facts = [
-    count(below.length, "helper"),
+    count(team.length, "helper"),
+    waiting && `${waiting} waiting`,
     working && `${working} working`,
     !open && conflicted && `${conflicted} in conflict`,
   ];
