@@ -125,7 +125,7 @@ func (l *lander) try(ctx context.Context) (Landed, error) {
 		return Landed{}, err
 	}
 	changes, err := l.changesBetween(ctx, base, tree)
-	if err != nil {
+	if err = cmp.Or(err, l.refuseSubmoduleWork(ctx, changes)); err != nil {
 		return Landed{}, err
 	}
 	if len(changes) == 0 {

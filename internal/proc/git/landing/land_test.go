@@ -399,3 +399,16 @@ func TestLandIsGivenUpIfItsWorktreeCouldNotFollow(t *testing.T) {
 	}
 	assert.Equal(t, base, s.person.Git("rev-parse", "main"))
 }
+
+func TestLandLeavesNoWorkBehindInASubmodule(t *testing.T) {
+	s := newScene(t)
+	module := rig.NewRepository(t, s.agent.Path("module"))
+	module.Write("m", "one")
+	module.Commit("one")
+	s.agent.Commit("Add a module")
+	s.refused(messages.LandImpossible, "module")
+	module.Git("update-ref", "refs/remotes/origin/main", "HEAD")
+	assert.Equal(t, 1, s.land().Files)
+	module.Write("m", "two")
+	s.refused(messages.LandImpossible, "module")
+}
