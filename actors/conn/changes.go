@@ -26,6 +26,8 @@ type comparison struct {
 	link  *link
 	asked answer
 	reply []byte
+	// held is set while the reply waits for the forecast.
+	held bool
 }
 
 func (c *conn) queueComparison(l *link, a answer) bool {
@@ -46,6 +48,7 @@ func (c *conn) startComparisons() {
 		if c.closing {
 			own.stop()
 		}
+		c.recheck(job)
 		id, request, chat := job.asked.to.ID, job.asked.to.Request, job.asked.detail()
 		routine.Go(report, func() {
 			if id != nil {
@@ -64,6 +67,9 @@ func compare(ctx context.Context, setup *mail.Setup, chat *messages.Detail, requ
 }
 
 func (c *conn) compared(job *comparison) {
+	if job.held = c.timers.Running(rechecked{job: job}); job.held {
+		return
+	}
 	c.comparer.running[job](nil)
 	delete(c.comparer.running, job)
 	job.link.open--

@@ -154,6 +154,8 @@ func (c *conn) Receive(ctx actor.Context) {
 		c.completed(msg)
 	case *comparison:
 		c.compared(msg)
+	case rechecked:
+		c.endRecheck(msg)
 	case *outlet.Flushed:
 		c.out.Done(msg)
 	case *mail.Roster:
@@ -188,6 +190,8 @@ func (c *conn) timeout(msg *supervision.Timeout) {
 		c.wake(key)
 	case rowsDue:
 		c.advance(key.link)
+	case rechecked:
+		c.endRecheck(key)
 	case gatherOver:
 		c.stopGathering(uint64(key))
 	case namesStale:

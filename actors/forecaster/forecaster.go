@@ -33,7 +33,7 @@ const (
 // Props makes the actor. It needs [mail.Roster] first.
 func Props(setup *mail.Setup) *actor.Props {
 	return setup.Props(messages.RoleForecaster, func() actor.Actor {
-		return &forecaster{setup: setup, places: map[string]git.Place{}, stirred: map[string]bool{}, recheck: map[string]bool{}, rounds: map[shelf]chan struct{}{}}
+		return &forecaster{setup: setup, places: map[string]git.Place{}, stirred: map[string]bool{}, recheck: map[string][]*mail.Recheck{}, rounds: map[shelf]chan struct{}{}}
 	})
 }
 
@@ -49,8 +49,9 @@ type forecaster struct {
 	// places are by folder, and empty for one that is in no repository. locating is set while a goroutine finds more.
 	places   map[string]git.Place
 	locating bool
-	// stirred holds the chats whose places are to be found again, and recheck those whose conflicts a person has looked at.
-	stirred, recheck map[string]bool
+	// stirred holds the chats whose places are to be found again, and recheck those whose conflicts a person is looking at.
+	stirred map[string]bool
+	recheck map[string][]*mail.Recheck
 
 	outlooks map[shelf]forecast.Outlook
 	// rounds holds those that run. Each closes its channel at its end.
@@ -72,6 +73,7 @@ type (
 		mail.Quiet
 		shelf   shelf
 		outlook forecast.Outlook
+		asked   []*mail.Recheck
 	}
 )
 
@@ -90,8 +92,10 @@ func (f *forecaster) Receive(ctx actor.Context) {
 		f.soon(ctx)
 	case *mail.Recheck:
 		if f.shown[msg.ID] != nil {
-			f.recheck[msg.ID] = true
+			f.recheck[msg.ID] = append(f.recheck[msg.ID], msg)
 			f.soon(ctx)
+		} else {
+			ctx.Send(msg.From, msg.Done)
 		}
 	case *supervision.Timeout:
 		if f.timers.Due(msg) {
@@ -108,6 +112,9 @@ func (f *forecaster) Receive(ctx actor.Context) {
 			delete(f.outlooks, msg.shelf)
 		}
 		f.show(ctx)
+		for _, recheck := range msg.asked {
+			ctx.Send(recheck.From, recheck.Done)
+		}
 		f.plan(ctx)
 	case *actor.Stopping:
 		f.stop()
@@ -198,12 +205,12 @@ func (f *forecaster) plan(ctx actor.Context) {
 
 func (f *forecaster) begin(ctx actor.Context, at shelf, members []forecast.Member, places map[string]git.Place) {
 	before, known := f.outlooks[at]
-	rechecked := false
+	var asked []*mail.Recheck
 	for _, member := range members {
-		rechecked = rechecked || f.recheck[member.ID]
+		asked = append(asked, f.recheck[member.ID]...)
 		delete(f.recheck, member.ID)
 	}
-	r := &round{Round: forecast.Begin(before, members, rechecked), setup: f.setup, shelf: at, places: places}
+	r := &round{Round: forecast.Begin(before, members, len(asked) > 0), setup: f.setup, shelf: at, places: places}
 	if leftOver := known && len(before.Folders) == 0; !r.Due && !r.Altered && !leftOver {
 		return
 	}
@@ -213,7 +220,7 @@ func (f *forecaster) begin(ctx actor.Context, at shelf, members []forecast.Membe
 		defer close(done)
 		outlook := r.run(life)
 		if life.Err() == nil {
-			report(&concluded{shelf: at, outlook: outlook})
+			report(&concluded{shelf: at, outlook: outlook, asked: asked})
 		}
 	})
 }

@@ -31,6 +31,9 @@ func (a *app) diffCommand() *cobra.Command {
 	var stat bool
 	cmd := a.command("diff NAME", "Show what a chat has changed, as a patch", 1, 1, a.onChat(func(ctx context.Context, chat *messages.Detail, _ []string) error {
 		changes, err := call[messages.Changes](ctx, a, messages.GetChanges{SessionID: chat.SessionID})
+		if err == nil && len(chat.Conflicts) > 0 { // the look has had them forecast again
+			chat, err = call[messages.Detail](ctx, a, messages.GetInfo{SessionID: chat.SessionID})
+		}
 		if err != nil {
 			return err
 		}

@@ -75,6 +75,9 @@ func TestFlagsFollowTheChatsThroughFaults(t *testing.T) {
 		assert.Len(t, t.flags(), 2)
 		b.Write("f", "a\n")
 		t.do(messages.GetChanges{SessionID: "a"}, nil)
+		var detail messages.Detail
+		t.do(messages.GetInfo{SessionID: "a"}, &detail)
+		assert.Empty(t, detail.Conflicts, "the list of changes waits for the forecast")
 		assert.Empty(t, t.flags(), "mended by hand, and looked at")
 
 		t.do(promptTo("c", "SAVE f b"), nil)

@@ -1,6 +1,8 @@
 package mail
 
 import (
+	"github.com/asynkron/protoactor-go/actor"
+
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/forecast"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -13,9 +15,12 @@ type Workers struct {
 }
 
 // Recheck asks the forecaster whether a chat's conflicts still stand, since a person is looking at them.
+// From is sent Done once the router has been told.
 type Recheck struct {
 	Quiet
-	ID string
+	ID   string
+	From *actor.PID
+	Done any
 }
 
 // Conflicts are the forecaster's for the router, by chat. Those with chats have no names.

@@ -20,12 +20,13 @@ func TestDiffIsExactInAPipeAndHarmlessAtATerminal(t *testing.T) {
 	const text = "-- new\r\n\x1b[2J\xe9\n"
 	r := rig.Demo(t)
 	c := r.Up()
-	c.Named("a")
-	assert.Equal(t, rig.Result{Code: 1, Stderr: "acpmux-actors: runtime: " + r.Work + " is not in a git repository, so there is no base to compare it with\n"}, r.Run("diff", "a"))
+	c.Named("outside")
+	assert.Equal(t, rig.Result{Code: 1, Stderr: "acpmux-actors: runtime: " + r.Work + " is not in a git repository, so there is no base to compare it with\n"}, r.Run("diff", "outside"))
 	repo := rig.NewRepository(t, r.Work)
 	repo.Write("text", "old\n")
 	repo.Write("old name", "kept\n")
 	repo.Commit("first")
+	c.Named("a")
 	assert.Equal(t, rig.Result{}, r.Run("diff", "a"))
 
 	repo.Git("mv", "old name", "名前")

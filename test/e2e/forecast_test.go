@@ -50,6 +50,7 @@ func TestAForecastIsShownAndOutlastsACrashWithoutGit(t *testing.T) {
 	assert.NoFileExists(t, runs)
 
 	r.StartDaemon()
+	assert.Contains(t, r.Run("diff", "a").Stderr, "conflicts with b")
 	r.OK("session", "stop", "--purge", "b")
 	assert.NotContains(t, r.OK("ls"), "conflicts")
 }

@@ -29,7 +29,7 @@ type subject struct {
 
 func newSubject(t testing.TB) *subject {
 	r := rig.NewRepository(t, t.TempDir())
-	return &subject{r, Chat{Summary: &messages.Summary{Cwd: r.Dir}, Env: r.Env, Aside: filepath.Join(t.TempDir(), "looks")}, t}
+	return &subject{r, Chat{Summary: &messages.Summary{Cwd: r.Dir, CreatedAt: time.Now().Add(time.Hour).UnixMilli()}, Env: r.Env, Aside: filepath.Join(t.TempDir(), "looks")}, t}
 }
 
 func ask[Result any](s *subject, request messages.Request) *Result {
@@ -194,7 +194,15 @@ func TestBase(t *testing.T) {
 	s.Write("first", "1\n")
 	assert.Equal(t, []string{"added first +1 -0"}, s.listed(), "with no commit, all is new")
 	first := s.Commit("first")
-	assert.Empty(t, s.listed(), "a chat that knows no base has HEAD")
+	s.chat.CreatedAt = 0
+	assert.Equal(t, []string{"added first +1 -0"}, s.listed(), "the chat is older than the first commit")
+	s.chat.CreatedAt = time.Now().UnixMilli()
+	later := s.Repository
+	later.Env = append(slices.Clone(s.Env), fmt.Sprintf("GIT_COMMITTER_DATE=%d +0000", time.Now().Unix()+1))
+	later.Write("later", "later\n")
+	later.Commit("later")
+	assert.Equal(t, []string{"added later +1 -0"}, s.listed(), "a chat that knows no base has what was checked out at its birth")
+	later.Git("reset", "-q", "--hard", first)
 	s.chat.BaseCommit = strings.Repeat("1", 40)
 	assert.Empty(t, s.listed(), "and so has one whose base is not in the repository")
 

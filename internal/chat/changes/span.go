@@ -3,6 +3,7 @@ package changes
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -48,7 +49,7 @@ func (l look) pathFor(span messages.Span, suffix string) string {
 	return filepath.Join(l.chat.Aside, span.From+"-"+span.To+suffix)
 }
 
-// base is the first that exists of: where a worktree's branch left its base, the commit at the chat's birth, HEAD, and nothing.
+// base is the first that exists of: where a worktree's branch left its base, the commit at the chat's birth, what the reflog has for that time, and nothing.
 func (l look) base(ctx context.Context) (string, error) {
 	if worktree := l.chat.Worktree; worktree != nil && worktree.Base != "" {
 		args := []string{"merge-base", "refs/heads/" + worktree.Base, "HEAD"}
@@ -64,10 +65,30 @@ func (l look) base(ctx context.Context) (string, error) {
 			return birth, err
 		}
 	}
-	if head, err := l.repo.Head(ctx); !errors.Is(err, git.ErrNoCommit) {
-		return head, err
+	if head, err := l.repo.Head(ctx); err == nil {
+		if birth := l.headAtBirth(ctx, head); birth != "" {
+			return birth, nil
+		}
+	} else if !errors.Is(err, git.ErrNoCommit) {
+		return "", err
 	}
 	return l.repo.Line(ctx, "hash-object", "-t", "tree", "--stdin")
+}
+
+// headAtBirth is for a chat from an earlier release, or one that is older than its repository. It is "" if the first
+// commit came later, and else the oldest that the reflog has if that does not reach so far.
+func (l look) headAtBirth(ctx context.Context, head string) string {
+	moves, _ := l.repo.List(ctx, "log", "-z", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", "HEAD", "--")
+	for _, move := range moves {
+		var second int64
+		if _, err := fmt.Sscanf(move, "%s HEAD@{%d}", &head, &second); err != nil || second <= time.UnixMilli(l.chat.CreatedAt).Unix() {
+			return head
+		}
+	}
+	if len(moves) > 0 && strings.Contains(moves[len(moves)-1], "} commit (initial): ") {
+		return ""
+	}
+	return head
 }
 
 // sweep removes what no look has needed lately: git renews the time of an object that it is given again.

@@ -62,7 +62,7 @@ func (f Folder) build(ctx context.Context, plan Plan, n *note) (warnings []strin
 		return nil, err
 	}
 	if plan.carries {
-		if n.Carried, err = source.Snapshot(ctx, plan.From); err != nil {
+		if n.Carried, err = source.WithScratch(n.lock.Name()).Snapshot(ctx, plan.From); err != nil {
 			return nil, err
 		}
 	}

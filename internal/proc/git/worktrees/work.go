@@ -39,7 +39,7 @@ func (n *note) gather(ctx context.Context, guest Guest, found survey) (w work, e
 	own := n.shared(guest).WithEnv("GIT_DIR=" + n.GitDir)
 	if exists(n.Path) {
 		own = own.In(n.Path)
-		if w.files, w.ignored, err = n.snapshot(ctx, durable(guest.git(n.Path)), found); err != nil {
+		if w.files, w.ignored, err = n.snapshot(ctx, durable(guest.git(n.Path)).WithScratch(n.lock.Name()), found); err != nil {
 			return work{}, err
 		}
 	} else if n.whereabouts() != "" {
@@ -49,7 +49,7 @@ func (n *note) gather(ctx context.Context, guest Guest, found survey) (w work, e
 		w.head = w.branchTip
 		return w, err
 	}
-	if w.staged, err = own.Staged(ctx, n.GitDir); err != nil {
+	if w.staged, err = own.WithScratch(n.lock.Name()).Staged(ctx, n.GitDir); err != nil {
 		return work{}, err
 	}
 	private, err := own.Run(ctx, "for-each-ref", "--format=%(objectname)", "refs/worktree/")
