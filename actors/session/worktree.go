@@ -10,6 +10,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc/git/worktrees"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -40,21 +41,28 @@ func (s *session) awaitsParting() bool {
 	return s.parting.begun && s.parting.fate == nil
 }
 
-// tellFate adds to the answers of a deletion what became of the worktree.
+// tellFate adds what became of the worktree to the answers of a deletion, and to the refusal of a chat that failed to begin.
 func (s *session) tellFate(replies []chat.Reply) {
 	fate := s.parting.fate
-	for i := range replies {
-		if killed, is := replies[i].Result.(messages.Killed); is && fate != nil {
-			killed.SavedRef, killed.IgnoredFiles = fate.SavedRef, fate.Ignored
-			if fate.Kept != nil {
-				killed.KeptWorktree, killed.KeptBecause = fate.At, fate.Kept.Error()
-			} else {
-				killed.RemovedWorktree = s.chat.Row.Worktree.Path
-			}
+	s.parting = parting{}
+	if fate == nil {
+		return
+	}
+	for i, reply := range replies {
+		killed, is := reply.Result.(messages.Killed)
+		killed.SavedRef, killed.IgnoredFiles = fate.SavedRef, fate.Ignored
+		if fate.Kept != nil {
+			killed.KeptWorktree, killed.KeptBecause = fate.At, fate.Kept.Error()
+		} else {
+			killed.RemovedWorktree = s.chat.Row.Worktree.Path
+		}
+		if is {
 			replies[i].Result = killed
+		} else if reply.Err != nil && !errors.Is(fate.Kept, worktrees.ErrShared) {
+			replies[i].Err = new(*reply.Err)
+			replies[i].Err.Message += wire.FateOf(&killed)
 		}
 	}
-	s.parting = parting{}
 }
 
 // undo leaves the worktree, if any, of a chat that was never made.

@@ -11,6 +11,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/team"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -115,7 +116,7 @@ func (a *app) killTree(ctx context.Context, kill messages.Kill) error {
 func endOf(killed *messages.Killed) string {
 	name := cmp.Or(killed.Name, killed.SessionID)
 	if killed.Purged {
-		return "deleted " + name + fateOf(killed)
+		return "deleted " + name + wire.FateOf(killed)
 	}
 	return "stopped " + name
 }

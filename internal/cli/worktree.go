@@ -13,6 +13,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc/git/worktrees"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -71,20 +72,6 @@ func (a *app) folderFields(chat *messages.Detail) []string {
 	return []string{"folder", folder, "repository", repository, "branch", branch, "base", base}
 }
 
-// fateOf follows the name of a deleted chat, and says where its work is.
-func fateOf(killed *messages.Killed) (fate string) {
-	if killed.SavedRef != "" {
-		fate += "; the work that had not landed is saved as " + killed.SavedRef
-	}
-	if killed.KeptWorktree != "" {
-		fate += fmt.Sprintf("; since %s, its worktree stays at %s", killed.KeptBecause, killed.KeptWorktree)
-	}
-	if killed.IgnoredFiles != "" {
-		fate += fmt.Sprintf("; its ignored files are kept for %d days in %s", messages.IgnoredFilesDays, killed.IgnoredFiles)
-	}
-	return fate
-}
-
 // deleteEphemeral does what closing the connection would, but before the command returns, and says where the work went.
 func (a *app) deleteEphemeral(ctx context.Context, chat *messages.Summary) {
 	if chat.Worktree != nil {
@@ -92,8 +79,8 @@ func (a *app) deleteEphemeral(ctx context.Context, chat *messages.Summary) {
 	}
 	killed, err := call[messages.Killed](ctx, a, messages.Kill{SessionID: chat.SessionID, Purge: true})
 	switch {
-	case err == nil && fateOf(killed) != "":
-		a.note(term.Yellow, "deleted %s%s", chat.Name, fateOf(killed))
+	case err == nil && wire.FateOf(killed) != "":
+		a.note(term.Yellow, "deleted %s%s", chat.Name, wire.FateOf(killed))
 	case err != nil && chat.Worktree != nil:
 		a.note(term.Yellow, "what %s has not landed stays in its worktree %s, or is saved on the branch %s", chat.Name, chat.Worktree.Path, chat.Worktree.Branch)
 	}

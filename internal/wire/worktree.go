@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"fmt"
+
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -43,8 +45,22 @@ func viewDeleted(v fleet.View, deleted *Deleted) {
 
 // InShort is a chat's answer as the result of a request that stands for another.
 func InShort(result any) (short Deleted) {
-	if killed, is := result.(messages.Killed); is && killed.SavedRef+killed.KeptWorktree+killed.IgnoredFiles != "" {
+	if killed, is := result.(messages.Killed); is && FateOf(&killed) != "" {
 		short.Meta.Acpmux = &killed
 	}
 	return short
+}
+
+// FateOf follows the name of a deleted chat, and says where its work is.
+func FateOf(killed *messages.Killed) (fate string) {
+	if killed.SavedRef != "" {
+		fate += "; the work that had not landed is saved as " + killed.SavedRef
+	}
+	if killed.KeptWorktree != "" {
+		fate += fmt.Sprintf("; since %s, its worktree stays at %s", killed.KeptBecause, killed.KeptWorktree)
+	}
+	if killed.IgnoredFiles != "" {
+		fate += fmt.Sprintf("; its ignored files are kept for %d days in %s", messages.IgnoredFilesDays, killed.IgnoredFiles)
+	}
+	return fate
 }

@@ -60,7 +60,7 @@ func TestClaudeKeepsItsConversationFromWorktreeToFork(t *testing.T) {
 
 func TestAChatThatGetsNoWorktreeSaysWhyAndLeavesNothing(t *testing.T) {
 	r := rig.Demo(t)
-	r.Configure(jsonx.Object{"defaultHarness": "demo", "harnesses": jsonx.Object{"broken": messages.Harness{Argv: []string{"sh", "-c", "exit 3"}}}})
+	r.Configure(jsonx.Object{"defaultHarness": "demo", "harnesses": jsonx.Object{"broken": messages.Harness{Argv: []string{"sh", "-c", "[ -z \"$WORKS\" ] || echo >early; exit 3"}}}})
 	refused := func(cause string, args ...string) {
 		t.Helper()
 		result := r.Run(append([]string{"new", "-n", "x"}, args...)...)
@@ -77,6 +77,7 @@ func TestAChatThatGetsNoWorktreeSaysWhyAndLeavesNothing(t *testing.T) {
 	refused("git is not installed", "--worktree", "--env", "PATH=/nowhere")
 	refused("before it was ready", "--worktree", "-m", "broken")
 	assertNoWorktree(t, r, repo, "main")
+	refused("saved as refs/heads/acpmux/x", "--worktree", "-m", "broken", "--env", "WORKS=1")
 	assert.Equal(t, repo.Git("rev-parse", "HEAD"), rig.JSON[messages.Summary](r, "new", "-n", "x").BaseCommit)
 }
 

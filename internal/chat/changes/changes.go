@@ -4,7 +4,6 @@ package changes
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -48,11 +47,11 @@ func answer(ctx context.Context, chat Chat, request messages.Request) (_ any, er
 		folder = chat.Worktree.Path
 	}
 	l := look{chat: chat, repo: git.At(folder, chat.Env).Thorough().WithConfig("core.quotePath=false", "diff.suppressBlankEmpty=false")}
-	if l.place, err = l.repo.Locate(ctx); err != nil {
+	l.place, err = l.repo.Locate(ctx)
+	if chat.Worktree != nil && (errors.Is(err, git.ErrNoRepository) || l.place.Prefix != "") { // the home may lie in another repository
+		return nil, rpcerr.Refused("no_repository", "%s is no longer a worktree of %s; if that has been moved, run git worktree repair there", folder, chat.Worktree.Repository)
+	} else if err != nil {
 		return nil, err
-	}
-	if chat.Worktree != nil && l.place.Prefix != "" { // the home lies in another repository
-		return nil, fmt.Errorf("%s is %w", folder, git.ErrNoRepository)
 	}
 	if l.repo, err = l.repo.Looking(ctx, l.place, chat.Aside); err != nil {
 		return nil, err

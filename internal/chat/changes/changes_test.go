@@ -223,6 +223,10 @@ func TestBase(t *testing.T) {
 	assert.Empty(t, s.listed(), "the work has landed")
 	s.Git("branch", "-m", "other")
 	assert.Equal(t, append(own, "added theirs +1 -0"), s.listed(), "the base is gone")
+	s.chat.Cwd = tree.Path("removed")
+	assert.NotEmpty(t, s.listed(), "a worktree is read from its top")
+	require.NoError(t, os.Rename(s.Path(".git"), s.Path("moved")))
+	assert.Contains(t, s.refusal(&messages.GetChanges{}).Message, "git worktree repair")
 }
 
 func TestHunks(t *testing.T) {

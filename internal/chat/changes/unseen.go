@@ -22,10 +22,15 @@ func (l look) unseen(ctx context.Context, span messages.Span) (folders []string)
 	entered := 0
 	for _, entry := range entries {
 		about, path, _ := strings.Cut(entry, "\t")
-		if _, err := os.Lstat(filepath.Join(l.place.Top, path, ".git")); !strings.HasPrefix(about, "160000") || err != nil {
+		if !strings.HasPrefix(about, "160000") || entered == maxNested {
 			continue
 		}
-		if entered++; entered <= maxNested && l.isDirty(ctx, filepath.Join(l.place.Top, path)) {
+		submodule := filepath.Join(l.place.Top, path)
+		if _, err := os.Lstat(filepath.Join(submodule, ".git")); err != nil { // it is not checked out
+			continue
+		}
+		entered++
+		if l.isDirty(ctx, submodule) {
 			folders = append(folders, toWire(path))
 		}
 	}
