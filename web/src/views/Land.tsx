@@ -42,10 +42,10 @@ export function Land({ chat }: { chat: Summary }) {
   );
 }
 
-const landedWords = ({ base, commit, files }: Landed) =>
+const landedWords = ({ base, commit, files, unsigned }: Landed) =>
   files === 0
     ? `There was nothing to land on ${base}.`
-    : `Landed ${exactly(files, "file")} on ${base}, now at ${commit.slice(0, 7)}.`;
+    : `Landed ${exactly(files, "file")} on ${base}, now at ${commit.slice(0, 7)}${unsigned ? "; unsigned, since git could not sign" : ""}.`;
 
 function standingOf({ check, landed, refusal }: Landing) {
   if (landed) return { Icon: CircleCheck, status: "completed", words: landedWords(landed) };
