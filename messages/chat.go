@@ -129,6 +129,8 @@ type Killed struct {
 	IgnoredFiles string `json:"ignoredFiles,omitzero"`
 	// RemovedWorktree is where its worktree was, if that has gone with it.
 	RemovedWorktree string `json:"removedWorktree,omitzero"`
+	// LostResults counts the results of a purged helper that its lead, being out of reach, may not have.
+	LostResults int `json:"lostResults,omitzero"`
 	// Error says why this chat of a Tree was not stopped or deleted. See [ReasonTreeRemains].
 	Error string `json:"error,omitzero"`
 	// Helpers is a pointer so that a Killed can be compared. Read it with [Killed.Below].

@@ -74,14 +74,17 @@ func (c *Chat) wind(err *messages.Error) {
 
 // ended answers what waited for the end of the process.
 func (c *Chat) ended() {
-	if c.awaitsDelivery() {
-		return
+	if !c.awaitsDelivery() {
+		c.answerEnd(0)
 	}
+}
+
+func (c *Chat) answerEnd(lostResults int) {
 	for _, k := range c.killers {
 		if k.err != nil {
 			c.refuse(k.ticket, k.err)
 		} else {
-			c.reply(k.ticket, messages.Killed{SessionID: c.id, Purged: c.Purging, Name: c.Row.Name})
+			c.reply(k.ticket, messages.Killed{SessionID: c.id, Purged: c.Purging, Name: c.Row.Name, LostResults: lostResults})
 		}
 	}
 	c.killers = nil

@@ -58,7 +58,9 @@ func (c *Chat) waive(caller Caller) {
 func (c *Chat) Delivered(delivered record.ResultDelivered) Step {
 	if owed := c.Reporting.Owed; len(owed) > 0 && owed[0].TurnID == delivered.TurnID {
 		c.log(record.KindResultDelivered, delivered)
-		c.goOnPurging()
+		if c.Purging && c.Process.Phase == absent {
+			c.ended()
+		}
 	}
 	return c.finish()
 }
@@ -72,16 +74,14 @@ func (c *Chat) awaitsDelivery() bool {
 	return owes
 }
 
+// giveUpDelivery lets the deletion go on.
 func (c *Chat) giveUpDelivery() {
+	lost := len(c.Reporting.Owed)
 	for len(c.Reporting.Owed) > 0 {
 		c.log(record.KindResultDelivered, record.ResultDelivered{TurnID: c.Reporting.Owed[0].TurnID, Gone: true})
 	}
-	c.goOnPurging()
-}
-
-func (c *Chat) goOnPurging() {
-	if c.Purging && c.Process.Phase == absent {
-		c.ended()
+	if lost > 0 { // or else the last delivery has done so
+		c.answerEnd(lost)
 	}
 }
 

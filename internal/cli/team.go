@@ -115,7 +115,10 @@ func (a *app) killTree(ctx context.Context, kill messages.Kill) error {
 // endOf says what a kill has done to one chat.
 func endOf(killed *messages.Killed) string {
 	name := cmp.Or(killed.Name, killed.SessionID)
-	if killed.Purged {
+	switch {
+	case killed.LostResults > 0:
+		return "deleted " + name + " with " + count(killed.LostResults, "result") + " that could not reach its lead" + wire.FateOf(killed)
+	case killed.Purged:
 		return "deleted " + name + wire.FateOf(killed)
 	}
 	return "stopped " + name

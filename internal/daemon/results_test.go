@@ -215,7 +215,9 @@ func TestADeletionWaitsForAResultThatIsOwed(t *testing.T) {
 		t.cutOffDeliveries()
 		t.assign("b", "HANG")
 		began := time.Now()
-		t.do(messages.Kill{SessionID: "b", Purge: true}, nil)
+		var killed messages.Killed
+		t.do(messages.Kill{SessionID: "b", Purge: true}, &killed)
+		assert.Equal(t, 1, killed.LostResults)
 		assert.InDelta(t, 10, time.Since(began).Seconds(), 1, "but not for ever")
 	})
 }

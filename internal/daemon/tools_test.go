@@ -46,7 +46,7 @@ func spawning(name, task string) string {
 
 // turnsInTheEnd counts a chat's turns once all that was under way has had its time.
 func (t *tree) turnsInTheEnd(name string) int {
-	<-time.After(time.Hour)
+	<-time.After(3 * time.Minute)
 	var detail messages.Detail
 	t.do(messages.GetInfo{SessionID: name}, &detail)
 	return detail.TurnCount
@@ -101,12 +101,11 @@ func TestAWaitGetsTheResultOfAHelperWithHeldMessages(t *testing.T) {
 
 func TestAResultThatWasReadOpensNoTurn(t *testing.T) {
 	withLead(t, func(t *tree) {
-		first := t.use(chat, spawning("a", "COUNT 7000")+` THEN SLEEP 60 THEN TEAM read_chat {"chat": "a"}`)
-		assert.Contains(t, first, "\n1 2 3 ")
-		assert.Contains(t, first, `call read_chat again with "offset": 24576`)
-		assert.Contains(t, t.use(chat, `read_chat {"chat": "a", "offset": 24576}`), " 6999 7000")
+		first := t.use(chat, spawning("a", "FLOOD 30000")+` THEN SLEEP 60 THEN TEAM read_chat {"chat": "a"}`)
+		assert.Contains(t, first, `5424 bytes follow: call read_chat again with "offset": 24576`)
+		assert.InDelta(t, 5424+150, len(t.use(chat, `read_chat {"chat": "a", "offset": 24576}`)), 150, "the rest, and a heading")
 		assert.Contains(t, t.use(chat, `send_message {"to": "a", "text": "SAY pear"} THEN TEAM wait_for`), "\npear\n")
-		assert.Regexp(t, `> COUNT 7000\n1 2 3`, t.use(chat, `read_chat {"chat": "a", "turns": 5}`))
+		assert.Contains(t, t.use(chat, `read_chat {"chat": "a", "turns": 5}`), "> FLOOD 30000\n")
 		assert.Equal(t, 4, t.turnsInTheEnd(chat))
 	})
 }
@@ -128,6 +127,11 @@ func TestACancelLosesNoResultAndRepeatsNone(t *testing.T) {
 		cancelled(t, spawning("c", "SAY yam")+` THEN SLEEP 10 THEN TEAM read_chat {"chat": "c"} THEN HANG`)
 		assert.Contains(t, t.use(chat, "wait_for"), "no result is unread")
 		assert.Equal(t, 5, t.turnsInTheEnd(chat))
+
+		renaming := t.inside(chat)
+		time.AfterFunc(5*time.Second, func() { renaming.do(messages.Rename{SessionID: "d", NewName: "e"}, nil) })
+		cancelled(t, spawning("d", "SAY nut")+` THEN SLEEP 10 THEN TEAM read_chat {"chat": "e"} THEN HANG`)
+		assert.Equal(t, 6, t.turnsInTheEnd(chat), "also under a new name")
 	})
 }
 

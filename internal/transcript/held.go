@@ -9,8 +9,8 @@ import (
 
 var heldReaders = readerTable{
 	record.KindMessagesHeld: reading(func(p record.MessagesHeld) Meaning {
-		why := WhyHeld(p.For)
-		if p.Exchanges > 0 {
+		why := "the chat was stopped"
+		if p.For == messages.HeldForLoop {
 			why = fmt.Sprintf("agents have answered one another %d times in a row", p.Exchanges)
 		}
 		return Meaning{Remark: warning("An agent's message is held, because "+why, "held: "+why)}

@@ -104,6 +104,6 @@ func TestAWaitRidesOutTheDaemonsDeathAndItsCardFollowsTheCall(t *testing.T) {
 	lead = r.Up().Follow("lead")
 	r.OK("wait", "lead")
 	assert.Equal(t, []string{"h completed read=true"}, resultsIn(t, lead))
-	assert.Regexp(t, `(?s)from h, result\n│ late\n.*Result of your helper h`, r.OK("show", "lead"), "the card comes before the reply")
+	assert.Regexp(t, `(?s)acpmux: spawn_chat h.*from h, result\n│ late\n.*Result of your helper h`, r.OK("show", "lead"), "the card comes before the reply")
 	assert.Equal(t, 1, lead.Info().TurnCount)
 }

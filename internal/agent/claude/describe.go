@@ -36,7 +36,7 @@ func describe(id, name string, rawInput jsonx.Raw, cwd string) messages.ToolCall
 		Meta: jsonx.Must(jsonx.Object{"claudeCode": jsonx.Object{"toolName": name}}),
 	}
 	if rest, ok := strings.CutPrefix(name, "mcp__"); ok {
-		call.Title = strings.Replace(rest, "__", ": ", 1)
+		call.Title = strings.Replace(rest, "__", ": ", 1) + teamTarget(name, u.input)
 	} else if tool.title != nil {
 		call.Title = tool.title(u)
 	}

@@ -1,6 +1,9 @@
 package claude
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/acpmux-actors/acpmux-actors/internal/agent"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 )
@@ -46,4 +49,14 @@ func (t *translator) FromTools(message jsonx.Raw, out *agent.Output) {
 
 func respondForTools(key string, message jsonx.Raw, out *agent.Output) {
 	respond(key, jsonx.Object{"subtype": "success", "response": jsonx.Object{"mcp_response": message}}, out)
+}
+
+// teamTarget ends the title of a call of a lead's tool with the chat that it is about, if it names one.
+func teamTarget(tool string, in input) string {
+	const longest = 64
+	chat := cmp.Or(in.text("name"), in.text("to"), in.text("chat"))
+	if !strings.HasPrefix(tool, "mcp__"+agent.ToolServer+"__") || chat == "" {
+		return ""
+	}
+	return " " + jsonx.Head(chat, longest)
 }

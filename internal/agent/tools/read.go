@@ -34,18 +34,19 @@ func read(ctx context.Context, c *call) (string, error) {
 		return "", err
 	}
 	parts := []string{helper.Name + ": " + describe(&helper.Summary)}
+	heading := "What it last said."
 	if helper.LeadID == c.self.SessionID && offset == 0 {
-		others, err := c.takeBeside(ctx, helper.SessionID, past)
+		taken, err := c.take(ctx, []string{helper.SessionID})
 		if err != nil {
 			return "", err
 		}
+		if n := len(taken.Results); n > 0 { // the chat sees that its agent has them by the name that they came under
+			heading = agent.ResultOpening + taken.Results[n-1].Name + " (its last reply)."
+		}
+		others := c.beside(taken.Results, past)
 		for _, result := range others {
 			parts = append(parts, quote(&result, nil, maxText/2/len(others)))
 		}
-	}
-	heading := "What it last said."
-	if len(c.takes) > 0 { // by which the chat sees that its agent has them
-		heading = agent.ResultOpening + helper.Name + " (its last reply)."
 	}
 	parts = append(parts, retell(heading, past, count > 1, offset))
 	if helper.Turn != nil && helper.Preview != "" {
@@ -54,13 +55,9 @@ func read(ctx context.Context, c *call) (string, error) {
 	return strings.Join(parts, "\n\n"), nil
 }
 
-// takeBeside sees to it that the results of the turns being read open no turn, and returns the helper's other results.
-func (c *call) takeBeside(ctx context.Context, helper string, past []turns.Turn) ([]messages.HelperResult, error) {
-	taken, err := c.take(ctx, []string{helper})
-	if err != nil {
-		return nil, err
-	}
-	others := taken.Results
+// beside sees to it that the results of the turns being read open no turn, and returns the others of those taken.
+func (c *call) beside(taken []messages.HelperResult, past []turns.Turn) []messages.HelperResult {
+	others := taken
 	for _, turn := range past {
 		if i := slices.IndexFunc(others, func(result messages.HelperResult) bool { return result.TurnID == turn.TurnID }); i >= 0 {
 			others = slices.Delete(others, i, i+1)
@@ -68,7 +65,7 @@ func (c *call) takeBeside(ctx context.Context, helper string, past []turns.Turn)
 			c.shown = append(c.shown, turn.TurnID)
 		}
 	}
-	return others, nil
+	return others
 }
 
 // retell gives the part of some turns' text that begins at offset.
