@@ -135,27 +135,42 @@ func TestACancelLosesNoResultAndRepeatsNone(t *testing.T) {
 	})
 }
 
+// waitBeside calls wait_for in the lead's name, but not by its agent. The function that it returns waits for the answer.
+func (t *tree) waitBeside() (answer func() string) {
+	var lead messages.Detail
+	t.do(messages.GetInfo{SessionID: chat}, &lead)
+	said := make(chan jsonx.Raw, 10)
+	server := tools.Host(tools.Caller{Chat: lead.SessionID, Token: t.signer.Load().CallerToken(lead.SessionID), Connect: func() io.ReadWriteCloser {
+		ours, theirs := net.Pipe()
+		t.root.Send(t.daemon.PID, &mail.Accept{Stream: theirs, Origin: rights.Unix})
+		return ours
+	}}, func(message jsonx.Raw) { said <- message }, func(failure any) { t.Error(failure) })
+	server.Give([]byte(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25"}}`))
+	<-said
+	server.Give([]byte(`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"wait_for"}}`))
+	return func() string {
+		defer server.Close()
+		return string(<-said)
+	}
+}
+
 func TestAWaitThatOutlivesItsTurnTakesNothing(t *testing.T) {
 	withLead(t, func(t *tree) {
-		var lead messages.Detail
-		t.do(messages.GetInfo{SessionID: chat}, &lead)
-		said := make(chan jsonx.Raw, 10)
-		server := tools.Host(tools.Caller{Chat: lead.SessionID, Token: t.signer.Load().CallerToken(lead.SessionID), Connect: func() io.ReadWriteCloser {
-			ours, theirs := net.Pipe()
-			t.root.Send(t.daemon.PID, &mail.Accept{Stream: theirs, Origin: rights.Unix})
-			return ours
-		}}, func(message jsonx.Raw) { said <- message }, func(failure any) { t.Error(failure) })
-		defer server.Close()
-		server.Give([]byte(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25"}}`))
-		<-said
-
 		t.start(prompt("TEAM " + spawning("a", "SLEEP 100") + " THEN HANG"))
 		<-time.After(10 * time.Second)
-		server.Give([]byte(`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"wait_for"}}`))
+		answer := t.waitBeside()
 		<-time.After(10 * time.Second)
 		t.do(messages.Cancel{SessionID: chat}, nil)
-		assert.Contains(t, string(<-said), "the turn that waited has ended")
+		assert.Contains(t, answer(), "the turn that waited has ended")
 		assert.Equal(t, 2, t.turnsInTheEnd(chat))
+	})
+}
+
+func TestAWaitOutsideATurnSaysWhereTheResultHasGone(t *testing.T) {
+	withLead(t, func(t *tree) {
+		t.use(chat, spawning("a", "SLEEP 10 NEXT SAY plum"))
+		assert.Regexp(t, `a has ended its turn \(completed\).*plum`, t.waitBeside()())
+		assert.Equal(t, []string{"a completed: plum"}, t.cards())
 	})
 }
 

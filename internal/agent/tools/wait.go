@@ -30,7 +30,8 @@ type waiting struct {
 	began time.Time
 	taken *messages.Results
 	// Of the helpers, the working will give a result by themselves, and the stuck will not.
-	helpers, working, stuck roster
+	// The results of the passed have opened turns, since the call belongs to none: it is background work's.
+	helpers, working, stuck, passed roster
 	// now is the calling chat at the last look. called is set if that has a message to read, and
 	// awaited if another chat waits for its reply to one that it cannot read in this turn.
 	now             *messages.Detail
@@ -99,15 +100,15 @@ func (w *waiting) look(ctx context.Context, last bool) (over bool, err error) {
 	if over = last || w.called || w.awaited || len(w.working) == 0; over || argument[bool](w.args, "any") {
 		w.taken, err = w.take(ctx, w.from)
 	}
-	if err == nil && len(w.taken.Results) > 0 && len(w.working) > 0 {
-		return true, w.survey(ctx) // one may have finished since the list was read
+	if err == nil && len(w.taken.Results) > 0 && len(w.working)+len(w.passed) > 0 {
+		return true, w.survey(ctx) // the list was read before they were taken
 	}
 	return over, err
 }
 
-// survey sorts the helpers that are waited for into the working, the stuck and the rest.
+// survey sorts the helpers that are waited for into the working, the stuck, the passed and the rest.
 func (w *waiting) survey(ctx context.Context) (err error) {
-	w.working, w.stuck = nil, nil
+	w.working, w.stuck, w.passed = nil, nil, nil
 	w.helpers, err = w.ownHelpers(ctx)
 	for _, helper := range w.helpers {
 		reported := slices.ContainsFunc(w.taken.Results, func(result messages.HelperResult) bool { return result.SessionID == helper.SessionID })
@@ -117,6 +118,8 @@ func (w *waiting) survey(ctx context.Context) (err error) {
 			w.stuck = append(w.stuck, helper)
 		case helper.ResultDue && (!reported || underWay(&helper)):
 			w.working = append(w.working, helper)
+		case w.self.Turn == nil && !reported && helper.LastTurn != nil && helper.LastTurn.EndedAt >= w.began.UnixMilli():
+			w.passed = append(w.passed, helper)
 		}
 	}
 	return err
@@ -126,6 +129,10 @@ func (w *waiting) report() string {
 	var parts []string
 	for _, result := range w.taken.Results {
 		parts = append(parts, quote(&result, w.helpers.find(result.SessionID), maxText/len(w.taken.Results)))
+	}
+	for _, helper := range w.passed[:min(len(w.passed), maxListed)] {
+		parts = append(parts, fmt.Sprintf("%s has ended its turn (%s). No turn of yours was running, so its result goes to your chat as a message. "+
+			"The turn began with these words, which an agent wrote and not the person; read_chat gives its reply.\n%s", helper.Name, helper.LastTurn.Status, fence(helper.Preview)))
 	}
 	for _, helper := range w.stuck[:min(len(w.stuck), maxListed)] {
 		parts = append(parts, helper.Name+" "+obstacle(&helper)+".")
@@ -153,7 +160,7 @@ func (w *waiting) advice() string {
 		return fmt.Sprintf("Timed out after %.0f s with no result. ", time.Since(w.began).Seconds()) + still + goOn
 	case len(w.stuck) > 0:
 		return "Waiting again will not help. Say so and end your turn: each result opens a new one when it comes."
-	case got:
+	case got || len(w.passed) > 0:
 		return ""
 	case len(w.helpers) == 0 && w.self.LeadID != "":
 		return "There is nothing to wait for: you have no helpers. To wait for your lead, end your turn: its next message opens a new one."
