@@ -377,6 +377,7 @@ export interface Killed {
   keptBecause?: string;
   ignoredFiles?: string;
   removedWorktree?: string;
+  lostResults?: number /* int */;
   error?: string;
   helpers?: Killed[];
 }
