@@ -132,7 +132,7 @@ func TestACheckoutThatIsCancelledOrKilledLeavesNothing(t *testing.T) {
 	repo := checkoutIn(t, r)
 	repo.Write(".gitattributes", "a filter=slow\n")
 	repo.Commit("filter")
-	repo.Git("config", "filter.slow.smudge", "while kill -0 $PPID; do sleep 0.05; done")
+	repo.Git("config", "filter.slow.smudge", "while echo endless; do sleep 0.05; done")
 	c := r.Up()
 	request := messages.NewChat{Cwd: r.Work, Options: messages.ChatOptions{Name: "x", Harness: "demo", Worktree: true, RequestID: uuid.NewString()}}
 	begin := func() *client.Pending {
@@ -146,11 +146,11 @@ func TestACheckoutThatIsCancelledOrKilledLeavesNothing(t *testing.T) {
 	_ = c.Call(r.Context(), messages.CancelNewChat{RequestID: request.Options.RequestID}, nil) // the chat may never have been
 	require.ErrorContains(t, pending.Wait(r.Context(), nil), "stopped")
 	assertNoWorktree(t, r, repo, "main")
-	r.AssertGone("kill -0")
+	r.AssertGone("echo endless")
 
 	begin()
 	r.Crash()
-	r.AssertGone("kill -0")
+	r.AssertGone("echo endless")
 	repo.Git("config", "--unset", "filter.slow.smudge")
 	made := rig.Ask[messages.Opened](r.Up(), request).Chat
 	assert.Equal(t, "acpmux/x", made.Worktree.Branch)

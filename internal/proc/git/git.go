@@ -151,6 +151,12 @@ func (r Repo) List(ctx context.Context, args ...string) ([]string, error) {
 	return entries[:len(entries)-1], err
 }
 
+// A parent's death is told to git alone, and a filter that git leaves holds both ends of its own pipe, so it would stay.
+// The commands that run filters therefore get a shell above them, which passes a stop on to the whole group.
+var runFilters = []string{"read-tree", "update-index", "diff-files", "status"}
+
+const passOnStop = `trap 'trap "" TERM; kill 0; wait; exit 143' TERM; exec 9<&0; "$@" <&9 9<&- & wait $!`
+
 // Stream hands git's output to read as it comes. If read fails, git is stopped and that is the error.
 func (r Repo) Stream(ctx context.Context, read func(output io.Reader) error, args ...string) error {
 	program, err := proc.FindProgram(proc.Spec{Argv: []string{"git"}, Env: r.env, Dir: r.dir})
@@ -171,7 +177,12 @@ func (r Repo) Stream(ctx context.Context, read func(output io.Reader) error, arg
 	var said complaint
 	output, printer := io.Pipe()
 	defer output.Close()
-	git := exec.CommandContext(ctx, program, slices.Concat(r.options, args)...)
+	argv := slices.Concat([]string{program}, r.options, args)
+	underShell := !r.finishes && slices.Contains(runFilters, args[0])
+	if underShell {
+		argv = append([]string{"/bin/sh", "-c", passOnStop, "acpmux-git"}, argv...)
+	}
+	git := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	git.Dir, git.Env, git.Stdout, git.Stderr, git.WaitDelay = r.dir, r.env, printer, &said, grace
 	git.ExtraFiles = r.locks
 	if r.input != "" {
@@ -179,7 +190,12 @@ func (r Repo) Stream(ctx context.Context, read func(output io.Reader) error, arg
 	}
 	// With a session of its own it has no terminal, and its hooks and filters are stopped with it.
 	git.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	git.Cancel = func() error { return syscall.Kill(-git.Process.Pid, syscall.SIGTERM) }
+	git.Cancel = func() error {
+		if underShell { // a second signal could cut git's tidying short
+			return git.Process.Signal(syscall.SIGTERM)
+		}
+		return syscall.Kill(-git.Process.Pid, syscall.SIGTERM)
+	}
 	if !r.finishes {
 		endWithParent(git.SysProcAttr)
 	}
