@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -210,6 +211,7 @@ func TestAScriptThatIsPartedFromItsChatStillReadsItAndDoesNotLook(t *testing.T) 
 			},
 		} {
 			part()
+			synctest.Wait() // a failed chat refuses its request before the connection has heard of its end
 			n.do(prompt("SAY hi"), nil)
 			assert.Equal(n, []string{messages.AlertDone}, n.sentWithin(promised))
 			var detail messages.Detail
