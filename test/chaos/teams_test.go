@@ -49,7 +49,7 @@ func (w *world) addLeads(count int, wild bool) {
 			_, err = c.Prompt(h.Context(), messages.Prompt{SessionID: lead, Blocks: messages.Text(taskOpening + spawn)})
 			require.NoError(w.t, err)
 		}
-		helpers := helpersOf(h, c, lead)
+		helpers, _ := helpersOf(h, c, lead)
 		require.Len(w.t, helpers, firstHelpers)
 		require.NoError(w.t, c.Close())
 		h.leads, w.harnesses[lead] = append(h.leads, lead), "demo"
@@ -66,15 +66,19 @@ func teamStep(tool string, arguments jsonx.Object) string {
 	return "TEAM " + tool + " " + string(jsonx.Must(arguments))
 }
 
-func helpersOf(h *host, c *client.Client, lead string) (ids []string) {
+// helpersOf also counts those that are not stopped. A spawn that is cancelled may leave one that is, if a fault cuts its deletion off.
+func helpersOf(h *host, c *client.Client, lead string) (ids []string, open int) {
 	list, err := c.ListChats(h.Context(), messages.ListChats{})
 	require.NoError(h.t, err)
 	for _, chat := range list.Sessions {
 		if chat.LeadID == lead {
 			ids = append(ids, chat.SessionID)
 		}
+		if chat.LeadID == lead && chat.Status != messages.StatusClosed {
+			open++
+		}
 	}
-	return ids
+	return ids, open
 }
 
 // delegate has a lead give a helper work, and then wait for it, give up waiting, or end its turn at once.
@@ -107,8 +111,8 @@ func (u *user) seeResult(r *messages.Record) {
 func (w *world) stopTeams(h *host, c *client.Client) {
 	for _, lead := range h.leads {
 		await(func() bool { _, err := c.Kill(h.Context(), messages.Kill{SessionID: lead}); return err == nil })
-		helpers := helpersOf(h, c, lead)
-		assert.LessOrEqual(w.t, len(helpers), maxHelpers, "the helpers of %s", lead)
+		helpers, open := helpersOf(h, c, lead)
+		assert.LessOrEqual(w.t, open, maxHelpers, "the helpers of %s", lead)
 		h.latecomers = append(h.latecomers, slices.DeleteFunc(helpers, func(id string) bool { return slices.Contains(h.chats(), id) })...)
 	}
 }
