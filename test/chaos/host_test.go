@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
@@ -53,6 +54,16 @@ func newHost(t *testing.T, name string, machine *rig.Rig) *host {
 }
 
 func (h *host) chats() []string { return slices.Concat(h.spared, h.sheltered, h.wild, h.latecomers) }
+
+// list reads every page, of which a long run has several.
+func (h *host) list(c *client.Client) (chats []messages.Summary) {
+	for cursor := new(""); cursor != nil; {
+		page, err := c.ListChats(h.Context(), messages.ListChats{Cursor: *cursor})
+		require.NoError(h.t, err)
+		chats, cursor = append(chats, page.Sessions...), page.NextCursor
+	}
+	return chats
+}
 
 func (h *host) setGrace(grace time.Duration) {
 	h.Configure(jsonx.Object{"agentGraceMs": grace.Milliseconds(), "maxHelpers": maxHelpers})

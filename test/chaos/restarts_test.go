@@ -94,13 +94,11 @@ func (u *user) insist(request messages.Request, result any) (err error) {
 func (w *world) countFounded() map[string]int {
 	c := w.connect(w.calm.host)
 	defer c.Close()
-	list, err := c.ListChats(w.calm.host.Context(), messages.ListChats{})
-	require.NoError(w.t, err)
 	made := map[string]int{}
 	for _, id := range w.founded {
 		made[id] = 0
 	}
-	for _, chat := range list.Sessions {
+	for _, chat := range w.calm.host.list(c) {
 		for _, id := range chat.Tags {
 			made[id]++
 		}

@@ -68,9 +68,7 @@ func teamStep(tool string, arguments jsonx.Object) string {
 
 // helpersOf also counts those that are not stopped. A spawn that is cancelled may leave one that is, if a fault cuts its deletion off.
 func helpersOf(h *host, c *client.Client, lead string) (ids []string, open int) {
-	list, err := c.ListChats(h.Context(), messages.ListChats{})
-	require.NoError(h.t, err)
-	for _, chat := range list.Sessions {
+	for _, chat := range h.list(c) {
 		if chat.LeadID == lead {
 			ids = append(ids, chat.SessionID)
 		}
@@ -131,6 +129,5 @@ func (h *host) checkRepository() {
 }
 
 func helpersOwe(h *host, c *client.Client, lead string) bool {
-	list, err := c.ListChats(h.Context(), messages.ListChats{})
-	return err != nil || slices.ContainsFunc(list.Sessions, func(chat messages.Summary) bool { return chat.LeadID == lead && chat.ResultDue })
+	return slices.ContainsFunc(h.list(c), func(chat messages.Summary) bool { return chat.LeadID == lead && chat.ResultDue })
 }
