@@ -68,6 +68,8 @@ type Summary struct {
 	Activity string `json:"activity,omitzero"`
 	// Timers counts the jobs that the agent has scheduled. They do not fire while the chat is closed.
 	Timers int `json:"timers,omitzero"`
+	// Archived is set while the chat is hidden from lists. A search still finds it.
+	Archived bool `json:"archived,omitzero"`
 	// Fault says why the chat cannot run at present, such as a full disk.
 	Fault string `json:"fault,omitzero"`
 

@@ -1185,6 +1185,34 @@ export const MaxResultBytes = 8 << 10;
 export const MaxMarked = 100;
 
 //////////
+// source: search.go
+
+export interface Search {
+  text: string;
+  cwd?: string;
+  since?: number /* int64 */;
+  limit?: number /* int */;
+  waitMs?: number /* int64 */;
+}
+export interface Searched {
+  matches: Hit[];
+  total: number /* int */;
+  progress?: Progress;
+  unreachable?: string[];
+}
+export interface Hit extends Match {
+  sessionId: string;
+  name: string;
+  cwd: string;
+  archived?: boolean;
+  at: number /* int64 */;
+}
+export interface Progress {
+  done: number /* int64 */;
+  total: number /* int64 */;
+}
+
+//////////
 // source: sender.go
 
 export interface PromptRow {
@@ -1255,6 +1283,7 @@ export interface Summary {
   workflows?: number /* int */;
   activity?: string;
   timers?: number /* int */;
+  archived?: boolean;
   fault?: string;
   costUsd?: number /* float64 */;
   costPartial?: boolean;
