@@ -80,6 +80,8 @@ type DaemonStatus struct {
 	Connections int `json:"connections"`
 	// SlowClients counts those that have fallen behind, and will catch up from the log.
 	SlowClients int `json:"slowClients"`
+	// Waits counts the [Wait] requests that are open.
+	Waits int `json:"waits"`
 	// Restarts counts the actors that failed since the daemon started, by role, such as [RoleHarness].
 	Restarts map[string]int `json:"restarts"`
 	// Keepers are in the order of their starts.

@@ -237,6 +237,7 @@ func (r *router) status() messages.DaemonStatus {
 	status := messages.DaemonStatus{
 		Version: version.Number, Capabilities: version.Capabilities(), PID: os.Getpid(), Home: r.setup.Home,
 		Harnesses: slices.Sorted(maps.Keys(settings.Harnesses)), Peers: append([]string{}, slices.Sorted(maps.Keys(r.reachable))...), Ready: true,
+		Waits: len(r.waits),
 	}
 	for _, row := range r.rows {
 		if !local(row) {

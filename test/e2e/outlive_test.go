@@ -75,10 +75,9 @@ func (s *survivor) streamsOnAndRunsItsQueue() {
 	send.AwaitStdout("Waiting.")
 	queued := s.r.Start("send", "a", "SAY queued")
 	queued.AwaitStderr("queued")
-	connections := func() int { return rig.Ask[messages.DaemonStatus](s.c, messages.GetStatus{}).Connections }
-	others, before := connections(), s.chat.Info().Turn.TurnSeq
-	wait := s.r.Start("wait")
-	require.Eventually(s, func() bool { return connections() > others }, rig.Patience, rig.Poll)
+	before := s.chat.Info().Turn.TurnSeq
+	wait := s.r.Start("wait") // if its greeting were cut off, it would start a daemon of its own
+	awaitStatus(s.T, s.c, func(status *messages.DaemonStatus) bool { return status.Waits == 1 })
 	s.outlive(func() { s.r.Model.Open("streaming") })
 
 	assert.Equal(s, rig.Result{Stdout: "Waiting. Passed.\n"}, send.Wait())
