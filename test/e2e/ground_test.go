@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -15,18 +16,27 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
+// wipe deletes a folder in which a daemon may be making a file just then.
+func wipe(dir string) error {
+	for {
+		if err := os.RemoveAll(dir); !errors.Is(err, syscall.ENOTEMPTY) {
+			return err
+		}
+	}
+}
+
 func TestADaemonWhoseHomeIsGoneStopsWithItsAgents(t *testing.T) {
 	for name, c := range map[string]struct {
 		lose func(home string) error
 		// stays says that something is at the home's path afterwards.
 		stays bool
 	}{
-		"deleted":      {lose: os.RemoveAll},
+		"deleted":      {lose: wipe},
 		"moved":        {lose: func(home string) error { return os.Rename(home, home+".old") }},
 		"parent moved": {lose: func(home string) error { return os.Rename(filepath.Dir(home), filepath.Dir(home)+".old") }},
-		"emptied":      {func(home string) error { return os.RemoveAll(filepath.Join(home, "chats")) }, true},
+		"emptied":      {func(home string) error { return wipe(filepath.Join(home, "chats")) }, true},
 		"made anew": {func(home string) error {
-			if err := os.RemoveAll(home); err != nil {
+			if err := wipe(home); err != nil {
 				return err
 			}
 			return os.MkdirAll(filepath.Join(home, "chats"), 0o700)
@@ -57,7 +67,7 @@ func TestAQuietDaemonDoesNotMakeItsHomeAnewToLogItsEnd(t *testing.T) {
 	r := rig.Demo(t)
 	daemon := r.Start("daemon", "run", "--log-level", "error")
 	require.Eventually(t, func() bool { return r.Run("daemon", "status").Code == 0 }, rig.Patience, rig.Poll)
-	require.NoError(t, os.RemoveAll(r.Home))
+	require.NoError(t, wipe(r.Home))
 	assert.Equal(t, 1, daemon.Wait().Code)
 	assert.NoDirExists(t, r.Home)
 }
@@ -72,7 +82,7 @@ func TestADaemonWhoseSocketIsGoneListensAgain(t *testing.T) {
 			chat := r.Up().Named("one")
 			lose := func() {
 				for _, name := range lost {
-					require.NoError(t, os.RemoveAll(filepath.Join(r.Home, name)))
+					require.NoError(t, wipe(filepath.Join(r.Home, name)))
 				}
 			}
 			lose()
