@@ -2,7 +2,6 @@ package harness
 
 import (
 	"io"
-	"net"
 	"os/exec"
 	"slices"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/agent/tools"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
@@ -28,11 +26,7 @@ func (h *harness) equip(ctx actor.Context, recipe *runner.Recipe) {
 	caller := tools.Caller{Chat: launch.Chat, Token: h.setup.CallerToken(launch.Chat), Socket: h.setup.Socket}
 	if caller.Socket == "" {
 		toRoot := supervision.MailerTo(ctx, h.setup.Root)
-		caller.Connect = func() io.ReadWriteCloser {
-			ours, theirs := net.Pipe()
-			toRoot(&mail.Accept{Stream: theirs, Origin: rights.Unix})
-			return ours
-		}
+		caller.Connect = func() io.ReadWriteCloser { return mail.Connect(toRoot) }
 	}
 	if recipe.Kind == messages.KindClaude {
 		recipe.Tools = &caller

@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"errors"
-	"net"
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
@@ -12,7 +11,6 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
-	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
@@ -77,7 +75,7 @@ func (s *session) driveCourier() {
 		}
 	}
 	trip := trip{
-		owed: owed, leadID: s.chat.Row.LeadID, log: s.folder.LogPath(), accept: supervision.MailerTo(s.ctx, s.setup.Root),
+		owed: owed, leadID: s.chat.Row.LeadID, log: s.folder.LogPath(), toRoot: supervision.MailerTo(s.ctx, s.setup.Root),
 		caller: messages.CallerSession{SessionID: s.id, Token: s.setup.CallerToken(s.id)},
 	}
 	ctx, recall := context.WithTimeout(context.Background(), tripLimit)
@@ -132,7 +130,7 @@ type trip struct {
 	owed        chat.Owed
 	leadID, log string
 	caller      messages.CallerSession
-	accept      func(any)
+	toRoot      func(any)
 }
 
 func (t *trip) make(ctx context.Context) error {
@@ -140,9 +138,7 @@ func (t *trip) make(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ours, theirs := net.Pipe()
-	t.accept(&mail.Accept{Stream: theirs, Origin: rights.Unix})
-	lead, err := client.New(ctx, ours, client.Options{Name: "acpmux-result", Credentials: messages.Credentials{CallerSession: &t.caller}})
+	lead, err := client.New(ctx, mail.Connect(t.toRoot), client.Options{Name: "acpmux-result", Credentials: messages.Credentials{CallerSession: &t.caller}})
 	if err != nil {
 		return err
 	}

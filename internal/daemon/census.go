@@ -3,7 +3,6 @@ package daemon
 import (
 	"context"
 	"maps"
-	"net"
 	"net/http"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -11,7 +10,6 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/daemon/metrics"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
-	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -48,9 +46,7 @@ func (r *Resources) inside(report func(any)) http.Handler {
 		})
 	}
 	return metrics.Handler(func(ctx context.Context) (*messages.DaemonStatus, error) {
-		ours, theirs := net.Pipe()
-		report(&mail.Accept{Stream: theirs, Origin: rights.Unix})
-		c, err := client.New(ctx, ours, client.Options{Name: "metrics"})
+		c, err := client.New(ctx, mail.Connect(report), client.Options{Name: "metrics"})
 		if err != nil {
 			return nil, err
 		}
