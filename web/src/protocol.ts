@@ -513,6 +513,7 @@ export interface DaemonStatus {
   ready: boolean;
   connections: number /* int */;
   slowClients: number /* int */;
+  waits: number /* int */;
   restarts: { [key: string]: number /* int */};
   keepers: Keeper[];
 }
