@@ -49,10 +49,19 @@ func (c *Client) Records(attach messages.Attach, then func(*messages.Attached, e
 // Rows is like [Client.Records] for rows. Those cannot be replayed, so then gets them anew: the newest,
 // and back to the seq that since gives unless that is 0.
 func (c *Client) Rows(id string, since func() int64, then func(*messages.Transcript, error)) {
+	c.rows(id, nil, since, then)
+}
+
+// Peek is [Client.Rows] with nobody looking until [Client.Look] says so: the chat stays unread, and its alerts are sent.
+func (c *Client) Peek(id string, since func() int64, then func(*messages.Transcript, error)) {
+	c.rows(id, new(false), since, then)
+}
+
+func (c *Client) rows(id string, visible *bool, since func() int64, then func(*messages.Transcript, error)) {
 	if !c.hearsList { // only the list tells of a host that is lost
 		c.HearList()
 	}
-	open(c, &chat{id: id, place: wire.Place{Rows: true}, since: since}, then)
+	open(c, &chat{id: id, place: wire.Place{Rows: true, Attach: messages.Attach{Visible: visible}}, since: since}, then)
 }
 
 func open[Result any](c *Client, ch *chat, then func(*Result, error)) {
@@ -173,6 +182,9 @@ func (c *Client) readRows(ch *chat, request messages.ReadTranscript, newest *mes
 }
 
 func (c *Client) hear(event messages.Event) {
+	if c.list != nil {
+		c.hearOfList(event)
+	}
 	if c.isNews(event) {
 		c.options.OnEvent(event)
 	}

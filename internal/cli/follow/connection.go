@@ -38,7 +38,7 @@ func (c *Client) dial() {
 	for _, ch := range c.chats {
 		needed = needed || ch.opening
 	}
-	if c.dialing || c.resting || !needed && len(c.chats) == 0 {
+	if c.dialing || c.resting || !needed && len(c.chats) == 0 && c.list == nil {
 		return
 	}
 	c.dialing = true
@@ -119,6 +119,9 @@ func (c *Client) retire(conn *connection) {
 	if c.options.OnLoss != nil {
 		c.options.OnLoss()
 	}
+	if c.list != nil {
+		c.list.lose(client.ErrClosed)
+	}
 	for _, ch := range slices.Collect(maps.Values(c.chats)) {
 		c.lose(ch, client.ErrClosed)
 	}
@@ -146,16 +149,6 @@ func (c *Client) request(request messages.Request, result any, then func(error))
 		})
 	}()
 }
-
-// HearList subscribes to the changes of the list of chats, on this connection and the ones after it.
-func (c *Client) HearList() {
-	c.hearsList = true
-	if c.conn != nil {
-		c.subscribe()
-	}
-}
-
-func (c *Client) subscribe() { c.request(messages.WatchChats{Limit: 1}, nil, func(error) {}) }
 
 // Outage is what the daemon says of an error, as [messages.Error.Outage] does. A lost connection cuts off its requests too.
 func Outage(err error) string {

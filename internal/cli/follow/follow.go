@@ -63,6 +63,7 @@ type Client struct {
 	calls     []*Call
 	chats     map[string]*chat
 	hearsList bool
+	list      *list // nil unless it is followed
 }
 
 // New makes a client, which dials once it has something to do.
@@ -118,6 +119,9 @@ func (c *Client) advance() {
 		return
 	case c.conn.broken:
 		return
+	}
+	if c.list != nil && c.list.state == due && !c.resting {
+		c.readList()
 	}
 	for _, ch := range c.chats {
 		if ch.state == due && !c.resting {
