@@ -86,6 +86,8 @@ type ForkOptions struct {
 	// Worktree and Base are as in [ChatOptions].
 	Worktree bool   `json:"worktree,omitzero"`
 	Base     string `json:"base,omitzero"`
+	// Tags are added to the parent's.
+	Tags []string `json:"tags,omitempty"`
 }
 
 // GetInfo asks for everything known about a chat. Result: [Detail].

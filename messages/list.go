@@ -9,7 +9,24 @@ type ListChats struct {
 	Cursor        string   `json:"cursor,omitzero"`
 	Status        Statuses `json:"status,omitempty"`
 	ExcludeStatus Statuses `json:"excludeStatus,omitempty"`
+	// Archived is [ArchivedOnly] or [ArchivedToo]. By default archived chats are left out.
+	Archived string `json:"archived,omitzero"`
+	// Tags keeps to the chats that have all of them.
+	Tags []string `json:"tags,omitempty"`
+	// Cwd keeps to those in that folder or below it, as written, or in a worktree of it.
+	Cwd string `json:"cwd,omitzero"`
+	// Since keeps to those active from then on, and Failed to those whose last turn has failed.
+	Since  int64 `json:"since,omitzero"`
+	Failed bool  `json:"failed,omitzero"`
+	// Team keeps to the chat with that id, its helpers and theirs.
+	Team string `json:"team,omitzero"`
 }
+
+// Which archived chats a list holds.
+const (
+	ArchivedOnly = "only"
+	ArchivedToo  = "too"
+)
 
 // Method implements [Request].
 func (ListChats) Method() string { return "_acpmux/sessions" }
@@ -29,7 +46,7 @@ type ChatList struct {
 	Unreachable []string `json:"unreachable,omitempty"`
 }
 
-// WatchChats switches [ChatChanged] events on and then reads the list. Result: [ChatList].
+// WatchChats switches [ChatChanged] events on and then reads the list, with its archived chats. Result: [ChatList].
 type WatchChats struct {
 	// Enabled defaults to true.
 	Enabled *bool  `json:"enabled,omitzero"`

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/sift"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
@@ -19,9 +20,12 @@ import (
 const pageBytes = 1 << 20
 
 func (r *router) list(call *mail.Call, request *messages.ListChats) (messages.ChatList, *messages.Error) {
-	list, err := r.page(request.Cursor, request.Limit, func(row *messages.Summary) bool {
-		return r.shows(call, row) && (len(request.Status) == 0 || slices.Contains(request.Status, row.Status)) && !slices.Contains(request.ExcludeStatus, row.Status)
-	})
+	filters := *request
+	if call.Relayed { // a copy of the list is whole, also on a host that knows of no archive
+		filters.Archived = messages.ArchivedToo
+	}
+	wanted := sift.For(&filters, nil)
+	list, err := r.page(request.Cursor, request.Limit, func(row *messages.Summary) bool { return r.shows(call, row) && wanted(row) })
 	list.Unreachable = r.unreachable()
 	return list, err
 }
@@ -60,7 +64,7 @@ func weigh(row *messages.Summary) int {
 
 func (r *router) listForACP(call *mail.Call, request *wire.List) (any, *messages.Error) {
 	list, err := r.page(request.Cursor, 0, func(row *messages.Summary) bool {
-		return r.shows(call, row) && (request.Cwd == "" || request.Cwd == row.Cwd)
+		return r.shows(call, row) && !row.Archived && (request.Cwd == "" || request.Cwd == row.Cwd)
 	})
 	sessions := make([]jsonx.Object, len(list.Sessions))
 	for i, row := range list.Sessions {

@@ -131,7 +131,7 @@ func (r *router) resume(id string) {
 }
 
 func (r *router) listAndSubscribe(call *mail.Call, request *messages.WatchChats) (messages.ChatList, *messages.Error) {
-	list, err := r.list(call, &messages.ListChats{Limit: request.Limit, Cursor: request.Cursor})
+	list, err := r.list(call, &messages.ListChats{Limit: request.Limit, Cursor: request.Cursor, Archived: messages.ArchivedToo})
 	switch {
 	case request.Enabled != nil && !*request.Enabled:
 		delete(r.subscribers, call.From.Id)
@@ -151,7 +151,7 @@ func (r *router) subscribe(call *mail.Call) {
 // resubscribe repeats the rows that may have changed while there was no router.
 func (r *router) resubscribe(call *mail.Call) {
 	r.subscribe(call)
-	latest, _ := r.list(call, &messages.ListChats{})
+	latest, _ := r.list(call, &messages.ListChats{Archived: messages.ArchivedToo})
 	for i := range latest.Sessions {
 		row := &latest.Sessions[i]
 		r.ctx.Send(call.From, change{row, record.KindStatus, record.KindStatus, row.LastSeq}.notice())

@@ -137,6 +137,7 @@ func (c *Chat) finish() Step {
 			c.startNextTurn()
 		}
 		c.plan()
+		c.unarchiveIfBusy()
 		c.driveAgent()
 		c.logStatus()
 	}

@@ -110,4 +110,5 @@ func (s *State) apply(seq, at int64, kind string, payload any) {
 		s.worked(at)
 	}
 	s.applyLeash(payload)
+	s.applyTidy(payload)
 }

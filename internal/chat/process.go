@@ -94,6 +94,10 @@ func (c *Chat) driveAgent() {
 		c.sendSteers()
 	}
 	idle := p.Phase == up && (!c.working() || c.waiting()) && !c.occupied() && c.Row.Timers == 0 && !c.needsAgent()
+	if idle && c.Row.Archived {
+		c.stopAgent(stopIdle)
+		idle = false
+	}
 	if idle != p.Idling {
 		p.Idling = idle
 		if idle {

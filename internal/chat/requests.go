@@ -32,6 +32,10 @@ func (c *Chat) Request(from Ticket, caller Caller, request messages.Request) Ste
 		c.setPolicy(from, caller, r.Policy)
 	case *messages.SetLead:
 		c.setLead(from, r.Lead)
+	case *messages.SetArchived:
+		c.setArchived(from, r.Archived)
+	case *messages.SetTags:
+		c.setTags(from, r)
 	case *messages.SetBudget:
 		c.setBudget(from, caller, r)
 	case *messages.SetOnLimit:

@@ -100,7 +100,7 @@ var conversationReaders = readerTable{
 	record.KindDequeued: passOver, record.KindQueueOrder: passOver, record.KindQueueResumed: passOver,
 	record.KindQueueEditing: passOver, record.KindQueueRestored: passOver, record.KindSteerHurried: passOver,
 	record.KindResultDelivered: passOver, record.KindResultWaived: passOver, record.KindResultRead: passOver,
-	record.KindTurnEnd: passOver, record.KindTurnError: passOver, record.KindTimers: passOver,
+	record.KindTurnEnd: passOver, record.KindTurnError: passOver, record.KindTimers: passOver, record.KindArchived: passOver, record.KindTags: passOver,
 	record.KindAdopted: passOver, record.KindWatchStarted: passOver, record.KindWatchTakenOver: passOver, record.KindSourceRead: passOver,
 }
 

@@ -3,7 +3,7 @@ package wire
 import "github.com/acpmux-actors/acpmux-actors/messages"
 
 // Level rises with each release that has options which the one before would pass over in silence.
-const Level = 2
+const Level = 3
 
 // option is one that came with a level.
 type option struct {
@@ -36,6 +36,7 @@ func optionsOf(request messages.Request) []option {
 			{"priority", 1, o.Priority == messages.PriorityBackground},
 			{"worktree", 2, o.Worktree},
 			{"base", 2, o.Base != ""},
+			{"tags", 3, len(o.Tags) > 0},
 		}
 	case *messages.Kill:
 		return []option{{"tree", 2, r.Tree}}

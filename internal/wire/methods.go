@@ -82,6 +82,8 @@ var methods = table(
 	row[messages.ResumeChat, messages.Resumed](ToChat, web, harmless, byChat(fleet.View.Resumed), refuses, unchecked),
 	row[messages.SetCwd, messages.Summary](ToChat, web, harmless, byChat(fleet.View.Summary), refuses, checkSetCwd, worksIn(movedFolder)),
 	row[messages.SetLead, messages.Summary](ToChat, web, harmless, byChat(fleet.View.Summary), refuses, unchecked),
+	row[messages.SetArchived, messages.Summary](ToChat, web, harmless, byChat(fleet.View.Summary), takes, unchecked),
+	row[messages.SetTags, messages.Summary](ToChat, web, harmless, byChat(fleet.View.Summary), takes, checkSetTags),
 	row[messages.Land, messages.Landed](ToChat, web, never, byChat(fleet.View.Landed), refuses, checkLand, asks(mayLand)),
 	row[messages.DeliverResult, messages.Empty](ToChat, web, safe, byChatAsItIs, refuses, checkDelivery),
 	row[messages.TakeResults, messages.Results](ToChat, web, safe, byChat(fleet.View.Results), refuses, checkTake),

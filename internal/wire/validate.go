@@ -63,7 +63,7 @@ func checkRequestID(id string) *messages.Error {
 func checkFork(r *messages.Fork) *messages.Error {
 	o := &r.Options
 	return cmp.Or(optional(o.Name, checkName), optional(o.BudgetUSD, checkBudget), optional(o.OnLimit, checkOnLimit), optional(o.Priority, checkPriority),
-		checkBase(o.Base, o.Worktree))
+		checkBase(o.Base, o.Worktree), checkTags(o.Tags))
 }
 
 func checkRename(r *messages.Rename) *messages.Error { return checkName(r.NewName) }
@@ -140,7 +140,24 @@ func checkAttach(r *messages.Attach) *messages.Error {
 }
 
 func checkList(r *messages.ListChats) *messages.Error {
-	return cmp.Or(notNegative("limit", &r.Limit), checkStatuses(r.Status), checkStatuses(r.ExcludeStatus))
+	return cmp.Or(notNegative("limit", &r.Limit), checkStatuses(r.Status), checkStatuses(r.ExcludeStatus),
+		optional(r.Archived, checkArchived), checkTags(r.Tags), optional(r.Cwd, checkAbsolute), notNegative("since", &r.Since), word("team", r.Team))
+}
+
+func checkArchived(which string) *messages.Error {
+	return oneOf("archived", []string{which}, messages.ArchivedOnly, messages.ArchivedToo)
+}
+
+func checkAbsolute(cwd string) *messages.Error {
+	const longest = 4096
+	if !strings.HasPrefix(cwd, "/") || len(cwd) > longest {
+		return bad("cwd must be an absolute path of at most %d bytes", longest)
+	}
+	return nil
+}
+
+func checkSetTags(r *messages.SetTags) *messages.Error {
+	return cmp.Or(checkTags(r.Add), checkTags(r.Remove))
 }
 
 func checkWait(r *messages.Wait) *messages.Error {
@@ -229,9 +246,8 @@ func checkStatuses(statuses []messages.Status) *messages.Error {
 }
 
 func checkTags(tags []string) *messages.Error {
-	const maxTags = 64
-	if len(tags) > maxTags {
-		return bad("a chat has at most %d tags", maxTags)
+	if len(tags) > messages.MaxTags {
+		return bad("a chat has at most %d tags", messages.MaxTags)
 	}
 	for _, tag := range tags {
 		if err := required("a tag", tag); err != nil {

@@ -98,7 +98,7 @@ var pure = []string{
 	"./messages", "./internal/chat", "./internal/agent", "./internal/agent/claude", "./internal/agent/acp",
 	"./internal/transcript/...", "./internal/store/record", "./internal/wire", "./internal/wire/rights", "./internal/fleet", "./internal/cli/ask",
 	"./internal/chat/quota", "./internal/chat/alert", "./internal/chat/away", "./internal/store/spend", "./internal/chat/purse", "./internal/chat/team",
-	"./internal/chat/forecast",
+	"./internal/chat/forecast", "./internal/chat/sift",
 }
 
 // harmless lists what pure code may import: a whole package, or with a dot those of its names.

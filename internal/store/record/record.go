@@ -71,7 +71,7 @@ func kind[Payload any](name string, durable bool, groups Group, heard func(name 
 
 var kinds = func() map[string]Kind {
 	byName := map[string]Kind{}
-	for _, k := range slices.Concat(birthKinds, processKinds, promptKinds, resultKinds, turnKinds, permissionKinds, settingKinds, adoptionKinds, spendKinds, budgetKinds, limitKinds, landKinds, heldKinds, teamKinds) {
+	for _, k := range slices.Concat(birthKinds, processKinds, promptKinds, resultKinds, turnKinds, permissionKinds, settingKinds, adoptionKinds, spendKinds, budgetKinds, limitKinds, landKinds, heldKinds, teamKinds, tidyKinds) {
 		byName[k.Name] = k
 	}
 	return byName

@@ -1,0 +1,79 @@
+package chat
+
+import (
+	"slices"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/sift"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// busy adds to [sift.Busy] what no row shows.
+func (c *Chat) busy() string {
+	switch told := sift.Busy(new(c.Summary())); {
+	case told != "":
+		return told
+	case c.Opening != nil || c.following():
+		return "is being made"
+	case c.occupied() || len(c.Steers) > 0:
+		return "has work in the background"
+	}
+	return ""
+}
+
+func (c *Chat) setArchived(from Ticket, archived bool) {
+	if busy := c.busy(); archived && busy != "" {
+		c.refuse(from, rpcerr.Refused(messages.ReasonBusy, "%s %s, and so cannot be archived", c.Row.Name, busy))
+		return
+	}
+	if archived != c.Row.Archived {
+		c.log(record.KindArchived, record.Archived{Archived: archived})
+	}
+	c.reply(from, c.Summary())
+}
+
+// unarchiveIfBusy sees to it that no chat works or waits out of sight.
+func (c *Chat) unarchiveIfBusy() {
+	if c.Row.Archived && c.busy() != "" {
+		c.log(record.KindArchived, record.Archived{})
+	}
+}
+
+// Retag gives the tags that a change leaves, each once and in the order in which they came.
+func Retag(tags []string, change *messages.SetTags) ([]string, *messages.Error) {
+	var kept []string
+	for i, tag := range slices.Concat(tags, change.Add) {
+		dropped := i < len(tags) && (change.Clear || slices.Contains(change.Remove, tag))
+		if !dropped && !slices.Contains(kept, tag) {
+			kept = append(kept, tag)
+		}
+	}
+	if len(kept) > messages.MaxTags {
+		return nil, rpcerr.Params("invalid_params", "a chat has at most %d tags, and this would give it %d", messages.MaxTags, len(kept))
+	}
+	return kept, nil
+}
+
+func (c *Chat) setTags(from Ticket, change *messages.SetTags) {
+	tags, refusal := Retag(c.Row.Tags, change)
+	if refusal != nil {
+		c.refuse(from, refusal)
+		return
+	}
+	if !slices.Equal(tags, c.Row.Tags) {
+		c.log(record.KindTags, record.Tags{Tags: tags})
+	}
+	c.reply(from, c.Summary())
+}
+
+func (s *State) applyTidy(payload any) {
+	switch p := payload.(type) {
+	case record.Archived:
+		s.Row.Archived, s.Row.Unread = p.Archived, s.Row.Unread && !p.Archived
+	case record.Message, record.TurnStarted:
+		s.Row.Archived = false
+	case record.Tags:
+		s.Row.Tags = p.Tags
+	}
+}
