@@ -206,6 +206,11 @@ func (c *Client) ListChats(ctx context.Context, req messages.ListChats) (*messag
 	return call[messages.ChatList](ctx, c, req)
 }
 
+// SetArchived hides a chat from lists, or brings it back, as any new prompt or turn also does.
+func (c *Client) SetArchived(ctx context.Context, req messages.SetArchived) (*messages.Summary, error) {
+	return call[messages.Summary](ctx, c, req)
+}
+
 // SetBudget bounds all that a chat has spent and will spend. An agent cannot raise or remove a budget.
 func (c *Client) SetBudget(ctx context.Context, req messages.SetBudget) (*messages.Summary, error) {
 	return call[messages.Summary](ctx, c, req)
@@ -233,6 +238,11 @@ func (c *Client) SetPolicy(ctx context.Context, req messages.SetPolicy) (*messag
 
 // SetPriority changes a chat's claim on its account.
 func (c *Client) SetPriority(ctx context.Context, req messages.SetPriority) (*messages.Summary, error) {
+	return call[messages.Summary](ctx, c, req)
+}
+
+// SetTags changes a chat's tags. Clear and Remove come before Add.
+func (c *Client) SetTags(ctx context.Context, req messages.SetTags) (*messages.Summary, error) {
 	return call[messages.Summary](ctx, c, req)
 }
 
@@ -277,7 +287,7 @@ func (c *Client) Wait(ctx context.Context, req messages.Wait) (*messages.Waited,
 	return call[messages.Waited](ctx, c, req)
 }
 
-// WatchChats switches [messages.ChatChanged] events on and then reads the list.
+// WatchChats switches [messages.ChatChanged] events on and then reads the list, with its archived chats.
 func (c *Client) WatchChats(ctx context.Context, req messages.WatchChats) (*messages.ChatList, error) {
 	return call[messages.ChatList](ctx, c, req)
 }

@@ -44,12 +44,14 @@ export interface Methods {
   "_acpmux/restart": { params: Restart; result: Restarting };
   "_acpmux/resume": { params: ResumeChat; result: Resumed };
   "_acpmux/sessions": { params: ListChats; result: ChatList };
+  "_acpmux/set_archived": { params: SetArchived; result: Summary };
   "_acpmux/set_budget": { params: SetBudget; result: Summary };
   "_acpmux/set_cwd": { params: SetCwd; result: Summary };
   "_acpmux/set_lead": { params: SetLead; result: Summary };
   "_acpmux/set_on_limit": { params: SetOnLimit; result: Summary };
   "_acpmux/set_policy": { params: SetPolicy; result: Summary };
   "_acpmux/set_priority": { params: SetPriority; result: Summary };
+  "_acpmux/set_tags": { params: SetTags; result: Summary };
   "_acpmux/settle_results": { params: SettleResults; result: Empty };
   "_acpmux/shutdown": { params: Shutdown; result: ShuttingDown };
   "_acpmux/status": { params: GetStatus; result: DaemonStatus };
@@ -355,6 +357,7 @@ export interface ForkOptions {
   priority?: Priority;
   worktree?: boolean;
   base?: string;
+  tags?: string[];
 }
 export interface GetInfo {
   sessionId: string;
@@ -741,7 +744,15 @@ export interface ListChats {
   cursor?: string;
   status?: Statuses;
   excludeStatus?: Statuses;
+  archived?: string;
+  tags?: string[];
+  cwd?: string;
+  since?: number /* int64 */;
+  failed?: boolean;
+  team?: string;
 }
+export const ArchivedOnly = "only";
+export const ArchivedToo = "too";
 export type Statuses = Status[];
 export interface ChatList {
   sessions: Summary[];
@@ -1377,6 +1388,22 @@ export const ReasonTeamFull = "team.full";
 export const ReasonTeamTooDeep = "team.too_deep";
 export const ReasonLeadStopped = "team.lead_stopped";
 export const ReasonTreeRemains = "team.remains";
+
+//////////
+// source: tidy.go
+
+export interface SetArchived {
+  sessionId: string;
+  archived: boolean;
+}
+export const ReasonBusy = "archive.busy";
+export interface SetTags {
+  sessionId: string;
+  add?: string[];
+  remove?: string[];
+  clear?: boolean;
+}
+export const MaxTags = 64;
 
 //////////
 // source: tool.go
