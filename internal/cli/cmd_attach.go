@@ -7,7 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
-	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui/inline"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui/talk"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -27,7 +28,7 @@ func (a *app) attachCommand() *cobra.Command {
 
 func (a *app) attach(ctx context.Context, id string) error {
 	if keyboard := term.NewKeyboard(a.stdin); keyboard != nil && a.Out.IsTerminal() && !a.json && !keyboard.InBackground() {
-		return a.interact(ctx, id, keyboard)
+		return a.interact(ctx, id)
 	}
 	a.link.HearList() // which says when the chat is deleted
 	followed := a.followRecords(messages.Attach{
@@ -58,14 +59,10 @@ func (a *app) attach(ctx context.Context, id string) error {
 }
 
 // interact hands the terminal to a chat, which makes its own connections.
-func (a *app) interact(ctx context.Context, id string, keyboard *term.Keyboard) error {
-	a.link.Close()
-	a.link = nil
-	attach := func(ctx context.Context, file string) (messages.Block, error) {
-		return attachmentFor(ctx, id, file)
-	}
-	err := tui.Run(ctx, tui.Setup{SessionID: id, Out: a.Out, Keyboard: keyboard, Dial: a.dialAs, Attachment: attach})
-	if errors.Is(err, tui.ErrDeleted) {
+func (a *app) interact(ctx context.Context, id string) error {
+	a.hangUp()
+	err := inline.Run(ctx, a.tuiSetup(), id)
+	if errors.Is(err, talk.ErrDeleted) {
 		return fail(exitNoSession, "purged", "%v", err)
 	}
 	return err

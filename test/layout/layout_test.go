@@ -67,7 +67,7 @@ func TestPackagesDoNotReach(t *testing.T) {
 		pattern, tags string
 		never         []string
 	}{
-		{"./internal/cli/tui", "", []string{nats, actors}},
+		{"./internal/cli/tui/...", "", []string{nats, actors}},
 		{"./internal/cli/editor", "", []string{nats, actors}},
 		{"./client", "", []string{nats, actors, module + "/internal/home/config", module + "/internal/chat"}},
 		{"./internal/base/...", "", []string{actors, module + "/messages"}},

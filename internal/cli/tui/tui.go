@@ -1,14 +1,14 @@
-// Package tui is the interactive chat of attach. Finished rows go to the terminal's own scrollback;
-// what still changes, and the composer, are redrawn below them. One goroutine owns all state.
+// Package tui is what the terminal's interactive views share: a Bubble Tea program over one following client.
+// All of a view's state belongs to the goroutine that runs its Update, where the client's callbacks happen too.
 package tui
 
 import (
 	"context"
 	"errors"
-	"os"
-	"os/signal"
-	"syscall"
+	"io"
 	"time"
+
+	tea "charm.land/bubbletea/v2"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
@@ -17,116 +17,180 @@ import (
 )
 
 const (
-	// frameGap bounds how often a flood of rows is drawn, and spinGap paces the sign of life.
+	// clientName is not that of a shell: what is typed here is the person's own, whatever it looks like.
+	clientName = "acpmux-attach"
+	// frameGap bounds how often a flood is drawn.
 	frameGap = 25 * time.Millisecond
-	spinGap  = 100 * time.Millisecond
+	// lingerTime is what requests that are on their way get to arrive, once the person leaves.
+	lingerTime = time.Second
 )
 
-// ErrDeleted ends [Run] when the chat is gone.
-var ErrDeleted = errors.New("the chat was deleted")
-
-// Setup is what a chat needs of its command.
+// Setup is what a program needs of its command.
 type Setup struct {
-	SessionID string
-	Out       *term.Stream
-	Keyboard  *term.Keyboard
-	// Dial connects to a running daemon under a client's name.
+	// In and Out are a terminal.
+	In  io.Reader
+	Out *term.Stream
+	// Home is the daemon's folder, where drafts and their history are kept.
+	Home string
+	// Dial connects under a client's name. After an error it is tried again, for as long as it takes.
 	Dial func(ctx context.Context, name string, onEvent func(messages.Event)) (*client.Client, error)
-	// Attachment reads a file for a prompt.
-	Attachment func(ctx context.Context, path string) (messages.Block, error)
+	// Attachment reads a file for a prompt to a chat.
+	Attachment func(ctx context.Context, chatID, path string) (messages.Block, error)
 }
 
-type chat struct {
+// View is what a program shows.
+type View interface {
+	// Update takes keys, sizes and the outcomes of its commands.
+	Update(tea.Msg) tea.Cmd
+	// Hear takes the link's events.
+	Hear(messages.Event)
+	// Draw is called soon after anything has happened, and after again if that is positive.
+	Draw() (view tea.View, again time.Duration)
+}
+
+// Program runs one view.
+type Program struct {
 	Setup
-	ctx   context.Context //nolint:containedctx // it lives for one call
-	leave context.CancelCauseFunc
+	// Link dials once it has something to do.
+	Link *follow.Client
 
-	link *follow.Client
-	// online is set while the rows are current.
-	online bool
-	outbox []*unsent
-	// doubted is the last prompt that was given back although it may have arrived.
-	doubted *messages.Prompt
-	detail  messages.Detail
-	// refreshing is set while the detail is asked for, and stale if it changed again meanwhile.
-	refreshing, stale bool
-	rows              ledger
-	// bellDue is set if the next frame rings the bell.
-	bellDue bool
+	ctx  context.Context //nolint:containedctx // it is the program's life
+	view View
+	// due are the commands that the current Update will return.
+	due []tea.Cmd
 
-	composer
-	asking
-	screen  *term.Screen
-	restore func()
+	frame   tea.View
+	drawnAt time.Time
+	// frameAt is when the next frame is drawn, and zero if none is planned.
+	frameAt time.Time
+
+	leaving bool
+	cause   error
 }
 
-// Run shows the chat until the person leaves, which does not stop it.
-func Run(ctx context.Context, setup Setup) error {
-	ctx, leave := context.WithCancelCause(ctx)
-	defer leave(nil)
-	c := &chat{Setup: setup, ctx: ctx, leave: leave, rows: ledger{printed: map[int64]string{}}}
-	if err := c.takeTerminal(); err != nil {
+// New makes a program, which is left when ctx ends.
+func New(ctx context.Context, setup Setup) *Program {
+	p := &Program{Setup: setup, ctx: ctx}
+	p.Link = follow.New(context.WithoutCancel(ctx), follow.Options{
+		Dial: func(ctx context.Context, _ bool, onEvent func(messages.Event)) (*client.Client, error) {
+			conn, err := p.Dial(ctx, clientName, onEvent)
+			if err != nil {
+				return nil, errors.Join(follow.ErrAway, err)
+			}
+			return conn, nil
+		},
+		OnEvent: func(event messages.Event) { p.view.Hear(event) }, Patience: follow.Forever,
+	})
+	return p
+}
+
+// Context ends with a signal.
+func (p *Program) Context() context.Context { return p.ctx }
+
+// Run has the terminal until [Program.Leave], whose error it returns, and gives it back as it was.
+func (p *Program) Run(view View) error {
+	defer p.Link.Close()
+	p.Out.KeepTitle()
+	defer p.Out.RestoreTitle()
+	p.view = view
+	program := tea.NewProgram(model{p}, tea.WithInput(p.In), tea.WithOutput(p.Out.Terminal()), tea.WithoutSignalHandler())
+	ended := make(chan struct{})
+	defer close(ended)
+	go p.pump(program, ended)
+	if _, err := program.Run(); err != nil {
 		return err
 	}
-	defer c.giveTerminalBack()
-	resized := make(chan os.Signal, 1)
-	signal.Notify(resized, syscall.SIGWINCH)
-	defer signal.Stop(resized)
-	c.connect()
-	defer c.link.Close()
+	return p.cause
+}
 
-	var frame, spin <-chan time.Time
-	for keys := c.Keyboard.Keys(); c.Out.WriteError() == nil; {
+type (
+	workMsg  func()
+	frameMsg struct{ at time.Time }
+)
+
+func (p *Program) pump(program *tea.Program, ended <-chan struct{}) {
+	for signalled := p.ctx.Done(); ; {
 		select {
-		case key, open := <-keys:
-			if !open {
-				return nil
-			}
-			c.link.Look(c.SessionID, key.Name != term.Blur)
-			if key.Name != term.Focus && key.Name != term.Blur {
-				c.press(key)
-			}
-		case work := <-c.link.Work():
-			work()
-		case <-resized:
-		case <-spin:
-		case <-frame:
-			frame, spin = nil, nil
-			switch d := &c.detail; {
-			case d.WaitsFor != "", d.Limit != nil: // its words change with the clock
-				spin = time.After(time.Second)
-			case d.Turn != nil, len(d.Pending) > 0:
-				spin = time.After(spinGap)
-			}
-			c.draw()
-			continue
-		case <-ctx.Done():
-			if err := context.Cause(ctx); !errors.Is(err, context.Canceled) {
-				return err
-			}
-			return nil
-		}
-		if frame == nil {
-			frame = time.After(frameGap)
+		case work := <-p.Link.Work():
+			program.Send(workMsg(work))
+		case <-signalled:
+			signalled = nil
+			program.Send(workMsg(func() { p.Leave(nil) }))
+		case <-ended:
+			return
 		}
 	}
-	return c.Out.WriteError()
 }
 
-func (c *chat) takeTerminal() (err error) {
-	if c.restore, err = c.Keyboard.Raw(); err == nil {
-		c.screen = c.Out.Screen()
+// Do runs a command from where none can be returned, such as a callback of the link.
+func (p *Program) Do(cmd tea.Cmd) { p.due = append(p.due, cmd) }
+
+// Leave ends the program. The view gets no more keys.
+func (p *Program) Leave(cause error) {
+	if !p.leaving {
+		p.leaving, p.cause = true, cause
+		p.Do(tea.Tick(lingerTime, func(time.Time) tea.Msg { return tea.QuitMsg{} }))
 	}
-	return err
 }
 
-// giveTerminalBack leaves on the screen what has been said, and what was typed but never arrived.
-func (c *chat) giveTerminalBack() {
-	finished := c.rows.flush(c.pen(), func(int) bool { return true })
-	for _, prompt := range c.outbox {
-		finished = append(finished, term.Wrap(c.pen().Width, term.Yellow.Of("perhaps not sent: "+textOf(prompt.Blocks)))...)
+// model keeps Bubble Tea's methods out of a program's own.
+type model struct{ *Program }
+
+func (m model) Init() tea.Cmd { return nil }
+
+func (m model) View() tea.View { return m.frame }
+
+func (m model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case frameMsg:
+		if msg.at.Equal(m.frameAt) {
+			m.draw()
+		}
+	case workMsg:
+		msg()
+		m.drawSoon()
+	case tea.WindowSizeMsg:
+		m.Do(m.view.Update(msg))
+		m.draw() // the last frame no longer fits
+	default:
+		if !m.leaving {
+			m.Do(m.view.Update(msg))
+		}
+		m.drawSoon()
 	}
-	c.screen.Draw(finished, nil, term.Cursor{})
-	c.screen.Close()
-	c.restore()
+	if m.leaving {
+		m.frame.Content, m.frame.Cursor = "", nil
+		if !m.Link.Owes() {
+			m.Do(tea.Quit)
+		}
+	}
+	due := m.due
+	m.due = nil
+	return m, tea.Batch(due...)
+}
+
+func (p *Program) drawSoon() {
+	if wait := frameGap - time.Since(p.drawnAt); wait <= 0 {
+		p.draw()
+	} else if p.frameAt.IsZero() || time.Until(p.frameAt) > frameGap {
+		p.drawIn(wait)
+	}
+}
+
+func (p *Program) draw() {
+	if p.leaving {
+		return
+	}
+	var again time.Duration
+	p.frame, again = p.view.Draw()
+	p.drawnAt, p.frameAt = time.Now(), time.Time{}
+	if again > 0 {
+		p.drawIn(again)
+	}
+}
+
+func (p *Program) drawIn(wait time.Duration) {
+	at := time.Now().Add(wait)
+	p.frameAt = at
+	p.Do(tea.Tick(wait, func(time.Time) tea.Msg { return frameMsg{at} }))
 }

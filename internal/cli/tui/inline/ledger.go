@@ -1,4 +1,4 @@
-package tui
+package inline
 
 import (
 	"cmp"
@@ -7,6 +7,8 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui/talk"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript/rows"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -20,6 +22,7 @@ type ledger struct {
 	last   messages.Row
 	newest int64
 	notes  []string
+	loaded bool
 }
 
 // phase is what of a row is worth printing it again for.
@@ -45,48 +48,61 @@ func (l *ledger) put(row messages.Row) {
 	}
 }
 
-func (l *ledger) remove(seqs []int64) {
-	l.open = slices.DeleteFunc(l.open, func(row messages.Row) bool { return slices.Contains(seqs, row.Seq) })
+// Change implements [talk.Rows].
+func (l *ledger) Change(changed *messages.RowsChanged) {
+	l.open = slices.DeleteFunc(l.open, func(row messages.Row) bool { return slices.Contains(changed.Removed, row.Seq) })
+	for _, row := range changed.Rows {
+		l.put(row)
+	}
 }
 
-// resumeAt is the seq from which a new connection must read.
-func (l *ledger) resumeAt() int64 {
-	if len(l.open) > 0 {
+// Since implements [talk.Rows].
+func (l *ledger) Since() int64 {
+	switch {
+	case !l.loaded:
+		return 0
+	case len(l.open) > 0:
 		return l.open[0].Seq
 	}
 	return max(l.newest, 1)
 }
 
-// reload takes the rows of a new connection, which reach back to resumeAt.
-func (l *ledger) reload(rows []messages.Row) {
-	from := l.resumeAt()
-	l.open = nil
-	for _, row := range rows {
+// Load implements [talk.Rows].
+func (l *ledger) Load(page *messages.Transcript) {
+	if !l.loaded && page.HasOlder {
+		l.Say("earlier rows: acpmux-actors show " + page.Session.Name)
+		l.recallAsks(page)
+	}
+	from := l.Since()
+	l.open, l.loaded = nil, true
+	for _, row := range page.Rows {
 		if _, known := l.printed[row.Seq]; known || row.Seq >= from {
 			l.put(row)
 		}
 	}
 }
 
-// say adds lines of the chat's own to the scrollback.
-func (l *ledger) say(lines ...string) { l.notes = append(l.notes, lines...) }
-
-func isUnread(row messages.Row) bool { return row.Prompt != nil && row.Prompt.Steer == "unread" }
-
-// seqOf finds the row of an unread steer, or is 0.
-func (l *ledger) seqOf(promptID string) int64 {
-	for _, row := range l.open {
-		if isUnread(row) && row.Prompt.PromptID == promptID {
-			return row.Seq
+// recallAsks prints the waiting requests whose rows are older than a page.
+func (l *ledger) recallAsks(page *messages.Transcript) {
+	for _, pending := range page.Session.Pending {
+		if slices.ContainsFunc(page.Rows, func(row messages.Row) bool {
+			return row.Permission != nil && row.Permission.PermissionID == pending.PermissionID
+		}) {
+			continue
+		}
+		for _, line := range (draw.Pen{}).Row(rows.Asked(pending)) {
+			l.Say(line.String())
 		}
 	}
-	return 0
 }
+
+// Say implements [talk.Rows].
+func (l *ledger) Say(lines ...string) { l.notes = append(l.notes, lines...) }
 
 // settled reports whether the open row i has stopped changing.
 func (l *ledger) settled(i int, idle bool) bool {
 	switch row := l.open[i]; {
-	case isUnread(row):
+	case talk.IsUnread(row):
 		return false
 	case idle, row.Work != nil && row.Work.State == messages.WorkRunning: // its start is printed ahead of what it does
 		return true
@@ -95,7 +111,7 @@ func (l *ledger) settled(i int, idle bool) bool {
 	case row.Kind == messages.RowReply || row.Kind == messages.RowThought:
 		// Only a later row of the same speaker shows that the words are over.
 		return slices.ContainsFunc(l.open[i+1:], func(later messages.Row) bool {
-			return !isUnread(later) && later.Kind != messages.RowNotice && (later.Subagent == "" || later.Subagent == row.Subagent)
+			return !talk.IsUnread(later) && later.Kind != messages.RowNotice && (later.Subagent == "" || later.Subagent == row.Subagent)
 		})
 	}
 	return true
@@ -124,7 +140,7 @@ func (l *ledger) live(pen draw.Pen) (lines []term.Spans) {
 	last := l.last
 	for _, unread := range []bool{false, true} {
 		for _, row := range l.open {
-			if isUnread(row) == unread {
+			if talk.IsUnread(row) == unread {
 				lines, last = appendRow(lines, pen, last, row)
 			}
 		}

@@ -1,4 +1,4 @@
-package tui
+package talk
 
 import (
 	"testing"
@@ -14,7 +14,7 @@ func TestTheStatusSaysWhatTheAgentIsBusyWith(t *testing.T) {
 		"compacting":      {Turn: &messages.Turn{}, Activity: "compacting"},
 		"2 workflows run": {Status: messages.StatusReady, Workflows: 2},
 	} {
-		c := chat{online: true, detail: messages.Detail{Summary: summary}}
-		assert.Contains(t, c.status().Text, want)
+		c := Talk{online: true, detail: messages.Detail{Summary: summary}}
+		assert.Contains(t, c.Status().Text, want)
 	}
 }

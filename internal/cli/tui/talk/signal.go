@@ -1,15 +1,16 @@
-package tui
+package talk
 
 import (
 	"slices"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // learn takes in how the chat stands now.
-func (c *chat) learn(detail messages.Detail) {
-	c.bellDue = c.bellDue || calls(&c.detail, &detail)
-	c.detail = detail
+func (t *Talk) learn(detail messages.Detail) {
+	t.bellDue = t.bellDue || calls(&t.detail, &detail)
+	t.detail = detail
 }
 
 // calls reports whether a change is worth the bell. What the chat was like at first is not, nor a turn that a person has cancelled.
@@ -22,21 +23,24 @@ func calls(before, now *messages.Detail) bool {
 	return before.SessionID != "" && (asked || ended)
 }
 
-// signal reaches a person who is in another window.
-func (c *chat) signal() {
-	if c.detail.Name != "" {
-		c.screen.Entitle(c.detail.Name + " · " + c.standing())
+// Calls reports, once, that the bell is due.
+func (t *Talk) Calls() (due bool) {
+	due, t.bellDue = t.bellDue, false
+	return due
+}
+
+// Title reaches a person who is in another window.
+func (t *Talk) Title() string {
+	if t.detail.Name == "" {
+		return ""
 	}
-	if c.bellDue {
-		c.bellDue = false
-		c.screen.Ring()
-	}
+	return term.Line(t.detail.Name + " · " + t.standing())
 }
 
 // standing has none of the agent's words, since some terminals type their title back.
-func (c *chat) standing() string {
-	switch d := &c.detail; {
-	case !c.online:
+func (t *Talk) standing() string {
+	switch d := &t.detail; {
+	case !t.online:
 		return "offline"
 	case len(d.Pending) > 0:
 		return "needs you"

@@ -1,0 +1,12 @@
+package cli
+
+import (
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui"
+	"github.com/acpmux-actors/acpmux-actors/internal/home"
+)
+
+// tuiSetup is for a view that makes its own connections, and never starts a daemon.
+func (a *app) tuiSetup() tui.Setup {
+	dir, _, _ := home.Resolve(a.getenv) // a failure has failed the command's dial
+	return tui.Setup{In: a.stdin, Out: a.Out, Home: dir, Dial: a.dialAs, Attachment: attachmentFor}
+}
