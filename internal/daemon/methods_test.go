@@ -26,6 +26,7 @@ func TestEveryMethodIsAnswered(t *testing.T) {
 		messages.SettleResults{SessionID: chat, RequestID: "7d1f6c52-3b0e-4a89-8c47-5e2a9b6d0f13"},
 		messages.ReadPatch{SessionID: chat, Span: span}, messages.ReadHunks{SessionID: chat, Span: span, Path: "a"},
 		messages.CancelNewChat{RequestID: "0b5c2f0e-6a1d-4c3b-9e57-2f8a7d41c690"},
+		messages.ListConversations{}, messages.Export{SessionID: chat},
 		messages.SetOnLimit{SessionID: chat, OnLimit: messages.OnLimitWait}, messages.SetPriority{SessionID: chat, Priority: messages.PriorityBackground},
 		messages.GetUsage{}, messages.ListHelpers{LeadID: chat}, messages.Fork{SessionID: chat},
 	} {

@@ -180,3 +180,13 @@ func (v View) Usage(x *messages.UsageReport) {
 		v.Own(&x.Windows[i].Harness)
 	}
 }
+
+// HandedOff translates a chat that was handed off.
+func (v View) HandedOff(x *messages.HandedOff) { v.Summary(&x.Summary) }
+
+// Conversations translates the chats that have them.
+func (v View) Conversations(x *messages.ConversationList) {
+	for i := range x.Conversations {
+		v.Own(&x.Conversations[i].SessionID, &x.Conversations[i].Name)
+	}
+}

@@ -67,6 +67,8 @@ var methods = table(
 		asks(mayMakeChat), worksIn(newChatFolder), attaches(atOpened)),
 	row[messages.CancelNewChat, messages.Empty](ToNewChat, web, harmless, toMakingHost, noChat, checkCancelNew,
 		standsFor(&messages.Kill{Purge: true})),
+	row[messages.ListConversations, messages.ConversationList](ToNewChat, app("adopt.origin_refused"), safe, toAdoptingHost, noChat, checkConversations,
+		asks(mayListConversations)),
 	row[messages.Fork, messages.Opened](ToParent, web, never, byChat(fleet.View.Opened), takes, checkFork,
 		worksIn(forkFolder), attaches(atOpened)),
 
@@ -98,6 +100,7 @@ var methods = table(
 	row[messages.EditQueue, messages.QueueEdited](ToChat, web, never, byChat(fleet.View.Edited), refuses, checkEdit, namesSender),
 	row[messages.WithdrawSteer, messages.QueueEdited](ToChat, web, never, byChat(fleet.View.Edited), refuses, checkWithdraw),
 	row[messages.RemoveQueued, messages.QueueRemoved](ToChat, web, harmless, byChat(fleet.View.Removed), refuses, checkRemove),
+	row[messages.HandOff, messages.HandedOff](ToChat, app("handoff.origin_refused"), harmless, byChat(fleet.View.HandedOff), takes, unchecked),
 	row[messages.TakeOver, messages.Summary](ToChat, app("watch.origin_refused"), never, byChat(fleet.View.Summary), takes, checkTakeOver),
 	row[messages.ResumeWatch, messages.Summary](ToChat, web, safe, byChat(fleet.View.Summary), takes, unchecked),
 	row[messages.StopWorkflow, messages.Empty](ToChat, workflows, harmless, byChatAsItIs, refuses, checkStop),
@@ -120,6 +123,7 @@ var methods = table(
 	row[messages.ReadHunks, messages.Hunks](ToLog, web, safe, byChatAsItIs, takes, checkHunks),
 	row[messages.GetBlob, messages.Blob](ToLog, web, safe, byChatAsItIs, takes, checkBlob),
 	row[messages.ReadPiece, messages.Piece](ToLog, web, safe, byChatAsItIs, takes, checkPiece, showsSenders),
+	row[messages.Export, messages.Exported](ToLog, web, safe, byChatAsItIs, takes, checkExport, showsSenders),
 )
 
 func table(rows ...*Method) map[string]*Method {
