@@ -46,6 +46,11 @@ func (c *Client) Complete(ctx context.Context, req messages.Complete) (*messages
 	return call[messages.Completions](ctx, c, req)
 }
 
+// ListConversations lists what [messages.Adoption] could take in: those of the folder Cwd first, and then the newest first.
+func (c *Client) ListConversations(ctx context.Context, req messages.ListConversations) (*messages.ConversationList, error) {
+	return call[messages.ConversationList](ctx, c, req)
+}
+
 // DeliverResult gives a lead a result, from inside its helper. The daemon does so by itself, one result at a time
 // and until it has the answer. A repeat changes nothing.
 func (c *Client) DeliverResult(ctx context.Context, req messages.DeliverResult) error {
@@ -60,6 +65,11 @@ func (c *Client) Detach(ctx context.Context, req messages.Detach) error {
 // ReadEvents reads a page of a chat's log, by default the oldest.
 func (c *Client) ReadEvents(ctx context.Context, req messages.ReadEvents) (*messages.Page, error) {
 	return call[messages.Page](ctx, c, req)
+}
+
+// Export reads a piece of one self-contained document of a chat, as it stood when the first piece was read.
+func (c *Client) Export(ctx context.Context, req messages.Export) (*messages.Exported, error) {
+	return call[messages.Exported](ctx, c, req)
 }
 
 // Find searches the whole chat as it is drawn, ignoring case.
@@ -100,6 +110,12 @@ func (c *Client) ServeFleet(ctx context.Context, req messages.ServeFleet) (*mess
 // RevokeGrant takes a [messages.Grant] back.
 func (c *Client) RevokeGrant(ctx context.Context, req messages.RevokeGrant) (*messages.Revoked, error) {
 	return call[messages.Revoked](ctx, c, req)
+}
+
+// HandOff ends a chat's agent, so that its conversation can go on in Claude Code itself, and watches it until [messages.TakeOver].
+// A chat that is watched already only gives the command again.
+func (c *Client) HandOff(ctx context.Context, req messages.HandOff) (*messages.HandedOff, error) {
+	return call[messages.HandedOff](ctx, c, req)
 }
 
 // ListHarnesses asks which agents can be run.

@@ -13,9 +13,11 @@ export interface Methods {
   "_acpmux/cancel_new": { params: CancelNewChat; result: Empty };
   "_acpmux/changes": { params: GetChanges; result: Changes };
   "_acpmux/complete": { params: Complete; result: Completions };
+  "_acpmux/conversations": { params: ListConversations; result: ConversationList };
   "_acpmux/deliver_result": { params: DeliverResult; result: Empty };
   "_acpmux/detach": { params: Detach; result: Empty };
   "_acpmux/events": { params: ReadEvents; result: Page };
+  "_acpmux/export": { params: Export; result: Exported };
   "_acpmux/find": { params: Find; result: Found };
   "_acpmux/fleet/hosts": { params: GetFleet; result: Fleet };
   "_acpmux/fleet/invite": { params: InviteHost; result: Invitation };
@@ -24,6 +26,7 @@ export interface Methods {
   "_acpmux/fleet/revoke": { params: RevokeHost; result: Fleet };
   "_acpmux/fleet/serve": { params: ServeFleet; result: Fleet };
   "_acpmux/grant_revoke": { params: RevokeGrant; result: Revoked };
+  "_acpmux/handoff": { params: HandOff; result: HandedOff };
   "_acpmux/harnesses": { params: ListHarnesses; result: HarnessList };
   "_acpmux/helpers": { params: ListHelpers; result: HelperList };
   "_acpmux/hunks": { params: ReadHunks; result: Hunks };
@@ -136,6 +139,39 @@ export interface TakeOver {
 }
 export interface ResumeWatch {
   sessionId: string;
+}
+export interface HandOff {
+  sessionId: string;
+  force?: boolean;
+}
+export interface HandedOff extends Summary {
+  command: string;
+}
+export interface ListConversations {
+  cwd?: string;
+  prefix?: string;
+  limit?: number /* int */;
+  harness?: string;
+  host?: string;
+  env?: { [key: string]: string};
+  makerEnv?: string[];
+  inheritEnv?: boolean;
+}
+export interface ConversationList {
+  conversations: Conversation[];
+  total: number /* int */;
+  configDir: string;
+}
+export interface Conversation {
+  agentSessionId: string;
+  path: string;
+  cwd: string;
+  here?: boolean;
+  firstWords: string;
+  updatedAt: number /* int64 */;
+  livePid?: number /* int */;
+  sessionId?: string;
+  name?: string;
 }
 
 //////////
@@ -585,6 +621,22 @@ export interface Error {
 }
 export const OutageCutOff = "cut_off";
 export const OutageUnreachable = "unreachable";
+
+//////////
+// source: export.go
+
+export const FormatMarkdown = "md";
+export const FormatHTML = "html";
+export const FormatJSON = "json";
+export interface Export {
+  sessionId: string;
+  format?: string;
+  cursor?: string;
+}
+export interface Exported {
+  text: string;
+  next?: string;
+}
 
 //////////
 // source: find.go
