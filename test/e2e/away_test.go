@@ -109,5 +109,5 @@ func TestAttachRingsSetsTheTitleAndLooksOnlyWithTheFocus(t *testing.T) {
 	assert.Regexp(t, `(?s)\x1b\[22;0t.*\x1b\]0;\x1b\\\x1b\[23;0t\x1b\[\?1004l`, raw)
 	assert.Contains(t, raw, titled("paused"))
 	assert.Contains(t, raw, "est. $2.")
-	assert.Equal(t, 1, strings.Count(emulate(t, raw), "> BASH make\n"), "a change of focus prints no row again")
+	assert.Equal(t, 1, strings.Count(attach.Screen().Text(), "> BASH make\n"), "a change of focus prints no row again")
 }

@@ -1,14 +1,11 @@
 package e2e
 
 import (
-	"regexp"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
@@ -17,97 +14,10 @@ import (
 )
 
 const (
-	ctrlS    = "\x13"
-	ctrlX    = "\x18"
-	escape   = "\x1b"
-	frameEnd = "\x1b[?2026l"
+	ctrlS  = "\x13"
+	ctrlX  = "\x18"
+	escape = "\x1b"
 )
-
-var screenToken = regexp.MustCompile(`(?s)\x1b\[(?:\?(?:1004|2004|2026)[hl]|2[23];0t|\d*[mACJK])|[^\x1b\r\n]+|.`)
-
-// signals are the titles that attach sets, and a bell between its frames.
-var signals = regexp.MustCompile(`(^|\x1b\[\?2026l)(?:\x1b\]0;(?:[\w/-]+ · [a-z ]+)?\x1b\\|\a)+`)
-
-// display is the scrollback and screen of a 24-line terminal.
-type display struct {
-	lines       [][]rune
-	row, column int
-}
-
-func newDisplay() *display { return &display{lines: [][]rune{nil}} }
-
-func emulate(t *testing.T, raw string) string {
-	t.Helper()
-	return newDisplay().take(t, raw)
-}
-
-// take goes on with whole frames, and returns all that is shown. Sequences that attach does not use stay in the text.
-func (d *display) take(t *testing.T, raw string) string {
-	t.Helper()
-	lines, row, column := d.lines, d.row, d.column
-	for _, token := range screenToken.FindAllString(signals.ReplaceAllString(raw, "$1"), -1) {
-		var action byte
-		var steps int
-		if strings.HasPrefix(token, "\x1b[") {
-			action = token[len(token)-1]
-			steps, _ = strconv.Atoi(token[2 : len(token)-1])
-		}
-		switch {
-		case token == "\r":
-			column = 0
-		case token == "\n":
-			if row++; row == len(lines) {
-				lines = append(lines, nil)
-			}
-		case action == 'A':
-			row -= steps
-			require.GreaterOrEqual(t, row, max(len(lines)-24, 0), "the cursor left the screen")
-		case action == 'C':
-			column += steps
-		case action == 'J':
-			lines = lines[:row+1]
-			fallthrough
-		case action == 'K':
-			lines[row] = lines[row][:min(column, len(lines[row]))]
-		case action == 0:
-			text := []rune(token)
-			for len(lines[row]) < column+len(text) {
-				lines[row] = append(lines[row], ' ')
-			}
-			column += copy(lines[row][column:], text)
-			require.LessOrEqual(t, column, terminalColumns, "a line is too wide: %s", string(lines[row]))
-		}
-	}
-	d.lines, d.row, d.column = lines, row, column
-	text := make([]string, len(lines))
-	for i, line := range lines {
-		text[i] = strings.TrimRight(string(line), " ")
-	}
-	return strings.Join(text, "\n")
-}
-
-// sees waits until a frame newer than the last one awaited shows text, and then types.
-func (term *terminal) sees(text, keys string) {
-	term.t.Helper()
-	var raw, shown string
-	display, taken := newDisplay(), 0
-	_, ok := term.written.Await(term.rig.Context(), func(piece string) bool {
-		raw += piece
-		end := strings.LastIndex(raw, frameEnd)
-		if end < term.awaited {
-			return false
-		}
-		shown, taken = display.take(term.t, raw[taken:end+len(frameEnd)]), end+len(frameEnd)
-		if !strings.Contains(shown, text) {
-			return false
-		}
-		term.awaited = end
-		return true
-	})
-	require.True(term.t, ok, "never shown %q in:\n%s", text, shown)
-	_, err := term.keys.WriteString(keys)
-	require.NoError(term.t, err)
-}
 
 func TestAttachTalksAndPrintsEachRowOnce(t *testing.T) {
 	r := rig.Demo(t)
@@ -121,7 +31,7 @@ func TestAttachTalksAndPrintsEachRowOnce(t *testing.T) {
 	attach.sees("unknown command /cancle", ctrlC+"\x1b[200~[note] FLOOD 6400\rsecond line\x1b[201~\r")
 	attach.sees("xxx\n\n── a ready", ctrlC)
 
-	shown := emulate(t, attach.end(0))
+	shown := attach.Exits(0).Text()
 	for _, once := range []string{"\nsome bold words\n", "\ntick0 tick1\n", "\n✓ make\n", "Which colour? Blue", "> [note] FLOOD 6400\n  second line\n"} {
 		assert.Equal(t, 1, strings.Count(shown, once), "%q in:\n%s", once, shown)
 	}
@@ -142,7 +52,7 @@ func TestAttachSteersWithdrawsHurriesAndCancels(t *testing.T) {
 	attach.sees("\n> HANG\n", escape)
 	attach.sees("── a ready", ctrlD)
 
-	shown := emulate(t, attach.end(0))
+	shown := attach.Exits(0).Text()
 	assert.Contains(t, shown, "> use spaces\n")
 	assert.NotRegexp(t, "use tabs|not read yet", shown)
 	assert.Len(t, chat.Log(record.KindSteerWithdrawn), 1)
@@ -177,7 +87,7 @@ func TestAttachSurvivesADaemonRestartAndEndsWithItsChat(t *testing.T) {
 	assert.Equal(t, []string{"completed", "completed"}, endings(t, chat))
 	r.OK("session", "stop", "a", "--purge")
 
-	shown := emulate(t, attach.end(4))
+	shown := attach.Exits(4).Text()
 	assert.Equal(t, 1, strings.Count(shown, "\nbefore\n"), shown)
 	assert.Equal(t, 1, strings.Count(shown, "\nmeanwhile\n"), shown)
 	assert.Contains(t, shown, "the chat was deleted")
@@ -219,7 +129,7 @@ func TestClaudeAttachRidesOutTheDaemonsReplacement(t *testing.T) {
 			piped.AwaitStdout("\nthe end")
 			piped.Interrupt()
 
-			shown, printed := emulate(t, attach.end(0)), piped.Wait()
+			shown, printed := attach.Exits(0).Text(), piped.Wait()
 			for _, once := range []string{"> GATE g", "Waiting.", "Passed.", "Done. Result"} {
 				assert.Equal(t, 1, strings.Count(shown, once), "%q in:\n%s", once, shown)
 				assert.Equal(t, 1, strings.Count(printed.Stdout, once), "%q in:\n%s", once, printed.Stdout)

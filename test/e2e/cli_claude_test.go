@@ -48,7 +48,7 @@ func TestClaudeNeverSeesASteerTakenBackInAttach(t *testing.T) {
 	r.Write(r.Path("go"), "")
 	attach.sees("── a ready", ctrlC)
 
-	shown := emulate(t, attach.end(0))
+	shown := attach.Exits(0).Text()
 	assert.Contains(t, shown, "Steer: meant")
 	assert.NotContains(t, shown, "regretted")
 	assert.Len(t, chat.Log(record.KindSteerWithdrawn), 1)

@@ -53,7 +53,7 @@ func TestATerminalShowsAllOfARequestAndADoubledAnswerIsNotForTheNext(t *testing.
 	attach.sees("[n]o, then Enter", "y\ry\r")
 	attach.sees("Allow deploy", "n\r")
 	attach.sees("── a ready", ctrlC)
-	shown := emulate(t, attach.end(0))
+	shown := attach.Exits(0).Text()
 	check(shown[strings.LastIndex(shown, "> WRITE"):])
 }
 

@@ -1,18 +1,14 @@
 package e2e
 
 import (
-	"os"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/creack/pty"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/acpmux-actors/acpmux-actors/messages"
-	"github.com/acpmux-actors/acpmux-actors/test/internal/journal"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
@@ -26,60 +22,30 @@ const (
 // ownEscapes are the only sequences that the CLI writes: its styles, and erasing its sign of life.
 var ownEscapes = regexp.MustCompile("\x1b\\[(0|1|2|31|32|33|36)m|\x1b\\[K")
 
-// terminal is a command on a pseudo-terminal.
-type terminal struct {
-	t       *testing.T
-	rig     *rig.Rig
-	cmd     *exec.Cmd
-	keys    *os.File
-	written journal.Journal[string]
-	closed  chan struct{}
-	// awaited is how much of the output earlier waits have used up.
-	awaited int
-}
+// terminal has short forms of a wait and the keys that follow it.
+type terminal struct{ *rig.Terminal }
 
-func onTerminal(t *testing.T, r *rig.Rig, args ...string) *terminal {
+func onTerminal(t *testing.T, r *rig.Rig, args ...string) terminal {
 	t.Helper()
-	cmd := exec.CommandContext(r.Context(), rig.Binary(), args...)
-	cmd.Dir, cmd.Env = r.Work, r.Env
-	keys, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 24, Cols: terminalColumns})
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = keys.Close() })
-	term := &terminal{t: t, rig: r, cmd: cmd, keys: keys, closed: make(chan struct{})}
-	go func() {
-		defer close(term.closed)
-		for buf := make([]byte, 4096); ; {
-			n, err := keys.Read(buf)
-			if term.written.Add(string(buf[:n])); err != nil {
-				return
-			}
-		}
-	}()
-	return term
+	return terminal{r.Terminal(terminalColumns, 24, args...)}
 }
 
-// answer waits for text that has not been awaited before, and then types.
-func (term *terminal) answer(text, keys string) {
-	term.t.Helper()
-	var seen strings.Builder
-	_, ok := term.written.Await(term.rig.Context(), func(piece string) bool {
-		seen.WriteString(piece)
-		return seen.Len() > term.awaited && strings.Contains(seen.String()[term.awaited:], text)
-	})
-	require.True(term.t, ok, "never shown %q in %q", text, seen.String())
-	term.awaited += strings.Index(seen.String()[term.awaited:], text) + len(text)
-	_, err := term.keys.WriteString(keys)
-	require.NoError(term.t, err)
+// answer waits for output that has not been awaited before, and then types.
+func (term terminal) answer(text, keys string) {
+	term.Writes(text)
+	term.Type(keys)
+}
+
+// sees waits until the screen or its scrollback shows text, and then types.
+func (term terminal) sees(text, keys string) {
+	term.Shows(text)
+	term.Type(keys)
 }
 
 // end waits for an exit code, and returns every byte that the terminal got.
-func (term *terminal) end(code int) string {
-	term.t.Helper()
-	_ = term.cmd.Wait() // the exit code tells
-	<-term.closed
-	raw := strings.Join(term.written.All(), "")
-	require.Equal(term.t, code, term.cmd.ProcessState.ExitCode(), "%q", raw)
-	return raw
+func (term terminal) end(code int) string {
+	term.Exits(code)
+	return term.Raw()
 }
 
 // screen is what a person is left looking at.
@@ -173,7 +139,7 @@ func TestTerminalNewAttachesAndLeavingKeepsTheTurn(t *testing.T) {
 	attached := onTerminal(t, r, "new", "-m", "demo", "-n", "a", "BASH make THEN SAY built THEN HANG")
 	attached.sees("[n]o, then Enter", "y\r")
 	attached.sees("\nbuilt", ctrlC)
-	assert.Contains(t, emulate(t, attached.end(0)), "> BASH make")
+	assert.Contains(t, attached.Exits(0).Text(), "> BASH make")
 	assert.Equal(t, messages.StatusRunning, c.Find("a").Info().Status)
 }
 
@@ -213,7 +179,7 @@ func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
 	chat.Say("SAY the end")
 	attach := onTerminal(t, r, "attach", "a")
 	attach.sees("\nthe end", ctrlC)
-	harmless(strings.ReplaceAll(emulate(t, attach.end(0)), "\n", ""), "attach")
+	harmless(strings.ReplaceAll(attach.Exits(0).Text(), "\n", ""), "attach")
 	check(0, "show", "a", "--whole")
 	check(0, "find", "a", "title")
 
