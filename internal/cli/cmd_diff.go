@@ -50,9 +50,9 @@ func (a *app) diffCommand() *cobra.Command {
 		}
 		// After the patch, where a long one does not scroll it away.
 		for _, folder := range changes.Unseen {
-			a.note(term.Yellow, "warning: the files in %q are not shown, since that folder is ignored or has a repository of its own", folder)
+			a.note(term.Yellow, "warning: %s", draw.Unseen(folder))
 		}
-		for _, line := range conflictLines(chat.Conflicts) {
+		for _, line := range draw.ConflictLines(chat.Conflicts) {
 			a.note(term.Yellow, "warning: %s %s", chat.Name, line)
 		}
 		return err
@@ -123,26 +123,18 @@ func (a *app) drawStat(changes *messages.Changes) {
 		a.note(term.Dim, "and %d more, which the patch has too", changes.More)
 	}
 	if a.Out.IsTerminal() {
-		a.Out.Println(term.Bold.Of(fmt.Sprintf("%s changed, %s added, %d deleted",
-			count(len(changes.Files)+changes.More, "file"), count(changes.Added, "line"), changes.Deleted)))
+		a.Out.Println(draw.ChangeSum(changes))
 	}
 }
 
 // statRow gives a pipe the status, the lines added and deleted (a dash for a binary file), the path and any old path.
 func (a *app) statRow(file messages.ChangedFile) []term.Span {
-	status, added, deleted := term.Dim.Of(file.Status), strconv.Itoa(file.Added), strconv.Itoa(file.Deleted)
-	if !a.Out.IsTerminal() {
-		if file.Binary {
-			added, deleted = "-", "-"
-		}
-		return []term.Span{status, {Text: added}, {Text: deleted}, {Text: file.Path}, {Text: file.OldPath}}
+	if a.Out.IsTerminal() {
+		return draw.ChangedFile(file)
 	}
-	path := term.Plain.Of(file.Path)
-	if file.OldPath != "" {
-		path.Text = file.OldPath + " → " + file.Path
-	}
+	added, deleted := strconv.Itoa(file.Added), strconv.Itoa(file.Deleted)
 	if file.Binary {
-		return []term.Span{status, term.Dim.Of("bin"), {}, path}
+		added, deleted = "-", "-"
 	}
-	return []term.Span{status, term.Green.Of("+" + added), term.Red.Of("-" + deleted), path}
+	return []term.Span{{Text: file.Status}, {Text: added}, {Text: deleted}, {Text: file.Path}, {Text: file.OldPath}}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -69,7 +70,7 @@ func fromHome(folder string) bool { return folder == "~" || strings.HasPrefix(fo
 // warnUnreachable says what a list lacks. With --json, the result itself does.
 func (a *app) warnUnreachable(what string, hosts []string) {
 	if len(hosts) > 0 && !a.json {
-		a.note(term.Yellow, "unreachable, so their %s are missing: %s", what, strings.Join(hosts, ", "))
+		a.note(term.Yellow, "%s", draw.Missing(what, hosts))
 	}
 }
 

@@ -4,9 +4,9 @@ import (
 	"context"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -55,7 +55,7 @@ func (a *app) watchWorkflows(ctx context.Context, all bool) error {
 			shown, lacking = list.Workflows, list.Unreachable
 		}
 		if live {
-			a.Out.LiveTable(workflowHeader(), a.workflowRows(shown), term.Dim.Of(tally(shown, lacking)))
+			a.Out.LiveTable(draw.WorkflowHeader(), a.workflowRows(shown), term.Dim.Of(draw.Tally(shown, lacking)+". Ctrl-C leaves."))
 		}
 		if stale = changed(); stale {
 			continue
@@ -98,24 +98,4 @@ func (a *app) printChanges(before, now []messages.Workflow) {
 		}
 	}
 	a.Out.Table(nil, changed)
-}
-
-func tally(list []messages.Workflow, unreachable []string) string {
-	running, duplicates := 0, 0
-	for _, w := range list {
-		if w.State == messages.WorkRunning {
-			running++
-		}
-		if len(w.DuplicateOf) > 0 {
-			duplicates++
-		}
-	}
-	text := count(running, "workflow") + " running"
-	if duplicates > 0 {
-		text += ", " + count(duplicates, "duplicate")
-	}
-	if len(unreachable) > 0 {
-		text += "; unreachable: " + strings.Join(unreachable, ", ")
-	}
-	return text + ". Ctrl-C leaves."
 }
