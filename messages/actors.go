@@ -15,6 +15,7 @@ const (
 	RoleNotifier   = "notifier"   // alerts, and their targets
 	RoleRepos      = "repos"      // what changes a git repository
 	RoleForecaster = "forecaster" // conflicts between chats' changes
+	RoleSearcher   = "searcher"   // searches of all chats
 	RoleFleet      = "fleet"      // the link to other hosts
 	RolePeer       = "peer"       // one other host
 	RoleMirror     = "mirror"     // the copy of a host's lists

@@ -8,7 +8,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// gatherTime is how long the other hosts have for their parts of an answer.
+// gatherTime is how long the other hosts have for their parts of an answer, beyond the wait that the request asks for.
 const gatherTime = 5 * time.Second
 
 // gatherOver is the timer of that, for the request with this token.
@@ -29,7 +29,7 @@ func (c *conn) gather(r *request) {
 		c.ctx.Send(c.relayTo(host, r.resolved), &relay.Forward{Token: r.token, Request: r.Request, Part: true})
 	}
 	if len(r.resolved.Hosts) > 0 {
-		c.timers.Set(c.ctx, gatherOver(r.token), gatherTime)
+		c.timers.Set(c.ctx, gatherOver(r.token), gatherTime+r.Method.Waits(r.Request))
 	}
 }
 

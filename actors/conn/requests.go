@@ -109,9 +109,9 @@ func (c *conn) route(r *request) {
 	switch r.Method.Route {
 	case wire.ToConnection:
 		c.serve(r)
-	case wire.ToRoot, wire.ToRouter, wire.ToWorkflows, wire.ToFleet, wire.ToLedger, wire.ToNotifier:
+	case wire.ToRoot, wire.ToRouter, wire.ToWorkflows, wire.ToFleet, wire.ToLedger, wire.ToNotifier, wire.ToSearcher:
 		r.sent = true
-		c.ask(r, r.Request)
+		c.ask(r, r.question())
 		if r.Method.Fleet.Merge != nil {
 			c.gather(r)
 		}
@@ -138,6 +138,7 @@ func (c *conn) resolve(r *request) bool {
 		return true
 	}
 	_, question.Folders = c.folderToCheck(r)
+	question.Rows = r.Method.Route == wire.ToSearcher
 	_, question.Sharers = r.Request.(*messages.Land)
 	if request, ok := r.Request.(*messages.NewChat); ok && request.Options.Adopt != nil {
 		question.AgentSessionID = request.Options.Adopt.AgentSessionID
@@ -151,6 +152,14 @@ func (c *conn) resolve(r *request) bool {
 	}
 	c.ask(r, &question)
 	return false
+}
+
+// question is what its standing actor is asked.
+func (r *request) question() any {
+	if search, ok := r.Request.(*messages.Search); ok {
+		return &mail.Search{Search: search, Chats: r.resolved.Rows}
+	}
+	return r.Request
 }
 
 func (c *conn) ask(r *request, question any) {
@@ -174,6 +183,8 @@ func (r *request) askee(roster *mail.Roster) *actor.PID {
 		return roster.Ledger
 	case wire.ToNotifier:
 		return roster.Notifier
+	case wire.ToSearcher:
+		return roster.Searcher
 	default:
 		return roster.Router
 	}

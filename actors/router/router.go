@@ -203,6 +203,10 @@ func (r *router) resolveAll(call *mail.Call, request *mail.Resolve) (resolved *m
 	if request.Sharers {
 		resolved.BusySharer = r.busySharer(resolved.ID, request.CallerID)
 	}
+	if request.Rows {
+		resolved.Rows = slices.DeleteFunc(slices.Clone(r.byAge), func(row *messages.Summary) bool { return !local(row) })
+		slices.Reverse(resolved.Rows)
+	}
 	if request.Folders {
 		resolved.Folders = r.folders()
 	}

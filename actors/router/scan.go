@@ -118,7 +118,7 @@ func (r *router) mustWait(message any) bool {
 	if call, ok := message.(*mail.Call); ok {
 		switch request := call.Request.(type) {
 		case *mail.Resolve:
-			return awaited(request.Ref)
+			return awaited(request.Ref) || request.Rows && len(r.unsure) > 0
 		case *messages.Wait:
 			return slices.ContainsFunc(request.Sessions, func(ref string) bool { return awaited(ref) || r.unborn[ref] != nil })
 		}

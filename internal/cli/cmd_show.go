@@ -3,7 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,24 +22,31 @@ import (
 // pageRows is how many rows show asks for at once.
 const pageRows = 500
 
+// excerpt is the rows to show: so many from the one at a seq on, or else the last so many. A count of 0 is all.
+type excerpt struct{ at, count uint }
+
+func (e excerpt) seq() int64 { return int64(min(e.at, math.MaxInt64)) }
+
 func (a *app) showCommand() *cobra.Command {
 	var pen draw.Pen
-	var last uint
+	var part excerpt
 	var raw bool
 	cmd := a.command("show NAME", "Print a chat as the page draws it", 1, 1, a.onChat(func(ctx context.Context, chat *messages.Detail, _ []string) error {
 		if raw {
-			return a.showRaw(ctx, chat, int(min(last, many)))
+			return a.showRaw(ctx, chat, part)
 		}
 		if a.Out.IsTerminal() {
 			pen.Width = a.Out.Columns()
 		}
 		var all []messages.Row
 		var before messages.Row
-		err := a.showRows(ctx, chat, messages.ReadTranscript{SessionID: chat.SessionID, Whole: pen.Whole || a.json}, int(min(last, many)), func(row messages.Row) error {
+		err := a.showRows(ctx, chat, messages.ReadTranscript{SessionID: chat.SessionID, Whole: pen.Whole || a.json || part.at > 0}, part, func(row messages.Row) error {
 			if a.json {
 				all = append(all, row)
 				return nil
 			}
+			pen := pen
+			pen.Whole = pen.Whole || row.Seq == part.seq() // a match may be in what is folded
 			lines := pen.Row(row)
 			if len(lines) == 0 {
 				return nil
@@ -63,21 +72,22 @@ func (a *app) showCommand() *cobra.Command {
 		}
 		return err
 	}))
-	cmd.Flags().UintVarP(&last, "count", "n", 0, "print only this many of the last rows")
+	cmd.Flags().UintVarP(&part.count, "count", "n", 0, "print only this many of the last rows, or of those from --at on")
+	cmd.Flags().UintVar(&part.at, "at", 0, "begin at this `row`, as search and find number it, and print that one whole")
 	cmd.Flags().BoolVar(&pen.Whole, "whole", false, "add each tool's input, and fold or cut nothing")
 	cmd.Flags().BoolVar(&raw, "raw", false, "print each row's text as it came, with its marks and envelopes")
 	return cmd
 }
 
-// showRaw prints the last rows of a chat, or with 0 all of them, as they came.
-func (a *app) showRaw(ctx context.Context, chat *messages.Detail, last int) error {
+// showRaw prints rows as they came.
+func (a *app) showRaw(ctx context.Context, chat *messages.Detail, part excerpt) error {
 	log := a.log(ctx, chat.SessionID)
 	log.Piece = func(request messages.ReadPiece) (*messages.Piece, error) {
 		request.Raw = true
 		return call[messages.Piece](ctx, a, request)
 	}
 	all := []jsonx.Object{}
-	err := a.showRows(ctx, chat, messages.ReadTranscript{SessionID: chat.SessionID}, last, func(row messages.Row) error {
+	err := a.showRows(ctx, chat, messages.ReadTranscript{SessionID: chat.SessionID}, part, func(row messages.Row) error {
 		var text strings.Builder
 		err := log.Pieces(row.Seq, true, func(piece string) { text.WriteString(piece) })
 		switch {
@@ -99,21 +109,33 @@ func (a *app) showRaw(ctx context.Context, chat *messages.Detail, last int) erro
 }
 
 // showRows is [app.readRows] for rows that are printed.
-func (a *app) showRows(ctx context.Context, chat *messages.Detail, req messages.ReadTranscript, last int, visit func(messages.Row) error) error {
+func (a *app) showRows(ctx context.Context, chat *messages.Detail, req messages.ReadTranscript, part excerpt, visit func(messages.Row) error) error {
 	var firstSeq int64
+	last, shown, enough := int(min(part.count, many)), uint(0), errors.New("enough rows")
+	if part.at > 0 {
+		last, req.AfterSeq = 0, new(part.seq()-1)
+	}
 	err := a.readRows(ctx, req, last, func(row messages.Row) error {
+		if shown++; part.count > 0 && shown > part.count {
+			return enough
+		}
 		firstSeq = cmp.Or(firstSeq, row.Seq)
 		return visit(row)
 	})
-	if err == nil {
+	switch {
+	case errors.Is(err, enough):
+		return nil
+	case err == nil && part.at > 0 && shown == 0:
+		return fail(exitRuntime, "no_row", "%s has no row at %d or after it", chat.Name, part.at)
+	case err == nil:
 		a.markShown(ctx, &chat.Summary, firstSeq)
 	}
 	return err
 }
 
-// readRows visits the last rows of a chat, or with 0 all of them, oldest first.
+// readRows visits the last rows of a chat, or with 0 all that the request asks for, oldest first.
 func (a *app) readRows(ctx context.Context, req messages.ReadTranscript, last int, visit func(messages.Row) error) error {
-	if last == 0 {
+	if last == 0 && req.AfterSeq == nil {
 		req.AfterSeq = new(int64(0))
 	}
 	var rows []messages.Row

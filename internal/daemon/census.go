@@ -20,6 +20,7 @@ func noRestarts() map[string]int {
 		messages.RoleRouter: 0, messages.RoleFleet: 0, messages.RolePeer: 0, messages.RoleMirror: 0, messages.RoleConns: 0,
 		messages.RoleConn: 0, messages.RoleRelay: 0, messages.RoleGuest: 0, messages.RoleKeepers: 0,
 		messages.RoleLedger: 0, messages.RolePlanner: 0, messages.RoleNotifier: 0, messages.RoleRepos: 0, messages.RoleForecaster: 0,
+		messages.RoleSearcher: 0,
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/actors/planner"
 	"github.com/acpmux-actors/acpmux-actors/actors/repos"
 	"github.com/acpmux-actors/acpmux-actors/actors/router"
+	"github.com/acpmux-actors/acpmux-actors/actors/searcher"
 	"github.com/acpmux-actors/acpmux-actors/actors/session"
 	"github.com/acpmux-actors/acpmux-actors/actors/workflowindex"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
@@ -55,10 +56,10 @@ type root struct {
 	open  func() (*Resources, error)
 	ended func(error)
 
-	resources                                          *Resources
-	keepers, workflows, sessions, router, conns, fleet standing
-	ledger, planner, notifier, repos, forecaster       standing
-	guests                                             map[string]*actor.PID
+	resources                                              *Resources
+	keepers, workflows, sessions, router, conns, fleet     standing
+	ledger, planner, notifier, repos, forecaster, searcher standing
+	guests                                                 map[string]*actor.PID
 	// arrivals are connections that came while a standing actor was being replaced.
 	arrivals []*mail.Accept
 	handed   handovers
@@ -151,6 +152,7 @@ func (r *root) start(ctx actor.Context) {
 	r.notifier = standing{name: messages.RoleNotifier, props: notifier.Props(setup)}
 	r.repos = standing{name: messages.RoleRepos, props: repos.Props(setup)}
 	r.forecaster = standing{name: messages.RoleForecaster, props: forecaster.Props(setup)}
+	r.searcher = standing{name: messages.RoleSearcher, props: searcher.Props(setup)}
 	r.sessions = standing{name: messages.RoleSessions, props: session.SupervisorProps(setup)}
 	r.router = standing{name: messages.RoleRouter, props: router.Props(setup)}
 	r.fleet = standing{name: messages.RoleFleet, props: fleetProps(setup)}
@@ -164,7 +166,7 @@ func (r *root) start(ctx actor.Context) {
 
 // standing is in order of dependence: the supervisor of chats must know the router before the router wakes a chat.
 func (r *root) standing() []*standing {
-	return []*standing{&r.keepers, &r.workflows, &r.ledger, &r.planner, &r.notifier, &r.repos, &r.forecaster, &r.sessions, &r.router, &r.fleet, &r.conns}
+	return []*standing{&r.keepers, &r.workflows, &r.ledger, &r.planner, &r.notifier, &r.repos, &r.forecaster, &r.searcher, &r.sessions, &r.router, &r.fleet, &r.conns}
 }
 
 func (s *standing) spawn(ctx actor.Context) { s.pid, s.alive = ctx.SpawnPrefix(s.props, s.name), true }
@@ -173,6 +175,7 @@ func (r *root) introduce(ctx actor.Context) {
 	roster := &mail.Roster{
 		Root: ctx.Self(), Sessions: r.sessions.pid, Router: r.router.pid, Workflows: r.workflows.pid, Fleet: r.fleet.pid, Keepers: r.keepers.pid,
 		Ledger: r.ledger.pid, Planner: r.planner.pid, Notifier: r.notifier.pid, Repos: r.repos.pid, Forecaster: r.forecaster.pid,
+		Searcher: r.searcher.pid,
 	}
 	for _, s := range r.standing() {
 		ctx.Send(s.pid, roster)

@@ -21,8 +21,8 @@ func (Quiet) IgnoreDeadLetterLogging() {}
 // Roster names the daemon's standing actors. It is sent again whenever one of them is replaced.
 type Roster struct {
 	Quiet
-	Root, Sessions, Router, Workflows, Fleet, Keepers *actor.PID
-	Ledger, Planner, Notifier, Repos, Forecaster      *actor.PID
+	Root, Sessions, Router, Workflows, Fleet, Keepers      *actor.PID
+	Ledger, Planner, Notifier, Repos, Forecaster, Searcher *actor.PID
 }
 
 // Drain asks an actor to finish its work and stop.
@@ -88,6 +88,8 @@ type Resolve struct {
 	Hosts bool
 	// Sharers asks for another chat that is at work in the worktree of Ref.
 	Sharers bool
+	// Rows asks for the rows of this host's chats.
+	Rows bool
 }
 
 // Resolved is the result of [Resolve].
@@ -105,6 +107,14 @@ type Resolved struct {
 	BusySharer string
 	// Chats maps the names in the list to ids.
 	Chats map[string]string
+	// Rows are newest first.
+	Rows []*messages.Summary
+}
+
+// Search is a [Call]'s request to the searcher, with all the chats of this host, newest first.
+type Search struct {
+	*messages.Search
+	Chats []*messages.Summary
 }
 
 // Resubscribe makes a connection a subscriber of a new router or index, which tells what it may have missed. It is a [Call]'s request.

@@ -18,6 +18,7 @@ const (
 	environmentFile = "environment.json"
 	bookmarkFile    = "bookmarks.ndjson"
 	seenFile        = "seen"
+	searchFile      = "search.cache"
 	keptFolder      = "kept"
 	blobFolder      = "blobs"
 )
@@ -39,6 +40,9 @@ func (c Chat) Exists() bool {
 
 // LogPath is the chat's event log.
 func (c Chat) LogPath() string { return c.path(logFile) }
+
+// SearchPath is the cache of its rows' text. It need not exist.
+func (c Chat) SearchPath() string { return c.path(searchFile) }
 
 // KeptDir is where the agent's own transcript is kept safe. It need not exist.
 func (c Chat) KeptDir() string { return c.path(keptFolder) }

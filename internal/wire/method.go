@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"time"
+
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -17,6 +19,7 @@ const (
 	ToFleet
 	ToLedger
 	ToNotifier
+	ToSearcher
 	// ToNewChat is answered by the chat that it makes.
 	ToNewChat
 	// ToParent asks a chat for a child, which answers.
@@ -32,7 +35,7 @@ func (r Route) NamesChat() bool { return r == ToParent || r == ToChat || r == To
 
 // Lists reports whether the route's actor knows of all chats, so that its answers may be long.
 func (r Route) Lists() bool {
-	return r == ToRouter || r == ToWorkflows || r == ToLedger || r == ToNotifier
+	return r == ToRouter || r == ToWorkflows || r == ToLedger || r == ToNotifier || r == ToSearcher
 }
 
 // Method is a row of the table. The requests that it is given are pointers, and so are decoded results.
@@ -62,6 +65,7 @@ type Method struct {
 	asks     func(rights.Origin, messages.Request) *messages.Error
 	hides    func(rights.Origin, any) any
 	folder   func(messages.Request) (string, bool)
+	waits    func(messages.Request) time.Duration
 	attaches func(messages.Request, any) (string, *Place)
 }
 
@@ -126,6 +130,21 @@ func worksIn[Request messages.Request](folder func(Request) (string, bool)) func
 // attaches is for a request that changes how its client follows a chat.
 func attaches(place func(messages.Request, any) (string, *Place)) func(*Method) {
 	return func(m *Method) { m.attaches = place }
+}
+
+// waits is for a request that every host answers, and that lets them take their time.
+func waits[Request messages.Request](wait func(Request) time.Duration) func(*Method) {
+	return func(m *Method) {
+		m.waits = func(request messages.Request) time.Duration { return wait(request.(Request)) }
+	}
+}
+
+// Waits is how long a request lets a host keep its answer back.
+func (m *Method) Waits(request messages.Request) time.Duration {
+	if m.waits == nil {
+		return 0
+	}
+	return m.waits(request)
 }
 
 // NeedsConflicts reports whether the method shows a chat's conflicts, of which only the router knows.

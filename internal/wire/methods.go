@@ -52,6 +52,7 @@ var methods = table(
 
 	row[messages.GetUsage, messages.UsageReport](ToLedger, web, safe, gathered(fleet.View.Usage, fleet.MergeUsage), noChat, checkUsage),
 	row[messages.GetAway, messages.Away](ToRouter, web, safe, gathered(fleet.View.Away, fleet.MergeAway), noChat, checkAway),
+	row[messages.Search, messages.Searched](ToSearcher, web, safe, gathered(fleet.View.Searched, fleet.MergeSearched), noChat, checkSearch, waits(SearchWait)),
 	row[messages.WatchAlerts, messages.Alerts](ToNotifier, web, safe, mirrored(fleet.View.Alerts), noChat, checkWatchAlerts),
 	row[messages.GetNotify, messages.NotifyTargets](ToNotifier, app("notify.origin_refused"), safe, stays, noChat, unchecked),
 	row[messages.TestNotify, messages.NotifyTargets](ToNotifier, app("notify.origin_refused"), never, stays, noChat, unchecked),

@@ -15,6 +15,14 @@ var ErrStale = errors.New("the position does not fit the log")
 // end is where the next record belongs: before a torn last line, and past the seq of a damaged one.
 // damaged counts the whole lines that were passed over. With [ErrStale], each was not called.
 func Replay(path string, from Position, each func(messages.Record)) (end Position, damaged int, err error) {
+	return ReplayWhile(path, from, func(rec messages.Record, _ Position) bool {
+		each(rec)
+		return true
+	})
+}
+
+// ReplayWhile is [Replay] that also gives the position after each record, and ends there once each returns false.
+func ReplayWhile(path string, from Position, each func(messages.Record, Position) (more bool)) (end Position, damaged int, err error) {
 	err = read(path, func(r *reader) error {
 		if from == (Position{}) {
 			from = r.start
@@ -25,8 +33,9 @@ func Replay(path string, from Position, each func(messages.Record)) (end Positio
 		end = from
 		for l := range r.ordered(from, r.eof) {
 			if rec, ok := r.record(l); ok {
-				each(rec)
-				end = l.after()
+				if end = l.after(); !each(rec, end) {
+					return nil
+				}
 				continue
 			}
 			damaged++

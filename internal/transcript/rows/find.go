@@ -13,36 +13,24 @@ import (
 
 const (
 	defaultMatches = 1000
-	// around bounds the text given on each side of a match, in bytes.
-	around = 60
+	// Around bounds the text given on each side of a match, in bytes.
+	Around = 60
 )
 
 // Find searches every row as it is drawn. Each is read once, when it has closed, and then let go.
 func (l Log) Find(request messages.Find) (messages.Found, error) {
-	s := search{needle: folded(request.Text), limit: cmp.Or(request.Limit, defaultMatches)}
+	s := search{needle: Folded(request.Text), limit: cmp.Or(request.Limit, defaultMatches)}
 	s.Matches = []messages.Match{}
 	if s.needle == "" {
 		return s.Found, nil
 	}
-	var waiting []*entry
-	sweep := func(all bool) {
-		waiting = slices.DeleteFunc(waiting, func(e *entry) bool {
-			if e.open && !all {
-				return false
-			}
-			if row, ok := e.draw(l.Context, true); ok {
-				s.row(&row)
-			}
-			return true
-		})
-	}
-	f := newFold(0)
-	f.began = func(e *entry) { waiting = append(waiting, e) }
-	err := l.ahead(f, 0, func(int) bool {
-		sweep(false)
+	sweep := NewSweep(l.Context)
+	err := l.ahead(sweep.fold, 0, func(int) bool {
+		sweep.Closed(s.row)
 		return true
 	})
-	sweep(true)
+	sweep.Closed(s.row)
+	sweep.Open(s.row)
 	return s.Found, err
 }
 
@@ -53,11 +41,11 @@ type search struct {
 }
 
 // row adds a row's matches in their place: rows do not close in the order they began.
-func (s *search) row(row *messages.Row) {
+func (s *search) row(row Drawn) {
 	at, _ := slices.BinarySearchFunc(s.Matches, row.Seq, func(m messages.Match, seq int64) int { return cmp.Compare(m.Seq, seq) })
 	var matches []messages.Match
-	for _, text := range drawn(row) {
-		rest := folded(text)
+	for _, text := range row.Texts {
+		rest := Folded(text)
 		s.Total += strings.Count(rest, s.needle)
 		for end := 0; at+len(matches) < s.limit; {
 			skipped, after, ok := strings.Cut(rest, s.needle)
@@ -66,22 +54,29 @@ func (s *search) row(row *messages.Row) {
 			}
 			start := advance(text, end, skipped)
 			end, rest = advance(text, start, s.needle), after
-			before := strings.ToValidUTF8(text[max(start-around, 0):start], "")
-			following, _, _ := strings.Cut(jsonx.Head(text[end:], around), "\n")
-			matches = append(matches, messages.Match{
-				Seq: row.Seq, Kind: row.Kind, Nth: len(matches), Text: strings.Clone(text[start:end]),
-				Before: strings.Clone(before[strings.LastIndexByte(before, '\n')+1:]), After: strings.Clone(following),
-			})
+			match := Excerpt(text, start, end)
+			match.Seq, match.Kind, match.Nth = row.Seq, row.Kind, len(matches)
+			matches = append(matches, match)
 		}
 	}
 	s.Matches = slices.Insert(s.Matches, at, matches...)
 	s.Matches = s.Matches[:min(len(s.Matches), s.limit)]
 }
 
-// folded erases case, a character for a character. Their lengths in bytes may change.
-func folded(s string) string {
-	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, s)
+// Excerpt copies a stretch of a text, and what is near it on its line.
+func Excerpt(text string, start, end int) messages.Match {
+	before := strings.ToValidUTF8(text[max(start-Around, 0):start], "")
+	after, _, _ := strings.Cut(jsonx.Head(text[end:], Around), "\n")
+	return messages.Match{
+		Before: strings.Clone(before[strings.LastIndexByte(before, '\n')+1:]), Text: strings.Clone(text[start:end]), After: strings.Clone(after),
+	}
 }
+
+// Folded erases case, a character for a character. Their lengths in bytes may change.
+func Folded(s string) string { return strings.Map(FoldedRune, s) }
+
+// FoldedRune is the one that stands for a character in any case.
+func FoldedRune(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }
 
 // advance moves through text by as many characters as over has.
 func advance(text string, at int, over string) int {

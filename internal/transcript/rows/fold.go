@@ -14,6 +14,7 @@ import (
 )
 
 // entry is a row in the making. The costly part, reading its text, waits until it is drawn.
+// What it and its call hold from one record to the next is also in a [savedEntry].
 type entry struct {
 	row     messages.Row
 	text    strings.Builder

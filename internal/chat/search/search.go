@@ -1,0 +1,241 @@
+// Package search looks through the rows of many chats, as they are drawn.
+//
+// Drawing a log is slow and scanning text is fast, so each chat's folder has a cache of its rows' text.
+// Only a search writes it, from where the last one left off. A cache that is missing or damaged is made anew,
+// and where none can be written the log is searched without one.
+//
+// Two searches should not take turns at once. If they do, that costs no more than making a cache anew.
+package search
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/sift"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/store"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+const (
+	// turnBytes is about how much log each reader draws in a turn.
+	turnBytes = 2 << 20
+	// maxReaders bounds the memory of a turn, and spareDisk is the room that caches leave to logs.
+	maxReaders = 4
+	spareDisk  = 256 << 20
+	// clockSlack is how far a file's time may be behind that of its last record.
+	clockSlack = 2 * time.Second
+)
+
+// Search is one search under way. It works in short turns, so that others can come between them.
+type Search struct {
+	store   store.Store
+	request *messages.Search
+	// todo is newest first. Until begun it has every chat, with no size.
+	todo  []todo
+	begun bool
+	// size is that of all the logs that it is to search.
+	size     int64
+	found    messages.Searched
+	uncached bool
+}
+
+// todo is a chat with the bytes of its log that are still to be drawn.
+type todo struct {
+	chat *messages.Summary
+	left int64
+}
+
+// New does no work yet. The chats are best given newest first.
+func New(chats store.Store, request *messages.Search, rows []*messages.Summary) *Search {
+	s := &Search{store: chats, request: request, todo: make([]todo, len(rows)), found: messages.Searched{Matches: []messages.Hit{}}}
+	for i, row := range rows {
+		s.todo[i].chat = row
+	}
+	return s
+}
+
+// Done reports whether every chat has been searched.
+func (s *Search) Done() bool { return len(s.todo) == 0 }
+
+// CanStop reports whether the search has all that was cached, and a later one would go on where it stops.
+func (s *Search) CanStop() bool { return s.begun && !s.uncached }
+
+// Result is what has been found so far.
+func (s *Search) Result() messages.Searched {
+	found := s.found
+	if !s.Done() {
+		found.Progress = &messages.Progress{Done: s.size, Total: s.size}
+		for _, t := range s.todo {
+			found.Progress.Done -= t.left
+		}
+		found.Progress.Done = max(found.Progress.Done, 0) // logs grow meanwhile
+	}
+	return found
+}
+
+// Rest looks for nothing, and only fills the caches that some searches have not come to.
+func Rest(chats store.Store, searches ...*Search) *Search {
+	rest, listed := &Search{store: chats, request: &messages.Search{}, begun: true}, map[string]bool{}
+	for _, s := range searches {
+		for _, t := range s.todo {
+			if !listed[t.chat.SessionID] {
+				listed[t.chat.SessionID], rest.todo = true, append(rest.todo, t)
+			}
+		}
+	}
+	return rest
+}
+
+// Turn goes on. The first scans all that is cached. The later ones draw logs, and leave a core to the chats.
+func (s *Search) Turn(ctx context.Context) {
+	cores := runtime.GOMAXPROCS(0)
+	if s.begun {
+		cores--
+	} else {
+		inFolder := sift.InFolder(s.request.Cwd, filepath.EvalSymlinks)
+		s.todo = slices.DeleteFunc(s.todo, func(t todo) bool { return !inFolder(t.chat) })
+	}
+	readers, running := make([]*reader, min(max(cores, 1), maxReaders)), []*routine.Routine{}
+	mayWrite := hasRoom(s.store.Dir)
+	for first := range readers {
+		r := &reader{scanner: newScanner(s.request), store: s.store, allowance: turnBytes, mayWrite: mayWrite, fillsOnly: s.request.Text == ""}
+		if listed := s.found.Matches; len(listed) == r.limit {
+			r.last = &listed[len(listed)-1]
+		}
+		readers[first] = r
+		running = append(running, routine.Start(func() {
+			for i := first; i < len(s.todo) && ctx.Err() == nil && (!s.begun || r.allowance > 0); i += len(readers) {
+				r.visit(ctx, &s.todo[i])
+			}
+		}))
+	}
+	routine.Wait(running...)
+	parts := []*messages.Searched{&s.found}
+	for _, r := range readers {
+		parts, s.uncached = append(parts, &r.found), s.uncached || r.uncached
+		if !s.begun {
+			s.size += r.size
+		}
+	}
+	s.found, s.begun = fleet.MergeSearched(s.request, parts, fleet.Missing{}), true
+	s.todo = slices.DeleteFunc(s.todo, func(t todo) bool { return t.chat == nil })
+}
+
+func hasRoom(dir string) bool {
+	var disk syscall.Statfs_t
+	return syscall.Statfs(dir, &disk) != nil || disk.Blocks == 0 || float64(disk.Bavail)*float64(disk.Bsize) >= spareDisk
+}
+
+// reader is one goroutine's share of a turn.
+type reader struct {
+	*scanner
+	store               store.Store
+	mayWrite, fillsOnly bool
+	// allowance is the log that it may still draw, and size that of the logs that it has come to.
+	allowance, size int64
+	uncached        bool
+}
+
+// visit searches a chat and strikes it off, or else notes how much is left of it.
+func (r *reader) visit(ctx context.Context, t *todo) {
+	chat, folder := t.chat, r.store.Chat(t.chat.SessionID)
+	left, err := r.search(ctx, folder, chat)
+	if t.left = left; left == 0 {
+		t.chat = nil
+	}
+	if err != nil && folder.Exists() {
+		r.found.Damaged = append(r.found.Damaged, messages.DamagedChat{SessionID: chat.SessionID, Name: chat.Name, Error: reason(err)})
+	}
+}
+
+// reason leaves out the path, which is not for every client.
+func reason(err error) string {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return "its log cannot be read: " + failed.Err.Error()
+	}
+	return err.Error()
+}
+
+func (r *reader) search(ctx context.Context, folder store.Chat, chat *messages.Summary) (left int64, err error) {
+	log, err := os.Stat(folder.LogPath())
+	if err != nil || log.ModTime().Add(clockSlack).UnixMilli() < r.since {
+		return 0, err
+	}
+	r.size += log.Size()
+	c := openCache(folder, chat)
+	defer func() {
+		c.forget()
+		// A failed searcher would be asked again, and fail again until that ends the daemon.
+		if failure := recover(); failure != nil {
+			left, err = 0, fmt.Errorf("its log cannot be drawn: %v", failure)
+		}
+	}()
+	for range 2 { // a spoilt cache is made anew, once
+		switch ready, err := r.prepare(ctx, c, log); {
+		case err != nil:
+			return 0, r.searchLog(ctx, c, log)
+		case !ready:
+			return max(log.Size()-c.offset, 1), nil
+		case r.fillsOnly:
+			return 0, nil
+		}
+		if r.scan(ctx, chat, io.NewSectionReader(c.file, headSize, c.closed+c.open), c.openSum) == nil || ctx.Err() != nil {
+			return 0, c.damage()
+		}
+		c.discard()
+	}
+	return 0, r.searchLog(ctx, c, log)
+}
+
+// prepare brings a cache up to date, as far as the allowance goes.
+func (r *reader) prepare(ctx context.Context, c *cache, log fs.FileInfo) (ready bool, err error) {
+	switch {
+	case c.current(log):
+		return true, nil
+	case r.allowance <= 0:
+		return false, nil
+	case !r.mayWrite:
+		return false, syscall.ENOSPC
+	}
+	// Each update writes the open rows anew, so it reads at least as much as they hold.
+	read, ended, err := c.update(ctx, log, max(r.allowance, c.saved))
+	r.allowance -= max(read, printBytes)
+	return ended, err
+}
+
+// searchLog does without a cache.
+func (r *reader) searchLog(ctx context.Context, c *cache, log fs.FileInfo) error {
+	c.discard()
+	if r.fillsOnly {
+		return nil
+	}
+	scan := func(kept []byte) error {
+		return r.scan(ctx, c.chat, io.NewSectionReader(bytes.NewReader(kept), 0, int64(len(kept))), sum(0, kept))
+	}
+	sweep := c.resume(log)
+	if _, err := c.read(ctx, sweep, math.MaxInt64, scan); err != nil {
+		return err
+	}
+	r.allowance, r.uncached = r.allowance-log.Size(), true
+	return errors.Join(scan(openRows(sweep)), c.damage())
+}
+
+func (c *cache) damage() error {
+	if c.damagedLines > 0 {
+		return fmt.Errorf("its log has damaged lines: %d", c.damagedLines)
+	}
+	return nil
+}
