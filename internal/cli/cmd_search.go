@@ -86,18 +86,18 @@ func (a *app) printHits(hits []messages.Hit) {
 	for i, hit := range hits {
 		places[i] = [4]string{term.Line(hit.Name), strconv.FormatInt(hit.Seq, 10), a.when(hit.At), term.Line(hit.Kind)}
 		for column, text := range places[i] {
-			widths[column] = max(widths[column], term.Width(text))
+			widths[column] = max(widths[column], columnsOf(text))
 		}
 	}
 	for i, hit := range hits {
 		name, rest := places[i][0]+"\t", strings.Join(places[i][1:], "\t")+"\t"
 		before, match, after := term.Line(hit.Before), term.Line(hit.Text), term.Line(hit.After)
 		if a.Out.IsTerminal() {
-			name = places[i][0] + strings.Repeat(" ", widths[0]-term.Width(places[i][0])+2)
+			name = places[i][0] + strings.Repeat(" ", widths[0]-columnsOf(places[i][0])+2)
 			rest = fmt.Sprintf("%*s  %-*s  %-*s  ", widths[1], places[i][1], widths[2], places[i][2], widths[3], places[i][3])
-			room := max(a.Out.Columns()-term.Width(name+rest+match), leastContext)
-			before = lastColumns(before, max(room/3, room-term.Width(after)))
-			after = term.Fit(after, room-term.Width(before))
+			room := max(a.Out.Columns()-columnsOf(name+rest+match), leastContext)
+			before = lastColumns(before, max(room/3, room-columnsOf(after)))
+			after = term.Fit(after, room-columnsOf(before))
 		}
 		a.Out.Println(term.Bold.Of(name), term.Dim.Of(rest), term.Plain.Of(before), term.Yellow.Of(match), term.Plain.Of(after))
 	}
@@ -108,13 +108,15 @@ const leastContext = 12
 
 // lastColumns is [term.Fit] that cuts off the beginning.
 func lastColumns(text string, columns int) string {
-	if term.Width(text) <= columns {
+	if columnsOf(text) <= columns {
 		return text
 	}
 	for i := range text {
-		if term.Width(text[i:]) < columns {
+		if columnsOf(text[i:]) < columns {
 			return "…" + text[i:]
 		}
 	}
 	return ""
 }
+
+func columnsOf(text string) int { return term.Spans{term.Plain.Of(text)}.Width() }

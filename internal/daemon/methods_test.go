@@ -28,7 +28,7 @@ func TestEveryMethodIsAnswered(t *testing.T) {
 		messages.CancelNewChat{RequestID: "0b5c2f0e-6a1d-4c3b-9e57-2f8a7d41c690"},
 		messages.ListConversations{}, messages.Export{SessionID: chat},
 		messages.SetOnLimit{SessionID: chat, OnLimit: messages.OnLimitWait}, messages.SetPriority{SessionID: chat, Priority: messages.PriorityBackground},
-		messages.GetUsage{}, messages.ListHelpers{LeadID: chat}, messages.Fork{SessionID: chat},
+		messages.Search{Text: "hi"}, messages.GetUsage{}, messages.ListHelpers{LeadID: chat}, messages.Fork{SessionID: chat},
 	} {
 		valid[request.Method()] = request
 	}
