@@ -217,6 +217,11 @@ func (c *Client) ResumeChat(ctx context.Context, req messages.ResumeChat) (*mess
 	return call[messages.Resumed](ctx, c, req)
 }
 
+// Search looks through every chat of the fleet as it is drawn, ignoring case, and wakes none.
+func (c *Client) Search(ctx context.Context, req messages.Search) (*messages.Searched, error) {
+	return call[messages.Searched](ctx, c, req)
+}
+
 // ListChats reads the chat list, most recently updated first.
 func (c *Client) ListChats(ctx context.Context, req messages.ListChats) (*messages.ChatList, error) {
 	return call[messages.ChatList](ctx, c, req)

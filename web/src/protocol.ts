@@ -46,6 +46,7 @@ export interface Methods {
   "_acpmux/rename": { params: Rename; result: Summary };
   "_acpmux/restart": { params: Restart; result: Restarting };
   "_acpmux/resume": { params: ResumeChat; result: Resumed };
+  "_acpmux/search": { params: Search; result: Searched };
   "_acpmux/sessions": { params: ListChats; result: ChatList };
   "_acpmux/set_archived": { params: SetArchived; result: Summary };
   "_acpmux/set_budget": { params: SetBudget; result: Summary };
@@ -108,6 +109,7 @@ export const RolePlanner = "planner";
 export const RoleNotifier = "notifier";
 export const RoleRepos = "repos";
 export const RoleForecaster = "forecaster";
+export const RoleSearcher = "searcher";
 export const RoleFleet = "fleet";
 export const RolePeer = "peer";
 export const RoleMirror = "mirror";
@@ -1257,12 +1259,22 @@ export interface Search {
   since?: number /* int64 */;
   limit?: number /* int */;
   waitMs?: number /* int64 */;
+  typing?: boolean;
 }
+export const MaxHits = 10_000;
+export const SearchSuperseded = "search.superseded";
 export interface Searched {
   matches: Hit[];
   total: number /* int */;
   progress?: Progress;
   unreachable?: string[];
+  outdated?: string[];
+  damaged?: DamagedChat[];
+}
+export interface DamagedChat {
+  sessionId: string;
+  name: string;
+  error: string;
 }
 export interface Hit extends Match {
   sessionId: string;
