@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"io"
 	"os"
 	"os/signal"
@@ -12,6 +13,28 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 )
+
+// untilHangUp also ends with SIGHUP, which would otherwise end the process with the terminal raw and the draft lost.
+func untilHangUp(ctx context.Context) (context.Context, context.CancelFunc) {
+	if signal.Ignored(syscall.SIGHUP) {
+		return context.WithCancel(ctx)
+	}
+	return signal.NotifyContext(ctx, syscall.SIGHUP)
+}
+
+// keyboard tells of the end of its input, after which Bubble Tea would run on for ever.
+type keyboard struct {
+	*os.File
+	closed func()
+}
+
+func (k keyboard) Read(into []byte) (int, error) {
+	n, err := k.File.Read(into)
+	if err != nil {
+		k.closed()
+	}
+	return n, err
+}
 
 // Paint cleans lines, cuts them to a width and gives them their styles.
 func (p *Program) Paint(lines []term.Spans, width int) string {

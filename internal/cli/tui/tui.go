@@ -5,7 +5,7 @@ package tui
 import (
 	"context"
 	"errors"
-	"io"
+	"os"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -23,12 +23,14 @@ const (
 	frameGap = 25 * time.Millisecond
 	// lingerTime is what requests that are on their way get to arrive, once the person leaves.
 	lingerTime = time.Second
+	// ownShape has Bubble Tea leave the cursor as the person has set it.
+	ownShape tea.CursorShape = -1
 )
 
 // Setup is what a program needs of its command.
 type Setup struct {
 	// In and Out are a terminal.
-	In  io.Reader
+	In  *os.File
 	Out *term.Stream
 	// Home is the daemon's folder, where drafts and their history are kept.
 	Home string
@@ -64,6 +66,8 @@ type Program struct {
 	// frameAt is when the next frame is drawn, and zero if none is planned.
 	frameAt time.Time
 
+	// held counts what leaving waits for, besides the requests that the link has.
+	held    int
 	leaving bool
 	cause   error
 }
@@ -88,15 +92,17 @@ func New(ctx context.Context, setup Setup) *Program {
 func (p *Program) Context() context.Context { return p.ctx }
 
 // Run has the terminal until [Program.Leave], whose error it returns, and gives it back as it was.
-func (p *Program) Run(view View) error {
+func (p *Program) Run(view View, options ...tea.ProgramOption) error {
 	defer p.Link.Close()
 	p.Out.KeepTitle()
 	defer p.Out.RestoreTitle()
 	p.view = view
-	program := tea.NewProgram(model{p}, tea.WithInput(p.In), tea.WithOutput(p.Out.Terminal()), tea.WithoutSignalHandler())
+	stopped, stop := untilHangUp(p.ctx)
+	defer stop()
+	program := tea.NewProgram(model{p}, append(options, tea.WithInput(keyboard{p.In, stop}), tea.WithOutput(p.Out.Terminal()), tea.WithoutSignalHandler())...)
 	ended := make(chan struct{})
 	defer close(ended)
-	go p.pump(program, ended)
+	go p.pump(program, stopped.Done(), ended)
 	if _, err := program.Run(); err != nil {
 		return err
 	}
@@ -108,13 +114,13 @@ type (
 	frameMsg struct{ at time.Time }
 )
 
-func (p *Program) pump(program *tea.Program, ended <-chan struct{}) {
-	for signalled := p.ctx.Done(); ; {
+func (p *Program) pump(program *tea.Program, stopped, ended <-chan struct{}) {
+	for {
 		select {
 		case work := <-p.Link.Work():
 			program.Send(workMsg(work))
-		case <-signalled:
-			signalled = nil
+		case <-stopped:
+			stopped = nil
 			program.Send(workMsg(func() { p.Leave(nil) }))
 		case <-ended:
 			return
@@ -125,7 +131,16 @@ func (p *Program) pump(program *tea.Program, ended <-chan struct{}) {
 // Do runs a command from where none can be returned, such as a callback of the link.
 func (p *Program) Do(cmd tea.Cmd) { p.due = append(p.due, cmd) }
 
-// Leave ends the program. The view gets no more keys.
+// Hold has leaving wait a moment for something that is not with the link yet.
+func (p *Program) Hold() (release func()) {
+	p.held++
+	return func() { p.held-- }
+}
+
+// Leaving reports whether [Program.Leave] has been called.
+func (p *Program) Leaving() bool { return p.leaving }
+
+// Leave ends the program, once what is on its way has arrived or a second has passed. The view gets no more keys.
 func (p *Program) Leave(cause error) {
 	if !p.leaving {
 		p.leaving, p.cause = true, cause
@@ -160,7 +175,7 @@ func (m model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	}
 	if m.leaving {
 		m.frame.Content, m.frame.Cursor = "", nil
-		if !m.Link.Owes() {
+		if m.held == 0 && !m.Link.Owes() {
 			m.Do(tea.Quit)
 		}
 	}
@@ -183,6 +198,9 @@ func (p *Program) draw() {
 	}
 	var again time.Duration
 	p.frame, again = p.view.Draw()
+	if cursor := p.frame.Cursor; cursor != nil {
+		cursor.Shape, cursor.Blink = ownShape, false
+	}
 	p.drawnAt, p.frameAt = time.Now(), time.Time{}
 	if again > 0 {
 		p.drawIn(again)

@@ -20,48 +20,66 @@ type view struct {
 	program *tui.Program
 	talk    *talk.Talk
 	rows    ledger
-	// finished are the lines that wait to be printed.
-	finished []term.Spans
-	printing bool
+	screen  scrollback
+	others  others
 }
-
-type printedMsg struct{}
 
 // Run shows a chat until the person leaves, which does not stop it.
 func Run(ctx context.Context, setup tui.Setup, id string) error {
-	v := &view{program: tui.New(ctx, setup), rows: ledger{printed: map[int64]string{}}}
-	v.talk = talk.New(v.program, id, &v.rows)
+	program := tui.New(ctx, setup)
+	v := &view{
+		program: program,
+		rows:    ledger{printed: map[int64]string{}},
+		screen:  scrollback{program: program, columns: setup.Out.Columns(), height: setup.Out.Height()},
+		others:  others{link: program.Link, own: id},
+	}
+	v.talk = talk.New(program, id, &v.rows)
 	v.talk.Keys = talk.Keys{Cancel: "Esc", Leave: "Ctrl-C"}
 	v.talk.Follow(true)
-	err := v.program.Run(v)
-	v.finished = append(v.finished, v.rows.flush(v.pen(), func(int) bool { return true })...)
-	for _, note := range v.talk.Close() {
-		v.finished = append(v.finished, term.Wrap(v.pen().Width, term.Yellow.Of(note))...)
-	}
-	for _, line := range v.finished {
-		setup.Out.Println(line...)
-	}
+	setup.Out.Println() // tmux copies a frame that is redrawn from the screen's first row into its history
+	err := program.Run(v, tea.WithFilter(v.screen.filter))
+	v.printRest()
 	return err
 }
 
-func (v *view) Hear(event messages.Event) { v.talk.Hear(event) }
+// printRest leaves on the screen what has been said, and what was typed but never arrived.
+func (v *view) printRest() {
+	lines := append(v.screen.waiting, v.rows.flush(v.pen(), func(int) bool { return true })...)
+	for _, note := range v.talk.Close() {
+		lines = append(lines, term.Wrap(v.pen().Width, term.Yellow.Of(note))...)
+	}
+	for _, line := range lines {
+		v.program.Out.Println(line...)
+	}
+}
+
+func (v *view) Hear(event messages.Event) {
+	v.talk.Hear(event)
+	v.others.hear(event)
+}
 
 func (v *view) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
-	case printedMsg:
-		v.printing = false
+	case tea.WindowSizeMsg:
+		v.screen.resize(msg.Width, msg.Height)
 	case tea.FocusMsg:
-		v.talk.Follow(true)
+		v.look(true)
 	case tea.BlurMsg:
-		v.talk.Follow(false)
+		v.look(false)
 	case tea.PasteMsg:
-		v.talk.Follow(true)
+		v.look(true)
 		return v.talk.Update(msg)
 	case tea.KeyPressMsg:
-		v.talk.Follow(true)
+		v.look(true)
 		return v.press(msg)
 	}
 	return nil
+}
+
+func (v *view) look(visible bool) {
+	if v.talk.Err() == nil {
+		v.talk.Follow(visible)
+	}
 }
 
 func (v *view) press(key tea.KeyPressMsg) tea.Cmd {
@@ -73,7 +91,7 @@ func (v *view) press(key tea.KeyPressMsg) tea.Cmd {
 		v.program.Leave(nil)
 	case name == "ctrl+c":
 		v.talk.Clear()
-	case name == "esc":
+	case name == "esc", name == "alt+esc": // the second is two in one read
 		v.talk.Cancel()
 	case name == "ctrl+z":
 		v.program.Suspend()
@@ -83,34 +101,54 @@ func (v *view) press(key tea.KeyPressMsg) tea.Cmd {
 	return nil
 }
 
-func (v *view) pen() draw.Pen { return draw.Pen{Width: max(v.program.Out.Columns()-1, 1)} }
+// pen leaves the last column free, in which terminals disagree.
+func (v *view) pen() draw.Pen { return draw.Pen{Width: max(v.screen.columns-1, 1)} }
 
 func (v *view) Draw() (frame tea.View, again time.Duration) {
 	if err := v.talk.Err(); err != nil {
 		v.program.Leave(err)
 	}
-	pen, height, idle := v.pen(), v.program.Out.Height(), v.talk.Idle()
-	room := max(height-1, 1)
-	v.finished = append(v.finished, v.rows.flush(pen, func(i int) bool { return v.rows.settled(i, idle) })...)
-
-	v.talk.Shown()
-	above := slices.Concat(v.rows.live(pen), v.talk.Waiting(), []term.Spans{nil, v.talk.Rule(pen.Width)})
-	draft, cursor := v.talk.Draft(pen.Width, max(room/2, 1))
-	cursor.Y += len(above)
-	live := slices.Concat(above, draft, v.talk.Footer(pen.Width))
-	// What does not fit is cut at the top. It is printed whole once it is finished.
-	over := min(max(len(live)-room, 0), cursor.Y)
-	live, cursor.Y = live[over:], cursor.Y-over
-	live = live[:min(len(live), room)]
-	if n := min(len(v.finished), max(height-len(live), 1)); n > 0 && !v.printing {
-		text := v.program.Paint(v.finished[:n], pen.Width+1) + "\x1b[m"
-		v.finished, v.printing = v.finished[n:], true
-		v.program.Do(tea.Sequence(tea.Println(text), func() tea.Msg { return printedMsg{} }))
+	v.others.setOnline(v.talk.Online())
+	pen, idle := v.pen(), v.talk.Idle()
+	v.screen.add(v.rows.flush(pen, func(i int) bool { return v.rows.settled(i, idle) }))
+	if len(v.screen.waiting) == 0 {
+		v.talk.Shown()
 	}
 	if v.talk.Calls() {
 		v.program.Ring()
 	}
+	live, cursor := v.layOut(pen)
+	v.screen.live, v.screen.cursor = live, cursor
 	frame = tea.NewView(v.program.Paint(live, pen.Width))
-	frame.Cursor, frame.WindowTitle, frame.ReportFocus = tea.NewCursor(cursor.X, cursor.Y), v.talk.Title(), true
+	frame.Cursor, frame.WindowTitle, frame.ReportFocus = &tea.Cursor{Position: cursor}, v.talk.Title(), true
 	return frame, v.talk.Pace()
+}
+
+// layOut leaves a row of the screen free, through which finished lines go.
+func (v *view) layOut(pen draw.Pen) (live []term.Spans, cursor tea.Position) {
+	room := max(v.screen.height-1, 1)
+	if len(v.screen.waiting) < room { // a longer backlog gets the whole screen
+		live = v.rows.live(pen)
+	}
+	above := slices.Concat(live[max(len(live)-room, 0):], v.talk.Waiting(), []term.Spans{nil, v.talk.Rule(pen.Width)})
+	draft, cursor := v.talk.Draft(pen.Width, max(room/2, 1))
+	cursor.Y += len(above)
+	live = slices.Concat(above, draft, v.footer(pen.Width))
+	// What does not fit is cut at the top. It is printed whole once it is finished.
+	over := min(max(len(live)-room, 0), cursor.Y)
+	live, cursor.Y = live[over:], cursor.Y-over
+	return live[:min(len(live), room)], cursor
+}
+
+func (v *view) footer(width int) []term.Spans {
+	lines, sign := v.talk.Footer(width), term.Yellow.Of(v.others.sign())
+	if sign.Text == "" {
+		return lines
+	}
+	last := &lines[len(lines)-1]
+	if joined := append(*last, term.Dim.Of(" · "), sign); joined.Width() <= width {
+		*last = joined
+		return lines
+	}
+	return append(lines, term.Spans{sign})
 }

@@ -19,6 +19,8 @@ type unsent struct {
 	handed bool
 	// seq is where its row would have come.
 	seq int64
+	// release lets the program end.
+	release func()
 }
 
 // send puts text and the attachments in the outbox. It goes only if the agent lists command, unless that is empty.
@@ -34,7 +36,7 @@ func (t *Talk) send(text string, steer bool, command string) {
 	if before := t.doubted; before != nil && strings.TrimSpace(textOf(before.Blocks)) == strings.TrimSpace(text) {
 		prompt.Options.PromptID, prompt.Options.Resend, t.doubted = before.Options.PromptID, true, nil
 	}
-	t.attachments, t.returned, t.outbox = nil, nil, append(t.outbox, &unsent{Prompt: prompt, command: command, seq: t.newest + 1})
+	t.attachments, t.returned, t.outbox = nil, nil, append(t.outbox, &unsent{Prompt: prompt, command: command, seq: t.newest + 1, release: t.program.Hold()})
 	t.deliver()
 }
 
@@ -94,6 +96,9 @@ func (t *Talk) refuse(prompt *unsent, why string) {
 
 // arrived takes a prompt out of the outbox.
 func (t *Talk) arrived(id string) {
-	t.outbox = slices.DeleteFunc(t.outbox, func(p *unsent) bool { return p.Options.PromptID == id })
-	t.letGo()
+	if i := slices.IndexFunc(t.outbox, func(p *unsent) bool { return p.Options.PromptID == id }); i >= 0 {
+		t.outbox[i].release()
+		t.outbox = slices.Delete(t.outbox, i, i+1)
+		t.letGo()
+	}
 }

@@ -1,0 +1,88 @@
+package inline
+
+import (
+	"reflect"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui"
+)
+
+// scrollback puts finished lines above the live ones, each once and in order. [tea.Println] alone does not: commands
+// run in any order, and it garbles what does not fit on the screen together with the view.
+type scrollback struct {
+	program *tui.Program
+	// waiting are the lines that have yet to be printed, and printing is set while a printMsg is on its way.
+	waiting  []term.Spans
+	printing bool
+
+	columns, height int
+	// live and cursor are those of the last frame.
+	live   []term.Spans
+	cursor tea.Position
+	// lent is set from when a shell or an editor gets the terminal, with no frame on it, until its size is told again.
+	lent bool
+}
+
+// printMsg becomes the print of as many lines as fit at the moment when it arrives.
+type printMsg struct{}
+
+func (s *scrollback) add(lines []term.Spans) {
+	s.waiting = append(s.waiting, lines...)
+	if len(s.waiting) > 0 && !s.printing {
+		s.printing = true
+		s.program.Do(func() tea.Msg { return printMsg{} })
+	}
+}
+
+// filter runs on Update's goroutine, just before Bubble Tea acts on a message.
+func (s *scrollback) filter(_ tea.Model, msg tea.Msg) tea.Msg {
+	s.lent = s.lent || reflect.TypeOf(msg) == reflect.TypeOf(tea.Exec(nil, nil)())
+	if _, due := msg.(printMsg); !due || s.program.Leaving() {
+		return msg
+	}
+	s.printing = false
+	if len(s.waiting) == 0 {
+		return msg
+	}
+	text := s.take()
+	if s.add(nil); !s.printing {
+		s.program.Do(tea.ClearScreen) // this redraws only the frame, at whose top a print leaves the cursor
+	}
+	return tea.Println(text)()
+}
+
+// take paints at least one waiting line, and no more than there is room for above the frame.
+func (s *scrollback) take() string {
+	var painted []string
+	for room := s.height - len(s.live); len(s.waiting) > 0; s.waiting = s.waiting[1:] {
+		line := s.program.Out.Paint(s.waiting[0])
+		if room -= 1 + wraps(ansi.StringWidthWc(line), s.columns); room < 0 && painted != nil {
+			break
+		}
+		painted = append(painted, line)
+	}
+	return strings.Join(painted, "\n") + ansi.ResetStyle // Bubble Tea would skip an empty text
+}
+
+// resize must come before the next frame. A terminal that is made narrower wraps the live lines, of which Bubble Tea
+// knows nothing: it would go up too little, and leave the first of them behind.
+func (s *scrollback) resize(columns, height int) {
+	up := 0
+	if columns < s.columns && !s.lent {
+		up = s.cursor.X / columns
+		for _, line := range s.live[:s.cursor.Y] {
+			up += wraps(min(line.Width(), s.columns-1), columns)
+		}
+	}
+	if up > 0 {
+		_, _ = s.program.Out.Terminal().WriteString(ansi.CursorUp(up)) // the next frame fails too
+	}
+	s.columns, s.height, s.lent = columns, height, false
+}
+
+// wraps counts the rows that a line takes beyond its first.
+func wraps(width, columns int) int { return max(width-1, 0) / columns }
