@@ -82,7 +82,7 @@ func TestEventsEndAsSoonAsTheirReaderHas(t *testing.T) {
 
 func TestAttachRingsSetsTheTitleAndLooksOnlyWithTheFocus(t *testing.T) {
 	const focus, blur = "\x1b[I", "\x1b[O"
-	titled := func(state string) string { return "\x1b]0;a · " + state + "\x1b\\" }
+	titled := func(state string) string { return "\x1b]2;a · " + state + "\a" }
 	r := rig.Demo(t)
 	c := r.Up()
 	c.Named("a").Say("COST 2 THEN SAY history")
@@ -93,21 +93,27 @@ func TestAttachRingsSetsTheTitleAndLooksOnlyWithTheFocus(t *testing.T) {
 	}
 
 	attach := onTerminal(t, r, "attach", "a")
-	attach.answer(titled("done"), "BASH make\r")
-	attach.answer(titled("needs you")+"\a", blur)
+	signals := func(state string, bells int, keys string) {
+		attach.Await("signal "+state, func(s *rig.Screen) bool { return s.Title == "a · "+state && s.Bells == bells })
+		attach.Type(keys)
+	}
+	signals("done", 0, "BASH make\r")
+	signals("needs you", 1, blur)
 	alerted(messages.AlertPermission, true)
 	alerted(messages.AlertPermission, false)
 	r.OK("session", "allow", "a")
-	attach.answer(titled("done")+"\a", focus+"LIMIT five_hour 3600 once THEN SAY at last\r")
+	signals("done", 2, focus+"LIMIT five_hour 3600 once THEN SAY at last\r")
 	alerted(messages.AlertLimit, true)
-	attach.sees("/resume goes on with it", "/resume\r")
+	shown := attach.Shows("/resume goes on with it").Text()
+	attach.Type("/resume\r")
 	attach.sees("── a waits out the 5-hour limit until", "/resume\r")
-	attach.answer(titled("done")+"\a", ctrlC)
+	signals("done", 4, ctrlC)
 
 	raw := attach.end(0)
-	assert.Equal(t, 4, strings.Count(raw, "\a"))
-	assert.Regexp(t, `(?s)\x1b\[22;0t.*\x1b\]0;\x1b\\\x1b\[23;0t\x1b\[\?1004l`, raw)
+	assert.Equal(t, 4, attach.Screen().Bells)
+	assert.Regexp(t, `(?s)\x1b\[22;0t.*\x1b\[\?1004l.*\x1b\[23;0t$`, raw)
+	assert.Empty(t, attach.Screen().Title, "for a terminal that has not kept its own")
 	assert.Contains(t, raw, titled("paused"))
-	assert.Contains(t, raw, "est. $2.")
+	assert.Contains(t, shown, "est. $2.")
 	assert.Equal(t, 1, strings.Count(attach.Screen().Text(), "> BASH make\n"), "a change of focus prints no row again")
 }

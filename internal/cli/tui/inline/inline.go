@@ -16,12 +16,17 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
+// joinTime is what the first connection may take before the person is told to wait for it.
+const joinTime = 300 * time.Millisecond
+
 type view struct {
 	program *tui.Program
 	talk    *talk.Talk
 	rows    ledger
 	screen  scrollback
 	others  others
+	// dueAt is when the first frame is drawn, if the chat has not come by then.
+	dueAt time.Time
 }
 
 // Run shows a chat until the person leaves, which does not stop it.
@@ -32,6 +37,7 @@ func Run(ctx context.Context, setup tui.Setup, id string) error {
 		rows:    ledger{printed: map[int64]string{}},
 		screen:  scrollback{program: program, columns: setup.Out.Columns(), height: setup.Out.Height()},
 		others:  others{link: program.Link, own: id},
+		dueAt:   time.Now().Add(joinTime),
 	}
 	v.talk = talk.New(program, id, &v.rows)
 	v.talk.Keys = talk.Keys{Cancel: "Esc", Leave: "Ctrl-C"}
@@ -107,6 +113,9 @@ func (v *view) pen() draw.Pen { return draw.Pen{Width: max(v.screen.columns-1, 1
 func (v *view) Draw() (frame tea.View, again time.Duration) {
 	if err := v.talk.Err(); err != nil {
 		v.program.Leave(err)
+	}
+	if wait := time.Until(v.dueAt); wait > 0 && !v.rows.loaded {
+		return frame, wait
 	}
 	v.others.setOnline(v.talk.Online())
 	pen, idle := v.pen(), v.talk.Idle()

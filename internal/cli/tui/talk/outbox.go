@@ -23,6 +23,12 @@ type unsent struct {
 	release func()
 }
 
+// Send sends a text as it is, whatever it begins with.
+func (t *Talk) Send(text string) {
+	t.composer.Remember(text)
+	t.send(text, true, "")
+}
+
 // send puts text and the attachments in the outbox. It goes only if the agent lists command, unless that is empty.
 func (t *Talk) send(text string, steer bool, command string) {
 	blocks := t.attachments

@@ -27,6 +27,13 @@ func (t *Talk) Shown() {
 	if len(t.detail.Pending) > 0 {
 		step = t.asked().Step()
 	}
+	t.show(step)
+}
+
+// Hidden notes that the frame does not.
+func (t *Talk) Hidden() { t.show("") }
+
+func (t *Talk) show(step string) {
 	if step != t.step {
 		t.step, t.stepAt, t.shownAsk = step, time.Now(), ""
 	}
@@ -34,9 +41,6 @@ func (t *Talk) Shown() {
 		t.shownAsk = step
 	}
 }
-
-// Hidden notes that the frame does not.
-func (t *Talk) Hidden() { t.asking = asking{dialog: t.dialog} }
 
 // asked is the dialog of the oldest request, of which there must be one.
 func (t *Talk) asked() *ask.Dialog {
@@ -46,15 +50,18 @@ func (t *Talk) asked() *ask.Dialog {
 	return &t.dialog
 }
 
+// Answerable reports whether what is asked has been on the screen long enough for a key to answer it.
+func (t *Talk) Answerable() bool { return len(t.detail.Pending) > 0 && t.shownAsk == t.asked().Step() }
+
 // Question says what is asked and what answers it, or is "".
 func (t *Talk) Question() string {
 	if len(t.detail.Pending) == 0 {
 		return ""
 	}
-	dialog := t.asked()
-	if t.shownAsk == "" {
+	if !t.Answerable() {
 		return "…"
 	}
+	dialog := t.asked()
 	if question := dialog.Question(); question != nil {
 		return term.Line(question.Question) + " " + strings.TrimPrefix(dialog.Choices()+", /answer WORDS or /deny", ", ")
 	}

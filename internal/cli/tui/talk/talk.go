@@ -83,8 +83,12 @@ func (t *Talk) Close() (notes []string) {
 	for _, prompt := range t.outbox {
 		notes = append(notes, "perhaps not sent: "+textOf(prompt.Blocks))
 	}
-	if t.composer.Close() {
+	switch {
+	case t.composer.Empty():
+	case !errors.Is(t.err, ErrDeleted) && t.composer.Close():
 		notes = append(notes, "the draft is kept: attach again and press Ctrl-Y")
+	default:
+		notes = append(notes, "not sent: "+t.composer.Text())
 	}
 	return notes
 }
