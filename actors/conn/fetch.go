@@ -125,14 +125,23 @@ func (c *conn) pager(id string, p *messages.Paging, lastSeq int64, limit int, ne
 	}
 }
 
-func (c *conn) fetchBlob(l *link, a answer, request *messages.GetBlob) {
+// blobs returns the function that reads a prompt's attachment, or a picture in the log.
+func (c *conn) blobs(l *link, a answer) func(id string) (messages.Blob, error) {
 	folder := c.setup.Store.Chat(l.id)
 	log, _ := c.rowLog(l, a)
-	c.fetchReply(l, a.to, func() (any, *messages.Error) {
-		blob, err := folder.Blob(request.ID)
+	return func(id string) (messages.Blob, error) {
+		blob, err := folder.Blob(id)
 		if errors.Is(err, fs.ErrNotExist) {
-			blob, err = log.Picture(request.ID)
+			return log.Picture(id)
 		}
+		return blob, err
+	}
+}
+
+func (c *conn) fetchBlob(l *link, a answer, request *messages.GetBlob) {
+	read := c.blobs(l, a)
+	c.fetchReply(l, a.to, func() (any, *messages.Error) {
+		blob, err := read(request.ID)
 		if errors.Is(err, rows.ErrNoPicture) {
 			return nil, rpcerr.New(messages.CodeNotFound, "blob_not_found", "the chat has no blob %q", request.ID)
 		}

@@ -32,6 +32,8 @@ func (c *conn) read(r *request) {
 		r.reading = fromDisk(request, c.fetchBlob)
 	case *messages.ReadPiece:
 		r.reading = fromDisk(request, c.fetchPiece)
+	case *messages.Export:
+		r.reading = fromDisk(request, c.fetchExport)
 	case *messages.Find:
 		r.reading = fromDisk(request, c.fetchFound)
 	case *messages.Complete:
