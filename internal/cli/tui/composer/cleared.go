@@ -12,8 +12,10 @@ type cleared struct {
 	// texts has the latest last, and growing is set while each key has cut more of that one.
 	texts   []string
 	growing bool
-	// unsent is a whole draft that was cleared, until it comes back or something else is entered.
+	// unsent is a whole draft that was cleared, until it comes back or another prompt is entered.
 	unsent string
+	// displaced is set if it was not the person who cleared it, but an entry of the history that was sent in its place.
+	displaced bool
 	// inherited is the draft that the last run left.
 	inherited string
 }
@@ -44,7 +46,7 @@ func (c *Composer) inHand() string {
 
 func (c *Composer) setAside(draft, notice string) {
 	c.cleared.push(draft)
-	c.cleared.unsent, c.notice = draft, notice
+	c.cleared.unsent, c.cleared.displaced, c.notice = draft, false, notice
 }
 
 func (c *cleared) push(text string) {
@@ -66,7 +68,7 @@ func (c *Composer) cut(behind, ahead string, growing bool) {
 	c.cleared.push(behind + ahead)
 	c.cleared.growing, c.notice = true, "Ctrl-Y brings it back"
 	if c.Empty() {
-		c.cleared.unsent = behind + ahead
+		c.cleared.unsent, c.cleared.displaced = behind+ahead, false
 	}
 }
 

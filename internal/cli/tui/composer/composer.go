@@ -52,6 +52,7 @@ func (c *Composer) Set(text string) {
 	c.menu, c.notice, c.cleared.growing = nil, "", false
 	if draft := c.history.endWalk(); draft != "" {
 		c.setAside(draft, "Ctrl-Y brings back the draft that you had begun")
+		c.cleared.displaced = true
 	}
 	c.field.set(normal(text))
 }

@@ -4,13 +4,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"charm.land/bubbles/v2/key"
 	"charm.land/bubbles/v2/textarea"
 	tea "charm.land/bubbletea/v2"
 	"github.com/rivo/uniseg"
 )
 
 // The textarea draws all that it holds at each key, so past these the text on either side of the cursor is folded.
-const crowdedLines, crowdedCharacters = 3 * foldLines, 3 * foldCharacters
+const crowdedLines, crowdedCharacters = 2 * foldLines, 2 * foldCharacters
 
 // field is a textarea that gives back exactly what it was given. No edit or move ends inside a stand-in.
 type field struct {
@@ -40,17 +41,18 @@ func newField() field {
 	// An update sizes its cache of wrapped lines to MaxHeight. Otherwise it keeps a long line as it was after each of 10,000 keys.
 	area.MaxHeight = 2 * crowdedLines
 	area, _ = area.Update(nil)
-	area.ShowLineNumbers, area.MaxHeight, area.MaxWidth, area.DynamicHeight = false, 0, 0, true
+	area.ShowLineNumbers, area.MaxHeight, area.MaxWidth = false, 0, 0
 	f := field{area: area, standIns: standIns{}}
 	f.resize(80)
 	return f
 }
 
+// resize also makes the textarea as high as its text, which it would take long to do at each key.
 func (f *field) resize(width int) {
 	// The textarea lets a wide character overhang by a column, and then cuts it off. A prompt that is never drawn reserves that column.
-	f.area.Prompt = " "
+	f.area.Prompt, f.area.DynamicHeight = " ", true
 	f.area.SetWidth(width)
-	f.area.Prompt, f.width, f.rows = "", width, nil
+	f.area.Prompt, f.area.DynamicHeight, f.width = "", false, width
 }
 
 func (f *field) text() string { return f.standIns.decode(f.area.Value()) }
@@ -93,52 +95,61 @@ func (f *field) insert(text string) {
 }
 
 // press applies a key that moves or deletes, and returns what it deleted on either side of the cursor.
-func (f *field) press(key tea.KeyPressMsg) (behind, ahead string) {
+func (f *field) press(pressed tea.KeyPressMsg) (behind, ahead string) {
 	before, after := f.around()
-	code, was := before+after, len(before)
-	if name := key.String(); name == "delete" || name == "ctrl+d" { // the textarea's takes a line's end along with its last character
-		_, after, _, _ = uniseg.FirstGraphemeClusterInString(after, -1)
-	} else {
-		f.area, _ = f.area.Update(key)
-		before, after = f.around()
+	if name := pressed.String(); name == "delete" || name == "ctrl+d" { // the textarea's takes a line's end along with its last character
+		character, _, _, _ := uniseg.FirstGraphemeClusterInString(after, -1)
+		return f.remove(before, after, 0, len(character))
 	}
-	from, to := len(before), len(code)-len(after)
-	start, end := outOfStandIn(code, from, -1), outOfStandIn(code, to, 1)
-	switch {
-	case from < to:
-		behind, ahead = f.standIns.decode(code[start:was]), f.standIns.decode(code[was:end])
-		f.put(code[:start], code[end:])
-	case start < end && from < was:
-		f.put(code[:start], code[start:])
-	case start < end:
-		f.put(code[:end], code[end:])
+	f.area, _ = f.area.Update(pressed)
+	newBefore, newAfter := f.around()
+	code := newBefore + newAfter
+	switch gone := len(before) + len(after) - len(code); {
+	case gone == 0:
+		if at := outOfStandIn(code, len(newBefore), len(newBefore) > len(before)); at != len(newBefore) {
+			f.put(code[:at], code[at:])
+		}
+		return "", ""
+	case key.Matches(pressed, f.area.KeyMap.DeleteAfterCursor, f.area.KeyMap.DeleteWordForward):
+		return f.remove(before, after, 0, max(gone, 0))
+	default:
+		return f.remove(before, after, max(gone, 0), 0)
 	}
+}
+
+// remove deletes some bytes of code on either side of the cursor, and the rest of any stand-in that they are part of.
+func (f *field) remove(before, after string, back, forth int) (behind, ahead string) {
+	start, end := outOfStandIn(before, len(before)-back, false), outOfStandIn(after, forth, true)
+	behind, ahead = f.standIns.decode(before[start:]), f.standIns.decode(after[:end])
+	f.put(before[:start], after[end:])
 	return behind, ahead
 }
 
-// outOfStandIn moves a place in the code to the start (-1) or the end (1) of the stand-in that it is inside, if any.
-func outOfStandIn(code string, at, direction int) int {
+// outOfStandIn moves a place in the code to the start or the end of the stand-in that it is inside, if any.
+func outOfStandIn(code string, at int, forwards bool) int {
 	switch r, _ := utf8.DecodeRuneInString(code[at:]); {
 	case !isFiller(r):
 		return at
-	case direction > 0:
+	case forwards:
 		return len(code) - len(strings.TrimLeftFunc(code[at:], isFiller))
 	}
 	return strings.LastIndexFunc(code[:at], func(r rune) bool { return !isFiller(r) })
 }
 
-func (f *field) onFirstRow() bool { return f.area.Cursor().Y == 0 }
+func (f *field) onFirstRow() bool { return f.area.Line() == 0 && f.area.LineInfo().RowOffset == 0 }
 
-func (f *field) onLastRow() bool { return f.area.Cursor().Y == f.area.Height()-1 }
+func (f *field) onLastRow() bool {
+	line := f.area.LineInfo()
+	return f.area.Line() == f.area.LineCount()-1 && line.RowOffset == line.Height-1
+}
 
 // view draws at most height rows, among them the cursor's, and says whether there are more above and below.
 func (f *field) view(width, height int) (rows []string, cursor tea.Position, above, below bool) {
-	if width != f.width {
+	if f.rows == nil || width != f.width {
 		f.resize(width)
-	}
-	if f.rows == nil {
-		for row := range strings.SplitSeq(f.standIns.label(f.area.View()), "\n") {
-			f.rows = append(f.rows, strings.TrimRight(row, " "))
+		f.rows = strings.Split(f.standIns.label(f.area.View()), "\n")
+		for i, row := range f.rows {
+			f.rows[i] = strings.TrimRight(row, " ")
 		}
 	}
 	cursor = f.area.Cursor().Position

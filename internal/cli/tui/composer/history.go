@@ -40,7 +40,9 @@ func (c *Composer) Remember(text string) {
 	}
 	c.history.own = withEntry(c.entries(), text, 2*maxDraft)
 	c.folder.remember(text)
-	c.cleared.unsent = ""
+	if !c.cleared.displaced && !strings.HasPrefix(text, Command) {
+		c.cleared.unsent = ""
+	}
 }
 
 // withEntry puts an entry first, once, and drops the oldest that do not fit.

@@ -52,6 +52,8 @@ type Talk struct {
 	doubted *messages.Prompt
 	bellDue bool
 
+	completing completing
+
 	draft
 	asking
 }
@@ -59,7 +61,7 @@ type Talk struct {
 // New makes a talk that does not follow its chat yet.
 func New(program *tui.Program, id string, rows Rows) *Talk {
 	t := &Talk{program: program, id: id, rows: rows}
-	t.composer = composer.New(composer.Options{Home: program.Home, SessionID: id})
+	t.composer = composer.New(composer.Options{Home: program.Home, SessionID: id, Complete: t.complete})
 	return t
 }
 
