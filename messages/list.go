@@ -15,12 +15,17 @@ type ListChats struct {
 	Tags []string `json:"tags,omitempty"`
 	// Cwd keeps to those in that folder or below it, as written, or in a worktree of it.
 	Cwd string `json:"cwd,omitzero"`
-	// Since keeps to those active from then on, and Failed to those whose last turn has failed.
+	// Since keeps to those active from then on, and Failed to those whose last turn has failed or that have a fault.
 	Since  int64 `json:"since,omitzero"`
 	Failed bool  `json:"failed,omitzero"`
+	// Sessions keeps to the chats that have one of these as their whole name or id. It holds at most [MaxNamed].
+	Sessions []string `json:"sessions,omitempty"`
 	// Team keeps to the chat with that id, its helpers and theirs.
 	Team string `json:"team,omitzero"`
 }
+
+// MaxNamed bounds the Sessions of a [ListChats].
+const MaxNamed = 10_000
 
 // Which archived chats a list holds.
 const (

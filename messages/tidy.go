@@ -25,3 +25,19 @@ func (SetTags) Method() string { return "_acpmux/set_tags" }
 
 // MaxTags is how many tags a chat may have.
 const MaxTags = 64
+
+// Prune deletes a chat as [Kill] does, unless it works, waits, has changes in its worktree that have not landed,
+// or has been active since a time. Result: [Killed].
+type Prune struct {
+	SessionID string `json:"sessionId"`
+	// IdleSince is the latest UpdatedAt that it may have, such as the one with which it was listed.
+	IdleSince int64 `json:"idleSince"`
+	// DryRun only decides. The result is then not Purged.
+	DryRun bool `json:"dryRun,omitzero"`
+}
+
+// Method implements [Request].
+func (Prune) Method() string { return "_acpmux/prune" }
+
+// ReasonSpared refuses a [Prune]. Its Data has "why", in words that follow the chat's name.
+const ReasonSpared = "prune.spared"

@@ -140,13 +140,14 @@ func (c *conn) resolve(r *request) bool {
 	_, question.Folders = c.folderToCheck(r)
 	question.Rows = r.Method.Route == wire.ToSearcher
 	_, question.Sharers = r.Request.(*messages.Land)
+	question.Helpers = r.Method.HeedsHelpers
 	if request, ok := r.Request.(*messages.NewChat); ok && request.Options.Adopt != nil {
 		question.AgentSessionID = request.Options.Adopt.AgentSessionID
 	}
 	// The usual request is for a chat that the connection holds, and needs nothing else.
 	prompt, _ := r.Request.(*messages.Prompt)
 	needsList := r.Method.ShowsSenders || r.Method.NamesSender && (transcript.FromShell(c.label) || prompt != nil && prompt.Options.Provenance != nil)
-	if c.links[r.Ref] != nil && c.callerID == "" && !needsList && !r.Method.NeedsConflicts() && !question.Folders && !question.Sharers && !question.Hosts {
+	if c.links[r.Ref] != nil && c.callerID == "" && !needsList && !r.Method.NeedsConflicts() && !question.Folders && !question.Sharers && !question.Helpers && !question.Hosts {
 		r.resolved = &mail.Resolved{ID: r.Ref}
 		return true
 	}
@@ -191,7 +192,8 @@ func (r *request) askee(roster *mail.Roster) *actor.PID {
 }
 
 func (c *conn) callOf(r *request) *mail.Call {
-	caller := chat.Caller{Label: c.label, Chat: r.resolved.Caller, WebRights: c.origin < rights.App, Listed: r.resolved.Chats, NoPlace: r.resolved.NoPlace, BusySharer: r.resolved.BusySharer}
+	caller := chat.Caller{Label: c.label, Chat: r.resolved.Caller, WebRights: c.origin < rights.App, Listed: r.resolved.Chats, NoPlace: r.resolved.NoPlace}
+	caller.BusySharer, caller.BusyHelper = r.resolved.BusySharer, r.resolved.BusyHelper
 	if c.from != nil {
 		caller.Chat = c.from.Caller
 	}

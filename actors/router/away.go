@@ -53,7 +53,7 @@ func (r *router) endAway(answer *mail.Answer) {
 	}
 	host := away.Host{Pending: r.pending, Usage: *asked.usage, Aftermath: *asked.aftermath, Now: time.Now(), StallTimeout: settings.StallTimeout}
 	for _, row := range r.byAge {
-		if local(row) {
+		if local(row) && !row.Archived {
 			host.Rows = append(host.Rows, row)
 		}
 	}

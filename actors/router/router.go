@@ -207,6 +207,9 @@ func (r *router) resolveAll(call *mail.Call, request *mail.Resolve) (resolved *m
 		resolved.Rows = slices.DeleteFunc(slices.Clone(r.byAge), func(row *messages.Summary) bool { return !local(row) })
 		slices.Reverse(resolved.Rows)
 	}
+	if request.Helpers {
+		resolved.BusyHelper = r.busyHelper(resolved.ID)
+	}
 	if request.Folders {
 		resolved.Folders = r.folders()
 	}

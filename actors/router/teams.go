@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/sift"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/team"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
@@ -74,6 +75,16 @@ func (x *index) below(leadID string) []messages.Helper {
 		add(messages.Helper{SessionID: id, Name: x.claims[id]}, leads)
 	}
 	return helpers
+}
+
+// busyHelper names a chat below a lead that is being made, works or waits.
+func (x *index) busyHelper(leadID string) (name string) {
+	for _, helper := range x.below(leadID) {
+		if row := x.rows[helper.SessionID]; (row == nil || sift.Busy(row) != "") && (name == "" || helper.Name < name) {
+			name = helper.Name
+		}
+	}
+	return name
 }
 
 func (r *router) listHelpers(call *mail.Call, request *messages.ListHelpers) messages.HelperList {

@@ -129,6 +129,8 @@ func (s *session) change(call *mail.Call) {
 		})
 	case *messages.Land:
 		s.land(call, r)
+	case *messages.Prune:
+		s.prune(call, *r)
 	case *messages.SetCwd:
 		s.setCwd(call, r.Cwd)
 	case *messages.TakeOver:

@@ -36,6 +36,8 @@ type Caller struct {
 	NoPlace *messages.Error
 	// BusySharer is given for a land. It names a third chat that is at work in the same worktree.
 	BusySharer string
+	// BusyHelper is given for what puts a chat away. It names a chat below it that works or waits.
+	BusyHelper string
 }
 
 // Rules are what the config says about a chat's agent.

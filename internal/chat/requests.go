@@ -33,7 +33,7 @@ func (c *Chat) Request(from Ticket, caller Caller, request messages.Request) Ste
 	case *messages.SetLead:
 		c.setLead(from, r.Lead)
 	case *messages.SetArchived:
-		c.setArchived(from, r.Archived)
+		c.setArchived(from, caller, r.Archived)
 	case *messages.SetTags:
 		c.setTags(from, r)
 	case *messages.SetBudget:

@@ -1,8 +1,10 @@
 package chat
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/sift"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
@@ -10,7 +12,7 @@ import (
 )
 
 // busy adds to [sift.Busy] what no row shows.
-func (c *Chat) busy() string {
+func (c *Chat) busy(caller Caller) string {
 	switch told := sift.Busy(new(c.Summary())); {
 	case told != "":
 		return told
@@ -18,12 +20,14 @@ func (c *Chat) busy() string {
 		return "is being made"
 	case c.occupied() || len(c.Steers) > 0:
 		return "has work in the background"
+	case caller.BusyHelper != "":
+		return "waits for its helper " + caller.BusyHelper
 	}
 	return ""
 }
 
-func (c *Chat) setArchived(from Ticket, archived bool) {
-	if busy := c.busy(); archived && busy != "" {
+func (c *Chat) setArchived(from Ticket, caller Caller, archived bool) {
+	if busy := c.busy(caller); archived && busy != "" {
 		c.refuse(from, rpcerr.Refused(messages.ReasonBusy, "%s %s, and so cannot be archived", c.Row.Name, busy))
 		return
 	}
@@ -35,9 +39,37 @@ func (c *Chat) setArchived(from Ticket, archived bool) {
 
 // unarchiveIfBusy sees to it that no chat works or waits out of sight.
 func (c *Chat) unarchiveIfBusy() {
-	if c.Row.Archived && c.busy() != "" {
+	if c.Row.Archived && c.busy(Caller{}) != "" {
 		c.log(record.KindArchived, record.Archived{})
 	}
+}
+
+// Spared says why the chat is not to be pruned, as far as it can tell by itself.
+func (c *Chat) Spared(caller Caller, idleSince int64) string {
+	switch busy := c.busy(caller); {
+	case busy != "":
+		return busy
+	case c.Row.Timers > 0:
+		return "has paused timers"
+	case c.Row.UpdatedAt > idleSince:
+		return "has been active meanwhile"
+	}
+	return ""
+}
+
+// Prune deletes the chat unless it is spared, as it also is by an obstacle, which is what only its worktree can tell.
+func (c *Chat) Prune(from Ticket, caller Caller, r *messages.Prune, obstacle string) Step {
+	switch why := cmp.Or(c.Spared(caller, r.IdleSince), obstacle); {
+	case c.closing != nil:
+		c.refuse(from, c.closing)
+	case why != "":
+		c.refuse(from, rpcerr.With(rpcerr.Refused(messages.ReasonSpared, "%s %s, and so is spared", c.Row.Name, why), jsonx.Object{"why": why}))
+	case r.DryRun:
+		c.reply(from, messages.Killed{SessionID: c.id, Name: c.Row.Name})
+	default:
+		return c.Request(from, caller, &messages.Kill{Purge: true})
+	}
+	return c.finish()
 }
 
 // Retag gives the tags that a change leaves, each once and in the order in which they came.

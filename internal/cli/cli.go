@@ -123,7 +123,7 @@ A chat on another machine of the fleet is HOST/NAME.`
 	section("Talk:", a.runCommand(), a.execCommand(), a.newCommand(), a.ensureCommand(), a.sendCommand(), a.withdrawCommand(), a.resumeCommand(), a.attachCommand(), a.adoptCommand(), a.acpCommand())
 	section("Look:", a.webCommand(), a.lsCommand(), a.showCommand(), a.diffCommand(), a.searchCommand(), a.findCommand(), a.pendingCommand(), a.lastCommand(), a.historyCommand(), a.exportCommand(), a.waitCommand(), a.workflowsCommand(), a.contextCommand())
 	section("Walk away:", a.awayCommand(), a.usageCommand(), a.eventsCommand(), a.notifyCommand())
-	section("Manage:", a.landCommand(), a.sessionCommand(), a.queueCommand(), a.mcpCommand(), a.fleetCommand(), a.daemonCommand())
+	section("Manage:", a.landCommand(), a.archiveCommand(), a.unarchiveCommand(), a.rmCommand(), a.pruneCommand(), a.sessionCommand(), a.queueCommand(), a.mcpCommand(), a.fleetCommand(), a.daemonCommand())
 	version := a.versionCommand()
 	root.AddCommand(a.demoCommand(), a.doctorCommand(), version, a.capabilitiesCommand(), a.readCommand())
 

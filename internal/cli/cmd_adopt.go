@@ -43,6 +43,7 @@ func (a *app) adoptCommand() *cobra.Command {
 	cmd.Flags().StringVar(&req.Cwd, "cwd", "", "the `folder` the agent works in (default: the conversation's own)")
 	env.register(cmd)
 	registerBudget(cmd, &req.Options.BudgetUSD)
+	a.registerTags(cmd, &req.Options.Tags)
 	registerLimits(cmd, &req.Options.OnLimit, &req.Options.Priority)
 	a.registerHost(cmd, &req.Options.Host)
 	_ = cmd.MarkFlagDirname("cwd")

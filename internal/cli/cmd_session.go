@@ -45,7 +45,10 @@ func (a *app) showInfo(ctx context.Context, chat *messages.Detail, _ []string) e
 	for _, grant := range chat.Grants {
 		grants = append(grants, grant.Title)
 	}
-	var pid, lastTurn, cost string
+	var pid, lastTurn, cost, archived string
+	if chat.Archived {
+		archived = "yes"
+	}
 	if chat.CostUSD != nil || chat.CostPartial {
 		cost = draw.Cost(chat.CostUSD, chat.CostPartial)
 	}
@@ -57,7 +60,8 @@ func (a *app) showInfo(ctx context.Context, chat *messages.Detail, _ []string) e
 	}
 	lead, helpers := a.teamOf(ctx, chat)
 	a.Out.Fields(fields(slices.Concat([]string{
-		"name", chat.Name, "id", chat.SessionID, "status", string(chat.Status), "activity", chat.Activity, "notes", remarks(chat.Summary, time.Now()),
+		"name", chat.Name, "id", chat.SessionID, "status", string(chat.Status), "archived", archived, "tags", strings.Join(chat.Tags, ", "),
+		"activity", chat.Activity, "notes", remarks(chat.Summary, time.Now()),
 		"waiting for", strings.Join(waiting, "; "),
 	}, a.folderFields(chat), []string{
 		"harness", chat.Harness,
@@ -132,24 +136,11 @@ func (a *app) warnOfWorkflows(ctx context.Context, chat *messages.Detail, yes bo
 	if chat.Workflows == 0 {
 		return nil
 	}
-	warning := fmt.Sprintf("stopping %s ends %s", chat.Name, count(chat.Workflows, "running workflow"))
-	keyboard := term.NewKeyboard(a.stdin)
-	if yes || a.json || keyboard == nil || keyboard.InBackground() || !a.Out.IsTerminal() || !a.Err.IsTerminal() {
-		a.note(term.Yellow, "%s", warning)
-		return nil
-	}
-	typed, stop := keyboard.Listen()
-	defer stop()
-	a.Err.Print(term.Yellow.Of(term.Line(warning) + ". Go on? [y/N] "))
-	select {
-	case answer := <-typed:
-		if slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
-			return nil
-		}
-		return fail(exitRuntime, "not_stopped", "%s goes on", chat.Name)
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return a.warnFirst(ctx, workflowWarning(&chat.Summary), yes, fail(exitRuntime, "not_stopped", "%s goes on", chat.Name))
+}
+
+func workflowWarning(chat *messages.Summary) string {
+	return fmt.Sprintf("stopping %s ends %s", chat.Name, count(chat.Workflows, "running workflow"))
 }
 
 func (a *app) forkCommand() *cobra.Command {
@@ -181,6 +172,7 @@ func (a *app) forkCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&name, "name", "n", "", "the copy's name, as NEW_NAME")
 	cmd.Flags().StringVar(&cwd, "cwd", "", "the `folder` the copy works in (default: the same)")
 	registerWorktree(cmd, &options.Worktree, &options.Base)
+	a.registerTagFlag(cmd, &options.Tags, "tag", "give the copy a tag, beside those that it inherits")
 	registerBudget(cmd, &options.BudgetUSD)
 	cmd.Flag("budget").Usage = "give the copy a budget of its own, in dollars (default: it spends from the same)"
 	registerLimits(cmd, &options.OnLimit, &options.Priority)

@@ -31,6 +31,9 @@ func setters() map[string]setter {
 		}),
 		"cwd":      setCwd,
 		"budget":   setBudget,
+		"tag":      addTags,
+		"untag":    removeTags,
+		"tags":     replaceTags,
 		"on-limit": onLimit,
 		"onLimit":  onLimit,
 		"priority": setterOf(messages.Priorities(), func(id string, v messages.Priority) messages.Request {
@@ -56,7 +59,7 @@ func setting(id, arg string) (messages.Request, error) {
 	key, value, _ := strings.Cut(arg, "=")
 	set := setters()[key]
 	switch {
-	case key == "" || value == "":
+	case key == "" || value == "" && arg != "tags=":
 		return nil, usage("%q is not KEY=VALUE, such as model=opus, mode=plan, policy=ask or budget=5", arg)
 	case set == nil:
 		return messages.SetConfigOption{SessionID: id, ConfigID: key, Value: jsonx.Must(value)}, nil
@@ -69,8 +72,10 @@ func setting(id, arg string) (messages.Request, error) {
 }
 
 func (a *app) setCommand() *cobra.Command {
-	cmd := a.command("set NAME KEY=VALUE...", "Change a chat's model, mode, policy, budget, cwd, on-limit, priority, lead or an option of its agent", 2, many,
+	var tag, untag []string
+	cmd := a.command("set NAME KEY=VALUE...", "Change a chat's model, mode, policy, budget, cwd, tags, on-limit, priority, lead or an option of its agent", 2, many,
 		a.onChat(func(ctx context.Context, chat *messages.Detail, args []string) error {
+			args = slices.Concat(args, asSetting("untag", untag), asSetting("tag", tag))
 			requests := make([]messages.Request, len(args))
 			for i, arg := range args {
 				var err error
@@ -98,8 +103,22 @@ func (a *app) setCommand() *cobra.Command {
 			defer a.noteMove(chat, changed)
 			return a.result(changed.Summary, "set %s in %s", strings.Join(args, " "), chat.Name)
 		}))
+	withoutFlags := cmd.Args
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		return withoutFlags(cmd, slices.Concat(args, asSetting("tag", slices.Concat(tag, untag))))
+	}
+	a.registerTagFlag(cmd, &tag, "tag", "add a tag, as tag=TAG does; tags=A,B replaces all")
+	a.registerTagFlag(cmd, &untag, "untag", "remove a tag, as untag=TAG does; tags= removes all")
 	cmd.Example = "  acpmux-actors session set fix model=opus mode=plan policy=approve-reads\n" +
-		"  acpmux-actors session set fix budget=20 on-limit=wait priority=background\n  acpmux-actors session set fix budget=none"
-	cmd.ValidArgsFunction = a.completeThen(cobra.ShellCompDirectiveNoSpace, "model=", "mode=", "policy=", "budget=", "cwd=", "on-limit=", "priority=", "lead=")
+		"  acpmux-actors session set fix budget=20 on-limit=wait priority=background\n  acpmux-actors session set fix budget=none --tag urgent"
+	cmd.ValidArgsFunction = a.completeThen(cobra.ShellCompDirectiveNoSpace, "model=", "mode=", "policy=", "budget=", "cwd=", "on-limit=", "priority=", "lead=", "tag=", "untag=", "tags=")
 	return cmd
+}
+
+// asSetting is the KEY=VALUE that a flag stands for, if it was given.
+func asSetting(key string, values []string) []string {
+	if len(values) == 0 {
+		return nil
+	}
+	return []string{key + "=" + strings.Join(values, ",")}
 }

@@ -36,17 +36,24 @@ func (a *app) completeFirstChat(cmd *cobra.Command, args []string, prefix string
 	return a.completeChats(cmd, args, prefix)
 }
 
-// completeChats offers the chats not yet named.
+// completeChats offers the chats not yet named, and archived ones only if no other fits.
 func (a *app) completeChats(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	return a.completeFromDaemon(cmd, func(ctx context.Context) (names []cobra.Completion) {
-		chats, _ := a.chats(ctx)
-		for _, chat := range chats {
-			if strings.HasPrefix(chat.Name, prefix) && !slices.Contains(args, chat.Name) {
-				names = append(names, offer(chat.Name, string(chat.Status)))
-			}
+	return a.completeFromDaemon(cmd, func(ctx context.Context) []cobra.Completion {
+		if names := a.namesToOffer(ctx, "", args, prefix); names != nil {
+			return names
 		}
-		return names
+		return a.namesToOffer(ctx, messages.ArchivedOnly, args, prefix)
 	})
+}
+
+func (a *app) namesToOffer(ctx context.Context, archived string, named []string, prefix string) (names []cobra.Completion) {
+	list, _ := a.listChats(ctx, messages.ListChats{Archived: archived})
+	for _, chat := range list.Sessions {
+		if strings.HasPrefix(chat.Name, prefix) && !slices.Contains(named, chat.Name) {
+			names = append(names, offer(chat.Name, string(chat.Status)))
+		}
+	}
+	return names
 }
 
 // completeThen completes a chat's name, and after it some fixed words.

@@ -229,27 +229,6 @@ func inChat(id string, err error) error {
 	return e
 }
 
-func (a *app) chats(ctx context.Context) ([]messages.Summary, error) {
-	list, err := a.chatList(ctx)
-	return list.Sessions, err
-}
-
-// chatList reads every page of the list.
-func (a *app) chatList(ctx context.Context, statuses ...messages.Status) (messages.ChatList, error) {
-	all := messages.ChatList{Sessions: []messages.Summary{}}
-	for req := (messages.ListChats{Status: statuses}); ; {
-		page, err := call[messages.ChatList](ctx, a, req)
-		if err != nil {
-			return all, err
-		}
-		all.Sessions, all.Unreachable = append(all.Sessions, page.Sessions...), page.Unreachable
-		if page.NextCursor == nil || *page.NextCursor == "" {
-			return all, nil
-		}
-		req.Cursor = *page.NextCursor
-	}
-}
-
 func (a *app) log(ctx context.Context, chatID string) turns.Log {
 	return turns.Log{
 		ChatID: chatID,

@@ -35,6 +35,7 @@ func (a *app) registerSettings(cmd *cobra.Command, f *chatFlags) {
 	cmd.Flags().BoolVar(&f.options.Lead, "lead", false, "give the agent tools to start helpers, talk to them and get their results")
 	f.given = cmd.Flags().Changed
 	f.env.register(cmd)
+	a.registerTags(cmd, &f.options.Tags)
 	registerBudget(cmd, &f.options.BudgetUSD)
 	registerLimits(cmd, &f.options.OnLimit, &f.options.Priority)
 	_ = cmd.RegisterFlagCompletionFunc("model", a.completeHarnesses)
@@ -120,6 +121,11 @@ func (f *chatFlags) unheeded(chat *messages.Detail) (flags []string) {
 		flags = append(flags, "--lead (it is none; use session set "+chat.Name+" lead=true)")
 	} else if f.declinesLead() && chat.Lead {
 		flags = append(flags, "--lead=false (it is one; use session set "+chat.Name+" lead=false)")
+	}
+	for _, tag := range f.options.Tags {
+		if !slices.Contains(chat.Tags, tag) {
+			flags = append(flags, fmt.Sprintf("--tag %s (use session set %s --tag %[1]s)", shellWord(tag), chat.Name))
+		}
 	}
 	if f.env.inherit || len(f.env.entries) > 0 {
 		flags = append(flags, "the environment (it keeps its own)")

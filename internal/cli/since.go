@@ -42,12 +42,8 @@ func parseSince(text string, now time.Time) (at time.Time, ok bool) {
 	if back, named := map[string]int{"today": 0, "yesterday": 1}[strings.ToLower(text)]; named {
 		return time.Date(now.Year(), now.Month(), now.Day()-back, 0, 0, 0, 0, now.Location()), true
 	}
-	if number, inDays := strings.CutSuffix(text, "d"); inDays {
-		days, err := strconv.ParseUint(number, 10, 16)
-		return now.Add(-time.Duration(days) * 24 * time.Hour), err == nil
-	}
-	if d, err := time.ParseDuration(text); err == nil {
-		return now.Add(-d), d > 0
+	if d, isSpan := parseSpan(text); isSpan {
+		return now.Add(-d), true
 	}
 	for _, layout := range []string{time.DateOnly, "2006-01-02 15:04", "2006-01-02T15:04", time.DateTime, "2006-01-02T15:04:05", time.RFC3339} {
 		if at, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
@@ -55,4 +51,17 @@ func parseSince(text string, now time.Time) (at time.Time, ok bool) {
 		}
 	}
 	return time.Time{}, false
+}
+
+// parseSpan takes a number with its unit, which may also be days or weeks.
+func parseSpan(text string) (d time.Duration, ok bool) {
+	const day, mostDays = 24 * time.Hour, 1<<16 - 1
+	for unit, days := range map[string]uint64{"d": 1, "w": 7} {
+		if number, has := strings.CutSuffix(text, unit); has {
+			n, err := strconv.ParseUint(number, 10, 16)
+			return time.Duration(n*days) * day, err == nil && n*days <= mostDays
+		}
+	}
+	d, err := time.ParseDuration(text)
+	return d, err == nil && d >= 0 && strings.Trim(text, "+-0") != ""
 }

@@ -126,8 +126,12 @@ func endOf(killed *messages.Killed) string {
 
 // noteSurvivors follows the end of a lead alone.
 func (a *app) noteSurvivors(ctx context.Context, lead *messages.Killed) {
+	a.noteHelpersOf(lead, a.helpersOf(ctx, lead.SessionID))
+}
+
+func (a *app) noteHelpersOf(lead *messages.Killed, helpers []messages.Helper) {
 	var names []string
-	for _, helper := range a.helpersOf(ctx, lead.SessionID) {
+	for _, helper := range helpers {
 		if helper.Status != messages.StatusClosed {
 			names = append(names, helper.Name)
 		}

@@ -90,6 +90,8 @@ type Resolve struct {
 	Sharers bool
 	// Rows asks for the rows of this host's chats.
 	Rows bool
+	// Helpers asks for a chat below Ref that works or waits.
+	Helpers bool
 }
 
 // Resolved is the result of [Resolve].
@@ -103,8 +105,8 @@ type Resolved struct {
 	Conflicts []messages.Conflict
 	// NoPlace is as in a [chat.Caller].
 	NoPlace *messages.Error
-	// BusySharer is the name of a chat that Sharers has found.
-	BusySharer string
+	// BusySharer and BusyHelper are the names of the chats that Sharers and Helpers have found.
+	BusySharer, BusyHelper string
 	// Chats maps the names in the list to ids.
 	Chats map[string]string
 	// Rows are newest first.

@@ -61,6 +61,8 @@ type Method struct {
 	// NamesSender is set if a shell's text in the request may name a chat as its sender, and ShowsSenders if the result says who sent each prompt.
 	// Both need the list of chats.
 	NamesSender, ShowsSenders bool
+	// HeedsHelpers is set if it matters whether a chat below the one named works or waits.
+	HeedsHelpers bool
 
 	asks     func(rights.Origin, messages.Request) *messages.Error
 	hides    func(rights.Origin, any) any
@@ -103,6 +105,8 @@ func renames(m *Method) { m.Renames = true }
 func namesSender(m *Method) { m.NamesSender = true }
 
 func showsSenders(m *Method) { m.ShowsSenders = true }
+
+func heedsHelpers(m *Method) { m.HeedsHelpers = true }
 
 func standsFor(request messages.Request) func(*Method) {
 	return func(m *Method) { m.StandsFor = request }

@@ -140,6 +140,9 @@ func checkAttach(r *messages.Attach) *messages.Error {
 }
 
 func checkList(r *messages.ListChats) *messages.Error {
+	if len(r.Sessions) > messages.MaxNamed {
+		return bad("sessions names at most %d chats", messages.MaxNamed)
+	}
 	return cmp.Or(notNegative("limit", &r.Limit), checkStatuses(r.Status), checkStatuses(r.ExcludeStatus),
 		optional(r.Archived, checkArchived), checkTags(r.Tags), optional(r.Cwd, checkAbsolute), notNegative("since", &r.Since), word("team", r.Team))
 }
@@ -155,6 +158,8 @@ func checkAbsolute(cwd string) *messages.Error {
 	}
 	return nil
 }
+
+func checkPrune(r *messages.Prune) *messages.Error { return notNegative("idleSince", &r.IdleSince) }
 
 func checkSetTags(r *messages.SetTags) *messages.Error {
 	return cmp.Or(checkTags(r.Add), checkTags(r.Remove))

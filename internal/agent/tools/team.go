@@ -24,9 +24,9 @@ const noHelpers = "You have no helpers: spawn_chat starts one"
 
 type roster []messages.Summary
 
-// roster reads some rows of the list, which wakes no chat.
-func (c *call) roster(ctx context.Context, wanted func(*messages.Summary) bool) (rows roster, err error) {
-	for request, rereading := (&messages.ListChats{}), false; ; {
+// roster reads some rows of a lead's tree, which wakes no chat.
+func (c *call) roster(ctx context.Context, leadID string, wanted func(*messages.Summary) bool) (rows roster, err error) {
+	for request, rereading := (&messages.ListChats{Team: leadID, Archived: messages.ArchivedToo}), false; ; {
 		page, err := ask[messages.ChatList](ctx, c.link, request)
 		if err != nil {
 			return nil, err
@@ -51,7 +51,7 @@ func (c *call) roster(ctx context.Context, wanted func(*messages.Summary) bool) 
 }
 
 func (c *call) ownHelpers(ctx context.Context) (roster, error) {
-	return c.roster(ctx, func(chat *messages.Summary) bool { return chat.LeadID == c.self.SessionID })
+	return c.roster(ctx, c.self.SessionID, func(chat *messages.Summary) bool { return chat.LeadID == c.self.SessionID })
 }
 
 // find is nil for a chat that is not among the rows.
@@ -112,7 +112,8 @@ func (c *call) withHelpers(ctx context.Context, problem string) error {
 }
 
 func list(ctx context.Context, c *call) (string, error) {
-	rows, err := c.roster(ctx, func(chat *messages.Summary) bool { return headOf(chat) == headOf(&c.self.Summary) })
+	head := headOf(&c.self.Summary)
+	rows, err := c.roster(ctx, head, func(chat *messages.Summary) bool { return headOf(chat) == head })
 	var lines []string
 	for i, chat := range team.Nest(rows) {
 		// Of a team that is too large, the newest are listed.

@@ -13,13 +13,17 @@ type Test func(*messages.Summary) bool
 
 // For is the test of all of a request's filters.
 func For(r *messages.ListChats, resolve Resolver) Test {
-	inFolder := InFolder(r.Cwd, resolve)
+	inFolder, named := InFolder(r.Cwd, resolve), map[string]bool{}
+	for _, ref := range r.Sessions {
+		named[ref] = true
+	}
 	return func(row *messages.Summary) bool {
 		return (r.Archived == messages.ArchivedToo || row.Archived == (r.Archived == messages.ArchivedOnly)) &&
 			(len(r.Status) == 0 || slices.Contains(r.Status, row.Status)) && !slices.Contains(r.ExcludeStatus, row.Status) &&
+			(len(named) == 0 || named[row.SessionID] || named[row.Name]) &&
 			(r.Team == "" || row.SessionID == r.Team || slices.Contains(row.Leads, r.Team)) &&
 			!slices.ContainsFunc(r.Tags, func(tag string) bool { return !slices.Contains(row.Tags, tag) }) &&
-			row.UpdatedAt >= r.Since && (!r.Failed || Failed(row)) && inFolder(row)
+			row.UpdatedAt >= r.Since && (!r.Failed || Failed(row) || row.Fault != "") && inFolder(row)
 	}
 }
 

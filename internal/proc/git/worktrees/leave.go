@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -88,10 +87,7 @@ func durable(repo git.Repo) git.Repo {
 
 func (f Folder) retire(ctx context.Context, guest Guest, n *note, unborn bool) (savedRef string, err error) {
 	if !exists(n.CommonDir) {
-		if exists(n.Path) {
-			return "", fmt.Errorf("its repository is no longer at %s", n.Repository)
-		}
-		return "", nil
+		return "", n.orphaned()
 	}
 	const tries = 3
 	var w work

@@ -19,14 +19,9 @@ type saver struct {
 
 // save puts on the worktree's branch all that has not landed, and names that. The ref is empty if there is nothing.
 func (f Folder) save(ctx context.Context, repo git.Repo, n *note, w work) (ref string, err error) {
-	s := saver{repo: repo.WithEnv("GIT_AUTHOR_NAME=acpmux", "GIT_AUTHOR_EMAIL=acpmux@localhost", "GIT_COMMITTER_NAME=acpmux", "GIT_COMMITTER_EMAIL=acpmux@localhost")}
-	if n.Base != "" {
-		s.base, s.err = commitOf(ctx, repo, heads+n.Base)
-	}
-	s.base = cmp.Or(s.base, n.Start)
-	tip := s.unlanded(ctx, w)
-	if s.err != nil || tip == "" {
-		return "", s.err
+	tip, err := n.unlanded(ctx, repo, w)
+	if err != nil || tip == "" {
+		return "", err
 	}
 	if tip == w.branchTip {
 		return heads + n.Branch, nil
@@ -41,6 +36,17 @@ func (f Folder) save(ctx context.Context, repo git.Repo, n *note, w work) (ref s
 		_, err = repo.Finishing().Run(ctx, "update-ref", "-m", "save a deleted chat's work", heads+branch, tip, old)
 	}
 	return heads + branch, err
+}
+
+// unlanded is a commit of all that has not reached the base, or "" if there is nothing.
+func (n *note) unlanded(ctx context.Context, repo git.Repo, w work) (tip string, err error) {
+	s := saver{repo: repo.WithEnv("GIT_AUTHOR_NAME=acpmux", "GIT_AUTHOR_EMAIL=acpmux@localhost", "GIT_COMMITTER_NAME=acpmux", "GIT_COMMITTER_EMAIL=acpmux@localhost")}
+	if n.Base != "" {
+		s.base, s.err = commitOf(ctx, repo, heads+n.Base)
+	}
+	s.base = cmp.Or(s.base, n.Start)
+	tip = s.unlanded(ctx, w)
+	return tip, s.err
 }
 
 // unlanded returns a commit that has the worktree's files, and all else that has not landed among its ancestors.

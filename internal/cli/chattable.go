@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/chat/sift"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
+	"github.com/acpmux-actors/acpmux-actors/internal/proc/git/worktrees"
+	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// chatTable has the columns that programs rely on or, at a terminal, those that fit it.
+func (a *app) chatTable(ctx context.Context, chats []messages.Summary) (header []string, rows [][]term.Span) {
+	now := time.Now()
+	if !a.Out.IsTerminal() {
+		for _, chat := range chats {
+			rows = append(rows, []term.Span{
+				{Text: chat.Name}, {Text: string(chat.Status)}, {Text: chat.Harness}, {Text: a.when(chat.UpdatedAt)},
+				{Text: remarks(asPiped(chat), now)}, {Text: chat.LastPrompt},
+			})
+		}
+		return nil, rows
+	}
+	branches := map[string]string{}
+	for i := range chats {
+		chat := &chats[i]
+		rows = append(rows, []term.Span{
+			term.Bold.Of(chat.Name), statusAtAGlance(chat), term.Plain.Of(chat.Harness), term.Dim.Of(a.when(chat.UpdatedAt)), term.Plain.Of(costOf(chat)),
+			term.Plain.Of(a.folderOf(chat)), term.Plain.Of(a.branchOf(ctx, chat, branches)), term.Cyan.Of(strings.Join(chat.Tags, ",")),
+			notesAtAGlance(chat, now), term.Plain.Of(chat.LastPrompt),
+		})
+	}
+	agent := term.Column{Title: "AGENT", Least: 8, Spare: 1}
+	if !slices.ContainsFunc(chats, func(chat messages.Summary) bool { return chat.Harness != chats[0].Harness }) {
+		agent.Spare = 4 // it tells no chat from another
+	}
+	return term.Squeeze([]term.Column{
+		{Title: "NAME", Least: 24},
+		{Title: "STATUS"},
+		agent,
+		{Title: "ACTIVE"},
+		{Title: "EST. COST", Spare: 2},
+		{Title: "FOLDER", Least: 12, KeepsEnd: true},
+		{Title: "BRANCH", Least: 12},
+		{Title: "TAGS", Least: 8},
+		{Title: "NOTES", Least: 16},
+		{Title: "LAST PROMPT", Least: 12, Spare: 3},
+	}, rows, a.Out.Columns())
+}
+
+func statusAtAGlance(chat *messages.Summary) term.Span {
+	status := state(chat.Status)
+	switch {
+	case chat.Archived:
+		status = term.Dim.Of("archived")
+	case chat.WaitsFor != "":
+		status = term.Yellow.Of("paused")
+	case chat.Activity != "":
+		status.Text = term.Fit(term.Line(chat.Activity), len(messages.StatusDisconnected))
+	case chat.Watching != "" && !chat.WatchPaused():
+		status.Text = "watching"
+	}
+	return status
+}
+
+func notesAtAGlance(chat *messages.Summary, now time.Time) term.Span {
+	if chat.Fault != "" {
+		return term.Red.Of(term.Fit(term.Line(remarks(*chat, now)), 30)) // session info has the rest
+	}
+	return term.Yellow.Of(remarks(*chat, now))
+}
+
+func (a *app) folderOf(chat *messages.Summary) string {
+	if fleet.HostOf(chat.SessionID) != "" {
+		return sift.Folder(chat)
+	}
+	return a.path(sift.Folder(chat))
+}
+
+// branchOf is what the chat's folder has checked out now, and known holds that by folder.
+// Of another host, or of a folder that has gone, only a worktree's own branch is known.
+func (a *app) branchOf(ctx context.Context, chat *messages.Summary, known map[string]string) (branch string) {
+	if fleet.HostOf(chat.SessionID) == "" {
+		if _, seen := known[chat.Cwd]; !seen {
+			known[chat.Cwd] = worktrees.BranchAt(ctx, chat.Cwd, a.env)
+		}
+		branch = known[chat.Cwd]
+	}
+	if branch == "" && chat.Worktree != nil {
+		return chat.Worktree.Branch
+	}
+	return branch
+}
+
+// asPiped keeps the notes that a program reads of a crash or a restart as they have always been.
+func asPiped(chat messages.Summary) messages.Summary {
+	if chat.CutOff == messages.CutOffByCrash || chat.CutOff == messages.CutOffByRestart {
+		chat.CutOff = ""
+	}
+	return chat
+}
+
+// costOf is a chat's estimated cost, and its own budget. It is empty until the chat has spent or has one.
+func costOf(chat *messages.Summary) string {
+	cost := ""
+	if chat.CostUSD != nil || chat.CostPartial {
+		cost = draw.Cost(chat.CostUSD, chat.CostPartial)
+	}
+	if chat.BudgetUSD > 0 {
+		return cmp.Or(cost, transcript.Dollars(0)) + "/" + strings.TrimSuffix(transcript.Dollars(chat.BudgetUSD), ".00")
+	}
+	return cost
+}
+
+// remarks lists what about a chat may need a person.
+func remarks(chat messages.Summary, now time.Time) string {
+	var notes []string
+	add := func(applies bool, note string) {
+		if applies {
+			notes = append(notes, note)
+		}
+	}
+	held := 0
+	for _, queued := range chat.Queue {
+		if queued.Held {
+			held++
+		}
+	}
+	add(chat.Fault != "", "fault: "+chat.Fault)
+	halt := draw.Halt(&chat, now)
+	add(halt != "", halt)
+	add(chat.Budget != nil && chat.Budget.Exhausted && chat.CutOff != messages.CutOffByBudget, "budget spent")
+	add(chat.Status == messages.StatusRunning && chat.HeardAt > 0 && chat.WaitsFor == "", "silent "+span(now.Sub(time.UnixMilli(chat.HeardAt))))
+	add(len(chat.Conflicts) > 0, conflictNote(chat.Conflicts))
+	add(chat.WatchPaused(), "watch paused")
+	add(chat.Workflows > 0, count(chat.Workflows, "workflow"))
+	add(chat.PendingPermissions > 0, count(chat.PendingPermissions, "permission"))
+	add(chat.Queued > held, fmt.Sprintf("%d queued", chat.Queued-held))
+	add(chat.HeldFor == messages.HeldForLoop, "loop")
+	add(held > 0, fmt.Sprintf("%d held", held))
+	add(sift.Failed(&chat), "failed")
+	add(chat.Timers > 0 && chat.Status != messages.StatusClosed, count(chat.Timers, "timer"))
+	add(chat.Timers > 0 && chat.Status == messages.StatusClosed, count(chat.Timers, "paused timer"))
+	add(chat.Unread, "unread")
+	return strings.Join(notes, ", ")
+}
