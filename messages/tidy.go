@@ -30,7 +30,7 @@ const MaxTags = 64
 // or has been active since a time. Result: [Killed].
 type Prune struct {
 	SessionID string `json:"sessionId"`
-	// IdleSince is the latest UpdatedAt that it may have, such as the one with which it was listed.
+	// IdleSince is the latest UpdatedAt that it may have.
 	IdleSince int64 `json:"idleSince"`
 	// DryRun only decides. The result is then not Purged.
 	DryRun bool `json:"dryRun,omitzero"`

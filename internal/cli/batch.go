@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
@@ -81,6 +82,13 @@ type failure struct {
 	Error *commandError `json:"error"`
 }
 
+func (f failure) String() string {
+	if strings.HasPrefix(f.Error.Message, f.Name) {
+		return f.Error.Message
+	}
+	return f.Name + ": " + f.Error.Message
+}
+
 func (f *failures) add(name string, err error) { *f = append(*f, failure{name, explain(err)}) }
 
 // sum tells of each, and is the command's error. Out of one chat, that is the chat's own.
@@ -91,7 +99,7 @@ func (f failures) sum(a *app, outOf int, undone string) error {
 	first := *f[0].Error
 	if outOf > 1 {
 		for _, one := range f {
-			a.note(term.Red, "%s: %s", one.Name, one.Error.Message)
+			a.note(term.Red, "%s", one)
 		}
 		first.Message = fmt.Sprintf("%d of %d chats could not be %s", len(f), outOf, undone)
 	}

@@ -40,11 +40,11 @@ func (a *app) pruneCommand() *cobra.Command {
 		if olderThan.text == "" {
 			return usage("say how long a chat must have been idle, as in: %s prune --older-than 30d", program)
 		}
-		old, err := a.idleChats(ctx, olderThan.age, host)
+		p := &pruning{app: a, idleSince: max(time.Now().Add(-olderThan.age).UnixMilli(), 0), DryRun: dryRun}
+		old, err := a.idleChats(ctx, p.idleSince, host)
 		if err != nil {
 			return err
 		}
-		p := &pruning{app: a, DryRun: dryRun}
 		err = p.run(ctx, old, !yes && a.canAsk())
 		if len(old) == 0 && !a.json {
 			a.note(term.Dim, "no chat has been idle for %s", olderThan.text)
@@ -70,7 +70,7 @@ Only this host's chats are looked at, or those of --host.`
 }
 
 // idleChats lists those of one host, oldest first, and says if that passes over others.
-func (a *app) idleChats(ctx context.Context, age time.Duration, host string) ([]messages.Summary, error) {
+func (a *app) idleChats(ctx context.Context, since int64, host string) ([]messages.Summary, error) {
 	if host != "" {
 		f, err := call[messages.Fleet](ctx, a, messages.GetFleet{})
 		switch {
@@ -82,7 +82,6 @@ func (a *app) idleChats(ctx context.Context, age time.Duration, host string) ([]
 			return nil, usage("the fleet has no host %q", host)
 		}
 	}
-	limit := time.Now().Add(-age).UnixMilli()
 	list, err := a.listChats(ctx, messages.ListChats{Archived: messages.ArchivedToo})
 	if err != nil {
 		return nil, err
@@ -94,7 +93,7 @@ func (a *app) idleChats(ctx context.Context, age time.Duration, host string) ([]
 	elsewhere := 0
 	for _, chat := range slices.Backward(list.Sessions) {
 		switch {
-		case chat.UpdatedAt > limit:
+		case chat.UpdatedAt > since:
 		case fleet.HostOf(chat.SessionID) == host:
 			old = append(old, chat)
 		default:
@@ -110,6 +109,7 @@ func (a *app) idleChats(ctx context.Context, age time.Duration, host string) ([]
 // pruning is one run of the command, and what --json prints of it.
 type pruning struct {
 	app         *app
+	idleSince   int64
 	DryRun      bool          `json:"dryRun"`
 	WouldDelete []weighedChat `json:"wouldDelete,omitzero"`
 	Spared      []weighedChat `json:"spared"`
@@ -153,7 +153,7 @@ func (p *pruning) run(ctx context.Context, chats []messages.Summary, ask bool) (
 // request leaves the last word to the daemon, which also spares a chat that has been active since it was listed.
 func (p *pruning) request(dryRun bool) func(*messages.Summary) messages.Request {
 	return func(chat *messages.Summary) messages.Request {
-		return messages.Prune{SessionID: chat.SessionID, IdleSince: chat.UpdatedAt, DryRun: dryRun}
+		return messages.Prune{SessionID: chat.SessionID, IdleSince: p.idleSince, DryRun: dryRun}
 	}
 }
 

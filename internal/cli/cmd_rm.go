@@ -10,6 +10,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/sift"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -18,7 +19,7 @@ import (
 const shownNames = 5
 
 func someOf(names []string) string {
-	return andMore(names[:min(len(names), shownNames)], len(names)-shownNames)
+	return draw.AndMore(names[:min(len(names), shownNames)], len(names)-shownNames)
 }
 
 func (a *app) rmCommand() *cobra.Command {

@@ -18,7 +18,7 @@ func ConflictNote(conflicts []messages.Conflict) string {
 	if names == nil {
 		return ""
 	}
-	return "conflicts with " + andMore(names, len(conflicts)-len(names))
+	return "conflicts with " + AndMore(names, len(conflicts)-len(names))
 }
 
 // ConflictLines has a line for each conflict, with its files.
@@ -27,7 +27,7 @@ func ConflictLines(conflicts []messages.Conflict) []string {
 	for _, conflict := range conflicts {
 		line := "conflicts with " + opponent(conflict)
 		if len(conflict.Files) > 0 {
-			line += " in " + andMore(conflict.Files, conflict.More)
+			line += " in " + AndMore(conflict.Files, conflict.More)
 		}
 		lines = append(lines, term.Line(line))
 	}
@@ -41,7 +41,8 @@ func opponent(conflict messages.Conflict) string {
 	return conflict.Name
 }
 
-func andMore(names []string, more int) string {
+// AndMore lists names, and counts those that are left out.
+func AndMore(names []string, more int) string {
 	if more > 0 {
 		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
 	}
