@@ -190,6 +190,12 @@ func (c *Client) ReadPiece(ctx context.Context, req messages.ReadPiece) (*messag
 	return call[messages.Piece](ctx, c, req)
 }
 
+// Prune deletes a chat as [messages.Kill] does, unless it works, waits, has changes in its worktree that have not landed,
+// or has been active since a time.
+func (c *Client) Prune(ctx context.Context, req messages.Prune) (*messages.Killed, error) {
+	return call[messages.Killed](ctx, c, req)
+}
+
 // EditQueue changes what waits in a chat.
 func (c *Client) EditQueue(ctx context.Context, req messages.EditQueue) (*messages.QueueEdited, error) {
 	return call[messages.QueueEdited](ctx, c, req)

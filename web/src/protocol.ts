@@ -41,6 +41,7 @@ export interface Methods {
   "_acpmux/patch": { params: ReadPatch; result: Patch };
   "_acpmux/permission_respond": { params: RespondPermission; result: Empty };
   "_acpmux/piece": { params: ReadPiece; result: Piece };
+  "_acpmux/prune": { params: Prune; result: Killed };
   "_acpmux/queue_edit": { params: EditQueue; result: QueueEdited };
   "_acpmux/queue_remove": { params: RemoveQueued; result: QueueRemoved };
   "_acpmux/rename": { params: Rename; result: Summary };
@@ -803,8 +804,10 @@ export interface ListChats {
   cwd?: string;
   since?: number /* int64 */;
   failed?: boolean;
+  sessions?: string[];
   team?: string;
 }
+export const MaxNamed = 10_000;
 export const ArchivedOnly = "only";
 export const ArchivedToo = "too";
 export type Statuses = Status[];
@@ -1468,6 +1471,12 @@ export interface SetTags {
   clear?: boolean;
 }
 export const MaxTags = 64;
+export interface Prune {
+  sessionId: string;
+  idleSince: number /* int64 */;
+  dryRun?: boolean;
+}
+export const ReasonSpared = "prune.spared";
 
 //////////
 // source: tool.go
