@@ -66,7 +66,7 @@ func (a *app) printAway(away *messages.Away) {
 func (a *app) warnMissing(what string, unreachable, outdated []string) {
 	a.warnUnreachable(what, unreachable)
 	if len(outdated) > 0 && !a.json {
-		a.note(term.Yellow, "on an older release, so their %s are missing: %s", what, strings.Join(outdated, ", "))
+		a.note(term.Yellow, "%s", draw.Outdated(what, outdated))
 	}
 }
 

@@ -28,7 +28,7 @@ func (a *app) usageCommand() *cobra.Command {
 		}
 		defer a.warnMissing("costs", report.Unreachable, report.Outdated)
 		if a.Out.IsTerminal() {
-			for _, line := range draw.Usage(a.Out, report, by, since.ms) {
+			for _, line := range (draw.Pen{Width: a.Out.Columns()}).Usage(a.Out, report, by, since.ms) {
 				a.Out.Println(line...)
 			}
 			return nil

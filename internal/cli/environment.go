@@ -48,11 +48,8 @@ func (a *app) open(ctx context.Context, req messages.NewChat) (*messages.Opened,
 	if err := a.connect(ctx); err != nil {
 		return nil, err
 	}
-	if o := req.Options; (o.InheritEnv || len(o.Env) > 0) && !slices.Contains(a.link.first.Info().Daemon.Features, "chatEnv") {
-		return nil, fail(exitRuntime, "daemon_outdated", "the running daemon is too old for --env and --inherit-env; run: %s daemon shutdown", program)
-	}
-	if req.Options.Host == "" && slices.Contains(a.link.first.Info().Daemon.Features, "requestIds") { // another host may be older
-		req.Options.RequestID = uuid.NewString()
+	if err := suit(&req, a.link.first.Info().Daemon.Features); err != nil {
+		return nil, err
 	}
 	opened, err := call[messages.Opened](ctx, a, req)
 	if err == nil {
@@ -61,4 +58,22 @@ func (a *app) open(ctx context.Context, req messages.NewChat) (*messages.Opened,
 		}
 	}
 	return opened, err
+}
+
+// suit refuses what a daemon with these features would pass over, and makes the request safe to repeat if it can.
+func suit(req *messages.NewChat, features []string) error {
+	o := &req.Options
+	switch {
+	case (o.InheritEnv || len(o.Env) > 0) && !slices.Contains(features, "chatEnv"):
+		return tooOldFor("--env and --inherit-env")
+	case o.Worktree && !slices.Contains(features, "worktrees"):
+		return tooOldFor("--worktree")
+	case o.Host == "" && slices.Contains(features, "requestIds"): // another host may be older
+		o.RequestID = uuid.NewString()
+	}
+	return nil
+}
+
+func tooOldFor(flags string) error {
+	return fail(exitRuntime, "daemon_outdated", "the running daemon is too old for %s; run: %s daemon shutdown", flags, program)
 }

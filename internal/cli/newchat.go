@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -60,25 +61,40 @@ func (f *chatFlags) chosen(env []string) (messages.ChatOptions, error) {
 	return options, err
 }
 
-func (a *app) create(ctx context.Context, f *chatFlags) (messages.Summary, error) {
+func (f *chatFlags) request(env []string) (messages.NewChat, error) {
 	host, name, err := splitName(f.host, f.name)
 	if err != nil {
-		return messages.Summary{}, err
+		return messages.NewChat{}, err
 	}
 	cwd, err := folderOn(host, f.cwd)
 	if err != nil {
-		return messages.Summary{}, err
+		return messages.NewChat{}, err
 	}
-	options, err := f.chosen(a.env)
+	options, err := f.chosen(env)
+	options.Host, options.Name = host, name
+	return messages.NewChat{Cwd: cwd, Options: options}, err
+}
+
+// shapeChat serves the form of the full-screen view.
+func (a *app) shapeChat(shape tui.Shape, features []string) (messages.NewChat, error) {
+	flags := chatFlags{agent: shape.Agent, name: shape.Name, cwd: shape.Folder, options: messages.ChatOptions{Worktree: shape.Worktree}}
+	req, err := flags.request(a.env)
+	if err == nil {
+		err = suit(&req, features)
+	}
+	return req, err
+}
+
+func (a *app) create(ctx context.Context, f *chatFlags) (messages.Summary, error) {
+	req, err := f.request(a.env)
 	if err != nil {
 		return messages.Summary{}, err
 	}
-	if err := a.checkWorktreeFlags(ctx, options.Worktree, options.Base); err != nil {
+	if err := a.checkWorktreeFlags(ctx, req.Options.Worktree, req.Options.Base); err != nil {
 		return messages.Summary{}, err
 	}
-	options.Host, options.Name = host, name
-	opened, err := a.open(ctx, messages.NewChat{Cwd: cwd, Options: options})
-	if host != "" && hasReason(err, "bad_cwd") {
+	opened, err := a.open(ctx, req)
+	if host := req.Options.Host; host != "" && hasReason(err, "bad_cwd") {
 		e := explain(err)
 		e.Message += "; name a folder of " + host + " with --cwd"
 		return messages.Summary{}, e

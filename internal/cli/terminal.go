@@ -11,5 +11,5 @@ import (
 func (a *app) tuiSetup() tui.Setup {
 	dir, _, _ := home.Resolve(a.getenv) // a failure has failed the command's dial
 	keys, _ := a.stdin.(*os.File)
-	return tui.Setup{In: keys, Out: a.Out, Home: dir, Dial: a.dialAs, Attachment: attachmentFor}
+	return tui.Setup{In: keys, Out: a.Out, Home: dir, Dial: a.dialAs, Attachment: attachmentFor, NewChat: a.shapeChat, TimeZone: a.timeZone()}
 }

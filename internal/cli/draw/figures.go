@@ -72,6 +72,14 @@ func Amount(n int64, exact bool) string {
 // Ago is the age of a moment in Unix milliseconds.
 func Ago(ms int64) string { return Lapse(time.Since(time.UnixMilli(ms))) + " ago" }
 
+// Outdated is like [Missing] for hosts that cannot answer.
+func Outdated(what string, hosts []string) string {
+	if len(hosts) == 0 {
+		return ""
+	}
+	return "on an older release, so their " + what + " are missing: " + strings.Join(hosts, ", ")
+}
+
 // Missing says which hosts of the fleet a list lacks, or is empty.
 func Missing(what string, unreachable []string) string {
 	if len(unreachable) == 0 {

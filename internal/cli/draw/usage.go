@@ -16,18 +16,18 @@ import (
 const dearestShown = 40
 
 // Usage draws a report for a terminal. by and since are those of its request.
-func Usage(out *term.Stream, report *messages.UsageReport, by string, since int64) (lines []term.Spans) {
-	clock, period, pen := Clock(time.Now()), "", Pen{Width: out.Columns()}
+func (p Pen) Usage(out *term.Stream, report *messages.UsageReport, by string, since int64) (lines []term.Spans) {
+	clock, period := Clock(time.Now()), ""
 	if since > 0 {
 		period = " since " + time.UnixMilli(since).Format("Mon 2 Jan 2006 15:04")
 	}
 	if len(report.Rows) == 0 {
-		lines = pen.wrap(term.Plain.Of("Nothing has been spent" + period + "."))
+		lines = p.wrap(term.Plain.Of("Nothing has been spent" + period + "."))
 	} else {
-		lines = append(out.Lines(spendTable(report.Rows, by, pen.Width)), pen.wrap(term.Dim.Of("Costs"+period+" are the agents' own estimates, not a bill."))...)
+		lines = append(out.Lines(spendTable(report.Rows, by, p.Width)), p.wrap(term.Dim.Of("Costs"+period+" are the agents' own estimates, not a bill."))...)
 	}
 	if report.Partial && report.TotalUSD != nil {
-		lines = append(lines, pen.wrap(term.Dim.Of("+ means that more was spent, at a cost that was not reported."))...)
+		lines = append(lines, p.wrap(term.Dim.Of("+ means that more was spent, at a cost that was not reported."))...)
 	}
 	if b := report.DailyBudget; b != nil {
 		style := term.Plain
@@ -35,7 +35,7 @@ func Usage(out *term.Stream, report *messages.UsageReport, by string, since int6
 			style = term.Red
 		}
 		text := fmt.Sprintf("Daily budget: %s of %s spent; it renews %s", transcript.Dollars(b.SpentUSD), transcript.Dollars(b.LimitUSD), clock(b.RenewsAt))
-		lines = append(append(lines, nil), pen.wrap(style.Of(text))...)
+		lines = append(append(lines, nil), p.wrap(style.Of(text))...)
 	}
 	if len(report.Windows) > 0 {
 		lines = append(append(lines, nil), out.Lines(windowTable(report.Windows, clock))...)

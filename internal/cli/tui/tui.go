@@ -38,6 +38,10 @@ type Setup struct {
 	Dial func(ctx context.Context, name string, onEvent func(messages.Event)) (*client.Client, error)
 	// Attachment reads a file for a prompt to a chat.
 	Attachment func(ctx context.Context, chatID, path string) (messages.Block, error)
+	// NewChat is the request that new would send to a daemon with these features.
+	NewChat func(shape Shape, features []string) (messages.NewChat, error)
+	// TimeZone says when the person's day begins. It may be empty.
+	TimeZone string
 }
 
 // View is what a program shows.

@@ -17,7 +17,7 @@ type Panel interface {
 	Title() string
 	// Keys are those that matter now, the most useful first.
 	Keys() []key.Binding
-	// Update takes keys and pastes.
+	// Update takes keys, pastes and the outcomes of commands.
 	Update(tea.Msg)
 	// Hear takes the link's events.
 	Hear(messages.Event)
@@ -34,6 +34,8 @@ type Outcome struct {
 	// Made is set if the chat is new, and so may not be in the list yet. Prompt is to be sent to it, unless that is empty.
 	Made   *messages.Summary
 	Prompt string
+	// Notice is what the daemon has warned of, if anything.
+	Notice string
 }
 
 // Host is the view that a panel opens over.
