@@ -3,10 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui/board"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui/inline"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui/talk"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
@@ -15,19 +18,57 @@ import (
 
 func (a *app) attachCommand() *cobra.Command {
 	var plain bool
-	cmd := a.command("attach NAME", "Follow a chat and talk to it; leaving does not stop it", 1, 1,
-		a.onChat(func(ctx context.Context, chat *messages.Detail, _ []string) error {
-			if plain {
-				a.MakePlain()
-			}
-			return a.attach(ctx, chat.SessionID)
-		}))
+	one := a.onChat(func(ctx context.Context, chat *messages.Detail, _ []string) error { return a.attach(ctx, chat.SessionID) })
+	cmd := a.command("attach [NAME]", "See all chats and talk to them, or to one; leaving stops none", 0, 1, func(ctx context.Context, args []string) error {
+		if len(args) == 0 {
+			return a.attachAll(ctx)
+		}
+		return one(ctx, args)
+	})
+	counted := cmd.Args
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if plain {
+			a.MakePlain()
+		}
+		if len(args) == 0 && !a.interactive() {
+			return fmt.Errorf("missing argument: %s NAME (the view of all chats needs a terminal)", cmd.CommandPath())
+		}
+		return counted(cmd, args)
+	}
+	cmd.ValidArgsFunction = a.completeFirstChat
 	cmd.Flags().BoolVar(&plain, "plain", false, "only follow, with the output of a pipe")
 	return cmd
 }
 
+// interactive reports whether a view may take over the terminal.
+func (a *app) interactive() bool {
+	keyboard := term.NewKeyboard(a.stdin)
+	return keyboard != nil && a.Out.IsTerminal() && !a.json && !keyboard.InBackground()
+}
+
+// attachAll hands the terminal to the view of all chats, once there is a daemon.
+func (a *app) attachAll(ctx context.Context) error {
+	if err := a.connect(ctx); err != nil {
+		return err
+	}
+	a.hangUp()
+	return board.Run(ctx, board.Setup{Setup: a.tuiSetup(), StartDaemon: a.startAgain, Path: a.path})
+}
+
+// startAgain starts a daemon, unless one has the home already.
+func (a *app) startAgain(ctx context.Context) error {
+	if a.outlivesItsDaemon() {
+		return errors.New("an agent's command starts no daemon")
+	}
+	state, err := a.launch(ctx, time.Now().Add(launchLimit))
+	if err == nil && !state.Ready && state.Detail != detailLocked {
+		return unreachable("the daemon did not start: %s", state.Error)
+	}
+	return err
+}
+
 func (a *app) attach(ctx context.Context, id string) error {
-	if keyboard := term.NewKeyboard(a.stdin); keyboard != nil && a.Out.IsTerminal() && !a.json && !keyboard.InBackground() {
+	if a.interactive() {
 		return a.interact(ctx, id)
 	}
 	a.link.HearList() // which says when the chat is deleted

@@ -1,0 +1,163 @@
+package board
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// A sheet keeps this much of a chat, and besides that what is near the screen.
+const (
+	maxRows  = 500
+	maxBytes = 4 << 20
+)
+
+// kept is a row of a sheet.
+type kept struct {
+	messages.Row
+	weight int
+	blocks []*block
+}
+
+// sheet is an unbroken stretch of a chat's rows, of bounded size, which moves as the person scrolls.
+type sheet struct {
+	rows               []*kept
+	hasOlder, hasNewer bool
+	// loaded is set once a page has come.
+	loaded bool
+	// reading is the page that is on its way, and meanwhile the changes that it may lack.
+	reading   *messages.ReadTranscript
+	meanwhile []*messages.RowsChanged
+	// failure is why the last page did not come. None is asked for until the person scrolls again.
+	failure error
+
+	scroller
+}
+
+// load takes the newest rows. A person who reads further up stays there.
+func (s *sheet) load(page *messages.Transcript) {
+	switch {
+	case s.anchor == nil:
+		s.rows, s.hasOlder, s.hasNewer, s.reading, s.meanwhile = nil, page.HasOlder, false, nil, nil
+	case s.hasNewer, len(s.rows) == 0, len(page.Rows) == 0, page.Rows[0].Seq > s.rows[len(s.rows)-1].Seq:
+		s.hasNewer, s.loaded, s.failure = true, true, nil
+		return
+	default:
+		s.rows = slices.DeleteFunc(s.rows, func(row *kept) bool { return row.Seq >= page.Rows[0].Seq && row.Seq != s.hit.seq })
+		s.hasOlder = s.hasOlder && page.HasOlder
+	}
+	s.add(page.Rows)
+}
+
+func (s *sheet) change(changed *messages.RowsChanged) {
+	if s.reading != nil {
+		s.meanwhile = append(s.meanwhile, changed)
+	}
+	s.rows = slices.DeleteFunc(s.rows, func(row *kept) bool { return slices.Contains(changed.Removed, row.Seq) })
+	for _, row := range changed.Rows {
+		if i, found := s.find(row.Seq); found || (i > 0 || !s.hasOlder) && (i < len(s.rows) || !s.hasNewer) {
+			s.put(row)
+		}
+	}
+	s.trim()
+}
+
+// add takes the rows of a page, but for a hit, which has been read whole.
+func (s *sheet) add(rows []messages.Row) {
+	for _, row := range rows {
+		if _, found := s.find(row.Seq); !found || row.Seq != s.hit.seq {
+			s.put(row)
+		}
+	}
+	s.loaded, s.failure = true, nil
+	s.trim()
+}
+
+func (s *sheet) find(seq int64) (int, bool) {
+	return slices.BinarySearchFunc(s.rows, seq, func(row *kept, seq int64) int { return cmp.Compare(row.Seq, seq) })
+}
+
+func (s *sheet) put(row messages.Row) {
+	next := &kept{Row: row, weight: jsonx.Weigh(&row)}
+	if i, found := s.find(row.Seq); found {
+		s.rows[i] = next
+	} else {
+		s.rows = slices.Insert(s.rows, i, next)
+	}
+}
+
+// trim drops rows at the end that is further from the screen.
+func (s *sheet) trim() {
+	s.blocks = nil
+	bytes, at := 0, len(s.rows)
+	for _, row := range s.rows {
+		bytes += row.weight
+	}
+	if s.anchor != nil {
+		at, _ = s.find(s.anchor.seq)
+	}
+	first, end, near := 0, len(s.rows), s.height+2*lookAhead
+	for (end-first > maxRows || bytes > maxBytes) && max(at-first, end-at) > near {
+		if at-first >= end-at {
+			bytes, first, s.hasOlder = bytes-s.rows[first].weight, first+1, true
+		} else {
+			bytes, end, s.hasNewer = bytes-s.rows[end-1].weight, end-1, true
+		}
+	}
+	s.rows = slices.Delete(s.rows[:end], 0, first)
+}
+
+// open moves the sheet to a row in which a text was found.
+func (s *sheet) open(seq int64, text string) {
+	*s = sheet{loaded: s.loaded, hasOlder: true, hasNewer: true, scroller: scroller{anchor: &anchor{seq: seq}, hit: hit{seq: seq, text: text}}}
+}
+
+// next is the page that the screen needs now, or nil. Its outcome must be given to [sheet.take].
+func (s *sheet) next() *messages.ReadTranscript {
+	switch {
+	case s.reading != nil, s.failure != nil, !s.loaded:
+		return nil
+	case s.hasNewer && s.anchor == nil:
+		s.reading = &messages.ReadTranscript{}
+	case len(s.rows) == 0 && s.anchor != nil:
+		s.reading = &messages.ReadTranscript{AfterSeq: new(s.anchor.seq - 1), Limit: 1, Whole: true}
+	case len(s.rows) == 0:
+	case s.hasNewer && s.nearEnd:
+		s.reading = &messages.ReadTranscript{AfterSeq: new(s.rows[len(s.rows)-1].Seq)}
+	case s.hasOlder && s.nearStart:
+		s.reading = &messages.ReadTranscript{BeforeSeq: new(s.rows[0].Seq)}
+	}
+	return s.reading
+}
+
+func (s *sheet) take(request *messages.ReadTranscript, page *messages.Transcript, err error) {
+	if s.reading != request {
+		return
+	}
+	meanwhile, empty := s.meanwhile, len(s.rows) == 0
+	s.reading, s.meanwhile = nil, nil
+	switch {
+	case err != nil:
+		s.failure = err
+		return
+	case request.AfterSeq == nil && request.BeforeSeq == nil, empty:
+		s.rows, s.hasOlder, s.hasNewer = nil, page.HasOlder, page.HasNewer
+		if len(page.Rows) == 0 && s.anchor != nil { // the hit is gone
+			s.anchor, s.hasNewer = nil, true
+		}
+	case request.BeforeSeq != nil && *request.BeforeSeq == s.rows[0].Seq:
+		s.hasOlder = page.HasOlder && len(page.Rows) > 0
+	case request.AfterSeq != nil && *request.AfterSeq == s.rows[len(s.rows)-1].Seq:
+		s.hasNewer = page.HasNewer && len(page.Rows) > 0
+	default: // the sheet has moved on, and this page would leave a gap
+		return
+	}
+	s.add(page.Rows)
+	for _, changed := range meanwhile {
+		if changed.LastSeq > page.LastSeq {
+			s.change(changed)
+		}
+	}
+}
