@@ -154,7 +154,7 @@ func (b *board) startDaemon() {
 	start, ctx := b.setup.StartDaemon, b.Context()
 	b.Do(func() tea.Msg {
 		if err := start(ctx); err != nil {
-			return failed{err}
+			return notStarted(err.Error())
 		}
 		return nil
 	})

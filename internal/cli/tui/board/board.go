@@ -83,8 +83,8 @@ func newBoard(ctx context.Context, setup Setup) *board {
 	}
 }
 
-// failed is the outcome of a command that ran beside Update.
-type failed struct{ error }
+// notStarted says why a daemon could not be started.
+type notStarted string
 
 // Update implements [tui.View].
 func (b *board) Update(msg tea.Msg) tea.Cmd {
@@ -103,8 +103,12 @@ func (b *board) Update(msg tea.Msg) tea.Cmd {
 		if time.Time(msg).Equal(b.movedAt) {
 			b.openSelected()
 		}
-	case failed:
-		b.notice = msg.Error()
+	case notStarted:
+		b.notice = string(msg)
+	default:
+		if b.panel != nil {
+			b.panel.Update(msg)
+		}
 	}
 	b.look()
 	return nil

@@ -1,0 +1,252 @@
+package board
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/rs/zerolog"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/acpmux-actors/acpmux-actors"
+	"github.com/acpmux-actors/acpmux-actors/client"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui/panel"
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+const frameTime = 50 * time.Millisecond
+
+// live is a screen on a daemon in the same bubble.
+type live struct {
+	*testing.T
+	screen
+	// other is a script's connection, and conn the screen's latest.
+	other *client.Client
+	conn  atomic.Pointer[client.Client]
+	down  atomic.Bool
+	// follows counts the times that a chat was followed with nobody looking.
+	follows atomic.Int64
+	cwd     string
+}
+
+func withDaemon(t *testing.T, test func(*live)) {
+	synctest.Test(t, func(t *testing.T) {
+		l := &live{T: t, cwd: t.TempDir()}
+		system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }))
+		config := acpmux.Config{Home: t.TempDir(), Env: []string{}, DefaultHarness: "demo", Middleware: []actor.ReceiverMiddleware{l.count}}
+		daemon, err := acpmux.Spawn(system.Root, config, zerolog.Nop())
+		require.NoError(t, err)
+		defer func() { assert.NoError(t, daemon.Stop(context.Background())) }()
+		l.other, err = daemon.Connect(t.Context(), client.Options{})
+		require.NoError(t, err)
+		l.screen = newScreen(t, func(ctx context.Context, _ bool, onEvent func(messages.Event)) (*client.Client, error) {
+			if l.down.Load() {
+				return nil, follow.ErrAway
+			}
+			conn, err := daemon.Connect(ctx, client.Options{OnEvent: onEvent})
+			l.conn.Store(conn)
+			return conn, err
+		})
+		defer l.Link.Close()
+		l.Link.Chats(l.listed)
+		test(l)
+	})
+}
+
+func (l *live) count(next actor.ReceiverFunc) actor.ReceiverFunc {
+	return func(ctx actor.ReceiverContext, envelope *actor.MessageEnvelope) {
+		if call, ok := envelope.Message.(*mail.Call); ok {
+			if look, ok := call.Request.(*mail.Look); ok && look.Then == mail.Hidden {
+				l.follows.Add(1)
+			}
+		}
+		next(ctx, envelope)
+	}
+}
+
+// runFor does what a program does: the link's work, the frames, and the timer of the selection.
+func (l *live) runFor(d time.Duration) {
+	for over, frames := time.After(d), time.Tick(frameTime); ; {
+		select {
+		case work := <-l.Link.Work():
+			work()
+		case <-frames:
+			if time.Since(l.movedAt) >= restTime {
+				l.Update(rested(l.movedAt))
+			}
+			l.Draw()
+		case <-over:
+			return
+		}
+	}
+}
+
+// do presses keys, and lets a second pass.
+func (l *live) do(keys ...string) {
+	l.keys(keys...)
+	l.runFor(time.Second)
+}
+
+// start makes a chat and prompts it, as a script that does not wait.
+func (l *live) start(name, prompt string) (id string) {
+	opened, err := l.other.NewChat(l.T.Context(), messages.NewChat{Cwd: l.cwd, Options: messages.ChatOptions{Name: name}})
+	require.NoError(l, err)
+	l.prompt(opened.SessionID, prompt)
+	return opened.SessionID
+}
+
+func (l *live) prompt(id, text string) {
+	_, err := l.other.Start(l.T.Context(), messages.Prompt{SessionID: id, Blocks: messages.Text(text)})
+	require.NoError(l, err)
+	l.runFor(frameTime)
+	require.NoError(l, l.other.Call(l.T.Context(), messages.Detach{SessionID: id}, nil))
+}
+
+func (l *live) info(id string) (detail messages.Detail) {
+	require.NoError(l, l.other.Call(l.T.Context(), messages.GetInfo{SessionID: id}, &detail))
+	return detail
+}
+
+func TestOnlyGoingIntoAChatMarksItRead(t *testing.T) {
+	withDaemon(t, func(l *live) {
+		first, second := l.start("first", "SLEEP 0.5 THEN SAY one"), l.start("second", "SLEEP 0.5 THEN SAY two")
+		l.do()
+		l.do("g")
+		assert.Contains(l, l.text(), "│ two ")
+		l.do("j")
+		assert.Contains(l, l.text(), "│ one ")
+		assert.True(l, l.info(first).Unread)
+		assert.True(l, l.info(second).Unread)
+
+		l.do("<pgup>")
+		assert.False(l, l.info(first).Unread)
+		assert.Equal(l, []string{"To look at 2", "● second unread", "▌· first now"}, l.column(), "it moves only once it is left")
+		l.prompt(first, "SLEEP 0.5")
+		l.do()
+		assert.True(l, l.info(first).Unread, "the look has not lasted")
+
+		l.do("<enter>", "SAY again", "<enter>")
+		assert.False(l, l.info(first).Unread)
+		for _, leaves := range []tea.Msg{tea.BlurMsg{}, namedKeys["<esc>"]} {
+			l.do("SLEEP 1.5", "<enter>")
+			assert.False(l, l.info(first).Unread)
+			l.Update(leaves)
+			l.do()
+			assert.True(l, l.info(first).Unread)
+		}
+		assert.True(l, l.info(second).Unread)
+	})
+}
+
+func TestAHeldKeyReadsOnlyWhereItBeginsAndEnds(t *testing.T) {
+	withDaemon(t, func(l *live) {
+		for i := range 8 {
+			l.start(fmt.Sprint("chat", i), "SAY hello")
+		}
+		l.do()
+		l.do("g")
+		l.follows.Store(0)
+		for range 7 {
+			l.keys("j")
+			l.runFor(30 * time.Millisecond)
+		}
+		l.do()
+		assert.Contains(l, l.text(), "│ hello ")
+		assert.EqualValues(l, 2, l.follows.Load())
+	})
+}
+
+func TestAnAnswerGoesOnlyToWhatWasSeen(t *testing.T) {
+	withDaemon(t, func(l *live) {
+		first, second := l.start("first", "BASH echo one THEN BASH echo again"), l.start("second", "BASH echo two")
+		asked := func(id string) string { return ask.Subject(l.info(id).Pending[0].Request) }
+		l.do()
+		l.keys("<tab>")
+		l.runFor(ask.Glance / 2)
+		l.do("y")
+		assert.Equal(l, "echo two", asked(second), "it had only just come under the cursor")
+
+		l.do("?")
+		l.do("?y")
+		assert.Equal(l, "echo two", asked(second), "it was covered")
+
+		l.do("<tab>")
+		assert.Contains(l, l.text(), "y allow")
+		l.keys("y")
+		l.runFor(ask.Glance / 2)
+		l.do("y")
+		assert.Equal(l, "echo again", asked(first), "a doubled key answers once")
+
+		require.NoError(l, l.other.Call(l.T.Context(), messages.Kill{SessionID: first, Purge: true}, nil))
+		l.runFor(ask.Glance / 2)
+		l.do("y")
+		assert.Equal(l, "echo two", asked(second), "it has taken the place of a deleted chat")
+		l.do("n")
+		assert.Empty(l, l.info(second).Pending)
+	})
+}
+
+func TestStoppingAsksAndArchivingIsUndone(t *testing.T) {
+	withDaemon(t, func(l *live) {
+		id := l.start("busy", "SLEEP 60")
+		l.do("e")
+		assert.False(l, l.info(id).Archived)
+		l.do("xx")
+		assert.Equal(l, messages.StatusRunning, l.info(id).Status)
+		l.do("xy")
+		assert.Equal(l, messages.StatusClosed, l.info(id).Status)
+		l.do("e")
+		assert.Equal(l, []string{"Idle 1", "▌· busy archived"}, l.column())
+		l.do("e")
+		assert.False(l, l.info(id).Archived)
+	})
+}
+
+func TestAHitOpensInAnArchivedChat(t *testing.T) {
+	withDaemon(t, func(l *live) {
+		id := l.start("old", "SAY a needle")
+		l.prompt(id, "COUNT 400")
+		l.start("new", "SAY hay")
+		l.do()
+		require.NoError(l, l.other.Call(l.T.Context(), messages.SetArchived{SessionID: id, Archived: true}, nil))
+		found, err := l.other.Find(l.T.Context(), messages.Find{SessionID: id, Text: "needle"})
+		require.NoError(l, err)
+		l.do()
+		require.Equal(l, "new", l.name())
+		l.closePanel(panel.Outcome{SessionID: id, Seq: found.Matches[1].Seq, Text: "needle"})
+		l.do()
+		assert.Contains(l, l.text(), "┃a needle")
+		l.do("<end>")
+		assert.Contains(l, l.text(), " 400")
+		l.do("g")
+		assert.NotContains(l, l.text(), "old")
+	})
+}
+
+func TestTheListAndAPromptOutlastAConnection(t *testing.T) {
+	withDaemon(t, func(l *live) {
+		first, gone := l.start("first", "SAY one"), l.start("gone", "SAY two")
+		l.do()
+		l.down.Store(true)
+		require.NoError(l, l.conn.Load().Close())
+		l.do()
+		assert.Contains(l, l.text(), "waiting for the daemon")
+		l.do("<enter>", "SLEEP 0.5", "<enter>", "<esc>", "f", "gone", "<esc>")
+		l.start("late", "ASK")
+		require.NoError(l, l.other.Call(l.T.Context(), messages.Kill{SessionID: gone, Purge: true}, nil))
+		l.down.Store(false)
+		l.runFor(2 * time.Second)
+		assert.Equal(l, 2, l.info(first).TurnCount)
+		assert.Equal(l, []string{"Waiting for you 1", "? late asks", "To look at 1", "▌● first unread"}, l.column())
+	})
+}
