@@ -96,6 +96,7 @@ func (b *board) Update(msg tea.Msg) tea.Cmd {
 	case tea.BlurMsg:
 		b.blurred = true
 	case tea.KeyPressMsg:
+		b.blurred = false
 		b.press(msg)
 	case tea.PasteMsg:
 		b.paste(msg)

@@ -168,29 +168,29 @@ func TestAHeldKeyReadsOnlyWhereItBeginsAndEnds(t *testing.T) {
 
 func TestAnAnswerGoesOnlyToWhatWasSeen(t *testing.T) {
 	withDaemon(t, func(l *live) {
-		first, second := l.start("first", "BASH echo one THEN BASH echo again"), l.start("second", "BASH echo two")
+		first, second := l.start("first", "BASH rm one THEN BASH rm again"), l.start("second", "BASH rm two")
 		asked := func(id string) string { return ask.Subject(l.info(id).Pending[0].Request) }
 		l.do()
 		l.keys("<tab>")
 		l.runFor(ask.Glance / 2)
 		l.do("y")
-		assert.Equal(l, "echo two", asked(second), "it had only just come under the cursor")
+		assert.Equal(l, "rm two", asked(second), "it had only just come under the cursor")
 
 		l.do("?")
 		l.do("?y")
-		assert.Equal(l, "echo two", asked(second), "it was covered")
+		assert.Equal(l, "rm two", asked(second), "it was covered")
 
 		l.do("<tab>")
 		assert.Contains(l, l.text(), "y allow")
 		l.keys("y")
 		l.runFor(ask.Glance / 2)
 		l.do("y")
-		assert.Equal(l, "echo again", asked(first), "a doubled key answers once")
+		assert.Equal(l, "rm again", asked(first), "a doubled key answers once")
 
 		require.NoError(l, l.other.Call(l.T.Context(), messages.Kill{SessionID: first, Purge: true}, nil))
 		l.runFor(ask.Glance / 2)
 		l.do("y")
-		assert.Equal(l, "echo two", asked(second), "it has taken the place of a deleted chat")
+		assert.Equal(l, "rm two", asked(second), "it has taken the place of a deleted chat")
 		l.do("n")
 		assert.Empty(l, l.info(second).Pending)
 	})

@@ -93,9 +93,9 @@ func keyTable() []binding {
 		bind(onList, "d", "d").runs((*board).changes).offered("changes", hasChat).listed(ofList, "open the chat's changes"),
 		bind(onList, "w", "w").runs(opens(panel.Workflows)).offered("workflows", always).listed(ofList, "open workflows"),
 		bind(onList, "u", "u").runs(opens(panel.Usage)).offered("usage", always).listed(ofList, "open usage"),
-		bind(onList, "x", "x").runs((*board).askToStop).offered("stop", hasChat).listed(ofChat, "stop its agent; asks first"),
+		bind(onList, "x", "x").runs((*board).askToStop).offered("stop", hasChat).listed(ofList, "stop the chat; asks first"),
 		bind(onList, "e", "e").runs((*board).archive).listed(ofChat, "archive it, or undo that"),
-		bind(onList|onDraft|onFilter|onPage, "Ctrl-Z", "ctrl+z").runs((*board).Suspend).listed(ofList, "suspend"),
+		bind(onList|onDraft|onFilter|onPage, "Ctrl-Z", "ctrl+z").runs((*board).Suspend),
 		bind(onList, "?", "?").runs((*board).showKeys).offered("keys", always),
 		bind(onList, "q", "q", "ctrl+c").runs((*board).leave).offered("leave", always).listed(ofList, "leave; the chats go on"),
 
