@@ -32,11 +32,13 @@ type search struct {
 	picker   picker
 	// entered is set by an Enter that came before the answer, and waits for it.
 	entered bool
+	// inherited is set while the text is still the last search's, which the first that is typed replaces.
+	inherited bool
 }
 
 // Search looks through every chat as the person types, at first for text.
 func Search(host Host, text string) Panel {
-	s := &search{sheet: sheet{Host: host}, reading: new(reading[messages.Searched]), field: newField(text, longestSearch)}
+	s := &search{sheet: sheet{Host: host}, reading: new(reading[messages.Searched]), field: newField(text, longestSearch), inherited: true}
 	s.actions = slices.Concat([]action{
 		on(s.enter, "enter").labelled("Enter", "open"),
 		on(s.field.Reset, "ctrl+u").labelled("Ctrl-U", "clear").when(func() bool { return s.field.Value() != "" }),
@@ -58,7 +60,7 @@ func (s *search) text() string {
 func (s *search) Update(msg tea.Msg) {
 	before := s.text()
 	if !s.press(msg) {
-		s.field.edit(msg)
+		s.edit(msg)
 	}
 	if typed := s.text(); typed != before {
 		s.entered = false
@@ -68,6 +70,18 @@ func (s *search) Update(msg tea.Msg) {
 			}
 		})
 	}
+}
+
+func (s *search) edit(msg tea.Msg) {
+	pressed, isKey := msg.(tea.KeyPressMsg)
+	if _, isPaste := msg.(tea.PasteMsg); !isKey && !isPaste {
+		return
+	}
+	if s.inherited && (!isKey || pressed.Text != "") {
+		s.field.Reset()
+	}
+	s.inherited = false
+	s.field.edit(msg)
 }
 
 func (s *search) load() {
