@@ -197,7 +197,7 @@ func (b *board) host() panel.Host { return panel.Host{Program: b.Program, Close:
 
 func (b *board) closePanel(outcome panel.Outcome) {
 	defer b.look()
-	b.panel = nil
+	b.panel, b.notice = nil, outcome.Notice
 	if outcome.Made != nil && b.list.byID[outcome.SessionID] == nil {
 		b.list.put(newEntry(outcome.Made))
 	}

@@ -131,6 +131,9 @@ func (f *form) submit() {
 	}
 	f.making = &request
 	follow.Ask(f.Link, request, func(opened *messages.Opened, err error) {
+		if f.closed && err == nil { // it has attached the connection, as if somebody looked
+			f.Link.Tell(messages.Detach{SessionID: opened.SessionID})
+		}
 		if f.making != &request {
 			return
 		}
