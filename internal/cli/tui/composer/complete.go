@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/rivo/uniseg"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
@@ -180,7 +181,7 @@ func (c *Composer) accept() {
 
 // view draws at most height of the items, among them the active one.
 func (m *menu) view(width, height int) (lines []term.Spans) {
-	if m == nil || height <= 0 {
+	if m == nil || len(m.items) == 0 || height <= 0 {
 		return nil
 	}
 	height = min(height, menuRows, len(m.items))
@@ -188,8 +189,15 @@ func (m *menu) view(width, height int) (lines []term.Spans) {
 	if m.Sigil == Command {
 		sigil = Command
 	}
-	for i, item := range m.items[first : first+height] {
-		line := term.Spans{term.Plain.Of("  " + sigil + item.Name), term.Dim.Of(" " + item.Help)}
+	shown, widest := m.items[first:first+height], 0
+	for _, item := range shown {
+		widest = max(widest, uniseg.StringWidth(item.Name))
+	}
+	for i, item := range shown {
+		line := term.Spans{term.Plain.Of("  " + sigil + item.Name)}
+		if item.Help != "" {
+			line = append(line, term.Dim.Of(strings.Repeat(" ", widest+2-uniseg.StringWidth(item.Name))+item.Help))
+		}
 		if first+i == m.active {
 			line[0] = term.Cyan.Of("› " + sigil + item.Name)
 			keys := term.Spans{term.Dim.Of(fmt.Sprintf("  Tab · %d/%d", m.active+1, len(m.items)))}

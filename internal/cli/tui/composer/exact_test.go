@@ -67,3 +67,29 @@ func TestEveryCharacterIsDrawnWithinTheWidth(t *testing.T) {
 		require.GreaterOrEqual(t, cursor.X, 2+uniseg.StringWidth(lines[cursor.Y][1].Text), "seed %d", seed)
 	}
 }
+
+func TestNoOrderOfKeysAndAnswersBreaksTheView(t *testing.T) {
+	keys := strings.Fields("tab tab enter esc up down left right backspace delete ctrl+w ctrl+u ctrl+k ctrl+y ctrl+j")
+	pieces := []string{"/", "@", `"`, " ", "a", "b/", "漢", "\t", "\x1b"}
+	for seed := range uint64(20) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		c, a := completing("|")
+		for range 60 {
+			switch choice := random.IntN(12); {
+			case choice < 4:
+				typeIn(c, randomText(random, pieces, 3))
+			case choice < 8:
+				press(c, keys[random.IntN(len(keys))])
+			case choice == 8:
+				c.Remember(c.Text())
+				c.Clear()
+			case len(a.answers) > 1:
+				a.answer(random.IntN(2), strings.Split(randomText(random, pieces, 9), "a")[1:]...)
+			}
+			height := 1 + random.IntN(8)
+			lines, cursor := c.View(random.IntN(30), height)
+			require.LessOrEqual(t, len(lines), height, "seed %d", seed)
+			require.Less(t, cursor.Y, len(lines), "seed %d", seed)
+		}
+	}
+}
