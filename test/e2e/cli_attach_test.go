@@ -1,11 +1,14 @@
 package e2e
 
 import (
+	"regexp"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
@@ -141,4 +144,52 @@ func TestClaudeAttachRidesOutTheDaemonsReplacement(t *testing.T) {
 			assert.Equal(t, agent, chat.Info().AgentPID)
 		})
 	}
+}
+
+func TestAttachPrintsATallReplyInOrderWhileAnotherStreams(t *testing.T) {
+	r := rig.Demo(t)
+	r.Up().Named("a")
+	attach := onTerminal(t, r, "attach", "a")
+	attach.sees("Enter sends", "COUNT 3000 THEN SLEEP 0.1 THEN FLOOD 3200 THEN HANG\r")
+	attach.sees("xxx\n\n── a", "/help\r") // which has one free row to go through
+	attach.sees("anything after //", "my draft")
+	attach.Await("put the cursor behind the draft", func(s *rig.Screen) bool {
+		return s.Lines[s.CursorY] == "> my draft" && s.CursorX == len("> my draft")
+	})
+	require.NoError(t, syscall.Kill(attach.PID(), syscall.SIGHUP))
+
+	left := attach.Exits(0)
+	var numbers []string
+	for n := range 3000 {
+		numbers = append(numbers, strconv.Itoa(n+1))
+	}
+	shown := left.Text()
+	assert.Equal(t, numbers, strings.Fields(strings.Join(regexp.MustCompile(`(?m)^[\d ]+$`).FindAllString(shown, -1), " ")))
+	assert.Equal(t, 50, strings.Count(shown, strings.Repeat("x", 63)), "what still streamed is left on the screen, once")
+	assert.Equal(t, 1, strings.Count(shown, "/withdraw"))
+	assert.Contains(t, shown, "the draft is kept")
+	assert.NotContains(t, shown, "── a")
+	assert.NotRegexp(t, `\x1b\[(\?1049h|[23]J|\d q)`, attach.Raw(), "no other screen, no clearing and no other cursor")
+}
+
+func TestAttachSaysThatOthersWaitAndSendsWhatCameInOneBurst(t *testing.T) {
+	r := rig.Demo(t)
+	c := r.Up()
+	chat := c.Named("a")
+	chat.Say("SAY <\x1b]52;c;eA==\a\u009b2J>")
+	c.Named("b").Send("BASH make")
+	attach := onTerminal(t, r, "attach", "a")
+	attach.sees("/help · 1 other waits", "")
+	c.Named("c").Send("ASK")
+	attach.sees("2 others wait", "")
+	r.OK("session", "allow", "b")
+	attach.sees("1 other waits", "")
+	r.OK("session", "stop", "c", "--purge")
+	attach.Lacks("other waits")
+
+	attach.Type("/compact\rSAY after\r/quit\r")
+	assert.NotContains(t, attach.Exits(0).Text(), "not sent")
+	assert.NotRegexp(t, "\x1b]52|\u009b", attach.Raw())
+	r.OK("wait", "a")
+	assert.Regexp(t, `(?s)> /compact\n.*> SAY after\n`, r.OK("show", "a"), "the agent lists that command, and the order is kept")
 }

@@ -160,6 +160,9 @@ func (m model) Init() tea.Cmd { return nil }
 func (m model) View() tea.View { return m.frame }
 
 func (m model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	if key, pressed := msg.(tea.KeyPressMsg); pressed {
+		msg = usual(key)
+	}
 	switch msg := msg.(type) {
 	case frameMsg:
 		if msg.at.Equal(m.frameAt) {
@@ -202,6 +205,7 @@ func (p *Program) draw() {
 	}
 	var again time.Duration
 	p.frame, again = p.view.Draw()
+	p.frame.KeyboardEnhancements.ReportAlternateKeys = true // for [usual]
 	if cursor := p.frame.Cursor; cursor != nil {
 		cursor.Shape, cursor.Blink = ownShape, false
 	}

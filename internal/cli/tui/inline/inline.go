@@ -97,7 +97,7 @@ func (v *view) press(key tea.KeyPressMsg) tea.Cmd {
 		v.program.Leave(nil)
 	case name == "ctrl+c":
 		v.talk.Clear()
-	case name == "esc", name == "alt+esc": // the second is two in one read
+	case name == "esc":
 		v.talk.Cancel()
 	case name == "ctrl+z":
 		v.program.Suspend()

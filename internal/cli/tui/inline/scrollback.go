@@ -68,20 +68,33 @@ func (s *scrollback) take() string {
 	return strings.Join(painted, "\n") + ansi.ResetStyle // Bubble Tea would skip an empty text
 }
 
-// resize must come before the next frame. A terminal that is made narrower wraps the live lines, of which Bubble Tea
-// knows nothing: it would go up too little, and leave the first of them behind.
+// resize must come before the next frame.
 func (s *scrollback) resize(columns, height int) {
-	up := 0
-	if columns < s.columns && !s.lent {
-		up = s.cursor.X / columns
-		for _, line := range s.live[:s.cursor.Y] {
-			up += wraps(min(line.Width(), s.columns-1), columns)
-		}
-	}
-	if up > 0 {
+	if up := s.risen(columns, height); up > 0 {
 		_, _ = s.program.Out.Terminal().WriteString(ansi.CursorUp(up)) // the next frame fails too
 	}
 	s.columns, s.height, s.lent = columns, height, false
+}
+
+// risen is how much further the frame's top is from the cursor, once a narrower terminal has wrapped its lines.
+// Bubble Tea knows nothing of that, and would leave those rows behind. What has left the screen is out of reach.
+func (s *scrollback) risen(columns, height int) (up int) {
+	if columns >= s.columns || s.lent {
+		return 0
+	}
+	up = s.cursor.X / columns
+	free := height - 1 - len(s.live) // the first row is spared, as in [Run]
+	for y, line := range s.live {
+		switch more := wraps(min(line.Width(), s.columns-1), columns); {
+		case y < s.cursor.Y:
+			up += more
+		case y == s.cursor.Y:
+			free -= max(more-s.cursor.X/columns, 0)
+		default:
+			free -= more
+		}
+	}
+	return min(up, free)
 }
 
 // wraps counts the rows that a line takes beyond its first.

@@ -86,10 +86,9 @@ func (t *Talk) Close() (notes []string) {
 		notes = append(notes, "perhaps not sent: "+textOf(prompt.Blocks))
 	}
 	switch {
-	case t.composer.Empty():
 	case !errors.Is(t.err, ErrDeleted) && t.composer.Close():
 		notes = append(notes, "the draft is kept: attach again and press Ctrl-Y")
-	default:
+	case !t.composer.Empty():
 		notes = append(notes, "not sent: "+t.composer.Text())
 	}
 	return notes
