@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -19,6 +20,9 @@ func (c *conn) toNewChat(r *request) {
 			request.Cwd, request.Options.Policy = r.confined, cmp.Or(request.Options.Policy, messages.PolicyAsk)
 		}
 		c.askChat(r, newID(&request.Options, r.resolved.ID), request)
+	case *messages.ListConversations:
+		request.Cwd = c.expandHome(request.Cwd)
+		c.askChat(r, uuid.NewString(), &mail.ListConversations{ListConversations: request, Chats: r.resolved.Rows})
 	case *messages.CancelNewChat:
 		c.askChat(r, idFor(request.RequestID), r.Method.StandsFor)
 	default:

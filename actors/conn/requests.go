@@ -138,7 +138,8 @@ func (c *conn) resolve(r *request) bool {
 		return true
 	}
 	_, question.Folders = c.folderToCheck(r)
-	question.Rows = r.Method.Route == wire.ToSearcher
+	_, namesChats := r.Request.(*messages.ListConversations)
+	question.Rows = r.Method.Route == wire.ToSearcher || namesChats
 	_, question.Sharers = r.Request.(*messages.Land)
 	question.Helpers = r.Method.HeedsHelpers
 	if request, ok := r.Request.(*messages.NewChat); ok && request.Options.Adopt != nil {

@@ -75,6 +75,29 @@ func (s *session) adoptingHarness(call *mail.Call, r *messages.NewChat) (id, con
 	return id, configDir, nil
 }
 
+// conversationsRead reports the list of Claude Code's conversations, which was read off the actor.
+type conversationsRead struct {
+	mail.Quiet
+	call *mail.Call
+	list messages.ConversationList
+	err  *messages.Error
+}
+
+func (s *session) listConversations(call *mail.Call, r *mail.ListConversations) {
+	adopting := &messages.NewChat{Cwd: r.Cwd, Options: r.Options()}
+	adopting.Options.Adopt = &messages.Adoption{}
+	_, configDir, refusal := s.adoptingHarness(call, adopting)
+	if refusal != nil {
+		s.reply(call, nil, refusal)
+		return
+	}
+	read, report := &conversationsRead{call: call}, supervision.Mailer(s.ctx)
+	routine.Go(report, func() {
+		read.list, read.err = adopt.List(configDir, r.ListConversations, r.Chats)
+		report(read)
+	})
+}
+
 func (s *session) takeOver(call *mail.Call, r *messages.TakeOver) {
 	if s.chat.Row.Watching == "" {
 		s.commit(s.chat.TakeOver(ticketOf(call), r.IfLive, 0))

@@ -23,13 +23,35 @@ func (s *session) claudeDirOf(id string, h messages.Harness, own environ.Own, cw
 	if h.Kind != messages.KindClaude || h.Family == config.Demo || s.setup.Agents[id] != nil {
 		return ""
 	}
-	_, harnessEnv := config.Expand(h, cwd, config.Getenv(own.Base(s.setup.Env), "HOME"), model)
-	env := own.On(id, harnessEnv, s.setup.Env)
+	env := s.envOn(id, h, own, cwd, model)
 	dir := cmp.Or(config.Getenv(env, "CLAUDE_CONFIG_DIR"), filepath.Join(config.Getenv(env, "HOME"), ".claude"))
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(cwd, dir)
 	}
 	return dir
+}
+
+func (s *session) envOn(id string, h messages.Harness, own environ.Own, cwd, model string) []string {
+	_, harnessEnv := config.Expand(h, cwd, config.Getenv(own.Base(s.setup.Env), "HOME"), model)
+	return own.On(id, harnessEnv, s.setup.Env)
+}
+
+// unusualClaudeDir is the chat's, unless Claude Code finds that by itself in the person's shell.
+func (s *session) unusualClaudeDir() string {
+	row := &s.chat.Row
+	h, _ := s.rules(row.Harness) // it was known when the handoff began
+	named := config.Getenv(s.envOn(row.Harness, h, s.env, row.Cwd, s.chat.Model), "CLAUDE_CONFIG_DIR") != ""
+	if !named && s.claudeDir == filepath.Join(config.Getenv(s.setup.Env, "HOME"), ".claude") {
+		return ""
+	}
+	return s.claudeDir
+}
+
+// lookoutNow passes over the turns that the chat has watched.
+func (s *session) lookoutNow() adopt.Lookout {
+	lookout := s.lookout
+	lookout.Shown = s.chat.WatchedUntil
+	return lookout
 }
 
 // surveyed reports a [chat.Survey], which ran off the actor.
@@ -42,7 +64,7 @@ type surveyed struct {
 
 func (s *session) survey(survey chat.Survey) {
 	const recent = 1 << 20
-	done, report := &surveyed{of: s.chat, found: chat.Findings{Number: survey.Number}, lookout: s.lookout}, supervision.Mailer(s.ctx)
+	done, report := &surveyed{of: s.chat, found: chat.Findings{Number: survey.Number}, lookout: s.lookoutNow()}, supervision.Mailer(s.ctx)
 	path, claudeDir := s.folder.LogPath(), s.claudeDir
 	routine.Go(report, func() {
 		if survey.Past { // if it cannot be read, the loss of context has still been announced

@@ -65,6 +65,9 @@ func (s *session) call(call *mail.Call) {
 			s.create(call, r)
 		}
 		return
+	case *mail.ListConversations:
+		s.listConversations(call, r)
+		return
 	case *mail.Offspring:
 		s.fork(call, r)
 		return
@@ -133,6 +136,8 @@ func (s *session) change(call *mail.Call) {
 		s.prune(call, *r)
 	case *messages.SetCwd:
 		s.setCwd(call, r.Cwd)
+	case *messages.HandOff:
+		s.handOff(call, r)
 	case *messages.TakeOver:
 		s.takeOver(call, r)
 	case *messages.EditQueue:

@@ -71,6 +71,8 @@ type session struct {
 	reader  *reader
 	readers uint64
 	watcher *adopt.Watcher
+	// departure is set while a goroutine readies a handoff.
+	departure *departure
 
 	holders map[string]*holder
 	// open are the requests that have no answer yet.
@@ -149,6 +151,10 @@ func (s *session) Receive(ctx actor.Context) {
 		s.verdict(msg)
 	case *searched:
 		s.searched(msg)
+	case *conversationsRead:
+		s.reply(msg.call, msg.list, msg.err)
+	case *departure:
+		s.departed(msg)
 	case *searchedPrompt:
 		s.searchedLog(msg)
 	case *surveyed:
@@ -198,6 +204,7 @@ func (s *session) Receive(ctx actor.Context) {
 	}
 	s.deliver()
 	s.driveReader()
+	s.driveHandoff()
 	s.driveCourier()
 	s.awaitMaker()
 	s.getPrepared()

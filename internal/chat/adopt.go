@@ -55,8 +55,8 @@ const (
 
 // adoption is what waits for the source to be read.
 type adoption struct {
-	openers, takers []Ticket
-	fork            bool
+	openers, takers, handers []Ticket
+	fork                     bool
 	// skip counts the entries that are read again after a torn write.
 	skip    int
 	trouble string
@@ -127,7 +127,7 @@ func (c *Chat) AdoptAgain(from Ticket) Step {
 // TakeOver ends a watch, once the rest of the transcript has been read. livePID is as for [IfLive].
 func (c *Chat) TakeOver(from Ticket, ifLive string, livePID int) Step {
 	fork, refusal := IfLive(ifLive, livePID)
-	if refusal = cmp.Or(c.closing, c.unwatched("nothing to take over"), refusal); refusal != nil {
+	if refusal = cmp.Or(c.closing, c.handingOff(), c.unwatched("nothing to take over"), refusal); refusal != nil {
 		c.refuse(from, refusal)
 	} else {
 		c.adoption.takers, c.adoption.fork = append(c.adoption.takers, from), c.adoption.fork || fork
@@ -158,11 +158,17 @@ func (c *Chat) unpause() { c.Process.Leaves = messages.StatusIdle }
 // readOnly is the refusal of a request that needs an agent while the chat has a source.
 func (c *Chat) readOnly(request messages.Request) *messages.Error {
 	switch {
-	case c.Source == nil || wire.MethodOf(request).ReadOnlyChatTakes():
+	case !c.elsewhere() || wire.MethodOf(request).ReadOnlyChatTakes():
 		return nil
+	case c.Source == nil:
+		return c.handingOff()
 	case c.Source.Watch:
 		return rpcerr.Refused("watch.read_only", "the chat %s only watches a conversation that runs elsewhere; take it over first", c.Row.Name)
 	}
+	return c.stillReading()
+}
+
+func (c *Chat) stillReading() *messages.Error {
 	return rpcerr.Retryable(rpcerr.Refused("adopt.reading", "the chat %s is still reading its past turns", c.Row.Name))
 }
 
@@ -305,10 +311,10 @@ func (c *Chat) answerOpeners() {
 }
 
 func (c *Chat) failAdoption(err *messages.Error) {
-	for _, ticket := range slices.Concat(c.adoption.openers, c.adoption.takers) {
+	for _, ticket := range slices.Concat(c.adoption.openers, c.adoption.takers, c.adoption.handers) {
 		c.refuse(ticket, err)
 	}
-	c.adoption.openers, c.adoption.takers, c.adoption.fork = nil, nil, false
+	c.adoption.openers, c.adoption.takers, c.adoption.handers, c.adoption.fork = nil, nil, nil, false
 }
 
 func (s *State) applySource(payload any) {
@@ -322,11 +328,17 @@ func (s *State) applySource(payload any) {
 		if p.Source.Watch {
 			s.Row.Watching = p.Family
 		}
+	case record.HandedOff:
+		s.Source = &Source{Source: record.Source{AgentSessionID: p.AgentSessionID, Path: p.Path, Watch: true}, Cursor: p.Cursor}
+		s.Row.Watching, s.WatchedUntil = s.Row.Family, p.Cursor.Newest
 	case record.Message, record.Notice, record.Retry, record.Rewound:
 		s.countAhead()
 	case record.Cursor:
 		if s.Source != nil {
 			s.Source.Cursor, s.Source.Ahead = p, 0
+		}
+		if s.WatchedUntil != 0 {
+			s.WatchedUntil = p.Newest
 		}
 	case record.Adopted:
 		s.Source, s.Row.Watching, s.Row.Unread = nil, "", false

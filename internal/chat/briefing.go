@@ -124,11 +124,15 @@ func (c *Chat) Surveyed(found Findings) Step {
 	if b := &c.Turn.briefing; b.asked && found.Number == c.surveys {
 		b.done, b.found = true, found
 	}
-	if n := len(found.Outside); n > 0 {
-		c.note("The conversation changed outside this chat. Turns that are not shown here, and that the agent may not know: %d. The latest began with: %s",
-			n, transcript.OneLine(found.Outside[n-1], promptLength))
-	}
+	c.noteOutside(found.Outside)
 	return c.finish()
+}
+
+func (c *Chat) noteOutside(prompts []string) {
+	if n := len(prompts); n > 0 {
+		c.note("The conversation changed outside this chat. Turns that are not shown here, and that the agent may not know: %d. The latest began with: %s",
+			n, transcript.OneLine(prompts[n-1], promptLength))
+	}
 }
 
 // note tells the person something, in the transcript.

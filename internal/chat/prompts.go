@@ -34,7 +34,7 @@ func (c *Chat) Prompt(from Ticket, caller Caller, prompt Prompt) Step {
 	switch ending := cmp.Or(c.ending(id), prompt.Earlier); {
 	case c.closing != nil:
 		c.refuse(from, c.closing)
-	case c.Source != nil:
+	case c.elsewhere():
 		c.refuse(from, c.readOnly(messages.Prompt{}))
 	case c.unfinished(id) != nil:
 		c.accept(from, id, true)

@@ -35,6 +35,8 @@ type State struct {
 	Left *Left `json:"left,omitzero"`
 	// Source is set while the chat is being adopted, or is watched.
 	Source *Source `json:"source,omitzero"`
+	// WatchedUntil is, for a chat that has been handed off, the time of the newest row that it knows from its transcript.
+	WatchedUntil int64 `json:"watchedUntil,omitzero"`
 
 	Agent record.AgentUp `json:"agent,omitzero"`
 	Usage jsonx.Raw      `json:"usage,omitzero"`

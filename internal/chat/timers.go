@@ -9,8 +9,11 @@ import (
 // maxRevivals bounds the starts in a row of an agent that is wanted only for its timers.
 const maxRevivals = 5
 
-// KeepsTimers reports whether the chat's agent has to run for the sake of its timers. Stopping the chat pauses them.
-func (s *State) KeepsTimers() bool { return s.Row.Timers > 0 && s.Row.Status != messages.StatusClosed }
+// KeepsTimers reports whether the chat's agent has to run for the sake of its timers. Stopping the chat pauses them,
+// and those of one that is handed off go with its conversation.
+func (s *State) KeepsTimers() bool {
+	return s.Row.Timers > 0 && s.Row.Status != messages.StatusClosed && s.Source == nil
+}
 
 func (c *Chat) lacksTimers() bool {
 	return c.KeepsTimers() && c.Process.Phase == absent && c.Process.Leaves != messages.StatusClosed && c.closing == nil && !c.TimersAwaitFunds()

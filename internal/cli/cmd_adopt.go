@@ -2,9 +2,12 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -13,7 +16,11 @@ func (a *app) adoptCommand() *cobra.Command {
 	var adoption messages.Adoption
 	var ifLive choices
 	var env envFlags
-	cmd := a.command("adopt ID", "Take in a Claude Code conversation begun elsewhere, and print the chat's name", 1, 1, func(ctx context.Context, args []string) (err error) {
+	var last bool
+	cmd := a.command("adopt [ID|PATH]", "Take in a Claude Code conversation begun elsewhere, and print the chat's name", 0, 1, func(ctx context.Context, args []string) (err error) {
+		if last && len(args) > 0 {
+			return usage("--last chooses the conversation, and so takes no ID")
+		}
 		if req.Options.Host, req.Options.Name, err = splitName(req.Options.Host, req.Options.Name); err != nil {
 			return err
 		}
@@ -22,12 +29,28 @@ func (a *app) adoptCommand() *cobra.Command {
 				return err
 			}
 		}
-		adoption.AgentSessionID, adoption.IfLive = args[0], ifLive.String()
+		adoption.IfLive = ifLive.String()
 		req.Options.Adopt = &adoption
 		if err := env.apply(&req.Options, a.env); err != nil {
 			return err
 		}
-		opened, err := a.open(ctx, req)
+		switch {
+		case last:
+			adoption.AgentSessionID, err = a.lastConversation(ctx, &req)
+		case len(args) == 0:
+			adoption.AgentSessionID, err = a.chooseConversation(ctx, &req)
+			if adoption.AgentSessionID == "" {
+				return err
+			}
+		case isPath(args[0]):
+			adoption.AgentSessionID, err = a.conversationAt(ctx, &req, args[0])
+		default:
+			adoption.AgentSessionID = args[0]
+		}
+		if err != nil {
+			return err
+		}
+		opened, err := a.openAdopted(ctx, &req)
 		if err != nil {
 			return suggestIfLive(err, "--watch, --if-live fork or --if-live open")
 		}
@@ -36,7 +59,12 @@ func (a *app) adoptCommand() *cobra.Command {
 		}
 		return a.result(opened.Chat.Summary, "%s", opened.Chat.Name)
 	})
-	cmd.Long = cmd.Short + ".\n\nID is the session id that Claude Code shows in /status."
+	cmd.Long = cmd.Short + `.
+
+With no argument it lists the conversations, this folder's first: to pick from at a terminal, and else as lines.
+ID is the session id that Claude Code shows in /status, or a unique prefix. PATH is that of a transcript.`
+	cmd.ValidArgsFunction = cobra.FixedCompletions([]string{"jsonl"}, cobra.ShellCompDirectiveFilterFileExt)
+	cmd.Flags().BoolVar(&last, "last", false, "take this folder's newest conversation")
 	cmd.Flags().BoolVar(&adoption.Watch, "watch", false, "follow it read-only, until it is taken over")
 	cmd.Flags().StringVarP(&req.Options.Name, "name", "n", "", "the chat's name (default: the folder's)")
 	cmd.Flags().StringVarP(&adoption.Harness, "harness", "m", "", "the harness that goes on with it (default: Claude Code)")
@@ -50,6 +78,39 @@ func (a *app) adoptCommand() *cobra.Command {
 	_ = cmd.RegisterFlagCompletionFunc("harness", a.completeHarnesses)
 	registerIfLive(cmd, &ifLive)
 	return cmd
+}
+
+func (a *app) handOffCommand() *cobra.Command {
+	var force bool
+	cmd := a.command("handoff NAME", "Stop the agent, print the claude --resume command, and watch the conversation", 1, 1,
+		a.onChat(func(ctx context.Context, chat *messages.Detail, _ []string) error {
+			handed, err := call[messages.HandedOff](ctx, a, messages.HandOff{SessionID: chat.SessionID, Force: force})
+			if hasReason(err, "handoff.busy") {
+				e := explain(err)
+				e.Message += " (use --force)"
+				return e
+			}
+			if err != nil {
+				return err
+			}
+			a.noteHandoff(handed)
+			return a.result(handed, "%s", handed.Command)
+		}))
+	cmd.Example = `  eval "$(` + program + ` session handoff fix)"` + "\n  " + program + " session take-over fix"
+	cmd.Flags().BoolVar(&force, "force", false, "end a running turn and background work, and hold the prompts that wait")
+	return cmd
+}
+
+func (a *app) noteHandoff(handed *messages.HandedOff) {
+	if handed.Queued > 0 {
+		a.note(term.Yellow, "held until it is taken over: %s", count(handed.Queued, "prompt"))
+	}
+	if host := fleet.HostOf(handed.SessionID); host != "" {
+		a.note(term.Yellow, "the command is for a shell on %s", host)
+	} else if a.getenv("CLAUDE_CONFIG_DIR") != "" && !strings.Contains(handed.Command, " CLAUDE_CONFIG_DIR=") {
+		a.note(term.Yellow, "this shell sets CLAUDE_CONFIG_DIR and the chat does not; unset it for the command")
+	}
+	a.hint("%s is watched until: %s session take-over %[1]s", handed.Name, program)
 }
 
 func (a *app) takeOverCommand() *cobra.Command {

@@ -23,7 +23,7 @@ func (a *app) sessionCommand() *cobra.Command {
 		a.command("info NAME", "Show everything about a chat", 1, 1, a.onChat(a.showInfo)),
 		a.command("cancel NAME", "Cancel the running turn", 1, 1, a.onChat(a.cancelTurn)),
 		a.command("rename NAME NEW_NAME", "Rename a chat", 2, 2, a.onChat(a.rename)),
-		a.stopCommand(), a.forkCommand(), a.setCommand(), a.allowCommand(), a.denyCommand(), a.grantsCommand(), a.revokeCommand(), a.tailCommand(), a.takeOverCommand(), a.resumeWatchCommand())
+		a.stopCommand(), a.forkCommand(), a.setCommand(), a.allowCommand(), a.denyCommand(), a.grantsCommand(), a.revokeCommand(), a.tailCommand(), a.handOffCommand(), a.takeOverCommand(), a.resumeWatchCommand())
 }
 
 func (a *app) showInfo(ctx context.Context, chat *messages.Detail, _ []string) error {

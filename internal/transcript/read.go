@@ -80,6 +80,9 @@ var conversationReaders = readerTable{
 	}),
 	record.KindMoved:   reading(func(p record.Moved) Meaning { return Meaning{Remark: notice("Moved to "+p.Cwd, "moved to "+p.Cwd)} }),
 	record.KindRewound: reading(readRewound),
+	record.KindHandedOff: reading(func(record.HandedOff) Meaning {
+		return Meaning{Breaks: true, Remark: notice("Handed off to Claude Code", "handed off to Claude Code")}
+	}),
 	record.KindRenamed: reading(func(p record.Renamed) Meaning {
 		return Meaning{Fact: Renamed(p.To), Remark: notice("Renamed from "+p.From+" to "+p.To, "renamed to "+p.To)}
 	}),

@@ -102,7 +102,7 @@ var methods = table(
 	row[messages.EditQueue, messages.QueueEdited](ToChat, web, never, byChat(fleet.View.Edited), refuses, checkEdit, namesSender),
 	row[messages.WithdrawSteer, messages.QueueEdited](ToChat, web, never, byChat(fleet.View.Edited), refuses, checkWithdraw),
 	row[messages.RemoveQueued, messages.QueueRemoved](ToChat, web, harmless, byChat(fleet.View.Removed), refuses, checkRemove),
-	row[messages.HandOff, messages.HandedOff](ToChat, app("handoff.origin_refused"), harmless, byChat(fleet.View.HandedOff), takes, unchecked),
+	row[messages.HandOff, messages.HandedOff](ToChat, app("handoff.origin_refused"), safe, byChat(fleet.View.HandedOff), takes, unchecked),
 	row[messages.TakeOver, messages.Summary](ToChat, app("watch.origin_refused"), never, byChat(fleet.View.Summary), takes, checkTakeOver),
 	row[messages.ResumeWatch, messages.Summary](ToChat, web, safe, byChat(fleet.View.Summary), takes, unchecked),
 	row[messages.StopWorkflow, messages.Empty](ToChat, workflows, harmless, byChatAsItIs, refuses, checkStop),

@@ -18,17 +18,22 @@ type registration struct {
 
 // LivePID returns the id of a running process in which the conversation of a transcript is open, or 0.
 func LivePID(transcript, id string) int {
-	folder := filepath.Join(transcript, "..", "..", "..", "sessions")
+	return livePIDs(filepath.Join(transcript, "..", "..", ".."))[id]
+}
+
+// livePIDs has a process for each conversation that is open.
+func livePIDs(configDir string) map[string]int {
+	folder, pids := filepath.Join(configDir, "sessions"), map[string]int{}
 	notes, _ := os.ReadDir(folder) // without the folder, nothing runs
 	for _, note := range notes {
 		if filepath.Ext(note.Name()) != ".json" {
 			continue
 		}
-		if r := readRegistration(filepath.Join(folder, note.Name())); r.SessionID == id && r.running() {
-			return r.PID
+		if r := readRegistration(filepath.Join(folder, note.Name())); r.SessionID != "" && pids[r.SessionID] == 0 && r.running() {
+			pids[r.SessionID] = r.PID
 		}
 	}
-	return 0
+	return pids
 }
 
 func readRegistration(path string) (r registration) {

@@ -19,13 +19,15 @@ type Lookout struct {
 	ours bool
 	// SentAt is the time of the latest such prompt.
 	SentAt int64
+	// Shown is the time up to which the chat has all turns, whoever added them.
+	Shown int64
 }
 
 // Look returns the prompts that came after the chat's last one and were not found before, and the lookout for the next time.
 // A conversation that was adopted may have none of the chat's, and is then known up to the time since.
 func (l Lookout) Look(configDir, id string, since int64) (next Lookout, outside []string) {
 	if info, err := os.Stat(l.path); err != nil || l.id != id || info.Size() < l.offset {
-		l = Lookout{id: id}
+		l = Lookout{id: id, Shown: l.Shown}
 		l.path, _ = locate(configDir, id)
 	}
 	file, err := openRegular(l.path)
@@ -43,6 +45,7 @@ func (l Lookout) Look(configDir, id string, since int64) (next Lookout, outside 
 		case r.Type != "user" || r.Sidechain || r.Meta || r.TurnOrigin != "human" && r.TurnOrigin != "sdk":
 		case claude.Sent(r.UUID):
 			l.ours, l.SentAt, outside = true, max(at.UnixMilli(), 0), nil
+		case l.Shown != 0 && at.UnixMilli() <= l.Shown:
 		case l.ours || at.UnixMilli() > since:
 			outside = append(outside, fmt.Sprintf("%.1000s", r.Message.Content.text()))
 		}

@@ -39,17 +39,33 @@ func (t *teller) next() chat.Batch {
 // prime reads the rows before the cursor again, for what later ones depend on.
 func (t *teller) prime(file *os.File) error {
 	from := t.Cursor
-	_, err := eachLine(io.NewSectionReader(file, 0, from.Offset), func(line []byte) bool {
-		t.read(line)
-		t.entries = t.entries[:0]
-		return true
-	})
-	if !errors.Is(err, io.EOF) {
+	_, err := t.pass(file, 0, from.Own)
+	if from.Own > 0 { // what the chat's agent left open, the chat has closed
+		t.finish()
+		t.entries = nil
+	}
+	if err == nil {
+		_, err = t.pass(file, from.Own, from.Offset)
+	}
+	if err != nil {
 		*t = *newTeller(t.path, from)
 		return err
 	}
 	t.Cursor, t.primed = from, true
 	return nil
+}
+
+// pass reads the whole rows between two offsets and tells nothing of them. It returns where they end.
+func (t *teller) pass(file *os.File, from, to int64) (int64, error) {
+	n, err := eachLine(io.NewSectionReader(file, from, to-from), func(line []byte) bool {
+		t.read(line)
+		t.entries = t.entries[:0]
+		return true
+	})
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return from + n, err
 }
 
 func (t *teller) readBatch(file *os.File) error {

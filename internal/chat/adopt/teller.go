@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,6 +31,8 @@ type teller struct {
 	primed bool
 	// at is the time of the row in hand.
 	at int64
+	// cwd is the first folder that a row has named.
+	cwd string
 
 	claude   claude.Reteller
 	branches branches
@@ -63,7 +66,7 @@ func (t *teller) read(line []byte) {
 	if jsonx.Unmarshal(line, &r) != nil || r.Sidechain {
 		return
 	}
-	t.at = 0
+	t.at, t.cwd = 0, cmp.Or(t.cwd, r.Cwd)
 	if at, err := time.Parse(time.RFC3339, r.Timestamp); err == nil {
 		t.at = at.UnixMilli()
 	}

@@ -5,6 +5,7 @@ const (
 	KindAdopted        = "adopted"
 	KindWatchStarted   = "watch_started"
 	KindWatchTakenOver = "watch_taken_over"
+	KindHandedOff      = "handed_off"
 	KindSourceRead     = "source_read"
 	KindRewound        = "rewound"
 )
@@ -13,6 +14,7 @@ var adoptionKinds = []Kind{
 	kind[Adopted](KindAdopted, durable, Transcript, asItself),
 	kind[WatchStarted](KindWatchStarted, written, Transcript, asItself),
 	kind[Adopted](KindWatchTakenOver, durable, Transcript, asItself),
+	kind[HandedOff](KindHandedOff, durable, Transcript, asItself),
 	kind[Rewound](KindRewound, written, Transcript, asItself),
 	kind[Cursor](KindSourceRead, written, noGroup, unheard),
 }
@@ -39,6 +41,8 @@ type Cursor struct {
 	Seeking bool  `json:"seeking,omitzero"`
 	// Mark names the agent's latest row.
 	Mark string `json:"mark,omitzero"`
+	// Own is the offset up to which the chat had the conversation, before it was handed off.
+	Own int64 `json:"own,omitzero"`
 }
 
 // Rewound says that the conversation went back to before a prompt. The agent forgot that one, sent at the time Since, and all after it.
@@ -52,6 +56,13 @@ type Rewound struct {
 // WatchStarted says that the chat follows its source.
 type WatchStarted struct {
 	Family string `json:"family"`
+}
+
+// HandedOff says that the chat watches its own conversation from Cursor on.
+type HandedOff struct {
+	AgentSessionID string `json:"agentSessionId"`
+	Path           string `json:"path"`
+	Cursor         Cursor `json:"cursor"`
 }
 
 // Adopted ends the reading of a source. The next prompt resumes the conversation or, with Fork, a copy of it up to the mark At.

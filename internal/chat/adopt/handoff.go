@@ -1,0 +1,65 @@
+package adopt
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/visible"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
+	"github.com/acpmux-actors/acpmux-actors/messages"
+)
+
+// HandOff readies a conversation for another process, and says where a watch of it begins: after all that it holds now.
+func (k Keeper) HandOff(id string) (record.HandedOff, *messages.Error) {
+	if err := k.Restore(id); err != nil {
+		return record.HandedOff{}, rpcerr.Storage(err)
+	}
+	path, missing := locate(k.ConfigDir, id)
+	if missing != nil {
+		return record.HandedOff{}, rpcerr.Refused("handoff.no_conversation", "there is nothing to resume: %s", missing.Message)
+	}
+	file, err := openRegular(path)
+	if err != nil {
+		return record.HandedOff{}, unreadable(err)
+	}
+	defer file.Close()
+	t := newTeller(path, record.Cursor{})
+	end, err := t.pass(file, 0, math.MaxInt64)
+	if err != nil {
+		return record.HandedOff{}, unreadable(err)
+	}
+	t.Offset, t.Check, t.Own = end, checksum(file, end), end
+	return record.HandedOff{AgentSessionID: id, Path: path, Cursor: t.Cursor}, nil
+}
+
+// ResumeCommand is one line for a POSIX shell. configDir is empty for the usual one.
+func ResumeCommand(cwd, configDir, id string) string {
+	variable := ""
+	if configDir != "" {
+		variable = "CLAUDE_CONFIG_DIR=" + shellFolder(configDir) + " "
+	}
+	return "cd " + shellFolder(cwd) + " && " + variable + "claude --resume " + id
+}
+
+const plainInShell = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/"
+
+// shellFolder quotes a folder's path. One that a terminal could not show on a line is spelled in octal.
+func shellFolder(path string) string {
+	switch {
+	case strings.Trim(path, plainInShell) == "":
+		return path
+	case visible.Text(strings.ToValidUTF8(path, "")) == path && !strings.ContainsAny(path, "\t\n"):
+		return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	}
+	var spelled []byte
+	for _, b := range []byte(path) {
+		if strings.IndexByte(plainInShell, b) >= 0 {
+			spelled = append(spelled, b)
+		} else {
+			spelled = fmt.Appendf(spelled, `\%03o`, b)
+		}
+	}
+	return `"$(printf '` + string(spelled) + `/')"` // without the slash, a newline at the end would be dropped
+}
