@@ -43,16 +43,16 @@ func (a *app) chatTable(ctx context.Context, chats []messages.Summary) (header [
 		agent.Spare = 4 // it tells no chat from another
 	}
 	return term.Squeeze([]term.Column{
-		{Title: "NAME", Least: 24},
+		{Title: "NAME", Least: 32},
 		{Title: "STATUS"},
 		agent,
 		{Title: "ACTIVE"},
 		{Title: "EST. COST", Spare: 2},
-		{Title: "FOLDER", Least: 12, KeepsEnd: true},
-		{Title: "BRANCH", Least: 12},
+		{Title: "FOLDER", Least: 10, KeepsEnd: true},
+		{Title: "BRANCH", Least: 12, KeepsEnd: true},
 		{Title: "TAGS", Least: 8},
 		{Title: "NOTES", Least: 16},
-		{Title: "LAST PROMPT", Least: 12, Spare: 3},
+		{Title: "LAST PROMPT", Least: 11, Spare: 3},
 	}, rows, a.Out.Columns())
 }
 

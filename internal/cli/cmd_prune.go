@@ -45,7 +45,7 @@ func (a *app) pruneCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		err = p.run(ctx, old, !yes && a.canAsk())
+		err = p.run(ctx, old, !yes && a.atTerminal())
 		if len(old) == 0 && !a.json {
 			a.note(term.Dim, "no chat has been idle for %s", olderThan.text)
 		}
@@ -132,11 +132,15 @@ func (p *pruning) run(ctx context.Context, chats []messages.Summary, ask bool) (
 		}
 	}
 	if p.DryRun {
+		p.WouldDelete = make([]weighedChat, len(chats))
+		for i, chat := range chats {
+			p.WouldDelete[i] = weighedChat{chat.SessionID, chat.Name, chat.UpdatedAt, ""}
+		}
 		p.sumUp("would delete", len(chats))
 		return nil
 	}
 	if ask && len(chats) > 0 {
-		agreed, err := a.confirm(ctx, "Delete "+count(len(chats), "chat")+" for good?")
+		agreed, err := a.confirm(ctx, p.question(chats))
 		if err != nil || !agreed {
 			return cmp.Or[error](err, fail(exitRuntime, "not_pruned", "nothing was deleted"))
 		}
@@ -150,6 +154,19 @@ func (p *pruning) run(ctx context.Context, chats []messages.Summary, ask bool) (
 	return err
 }
 
+// question names the chats if their list has not reached the screen.
+func (p *pruning) question(chats []messages.Summary) string {
+	which := count(len(chats), "chat")
+	if !p.app.canAsk() {
+		var names []string
+		for _, chat := range chats {
+			names = append(names, chat.Name)
+		}
+		which += " (" + someOf(names) + ")"
+	}
+	return "Delete " + which + " for good?"
+}
+
 // request leaves the last word to the daemon, which also spares a chat that has been active since it was listed.
 func (p *pruning) request(dryRun bool) func(*messages.Summary) messages.Request {
 	return func(chat *messages.Summary) messages.Request {
@@ -160,14 +177,13 @@ func (p *pruning) request(dryRun bool) func(*messages.Summary) messages.Request 
 // foresee lists the chats that would go.
 func (p *pruning) foresee(ctx context.Context, chats []messages.Summary) (going []messages.Summary, _ error) {
 	a := p.app
-	p.WouldDelete = []weighedChat{}
 	err := callAll(ctx, a, chats, p.request(true), func(chat *messages.Summary, _ *messages.Killed, err error) {
 		switch {
 		case p.spares(chat, err), isNoSession(err):
 		case err != nil:
 			p.Failed.add(chat.Name, inChat(chat.SessionID, err))
 		default:
-			going, p.WouldDelete = append(going, *chat), append(p.WouldDelete, weighedChat{chat.SessionID, chat.Name, chat.UpdatedAt, ""})
+			going = append(going, *chat)
 		}
 	})
 	if len(going) > 0 && !a.json && err == nil {

@@ -2,13 +2,22 @@ package cli
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
+
+	xterm "golang.org/x/term"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 )
 
-// canAsk reports whether a person is there to answer a question.
+// atTerminal reports whether a question can be seen and answered, wherever the output goes.
+func (a *app) atTerminal() bool {
+	stderr, isFile := a.stderr.(*os.File)
+	return term.NewKeyboard(a.stdin) != nil && isFile && xterm.IsTerminal(int(stderr.Fd()))
+}
+
+// canAsk reports whether a person is there who sees all of the output too.
 func (a *app) canAsk() bool {
 	keyboard := term.NewKeyboard(a.stdin)
 	return !a.json && keyboard != nil && !keyboard.InBackground() && a.Out.IsTerminal() && a.Err.IsTerminal()

@@ -43,7 +43,7 @@ func Squeeze(columns []Column, rows [][]Span, width int) (header []string, squee
 
 // share gives each column its width, which is 0 for one that is left out.
 func share(columns []Column, whole []int, width int) []int {
-	const tiniest = 4
+	const tight, tiniest = 8, 4
 	for {
 		widths := slices.Clone(whole)
 		if shrink(widths, width, func(i int) int { return columns[i].Least }) {
@@ -56,6 +56,9 @@ func share(columns []Column, whole []int, width int) []int {
 			}
 		}
 		if next < 0 {
+			// The first column names its row, so it is cut last.
+			shrink(widths[1:], width-widths[0]-gutter, func(i int) int { return min(columns[i+1].Least, tight) })
+			shrink(widths, width, func(i int) int { return min(columns[i].Least, tight) })
 			shrink(widths, width, func(i int) int { return min(columns[i].Least, tiniest) })
 			return widths
 		}
