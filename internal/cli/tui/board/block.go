@@ -53,6 +53,13 @@ func blocksOf(row messages.Row) (blocks []*block) {
 	return blocks
 }
 
+func leastBlocks(row *messages.Row) int {
+	if len(row.Text) <= longText {
+		return 1
+	}
+	return len(row.Text) / partSize
+}
+
 // partEnd is after a line if it can be, or else after a word or a character.
 func partEnd(text string) int {
 	if len(text) <= partSize {

@@ -43,8 +43,9 @@ type board struct {
 	blurred bool
 
 	list list
-	// away is set while the list is not current.
+	// away is set while the list is not current, and backAt is when that last ended.
 	away   bool
+	backAt time.Time
 	filter textinput.Model
 
 	// chats are those that were opened lately or hold the person's words, oldest first. open is the selected one, once it is followed.
@@ -141,6 +142,9 @@ func (b *board) Hear(event messages.Event) {
 }
 
 func (b *board) listed(all *messages.ChatList, err error) {
+	if b.away && err == nil {
+		b.backAt = time.Now()
+	}
 	if b.away = err != nil; b.away {
 		return
 	}

@@ -58,7 +58,8 @@ func (b *board) chatBox(f *frame, left, height int) []string {
 		f.cursor = &tea.Position{X: left + 2 + cursor.X, Y: len(x.lines) + min(cursor.Y, len(draft)-1)}
 	}
 	x.body(inset(append(draft, notes...)), len(draft)+len(notes))
-	x.bottom(nil, dotted(e.Model, e.CurrentModeID, string(e.Policy)))
+	settings := c.Detail()
+	x.bottom(nil, dotted(settings.Model, settings.CurrentModeID, string(settings.Policy)))
 	if pace := c.Pace(); pace > 0 {
 		f.again = pace
 	}

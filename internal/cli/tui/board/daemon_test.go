@@ -246,6 +246,7 @@ func TestTheListAndAPromptOutlastAConnection(t *testing.T) {
 		require.NoError(l, l.other.Call(l.T.Context(), messages.Kill{SessionID: gone, Purge: true}, nil))
 		l.down.Store(false)
 		l.runFor(2 * time.Second)
+		assert.Contains(l, l.text(), "the daemon is back")
 		assert.Equal(l, 2, l.info(first).TurnCount)
 		assert.Equal(l, []string{"Waiting for you 1", "? late asks", "To look at 1", "▌● first unread"}, l.column())
 	})

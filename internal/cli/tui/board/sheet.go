@@ -88,25 +88,29 @@ func (s *sheet) put(row messages.Row) {
 	}
 }
 
-// trim drops rows at the end that is further from the screen.
+// trim drops rows at the end that is further from the screen, but none that [sheet.next] would read again at once.
 func (s *sheet) trim() {
 	s.blocks = nil
-	bytes, at := 0, len(s.rows)
-	for _, row := range s.rows {
-		bytes += row.weight
+	bytes, starts := 0, make([]int, len(s.rows)+1) // in blocks, at the least
+	for i, row := range s.rows {
+		bytes, starts[i+1] = bytes+row.weight, starts[i]+leastBlocks(&row.Row)
 	}
+	first, at, end := 0, len(s.rows), len(s.rows)
 	if s.anchor != nil {
 		at, _ = s.find(s.anchor.seq)
 	}
-	first, end, near := 0, len(s.rows), s.height+2*lookAhead
-	for (end-first > maxRows || bytes > maxBytes) && max(at-first, end-at) > near {
-		if at-first >= end-at {
+	for end-first > maxRows || bytes > maxBytes {
+		above, below := starts[at]-starts[first+1], starts[end-1]-starts[min(at+1, end)]
+		if max(above, below) < s.height+2*lookAhead {
+			break
+		}
+		if above >= below {
 			bytes, first, s.hasOlder = bytes-s.rows[first].weight, first+1, true
 		} else {
 			bytes, end, s.hasNewer = bytes-s.rows[end-1].weight, end-1, true
 		}
 	}
-	s.rows = slices.Delete(s.rows[:end], 0, first)
+	s.rows = slices.Delete(slices.Delete(s.rows, end, len(s.rows)), 0, first)
 }
 
 // open moves the sheet to a row in which a text was found.

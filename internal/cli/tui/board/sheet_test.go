@@ -139,6 +139,18 @@ func TestALongReplyIsDrawnOnlyWhereItShows(t *testing.T) {
 	assert.Equal(t, text, whole.String())
 }
 
+func TestHugeRowsAreNotKeptOutOfSight(t *testing.T) {
+	r, text := newReader(0), strings.Repeat("words\n", maxBytes/12)
+	for range 10 {
+		changed := r.grow(1)
+		changed.Rows[0].Text = text
+		r.change(changed)
+	}
+	r.draw(40, 10)
+	assert.LessOrEqual(t, len(r.sheet.rows), 2)
+	assert.Nil(t, r.next())
+}
+
 func BenchmarkFrameOfAGrowingReply(b *testing.B) {
 	for _, size := range []int{1 << 10, longText, 1 << 20} {
 		b.Run(fmt.Sprint(size, "_bytes"), func(b *testing.B) {

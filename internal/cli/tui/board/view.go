@@ -23,6 +23,8 @@ const (
 	leastList, mostList = 28, 44
 	// ageGap is how often the ages are brought up to date.
 	ageGap = 20 * time.Second
+	// backTime is how long the header says that the daemon is back. A restart is over too soon to be seen otherwise.
+	backTime = 5 * time.Second
 )
 
 // frame is one picture in the making.
@@ -39,6 +41,9 @@ func (b *board) Draw() (tea.View, time.Duration) {
 	f, lines := &frame{again: ageGap}, []string{b.Paint([]term.Spans{b.header()}, b.width)}
 	if b.width >= leastWidth && b.height >= leastHeight {
 		lines = append(append(lines, b.boxes(f, b.height-2)...), b.footer())
+	}
+	if left := backTime - time.Since(b.backAt); left > 0 {
+		f.again = min(f.again, left)
 	}
 	if b.open != nil && !f.seen {
 		b.open.Hidden()
@@ -117,6 +122,9 @@ func (b *board) header() term.Spans {
 	}
 	gap := term.Plain.Of("   ")
 	add := func(part term.Span) { line, gap = append(line, gap, part), term.Dim.Of(" · ") }
+	if time.Since(b.backAt) < backTime {
+		add(term.Green.Of("the daemon is back"))
+	}
 	if len(b.list.unreachable) > 0 {
 		add(term.Red.Of("unreachable: " + strings.Join(b.list.unreachable, ", ")))
 	}
