@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -41,7 +42,7 @@ func (b *board) chatBox(f *frame, left, height int) []string {
 	if b.focus != onDraft && c.Empty() {
 		draft = []term.Spans{{term.Dim.Of("> Enter writes to it")}}
 	}
-	notes := b.notes(width)
+	notes, answerable := b.notes(width), c.Answerable()
 	notes = notes[:min(len(notes), (height-3-len(draft))/2)]
 	room := height - 3 - len(draft) - len(notes)
 	queued := c.queued(min(maxQueued, room/4))
@@ -62,6 +63,9 @@ func (b *board) chatBox(f *frame, left, height int) []string {
 	x.bottom(nil, dotted(settings.Model, settings.CurrentModeID, string(settings.Policy)))
 	if pace := c.Pace(); pace > 0 {
 		f.again = pace
+	}
+	if c.Answerable() != answerable { // which the notes have yet to say
+		f.again = time.Millisecond
 	}
 	return x.lines
 }
@@ -158,6 +162,8 @@ func (b *board) notes(width int) (lines []term.Spans) {
 	}
 	switch pending := c.Detail().Pending; {
 	case c.Err() != nil, !c.sheet.loaded && !b.away:
+	case len(pending) > 0 && c.sheet.anchor != nil && c.sheet.anchor.seq != askSeq && !c.Answerable():
+		lines = append(lines, term.Wrap(width, term.Yellow.Of("it asks something further down"))...)
 	case b.focus == onDraft:
 		lines = append(lines, term.Wrap(width, c.Hint())...)
 	case len(pending) > 0 && len(pending[0].Request.Questions) > 1: // which of them is meant

@@ -196,6 +196,21 @@ func TestAnAnswerGoesOnlyToWhatWasSeen(t *testing.T) {
 	})
 }
 
+func TestTheLastFrameSaysHowToAnswer(t *testing.T) {
+	withDaemon(t, func(l *live) {
+		l.start("chat", "SAY hello")
+		l.do("<enter>", "BASH make")
+		l.keys("<enter>")
+		l.runFor(ask.Glance / 2)
+		view, again := l.Draw()
+		for again < time.Second {
+			<-time.After(again)
+			view, again = l.Draw()
+		}
+		assert.Contains(l, view.Content, "Allow make?")
+	})
+}
+
 func TestStoppingAsksAndArchivingIsUndone(t *testing.T) {
 	withDaemon(t, func(l *live) {
 		id := l.start("busy", "SLEEP 60")
