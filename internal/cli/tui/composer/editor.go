@@ -22,14 +22,14 @@ var errTooLarge = fmt.Errorf("a draft holds at most %d MiB", maxDraft>>20)
 // editing hands the draft to the person's editor. Bubble Tea runs it on Update's goroutine, with the terminal released.
 type editing struct {
 	composer       *Composer
-	stdin          io.Reader
 	stdout, stderr io.Writer
 }
 
 // edited only has the program draw again.
 type edited struct{}
 
-func (e *editing) SetStdin(r io.Reader) { e.stdin = r }
+// SetStdin passes over the program's reader, which may wrap the terminal: an editor would then get a pipe.
+func (*editing) SetStdin(io.Reader) {}
 
 func (e *editing) SetStdout(w io.Writer) { e.stdout = w }
 
@@ -82,7 +82,9 @@ func (e *editing) edit() error {
 func (e *editing) runEditor(path string) error {
 	editor := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi")
 	cmd := exec.Command("/bin/sh", "-c", editor+` "$@"`, "sh", path) //nolint:noctx // killing an editor would lose what it has not saved
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = e.stdin, e.stdout, e.stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, e.stdout, e.stderr
+	fmt.Fprint(e.stdout, "waiting for your editor to close the file… ") // which may be in another window
+	defer fmt.Fprint(e.stdout, "\r\x1b[K")
 	switch err := cmd.Run(); {
 	case err == nil:
 		return nil

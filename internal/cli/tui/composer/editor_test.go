@@ -1,6 +1,7 @@
 package composer
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -18,7 +19,7 @@ func edit(t *testing.T, c *Composer, script string) (litter []os.DirEntry) {
 	t.Setenv("TMPDIR", temp)
 	t.Setenv("EDITOR", "false")
 	t.Setenv("VISUAL", "sh '"+program+"' --wait")
-	require.NoError(t, (&editing{composer: c}).Run())
+	require.NoError(t, (&editing{composer: c, stdout: io.Discard}).Run())
 	litter, err := os.ReadDir(temp)
 	require.NoError(t, err)
 	return litter
