@@ -39,11 +39,11 @@ type searcher struct {
 	stop    context.CancelFunc
 }
 
-// job is a search that somebody waits for, and the key of the timer that makes it due.
+// job is a search that somebody waits for, and the key of the timer that ends their patience.
 type job struct {
 	*search.Search
-	call        *mail.Call
-	typing, due bool
+	call   *mail.Call
+	typing bool
 }
 
 type turnOver struct{ mail.Quiet }
@@ -56,9 +56,7 @@ func (s *searcher) Receive(ctx actor.Context) {
 	case *turnOver:
 		s.turnOver()
 	case *supervision.Timeout:
-		if s.timers.Due(msg) {
-			msg.Key.(*job).due = true
-		}
+		s.timers.Due(msg)
 	case *supervision.Down:
 		s.end(func(j *job) bool { return j.call.From.Equal(msg.Who) })
 	case *actor.Stopping:
@@ -94,7 +92,9 @@ func (s *searcher) serve(call *mail.Call) {
 	j := &job{Search: search.New(s.setup.Store, request.Search, request.Chats), call: call, typing: request.Typing}
 	s.jobs = append(s.jobs, j)
 	s.ctx.Watch(call.From)
-	s.timers.Set(s.ctx, j, wire.SearchWait(request.Search))
+	if wait := wire.SearchWait(request.Search); wait > 0 {
+		s.timers.Set(s.ctx, j, wait)
+	}
 	if s.running == s.rest {
 		s.stop()
 	}
@@ -119,7 +119,7 @@ func (s *searcher) end(over func(*job) bool) {
 }
 
 func (s *searcher) answerIfReady(j *job) bool {
-	if j.Search == s.running || !j.Done() && (!j.due || !j.CanStop()) {
+	if j.Search == s.running || !j.Done() && (s.timers.Running(j) || !j.CanStop()) {
 		return false
 	}
 	s.ctx.Send(j.call.From, &mail.Answer{Token: j.call.Token, Result: j.Result()})

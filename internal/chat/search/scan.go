@@ -2,7 +2,6 @@ package search
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"io"
 	"slices"
@@ -18,7 +17,8 @@ const bufferSize = 128 << 10
 
 // scanner looks through kept rows for one search, on one goroutine.
 type scanner struct {
-	needle []byte
+	// needle is empty if no row can hold it.
+	needle needle
 	since  int64
 	limit  int
 	in     *bufio.Reader
@@ -30,7 +30,7 @@ type scanner struct {
 func newScanner(request *messages.Search) *scanner {
 	s := &scanner{since: request.Since, limit: fleet.HitLimit(request), in: bufio.NewReaderSize(nil, bufferSize)}
 	if !strings.Contains(request.Text, textEnd) {
-		s.needle = []byte(rows.Folded(request.Text))
+		s.needle = newNeedle(rows.Folded(request.Text))
 	}
 	return s
 }
@@ -115,17 +115,17 @@ func (s *scanner) row() (place, error) {
 	if _, err := s.in.Discard(frameSize + p.kind); err != nil {
 		return p, err
 	}
-	left := p.text
-	for wanted := p.at >= s.since && s.needle != nil; wanted && left >= len(s.needle); {
-		window, err := s.in.Peek(min(left, max(s.in.Buffered(), 2*len(s.needle))))
+	left, size := p.text, len(s.needle.text)
+	for size > 0 && left >= size && p.at >= s.since {
+		window, err := s.in.Peek(min(left, max(s.in.Buffered(), 2*size)))
 		if err != nil {
 			return p, err
 		}
-		if i := bytes.Index(window, s.needle); i >= 0 {
+		if i := s.needle.index(window); i >= 0 {
 			p.start = p.text - left + i
 			break
 		}
-		passed, _ := s.in.Discard(len(window) - len(s.needle) + 1)
+		passed, _ := s.in.Discard(len(window) - size + 1)
 		left -= passed
 	}
 	_, err = s.in.Discard(left + p.capitals)
@@ -134,7 +134,7 @@ func (s *scanner) row() (place, error) {
 
 // cut reads the text around a hit.
 func (s *scanner) cut(kept io.ReaderAt, p place) (messages.Match, error) {
-	text, end := p.offset+frameSize+int64(p.kind), p.start+len(s.needle)
+	text, end := p.offset+frameSize+int64(p.kind), p.start+len(s.needle.text)
 	from := max(p.start-margin, 0)
 	var failed error
 	read := func(offset int64, size int) []byte {

@@ -26,6 +26,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/sift"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -165,6 +166,9 @@ func (r *reader) visit(ctx context.Context, t *todo) {
 func reason(err error) string {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		return "its log cannot be read: " + failed.Err.Error()
+	}
+	if errors.Is(err, eventlog.ErrNewer) {
+		return "its log was " + eventlog.ErrNewer.Error()
 	}
 	return err.Error()
 }
