@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -27,7 +26,7 @@ func (a *app) searchCommand() *cobra.Command {
 		case request.Limit < 1 || request.Limit > messages.MaxHits:
 			return usage("--limit must be from 1 to %d", messages.MaxHits)
 		case request.Cwd != "":
-			if request.Cwd, err = filepath.Abs(request.Cwd); err != nil {
+			if request.Cwd, err = a.folderHere(request.Cwd); err != nil {
 				return err
 			}
 		}
@@ -44,8 +43,11 @@ func (a *app) searchCommand() *cobra.Command {
 	return cmd
 }
 
-// search asks until every log has been read. Only a terminal is shown how far that has come.
+// search waits until every log has been read, and shows a terminal how far that has come.
 func (a *app) search(ctx context.Context, request messages.Search) (*messages.Searched, error) {
+	if a.json || !a.Err.IsTerminal() {
+		return call[messages.Searched](ctx, a, request)
+	}
 	defer a.Rest()
 	for waitMs := int64(firstWaitMs); ; waitMs = laterWaitMs {
 		request.WaitMs = &waitMs
@@ -53,9 +55,8 @@ func (a *app) search(ctx context.Context, request messages.Search) (*messages.Se
 		if err != nil || found.Progress == nil {
 			return found, err
 		}
-		if p := found.Progress; !a.json {
-			a.Spin(fmt.Sprintf("reading the chats into the search cache: %d%% of %d MB", 100*p.Done/max(p.Total, 1), 1+p.Total/1e6))
-		}
+		p := found.Progress
+		a.Spin(fmt.Sprintf("reading the chats into the search cache: %d%% of %d MB", 100*p.Done/max(p.Total, 1), 1+p.Total/1e6))
 	}
 }
 

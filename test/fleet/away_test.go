@@ -39,10 +39,18 @@ func TestAPersonWalksAwayFromAFleet(t *testing.T) {
 	c.link.heal()
 	events.AwaitStdout("meanwhile")
 
+	found, err := page.Search(t.Context(), messages.Search{Text: "cost ", Limit: 2})
+	require.NoError(t, err)
+	require.Len(t, found.Matches, 2)
+	assert.Equal(t, []any{"c/" + z.ID, "c/z", "b/y", 3}, []any{found.Matches[0].SessionID, found.Matches[0].Name, found.Matches[1].Name, found.Total})
+
 	c.OK("daemon", "shutdown")
 	a.lacks("c", "")
 	away := rig.JSON[messages.Away](a.Rig, "away")
 	assert.Equal(t, []string{"c"}, away.Unreachable)
+	partial := a.Run("search", "cost ")
+	assert.Regexp(t, `^b/y\t.*\nx\t.*\n$`, partial.Stdout)
+	assert.Contains(t, partial.Stderr, "unreachable, so their chats are missing: c")
 	assert.InDelta(t, 3, *away.TotalUSD, 0.1)
 	require.Len(t, away.Waiting, 1)
 	assert.Equal(t, []string{"b/y", messages.CutOffByLimit}, []string{away.Waiting[0].Name, away.Waiting[0].CutOff})
