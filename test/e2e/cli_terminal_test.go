@@ -69,9 +69,10 @@ func TestTerminalGetsColourAndAlignedTablesAndAPipeNeither(t *testing.T) {
 	rows := strings.Split(strings.TrimSpace(screen(coloured)), "\n")
 	require.Len(t, rows, 3)
 	for _, row := range rows[1:] {
+		row = strings.ReplaceAll(row, "…", ".") // one byte for each column
 		assert.Equal(t, strings.Index(rows[0], "STATUS"), strings.Index(row, "ready"), row)
 		assert.Equal(t, strings.Index(rows[0], "LAST PROMPT"), strings.Index(row, "SAY"), row)
-		assert.LessOrEqual(t, len([]rune(row)), terminalColumns, row)
+		assert.LessOrEqual(t, len(row), terminalColumns, row)
 	}
 
 	piped := r.OK("ls")
