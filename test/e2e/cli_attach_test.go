@@ -193,3 +193,15 @@ func TestAttachSaysThatOthersWaitAndSendsWhatCameInOneBurst(t *testing.T) {
 	r.OK("wait", "a")
 	assert.Regexp(t, `(?s)> /compact\n.*> SAY after\n`, r.OK("show", "a"), "the agent lists that command, and the order is kept")
 }
+
+func TestAttachLendsTheTerminalToTheEditor(t *testing.T) {
+	r := rig.Demo(t)
+	r.Env = append(r.Env, `EDITOR=edit() { [ -t 0 ] && [ -t 1 ] && echo "your words?" && read -r words && echo "$words" >"$1"; }; edit`)
+	r.Up().Named("a")
+	attach := onTerminal(t, r, "attach", "a")
+	attach.sees("Enter sends", rig.Ctrl('g'))
+	attach.sees("your words?", "SAY edited\r")
+	attach.sees("> SAY edited\nEnter sends", "\r")
+	attach.sees("\nedited\n\n── a ready", ctrlC)
+	assert.NotContains(t, attach.Exits(0).Text(), "── a", "no frame was left above the editor")
+}

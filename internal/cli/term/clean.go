@@ -1,5 +1,5 @@
 // Package term writes to terminals and pipes. Every character for a terminal passes through [Clean] or
-// [CleanJSON], so the only escape sequences that reach a terminal are this package's own.
+// [CleanJSON], so the only escape sequences that reach a terminal are the program's own.
 package term
 
 import (

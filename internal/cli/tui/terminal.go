@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"os/signal"
@@ -10,30 +11,33 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"golang.org/x/sys/unix"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 )
 
-// untilHangUp also ends with SIGHUP, which would otherwise end the process with the terminal raw and the draft lost.
-func untilHangUp(ctx context.Context) (context.Context, context.CancelFunc) {
-	if signal.Ignored(syscall.SIGHUP) {
-		return context.WithCancel(ctx)
-	}
-	return signal.NotifyContext(ctx, syscall.SIGHUP)
-}
-
-// keyboard tells of the end of its input, after which Bubble Tea would run on for ever.
-type keyboard struct {
-	*os.File
-	closed func()
-}
-
-func (k keyboard) Read(into []byte) (int, error) {
-	n, err := k.File.Read(into)
+// untilHangUp also ends with SIGHUP, which would otherwise end the process with the terminal raw and the draft lost,
+// and with the terminal itself, after which Bubble Tea would run on for ever.
+func untilHangUp(ctx context.Context, terminal *os.File) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
+	stopped, wake, err := os.Pipe()
 	if err != nil {
-		k.closed()
+		return ctx, stop
 	}
-	return n, err
+	watched := []unix.PollFd{{Fd: int32(terminal.Fd())}, {Fd: int32(stopped.Fd()), Events: unix.POLLIN}}
+	go func() {
+		defer stopped.Close()
+		for err := error(unix.EINTR); errors.Is(err, unix.EINTR); {
+			_, err = unix.Poll(watched, -1)
+		}
+		if watched[0].Revents&unix.POLLHUP != 0 { // macOS does not poll a terminal, and leaves it to the signal
+			stop()
+		}
+	}()
+	return ctx, func() {
+		stop()
+		_ = wake.Close()
+	}
 }
 
 // Paint cleans lines, cuts them to a width and gives them their styles.

@@ -101,9 +101,9 @@ func (p *Program) Run(view View, options ...tea.ProgramOption) error {
 	p.Out.KeepTitle()
 	defer p.Out.RestoreTitle()
 	p.view = view
-	stopped, stop := untilHangUp(p.ctx)
+	stopped, stop := untilHangUp(p.ctx, p.In)
 	defer stop()
-	program := tea.NewProgram(model{p}, append(options, tea.WithInput(keyboard{p.In, stop}), tea.WithOutput(p.Out.Terminal()), tea.WithoutSignalHandler())...)
+	program := tea.NewProgram(model{p}, append(options, tea.WithInput(p.In), tea.WithOutput(p.Out.Terminal()), tea.WithoutSignalHandler())...)
 	ended := make(chan struct{})
 	defer close(ended)
 	go p.pump(program, stopped.Done(), ended)

@@ -50,7 +50,7 @@ func Run(ctx context.Context, setup tui.Setup, id string) error {
 
 // printRest leaves on the screen what has been said, and what was typed but never arrived.
 func (v *view) printRest() {
-	lines := append(v.screen.waiting, v.rows.flush(v.pen(), func(int) bool { return true })...)
+	lines := slices.Concat(v.screen.waiting, v.rows.flush(v.pen(), func(int) bool { return true }))
 	for _, note := range v.talk.Close() {
 		lines = append(lines, term.Wrap(v.pen().Width, term.Yellow.Of(note))...)
 	}
