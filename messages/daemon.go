@@ -122,6 +122,8 @@ type HarnessList struct {
 // Defaults apply to a new chat that does not choose for itself.
 type Defaults struct {
 	Policy Policy `json:"policy"`
+	// Lead is set if the config's agentTools makes every new chat one.
+	Lead bool `json:"lead,omitzero"`
 }
 
 // The protocols a harness can speak.

@@ -81,6 +81,11 @@ func TestPageMakesAChatOnAnotherHostAndOutlastsItsRestart(t *testing.T) {
 	}
 	p.await(listedChat("box/aide") + `[data-depth="1"]` + flag)
 	p.shows(conflicts+" a", "box/aide")
+	p.search("meanwhile")
+	p.shows(hits+" .name", "box/x", "box/x")
+	p.enter(false)
+	p.marks("meanwhile", "meanwhile")
+	p.press("nav", "Clear the search")
 	p.press(listedChat("own"), "Actions for")
 	p.press(chatMenu, "Delete")
 	p.press("dialog", "Also delete its 1 helper")
@@ -88,4 +93,7 @@ func TestPageMakesAChatOnAnotherHostAndOutlastsItsRestart(t *testing.T) {
 	p.await(`[data-testid=unreachable]`, "box")
 	p.press("dialog", "Delete all")
 	p.await("dialog .failure", "box/aide remains: ", "The rest is deleted.")
+	p.press("dialog", "Cancel")
+	p.search("written")
+	p.await(`[data-testid=not-searched]`, "Out of reach", "box")
 }

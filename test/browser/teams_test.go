@@ -24,7 +24,8 @@ func (s *site) insider(maker *rig.Client, options messages.ChatOptions) (*rig.Ch
 func serveInsiders(t *testing.T) *site {
 	t.Helper()
 	s := serve(t, rig.Demo)
-	s.Configure(jsonx.Object{"harnesses": jsonx.Object{"telling": messages.Harness{
+	// The third message in a row between two of them is a loop.
+	s.Configure(jsonx.Object{"loopMessages": 2, "harnesses": jsonx.Object{"telling": messages.Harness{
 		Kind: messages.KindClaude, Family: "demo",
 		Argv: []string{"sh", "-c", `echo "$ACPMUX_SESSION_TOKEN" >"$HOME/$ACPMUX_SESSION_ID"; exec acpmux-actors demo-agent "$@"`, "sh"},
 	}}})
@@ -77,6 +78,20 @@ func TestHelpersStandUnderTheirLeadAndReportToIt(t *testing.T) {
 	p.await(replies, "woken")
 	p.lacks(".queue")
 	p.idle()
+
+	ping, inPing := s.insider(s.client, messages.ChatOptions{Name: "ping"})
+	pong, inPong := s.insider(s.client, messages.ChatOptions{Name: "pong"})
+	inPing.Find(pong.ID).Say("SAY one")
+	inPong.Find(ping.ID).Say("SAY two")
+	inPing.Find(pong.ID).Send("SAY three")
+	p.await(listedChat("pong"), "Held in a loop")
+	p.switchTo(pong)
+	p.await(".queue "+holdup, "Agents kept answering one another")
+	p.press(".queue", "Let them through")
+	p.shows(replies, "one", "three")
+	for _, chat := range []*rig.Chat{ping, pong} {
+		s.client.Do(messages.Kill{SessionID: chat.ID, Purge: true})
+	}
 
 	s.client.Do(messages.Kill{SessionID: api.ID, Purge: true})
 	p.nests("lead", "-tests", "-docs", "other", "alone")

@@ -15,6 +15,8 @@ import "./styles/adopted.css";
 import "./styles/reports.css";
 import "./styles/changes.css";
 import "./styles/teams.css";
+import "./styles/search.css";
+import "./styles/tidying.css";
 
 connect();
 followUpgrades();

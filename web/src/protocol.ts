@@ -579,6 +579,7 @@ export interface HarnessList {
 }
 export interface Defaults {
   policy: Policy;
+  lead?: boolean;
 }
 export const KindACP = "acp";
 export const KindClaude = "claude-stdio";

@@ -59,7 +59,7 @@ func (s Settings) List() messages.HarnessList {
 		Harnesses:      map[string]messages.Harness{},
 		DefaultHarness: cmp.Or(defaultID, s.DefaultHarness),
 		Families:       map[string][]string{},
-		Defaults:       messages.Defaults{Policy: s.PermissionPolicy},
+		Defaults:       messages.Defaults{Policy: s.PermissionPolicy, Lead: s.AgentTools},
 	}
 	for _, id := range slices.Sorted(maps.Keys(s.Harnesses)) {
 		h := complete(s.Harnesses[id])

@@ -1,5 +1,5 @@
 import { computed, signal } from "@preact/signals";
-import type { Summary } from "../protocol";
+import { ArchivedToo, type Summary } from "../protocol";
 import { coalesce } from "./coalesce";
 import { call, on, whenOnline } from "./connection";
 import { reportIfOnline } from "./ui";
@@ -15,18 +15,30 @@ export const unreachable = signal<string[]>([]);
 export const activeAt = (chat: Summary) => chat.turn?.startedAt ?? Math.max(chat.lastTurn?.endedAt ?? 0, chat.createdAt);
 export const waits = (chat: Summary) => chat.status === "waiting";
 
-export const chats = computed(() =>
+export const allChats = computed(() =>
   [...chatsById.value.values()].sort((a, b) => Number(waits(b)) - Number(waits(a)) || activeAt(b) - activeAt(a)),
 );
+export const chats = computed(() => allChats.value.filter((chat) => !chat.archived));
+export const archived = computed(() => allChats.value.filter((chat) => chat.archived));
 
-/** Finds a chat by its name, or by what follows its machine's. */
-export function chatNamed(name: string) {
-  const wanted = name.toLowerCase();
-  return (
-    chats.value.find((chat) => chat.name.toLowerCase() === wanted) ??
-    chats.value.find((chat) => chat.name.toLowerCase().endsWith(`/${wanted}`))
-  );
-}
+export const archive = (sessionId: string, archived: boolean) => call("_acpmux/set_archived", { sessionId, archived });
+
+/** How many chats have each tag, in the order of the alphabet. */
+export const tagCounts = computed(() => {
+  const counts = new Map<string, number>();
+  for (const tag of chats.value.flatMap(({ tags }) => tags ?? [])) counts.set(tag, (counts.get(tag) ?? 0) + 1);
+  return new Map([...counts].sort(([a], [b]) => a.localeCompare(b)));
+});
+
+export const archivedScope = "archived";
+export const tagScope = "tag:";
+/** Which chats the list shows: all that are not archived, those that are, or {@link tagScope} and a tag. */
+export const scope = signal("");
+
+export const inScope = computed(() => {
+  if (scope.value === archivedScope) return archived.value;
+  return scope.value ? chats.value.filter(({ tags }) => tags?.includes(scope.value.slice(tagScope.length))) : chats.value;
+});
 
 /** The chats that changed since the listing began. Their notifications outrank its pages. */
 let changed = new Set<string>();
@@ -52,7 +64,7 @@ async function list() {
     }
     chatsById.value = next;
     if (!page.nextCursor) break;
-    page = await call("_acpmux/sessions", { limit: 1000, cursor: page.nextCursor });
+    page = await call("_acpmux/sessions", { limit: 1000, cursor: page.nextCursor, archived: ArchivedToo });
   }
   chatsById.value = new Map([...chatsById.value].filter(([id]) => seen.has(id) || changed.has(id)));
   listed.value = true;

@@ -11,7 +11,12 @@ export const local = signal(false);
 export class CallError extends Error {
   constructor(
     message: string,
-    readonly data: { reason?: string; outage?: typeof OutageCutOff | typeof OutageUnreachable; killed?: Killed } = {},
+    readonly data: {
+      reason?: string;
+      why?: string;
+      outage?: typeof OutageCutOff | typeof OutageUnreachable;
+      killed?: Killed;
+    } = {},
     readonly code?: number,
   ) {
     super(message);

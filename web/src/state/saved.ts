@@ -29,7 +29,8 @@ export async function purge(sessionId: string, tree: boolean) {
 
 const membersOf = ({ helpers = [], ...lead }: Killed): Killed[] => [lead, ...helpers];
 
-function keep(killed: Killed, before: ReadonlyMap<string, Summary>) {
+/** Notes where the work of deleted chats lies, and returns their ids. */
+export function keep(killed: Killed, before: ReadonlyMap<string, Summary>) {
   const all = membersOf(killed);
   for (const one of all) {
     if (one.removedWorktree) forgetKept(one);

@@ -2,7 +2,7 @@
 import { computed, signal } from "@preact/signals";
 import { hasFailed, standing } from "../format";
 import type { Summary } from "../protocol";
-import { chats, chatsById, waits } from "./chats";
+import { allChats, chatsById, inScope, waits } from "./chats";
 import { hint, load } from "./storage";
 import { route } from "./ui";
 
@@ -24,25 +24,44 @@ export function toggleFolded(id: string) {
   hint("folded", folded.value);
 }
 
-/** A chat's lead, or if that is deleted the nearest one above it. */
-export const leadOf = ({ leads = [] }: Summary) => chatsById.value.get(leads.find((id) => chatsById.value.has(id)) ?? "");
+/** Who stands under whom among some chats. One whose lead is not among them goes to the nearest one above it. */
+class Teams {
+  private readonly byId: Map<string, Summary>;
+  /** Each lead's own helpers, oldest first, so that they keep their places while they work. */
+  private readonly byLead = new Map<string, Summary[]>();
 
-/** Each lead's own helpers, oldest first, so that they keep their places while they work. */
-const helpersByLead = computed(() => {
-  const byLead = new Map<string, Summary[]>();
-  for (const chat of chats.value.filter(leadOf).sort((a, b) => a.createdAt - b.createdAt)) {
-    const leadId = leadOf(chat)?.sessionId ?? "";
-    byLead.set(leadId, [...(byLead.get(leadId) ?? []), chat]);
+  constructor(members: Summary[]) {
+    this.byId = new Map(members.map((chat) => [chat.sessionId, chat]));
+    for (const chat of members.filter(({ leads }) => leads).sort((a, b) => a.createdAt - b.createdAt)) {
+      const lead = this.leadOf(chat);
+      if (lead) this.byLead.set(lead.sessionId, [...this.helpersOf(lead), chat]);
+    }
   }
-  return byLead;
-});
 
-/** A chat's helpers, and theirs. */
-export function teamOf(lead: Summary) {
-  const team = new Set([lead]);
-  for (const { sessionId } of team) for (const helper of helpersByLead.value.get(sessionId) ?? []) team.add(helper);
-  return [...team].slice(1);
+  leadOf({ leads = [] }: Summary) {
+    return this.byId.get(leads.find((id) => this.byId.has(id)) ?? "");
+  }
+
+  helpersOf({ sessionId }: Summary) {
+    return this.byLead.get(sessionId) ?? [];
+  }
+
+  teamOf(lead: Summary) {
+    const team = new Set([lead]);
+    for (const member of team) for (const helper of this.helpersOf(member)) team.add(helper);
+    return [...team].slice(1);
+  }
 }
+
+const allTeams = computed(() => new Teams(allChats.value));
+const listedTeams = computed(() => new Teams(inScope.value));
+
+/** A chat's lead, or if that is deleted the nearest one above it. */
+export const leadOf = (chat: Summary) => allTeams.value.leadOf(chat);
+/** A chat's helpers and theirs, archived ones too. */
+export const teamOf = (lead: Summary) => allTeams.value.teamOf(lead);
+/** Those of them that the list holds. */
+export const listedTeamOf = (lead: Summary) => listedTeams.value.teamOf(lead);
 
 const needsPerson = (chat: Summary) => standing(chat).tone === "stuck" || hasFailed(chat);
 
@@ -56,11 +75,11 @@ export const entries = computed(() => {
     placed.add(chat);
     const shown = !hidden || chat.sessionId === open || needsPerson(chat);
     const hides = hidden || folded.value.includes(chat.sessionId);
-    const helpers = helpersByLead.value.get(chat.sessionId)?.filter((helper) => !waits(helper)) ?? [];
+    const helpers = listedTeams.value.helpersOf(chat).filter((helper) => !waits(helper));
     if (shown) listed.push({ chat, depth, waiting, foldable: !hidden && helpers.length > 0 });
     for (const helper of helpers) place(helper, depth + Number(shown), waiting, hides);
   };
-  for (const chat of chats.value) {
+  for (const chat of inScope.value) {
     const top = topOf(chat);
     place(top, 0, waits(top), false);
   }
@@ -70,6 +89,6 @@ export const entries = computed(() => {
 function topOf(chat: Summary) {
   const line = new Set([chat]);
   let top = chat;
-  for (top of line) if (!waits(top)) line.add(leadOf(top) ?? top);
+  for (top of line) if (!waits(top)) line.add(listedTeams.value.leadOf(top) ?? top);
   return top;
 }

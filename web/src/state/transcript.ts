@@ -34,6 +34,8 @@ export class Transcript {
   private stretch = 0;
   private closed = false;
   private sought?: Match;
+  /** Set once the first page has come. A match that is sought sooner waits for that, or the two pages would race. */
+  private followed = false;
   private retry?: number;
   /** The rows that were read uncut. */
   private readonly uncut = new Set<number>();
@@ -102,6 +104,7 @@ export class Transcript {
 
   async show(match: Match) {
     this.sought = match;
+    if (!this.followed) return;
     this.pinned.value = false;
     if (!this.rows.value.some((row) => row.seq === match.seq)) await this.replace({ afterSeq: match.seq - 1 });
     const row = this.rows.value.find(({ seq }) => seq === match.seq);
@@ -130,6 +133,8 @@ export class Transcript {
         this.absence.value = undefined;
         this.revision.value++;
       });
+      this.followed = true;
+      if (this.sought && !this.match.value) this.show(this.sought).catch(reportIfOnline);
     } catch (error) {
       if (!isOffline(error) && !this.closed) this.failed(error);
     }

@@ -2,8 +2,9 @@ import { signal } from "@preact/signals";
 import type { Summary } from "../protocol";
 import { CallError, isOffline } from "./connection";
 
-export type ChatDialog = "rename" | "fork" | "move" | "land" | "stop" | "stopTree" | "delete" | "spending" | "raise";
-export type Dialog = { kind: "new" | "notifications" } | { kind: ChatDialog; chat: Summary };
+export type ChatDialog =
+  "rename" | "tags" | "fork" | "move" | "land" | "export" | "handOff" | "stop" | "stopTree" | "delete" | "spending" | "raise";
+export type Dialog = { kind: "new" | "adopt" | "prune" | "notifications" } | { kind: ChatDialog; chat: Summary };
 
 export const dialog = signal<Dialog>();
 /** Whether a narrow screen shows the sidebar. */
@@ -47,9 +48,15 @@ export const chatLink = (id: string) => `#${new URLSearchParams({ chat: id })}`;
 export const changesLink = (id: string) => `${chatLink(id)}&changes`;
 
 addEventListener("hashchange", () => {
-  route.value = fragment();
+  if (`${fragment()}` !== `${route.value}`) route.value = fragment();
   drawer.value = false;
 });
+
+/** Goes there with no new entry in the history. */
+export function stay(hash: string) {
+  history.replaceState(null, "", hash);
+  route.value = fragment();
+}
 
 export function go(hash: string) {
   location.hash = hash;

@@ -61,11 +61,12 @@ export function App() {
 
 const Home = () =>
   listed.value && (
-    <Empty icon={MessagesSquare} title={chats.value.length > 0 ? "Pick a chat" : "No chats yet"}>
+    <Empty icon={MessagesSquare} title={chatsById.value.size > 0 ? "Pick a chat" : "No chats yet"}>
       <p>A chat keeps its agent alive when you close this page.</p>
       <Button icon={Plus} look="primary" onClick={() => (dialog.value = { kind: "new" })}>
         Start a chat
       </Button>
+      <Button onClick={() => (dialog.value = { kind: "adopt" })}>Adopt a conversation of Claude Code's</Button>
     </Empty>
   );
 

@@ -7,9 +7,10 @@ import type { Absence } from "../state/absence";
 import type { Changes } from "../state/changes";
 import { chatsById } from "../state/chats";
 import { online } from "../state/connection";
+import { matchIn } from "../state/search";
 import { leadOf } from "../state/teams";
 import { Transcript } from "../state/transcript";
-import { changesLink, chatLink, go, inspecting, route } from "../state/ui";
+import { changesLink, chatLink, go, inspecting, route, stay } from "../state/ui";
 import { ChangesButton, ChangesView } from "./Changes";
 import { Composer } from "./Composer";
 import { Conflicts } from "./Conflicts";
@@ -22,6 +23,7 @@ import { Queue } from "./Queue";
 import { Rows } from "./Rows";
 import { Review } from "./review";
 import { CostButton } from "./Spending";
+import { Archived, Tags } from "./Tidying";
 import { KeptDraft } from "./Unsent";
 import { visibleName } from "./visible";
 import { Watched } from "./Watched";
@@ -32,6 +34,12 @@ export function Chat({ id }: { id: string }) {
   const review = useMemo(() => new Review(id), [id]);
   /** Counts the requests for Find, each of which focuses it. Zero is closed. */
   const finding = useSignal(0);
+  const hit = useMemo(() => matchIn(route.value), [route.value]);
+  const finds = finding.value > 0 || Boolean(hit);
+  const endFind = () => {
+    finding.value = 0;
+    if (hit) stay(chatLink(id));
+  };
 
   const detail = chat.detail.value;
   const summary = chatsById.value.get(id) ?? detail;
@@ -68,13 +76,13 @@ export function Chat({ id }: { id: string }) {
             icon={Search}
             label="Find in chat"
             disabled={reviewing}
-            pressed={finding.value > 0 && !reviewing}
+            pressed={finds && !reviewing}
             onClick={() => finding.value++}
           />
           <Button icon={PanelRight} label="Inspector" pressed={inspecting.value} onClick={inspect} />
         </header>
         <p class="ties narrow-only">{summary && <Ties chat={summary} />}</p>
-        {finding.value > 0 && !reviewing && <Find chat={chat} focus={finding.value} onClose={() => (finding.value = 0)} />}
+        {finds && !reviewing && <Find chat={chat} hit={hit} focus={finding.value} onClose={endFind} />}
         {failure ? (
           <Empty icon={MessageSquareOff} title="This chat cannot be opened">
             <p>{failure}</p>
@@ -113,6 +121,7 @@ function Ties({ chat }: { chat: Summary }) {
           <span class="clip">{lead.name}</span>
         </a>
       )}
+      <Tags chat={chat} />
     </>
   );
 }
@@ -155,6 +164,7 @@ function Dock({ chat, summary, changes }: { chat: Transcript; summary?: Summary;
             {summary && <Conflicts chat={summary} />}
             <FolderGone chat={chat} />
             {summary && <Holdup chat={summary} />}
+            {summary?.archived && <Archived chat={summary} />}
             <Queue chat={chat} />
           </>
         )}

@@ -1,14 +1,29 @@
 // One menu serves every chat. It lies outside the list, so it stays as it is while rows move.
 import { signal } from "@preact/signals";
-import { Ellipsis, GitBranchPlus, GitFork, Pencil, Power, PowerOff, Trash2, Wallet } from "lucide-preact";
+import {
+  Archive,
+  ArchiveRestore,
+  Download,
+  Ellipsis,
+  GitBranchPlus,
+  GitFork,
+  Pencil,
+  Power,
+  PowerOff,
+  SquareTerminal,
+  Tag,
+  Trash2,
+  Wallet,
+} from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Summary } from "../protocol";
-import { chatsById } from "../state/chats";
+import { archive, chatsById } from "../state/chats";
 import { call } from "../state/connection";
 import { enter } from "../state/maker";
 import { teamOf } from "../state/teams";
 import { type ChatDialog, dialog } from "../state/ui";
 import { Button } from "./controls";
+import { putAway } from "./Tidying";
 
 const margin = 4;
 
@@ -47,7 +62,7 @@ function Menu({ chat }: { chat: Summary }) {
     if (!menu || !opener) return;
     const { bottom, right } = opener.getBoundingClientRect();
     menu.showPopover();
-    menu.style.top = `${Math.min(bottom + margin, innerHeight - menu.offsetHeight - margin)}px`;
+    menu.style.top = `${Math.max(Math.min(bottom + margin, innerHeight - menu.offsetHeight - margin), margin)}px`;
     menu.style.left = `${right - menu.offsetWidth}px`;
     menu.querySelector("button")?.focus();
   }, []);
@@ -69,6 +84,9 @@ function Menu({ chat }: { chat: Summary }) {
       <Button icon={Pencil} onClick={choose(ask("rename"))}>
         Rename
       </Button>
+      <Button icon={Tag} onClick={choose(ask("tags"))}>
+        Tags
+      </Button>
       <Button icon={GitFork} onClick={choose(fork)}>
         Fork
       </Button>
@@ -78,6 +96,14 @@ function Menu({ chat }: { chat: Summary }) {
       {!chat.watching && (
         <Button icon={Wallet} onClick={choose(ask("spending"))}>
           Budget and limits
+        </Button>
+      )}
+      <Button icon={Download} onClick={choose(ask("export"))}>
+        Export
+      </Button>
+      {chat.family === "claude" && (
+        <Button icon={SquareTerminal} onClick={choose(ask("handOff"))}>
+          Hand off
         </Button>
       )}
       <Button icon={Power} disabled={chat.status === "closed"} onClick={choose(stop)}>
@@ -90,6 +116,15 @@ function Menu({ chat }: { chat: Summary }) {
           onClick={choose(ask("stopTree"))}
         >
           Stop with its helpers
+        </Button>
+      )}
+      {chat.archived ? (
+        <Button icon={ArchiveRestore} onClick={choose(() => archive(sessionId, false))}>
+          Unarchive
+        </Button>
+      ) : (
+        <Button icon={Archive} onClick={choose(() => putAway(chat))}>
+          Archive
         </Button>
       )}
       <Button icon={Trash2} look="danger" onClick={choose(ask("delete"))}>

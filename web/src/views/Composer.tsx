@@ -28,7 +28,9 @@ export function Composer({ chat }: { chat: Transcript }) {
   const steers = busy && detail?.steering && !chatsById.value.get(chat.id)?.waitsFor;
   const isEmpty = () => !text.value.trim() && attachments.value.length === 0;
 
-  useEffect(focusComposer, []);
+  useEffect(() => {
+    if (!document.activeElement?.closest(".find")) focusComposer();
+  }, []);
   useLayoutEffect(() => fitToText(area.current), [text.value]);
 
   const submit = (steer: boolean) => {

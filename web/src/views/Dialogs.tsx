@@ -1,28 +1,38 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Fleet, HarnessList, Summary } from "../protocol";
+import type { HarnessList, Summary } from "../protocol";
 import { hostOf } from "../state/absence";
-import { chats, chatsById } from "../state/chats";
+import { chatsById } from "../state/chats";
 import { policies } from "../state/choices";
 import { call } from "../state/connection";
 import { ChatMaker, enter } from "../state/maker";
-import { dialog, report, route } from "../state/ui";
+import { dialog, report } from "../state/ui";
+import { Adopt } from "./Adopt";
 import { Options } from "./controls";
 import { Delete, Stop, StopTree } from "./Ending";
 import { Form } from "./Form";
 import { Land } from "./Land";
+import { Export, HandOff } from "./Leaving";
 import { NotificationsDialog } from "./Notifications";
+import { Prune } from "./Prune";
 import { RaiseBudget, readBudget, Spending, SpendingFields } from "./Spending";
-import { Fork, homeFolderOf, Move, TeamFields } from "./Workplace";
+import { EditTags, readTags, TagsField } from "./Tidying";
+import { Fork, HostField, homeFolderOf, Move, recentChats, TeamFields } from "./Workplace";
 
 export function Dialogs() {
   const open = dialog.value;
   if (!open) return null;
-  if (!("chat" in open)) return open.kind === "new" ? <NewChat /> : <NotificationsDialog />;
+  if (!("chat" in open)) {
+    const View = { new: NewChat, adopt: Adopt, prune: Prune, notifications: NotificationsDialog }[open.kind];
+    return <View />;
+  }
   const View = {
     rename: Rename,
+    tags: EditTags,
     fork: Fork,
     move: Move,
     land: Land,
+    export: Export,
+    handOff: HandOff,
     stop: Stop,
     stopTree: StopTree,
     delete: Delete,
@@ -33,44 +43,29 @@ export function Dialogs() {
 }
 
 function NewChat() {
-  const [fleet, setFleet] = useState<Fleet>({ name: "", connected: false, hosts: [] });
-  useEffect(() => void call("_acpmux/fleet/hosts", {}).then(setFleet, report), []);
-  const [recent] = useState(() => {
-    const open = chatsById.value.get(route.value.get("chat") ?? "");
-    return [...(open ? [open] : []), ...chats.value];
-  });
+  const [recent] = useState(recentChats);
   const [host, setHost] = useState("");
-  const { harnesses = {}, defaultHarness: usual } = useHarnesses(host);
+  const { harnesses = {}, defaultHarness: usual, defaults } = useHarnesses(host);
   const [typed, setTyped] = useState<string>();
   const [maker] = useState(() => new ChatMaker());
   const folders = [...new Set(recent.filter((chat) => hostOf(chat.sessionId) === host).map(homeFolderOf))].slice(0, 20);
   const others = Object.keys(harnesses).filter((id) => id !== usual);
-  const create = async ({ cwd = "", budget = "", worktree, lead, ...options }: Record<string, string>) => {
+  const create = async ({ cwd = "", budget = "", tags = "", worktree, lead, ...options }: Record<string, string>) => {
     const team = { worktree: Boolean(worktree), lead: Boolean(lead) };
-    const opened = await maker.make(cwd, { ...options, ...team, budgetUsd: readBudget(budget) });
-    if (opened) enter(opened);
+    const opened = await maker.make(cwd, { ...options, ...team, tags: readTags(tags), budgetUsd: readBudget(budget) });
+    if (!opened) return;
+    // The config's agentTools outranks the request.
+    if (defaults?.lead && !lead) await call("_acpmux/set_lead", { sessionId: opened.sessionId, lead: false }).catch(report);
+    enter(opened);
   };
   return (
     <Form title="New chat" action="Create" submit={create} cancel={() => maker.cancel()}>
-      {fleet.hosts.length > 0 && (
-        <label>
-          Machine
-          <select
-            name="host"
-            onChange={(event) => {
-              setHost(event.currentTarget.value);
-              setTyped(undefined);
-            }}
-          >
-            <option value="">{fleet.name} (this one)</option>
-            {fleet.hosts.map(({ name, reachable }) => (
-              <option key={name} value={name} disabled={!reachable}>
-                {reachable ? name : `${name} (unreachable)`}
-              </option>
-            ))}
-          </select>
-        </label>
-      )}
+      <HostField
+        onChange={(chosen) => {
+          setHost(chosen);
+          setTyped(undefined);
+        }}
+      />
       <label>
         Folder
         <input
@@ -87,10 +82,13 @@ function NewChat() {
       <datalist id="folders">
         <Options choices={folders.map((value) => ({ value, name: value }))} />
       </datalist>
-      <label>
-        Name
-        <input name="name" placeholder="The folder's name" autocomplete="off" autocapitalize="off" />
-      </label>
+      <div class="pair">
+        <label>
+          Name
+          <input name="name" placeholder="The folder's name" autocomplete="off" autocapitalize="off" />
+        </label>
+        <TagsField label="Tags" />
+      </div>
       <div class="pair">
         <label>
           Agent
@@ -107,7 +105,7 @@ function NewChat() {
           </select>
         </label>
       </div>
-      <TeamFields host={host} folder={typed ?? folders[0] ?? ""} />
+      <TeamFields host={host} folder={typed ?? folders[0] ?? ""} lead={defaults?.lead} />
       <SpendingFields />
     </Form>
   );

@@ -71,7 +71,7 @@ export function Delete({ chat }: { chat: Summary }) {
   );
 }
 
-function EndsWorkflows({ chats }: { chats: Summary[] }) {
+export function EndsWorkflows({ chats }: { chats: Summary[] }) {
   const running = chats.reduce((sum, { workflows = 0 }) => sum + workflows, 0);
   if (running === 0) return null;
   return (

@@ -7,7 +7,7 @@ import { reportIfOnline } from "../state/ui";
 import { focusComposer } from "./Composer";
 import { Button } from "./controls";
 import { clearHighlights, highlight, scrollToRange } from "./highlight";
-import { pressed } from "./keys";
+import { hasKeyboard, pressed } from "./keys";
 
 const typingPause = 150;
 const restFactor = 4;
@@ -16,18 +16,36 @@ interface Found {
   matches: Match[];
   total: number;
   at: number;
+  /** Set while the last of the matches is a search's hit that the daemon has not listed: not yet, or past its limit. */
+  unlisted?: boolean;
 }
 
-export function Find({ chat, focus, onClose }: { chat: Transcript; focus: number; onClose(): void }) {
+interface FindProps {
+  chat: Transcript;
+  /** Where a search of all chats has led. Each new object goes there again. */
+  hit?: Match;
+  focus: number;
+  onClose(): void;
+}
+
+export function Find({ chat, hit, focus, onClose }: FindProps) {
   const input = useRef<HTMLInputElement>(null);
   const [text, setText] = useState("");
   const [found, setFound] = useState<Found>();
   const [steps, setSteps] = useState(0);
-  useLayoutEffect(() => input.current?.select(), [focus]);
-  useEffect(
-    () => (text ? keepSearching(chat, text, (answer) => setFound((was) => placed(answer, was))) : setFound(undefined)),
-    [text],
-  );
+  useLayoutEffect(() => {
+    if (focus > 0) input.current?.select();
+  }, [focus]);
+  useLayoutEffect(() => {
+    if (!hit) return;
+    setText(hit.text);
+    setFound({ matches: [hit], total: 1, at: 0, unlisted: true });
+    setSteps((taken) => taken + 1);
+    if (hasKeyboard()) input.current?.focus();
+  }, [hit]);
+  useEffect(() => {
+    if (text) return keepSearching(chat, text, (answer) => setFound((was) => placed(answer, was)));
+  }, [text, hit]);
 
   const wanted = found?.matches[found.at];
   // A new count of the same match leaves the view alone, and a step always brings the match back.
@@ -58,12 +76,14 @@ export function Find({ chat, focus, onClose }: { chat: Transcript; focus: number
         placeholder="Find in chat"
         data-repeats
         value={text}
-        onInput={(event) => setText(event.currentTarget.value)}
+        onInput={({ currentTarget: { value } }) => {
+          setText(value);
+          if (!value) setFound(undefined);
+        }}
         onKeyDown={key}
       />
       <output class="muted" data-testid="find-count">
-        {found &&
-          (wanted ? `${found.at + 1} of ${found.matches.length}${found.total > found.matches.length ? "+" : ""}` : "No matches")}
+        {found && counted(found)}
       </output>
       <Button icon={ChevronUp} label="Previous match" repeats disabled={!wanted} onClick={() => step(-1)} />
       <Button icon={ChevronDown} label="Next match" repeats disabled={!wanted} onClick={() => step(1)} />
@@ -72,14 +92,22 @@ export function Find({ chat, focus, onClose }: { chat: Transcript; focus: number
   );
 }
 
+function counted({ matches, total, at, unlisted }: Found) {
+  const listed = matches.length - Number(Boolean(unlisted));
+  if (at < listed) return `${at + 1} of ${listed}${total > listed ? "+" : ""}`;
+  if (!unlisted) return "No matches";
+  return listed > 0 ? `Past the first ${listed}` : "";
+}
+
 /** Stays at the match that it was at, or goes to the first after it. */
 function placed(answer: Answer, was?: Found): Found {
   const matches = answer.matches ?? [];
-  const { seq = 0, nth = 0, text = "" } = was?.matches[was.at] ?? {};
-  const at = matches.findIndex(
-    (match) => match.text.toLowerCase() === text.toLowerCase() && (match.seq - seq || match.nth - nth) >= 0,
-  );
-  return { matches, total: answer.total, at: Math.max(at, 0) };
+  const { total } = answer;
+  const stood = was?.matches[was.at];
+  if (!stood || stood.text.toLowerCase() !== matches[0]?.text.toLowerCase()) return { matches, total, at: 0 };
+  const at = matches.findIndex(({ seq, nth }) => (seq - stood.seq || nth - stood.nth) >= 0);
+  if (at < 0 && total > matches.length) return { matches: [...matches, stood], total, at: matches.length, unlisted: true };
+  return { matches, total, at: Math.max(at, 0) };
 }
 
 /** Searches anew as the chat changes, until the returned function is called. A search reads the whole log, so it then rests. */

@@ -5,15 +5,18 @@ import { Button } from "./controls";
 
 interface FormProps {
   title: string;
-  action: string;
+  /** Without it and `submit`, the dialog only tells something. */
+  action?: string;
+  /** Set while there is nothing to submit. */
+  unready?: boolean;
   look?: string;
-  submit(fields: Record<string, string>): Promise<unknown>;
+  submit?(fields: Record<string, string>): Promise<unknown>;
   /** Undoes what was submitted, if the dialog is cancelled. Without it, the dialog cannot be cancelled while it works. */
   cancel?(): void;
   children: ComponentChildren;
 }
 
-export function Form({ title, action, look = "primary", submit, cancel, children }: FormProps) {
+export function Form({ title, action, unready, look = "primary", submit, cancel, children }: FormProps) {
   const element = useRef<HTMLDialogElement>(null);
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState("");
@@ -26,6 +29,7 @@ export function Form({ title, action, look = "primary", submit, cancel, children
   };
   const committed = busy && !cancel;
   const send = (form: HTMLFormElement) => {
+    if (!submit) return;
     const fields = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()]);
     setBusy(true);
     submit(Object.fromEntries(fields))
@@ -54,11 +58,13 @@ export function Form({ title, action, look = "primary", submit, cancel, children
         )}
         <footer>
           <Button look="outline" disabled={committed} onClick={leave}>
-            Cancel
+            {submit ? "Cancel" : "Close"}
           </Button>
-          <button type="submit" class={`button ${look}`} disabled={busy}>
-            {action}
-          </button>
+          {submit && (
+            <button type="submit" class={`button ${look}`} disabled={busy || unready}>
+              {action}
+            </button>
+          )}
         </footer>
       </form>
     </dialog>

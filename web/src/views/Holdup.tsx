@@ -106,7 +106,7 @@ interface CardProps {
   children: ComponentChildren;
 }
 
-const Card = ({ icon: Icon, tone, words, children }: CardProps) => (
+export const Card = ({ icon: Icon, tone, words, children }: CardProps) => (
   <section class="holdup" aria-label="Held up" data-testid="holdup" data-status={tone}>
     <p>
       <Icon />

@@ -1,7 +1,7 @@
-import { Archive, Copy, X } from "lucide-preact";
+import { Archive, X } from "lucide-preact";
 import { IgnoredFilesDays } from "../protocol";
 import { saved } from "../state/saved";
-import { Button } from "./controls";
+import { Button, Copyable } from "./controls";
 import { visible } from "./visible";
 
 export function SavedWork() {
@@ -33,11 +33,6 @@ export function SavedWork() {
 const Whereabouts = ({ words, name }: { words: string; name: string }) => (
   <>
     <p class="muted">{visible(words)}</p>
-    <p class="copyable">
-      <code class="grow">{visible(name)}</code>
-      {navigator.clipboard && (
-        <Button icon={Copy} label="Copy" look="small" onClick={() => navigator.clipboard.writeText(name)} />
-      )}
-    </p>
+    <Copyable text={name} />
   </>
 );

@@ -1,84 +1,73 @@
 import { useComputed, useSignal } from "@preact/signals";
-import { ChartColumn, ChevronRight, CloudOff, Coffee, Search, SquarePen, Workflow } from "lucide-preact";
+import { BrushCleaning, ChartColumn, ChevronRight, CloudOff, Coffee, Import, SquarePen, Workflow } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { age, clock, count, hasFailed, isHeldUp, isSpent, standing } from "../format";
 import { resetOf, spending } from "../limits";
 import type { Summary } from "../protocol";
-import { activeAt, chats, listed, relist, unreachable, waits } from "../state/chats";
+import { activeAt, archived, chats, listed, relist, scope, unreachable, waits } from "../state/chats";
 import { link, local } from "../state/connection";
-import { type Entry, entries, folded, leadOf, teamOf, toggleFolded } from "../state/teams";
-import { awayLink, chatLink, dialog, drawer, go, now, route, usageLink, workflowsLink } from "../state/ui";
+import { wanted as sought } from "../state/search";
+import { type Entry, entries, folded, leadOf, listedTeamOf, toggleFolded } from "../state/teams";
+import { awayLink, chatLink, dialog, drawer, now, route, usageLink, workflowsLink } from "../state/ui";
 import { workflows } from "../state/workflows";
 import { ChatMenu, MenuButton, menuChat } from "./ChatMenu";
-import { focusComposer } from "./Composer";
 import { ConflictFlag } from "./Conflicts";
 import { Button, Dot } from "./controls";
-import { pressed, useKeys } from "./keys";
 import { NotificationsButton } from "./Notifications";
 import { SavedWork } from "./Saved";
+import { Hits, SearchField, searchKey } from "./Search";
+import { ScopePicker, Tags } from "./Tidying";
 import { visibleText } from "./visible";
 
 const pageChats = 200;
+/** A search lists so few chats that its hits are in view. */
+const namedChats = 5;
 const maxIndents = 4;
 const closeDrawer = () => (drawer.value = false);
 
 export function Sidebar() {
-  const filter = useSignal("");
   const limit = useSignal(pageChats);
-  const input = useRef<HTMLInputElement>(null);
+  const named = useSignal(namedChats);
   const list = useRef<HTMLDivElement>(null);
-  useKeys({
-    "Mod+KeyK": () => {
-      if (!input.current?.checkVisibility()) drawer.value = true;
-      // The field must have the focus before the next key, which is sooner than the page is drawn again.
-      input.current?.closest(".app")?.setAttribute("data-drawer", String(drawer.value));
-      input.current?.select();
-    },
-  });
-  const wanted = filter.value.trim().toLowerCase();
-  const fitting = wanted ? fit(chats.value, wanted) : entries.value;
+  const wanted = sought.value.toLowerCase();
+  const fitting = wanted ? fit([...chats.value, ...archived.value], wanted) : entries.value;
   const open = route.value.get("chat");
   // The open chat is listed however far down it is.
   const reach = wanted ? 0 : fitting.findIndex(({ chat }) => chat.sessionId === open) + 1;
-  const shown = fitting.slice(0, Math.max(limit.value, reach));
+  const most = wanted ? named : limit;
+  const shown = fitting.slice(0, Math.max(most.value, reach));
   const running = workflows.value.filter((workflow) => workflow.state === "running");
-  const key = (event: KeyboardEvent) => {
-    const first = pressed(event, "Enter") && shown[0];
-    if (!first && !pressed(event, "Escape")) return;
-    event.preventDefault();
-    filter.value = "";
-    closeDrawer();
-    if (first) go(chatLink(first.chat.sessionId));
-    focusComposer();
-  };
   useLayoutEffect(() => {
-    list.current?.querySelector(wanted ? "li" : "[aria-current=page]")?.scrollIntoView({ block: "nearest" });
+    if (!wanted) list.current?.querySelector("[aria-current=page]")?.scrollIntoView({ block: "nearest" });
   }, [open, wanted, listed.value, drawer.value]);
+  useLayoutEffect(() => {
+    named.value = namedChats;
+    if (wanted) list.current?.scrollTo(0, 0);
+  }, [wanted]);
   return (
-    <nav class="sidebar" aria-label="Chats">
+    <nav class="sidebar" aria-label="Chats" onKeyDown={searchKey}>
       <header class="bar">
         <img src="icon.svg" alt="" width="22" height="22" />
         <strong class="grow">acpmux</strong>
         <NotificationsButton />
+        <Button icon={Import} label="Adopt a conversation" onClick={() => (dialog.value = { kind: "adopt" })} />
         <Button icon={SquarePen} label="New chat" onClick={() => (dialog.value = { kind: "new" })} />
       </header>
-      <label class="filter">
-        <Search />
-        <input
-          ref={input}
-          aria-label="Filter chats"
-          placeholder="Filter chats"
-          value={filter.value}
-          onInput={(event) => (filter.value = event.currentTarget.value)}
-          onKeyDown={key}
-        />
-      </label>
+      <SearchField first={shown[0]?.chat} />
+      {!wanted && <ScopePicker />}
       <div class="chats" ref={list}>
         <Group title="Waiting for you" members={shown.filter(({ waiting }) => waiting)} />
         <Group title="Chats" members={shown.filter(({ waiting }) => !waiting)} />
-        {fitting.length > shown.length && <Button onClick={() => (limit.value = shown.length + pageChats)}>Show more</Button>}
-        {listed.value && shown.length === 0 && (
-          <p class="group">{wanted ? "No chat fits." : "Your chats will be listed here."}</p>
+        {fitting.length > shown.length && <Button onClick={() => (most.value = shown.length + pageChats)}>Show more</Button>}
+        {wanted ? (
+          <Hits />
+        ) : (
+          listed.value &&
+          shown.length === 0 && (
+            <p class="group">
+              {scope.value || archived.value.length > 0 ? "No chats to show." : "Your chats will be listed here."}
+            </p>
+          )
         )}
       </div>
       <SavedWork />
@@ -111,7 +100,10 @@ export function Sidebar() {
         </a>
         <p class="link" data-testid="rights">
           <Dot status={link.value === "online" ? "ready" : "closed"} />
-          {link.value !== "online" ? "Connecting…" : local.value ? "Connected" : "Connected with web rights"}
+          <span class="grow">
+            {link.value !== "online" ? "Connecting…" : local.value ? "Connected" : "Connected with web rights"}
+          </span>
+          <Button icon={BrushCleaning} label="Delete old chats" look="small" onClick={() => (dialog.value = { kind: "prune" })} />
         </p>
       </footer>
       <ChatMenu />
@@ -119,7 +111,7 @@ export function Sidebar() {
   );
 }
 
-/** The chats that fit a filter, the best first: by the name itself, its start, a part of it, and then the last prompt. */
+/** The chats that fit a filter, the best first: by the name itself, its start, a part of it, and then a tag. */
 function fit(all: Summary[], wanted: string): Entry[] {
   const ranked = all.map((chat) => {
     const name = chat.name.toLowerCase();
@@ -129,7 +121,7 @@ function fit(all: Summary[], wanted: string): Entry[] {
       own === wanted,
       own.startsWith(wanted),
       name.includes(wanted),
-      chat.lastPrompt.toLowerCase().includes(wanted),
+      Boolean(chat.tags?.some((tag) => tag.toLowerCase() === wanted)),
     ];
     return { chat, rank: fits.indexOf(true) };
   });
@@ -195,6 +187,7 @@ function Item({ chat, depth, foldable }: Entry) {
             </span>
           )}
           <ConflictFlag chat={chat} />
+          {chat.archived && <span class="badge">Archived</span>}
         </span>
         {chat.unread ? <span class="unread">Unread</span> : <time>{age(minute.value - activeAt(chat))}</time>}
         <span class="under">
@@ -208,6 +201,7 @@ function Item({ chat, depth, foldable }: Entry) {
             </span>
           )}
         </span>
+        <Tags chat={chat} />
       </a>
       <MenuButton chat={chat} />
       {foldable && <Helpers lead={chat} />}
@@ -217,7 +211,7 @@ function Item({ chat, depth, foldable }: Entry) {
 
 function Helpers({ lead }: { lead: Summary }) {
   const { sessionId } = lead;
-  const team = teamOf(lead);
+  const team = listedTeamOf(lead);
   const waiting = team.filter(waits).length;
   const open = !folded.value.includes(sessionId);
   const working = team.filter((chat) => standing(chat).tone === "running").length;

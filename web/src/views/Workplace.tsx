@@ -1,12 +1,12 @@
 // Where a chat works: the fields that give it a worktree, and the dialogs that fork it into one or move it.
 import { TriangleAlert } from "lucide-preact";
-import { useState } from "preact/hooks";
-import type { Summary } from "../protocol";
+import { useEffect, useState } from "preact/hooks";
+import type { Fleet, Summary } from "../protocol";
 import { hostOf } from "../state/absence";
-import { chats } from "../state/chats";
+import { chats, chatsById } from "../state/chats";
 import { call } from "../state/connection";
 import { enter } from "../state/maker";
-import { report } from "../state/ui";
+import { report, route } from "../state/ui";
 import { Checkbox } from "./controls";
 import { Form } from "./Form";
 
@@ -27,6 +27,31 @@ function sharersOf(host: string, typed: string) {
     if (!folder || hostOf(sessionId) !== host || status === "closed" || !baseCommit) return false;
     return within(folder, asTyped(worktree?.path ?? cwd)) || (!worktree && folder !== "~" && within(asTyped(cwd), folder));
   });
+}
+
+/** The chats whose folders a new one is likely to want, the open one first. */
+export function recentChats() {
+  const open = chatsById.value.get(route.value.get("chat") ?? "");
+  return [...(open ? [open] : []), ...chats.value];
+}
+
+export function HostField({ onChange }: { onChange(host: string): void }) {
+  const [fleet, setFleet] = useState<Fleet>();
+  useEffect(() => void call("_acpmux/fleet/hosts", {}).then(setFleet, report), []);
+  if (!fleet?.hosts.length) return null;
+  return (
+    <label>
+      Machine
+      <select name="host" onChange={(event) => onChange(event.currentTarget.value)}>
+        <option value="">{fleet.name} (this one)</option>
+        {fleet.hosts.map(({ name, reachable }) => (
+          <option key={name} value={name} disabled={!reachable}>
+            {reachable ? name : `${name} (unreachable)`}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
 }
 
 interface TeamFieldsProps {

@@ -1,8 +1,9 @@
-import { ChevronDown, CornerDownLeft, Lock, type LucideIcon, Menu } from "lucide-preact";
+import { Check, ChevronDown, Copy, CornerDownLeft, Lock, type LucideIcon, Menu } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Choice } from "../state/choices";
 import { drawer, report } from "../state/ui";
+import { visible } from "./visible";
 
 interface ButtonProps {
   /** While a promise that it returns is open the button does nothing more, and a failure is reported. */
@@ -70,6 +71,41 @@ export const Checkbox = ({ name, label, hint, initial, onChange }: CheckboxProps
     {hint && <span class="hint">{hint}</span>}
   </label>
 );
+
+interface RadiosProps {
+  name: string;
+  legend: string;
+  choices: (Choice & { hint: string })[];
+  value?: string;
+  onChange(value: string): void;
+}
+
+export const Radios = ({ name, legend, choices, value, onChange }: RadiosProps) => (
+  <fieldset class="radios">
+    <legend>{legend}</legend>
+    {choices.map((choice) => (
+      <label key={choice.value} class="checkbox">
+        <input type="radio" name={name} checked={choice.value === value} onChange={() => onChange(choice.value)} />
+        {choice.name}
+        <span class="hint">{choice.hint}</span>
+      </label>
+    ))}
+  </fieldset>
+);
+
+/** Where a browser offers no clipboard, a press on the text selects it. */
+export function Copyable({ text }: { text: string }) {
+  const [copied, setCopied] = useState(false);
+  const copy = () => navigator.clipboard.writeText(text).then(() => setCopied(true));
+  return (
+    <p class="copyable">
+      <code class="grow">{visible(text)}</code>
+      {navigator.clipboard && (
+        <Button icon={copied ? Check : Copy} label={copied ? "Copied" : "Copy"} look="small" onClick={copy} />
+      )}
+    </p>
+  );
+}
 
 interface PickerProps {
   label: string;
