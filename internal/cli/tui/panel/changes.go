@@ -77,7 +77,7 @@ func (c *changes) Hear(event messages.Event) {
 		return
 	}
 	if changed.Kind == "purged" {
-		c.close(Outcome{Notice: c.chat.Name + " was deleted"})
+		c.close(Outcome{})
 		return
 	}
 	before := c.chat
@@ -122,16 +122,16 @@ func (c *changes) move(by int) {
 
 func (c *changes) View(width, height int) ([]term.Spans, *tea.Position) {
 	foot := c.listing.trouble(&c.sheet, width)
-	if c.list == nil && foot == nil {
+	switch {
+	case c.list == nil && foot == nil:
 		return say(term.Dim, "comparing…", width), nil
-	} else if c.list == nil {
+	case c.list == nil:
 		return foot, nil
-	}
-	if foot == nil {
+	case foot == nil:
 		foot = c.reading.trouble(&c.sheet, width)
 	}
 	if len(c.list.Files) == 0 {
-		return slices.Concat(say(term.Plain, c.chat.Name+" has no changes that can be shown.", width), c.warnings(width), foot), nil
+		return slices.Concat(say(term.Plain, c.chat.Name+" has no changes to show.", width), c.warnings(width), foot), nil
 	}
 	var top []term.Spans
 	if !c.inPatch {
@@ -141,7 +141,8 @@ func (c *changes) View(width, height int) ([]term.Spans, *tea.Position) {
 	if c.list.More > 0 {
 		place += fmt.Sprintf(", and %d more that diff prints", c.list.More)
 	}
-	top = append(top, term.Spans{term.Bold.Of(tail(c.patch.file.Path, width-len(place))), term.Dim.Of(place)})
+	cells := draw.ChangedFile(c.patch.file)
+	top = append(top, term.Spans{term.Bold.Of(tail(cells[len(cells)-1].Text, width-len(place))), term.Dim.Of(place)})
 	return stack(height, top, func(height int) []term.Spans { return c.patch.window.scroll(c.patch.drawn(width), height) }, foot), nil
 }
 

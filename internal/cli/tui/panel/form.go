@@ -104,6 +104,15 @@ func (f *form) value(row int) string { return strings.TrimSpace(f.fields[row].Va
 
 func (f *form) agents() []string { return slices.Sorted(maps.Keys(f.harnesses.Harnesses)) }
 
+func (f *form) agentHint() string {
+	usual := f.harnesses.DefaultHarness
+	others := slices.DeleteFunc(f.agents(), func(agent string) bool { return agent == usual })
+	if usual == "" {
+		return "HARNESS[/MODEL]"
+	}
+	return usual + "; or " + strings.Join(append(others, "HARNESS/MODEL"), ", ")
+}
+
 func (f *form) nextAgent() {
 	if agents := f.agents(); len(agents) > 0 {
 		f.fields[rowAgent] = newField(following(agents, cmp.Or(f.value(rowAgent), f.harnesses.DefaultHarness)), longestField)
@@ -161,7 +170,7 @@ func (f *form) View(width, height int) (lines []term.Spans, cursor *tea.Position
 	here, _ := os.Getwd() // Enter reports a folder that is gone
 	hints := [len(f.fields)]string{
 		rowFolder: tail(here, width-indent),
-		rowAgent:  f.harnesses.DefaultHarness + "  (" + strings.Join(f.agents(), ", ") + "; or HARNESS/MODEL)",
+		rowAgent:  f.agentHint(),
 		rowName:   "the folder's",
 	}
 	add := func(row int, text ...term.Span) {

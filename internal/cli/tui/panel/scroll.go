@@ -61,7 +61,7 @@ const markWidth = 2
 func beside(chosen bool, line term.Spans) term.Spans {
 	mark := term.Plain.Of("  ")
 	if chosen {
-		mark = term.Cyan.Of("▸ ")
+		mark = term.Cyan.Of("▌ ")
 	}
 	return append(term.Spans{mark}, line...)
 }

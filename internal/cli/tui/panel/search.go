@@ -139,7 +139,7 @@ func (s *search) View(width, height int) ([]term.Spans, *tea.Position) {
 	foot := slices.Concat(say(term.Yellow, s.gaps(), width), s.reading.trouble(&s.sheet, width))
 	return stack(height, top, func(height int) []term.Spans {
 		return s.picker.show(len(s.found.Matches), height, func(from, to int) []term.Spans {
-			return hitLines(s.found.Matches, from, to, width-markWidth)
+			return s.hitLines(from, to, width-markWidth)
 		})
 	}, foot), &tea.Position{X: markWidth + cursor}
 }
@@ -148,7 +148,7 @@ func (s *search) View(width, height int) ([]term.Spans, *tea.Position) {
 func (s *search) gaps() string {
 	gaps := []string{draw.Missing("chats", s.found.Unreachable), draw.Outdated("chats", s.found.Outdated)}
 	for _, damaged := range s.found.Damaged {
-		gaps = append(gaps, damaged.Name+" was not read whole: "+damaged.Error)
+		gaps = append(gaps, damaged.Name+" may have more: "+damaged.Error)
 	}
 	return strings.Join(slices.DeleteFunc(gaps, func(gap string) bool { return gap == "" }), "; ")
 }
@@ -171,19 +171,22 @@ func (s *search) status() term.Span {
 }
 
 // hitLines keeps each match in sight, by cutting the start of what comes before it.
-func hitLines(hits []messages.Hit, from, to, width int) (lines []term.Spans) {
-	const ageWidth = 5
+func (s *search) hitLines(from, to, width int) (lines []term.Spans) {
+	const ageWidth, kindWidth = 5, 7
 	nameWidth := 0
-	for _, hit := range hits {
-		nameWidth = max(nameWidth, min(len(hit.Name), width/4))
+	for _, hit := range s.found.Matches {
+		nameWidth = max(nameWidth, min(len(hit.Name), width/5))
 	}
-	for _, hit := range hits[from:to] {
+	for _, hit := range s.found.Matches[from:to] {
 		name := term.Bold.Of(term.Fit(term.Line(hit.Name), nameWidth))
-		age := fmt.Sprintf("%*s  ", ageWidth+nameWidth-term.Spans{name}.Width(), draw.Lapse(time.Since(time.UnixMilli(hit.At))))
+		about := fmt.Sprintf("%*s  %-*s ", ageWidth+nameWidth-term.Spans{name}.Width(), draw.Lapse(time.Since(time.UnixMilli(hit.At))), kindWidth, hit.Kind)
 		if hit.Archived {
-			age += "(archived) "
+			about += "(archived) "
 		}
-		line := term.Spans{name, term.Dim.Of(age)}
+		if !s.Out.Coloured() {
+			hit.Text = "«" + hit.Text + "»"
+		}
+		line := term.Spans{name, term.Dim.Of(about)}
 		before := tail(hit.Before, (width-line.Width())/3)
 		lines = append(lines, append(line, term.Plain.Of(before), term.Yellow.Of(hit.Text), term.Plain.Of(hit.After)))
 	}
