@@ -9,7 +9,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 
+	xterm "golang.org/x/term"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -83,6 +85,9 @@ func (e *editing) runEditor(path string) error {
 	editor := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi")
 	cmd := exec.Command("/bin/sh", "-c", editor+` "$@"`, "sh", path) //nolint:noctx // killing an editor would lose what it has not saved
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, e.stdout, e.stderr
+	if modes, err := xterm.GetState(syscall.Stdin); err == nil { // an editor that is killed leaves its own
+		defer func() { _ = xterm.Restore(syscall.Stdin, modes) }()
+	}
 	fmt.Fprint(e.stdout, "waiting for your editor to close the file… ") // which may be in another window
 	defer fmt.Fprint(e.stdout, "\r\x1b[K")
 	switch err := cmd.Run(); {
