@@ -88,7 +88,7 @@ func (e *editing) runEditor(path string) error {
 	if modes, err := xterm.GetState(syscall.Stdin); err == nil { // an editor that is killed leaves its own
 		defer func() { _ = xterm.Restore(syscall.Stdin, modes) }()
 	}
-	fmt.Fprint(e.stdout, "waiting for your editor to close the file… ") // which may be in another window
+	fmt.Fprint(e.stdout, "waiting for your editor… ") // which may be in another window
 	defer fmt.Fprint(e.stdout, "\r\x1b[K")
 	switch err := cmd.Run(); {
 	case err == nil:
