@@ -90,7 +90,8 @@ type menu struct {
 // suggest opens a menu for the word at the cursor, if there is one.
 func (c *Composer) suggest(last *menu) {
 	w, found := wordAt(c.field.around())
-	if c.menu = nil; !found || c.complete == nil {
+	c.menu = nil
+	if !found || c.complete == nil {
 		return
 	}
 	m := &menu{word: w}
@@ -115,7 +116,8 @@ func (c *Composer) suggest(last *menu) {
 
 // Takes reports whether the list of completions wants a key that is otherwise the caller's: Esc, Tab, or Enter after an arrow.
 func (c *Composer) Takes(key tea.KeyPressMsg) bool {
-	switch m := c.menu; key.String() {
+	m := c.menu
+	switch key.String() {
 	case "tab":
 		if m == nil {
 			_, found := wordAt(c.field.around())

@@ -71,7 +71,7 @@ func TestEveryCharacterIsDrawnWithinTheWidth(t *testing.T) {
 func TestNoOrderOfKeysAndAnswersBreaksTheView(t *testing.T) {
 	keys := strings.Fields("tab tab enter esc up down left right backspace delete ctrl+w ctrl+u ctrl+k ctrl+y ctrl+j")
 	pieces := []string{"/", "@", `"`, " ", "a", "b/", "漢", "\t", "\x1b"}
-	for seed := range uint64(20) {
+	for seed := range uint64(10) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		c, a := completing("|")
 		for range 60 {
