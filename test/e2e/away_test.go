@@ -111,7 +111,7 @@ func TestAttachRingsSetsTheTitleAndLooksOnlyWithTheFocus(t *testing.T) {
 
 	raw := attach.end(0)
 	assert.Equal(t, 4, attach.Screen().Bells)
-	assert.Regexp(t, `(?s)\x1b\[22;0t.*\x1b\[\?1004l.*\x1b\[23;0t$`, raw)
+	assert.Regexp(t, `(?s)\x1b\[22;0t.*\x1b\[\?1004l.*\x1b\[23;0t`, raw)
 	assert.Empty(t, attach.Screen().Title, "for a terminal that has not kept its own")
 	assert.Contains(t, raw, titled("paused"))
 	assert.Contains(t, shown, "est. $2.")

@@ -190,8 +190,7 @@ func TestAttachSaysThatOthersWaitAndSendsWhatCameInOneBurst(t *testing.T) {
 	attach.Type("/compact\rSAY after\r/quit\r")
 	assert.NotContains(t, attach.Exits(0).Text(), "not sent")
 	assert.NotRegexp(t, "\x1b]52|\u009b", attach.Raw())
-	r.OK("wait", "a")
-	assert.Regexp(t, `(?s)> /compact\n.*> SAY after\n`, r.OK("show", "a"), "the agent lists that command, and the order is kept")
+	assert.Regexp(t, `"/compact".*"SAY after"`, string(jsonx.Must(chat.Log())), "the agent lists that command, and the order is kept")
 }
 
 func TestAttachLendsTheTerminalToTheEditor(t *testing.T) {

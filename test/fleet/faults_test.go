@@ -3,20 +3,17 @@ package fleet
 import (
 	"fmt"
 	"net"
-	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
-	"github.com/creack/pty"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
-	"github.com/acpmux-actors/acpmux-actors/test/internal/journal"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
@@ -172,30 +169,11 @@ func TestInteractiveAttachOutlastsACutLink(t *testing.T) {
 	_, b, c := trio(t)
 	local := c.Dial().Named("x")
 	local.Say("SAY 1")
-	cmd := exec.CommandContext(b.Context(), rig.Binary(), "attach", "c/x")
-	cmd.Env = b.Env
-	keys, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 24, Cols: 100})
-	require.NoError(t, err)
-	defer keys.Close()
-	var screen journal.Journal[string]
-	go func() {
-		for buffer := make([]byte, 4096); ; {
-			n, err := keys.Read(buffer)
-			if screen.Add(string(buffer[:n])); err != nil {
-				return
-			}
-		}
-	}()
+	attach := b.Terminal(100, 24, "attach", "c/x")
 	answer := func(shown, typed string) {
 		t.Helper()
-		var seen strings.Builder
-		_, ok := screen.Await(b.Context(), func(piece string) bool {
-			seen.WriteString(piece)
-			return strings.Contains(seen.String(), shown)
-		})
-		require.True(t, ok, "never shown %q in %q", shown, seen.String())
-		_, err := keys.WriteString(typed)
-		require.NoError(t, err)
+		attach.Shows(shown)
+		attach.Type(typed)
 	}
 	answer("SAY 1", "COUNT 3\r")
 	answer("1 2 3", "")
@@ -204,6 +182,6 @@ func TestInteractiveAttachOutlastsACutLink(t *testing.T) {
 	local.Say("SAY meanwhile")
 	b.link.heal()
 	answer("History: SAY 1 | COUNT 3 | SAY meanwhile | HISTORY", "\x04")
-	require.NoError(t, cmd.Wait())
+	attach.Exits(0)
 	assert.Regexp(t, `^acpmux-attach#\w{6}@b$`, rig.Payloads[rig.Value](t, local.Log(record.KindUserMessage))[1].Str("client"))
 }
