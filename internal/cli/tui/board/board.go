@@ -9,6 +9,7 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui/panel"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -71,7 +72,7 @@ func Run(ctx context.Context, setup Setup) error {
 	err := b.Run(b)
 	for _, c := range b.chats {
 		for _, note := range c.Close() {
-			setup.Out.Println(noteOn(c.name, note)...)
+			setup.Out.Println(term.Bold.Of(term.Line(c.name)), term.Yellow.Of(": "+note))
 		}
 	}
 	return err

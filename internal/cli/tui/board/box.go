@@ -9,8 +9,6 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 )
 
-func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
-
 func bold(style term.Style) term.Style {
 	if style == term.Plain || style == term.Dim {
 		return term.Bold

@@ -40,7 +40,7 @@ func (b *board) chatBox(f *frame, left, height int) []string {
 	draft, cursor := c.Draft(width, max((height-4)/2, 1))
 	draft = draft[:min(len(draft), height-4)]
 	if b.focus != onDraft && c.Empty() {
-		draft = []term.Spans{{term.Dim.Of("> Enter writes to it")}}
+		draft = []term.Spans{{term.Dim.Of("> " + invitation(e))}}
 	}
 	notes, answerable := b.notes(width), c.Answerable()
 	notes = notes[:min(len(notes), (height-3-len(draft))/2)]
@@ -68,6 +68,14 @@ func (b *board) chatBox(f *frame, left, height int) []string {
 		f.again = time.Millisecond
 	}
 	return x.lines
+}
+
+// invitation stands in for an empty draft while the list has the focus.
+func invitation(e *entry) string {
+	if e.group == working && e.Turn != nil && e.Steering && e.WaitsFor == "" {
+		return "Enter steers it"
+	}
+	return "Enter writes to it"
 }
 
 func (b *board) welcome(width int) []term.Spans {

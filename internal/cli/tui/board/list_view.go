@@ -1,6 +1,7 @@
 package board
 
 import (
+	"fmt"
 	"strconv"
 	"time"
 
@@ -68,7 +69,7 @@ func (e *entry) draw(width int, now time.Time, drafted bool) term.Spans {
 	if drafted && e.group != waiting {
 		word = term.Italic.Of("draft")
 	}
-	right := term.Spans{term.Plain.Of(" "), word, term.Dim.Of(spaces(4-len(since)) + since + " ")}
+	right := term.Spans{term.Plain.Of(" "), word, term.Dim.Of(fmt.Sprintf("%5s ", since))}
 	switch {
 	case word.Text == "" || word.Text == "working":
 		right = right[2:]

@@ -106,7 +106,7 @@ func (b *board) listBox(f *frame, width, height int) []string {
 	case isFiltered(b):
 		lines[0] = term.Spans{term.Dim.Of(" No chat fits.")}
 	case b.list.loaded:
-		lines[0] = term.Spans{term.Dim.Of(" No chats yet.")}
+		lines[0] = term.Spans{term.Dim.Of(" None yet.")}
 	}
 	x.top(title, nil)
 	x.body(lines, height-2)
@@ -178,8 +178,4 @@ func widthOf(keys []key.Binding) (width int) {
 		width += lipgloss.Width(k.Help().Key) + lipgloss.Width(k.Help().Desc) + 3
 	}
 	return width - 2
-}
-
-func noteOn(name, note string) term.Spans {
-	return term.Spans{term.Bold.Of(name), term.Yellow.Of(": " + note)}
 }
