@@ -99,21 +99,21 @@ func (l *live) do(keys ...string) {
 
 // start makes a chat and prompts it, as a script that does not wait.
 func (l *live) start(name, prompt string) (id string) {
-	opened, err := l.other.NewChat(l.T.Context(), messages.NewChat{Cwd: l.cwd, Options: messages.ChatOptions{Name: name}})
+	opened, err := l.other.NewChat(l.Context(), messages.NewChat{Cwd: l.cwd, Options: messages.ChatOptions{Name: name}})
 	require.NoError(l, err)
 	l.prompt(opened.SessionID, prompt)
 	return opened.SessionID
 }
 
 func (l *live) prompt(id, text string) {
-	_, err := l.other.Start(l.T.Context(), messages.Prompt{SessionID: id, Blocks: messages.Text(text)})
+	_, err := l.other.Start(l.Context(), messages.Prompt{SessionID: id, Blocks: messages.Text(text)})
 	require.NoError(l, err)
 	l.runFor(frameTime)
-	require.NoError(l, l.other.Call(l.T.Context(), messages.Detach{SessionID: id}, nil))
+	require.NoError(l, l.other.Call(l.Context(), messages.Detach{SessionID: id}, nil))
 }
 
 func (l *live) info(id string) (detail messages.Detail) {
-	require.NoError(l, l.other.Call(l.T.Context(), messages.GetInfo{SessionID: id}, &detail))
+	require.NoError(l, l.other.Call(l.Context(), messages.GetInfo{SessionID: id}, &detail))
 	return detail
 }
 
@@ -187,7 +187,7 @@ func TestAnAnswerGoesOnlyToWhatWasSeen(t *testing.T) {
 		l.do("y")
 		assert.Equal(l, "rm again", asked(first), "a doubled key answers once")
 
-		require.NoError(l, l.other.Call(l.T.Context(), messages.Kill{SessionID: first, Purge: true}, nil))
+		require.NoError(l, l.other.Call(l.Context(), messages.Kill{SessionID: first, Purge: true}, nil))
 		l.runFor(ask.Glance / 2)
 		l.do("y")
 		assert.Equal(l, "rm two", asked(second), "it has taken the place of a deleted chat")
@@ -233,8 +233,8 @@ func TestAHitOpensInAnArchivedChat(t *testing.T) {
 		l.prompt(id, "COUNT 400")
 		l.start("new", "SAY hay")
 		l.do()
-		require.NoError(l, l.other.Call(l.T.Context(), messages.SetArchived{SessionID: id, Archived: true}, nil))
-		found, err := l.other.Find(l.T.Context(), messages.Find{SessionID: id, Text: "needle"})
+		require.NoError(l, l.other.Call(l.Context(), messages.SetArchived{SessionID: id, Archived: true}, nil))
+		found, err := l.other.Find(l.Context(), messages.Find{SessionID: id, Text: "needle"})
 		require.NoError(l, err)
 		l.do()
 		require.Equal(l, "new", l.name())
@@ -258,7 +258,7 @@ func TestTheListAndAPromptOutlastAConnection(t *testing.T) {
 		assert.Contains(l, l.text(), "waiting for the daemon")
 		l.do("<enter>", "SLEEP 0.5", "<enter>", "<esc>", "f", "gone", "<esc>")
 		l.start("late", "ASK")
-		require.NoError(l, l.other.Call(l.T.Context(), messages.Kill{SessionID: gone, Purge: true}, nil))
+		require.NoError(l, l.other.Call(l.Context(), messages.Kill{SessionID: gone, Purge: true}, nil))
 		l.down.Store(false)
 		l.runFor(2 * time.Second)
 		assert.Contains(l, l.text(), "the daemon is back")
