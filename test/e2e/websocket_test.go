@@ -169,6 +169,8 @@ func TestWebRights(t *testing.T) {
 		{"tools.remote", "_acpmux/mcp/reconnect", `{"sessionId":"a","server":"docs"}`},
 		{"tools.remote", "_acpmux/mcp/reconnect", `{"sessionId":"a","server":""}`},
 		{"watch.origin_refused", "_acpmux/watch_take_over", `{"sessionId":"a"}`},
+		{"handoff.origin_refused", "_acpmux/handoff", `{"sessionId":"a"}`},
+		{"adopt.origin_refused", "_acpmux/conversations", `{}`},
 		{"shutdown.origin_refused", "_acpmux/shutdown", `{}`},
 		{"adopt.origin_refused", "session/new", `{"_meta":{"acpmux":{"adopt":{"agentSessionId":"x"}}}}`},
 		{"policy.origin_refused", "_acpmux/set_policy", `{"sessionId":"a","policy":"approve-reads"}`},

@@ -19,8 +19,8 @@ type card struct {
 	// label is our own word for it. All else may be anybody's text.
 	label, subject, state string
 	at                    int64
-	// subagent is the id of the one whose row it is.
-	subagent string
+	// id is set if it is a subagent, and subagent if it is the row of one.
+	id, subagent string
 	// minor may begin folded.
 	minor bool
 	body  []messages.Node
@@ -147,9 +147,9 @@ func permissionCard(asked *messages.PermissionRow) card {
 }
 
 func workCard(work *messages.WorkRow, call *messages.ToolRow) card {
-	c := card{label: "Subagent", subject: subjectOf(cmp.Or(work.Name, work.Task)), state: work.State, body: []messages.Node{aside("Subagent " + work.ID)}}
+	c := card{label: "Subagent", id: work.ID, subject: subjectOf(cmp.Or(work.Name, work.Task)), state: work.State}
 	if work.Kind == "workflow" {
-		c.label, c.body = "Workflow", nil
+		c.label = "Workflow"
 	}
 	if agents := work.Agents; agents != nil {
 		c.state += fmt.Sprintf(", %d of %d agents done", agents.Done, agents.Started+agents.Queued)
@@ -194,10 +194,16 @@ func isBase64(data string) bool {
 
 // details are what a card's heading says after its subject.
 func (c *card) details() string {
-	if c.subagent != "" {
-		return joined("subagent "+c.subagent, moment(c.at))
+	return joined(tagged("id ", c.id), tagged("by subagent ", c.subagent), moment(c.at))
+}
+
+// tagged gives the end of an id, which is enough to tell a chat's subagents apart.
+func tagged(label, id string) string {
+	const shortID = 6
+	if id == "" {
+		return ""
 	}
-	return moment(c.at)
+	return label + id[max(len(id)-shortID, 0):]
 }
 
 func subjectOf(title string) string {

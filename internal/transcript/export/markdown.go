@@ -1,13 +1,13 @@
 package export
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/lazy"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
-	"github.com/acpmux-actors/acpmux-actors/internal/transcript/markdown"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -154,7 +154,18 @@ func table(rows []messages.Node) string {
 	return strings.Join(lines, "\n")
 }
 
-func hang(first, rest, text string) string { return first + strings.ReplaceAll(text, "\n", "\n"+rest) }
+// hang puts one mark before a text's first line, and another before each of the rest.
+func hang(mark, rest, text string) string {
+	var out strings.Builder
+	for each := range strings.SplitSeq(text, "\n") {
+		if each == "" {
+			mark = strings.TrimRight(mark, " ")
+		}
+		out.WriteString(mark + each + "\n")
+		mark = rest
+	}
+	return strings.TrimSuffix(out.String(), "\n")
+}
 
 func line(nodes ...messages.Node) string { return new(inline).of(nodes) }
 
@@ -187,7 +198,7 @@ func (w *inline) write(nodes []messages.Node) {
 			w.wrap("*", n.Children, "*")
 		case n.Type == "strong":
 			w.wrap("**", n.Children, "**")
-		case n.Type == "del" && !w.struck && strings.TrimSpace(markdown.Plain(n.Children)) != "": // four tildes would open a fence
+		case n.Type == "del" && !w.struck: // four tildes would open a fence
 			w.struck = true
 			w.wrap("~~", n.Children, "~~")
 			w.struck = false
@@ -204,12 +215,22 @@ func (w *inline) write(nodes []messages.Node) {
 
 func oneLine(text string) string { return strings.ReplaceAll(shown(text), "\n", " ") }
 
-func (w *inline) atStart() bool { return len(w.out) == 0 || w.out[len(w.out)-1] == '\n' }
+// atStart passes over marks of emphasis, of which a space would make a bullet.
+func (w *inline) atStart() bool {
+	before := bytes.TrimRight(w.out, "*~")
+	return len(before) == 0 || before[len(before)-1] == '\n'
+}
 
+// wrap leaves no marks around nothing, and none to begin the next line.
 func (w *inline) wrap(before string, nodes []messages.Node, after string) {
 	w.out = append(w.out, before...)
+	start := len(w.out)
 	w.write(nodes)
-	w.out = append(w.out, after...)
+	if inside := bytes.TrimRight(w.out[start:], " \n"); len(inside) > 0 {
+		w.out = append(w.out[:start+len(inside)], after...)
+	} else {
+		w.out = w.out[:start-len(before)]
+	}
 }
 
 func (w *inline) link(n messages.Node) {
