@@ -86,8 +86,16 @@ type ForkOptions struct {
 	// Worktree and Base are as in [ChatOptions].
 	Worktree bool   `json:"worktree,omitzero"`
 	Base     string `json:"base,omitzero"`
-	// Tags are added to the parent's.
-	Tags []string `json:"tags,omitempty"`
+	// Tags are added to the parent's. It is a pointer so that ForkOptions can be compared.
+	Tags *[]string `json:"tags,omitempty"`
+}
+
+// AddedTags reads Tags.
+func (v ForkOptions) AddedTags() []string {
+	if v.Tags == nil {
+		return nil
+	}
+	return *v.Tags
 }
 
 // GetInfo asks for everything known about a chat. Result: [Detail].

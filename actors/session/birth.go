@@ -180,7 +180,7 @@ func (s *session) fork(call *mail.Call, offspring *mail.Offspring) {
 	forked, parent := offspring.Forked, s.setup.Store.Chat(offspring.Forked.ParentID)
 	servers, err := parent.LoadMCPServers()
 	env, unread := parent.LoadEnvironment() // or the copy might not find the conversation
-	tags, tooMany := chat.Retag(forked.Tags, &messages.SetTags{Add: offspring.Options.Tags})
+	tags, tooMany := chat.Retag(forked.Tags, &messages.SetTags{Add: offspring.Options.AddedTags()})
 	forked.Tags = tags
 	refusal := cmp.Or(checkCwd(forked.Cwd), tooMany)
 	if err = cmp.Or(err, unread); err != nil {

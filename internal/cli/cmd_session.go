@@ -145,7 +145,7 @@ func workflowWarning(chat *messages.Summary) string {
 
 func (a *app) forkCommand() *cobra.Command {
 	var name, cwd string
-	var options messages.ForkOptions
+	options := messages.ForkOptions{Tags: new([]string)}
 	cmd := a.command("fork NAME [NEW_NAME]", "Copy a chat up to its last finished turn, and print the copy's name", 1, 2,
 		a.onChat(func(ctx context.Context, chat *messages.Detail, args []string) (err error) {
 			if len(args) > 0 {
@@ -172,7 +172,7 @@ func (a *app) forkCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&name, "name", "n", "", "the copy's name, as NEW_NAME")
 	cmd.Flags().StringVar(&cwd, "cwd", "", "the `folder` the copy works in (default: the same)")
 	registerWorktree(cmd, &options.Worktree, &options.Base)
-	a.registerTagFlag(cmd, &options.Tags, "tag", "give the copy a tag, beside those that it inherits")
+	a.registerTagFlag(cmd, options.Tags, "tag", "give the copy a tag, beside those that it inherits")
 	registerBudget(cmd, &options.BudgetUSD)
 	cmd.Flag("budget").Usage = "give the copy a budget of its own, in dollars (default: it spends from the same)"
 	registerLimits(cmd, &options.OnLimit, &options.Priority)

@@ -122,7 +122,8 @@ func (w *chatWatch) refresh(ctx context.Context) {
 	} else if !w.asking {
 		w.asking = true
 		follow.Ask(w.client, messages.ListChats{Status: messages.Statuses{messages.StatusRunning}}, func(list *messages.ChatList, err error) {
-			if w.asking = false; err == nil {
+			w.asking = false
+			if err == nil {
 				w.take(list)
 			}
 			w.show(ctx)

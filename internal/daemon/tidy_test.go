@@ -45,7 +45,7 @@ func TestAnArchivedChatIsOutOfSightUntilItIsPrompted(t *testing.T) {
 		t.do(messages.GetAway{}, &away)
 		assert.Empty(t, away.Failed)
 
-		t.do(messages.Fork{SessionID: chat, Options: messages.ForkOptions{Name: "copy", Tags: []string{"c", "b"}}}, nil)
+		t.do(messages.Fork{SessionID: chat, Options: messages.ForkOptions{Name: "copy", Tags: &[]string{"c", "b"}}}, nil)
 		assert.Equal(t, []string{"a", "b", "c"}, t.rowsByName()["copy"].Tags)
 		assert.NotContains(t, t.rowsByName(), chat)
 

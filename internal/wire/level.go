@@ -36,7 +36,7 @@ func optionsOf(request messages.Request) []option {
 			{"priority", 1, o.Priority == messages.PriorityBackground},
 			{"worktree", 2, o.Worktree},
 			{"base", 2, o.Base != ""},
-			{"tags", 3, len(o.Tags) > 0},
+			{"tags", 3, len(o.AddedTags()) > 0},
 		}
 	case *messages.Kill:
 		return []option{{"tree", 2, r.Tree}}

@@ -63,7 +63,7 @@ func checkRequestID(id string) *messages.Error {
 func checkFork(r *messages.Fork) *messages.Error {
 	o := &r.Options
 	return cmp.Or(optional(o.Name, checkName), optional(o.BudgetUSD, checkBudget), optional(o.OnLimit, checkOnLimit), optional(o.Priority, checkPriority),
-		checkBase(o.Base, o.Worktree), checkTags(o.Tags))
+		checkBase(o.Base, o.Worktree), checkTags(o.AddedTags()))
 }
 
 func checkRename(r *messages.Rename) *messages.Error { return checkName(r.NewName) }

@@ -19,7 +19,8 @@ func BranchAt(ctx context.Context, dir string, env []string) string {
 	}
 	gitDir := filepath.Join(checkout, ".git")
 	if linked, is := strings.CutPrefix(lineIn(gitDir), "gitdir: "); is {
-		if gitDir = linked; !filepath.IsAbs(linked) {
+		gitDir = linked
+		if !filepath.IsAbs(linked) {
 			gitDir = filepath.Join(checkout, linked)
 		}
 	}
