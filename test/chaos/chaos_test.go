@@ -74,7 +74,7 @@ func allFaults() []fault {
 			fault{"workflows", how, 10, 1}, fault{"router", how, 10, 1}, fault{"sessions", how, 1, 1}, fault{"conns", how, 3, 0.75},
 			fault{"guest", how, 10, 1}, fault{"relay", how, 10, 1}, fault{"mirror", how, 10, 1}, fault{"peer", how, 3, 1}, fault{"fleet", how, 3, 1},
 			fault{"ledger", how, 10, 1}, fault{"planner", how, 10, 1}, fault{"notifier", how, 10, 1},
-			fault{"repos", how, 5, 1}, fault{"forecaster", how, 5, 1},
+			fault{"repos", how, 5, 1}, fault{"forecaster", how, 5, 1}, fault{"searcher", how, 5, 1},
 			fault{"root", how, 1, 0.75}, fault{"keepers", how, 1, 0.75})
 	}
 	return all

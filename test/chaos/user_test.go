@@ -164,7 +164,7 @@ func (u *user) act(ctx context.Context, chat string) error {
 	case roll >= 20 && roll < 50:
 		_, err = u.client.Start(ctx, pick[messages.Request](u.dice,
 			messages.ListChats{}, messages.WatchChats{}, messages.ListWorkflows{Subscribe: true}, messages.ReadTranscript{SessionID: chat},
-			messages.GetUsage{}, messages.GetAway{}, messages.WatchAlerts{}))
+			messages.GetUsage{}, messages.GetAway{}, messages.WatchAlerts{}, messages.Search{Text: sought, Limit: 1}))
 		return err
 	}
 	choose := u.choose

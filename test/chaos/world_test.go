@@ -221,6 +221,9 @@ func (w *world) settle() *History {
 	history.Accepted = slices.Compact(slices.Sorted(slices.Values(w.accepted.All())))
 	history.Told, history.CalmErrors = w.told.All(), w.calmErrors.All()
 	history.Made, history.Ledger = w.countFounded(), w.readLedgers()
+	for _, h := range w.hosts {
+		w.checkSearch(h)
+	}
 	history.Reads, history.Heard, history.Calls = map[string]int{}, map[string]int{}, map[Call]int{}
 	for _, h := range w.hosts {
 		var usage Usage
