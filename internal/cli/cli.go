@@ -55,6 +55,7 @@ func Main() int {
 	if len(p.args) == 2 && p.args[0] == keeper.Command {
 		return keeper.Main(p.args[1])
 	}
+	cobra.EnableCommandSorting = false // each list of the help begins with what is needed first
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
 	signals := make(chan os.Signal, 1)
@@ -103,10 +104,8 @@ A chat outlives your shell, its agent's process and the daemon, which starts whe
 
 NAME is a chat's name, its id or a unique prefix; @ is the chat a command runs in.
 A chat on another machine of the fleet is HOST/NAME.`
-	root.Example = `  acpmux-actors demo                           try it, with no account
-  acpmux-actors new -d -n fix "fix the tests"  start Claude Code on a task
-  acpmux-actors attach fix                     watch it work, and steer it
-  acpmux-actors send fix "now commit"          go on talking`
+	root.Example = `  acpmux-actors new -d -n fix "fix the tests"  start Claude Code on a task
+  acpmux-actors attach                         watch and steer all your chats`
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print results and errors as JSON")
 	root.SetArgs(append([]string{}, a.args...))
@@ -120,12 +119,16 @@ A chat on another machine of the fleet is HOST/NAME.`
 			root.AddCommand(cmd)
 		}
 	}
-	section("Talk:", a.runCommand(), a.execCommand(), a.newCommand(), a.ensureCommand(), a.sendCommand(), a.withdrawCommand(), a.resumeCommand(), a.attachCommand(), a.adoptCommand(), a.acpCommand())
-	section("Look:", a.webCommand(), a.lsCommand(), a.showCommand(), a.diffCommand(), a.searchCommand(), a.findCommand(), a.pendingCommand(), a.lastCommand(), a.historyCommand(), a.exportCommand(), a.waitCommand(), a.workflowsCommand(), a.contextCommand())
-	section("Walk away:", a.awayCommand(), a.usageCommand(), a.eventsCommand(), a.notifyCommand())
-	section("Manage:", a.landCommand(), a.archiveCommand(), a.unarchiveCommand(), a.rmCommand(), a.pruneCommand(), a.sessionCommand(), a.queueCommand(), a.mcpCommand(), a.fleetCommand(), a.daemonCommand())
 	version := a.versionCommand()
-	root.AddCommand(a.demoCommand(), a.doctorCommand(), version, a.capabilitiesCommand(), a.readCommand())
+	section("Start here:", a.demoCommand(), a.newCommand(), a.attachCommand(), a.sendCommand(), a.runCommand(),
+		a.lsCommand(), a.searchCommand(), a.awayCommand(), a.webCommand(), a.rmCommand())
+	section("Talk:", a.execCommand(), a.ensureCommand(), a.queueCommand(), a.withdrawCommand(), a.resumeCommand(), a.waitCommand())
+	section("Look:", a.showCommand(), a.lastCommand(), a.historyCommand(), a.findCommand(), a.diffCommand(), a.pendingCommand(), a.workflowsCommand(),
+		a.contextCommand(), a.usageCommand(), a.eventsCommand())
+	section("Manage chats:", a.sessionCommand(), a.landCommand(), a.archiveCommand(), a.unarchiveCommand(), a.pruneCommand(), a.exportCommand(),
+		a.adoptCommand(), a.mcpCommand())
+	section("Set up:", a.doctorCommand(), a.daemonCommand(), a.notifyCommand(), a.fleetCommand(), a.acpCommand())
+	root.AddCommand(version, a.capabilitiesCommand(), a.readCommand())
 
 	// Cobra's own --version knows nothing of --json, and its help succeeds for any word.
 	wantVersion := root.Flags().BoolP("version", "v", false, "print this program's version")
