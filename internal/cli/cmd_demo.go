@@ -102,6 +102,6 @@ func (a *app) presentDemo(ctx context.Context, daemon *acpmux.Daemon, dir string
 	}
 	a.Out.Println()
 	a.Out.Println(term.Dim.Of(label+" in a browser: "), term.Plain.Of(url))
-	a.Out.Println(term.Dim.Of("or in a terminal: "), term.Plain.Of("ACPMUX_HOME="+shellWord(dir)+" "+program+" attach router-upgrade"))
+	a.Out.Println(term.Dim.Of("or in a terminal: "), term.Plain.Of("ACPMUX_HOME="+shellWord(dir)+" "+program+" attach"))
 	return a.Out.WriteError()
 }

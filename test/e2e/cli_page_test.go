@@ -92,6 +92,10 @@ func TestDemoShowsEveryFeatureAndLeavesNothing(t *testing.T) {
 		"ls --tree":            `gift-cards\t[^\n]*\n[^\n]*(redeem|balance|help-page)`,
 		"diff redeem":          `(?s)\+  const amount = redeem.*src/gift/redeem.ts`,
 		"land help-page":       `main`,
+		"ls --tag payments":    `^checkout-fix\t[^\n]*\npayment-alerts\t[^\n]*\n$`,
+		"ls --archived":        `^old-audit\t[^\n]*\n$`,
+		"search tax":           `(?s)checkout-fix.*old-audit`,
+		"export checkout-fix":  `(?s)let cents = 0;.*Round the tax once`,
 		"mcp ls api-audit":     `tracker\tfailed`,
 	} {
 		assert.Regexp(t, want, r.OK(strings.Fields(command)...), command)

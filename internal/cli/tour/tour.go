@@ -32,7 +32,11 @@ func Stage(ctx context.Context, c *client.Client, cwd string, planted bool) erro
 	defer cancel()
 	s := &stage{ctx: ctx, client: c, cwd: cwd, poll: time.Tick(pollGap)}
 
-	first := s.open(First)
+	past := s.open("old-audit")
+	s.play(past, "SAY The audit of last quarter found the tax rounded twice at the checkout.", messages.PromptOptions{})
+	s.call(messages.SetArchived{SessionID: past, Archived: true}, nil)
+
+	first := s.openWith(messages.ChatOptions{Name: First, Tags: []string{"payments"}})
 	s.play(first, demo.PromptFix, messages.PromptOptions{})
 
 	s.play(s.open("translations"), demo.PromptTranslate, messages.PromptOptions{})
@@ -45,7 +49,7 @@ func Stage(ctx context.Context, c *client.Client, cwd string, planted bool) erro
 	}})
 
 	// A turn that ends with nobody attached leaves its chat unread.
-	triage := s.open("payment-alerts")
+	triage := s.openWith(messages.ChatOptions{Name: "payment-alerts", Tags: []string{"payments", "on-call"}})
 	s.send(triage, demo.PromptTriage, messages.PromptOptions{})
 	s.call(messages.Detach{SessionID: triage}, nil)
 	s.await(triage, record.KindTurnResult)
