@@ -86,7 +86,7 @@ func TestASearchAsOneTypesEndsOnlyItsLike(t *testing.T) {
 func TestASearchThatWillNotWaitIsToldHowFarTheReadingIs(t *testing.T) {
 	withTree(t, func(t *tree) {
 		t.do(prompt("SAY needle"), nil)
-		t.do(prompt("FLOOD 2400000"), nil)
+		t.do(prompt("FLOOD 1200000"), nil)
 		hurried := messages.Search{Text: "needle", WaitMs: new(int64(0))}
 		var found messages.Searched
 		t.do(hurried, &found)

@@ -73,6 +73,21 @@ func TestALongLogIsReadInTurnsAndOnlyOnce(t *testing.T) {
 	assert.Equal(t, messages.Searched{Matches: []messages.Hit{}}, next.Result(), "one turn will do, though the row began at the start")
 }
 
+func TestSearchesFromBeforeAndAfterARenameBothEnd(t *testing.T) {
+	s := newShelf(t, t.TempDir())
+	c := s.chat("old")
+	c.flood(turnBytes + batchBytes)
+	c.reply("word")
+	renamed := *c.row
+	renamed.Name = "new"
+	searches := []*Search{New(s.Store, &messages.Search{Text: "word"}, s.rows), New(s.Store, &messages.Search{Text: "word"}, []*messages.Summary{&renamed})}
+	for turn := range 4 {
+		searches[turn%2].Turn(t.Context())
+	}
+	assert.Equal(t, []string{"old:word"}, textsOf(searches[0].Result()))
+	assert.Equal(t, []string{"new:word"}, textsOf(searches[1].Result()))
+}
+
 func TestAStoppedSearchReadsNothing(t *testing.T) {
 	s := newShelf(t, t.TempDir())
 	c := s.chat("a")
