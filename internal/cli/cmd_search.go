@@ -8,12 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // How long a search waits for logs to be read before it shows progress, and then between two reports.
-const firstWaitMs, laterWaitMs = 300, 1000
+const firstWaitMs, laterWaitMs int64 = 300, 1000
 
 func (a *app) searchCommand() *cobra.Command {
 	var request messages.Search
@@ -45,18 +46,24 @@ func (a *app) searchCommand() *cobra.Command {
 
 // search waits until every log has been read, and shows a terminal how far that has come.
 func (a *app) search(ctx context.Context, request messages.Search) (*messages.Searched, error) {
-	if a.json || !a.Err.IsTerminal() {
-		return call[messages.Searched](ctx, a, request)
+	if err := a.connect(ctx); err != nil {
+		return nil, err
 	}
-	defer a.Rest()
-	for waitMs := int64(firstWaitMs); ; waitMs = laterWaitMs {
-		request.WaitMs = &waitMs
-		found, err := call[messages.Searched](ctx, a, request)
-		if err != nil || found.Progress == nil {
-			return found, err
+	if a.Err.IsTerminal() && !a.json {
+		request.WaitMs = new(firstWaitMs)
+	}
+	for activity := "searching"; ; request.WaitMs = new(laterWaitMs) {
+		var answer outcome[messages.Searched]
+		follow.Ask(a.link.Client, request, answer.set)
+		if err := a.await(ctx, activity, func() bool { return answer.done }); err != nil {
+			return nil, err
 		}
-		p := found.Progress
-		a.Spin(fmt.Sprintf("reading the chats into the search cache: %d%% of %d MB", 100*p.Done/max(p.Total, 1), 1+p.Total/1e6))
+		if answer.err != nil || answer.result.Progress == nil {
+			return answer.result, answer.err
+		}
+		p := answer.result.Progress
+		activity = fmt.Sprintf("reading the chats into the search cache: %d%% of %d MB", 100*p.Done/max(p.Total, 1), 1+p.Total/1e6)
+		a.Spin(activity)
 	}
 }
 

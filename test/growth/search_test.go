@@ -33,6 +33,18 @@ const (
 // searchWords has an absent word of rare letters, which both sides skip through, and a short one of the commonest.
 var searchWords = [][2]string{{"rare", rareWord}, {"absent", "zqxjkvwzqxjkvw"}, {"absent-short", "tenet"}, {"absent-cjk", "漢字"}, {"common", "the"}}
 
+// There are more of them than replay their logs at once.
+func TestAFirstSearchHasTheChatsThatHadNoCheckpoint(t *testing.T) {
+	const chats = 80
+	home := newHome(t)
+	for i := range chats {
+		storeChat(t, home, fmt.Sprint("chat-", i), 2)
+	}
+	found, err := start(t, home).dial(client.Options{}).Search(t.Context(), messages.Search{Text: "some words"})
+	require.NoError(t, err)
+	require.Equal(t, chats, found.Total)
+}
+
 // BenchmarkSearch times the commands `search` and `grep -rci` in turn, over logs that are mostly JSON and logs that are mostly text.
 func BenchmarkSearch(b *testing.B) {
 	if *searchChats == 0 {
