@@ -88,7 +88,8 @@ func (b *board) isOnline() bool {
 }
 
 func (b *board) scroll(lines, screens int) {
-	if b.openSelected() {
+	inSight := b.width >= sideBySide || b.focus == onDraft
+	if inSight && b.openSelected() {
 		b.markRead()
 		b.open.sheet.scroll(lines + screens*max(b.open.sheet.height-2, 1))
 	}
@@ -140,7 +141,8 @@ func (b *board) request(request messages.Request, done string) {
 		return
 	}
 	follow.Ask(b.Link, request, func(_ *jsonx.Raw, err error) {
-		if b.notice = done; err != nil {
+		b.notice = done
+		if err != nil {
 			b.notice = err.Error()
 		}
 	})
@@ -178,7 +180,8 @@ func (b *board) typeFilter(msg tea.Msg) {
 }
 
 func (b *board) clearFilter() {
-	if b.toList(); b.filter.Value() != "" {
+	b.toList()
+	if b.filter.Value() != "" {
 		b.filter.Reset()
 		b.list.setFilter("")
 		b.reselect(nil)

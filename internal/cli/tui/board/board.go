@@ -135,7 +135,8 @@ func (b *board) Hear(event messages.Event) {
 		b.list.purge(changed.SessionID)
 	} else {
 		now := newEntry(&changed.Session)
-		if b.list.change(now); beginsToWait(before, now) {
+		b.list.change(now)
+		if beginsToWait(before, now) {
 			b.Ring()
 		}
 	}

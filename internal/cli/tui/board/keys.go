@@ -153,7 +153,8 @@ func (b *board) paste(pasted tea.PasteMsg) {
 	case b.focus == onFilter:
 		b.typeFilter(pasted)
 	default:
-		if b.write(); b.focus == onDraft {
+		b.write()
+		if b.focus == onDraft {
 			b.Do(b.open.Update(pasted))
 		}
 	}

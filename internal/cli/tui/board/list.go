@@ -101,7 +101,8 @@ func (l *list) remove(id string) {
 // purge takes a deleted chat out, or marks it if it is pinned.
 func (l *list) purge(id string) {
 	e := l.byID[id]
-	if l.remove(id); e != nil && l.pinned && id == l.selected {
+	l.remove(id)
+	if e != nil && l.pinned && id == l.selected {
 		l.put(&entry{Summary: messages.Summary{SessionID: id, Name: e.Name}, standing: standing{resting, idleSign, "deleted"}, at: e.at, deleted: true})
 	}
 }

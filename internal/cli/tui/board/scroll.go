@@ -96,7 +96,8 @@ func (s *sheet) linesOf(i int) []term.Spans { return s.blocks[i].lines(s.width, 
 // move goes some lines up or down, as far as there are any.
 func (s *sheet) move(p place, by int) place {
 	for p.line += by; p.line < 0; p.line += len(s.linesOf(p.block)) {
-		if p.block--; p.block < 0 {
+		p.block--
+		if p.block < 0 {
 			return place{}
 		}
 	}
@@ -145,7 +146,8 @@ func (s *sheet) stayAt(p place) {
 
 // scroll moves the screen by some lines. At the end it follows the chat again.
 func (s *sheet) scroll(by int) {
-	if s.failure = nil; s.width == 0 {
+	s.failure = nil
+	if s.width == 0 {
 		return
 	}
 	s.arrange()
@@ -153,7 +155,8 @@ func (s *sheet) scroll(by int) {
 	if bottom.before(top) {
 		top = bottom
 	}
-	if s.stayAt(top); top == s.rest() && !s.hasNewer {
+	s.stayAt(top)
+	if top == s.rest() && !s.hasNewer {
 		s.anchor = nil
 	}
 }

@@ -76,7 +76,8 @@ func (b *board) choose(id string, pinned bool) {
 	b.list.choose(id, pinned)
 	b.closeChat()
 	onTheMove, now := time.Since(b.movedAt) < restTime, time.Now()
-	if b.movedAt = now; onTheMove {
+	b.movedAt = now
+	if onTheMove {
 		b.Do(tea.Tick(restTime, func(time.Time) tea.Msg { return rested(now) }))
 	} else {
 		b.openSelected()
@@ -126,7 +127,8 @@ func (b *board) openSelected() bool {
 	c.Follow(false)
 	spare := len(b.chats) - maxChats
 	b.chats = slices.DeleteFunc(b.chats, func(old *chat) bool {
-		if spare--; spare < 0 || old.Holds() {
+		spare--
+		if spare < 0 || old.Holds() {
 			return false
 		}
 		old.Close()
