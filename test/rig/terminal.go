@@ -17,9 +17,18 @@ import (
 
 // Keys, as a terminal sends them.
 const (
-	Enter, Tab, ShiftTab, Backspace = "\r", "\t", "\x1b[Z", "\x7f"
-	Up, Down, Right, Left           = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
-	PageUp, PageDown, Home, End     = "\x1b[5~", "\x1b[6~", "\x1b[H", "\x1b[F"
+	Enter     = "\r"
+	Tab       = "\t"
+	ShiftTab  = "\x1b[Z"
+	Backspace = "\x7f"
+	Up        = "\x1b[A"
+	Down      = "\x1b[B"
+	Right     = "\x1b[C"
+	Left      = "\x1b[D"
+	PageUp    = "\x1b[5~"
+	PageDown  = "\x1b[6~"
+	Home      = "\x1b[H"
+	End       = "\x1b[F"
 	// Esc is in the kitty protocol's form, since a lone ESC that another key follows at once reads as Alt.
 	Esc = "\x1b[27u"
 )
