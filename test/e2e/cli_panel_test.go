@@ -63,7 +63,9 @@ func TestPanelOfChangesScrollsALargePatchAndFollowsTheChat(t *testing.T) {
 	repo.Write("long.txt", long.String())
 	repo.Write("picture", "\x00\x01")
 	chat.Say("SAVE a.txt new")
-	board.Shows("3 files changed, 12001 lines added, 1 deleted", "- old", "+ new")
+	board.Shows("3 files changed, 12001 lines added, 1 deleted")
+	board.Type("g") // it keeps to the file that it showed first
+	board.Shows("- old", "+ new")
 	board.Type(rig.Down, rig.Enter)
 	board.Shows("long.txt  file 2 of 3", "+ n1 ", "lines 1-18 of")
 	board.Type(rig.PageDown)

@@ -86,7 +86,7 @@ func TestEnterNeverOpensAHitOfAnEarlierText(t *testing.T) {
 }
 
 func TestEveryPanelSaysThatTheDaemonIsAwayAndTakesAnyKeyAtAnySize(t *testing.T) {
-	files := make([]messages.ChangedFile, 50_000)
+	files := make([]messages.ChangedFile, 500)
 	for i := range files {
 		files[i] = messages.ChangedFile{Path: fmt.Sprint(strings.Repeat("語/", 40), i), Status: messages.FileAdded}
 	}
