@@ -25,7 +25,8 @@ func (o *others) setOnline(online bool) {
 	if online && !o.online {
 		o.read()
 	}
-	if o.online = online; !online {
+	o.online = online
+	if !online {
 		o.waiting = nil
 	}
 }
@@ -61,7 +62,8 @@ func (o *others) readFrom(cursor string, found []string) {
 			o.readFrom(*list.NextCursor, found)
 			return
 		}
-		if o.waiting, o.reading = found, false; o.stale {
+		o.waiting, o.reading = found, false
+		if o.stale {
 			o.read()
 		}
 	})

@@ -49,7 +49,8 @@ func (s *scrollback) filter(_ tea.Model, msg tea.Msg) tea.Msg {
 		return msg
 	}
 	text := s.take()
-	if s.add(nil); !s.printing {
+	s.add(nil) // asks for the next print, if lines are left
+	if !s.printing {
 		s.program.Do(tea.ClearScreen) // this redraws only the frame, at whose top a print leaves the cursor
 	}
 	return tea.Println(text)()
@@ -85,7 +86,8 @@ func (s *scrollback) risen(columns, height int) (up int) {
 	up = s.cursor.X / columns
 	free := height - 1 - len(s.live) // the first row is spared, as in [Run]
 	for y, line := range s.live {
-		switch more := wraps(min(line.Width(), s.columns-1), columns); {
+		more := wraps(min(line.Width(), s.columns-1), columns)
+		switch {
 		case y < s.cursor.Y:
 			up += more
 		case y == s.cursor.Y:

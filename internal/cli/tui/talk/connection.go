@@ -33,7 +33,8 @@ func (t *Talk) Follow(visible bool) {
 func (t *Talk) Unfollow() {
 	t.wanted = false
 	t.Hidden()
-	if t.letGo(); t.followed {
+	t.letGo()
+	if t.followed {
 		t.program.Link.Look(t.id, false)
 	}
 }
