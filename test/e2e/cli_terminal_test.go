@@ -171,7 +171,9 @@ func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
 	asked.answer("[n]o: ", "y\n")
 	asked.answer("[n]o: ", "")
 	chat.Send("SAY " + text)
-	for _, args := range []string{"ls", "pending", "queue a", "history a", "session info a", "session tail a"} {
+	r.OK("session", "set", "a", "--tag", "\u202e")
+	harmless(terminal{r.Terminal(2*terminalColumns, 24, "ls")}.end(0), "ls")
+	for _, args := range []string{"pending", "queue a", "history a", "session info a", "session tail a"} {
 		check(0, strings.Fields(args)...)
 	}
 	check(0, "session", "allow", "a")
