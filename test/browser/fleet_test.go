@@ -94,6 +94,7 @@ func TestPageMakesAChatOnAnotherHostAndOutlastsItsRestart(t *testing.T) {
 	p.press("dialog", "Delete all")
 	p.await("dialog .failure", "box/aide remains: ", "The rest is deleted.")
 	p.press("dialog", "Cancel")
+	p.lacks("dialog")
 	p.search("written")
 	p.await(`[data-testid=not-searched]`, "Out of reach", "box")
 }
