@@ -116,7 +116,8 @@ func (a *app) showRows(ctx context.Context, chat *messages.Detail, req messages.
 		last, req.AfterSeq = 0, new(part.seq()-1)
 	}
 	err := a.readRows(ctx, req, last, func(row messages.Row) error {
-		if shown++; part.count > 0 && shown > part.count {
+		shown++
+		if part.count > 0 && shown > part.count {
 			return enough
 		}
 		firstSeq = cmp.Or(firstSeq, row.Seq)

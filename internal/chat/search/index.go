@@ -63,7 +63,8 @@ func (n needle) byTriple(text []byte, at int) int {
 		differ := (little.Uint64(firsts[at:at+8]) ^ a) | (little.Uint64(middles[at:at+8]) ^ b) | (little.Uint64(lasts[at:at+8]) ^ c)
 		for alike := (differ - ones) &^ differ & highs; alike != 0; alike &= alike - 1 {
 			i := at + bits.TrailingZeros64(alike)/8
-			if misses++; misses > 16+at/16 || bytes.HasPrefix(text[i:], n.text) {
+			misses++
+			if misses > 16+at/16 || bytes.HasPrefix(text[i:], n.text) {
 				return i
 			}
 		}

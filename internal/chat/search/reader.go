@@ -34,7 +34,8 @@ type reader struct {
 func (r *reader) visit(ctx context.Context, t *todo) {
 	chat, folder := t.chat, r.store.Chat(t.chat.SessionID)
 	left, err := r.search(ctx, folder, t)
-	if t.left = left; left == 0 {
+	t.left = left
+	if left == 0 {
 		t.chat = nil
 	}
 	if err != nil && folder.Exists() {
