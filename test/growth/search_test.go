@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/prometheus/procfs"
 	"github.com/stretchr/testify/require"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
@@ -72,11 +73,13 @@ func benchmarkSearch(b *testing.B, chunkBytes, outputBytes int) {
 		_, err := d.dial(client.Options{}).GetStatus(b.Context(), messages.GetStatus{})
 		require.NoError(b, err)
 	}
+	spent := map[string]float64{}
 	run := func(wanted bool, program string, args ...string) func() {
 		return func() {
 			cmd := exec.Command(program, args...)
 			cmd.Env = d.cmd.Env      // with no locale, grep is at its fastest
 			out, err := cmd.Output() // and it would stop at a file's first match if its output went nowhere
+			spent[program] += (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 			require.Equal(b, wanted, err == nil, "%v: %v: %.200s", args, err, out)
 			require.LessOrEqual(b, cmd.ProcessState.ExitCode(), 1)
 		}
@@ -89,6 +92,7 @@ func benchmarkSearch(b *testing.B, chunkBytes, outputBytes int) {
 	b.ReportMetric(d.ownPeak(), "peak-MiB/asleep")
 	ours, grep := both("rare", rareWord)
 	b.ReportMetric(medians(1, ours)[0]/1000, "s/cold")
+	b.ReportMetric(d.ownCPU(), "cpu-s/cold")
 	b.ReportMetric(d.ownPeak(), "peak-MiB/cold")
 	b.ReportMetric(megabytes(b, chats, "events.ndjson"), "MB/logs")
 	b.ReportMetric(megabytes(b, chats, "search.cache"), "MB/cache")
@@ -96,7 +100,10 @@ func benchmarkSearch(b *testing.B, chunkBytes, outputBytes int) {
 	b.ReportMetric(medians(1, ours)[0]/medians(3, grep)[0], "ratio/restarted")
 	for _, word := range searchWords {
 		ours, grep := both(word[0], word[1])
+		clear(spent)
+		before := d.ownCPU()
 		ms := medians(5, ours, grep)
+		b.ReportMetric((d.ownCPU()-before+spent[d.cmd.Path])/spent["grep"], "cpu-ratio/"+word[0])
 		b.ReportMetric(ms[0], "ms/"+word[0])
 		b.ReportMetric(ms[0]/ms[1], "ratio/"+word[0])
 	}
@@ -172,3 +179,12 @@ func (w logWriter) chat(b *testing.B, chats store.Store, nth, chunkBytes, output
 
 // ownPeak is in MiB. A daemon that has run no agent has no keeper.
 func (d *daemon) ownPeak() float64 { return field(d.cmd.Process.Pid, "status", "VmHWM") / 1024 }
+
+// ownCPU is in seconds.
+func (d *daemon) ownCPU() float64 {
+	process, err := procfs.NewProc(d.cmd.Process.Pid)
+	require.NoError(d.b, err)
+	stat, err := process.Stat()
+	require.NoError(d.b, err)
+	return stat.CPUTime()
+}
