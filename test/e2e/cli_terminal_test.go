@@ -183,6 +183,7 @@ func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
 	attach := onTerminal(t, r, "attach", "a")
 	attach.sees("\nthe end", ctrlC)
 	harmless(strings.ReplaceAll(attach.Exits(0).Text(), "\n", ""), "attach")
+	assert.NotRegexp(t, `\x1b\]0;title|\x1b\]52|[\x{9b}\x{202e}]`, attach.Raw())
 	check(0, "show", "a", "--whole")
 	check(0, "find", "a", "title")
 
