@@ -32,7 +32,8 @@ func (c *Chat) HandOff(from Ticket, caller Caller, force bool) Step {
 }
 
 func (c *Chat) mayHandOff(caller Caller, force bool) *messages.Error {
-	switch name := c.Row.Name; {
+	name := c.Row.Name
+	switch {
 	case caller.Chat != nil:
 		return personRequired("hand a chat off")
 	case !c.Rules.SharesConversation:

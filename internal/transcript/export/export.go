@@ -16,11 +16,8 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-const (
-	// pieceBytes bounds what a piece has of the rows.
-	pieceBytes = 4 << 20
-	pageRows   = 2000
-)
+// pieceBytes bounds what a piece has of the rows.
+const pieceBytes = 4 << 20
 
 // ErrCursor is the error for a cursor that no piece of the chat has given.
 var ErrCursor = errors.New("the cursor is not the next of a piece of this chat")
@@ -81,12 +78,11 @@ func (s Source) Piece(request messages.Export) (_ messages.Exported, err error) 
 		return messages.Exported{}, err
 	}
 	s.Log.LastSeq = at.lastSeq
-	page, err := s.Log.Page(messages.ReadTranscript{AfterSeq: &at.after, Limit: pageRows, Whole: true})
-	if err != nil {
-		return messages.Exported{}, err
-	}
 	room := pieceBytes
-	for _, row := range page.Rows {
+	for row, err := range s.Log.After(at.after) {
+		if err != nil {
+			return messages.Exported{}, err
+		}
 		s.inlinePictures(&row)
 		text := f.row(&row)
 		if at.after > 0 {
@@ -100,9 +96,6 @@ func (s Source) Piece(request messages.Export) (_ messages.Exported, err error) 
 			return messages.Exported{Text: out.String(), Next: at.String()}, nil
 		}
 		at.after, at.offset, room = row.Seq, 0, room-len(part)
-	}
-	if page.HasNewer && len(page.Rows) > 0 {
-		return messages.Exported{Text: out.String(), Next: at.String()}, nil
 	}
 	return messages.Exported{Text: out.String() + f.foot}, nil
 }

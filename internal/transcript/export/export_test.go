@@ -64,7 +64,7 @@ func (s script) document(t *testing.T, format string) (whole string, pieces int)
 func TestPiecesMakeOneDocumentOfTheChatAsItStood(t *testing.T) {
 	var s script
 	s.turn("look", "one", messages.Image{ID: "large", MimeType: "image/png"})
-	for i := range pageRows / 2 {
+	for i := range 1000 {
 		s.turn(fmt.Sprint("prompt ", i), "reply")
 	}
 	whole, pieces := s.document(t, messages.FormatJSON)
@@ -73,7 +73,7 @@ func TestPiecesMakeOneDocumentOfTheChatAsItStood(t *testing.T) {
 		Rows    []messages.Row
 	}
 	require.NoError(t, json.Unmarshal([]byte(whole), &document))
-	assert.Equal(t, []any{3, "me", len(s)}, []any{pieces, document.Session.Name, len(document.Rows)})
+	assert.Equal(t, []any{2, "me", len(s)}, []any{pieces, document.Session.Name, len(document.Rows)})
 	assert.Len(t, document.Rows[0].Images[0].Data, len(blobs["large"]))
 	assert.Equal(t, "prompt 999", document.Rows[len(s)-2].Prompt.Parts[0].Body)
 
