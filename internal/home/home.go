@@ -52,6 +52,9 @@ const LogName = "daemon.log"
 // Chats is the folder of the store.
 func Chats(dir string) string { return filepath.Join(dir, "chats") }
 
+// Typed is the folder of what was typed here to the chats of other hosts.
+func Typed(dir string) string { return filepath.Join(dir, "typed") }
+
 // Worktrees is the folder of the chats' git worktrees.
 func Worktrees(dir string) string { return filepath.Join(dir, "worktrees") }
 

@@ -16,7 +16,7 @@ const maxDraft = 16 << 20
 
 // Options say whose draft it is.
 type Options struct {
-	// Home is the daemon's folder, and SessionID the chat. Unless that has a folder there, nothing lasts beyond the run.
+	// Home is the daemon's folder, and SessionID the chat. Without them nothing lasts beyond the run.
 	Home, SessionID string
 	// Complete finds what the word at the cursor may become. It may answer later, again or never, on Update's goroutine.
 	Complete func(query Query, answer func([]Candidate))

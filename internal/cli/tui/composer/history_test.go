@@ -70,9 +70,32 @@ func TestTheHistoryPassesOverWhatIsDamaged(t *testing.T) {
 }
 
 func TestWithNoFolderTheHistoryLastsForTheRun(t *testing.T) {
-	c := chats(t)("host/a")
+	c := chats(t)("a")
 	c.Remember("words")
 	assert.Equal(t, []string{"words"}, recalled(c))
+}
+
+func TestWhatIsTypedToAnotherHostLastsUntilItsChatGoesOrManyFollow(t *testing.T) {
+	attach := chats(t)
+	old, deleted := attach("far/../old"), attach("far/deleted")
+	old.Remember("words")
+	typeIn(old, "a draft")
+	require.True(t, old.Close())
+	again := attach("far/../old")
+	assert.Equal(t, []string{"words"}, recalled(again))
+	assert.Equal(t, "a draft", again.cleared.inherited)
+
+	deleted.Remember("secret")
+	deleted.Forget()
+	deleted.Remember("too late")
+	assert.Empty(t, recalled(attach("far/deleted")))
+
+	require.NoError(t, os.Chtimes(old.folder.dir, time.Time{}, time.Now().Add(-time.Hour)))
+	for i := range maxRemote {
+		attach(fmt.Sprint("far/", i)).Remember("more")
+	}
+	assert.Empty(t, recalled(attach("far/../old")))
+	assert.Equal(t, []string{"more"}, recalled(attach("far/0")))
 }
 
 func TestSeveralRunsAtOnceLoseNoEntry(t *testing.T) {
