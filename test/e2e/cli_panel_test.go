@@ -24,7 +24,7 @@ func TestPanelOfWorkflowsIsLiveAndStopsTheOneThatItAskedAbout(t *testing.T) {
 	board.Shows("No workflow has run")
 	a.Say("WORKFLOW audit secs=600")
 	board.Shows("audit", "x stop")
-	board.Type("x", rig.Esc, "y", "x")
+	board.Type("x", rig.Esc, "y", rig.Down, "x")
 	board.Shows("Stop audit in a?", "1 workflow running")
 	b.Say("WORKFLOW lint secs=600") // which is listed above it
 	board.Shows("2 workflows running")

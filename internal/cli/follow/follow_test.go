@@ -79,6 +79,11 @@ func (o *owner) middleware(next actor.ReceiverFunc) actor.ReceiverFunc {
 				panic("injected")
 			}
 		}
+		if call, ok := envelope.Message.(*mail.Call); ok {
+			if watch, ok := call.Request.(*messages.WatchChats); ok {
+				watch.Limit = 2
+			}
+		}
 		next(ctx, envelope)
 	}
 }
@@ -233,6 +238,37 @@ func TestAPromptThatCrashesItsChatIsGivenUp(t *testing.T) {
 		assert.ErrorContains(o, turn.err, "restarted")
 		assert.EqualValues(o, 3, o.crashes.Load())
 	})
+}
+
+func TestAListOfSeveralPagesHasEachChatOnceThoughItChangesMeanwhile(t *testing.T) {
+	for steps := range 2 {
+		withOwner(t, follow.Options{Patience: follow.Forever}, func(o *owner) {
+			ids := []string{o.chat}
+			for range 6 {
+				o.runFor(time.Second)
+				opened, err := o.other.NewChat(o.Context(), messages.NewChat{Cwd: o.TempDir()})
+				require.NoError(o, err)
+				ids = append(ids, opened.SessionID)
+			}
+			o.runFor(time.Second)
+			var listed []string
+			o.Chats(func(list *messages.ChatList, err error) {
+				require.NoError(o, err)
+				for _, chat := range list.Sessions {
+					listed = append(listed, chat.SessionID)
+				}
+			})
+			for range steps {
+				(<-o.Work())()
+			}
+			// The oldest moves ahead of the cursor, and the newest goes from behind it.
+			_, err := o.other.Prompt(o.Context(), messages.Prompt{SessionID: ids[0], Blocks: messages.Text("SAY up")})
+			require.NoError(o, err)
+			require.NoError(o, o.other.Call(o.Context(), messages.Kill{SessionID: ids[6], Purge: true}, nil))
+			o.runFor(time.Second)
+			assert.ElementsMatch(o, ids[:6], listed)
+		})
+	}
 }
 
 func TestRowsAreReadAgainBackToWhereTheOwnerWas(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/signal"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -44,6 +45,12 @@ type Setup struct {
 	TimeZone string
 }
 
+// Shape is what a person has chosen for a new chat, in the words of new's flags. Each may be empty.
+type Shape struct {
+	Folder, Agent, Name string
+	Worktree            bool
+}
+
 // View is what a program shows.
 type View interface {
 	// Update takes keys, sizes and the outcomes of its commands.
@@ -70,6 +77,8 @@ type Program struct {
 	// frameAt is when the next frame is drawn, and zero if none is planned.
 	frameAt time.Time
 
+	loan
+
 	// held counts what leaving waits for, besides the requests that the link has.
 	held    int
 	leaving bool
@@ -78,7 +87,7 @@ type Program struct {
 
 // New makes a program, which is left when ctx ends.
 func New(ctx context.Context, setup Setup) *Program {
-	p := &Program{Setup: setup, ctx: ctx}
+	p := &Program{Setup: setup, ctx: ctx, loan: loan{interrupts: make(chan os.Signal, 1)}}
 	p.Link = follow.New(context.WithoutCancel(ctx), follow.Options{
 		Dial: func(ctx context.Context, _ bool, onEvent func(messages.Event)) (*client.Client, error) {
 			conn, err := p.Dial(ctx, clientName, onEvent)
@@ -96,14 +105,23 @@ func New(ctx context.Context, setup Setup) *Program {
 func (p *Program) Context() context.Context { return p.ctx }
 
 // Run has the terminal until [Program.Leave], whose error it returns, and gives it back as it was.
-func (p *Program) Run(view View, options ...tea.ProgramOption) error {
+// A filter may replace a message just before Bubble Tea acts on it.
+func (p *Program) Run(view View, filters ...func(tea.Msg) tea.Msg) error {
 	defer p.Link.Close()
 	p.Out.KeepTitle()
 	defer p.Out.RestoreTitle()
 	p.view = view
 	stopped, stop := untilHangUp(p.ctx, p.In)
 	defer stop()
-	program := tea.NewProgram(model{p}, append(options, tea.WithInput(p.In), tea.WithOutput(p.Out.Terminal()), tea.WithoutSignalHandler())...)
+	defer signal.Stop(p.interrupts)
+	program := tea.NewProgram(model{p}, tea.WithInput(p.In), tea.WithOutput(p.Out.Terminal()), tea.WithoutSignalHandler(),
+		tea.WithFilter(func(_ tea.Model, msg tea.Msg) tea.Msg {
+			p.noteLoan(msg)
+			for _, filter := range filters {
+				msg = filter(msg)
+			}
+			return msg
+		}))
 	ended := make(chan struct{})
 	defer close(ended)
 	go p.pump(program, stopped.Done(), ended)
@@ -123,6 +141,8 @@ func (p *Program) pump(program *tea.Program, stopped, ended <-chan struct{}) {
 		select {
 		case work := <-p.Link.Work():
 			program.Send(workMsg(work))
+		case <-p.interrupts:
+			program.Send(workMsg(p.interrupted))
 		case <-stopped:
 			stopped = nil
 			program.Send(workMsg(func() { p.Leave(nil) }))
@@ -134,6 +154,11 @@ func (p *Program) pump(program *tea.Program, stopped, ended <-chan struct{}) {
 
 // Do runs a command from where none can be returned, such as a callback of the link.
 func (p *Program) Do(cmd tea.Cmd) { p.due = append(p.due, cmd) }
+
+// After does something later, on the goroutine of Update.
+func (p *Program) After(wait time.Duration, do func()) {
+	p.Do(tea.Tick(wait, func(time.Time) tea.Msg { return workMsg(do) }))
+}
 
 // Hold has leaving wait a moment for something that is not with the link yet.
 func (p *Program) Hold() (release func()) {
@@ -173,9 +198,14 @@ func (m model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.drawSoon()
 	case tea.WindowSizeMsg:
 		m.Do(m.view.Update(msg))
+		m.endLoan()
 		m.draw() // the last frame no longer fits
 	default:
-		if !m.leaving {
+		switch key, pressed := msg.(tea.KeyPressMsg); {
+		case m.leaving:
+		case pressed && key.String() == "ctrl+z":
+			m.Suspend()
+		default:
 			m.Do(m.view.Update(msg))
 		}
 		m.drawSoon()

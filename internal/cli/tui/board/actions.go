@@ -1,13 +1,13 @@
 package board
 
 import (
-	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui/panel"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui/talk"
+	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -79,12 +79,17 @@ func (b *board) onChat(verb func(*talk.Talk)) {
 	}
 }
 
-// isOnline says so if the daemon is away. What a key asks for is not kept for its return.
+// isOnline says so if the selected chat is out of reach. What a key asks for is not kept for its return.
 func (b *board) isOnline() bool {
-	if b.away {
+	switch e := b.list.current(); {
+	case b.away:
 		b.notice = "not done: the daemon is away"
+	case b.list.isAway(e):
+		b.notice = "not done: the host " + fleet.HostOf(e.SessionID) + " is away"
+	default:
+		return true
 	}
-	return !b.away
+	return false
 }
 
 func (b *board) scroll(lines, screens int) {
@@ -162,19 +167,10 @@ func (b *board) startDaemon() {
 	})
 }
 
-func newFilter() textinput.Model {
-	field := textinput.New()
-	field.CharLimit = maxFilter
-	field.KeyMap.Paste.Unbind()
-	field.SetVirtualCursor(false)
-	field.Focus()
-	return field
-}
-
 func (b *board) editFilter() { b.focus = onFilter }
 
 func (b *board) typeFilter(msg tea.Msg) {
-	b.filter, _ = b.filter.Update(msg)
+	b.filter.Edit(msg)
 	b.list.setFilter(b.filter.Value())
 	b.reselect(nil)
 }

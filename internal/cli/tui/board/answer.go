@@ -19,17 +19,34 @@ func (b *board) asked() *messages.PermissionRequest {
 
 // answer never waits for a chat to be read, as other keys do: it is for what is on the screen, or for nothing.
 func (b *board) answer(pressed tea.KeyPressMsg) {
-	switch e, asked := b.list.current(), b.asked(); {
-	case asked != nil && slices.ContainsFunc(asked.Questions, takesMoreThanADigit) && pressed.Code <= '9':
+	seen := b.askedID()
+	switch key := pressed.String(); {
+	case key == "a", asksPermission(b) && key != "n" && (key != "y" || !offers("allow_once")(b)): // which may allow more than this once
+		b.unlessAWord(func() { b.pick(pressed, seen) })
+	default:
+		b.pick(pressed, seen)
+	}
+}
+
+// askedID names the request that can be answered now, or is "".
+func (b *board) askedID() string {
+	if b.asked() == nil {
+		return ""
+	}
+	return b.open.Detail().Pending[0].PermissionID
+}
+
+func (b *board) pick(pressed tea.KeyPressMsg, seen string) {
+	switch e, answerable := b.list.current(), seen != "" && seen == b.askedID(); {
+	case answerable && slices.ContainsFunc(b.asked().Questions, takesMoreThanADigit) && pressed.Code <= '9':
 		b.write()
 		b.Do(b.open.Update(pressed))
-	case asked != nil:
+	case answerable:
 		b.markRead()
 		b.open.Pick(pressed.String())
-	case e == nil || e.group != waiting:
+	case e == nil || e.PendingPermissions == 0:
 		b.notice = "nothing is asked here"
-	case b.away:
-		b.notice = "not answered: the daemon is away"
+	case !b.isOnline():
 	case b.width < sideBySide:
 		b.notice = "not answered: Enter shows what it asks"
 	default:

@@ -6,7 +6,6 @@ import (
 	"context"
 	"time"
 
-	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
@@ -32,7 +31,6 @@ const (
 	onDraft
 	onFilter
 	onStop
-	onPage
 )
 
 type board struct {
@@ -47,7 +45,7 @@ type board struct {
 	// away is set while the list is not current, and backAt is when that last ended.
 	away   bool
 	backAt time.Time
-	filter textinput.Model
+	filter tui.Field
 
 	// chats are those that were opened lately or hold the person's words, oldest first. open is the selected one, once it is followed.
 	chats []*chat
@@ -56,8 +54,9 @@ type board struct {
 	movedAt time.Time
 
 	focus focus
-	// page is the text on the screen while it has the focus.
-	page page
+	// typing and intent keep a sentence that is typed into the list from acting.
+	typing tui.Typing
+	intent intent
 	// panel, unless nil, has the screen and the keys. searched is the text of the last search.
 	panel    panel.Panel
 	searched string
@@ -81,12 +80,19 @@ func Run(ctx context.Context, setup Setup) error {
 func newBoard(ctx context.Context, setup Setup) *board {
 	return &board{
 		Program: tui.New(ctx, setup.Setup), setup: setup, keys: keyTable(), focus: onList,
-		list: list{byID: map[string]*entry{}}, filter: newFilter(),
+		list: list{byID: map[string]*entry{}}, filter: tui.NewField("", maxFilter),
 	}
 }
 
 // notStarted says why a daemon could not be started.
 type notStarted string
+
+// woken says that something may have waited long enough.
+type woken struct{}
+
+func (b *board) wakeIn(wait time.Duration) {
+	b.Do(tea.Tick(wait, func(time.Time) tea.Msg { return woken{} }))
+}
 
 // Update implements [tui.View].
 func (b *board) Update(msg tea.Msg) tea.Cmd {
@@ -102,16 +108,15 @@ func (b *board) Update(msg tea.Msg) tea.Cmd {
 		b.press(msg)
 	case tea.PasteMsg:
 		b.paste(msg)
-	case rested:
-		if time.Time(msg).Equal(b.movedAt) {
+	case woken:
+		if time.Since(b.movedAt) >= restTime {
 			b.openSelected()
+		}
+		if time.Since(b.intent.at) >= wordGap {
+			b.fulfil()
 		}
 	case notStarted:
 		b.notice = string(msg)
-	default:
-		if b.panel != nil {
-			b.panel.Update(msg)
-		}
 	}
 	b.look()
 	return nil
@@ -151,6 +156,12 @@ func (b *board) listed(all *messages.ChatList, err error) {
 		return
 	}
 	before, selected, known := b.list.byID, b.list.current(), b.list.loaded
+	if left := backTime - time.Since(b.backAt); left > 0 { // a new daemon has yet to hear of the other hosts
+		if unheard := b.list.hostsMissingFrom(all); len(unheard) > 0 {
+			all.Unreachable = append(all.Unreachable, unheard...)
+			b.After(left, func() { b.Link.Chats(b.listed) })
+		}
+	}
 	b.holdOn()
 	b.list.load(all)
 	for _, e := range b.list.sorted {

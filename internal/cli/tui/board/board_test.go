@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -71,6 +72,22 @@ func TestLettersStayInTheDraftOfAChatThatGoes(t *testing.T) {
 			assert.True(t, s.drafted("id-a"), "its words are given back on leaving")
 		})
 	}
+}
+
+func TestTheChatsOfAHostThatIsAwayStayListedAndWaitForNobody(t *testing.T) {
+	far := summary("far/a", 1, asks, func(c *messages.Summary) { c.SessionID = "far/id" })
+	s := listing(t, far, summary("b", 2))
+	s.listed(&messages.ChatList{Sessions: []messages.Summary{summary("b", 2)}, Unreachable: []string{"far"}}, nil)
+	assert.Equal(t, []string{"Idle 2", "▌· far/a host away", "· b 2m"}, s.column())
+	s.keys("xy")
+	assert.Contains(t, s.text(), "not done: the host far is away")
+
+	s.listed(nil, follow.ErrAway)
+	s.listed(&messages.ChatList{Sessions: []messages.Summary{summary("b", 2)}}, nil)
+	assert.Equal(t, "far/a", s.name(), "a new daemon has not heard of it yet")
+	s.backAt = s.backAt.Add(-backTime)
+	s.listed(&messages.ChatList{Sessions: []messages.Summary{summary("b", 2)}}, nil)
+	assert.Contains(t, s.text(), "far/a is gone")
 }
 
 func TestTabGoesRoundThoseThatWait(t *testing.T) {

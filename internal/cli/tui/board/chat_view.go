@@ -3,15 +3,13 @@ package board
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/sift"
-	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui/talk"
 )
 
 // maxQueued bounds the lines of the prompts that wait.
@@ -59,8 +57,7 @@ func (b *board) chatBox(f *frame, left, height int) []string {
 		f.cursor = &tea.Position{X: left + 2 + cursor.X, Y: len(x.lines) + min(cursor.Y, len(draft)-1)}
 	}
 	x.body(inset(append(draft, notes...)), len(draft)+len(notes))
-	settings := c.Detail()
-	x.bottom(nil, dotted(settings.Model, settings.CurrentModeID, string(settings.Policy)))
+	x.bottom(nil, label(c.Settings()))
 	if pace := c.Pace(); pace > 0 {
 		f.again = pace
 	}
@@ -79,7 +76,7 @@ func invitation(e *entry) string {
 }
 
 func (b *board) welcome(width int) []term.Spans {
-	if !b.list.loaded || isFiltered(b) {
+	if !b.list.loaded || isFiltered(b) || len(b.list.unreachable) > 0 {
 		return nil
 	}
 	return term.Wrap(width,
@@ -89,18 +86,18 @@ func (b *board) welcome(width int) []term.Spans {
 
 // whereabouts are a chat's folder and its branch.
 func (b *board) whereabouts(e *entry) term.Spans {
-	branch := ""
+	where := b.setup.Path(sift.Folder(&e.Summary))
 	if e.Worktree != nil {
-		branch = e.Worktree.Branch
+		where += " · " + e.Worktree.Branch
 	}
-	return dotted(b.setup.Path(sift.Folder(&e.Summary)), branch)
+	return label(where)
 }
 
-func dotted(parts ...string) term.Spans {
-	if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) == 0 {
+func label(text string) term.Spans {
+	if text == "" {
 		return nil
 	}
-	return term.Spans{term.Dim.Of(strings.Join(parts, " · "))}
+	return term.Spans{term.Dim.Of(text)}
 }
 
 // glimpse is what the list knows of a chat that has not been read.
@@ -138,17 +135,14 @@ func (c *chat) status(e *entry) term.Spans {
 	switch {
 	case c.Err() != nil:
 		return term.Spans{term.Red.Of(c.Err().Error())}
-	case !c.sheet.loaded && !c.board.away:
+	case !c.sheet.loaded && !c.board.away && !c.board.list.isAway(e):
 		return nil
 	}
-	status := term.Spans{c.Status()}
+	status := c.Status()
 	if e.Archived {
-		status = term.Spans{term.Dim.Of("archived")}
+		status = term.Dim.Of("archived")
 	}
-	if e.CostUSD != nil && *e.CostUSD > 0 {
-		status = append(status, term.Dim.Of(" · est. "+draw.Cost(e.CostUSD, e.CostPartial)))
-	}
-	return status
+	return term.Spans{status, term.Dim.Of(talk.Cost(&e.Summary))}
 }
 
 // beneath says that the screen does not reach the chat's end.

@@ -74,16 +74,14 @@ func (l *live) count(next actor.ReceiverFunc) actor.ReceiverFunc {
 	}
 }
 
-// runFor does what a program does: the link's work, the frames, and the timer of the selection.
+// runFor does what a program does: the link's work, the frames, and the timers.
 func (l *live) runFor(d time.Duration) {
 	for over, frames := time.After(d), time.Tick(frameTime); ; {
 		select {
 		case work := <-l.Link.Work():
 			work()
 		case <-frames:
-			if time.Since(l.movedAt) >= restTime {
-				l.Update(rested(l.movedAt))
-			}
+			l.Update(woken{})
 			l.Draw()
 		case <-over:
 			return
@@ -196,6 +194,61 @@ func TestAnAnswerGoesOnlyToWhatWasSeen(t *testing.T) {
 	})
 }
 
+func TestASentenceTypedIntoTheListChangesNoChat(t *testing.T) {
+	withDaemon(t, func(l *live) {
+		asking, busy, idle := l.start("asking", "BASH make"), l.start("busy", "SLEEP 600"), l.start("idle", "SAY done")
+		flowing := l.start("flowing", "WORKFLOW audit secs=600")
+		for _, id := range []string{asking, busy, idle} {
+			for _, sentence := range []string{"please wait", "use tabs", "always ask", "a test, maybe", "explain", "Can you", "keep it", "2 ways", "why a proxy", "xray"} {
+				l.choose(id, false)
+				l.runFor(2 * time.Second)
+				for _, letter := range sentence {
+					l.keys(string(letter))
+					l.runFor(wordGap / 2)
+				}
+				if l.panel == nil {
+					assert.Contains(l, l.text(), "press Enter to write", sentence)
+				}
+				l.do("<esc>")
+			}
+		}
+		assert.Len(l, l.info(asking).Pending, 1)
+		assert.Equal(l, messages.StatusRunning, l.info(busy).Status)
+		assert.False(l, l.info(idle).Archived)
+		assert.Equal(l, 1, l.info(flowing).Workflows)
+		assert.Equal(l, 4, len(l.list.entries()))
+
+		l.choose(busy, false)
+		l.do()
+		l.keys("C", "<tab>")
+		l.do()
+		assert.Equal(l, messages.TurnCancelled, l.info(busy).LastTurn.Status, "a key that types nothing shows that it was meant")
+		l.do("a")
+		assert.Empty(l, l.info(asking).Pending)
+	})
+}
+
+func TestAlertsTellOfAChatThatIsOnlySelected(t *testing.T) {
+	withDaemon(t, func(l *live) {
+		id := l.start("chat", "SLEEP 0.5")
+		l.do()
+		l.do("<enter>")
+		l.prompt(id, "SLEEP 0.5")
+		l.do()
+		l.runFor(time.Minute)
+		l.do("<esc>")
+		l.prompt(id, "SLEEP 0.5 THEN BASH make")
+		l.runFor(time.Minute)
+		past, err := l.other.WatchAlerts(l.Context(), messages.WatchAlerts{Since: 1})
+		require.NoError(l, err)
+		var seen []bool
+		for _, alert := range past.Alerts {
+			seen = append(seen, alert.Seen)
+		}
+		assert.Equal(l, []bool{false, true, false}, seen)
+	})
+}
+
 func TestTheLastFrameSaysHowToAnswer(t *testing.T) {
 	withDaemon(t, func(l *live) {
 		l.start("chat", "SAY hello")
@@ -216,7 +269,7 @@ func TestStoppingAsksAndArchivingIsUndone(t *testing.T) {
 		id := l.start("busy", "SLEEP 60")
 		l.do("e")
 		assert.False(l, l.info(id).Archived)
-		l.do("xx")
+		l.do("xx", "<esc>")
 		assert.Equal(l, messages.StatusRunning, l.info(id).Status)
 		l.do("xy")
 		assert.Equal(l, messages.StatusClosed, l.info(id).Status)

@@ -62,6 +62,7 @@ func keyTable() []binding {
 	moves := func(by int) func(*board) { return func(b *board) { b.move(by) } }
 	scrolls := func(lines, screens int) func(*board) { return func(b *board) { b.scroll(lines, screens) } }
 	says := func(verb func(*talk.Talk)) func(*board) { return func(b *board) { b.onChat(verb) } }
+	waits := func(do func(*board)) func(*board) { return func(b *board) { b.unlessAWord(func() { do(b) }) } }
 	opens := func(open func(panel.Host) panel.Panel) func(*board) {
 		return func(b *board) { b.panel = open(b.host()) }
 	}
@@ -76,8 +77,8 @@ func keyTable() []binding {
 		bind(onList, "Enter", "enter", "i").runs((*board).write).offered("write", hasChat).listed(ofChat, "write to it, or steer it"),
 		bind(onList, "Ctrl-X", "ctrl+x").runs(says((*talk.Talk).Withdraw)).offered("withdraw", detail(canWithdraw)).listed(ofChat, "withdraw the unread steer"),
 		bind(onList, "Ctrl-S", "ctrl+s").runs(says((*talk.Talk).SendNow)).offered("send now", detail(hasSteer)).listed(ofChat, "send that steer now"),
-		bind(onList, "r", "r").runs(says((*talk.Talk).Resume)).offered("resume", detail(canResume)).listed(ofChat, "resume a turn, or the queue"),
-		bind(onList, "C", "C").runs(says((*talk.Talk).Cancel)).offered("cancel", detail(isInTurn)).listed(ofChat, "cancel its turn"),
+		bind(onList, "r", "r").runs(waits(says((*talk.Talk).Resume))).offered("resume", detail(canResume)).listed(ofChat, "resume a turn, or the queue"),
+		bind(onList, "C", "C").runs(waits(says((*talk.Talk).Cancel))).offered("cancel", detail(isInTurn)).listed(ofChat, "cancel its turn"),
 		bind(onList, "Esc", "esc").runs((*board).clearFilter).offered("all chats", isFiltered),
 		bind(onList, "", "down", "j").runs(moves(1)),
 		bind(onList, "g G", "g", "home").runs(moves(-far)).listed(ofList, "select the first, or last"),
@@ -94,8 +95,7 @@ func keyTable() []binding {
 		bind(onList, "w", "w").runs(opens(panel.Workflows)).offered("workflows", always).listed(ofList, "open workflows"),
 		bind(onList, "u", "u").runs(opens(panel.Usage)).offered("usage", always).listed(ofList, "open usage"),
 		bind(onList, "x", "x").runs((*board).askToStop).offered("stop", hasChat).listed(ofList, "stop the chat; asks first"),
-		bind(onList, "e", "e").runs((*board).archive).listed(ofChat, "archive it, or undo that"),
-		bind(onList|onDraft|onFilter|onPage, "Ctrl-Z", "ctrl+z").runs((*board).Suspend),
+		bind(onList, "e", "e").runs(waits((*board).archive)).listed(ofChat, "archive it, or undo that"),
 		bind(onList, "?", "?").runs((*board).showKeys).offered("keys", always),
 		bind(onList, "q", "q", "ctrl+c").runs((*board).leave).offered("leave", always).listed(ofList, "leave; the chats go on"),
 
@@ -116,10 +116,6 @@ func keyTable() []binding {
 
 		bind(onStop, "y", "y").runs((*board).stop).offered("stop it", always),
 		bind(onStop, "n", "n").runs((*board).toList).offered("let it go on", always),
-
-		bind(onPage, "Esc", "esc", "q", "?", "enter", "ctrl+c").runs((*board).closePage).offered("close", always),
-		bind(onPage, "↑ ↓", "up", "k", "pgup").runs(func(b *board) { b.page.top -= pageStep }).offered("scroll", pageOverflows),
-		bind(onPage, "", "down", "j", "pgdown", "space").runs(func(b *board) { b.page.top += pageStep }),
 	}
 }
 
@@ -133,6 +129,10 @@ func (b *board) press(pressed tea.KeyPressMsg) {
 		b.open.Notify("")
 	}
 	i := slices.IndexFunc(b.keys, func(k binding) bool { return k.on&b.focus != 0 && key.Matches(pressed, k.Binding) })
+	if b.focus == onList && b.isTyped(pressed, i >= 0) {
+		return
+	}
+	b.fulfil()
 	switch {
 	case b.focus == onDraft && (i < 0 || b.open.Takes(pressed)):
 		b.Do(b.open.Update(pressed))
@@ -142,11 +142,13 @@ func (b *board) press(pressed tea.KeyPressMsg) {
 		b.typeFilter(pressed)
 	case b.focus == onStop:
 		b.toList()
+		b.isTyped(pressed, false)
 	}
 }
 
 // paste is never run as keys.
 func (b *board) paste(pasted tea.PasteMsg) {
+	b.intent = intent{}
 	switch {
 	case b.panel != nil:
 		b.panel.Update(pasted)
@@ -173,13 +175,12 @@ func (b *board) offered() (keys []key.Binding) {
 	return keys
 }
 
-func always(*board) bool          { return true }
-func isAway(b *board) bool        { return b.away }
-func hasChat(b *board) bool       { return b.list.current() != nil }
-func hasDraft(b *board) bool      { return !b.open.Empty() }
-func isFiltered(b *board) bool    { return len(b.list.filter) > 0 }
-func isScrolled(b *board) bool    { return b.open != nil && b.open.sheet.anchor != nil }
-func pageOverflows(b *board) bool { return b.page.overflows }
+func always(*board) bool       { return true }
+func isAway(b *board) bool     { return b.away }
+func hasChat(b *board) bool    { return b.list.current() != nil }
+func hasDraft(b *board) bool   { return !b.open.Empty() }
+func isFiltered(b *board) bool { return len(b.list.filter) > 0 }
+func isScrolled(b *board) bool { return b.open != nil && b.open.sheet.anchor != nil }
 
 func othersInNeed(b *board) bool {
 	next := b.list.nextInNeed()

@@ -2,6 +2,7 @@ package board
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -60,20 +61,43 @@ type list struct {
 	top int
 }
 
+// load takes the whole list. The chats of an unreachable host are not in it, and stay as they were last heard of.
 func (l *list) load(all *messages.ChatList) {
-	kept := l.current()
-	l.byID, l.sorted, l.unreachable, l.loaded, l.stale = map[string]*entry{}, nil, all.Unreachable, true, true
+	kept, before := l.current(), l.sorted
+	l.sorted, l.unreachable, l.loaded, l.stale = nil, all.Unreachable, true, true
 	for i := range all.Sessions {
-		e := newEntry(&all.Sessions[i])
-		l.byID[e.SessionID], l.sorted = e, append(l.sorted, e)
+		l.sorted = append(l.sorted, newEntry(&all.Sessions[i]))
 	}
-	slices.SortFunc(l.sorted, inOrder)
-	if kept != nil && l.byID[l.selected] == nil && l.pinned {
-		l.put(kept)
-		if !slices.Contains(l.unreachable, fleet.HostOf(l.selected)) {
-			l.purge(l.selected)
+	for _, e := range before {
+		if l.isAway(e) && !e.deleted {
+			l.sorted = append(l.sorted, &entry{Summary: e.Summary, standing: standing{resting, idleSign, "host away"}, at: e.at, words: e.words})
 		}
 	}
+	slices.SortFunc(l.sorted, inOrder)
+	l.byID = map[string]*entry{}
+	for _, e := range l.sorted {
+		l.byID[e.SessionID] = e
+	}
+	if kept != nil && l.current() == nil && l.pinned {
+		l.put(kept)
+		l.purge(l.selected)
+	}
+}
+
+// hostsMissingFrom are the other hosts that have chats here, and that a new list does not speak of.
+func (l *list) hostsMissingFrom(all *messages.ChatList) []string {
+	missing := map[string]bool{}
+	for id := range l.byID {
+		missing[fleet.HostOf(id)] = true
+	}
+	for i := range all.Sessions {
+		delete(missing, fleet.HostOf(all.Sessions[i].SessionID))
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(missing)), func(host string) bool { return host == "" || slices.Contains(all.Unreachable, host) })
+}
+
+func (l *list) isAway(e *entry) bool {
+	return slices.Contains(l.unreachable, fleet.HostOf(e.SessionID))
 }
 
 func (l *list) put(e *entry) {

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// barStyle is that of the selected chat while the list has the focus. It reads on dark and light terminals.
-	barStyle term.Style = "1;97;44"
+	// barStyle is that of the selected chat while the list has the focus. Reverse video reads in every theme.
+	barStyle term.Style = "1;7"
 	// roomyList is the width from which a line has room for both a word and an age.
 	roomyList = 34
 	// listMargin is how many lines stay in sight beyond the selection.

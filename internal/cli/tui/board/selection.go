@@ -2,11 +2,12 @@ package board
 
 import (
 	"slices"
+	"strings"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
-
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui/panel"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui/talk"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -17,9 +18,6 @@ const (
 	// maxChats bounds the chats that are kept although they hold nothing yet. An answer on its way may still give words back.
 	maxChats = 8
 )
-
-// rested is the timer of the selection's move at that time.
-type rested time.Time
 
 // chat is one that has been opened. It has rows only while it is open.
 type chat struct {
@@ -54,7 +52,11 @@ func (c *chat) Change(changed *messages.RowsChanged) {
 }
 
 // Say implements [talk.Rows].
-func (c *chat) Say(lines ...string) { c.board.show(textPage("Commands", lines)) }
+func (c *chat) Say(lines ...string) {
+	c.board.panel = panel.Text(c.board.host(), "Commands", func(width int) []term.Spans {
+		return term.Wrap(width, term.Plain.Of(strings.Join(lines, "\n")))
+	})
+}
 
 // readOn asks for the page that the screen needs, if there is one.
 func (c *chat) readOn() {
@@ -75,10 +77,10 @@ func (b *board) choose(id string, pinned bool) {
 	}
 	b.list.choose(id, pinned)
 	b.closeChat()
-	onTheMove, now := time.Since(b.movedAt) < restTime, time.Now()
-	b.movedAt = now
+	onTheMove := time.Since(b.movedAt) < restTime
+	b.movedAt, b.intent = time.Now(), intent{}
 	if onTheMove {
-		b.Do(tea.Tick(restTime, func(time.Time) tea.Msg { return rested(now) }))
+		b.wakeIn(restTime)
 	} else {
 		b.openSelected()
 	}

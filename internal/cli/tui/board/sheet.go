@@ -27,6 +27,9 @@ type sheet struct {
 	hasOlder, hasNewer bool
 	// loaded is set once a page has come.
 	loaded bool
+	// lastSeq is the last record that was heard of, and stale is set while the rows lack some before it.
+	lastSeq int64
+	stale   bool
 	// reading is the page that is on its way, and meanwhile the changes that it may lack.
 	reading   *messages.ReadTranscript
 	meanwhile []*messages.RowsChanged
@@ -36,22 +39,21 @@ type sheet struct {
 	scroller
 }
 
-// load takes the newest rows. A person who reads further up stays there.
+// load takes the newest rows. A person who reads further up stays there, and those rows are read again if they may have changed.
 func (s *sheet) load(page *messages.Transcript) {
+	missed := page.LastSeq > s.lastSeq
+	s.lastSeq, s.loaded, s.failure = page.LastSeq, true, nil
 	switch {
-	case s.anchor == nil:
-		s.rows, s.hasOlder, s.hasNewer, s.reading, s.meanwhile = nil, page.HasOlder, false, nil, nil
-	case s.hasNewer, len(s.rows) == 0, len(page.Rows) == 0, page.Rows[0].Seq > s.rows[len(s.rows)-1].Seq:
-		s.hasNewer, s.loaded, s.failure = true, true, nil
-		return
-	default:
-		s.rows = slices.DeleteFunc(s.rows, func(row *kept) bool { return row.Seq >= page.Rows[0].Seq && row.Seq != s.hit.seq })
-		s.hasOlder = s.hasOlder && page.HasOlder
+	case s.anchor == nil || s.anchor.seq == askSeq:
+		s.rows, s.hasOlder, s.hasNewer, s.stale, s.reading, s.meanwhile = nil, page.HasOlder, false, false, nil, nil
+		s.add(page.Rows)
+	case missed && len(s.rows) > 0:
+		s.hasNewer, s.stale, s.reading, s.meanwhile = true, true, nil, nil
 	}
-	s.add(page.Rows)
 }
 
 func (s *sheet) change(changed *messages.RowsChanged) {
+	s.lastSeq = max(s.lastSeq, changed.LastSeq)
 	if s.reading != nil {
 		s.meanwhile = append(s.meanwhile, changed)
 	}
@@ -115,7 +117,7 @@ func (s *sheet) trim() {
 
 // open moves the sheet to a row in which a text was found.
 func (s *sheet) open(seq int64, text string) {
-	*s = sheet{loaded: s.loaded, hasOlder: true, hasNewer: true, scroller: scroller{anchor: &anchor{seq: seq}, hit: hit{seq: seq, text: text}}}
+	*s = sheet{loaded: s.loaded, lastSeq: s.lastSeq, hasOlder: true, hasNewer: true, scroller: scroller{anchor: &anchor{seq: seq}, hit: hit{seq: seq, text: text}}}
 }
 
 // next is the page that the screen needs now, or nil. Its outcome must be given to [sheet.take].
@@ -128,6 +130,8 @@ func (s *sheet) next() *messages.ReadTranscript {
 	case len(s.rows) == 0 && s.anchor != nil:
 		s.reading = &messages.ReadTranscript{AfterSeq: new(s.anchor.seq - 1), Limit: 1, Whole: true}
 	case len(s.rows) == 0:
+	case s.stale:
+		s.reading = &messages.ReadTranscript{AfterSeq: new(s.anchor.seq - 1)}
 	case s.hasNewer && s.nearEnd:
 		s.reading = &messages.ReadTranscript{AfterSeq: new(s.rows[len(s.rows)-1].Seq)}
 	case s.hasOlder && s.nearStart:
@@ -146,9 +150,12 @@ func (s *sheet) take(request *messages.ReadTranscript, page *messages.Transcript
 	case err != nil:
 		s.failure = err
 		return
-	case request.AfterSeq == nil && request.BeforeSeq == nil, empty:
-		s.rows, s.hasOlder, s.hasNewer = nil, page.HasOlder, page.HasNewer
-		if len(page.Rows) == 0 && s.anchor != nil { // the hit is gone
+	case request.AfterSeq == nil && request.BeforeSeq == nil, empty, s.stale:
+		s.rows = slices.DeleteFunc(s.rows, func(row *kept) bool {
+			return row.Seq != s.hit.seq || !slices.ContainsFunc(page.Rows, func(read messages.Row) bool { return read.Seq == row.Seq })
+		})
+		s.hasOlder, s.hasNewer, s.stale = page.HasOlder, page.HasNewer, false
+		if len(page.Rows) == 0 && s.anchor != nil { // its row is gone
 			s.anchor, s.hasNewer = nil, true
 		}
 	case request.BeforeSeq != nil && *request.BeforeSeq == s.rows[0].Seq:

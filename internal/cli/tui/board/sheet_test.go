@@ -101,6 +101,23 @@ func TestAFloodLeavesTheScreenWhereItIs(t *testing.T) {
 	assert.Equal(t, rowsFrom(len(r.rows)-9), r.show(), "a change that overtakes a page is not lost")
 }
 
+func TestARowThatChangedWhileAwayIsReadAgainWhereItShows(t *testing.T) {
+	for _, up := range []int{150, 2 * maxRows} {
+		r := newReader(3 * maxRows)
+		for range up / 10 {
+			r.scroll(-10)
+			r.show()
+		}
+		top := len(r.rows) - 9 - up
+		r.rows[top-3].Text, r.rows[top].Text = "above", "changed"
+		r.grow(1)
+		r.load(r.page(&messages.ReadTranscript{}))
+		assert.Equal(t, slices.Replace(rowsFrom(top), 1, 2, "· changed"), r.show())
+		r.scroll(-2)
+		assert.Equal(t, "· above", r.show()[0])
+	}
+}
+
 func TestAHitOpensAtItsLine(t *testing.T) {
 	r := newReader(900)
 	r.rows[299].Text = strings.Repeat("filler\n", 50) + "the Needle" + strings.Repeat("\nfiller", 50)

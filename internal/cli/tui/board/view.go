@@ -64,8 +64,6 @@ func (b *board) boxes(f *frame, height int) []string {
 			f.cursor = &tea.Position{X: cursor.X + 2, Y: cursor.Y + 1}
 		}
 		return b.cover(b.panel.Title(), lines, height)
-	case b.focus == onPage:
-		return b.cover(b.page.title, b.page.draw(b.width-4, height-2), height)
 	case b.width < sideBySide && b.focus == onDraft:
 		return b.chatBox(f, 0, height)
 	case b.width < sideBySide:
@@ -92,12 +90,12 @@ func (b *board) listBox(f *frame, width, height int) []string {
 	x, shown := b.newBox(width, b.focus != onDraft), b.list.entries()
 	title, lines := term.Spans{term.Bold.Of("Chats")}, b.list.draw(width-2, height-2, b.focus != onDraft, b.drafted)
 	if b.focus == onFilter || isFiltered(b) {
-		typed := []rune(b.filter.Value())
-		title = term.Spans{term.Bold.Of("Filter: "), term.Plain.Of(string(typed[:b.filter.Position()]))}
+		const lead = "Filter: "
+		typed, cursor := b.filter.Draw(width-6-len(lead), "")
+		title = term.Spans{term.Bold.Of(lead), typed}
 		if b.focus == onFilter {
-			f.cursor = &tea.Position{X: 3 + title.Fit(width-6).Width()}
+			f.cursor = &tea.Position{X: 3 + len(lead) + cursor}
 		}
-		title[1].Text = string(typed)
 	}
 	var position term.Spans
 	switch {
@@ -105,7 +103,7 @@ func (b *board) listBox(f *frame, width, height int) []string {
 		position = term.Spans{term.Dim.Of(fmt.Sprintf("%d of %d", b.list.placeOf(b.list.current())+1, len(shown)))}
 	case isFiltered(b):
 		lines[0] = term.Spans{term.Dim.Of(" No chat fits.")}
-	case b.list.loaded:
+	case b.list.loaded && len(b.list.unreachable) == 0:
 		lines[0] = term.Spans{term.Dim.Of(" None yet.")}
 	}
 	x.top(title, nil)

@@ -83,7 +83,8 @@ func (e *editing) edit() error {
 // runEditor has the shell read the variable, as git does, so that it may have arguments and quotes.
 func (e *editing) runEditor(path string) error {
 	editor := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi")
-	cmd := exec.Command("/bin/sh", "-c", editor+` "$@"`, "sh", path) //nolint:noctx // killing an editor would lose what it has not saved
+	// The trap has the shell wait for an editor that outlives Ctrl-C.
+	cmd := exec.Command("/bin/sh", "-c", "trap : INT; "+editor+` "$@"`, "sh", path) //nolint:noctx // killing an editor would lose what it has not saved
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, e.stdout, e.stderr
 	if modes, err := xterm.GetState(syscall.Stdin); err == nil { // an editor that is killed leaves its own
 		defer func() { _ = xterm.Restore(syscall.Stdin, modes) }()

@@ -43,7 +43,7 @@ func Run(ctx context.Context, setup tui.Setup, id string) error {
 	v.talk.Keys = talk.Keys{Cancel: "Esc", Leave: "Ctrl-C"}
 	v.talk.Follow(true)
 	setup.Out.Println() // tmux copies a frame that is redrawn from the screen's first row into its history
-	err := program.Run(v, tea.WithFilter(v.screen.filter))
+	err := program.Run(v, v.screen.filter)
 	v.printRest()
 	return err
 }
@@ -99,8 +99,6 @@ func (v *view) press(key tea.KeyPressMsg) tea.Cmd {
 		v.talk.Clear()
 	case name == "esc":
 		v.talk.Cancel()
-	case name == "ctrl+z":
-		v.program.Suspend()
 	default:
 		return v.talk.Update(key)
 	}

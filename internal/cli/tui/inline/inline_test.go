@@ -51,6 +51,4 @@ func TestANarrowerTerminalHasMovedTheFramesTop(t *testing.T) {
 	assert.Equal(t, 0, s.risen(19, 24))
 	assert.Equal(t, 2, s.risen(10, 24), "once for the line above the cursor, once for its own")
 	assert.Equal(t, 1, s.risen(10, 7), "never into the screen's first row")
-	s.lent = true
-	assert.Equal(t, 0, s.risen(10, 24), "no frame was on the screen")
 }

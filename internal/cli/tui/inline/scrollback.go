@@ -1,7 +1,6 @@
 package inline
 
 import (
-	"reflect"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -23,8 +22,6 @@ type scrollback struct {
 	// live and cursor are those of the last frame.
 	live   []term.Spans
 	cursor tea.Position
-	// lent is set from when a shell or an editor gets the terminal, with no frame on it, until its size is told again.
-	lent bool
 }
 
 // printMsg becomes the print of as many lines as fit at the moment when it arrives.
@@ -39,8 +36,7 @@ func (s *scrollback) add(lines []term.Spans) {
 }
 
 // filter runs on Update's goroutine, just before Bubble Tea acts on a message.
-func (s *scrollback) filter(_ tea.Model, msg tea.Msg) tea.Msg {
-	s.lent = s.lent || reflect.TypeOf(msg) == reflect.TypeOf(tea.Exec(nil, nil)())
+func (s *scrollback) filter(msg tea.Msg) tea.Msg {
 	if _, due := msg.(printMsg); !due || s.program.Leaving() {
 		return msg
 	}
@@ -71,16 +67,16 @@ func (s *scrollback) take() string {
 
 // resize must come before the next frame.
 func (s *scrollback) resize(columns, height int) {
-	if up := s.risen(columns, height); up > 0 {
+	if up := s.risen(columns, height); up > 0 && !s.program.Lent() { // which leaves no frame on the screen
 		_, _ = s.program.Out.Terminal().WriteString(ansi.CursorUp(up)) // the next frame fails too
 	}
-	s.columns, s.height, s.lent = columns, height, false
+	s.columns, s.height = columns, height
 }
 
 // risen is how much further the frame's top is from the cursor, once a narrower terminal has wrapped its lines.
 // Bubble Tea knows nothing of that, and would leave those rows behind. What has left the screen is out of reach.
 func (s *scrollback) risen(columns, height int) (up int) {
-	if columns >= s.columns || s.lent {
+	if columns >= s.columns {
 		return 0
 	}
 	up = s.cursor.X / columns

@@ -11,6 +11,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -72,6 +73,9 @@ func isStale(err error) bool {
 func (c *changes) Title() string { return "Changes of " + c.chat.Name }
 
 func (c *changes) Hear(event messages.Event) {
+	if _, cameOrWent := event.(*messages.FleetChanged); cameOrWent {
+		c.load()
+	}
 	changed, ok := event.(*messages.ChatChanged)
 	if !ok || changed.SessionID != c.chat.SessionID {
 		return
@@ -142,7 +146,7 @@ func (c *changes) View(width, height int) ([]term.Spans, *tea.Position) {
 		place += fmt.Sprintf(", and %d more that diff prints", c.list.More)
 	}
 	cells := draw.ChangedFile(c.patch.file)
-	top = append(top, term.Spans{term.Bold.Of(tail(cells[len(cells)-1].Text, width-len(place))), term.Dim.Of(place)})
+	top = append(top, term.Spans{term.Bold.Of(tui.Tail(cells[len(cells)-1].Text, width-len(place))), term.Dim.Of(place)})
 	return stack(height, top, func(height int) []term.Spans { return c.patch.window.scroll(c.patch.drawn(width), height) }, foot), nil
 }
 
@@ -162,7 +166,7 @@ func (c *changes) files(width, height int) []term.Spans {
 		for _, file := range c.list.Files[from:to] {
 			row := draw.ChangedFile(file)
 			path := &row[len(row)-1]
-			path.Text = tail(path.Text, width-markWidth-figures)
+			path.Text = tui.Tail(path.Text, width-markWidth-figures)
 			rows = append(rows, row)
 		}
 		return c.Out.Lines(nil, rows)

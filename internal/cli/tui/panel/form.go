@@ -36,7 +36,7 @@ const (
 
 type form struct {
 	sheet
-	fields   [rowWorktree]field
+	fields   [rowWorktree]tui.Field
 	worktree bool
 	prompt   *composer.Composer
 	row      int
@@ -54,7 +54,7 @@ type form struct {
 func NewChat(host Host) Panel {
 	f := &form{sheet: sheet{Host: host}, prompt: composer.New(composer.Options{}), row: rowPrompt}
 	for i := range f.fields {
-		f.fields[i] = newField("", longestField)
+		f.fields[i] = tui.NewField("", longestField)
 	}
 	step := func(by int) func() { return func() { f.row = (f.row + by + formRows) % formRows } }
 	at := func(row int) func() bool { return func() bool { return f.making == nil && f.row == row } }
@@ -78,17 +78,12 @@ func NewChat(host Host) Panel {
 func (*form) Title() string { return "New chat" }
 
 func (f *form) Update(msg tea.Msg) {
-	switch msg.(type) {
-	case tea.KeyPressMsg, tea.PasteMsg:
-		warned := f.warned
-		f.notice = term.Span{}
-		if !f.press(msg) && f.making == nil {
-			f.edit(msg)
-		}
-		f.warned = f.warned && !warned
-	default:
-		f.Do(f.prompt.Update(msg))
+	warned := f.warned
+	f.notice = term.Span{}
+	if !f.press(msg) && f.making == nil {
+		f.edit(msg)
 	}
+	f.warned = f.warned && !warned
 }
 
 func (f *form) edit(msg tea.Msg) {
@@ -96,7 +91,7 @@ func (f *form) edit(msg tea.Msg) {
 	case f.row == rowPrompt:
 		f.Do(f.prompt.Update(msg))
 	case f.row < len(f.fields):
-		f.fields[f.row].edit(msg)
+		f.fields[f.row].Edit(msg)
 	}
 }
 
@@ -115,7 +110,7 @@ func (f *form) agentHint() string {
 
 func (f *form) nextAgent() {
 	if agents := f.agents(); len(agents) > 0 {
-		f.fields[rowAgent] = newField(following(agents, cmp.Or(f.value(rowAgent), f.harnesses.DefaultHarness)), longestField)
+		f.fields[rowAgent] = tui.NewField(following(agents, cmp.Or(f.value(rowAgent), f.harnesses.DefaultHarness)), longestField)
 	}
 }
 
@@ -169,7 +164,7 @@ func (f *form) View(width, height int) (lines []term.Spans, cursor *tea.Position
 	const indent = markWidth + labelWidth
 	here, _ := os.Getwd() // Enter reports a folder that is gone
 	hints := [len(f.fields)]string{
-		rowFolder: tail(here, width-indent),
+		rowFolder: tui.Tail(here, width-indent),
 		rowAgent:  f.agentHint(),
 		rowName:   "the folder's",
 	}
@@ -177,7 +172,7 @@ func (f *form) View(width, height int) (lines []term.Spans, cursor *tea.Position
 		lines = append(lines, beside(row == f.row, append(term.Spans{term.Bold.Of(fmt.Sprintf("%-*s", labelWidth, rowLabels[row]))}, text...)))
 	}
 	for row := range f.fields {
-		text, x := f.fields[row].view(width-indent, hints[row])
+		text, x := f.fields[row].Draw(width-indent, hints[row])
 		add(row, text)
 		if row == f.row {
 			cursor = &tea.Position{X: indent + x, Y: row}

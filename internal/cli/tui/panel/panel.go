@@ -1,4 +1,4 @@
-// Package panel is what opens over the full-screen view: workflows, changes, usage, search, and the form that makes a chat.
+// Package panel is what opens over the full-screen view: workflows, changes, usage, search, a text, and the form that makes a chat.
 // A panel asks the daemon through its program's link, and like all of a view belongs to the goroutine of Update.
 package panel
 
@@ -17,7 +17,7 @@ type Panel interface {
 	Title() string
 	// Keys are those that matter now, the most useful first.
 	Keys() []key.Binding
-	// Update takes keys, pastes and the outcomes of commands.
+	// Update takes a key or a paste.
 	Update(tea.Msg)
 	// Hear takes the link's events.
 	Hear(messages.Event)

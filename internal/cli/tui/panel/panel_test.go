@@ -119,13 +119,3 @@ func TestEveryPanelSaysThatTheDaemonIsAwayAndTakesAnyKeyAtAnySize(t *testing.T) 
 	}
 	assert.Equal(t, make([]Outcome, len(panels)), *outcomes, "each closes once")
 }
-
-func TestAFieldKeepsItsCursorInSight(t *testing.T) {
-	f := newField(strings.Repeat("語", 30)+"\u202eend", 100)
-	for width := 4; width < 80; width++ {
-		text, cursor := f.view(width, "")
-		assert.Less(t, cursor, width)
-		assert.Equal(t, term.Spans{text}.Width(), cursor)
-		assert.NotContains(t, text.Text, "\u202e")
-	}
-}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -25,7 +26,7 @@ const (
 type search struct {
 	sheet
 	reading *reading[messages.Searched]
-	field   field
+	field   tui.Field
 	// found is the answer to foundFor. It stays in sight while the next is awaited.
 	found    messages.Searched
 	foundFor string
@@ -38,7 +39,7 @@ type search struct {
 
 // Search looks through every chat as the person types, at first for text.
 func Search(host Host, text string) Panel {
-	s := &search{sheet: sheet{Host: host}, reading: new(reading[messages.Searched]), field: newField(text, longestSearch), inherited: true}
+	s := &search{sheet: sheet{Host: host}, reading: new(reading[messages.Searched]), field: tui.NewField(text, longestSearch), inherited: true}
 	s.actions = slices.Concat([]action{
 		on(s.enter, "enter").labelled("Enter", "open"),
 		on(s.field.Reset, "ctrl+u").labelled("Ctrl-U", "clear").when(func() bool { return s.field.Value() != "" }),
@@ -73,15 +74,11 @@ func (s *search) Update(msg tea.Msg) {
 }
 
 func (s *search) edit(msg tea.Msg) {
-	pressed, isKey := msg.(tea.KeyPressMsg)
-	if _, isPaste := msg.(tea.PasteMsg); !isKey && !isPaste {
-		return
-	}
-	if s.inherited && (!isKey || pressed.Text != "") {
+	if pressed, isKey := msg.(tea.KeyPressMsg); s.inherited && (!isKey || pressed.Text != "") {
 		s.field.Reset()
 	}
 	s.inherited = false
-	s.field.edit(msg)
+	s.field.Edit(msg)
 }
 
 func (s *search) load() {
@@ -134,7 +131,7 @@ func (s *search) enter() {
 }
 
 func (s *search) View(width, height int) ([]term.Spans, *tea.Position) {
-	typed, cursor := s.field.view(width-markWidth, "a word, or part of one")
+	typed, cursor := s.field.Draw(width-markWidth, "a word, or part of one")
 	top := []term.Spans{{term.Green.Of("/ "), typed}, {s.status()}}
 	foot := slices.Concat(say(term.Yellow, s.gaps(), width), s.reading.trouble(&s.sheet, width))
 	return stack(height, top, func(height int) []term.Spans {
@@ -187,7 +184,7 @@ func (s *search) hitLines(from, to, width int) (lines []term.Spans) {
 			hit.Text = "«" + hit.Text + "»"
 		}
 		line := term.Spans{name, term.Dim.Of(about)}
-		before := tail(hit.Before, (width-line.Width())/3)
+		before := tui.Tail(hit.Before, (width-line.Width())/3)
 		lines = append(lines, append(line, term.Plain.Of(before), term.Yellow.Of(hit.Text), term.Plain.Of(hit.After)))
 	}
 	return lines

@@ -11,6 +11,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -24,6 +25,7 @@ type workflows struct {
 	doomed *messages.Workflow
 	// notice lasts until the next key.
 	notice term.Span
+	typing tui.Typing
 }
 
 // Workflows lists those of every chat, the running ones first, and stops one.
@@ -46,12 +48,14 @@ func (*workflows) Title() string { return "Workflows" }
 
 func (w *workflows) Update(msg tea.Msg) {
 	pressed, ok := msg.(tea.KeyPressMsg)
-	if !ok {
+	if !ok || w.typing.Takes(pressed) {
 		return
 	}
 	w.notice = term.Span{}
 	asked := w.doomed != nil
-	w.press(pressed)
+	if !w.press(pressed) && tui.Types(pressed) {
+		w.typing.Begin()
+	}
 	if asked {
 		w.doomed = nil
 	}

@@ -63,7 +63,12 @@ func (t *Talk) joined(page *messages.Transcript, err error) {
 	}
 }
 
-func (t *Talk) end(err error) { t.err, t.followed, t.online = err, false, false }
+func (t *Talk) end(err error) {
+	t.err, t.followed, t.online = err, false, false
+	if errors.Is(err, ErrDeleted) {
+		t.composer.Forget()
+	}
+}
 
 // Hear takes any of the link's events, and acts on those of its chat.
 func (t *Talk) Hear(event messages.Event) {
@@ -84,7 +89,7 @@ func (t *Talk) Hear(event messages.Event) {
 		case event.SessionID != t.id:
 		case event.Kind == "purged":
 			t.end(ErrDeleted)
-		case cost(&event.Session) != cost(&t.detail.Summary), draw.Halt(&event.Session, now) != draw.Halt(&t.detail.Summary, now):
+		case Cost(&event.Session) != Cost(&t.detail.Summary), draw.Halt(&event.Session, now) != draw.Halt(&t.detail.Summary, now):
 			t.refresh()
 		}
 	}

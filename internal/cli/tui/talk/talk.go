@@ -86,7 +86,7 @@ func (t *Talk) Close() (notes []string) {
 		notes = append(notes, "perhaps not sent: "+textOf(prompt.Blocks))
 	}
 	switch {
-	case !errors.Is(t.err, ErrDeleted) && t.composer.Close():
+	case t.composer.Close():
 		notes = append(notes, "the draft is kept: attach again and press Ctrl-Y")
 	case !t.composer.Empty():
 		notes = append(notes, "not sent: "+t.composer.Text())

@@ -46,8 +46,8 @@ func (t *Talk) Waiting() (lines []term.Spans) {
 
 // Rule is the line above the draft, with the chat's name, status and settings.
 func (t *Talk) Rule(width int) term.Spans {
-	line := term.Spans{term.Dim.Of("── "), term.Bold.Of(t.detail.Name), term.Dim.Of(" "), t.Status(), term.Dim.Of(cost(&t.detail.Summary) + " ")}
-	settings := dotted(t.detail.Model, t.detail.CurrentModeID, string(t.detail.Policy))
+	line := term.Spans{term.Dim.Of("── "), term.Bold.Of(t.detail.Name), term.Dim.Of(" "), t.Status(), term.Dim.Of(Cost(&t.detail.Summary) + " ")}
+	settings := t.Settings()
 	right := term.Dim.Of(" " + settings + " ──")
 	if gap := width - line.Width() - (term.Spans{right}).Width(); gap > 0 && settings != "" {
 		return append(line, term.Dim.Of(strings.Repeat("─", gap)), right)
@@ -55,8 +55,13 @@ func (t *Talk) Rule(width int) term.Spans {
 	return append(line, term.Dim.Of(strings.Repeat("─", max(width-line.Width(), 0))))
 }
 
-// cost follows the status, unless nothing is known to be spent.
-func cost(chat *messages.Summary) string {
+// Settings are the chat's model, mode and policy.
+func (t *Talk) Settings() string {
+	return dotted(t.detail.Model, t.detail.CurrentModeID, string(t.detail.Policy))
+}
+
+// Cost follows the status, unless nothing is known to be spent.
+func Cost(chat *messages.Summary) string {
 	if chat.CostUSD == nil || *chat.CostUSD == 0 {
 		return ""
 	}

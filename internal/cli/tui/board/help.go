@@ -4,48 +4,16 @@ import (
 	"slices"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui/panel"
 )
 
 const (
-	pageStep = 3
 	// The list of keys has columns of keysWidth, of which labelWidth is for the key itself.
 	keysWidth  = 38
 	labelWidth = 10
 )
 
-// page is a text that has the screen until it is closed.
-type page struct {
-	title string
-	lines func(width int) []term.Spans
-	// from had the focus before.
-	from      focus
-	top       int
-	overflows bool
-}
-
-func textPage(title string, text []string) page {
-	return page{title: title, lines: func(width int) (lines []term.Spans) {
-		for _, line := range text {
-			lines = append(lines, term.Wrap(width, term.Plain.Of(line))...)
-		}
-		return lines
-	}}
-}
-
-func (b *board) show(p page) {
-	p.from = b.focus
-	b.page, b.focus = p, onPage
-}
-
-func (b *board) closePage() { b.focus = b.page.from }
-
-func (p *page) draw(width, height int) []term.Spans {
-	lines := p.lines(width)
-	p.top, p.overflows = max(min(p.top, len(lines)-height), 0), len(lines) > height
-	return lines[p.top:]
-}
-
-func (b *board) showKeys() { b.show(page{title: "Keys", lines: b.keyLines}) }
+func (b *board) showKeys() { b.panel = panel.Text(b.host(), "Keys", b.keyLines) }
 
 func (b *board) keyLines(width int) []term.Spans {
 	signs := []term.Spans{{term.Bold.Of("Signs")}, nil, nil}
