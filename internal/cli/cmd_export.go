@@ -30,6 +30,9 @@ func (a *app) export(ctx context.Context, req messages.Export) error {
 	for {
 		piece, err := call[messages.Exported](ctx, a, req)
 		if err != nil {
+			if req.Cursor != "" { // or a file would look whole to whoever missed the error
+				a.Out.Print(term.Plain.Of("\n\nTHE EXPORT BROKE OFF HERE\n"))
+			}
 			return err
 		}
 		if req.Format == messages.FormatJSON {

@@ -30,6 +30,8 @@ type card struct {
 const (
 	// typed is a text with no marks, whose lines and spaces count.
 	typed = "typed"
+	// written is Markdown, with its source as its Text and what that draws as its Children.
+	written = "written"
 	// picture has a data URI as its Href.
 	picture = "picture"
 )
@@ -116,7 +118,7 @@ func toolBody(tool *messages.ToolRow) []messages.Node {
 		body = append(body, aside(joined(diff.Path, diff.Note)), verbatim(strings.Join(diff.Lines, "\n"), "diff"))
 	}
 	if result := tool.Result; result != nil && result.Markdown != nil {
-		body = append(body, node("quote", result.Markdown...))
+		body = append(body, node("quote", prose(result.Markdown, visible.Uncoloured(result.Text))...))
 	} else if result != nil {
 		body = append(body, verbatim(visible.Uncoloured(result.Text), ""))
 	}
@@ -216,7 +218,7 @@ func subjectOf(title string) string {
 
 func prose(parsed []messages.Node, text string) []messages.Node {
 	if len(parsed) > 0 {
-		return slices.Clone(parsed)
+		return []messages.Node{{Type: written, Text: strings.TrimRight(text, "\r\n"), Children: parsed}}
 	}
 	return []messages.Node{{Type: typed, Text: strings.TrimRight(text, "\r\n")}}
 }
@@ -239,16 +241,3 @@ func joined(texts ...string) string {
 
 // shown is a text with no character that a terminal would act on, or an eye would miss.
 func shown(text string) string { return visible.Text(strings.ToValidUTF8(text, "\uFFFD")) }
-
-// address escapes all that could end a link's address, or hide in it.
-func address(href string) string {
-	var out []byte
-	for _, b := range []byte(href) {
-		if b <= ' ' || b > '~' || strings.IndexByte("<>()[]\"'`\\|", b) >= 0 {
-			out = fmt.Appendf(out, "%%%02X", b)
-		} else {
-			out = append(out, b)
-		}
-	}
-	return string(out)
-}

@@ -85,16 +85,32 @@ func TestPiecesMakeOneDocumentOfTheChatAsItStood(t *testing.T) {
 	}
 }
 
-func TestMarkdownKeepsWhatAnAgentMeant(t *testing.T) {
-	const same = "Use **snake_case** & `a<b>`, _not_ [this](https://a.example/x?y=1).\n\n1. one\n\n   - two\n2. ~~three~~\n\n" +
-		"| a | b |\n| :-- | --- |\n| 1 | 2 |\n\n> said\n\n````go\n```\n````"
+func TestMarkdownHasTheChatAsItWasWritten(t *testing.T) {
 	var s script
-	s.turn("fix <it>\n# now", "# Done\n"+same+"\n![seen](https://a.example/i.png)",
-		messages.Image{ID: "small", MimeType: "image/png"}, messages.Image{ID: "small", MimeType: "image/svg+xml"})
+	s.turn("fix <it>", "Done.", messages.Image{ID: "small", MimeType: "image/png"}, messages.Image{ID: "small", MimeType: "image/svg+xml"})
+	s.turn("why is __init__ 2*3*4?", "It is.")
 	whole, _ := s.document(t, "")
-	assert.Equal(t, "# me\n\n- Made: T\n- Turns: 0\n- Unfinished: the last turn was still running\n\n## You · T\n\nfix &lt;it>  \n\\# now\n\n"+
-		"![picture](data:image/png;base64,AA==)\n\n*A picture that cannot be shown: image/svg+xml*\n\n### Agent · T\n\n**Done**\n\n"+
-		strings.Replace(same, "_not_", "*not*", 1)+"\n\n[seen](https://a.example/i.png)\n", strings.ReplaceAll(whole, moment(0), "T"))
+	assert.Equal(t, "# me\n\n- Made: T\n- Turns: 0\n- Unfinished: the last turn was still running\n\n## You · T\n\nfix &lt;it>\n\n"+
+		"![picture](data:image/png;base64,AA==)\n\n*A picture that cannot be shown: image/svg+xml*\n\n### Agent · T\n\nDone.\n\n"+
+		"## You · T\n\n```\nwhy is __init__ 2*3*4?\n```\n\n### Agent · T\n\nIt is.\n", strings.ReplaceAll(whole, moment(0), "T"))
+}
+
+func TestMarkdownChangesOnlyWhatWouldAct(t *testing.T) {
+	const same = "If a < b && c, use snake_case, __init__.py, 2 * 3, a[0] | b, `Vec<T>` and [`this`](src/a.go#L3 \"why\") of <https://a.example>.\n\n" +
+		"- [x] one\n  - two\n\n| a | b |\n|---|---|\n| `x\\|y` | 2 |\n\n> said\n\n````md\n# <b> ![a](b)\n```go\n```\n````\n\n    <indented>"
+	for said, want := range map[string]string{
+		same:                               same,
+		"# You\n> ##### low":               "#### You\n> ###### low",
+		`Vec<T> <!-- \<b> </script>`:       `Vec&lt;T> &lt;!-- \<b> &lt;/script>`,
+		"![a](https://a.example/i.png)":    `!\[a](https://a.example/i.png)`,
+		"[a](javascript:x) <javascript:x>": `[a]\(javascript:x) &lt;javascript:x>`,
+		"a\n\n[note]: important":           "a\n\n[note]\\: important",
+		"cut off\n```go\nx":                "````\ncut off\n```go\nx\n````",
+		"You\n---":                         "```\nYou\n---\n```",
+	} {
+		row := rowsOf(said)[0]
+		assert.Equal(t, "\n### Agent · "+moment(0)+"\n\n"+want+"\n", formats[messages.FormatMarkdown].row(&row))
+	}
 }
 
 func TestThePolicyAllowsTheStyleAndPicturesAlone(t *testing.T) {
@@ -135,12 +151,15 @@ func FuzzAgentTextStaysText(f *testing.F) {
 		"[a](javascript:alert(1)) <javascript:x>", "x\n## You\ny\n===\nz\n---", "a&#10;# b", "````\n```\n<b>\n````\n~~~\n<i>", "```a\"<b>\n<i>\r```\r<u>", "\x1b[2J\u009b\u202e\x00\xff",
 		"http&#58;//a.example/`<b>`", "|a|\n|-|\n|`x\\|<b>`|", "[`a`](x)`<b>`", "~~ ~~a~~ ~~\n\n```\n~~~~\n<b>\n```", "999999999. a\n1. ```\n   <b>\n   ```",
 		"- a\n\n  -\n- \t```\n  <b>", "[`a]: <b>`](http://a.example/)", " #", "~~a&#10;~~~~b~~", "&lt;b&gt; &amp;lt;", "[a](<http://a.example/) ![b](http://a.example>)",
+		"\t<b>", "> [a]: javascript:x\n\n[a]", "[a](java&#115;cript:x)",
 	} {
 		f.Add(said)
 	}
 	reader := goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser()
 	f.Fuzz(func(t *testing.T, said string) {
-		var md, html string
+		about := &header{Name: said, Title: said, Cwd: said, Tags: []string{said}}
+		_, head, _ := strings.Cut(htmlHead(about), "<body>")
+		md, html := markdownHead(about), strings.NewReplacer("<header><h1>", "", "</h1>", "", "</header>\n<main>", "").Replace(head)
 		all := rowsOf(said)
 		for i := range all {
 			md, html = md+formats[messages.FormatMarkdown].row(&all[i]), html+formats[messages.FormatHTML].row(&all[i])
@@ -153,14 +172,14 @@ func FuzzAgentTextStaysText(f *testing.F) {
 			case *ast.HTMLBlock, *ast.RawHTML, *ast.Image:
 				return ast.WalkStop, fmt.Errorf("%s in\n%s", n.Kind(), md)
 			case *ast.Link:
-				assert.Regexp(t, `^(https?://|mailto:)`, string(bytes.ToLower(n.Destination)), md)
+				assert.Regexp(t, `^(https?://|mailto:|[^:&\\]*([/?#)]|$))`, string(bytes.ToLower(n.Destination)), md)
 			case *ast.Heading:
-				if entering {
+				if entering && n.Level <= markdown.OwnHeadings {
 					headings++
 				}
 			}
 			return ast.WalkContinue, nil
 		}))
-		assert.Equal(t, len(all), headings, md)
+		assert.Equal(t, 1+len(all), headings, md)
 	})
 }

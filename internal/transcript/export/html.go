@@ -89,6 +89,8 @@ func (m *markup) nodes(nodes []messages.Node) {
 			m.wrap(`<a rel="noreferrer" href="`+escape(address(n.Href))+`">`, n.Children, "</a>")
 		case n.Type == picture:
 			m.WriteString(`<img alt="picture" src="` + n.Href + `">`)
+		case n.Type == written:
+			m.nodes(n.Children)
 		case n.Type == typed:
 			m.text(`<p class="typed">`, n.Text, "</p>")
 		case n.Type == "code":
@@ -114,4 +116,17 @@ func (m *markup) diff(text string) {
 		}
 	}
 	m.WriteString("</code></pre>")
+}
+
+// address escapes all that could end a link's address, or hide in it.
+func address(href string) string {
+	var out []byte
+	for _, b := range []byte(href) {
+		if b <= ' ' || b > '~' || strings.IndexByte("<>()[]\"'`\\|", b) >= 0 {
+			out = fmt.Appendf(out, "%%%02X", b)
+		} else {
+			out = append(out, b)
+		}
+	}
+	return string(out)
 }
