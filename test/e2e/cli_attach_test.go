@@ -195,7 +195,7 @@ func TestAttachSaysThatOthersWaitAndSendsWhatCameInOneBurst(t *testing.T) {
 
 func TestAttachLendsTheTerminalToTheEditor(t *testing.T) {
 	r := rig.Demo(t)
-	r.Env = append(r.Env, `EDITOR=edit() { [ -t 0 ] && [ -t 1 ] && echo "your words?" && read -r words && echo "$words" >"$1"; }; edit`)
+	r.Env = append(r.Env, `EDITOR=edit() ( [ -t 0 ] && [ -t 1 ] && echo "your words?" && read -r words && echo "$words" >"$1" ); edit`)
 	r.Up().Named("a")
 	attach := onTerminal(t, r, "attach", "a")
 	attach.sees("Enter sends", rig.Ctrl('g'))

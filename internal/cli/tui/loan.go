@@ -48,8 +48,8 @@ func (p *Program) interrupted() {
 	}
 }
 
-// Suspend gives the terminal to the shell, until that brings the job back.
-func (p *Program) Suspend() {
+// suspend gives the terminal to the shell, until that brings the job back.
+func (p *Program) suspend() {
 	p.Do(tea.Exec(suspension{p.Out}, func(error) tea.Msg { return tea.ResumeMsg{} }))
 }
 

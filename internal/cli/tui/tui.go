@@ -204,7 +204,7 @@ func (m model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		switch key, pressed := msg.(tea.KeyPressMsg); {
 		case m.leaving:
 		case pressed && key.String() == "ctrl+z":
-			m.Suspend()
+			m.suspend()
 		default:
 			m.Do(m.view.Update(msg))
 		}

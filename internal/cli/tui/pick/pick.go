@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
@@ -40,11 +39,7 @@ func State(c *messages.Conversation) string {
 
 // Run returns the id of the conversation that was picked, or "". shorten readies a folder for the screen.
 func Run(ctx context.Context, setup tui.Setup, list []messages.Conversation, shorten func(string) string) (string, error) {
-	p := &picker{program: tui.New(ctx, setup), filter: textinput.New()}
-	p.filter.Prompt, p.filter.CharLimit = "", longestFilter
-	p.filter.KeyMap.Paste.SetEnabled(false) // that would start a program; the terminal's own paste works
-	p.filter.SetVirtualCursor(false)
-	p.filter.Focus()
+	p := &picker{program: tui.New(ctx, setup), filter: tui.NewField("", longestFilter)}
 	for i := range list {
 		it := item{Conversation: &list[i], folder: shorten(list[i].Cwd)}
 		it.searched = strings.ToLower(strings.Join([]string{it.FirstWords, it.folder, it.AgentSessionID, State(it.Conversation)}, " "))
@@ -62,7 +57,7 @@ type item struct {
 
 type picker struct {
 	program    *tui.Program
-	filter     textinput.Model
+	filter     tui.Field
 	all, shown []item
 	// top is the first of shown on the screen.
 	selected, top int
@@ -83,7 +78,7 @@ func (p *picker) Update(msg tea.Msg) tea.Cmd {
 		return nil
 	}
 	before := p.filter.Value()
-	p.filter, _ = p.filter.Update(msg) // with no cursor of its own and no paste key it has no commands
+	p.filter.Edit(msg)
 	if p.filter.Value() != before {
 		p.narrow(strings.Fields(strings.ToLower(p.filter.Value())))
 	}
@@ -108,8 +103,6 @@ func (p *picker) press(key string) bool {
 		}
 	case "esc", "ctrl+c":
 		p.program.Leave(nil)
-	case "ctrl+z":
-		p.program.Suspend()
 	default:
 		return false
 	}
@@ -126,9 +119,10 @@ func (p *picker) narrow(words []string) {
 
 func (p *picker) Draw() (tea.View, time.Duration) {
 	p.top = min(max(p.top, p.selected-p.room()+1), p.selected)
+	typed, cursor := p.filter.Draw(p.width-len(filterLabel), "")
 	lines := []term.Spans{
 		{term.Bold.Of("Adopt a Claude Code conversation"), term.Dim.Of(fmt.Sprintf("  %d of %d", len(p.shown), len(p.all)))},
-		{term.Dim.Of(filterLabel), term.Plain.Of(p.filter.Value())},
+		{term.Dim.Of(filterLabel), typed},
 		nil,
 	}
 	for i := p.top; i < min(p.top+p.room(), len(p.shown)); i++ {
@@ -142,8 +136,7 @@ func (p *picker) Draw() (tea.View, time.Duration) {
 	}
 	lines = append(lines, term.Spans{term.Dim.Of("type to filter · ↑↓ select · Enter adopt · Esc leave")})
 	view := tea.NewView(p.program.Paint(lines, p.width))
-	typed := string([]rune(p.filter.Value())[:p.filter.Position()])
-	view.AltScreen, view.Cursor = true, tea.NewCursor(min(term.Spans{term.Plain.Of(filterLabel + term.Line(typed))}.Width(), max(p.width-1, 0)), 1)
+	view.AltScreen, view.Cursor = true, tea.NewCursor(min(len(filterLabel)+cursor, max(p.width-1, 0)), 1)
 	return view, 0
 }
 
