@@ -34,25 +34,12 @@ func (a *app) adoptCommand() *cobra.Command {
 		if err := env.apply(&req.Options, a.env); err != nil {
 			return err
 		}
-		switch {
-		case last:
-			adoption.AgentSessionID, err = a.lastConversation(ctx, &req)
-		case len(args) == 0:
-			adoption.AgentSessionID, err = a.chooseConversation(ctx, &req)
-			if adoption.AgentSessionID == "" {
-				return err
-			}
-		case isPath(args[0]):
-			adoption.AgentSessionID, err = a.conversationAt(ctx, &req, args[0])
-		default:
-			adoption.AgentSessionID = args[0]
-		}
-		if err != nil {
-			return err
-		}
-		opened, err := a.openAdopted(ctx, &req)
+		opened, err := a.openAdopted(ctx, &req, args, last)
 		if err != nil {
 			return suggestIfLive(err, "--watch, --if-live fork or --if-live open")
+		}
+		if opened == nil {
+			return nil
 		}
 		if opened.Chat.Watching != "" {
 			a.hint("it is read-only until: %s session take-over %s", program, opened.Chat.Name)
@@ -62,9 +49,10 @@ func (a *app) adoptCommand() *cobra.Command {
 	cmd.Long = cmd.Short + `.
 
 With no argument it lists the conversations, this folder's first: to pick from at a terminal, and else as lines.
-ID is the session id that Claude Code shows in /status, or a unique prefix. PATH is that of a transcript.`
+ID is the session id that Claude Code shows in /status, or a unique prefix. PATH is that of a transcript.
+One that lies outside Claude Code's own folder is copied there.`
 	cmd.ValidArgsFunction = cobra.FixedCompletions([]string{"jsonl"}, cobra.ShellCompDirectiveFilterFileExt)
-	cmd.Flags().BoolVar(&last, "last", false, "take this folder's newest conversation")
+	cmd.Flags().BoolVar(&last, "last", false, "take this folder's newest conversation, or with none the newest of all")
 	cmd.Flags().BoolVar(&adoption.Watch, "watch", false, "follow it read-only, until it is taken over")
 	cmd.Flags().StringVarP(&req.Options.Name, "name", "n", "", "the chat's name (default: the folder's)")
 	cmd.Flags().StringVarP(&adoption.Harness, "harness", "m", "", "the harness that goes on with it (default: Claude Code)")
@@ -96,6 +84,10 @@ func (a *app) handOffCommand() *cobra.Command {
 			a.noteHandoff(handed)
 			return a.result(handed, "%s", handed.Command)
 		}))
+	cmd.Long = cmd.Short + `.
+
+The command names the chat's folder and Claude Code's own. All else comes from the shell that runs it:
+the chat's variables, MCP servers, tools, policy and budget do not go along.`
 	cmd.Example = `  eval "$(` + program + ` session handoff fix)"` + "\n  " + program + " session take-over fix"
 	cmd.Flags().BoolVar(&force, "force", false, "end a running turn and background work, and hold the prompts that wait")
 	return cmd

@@ -36,12 +36,13 @@ func TestAdoptFindsAConversationWithoutItsID(t *testing.T) {
 		assert.Equal(t, id, rig.JSON[messages.Summary](r, append([]string{"adopt"}, args...)...).AgentSessionID)
 	}
 	store(project, "cc-far", r.Dir, "mend \x1b]0;owned\a the roof", 1)
-	refuses("adopt cc-far", "--last")
 	store(project, "ab-old", r.Work, "paint\nthe fence", 50)
 	store(project, "ab-new", r.Work, "mow the lawn", 3)
-	assert.Regexp(t, "^ab-new\t\\S+\t-\t"+r.Work+"\tmow the lawn\nab-old\t.*\tpaint the fence\ncc-far\t.*\n$", r.OK("adopt"))
+	assert.Regexp(t, "^ab-new\t3h ago\t-\t"+r.Work+"\tmow the lawn\nab-old\t.*\tpaint the fence\ncc-far\t.*\n$", r.OK("adopt"))
 	refuses("ab-old  paint the fence", "ab")
-	refuses("resumes only", store(r.Work, "stray", r.Work, "hi", 1))
+	refuses("differs from", store(r.Work, "ab-old", r.Work, "other words", 1))
+	refuses("holds no conversation", r.Write(filepath.Join(r.Work, "notes.jsonl"), "{}\n"))
+	refuses("a copy would miss", "--watch", store(r.Work, "stray", r.Work, "hi", 1))
 
 	tt := r.Terminal(80, 24, "adopt")
 	tt.Shows("> mow the lawn", "3h ago · this folder", "mend ␛]0;owned␇ the roof")
@@ -59,4 +60,15 @@ func TestAdoptFindsAConversationWithoutItsID(t *testing.T) {
 	adopts("ab-new", "--last")
 	adopts("cc-far", "c")
 	adopts("ab-old", "../user/.claude/projects/p/ab-old.jsonl")
+	adopts("cc-far", "--last", "--cwd", r.UserHome)
+
+	// A copy under any name is its conversation, and Claude Code gets one that it lacks.
+	backup := r.Write(filepath.Join(r.Work, "backup.jsonl"), `{"type":"user","sessionId":"dd","message":{"content":"from afar"}}`+"\n")
+	adopts("dd", backup)
+	adopts("dd", backup)
+	assert.Regexp(t, "^dd\t.*\t"+r.Work+"\tfrom afar\n", r.OK("adopt"))
+
+	r.Env = append(r.Env, "CLAUDE_CONFIG_DIR="+filepath.Join(r.Dir, "other"))
+	require.NoError(t, os.MkdirAll(filepath.Join(r.Dir, "other", "projects"), 0o700))
+	assert.Contains(t, r.Run("adopt").Stderr, "add --env CLAUDE_CONFIG_DIR")
 }

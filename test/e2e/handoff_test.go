@@ -36,8 +36,10 @@ func TestClaudeHandoffAndBackDoublesAndLosesNothing(t *testing.T) {
 	c.Do(messages.Fork{SessionID: chat.ID})
 	assert.Equal(t, "handoff.no_conversation", c.Refused(messages.HandOff{SessionID: "fix-fork"}).Reason())
 
+	before := chat.Info()
 	command := r.OK("session", "handoff", "fix")
 	info := chat.Info()
+	assert.ErrorIs(t, syscall.Kill(before.AgentPID, 0), syscall.ESRCH)
 	assert.Equal(t, "cd "+r.Work+" && CLAUDE_CONFIG_DIR='"+r.Dir+`/it'\''s $HOME' claude --resume `+info.AgentSessionID+"\n", command)
 	assert.Equal(t, []any{"claude", 0, messages.StatusIdle}, []any{info.Watching, info.AgentPID, info.Status})
 	assert.Equal(t, command, rig.JSON[messages.HandedOff](r, "session", "handoff", "fix").Command+"\n")
@@ -46,6 +48,8 @@ func TestClaudeHandoffAndBackDoublesAndLosesNothing(t *testing.T) {
 	chat = c.Follow("fix")
 	require.Eventually(t, func() bool { return chat.Info().Preview == "Echo: two" }, rig.Patience, rig.Poll)
 	r.OK("session", "take-over", "fix")
+	chat.Say("back")
+	assert.InDelta(t, 2**before.CostUSD, *chat.Info().CostUSD, *before.CostUSD/2, "the terminal's turn is not the chat's to pay for")
 
 	// The second time it is at work, and its transcript has been cleaned away.
 	chat.Send("BASH until [ -e go ]; do sleep 0.05; done")
@@ -74,7 +78,7 @@ func TestClaudeHandoffAndBackDoublesAndLosesNothing(t *testing.T) {
 		assert.True(t, r.Model.Runs("four")[0].Contains(earlier), earlier)
 		assert.Equal(t, 1, strings.Count(chat.Log().Text(), earlier), earlier)
 	}
-	assert.Equal(t, []string{"completed", "completed", "cancelled", "completed", "completed"}, endings(t, chat))
+	assert.Equal(t, []string{"completed", "completed", "completed", "cancelled", "completed", "completed"}, endings(t, chat))
 	assert.Empty(t, chat.Log(record.KindNote), "the turns that it watched are not from outside")
 	assert.NotContains(t, r.OK("export", "fix", "--json"), "hush-hush")
 }

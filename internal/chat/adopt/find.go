@@ -1,5 +1,5 @@
 // Package adopt finds, reads and follows the transcripts that Claude Code keeps. It never changes one, and
-// only puts back one of a chat's that Claude Code has cleaned away.
+// only adds one that Claude Code has cleaned away from under a chat, or that a person adopts from elsewhere.
 //
 // Its functions wait on files, so actors call them from goroutines.
 package adopt

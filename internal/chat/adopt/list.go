@@ -41,7 +41,10 @@ func List(configDir string, request *messages.ListConversations, chats []*messag
 	if err != nil {
 		return messages.ConversationList{}, unreadable(err)
 	}
-	resolved, _ := filepath.EvalSymlinks(request.Cwd) // Claude Code notes a folder without its links
+	resolved := ""
+	if request.Cwd != "" {
+		resolved, _ = filepath.EvalSymlinks(request.Cwd) // Claude Code notes a folder without its links
+	}
 	live, owners := livePIDs(configDir), map[string]*messages.Summary{}
 	for _, chat := range chats {
 		owners[chat.AgentSessionID] = chat
@@ -53,6 +56,9 @@ func List(configDir string, request *messages.ListConversations, chats []*messag
 			continue
 		}
 		c.AgentSessionID, c.LivePID = id, live[id]
+		if c.Cwd == "" && resolved != "" && filepath.Base(filepath.Dir(c.Path)) == projectOf(resolved) {
+			c.Cwd = resolved
+		}
 		c.Here = request.Cwd != "" && c.Cwd != "" && (c.Cwd == filepath.Clean(request.Cwd) || c.Cwd == resolved)
 		if chat := owners[id]; chat != nil {
 			c.SessionID, c.Name = chat.SessionID, chat.Name

@@ -46,7 +46,8 @@ func Defuse(source string) (_ string, ok bool) {
 		}
 	}
 	keep := func(code text.Segment) {
-		if upTo(code.Start); code.Stop > done {
+		upTo(code.Start)
+		if code.Stop > done {
 			out.WriteString(source[done:code.Stop])
 			done = code.Stop
 		}

@@ -37,8 +37,8 @@ func State(c *messages.Conversation) string {
 	return strings.Join(states, ", ")
 }
 
-// Run returns the id of the conversation that was picked, or "". shorten readies a folder for the screen.
-func Run(ctx context.Context, setup tui.Setup, list []messages.Conversation, shorten func(string) string) (string, error) {
+// Run returns the conversation that was picked, or nil. shorten readies a folder for the screen.
+func Run(ctx context.Context, setup tui.Setup, list []messages.Conversation, shorten func(string) string) (*messages.Conversation, error) {
 	p := &picker{program: tui.New(ctx, setup), filter: tui.NewField("", longestFilter)}
 	for i := range list {
 		it := item{Conversation: &list[i], folder: shorten(list[i].Cwd)}
@@ -62,7 +62,7 @@ type picker struct {
 	// top is the first of shown on the screen.
 	selected, top int
 	width, height int
-	picked        string
+	picked        *messages.Conversation
 }
 
 // room is how many conversations fit.
@@ -98,7 +98,7 @@ func (p *picker) press(key string) bool {
 		p.selected += p.room()
 	case "enter":
 		if len(p.shown) > 0 {
-			p.picked = p.shown[p.selected].AgentSessionID
+			p.picked = p.shown[p.selected].Conversation
 			p.program.Leave(nil)
 		}
 	case "esc", "ctrl+c":
