@@ -24,12 +24,12 @@ func TestTheComposerSendsExactlyWhatWasTypedPastedAndEdited(t *testing.T) {
 	attach.Type("see @notes", rig.Tab)
 	attach.Shows(`> see @"my notes.md"`)
 	attach.Type(rig.Ctrl('j'))
-	attach.Paste("all:\n\tcc 漢\a\n")
+	attach.Paste("all:\n\tcc 漢\a\n\x1b[1m\uFFFD 5% \x1b]no end")
 	attach.Shows("      cc 漢␇")
 	attach.Type(rig.Ctrl('g'))
 	attach.Shows("more?")
 	attach.Type("edited", rig.Enter)
-	attach.Shows("\n  edited\n")
+	attach.Shows("no end\n  edited\n")
 	long := strings.Repeat("a\tline\n", 101)
 	attach.Paste(long)
 	attach.Shows("edited[101 lines]")
@@ -38,7 +38,7 @@ func TestTheComposerSendsExactlyWhatWasTypedPastedAndEdited(t *testing.T) {
 
 	prompts := chat.Log(record.KindUserMessage)
 	require.Len(t, prompts, 1)
-	assert.Contains(t, string(prompts[0].Msg), string(jsonx.Must("see @\"my notes.md\" \nall:\n\tcc 漢\a\n\nedited"+long)))
+	assert.Contains(t, string(prompts[0].Msg), string(jsonx.Must("see @\"my notes.md\" \nall:\n\tcc 漢\a\n\x1b[1m\uFFFD 5% \x1b]no end\nedited"+long)))
 }
 
 func TestTheComposersHistoryAndDraftOutlastTheRun(t *testing.T) {

@@ -114,7 +114,7 @@ func (p *Program) Run(view View, filters ...func(tea.Msg) tea.Msg) error {
 	stopped, stop := untilHangUp(p.ctx, p.In)
 	defer stop()
 	defer signal.Stop(p.interrupts)
-	program := tea.NewProgram(model{p}, tea.WithInput(p.In), tea.WithOutput(p.Out.Terminal()), tea.WithoutSignalHandler(),
+	program := tea.NewProgram(model{p}, tea.WithInput(&keyboard{File: p.In}), tea.WithOutput(p.Out.Terminal()), tea.WithoutSignalHandler(),
 		tea.WithFilter(func(_ tea.Model, msg tea.Msg) tea.Msg {
 			p.noteLoan(msg)
 			for _, filter := range filters {
@@ -185,8 +185,11 @@ func (m model) Init() tea.Cmd { return nil }
 func (m model) View() tea.View { return m.frame }
 
 func (m model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	if key, pressed := msg.(tea.KeyPressMsg); pressed {
-		msg = usual(key)
+	switch typed := msg.(type) {
+	case tea.KeyPressMsg:
+		msg = usual(typed)
+	case tea.PasteMsg:
+		msg = decoded(typed)
 	}
 	switch msg := msg.(type) {
 	case frameMsg:
