@@ -39,6 +39,11 @@ interface Listing extends Partial<ConversationList> {
   failure?: string;
 }
 
+const whyUnlisted = (error: unknown) =>
+  error instanceof CallError && error.data.reason === "agent_spawn_failed"
+    ? "Adopting needs Claude Code, and claude is not on this daemon's PATH. The demo never has it."
+    : explain(error);
+
 /** Lists a host's conversations, first those of the folder that a new chat there would get. Another `round` reads them again. */
 function useListing(host: string, round: number) {
   const [listing, setListing] = useState<Listing>();
@@ -47,7 +52,7 @@ function useListing(host: string, round: number) {
     let wanted = true;
     const stop = whenOnline(async () => {
       const asked = call("_acpmux/conversations", { host, cwd: near && homeFolderOf(near), limit: maxListed });
-      const list = await asked.catch((error) => ({ failure: explain(error) }));
+      const list = await asked.catch((error) => ({ failure: whyUnlisted(error) }));
       if (wanted) setListing({ ...list, host });
     });
     return () => {
@@ -92,7 +97,7 @@ function Conversations() {
     setPicked(chosen.path);
     const adopt = { agentSessionId: chosen.agentSessionId, ...(way === watch.value ? { watch: true } : { ifLive: way }) };
     try {
-      const opened = await maker.make(cwd, { host, name, adopt });
+      const opened = await maker.make(cwd || chosen.cwd, { host, name, adopt });
       if (opened) enter(opened);
     } catch (error) {
       if (error instanceof CallError && error.data.reason === "adopt.live") setRound(round + 1);
