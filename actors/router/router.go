@@ -48,8 +48,6 @@ type router struct {
 	// unsure are the chats whose rows are awaited after a start. The requests that need them are postponed.
 	unsure    map[string]bool
 	postponed []any
-	// woken are those of them that have been asked for their rows, and unwoken those that wait to be.
-	woken, unwoken []string
 
 	// self is this host's name in its fleet, and reachable holds the other hosts.
 	self      string

@@ -18,9 +18,6 @@ import (
 // patience bounds the wait for chats that have to replay their logs before they are listed.
 const patience = 3 * time.Second
 
-// maxWoken bounds the chats that replay their logs at once, since after an upgrade all of them may have to.
-const maxWoken = 64
-
 // rescanAfter is the pause after the store could not be listed.
 const rescanAfter = time.Second
 
@@ -55,7 +52,6 @@ func (r *router) meet(roster *mail.Roster) {
 			r.unclaim(id)
 		}
 		clear(r.unsure)
-		r.unwoken, r.woken = nil, nil
 		clear(r.pulls)
 		r.scan()
 	}
@@ -90,9 +86,8 @@ func (r *router) scan() {
 			r.owners[stored.row.Name], r.claims[ids[i]] = ids[i], stored.row.Name
 		}
 		r.unsure[ids[i]] = true
-		r.unwoken = append(r.unwoken, ids[i])
+		r.ctx.Send(r.roster.Sessions, &mail.Wake{ID: ids[i]})
 	}
-	r.wakeUnsure()
 	r.fill(rows)
 	r.showBudgets()
 	r.checkAllLeashes()
@@ -100,17 +95,6 @@ func (r *router) scan() {
 		r.open()
 	} else if !r.timers.Running(patienceOver{}) && !rescan {
 		r.timers.Set(r.ctx, patienceOver{}, patience)
-	}
-}
-
-// wakeUnsure keeps up to maxWoken chats at reading their logs.
-func (r *router) wakeUnsure() {
-	r.woken = slices.DeleteFunc(r.woken, func(id string) bool { return !r.unsure[id] })
-	for ; len(r.unwoken) > 0 && len(r.woken) < maxWoken; r.unwoken = r.unwoken[1:] {
-		if id := r.unwoken[0]; r.unsure[id] {
-			r.woken = append(r.woken, id)
-			r.ctx.Send(r.roster.Sessions, &mail.Wake{ID: id})
-		}
 	}
 }
 
@@ -146,7 +130,6 @@ func (r *router) sure(id string) {
 	if r.unsure[id] {
 		r.unclaim(id) // it has published the name that it has now
 		delete(r.unsure, id)
-		r.wakeUnsure()
 		if len(r.unsure) == 0 || !r.timers.Running(patienceOver{}) {
 			r.open()
 		}

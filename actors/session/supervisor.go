@@ -17,7 +17,7 @@ import (
 // SupervisorProps makes the parent of all chats. It answers [mail.Wake], and needs [mail.Roster] first.
 func SupervisorProps(setup *mail.Setup) *actor.Props {
 	return setup.Props(messages.RoleSessions, func() actor.Actor {
-		return &supervisor{setup: setup, slots: map[string]*slot{}, ids: map[string]string{}, seats: seats{}, watcher: adopt.NewWatcher()}
+		return &supervisor{setup: setup, slots: map[string]*slot{}, ids: map[string]string{}, roused: map[roused]bool{}, seats: seats{}, watcher: adopt.NewWatcher()}
 	})
 }
 
@@ -48,6 +48,9 @@ type supervisor struct {
 	draining    bool
 	seats       seats
 	preparation *preparation
+	// roused are awake for no client, and unroused wait to be.
+	roused   map[roused]bool
+	unroused []roused
 	// watcher serves all watched chats, until unwatch.
 	watcher *adopt.Watcher
 	unwatch context.CancelFunc
@@ -78,7 +81,11 @@ func (s *supervisor) Receive(ctx actor.Context) {
 	case *mail.Prepared:
 		s.prepared(ctx, msg.By, msg.Err)
 	case *mail.Wake:
-		s.wake(ctx, msg)
+		if msg.Holder == nil && msg.Mail == nil && s.slots[msg.ID] == nil {
+			s.unroused = append(s.unroused, roused(msg.ID))
+		} else {
+			s.wake(ctx, msg)
+		}
 	case *retire:
 		if slot := s.slots[msg.id]; slot != nil && slot.pid != nil && slot.holds == msg.holds {
 			slot.retiring = true
@@ -93,10 +100,7 @@ func (s *supervisor) Receive(ctx actor.Context) {
 		s.down(ctx, msg)
 		s.prepared(ctx, msg.Who, nil)
 	case *supervision.Timeout:
-		id, _ := msg.Key.(string)
-		if s.timers.Due(msg) {
-			s.respawn(ctx, id)
-		}
+		s.timeout(ctx, msg)
 	case *mail.Drain:
 		s.draining = true
 		s.timers.Stop()
@@ -110,8 +114,21 @@ func (s *supervisor) Receive(ctx actor.Context) {
 	default:
 		return
 	}
+	s.rouse(ctx)
 	if s.draining && len(s.ids) == 0 {
 		ctx.Stop(ctx.Self())
+	}
+}
+
+func (s *supervisor) timeout(ctx actor.Context, msg *supervision.Timeout) {
+	if !s.timers.Due(msg) {
+		return
+	}
+	switch id := msg.Key.(type) {
+	case roused:
+		s.uncount(id)
+	case string:
+		s.respawn(ctx, id)
 	}
 }
 
@@ -180,6 +197,7 @@ func (s *supervisor) down(ctx actor.Context, down *supervision.Down) {
 		return
 	}
 	delete(s.ids, down.Who.Id)
+	s.uncount(roused(id))
 	at := s.slots[id]
 	at.pid = nil
 	switch {

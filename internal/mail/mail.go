@@ -170,7 +170,7 @@ type Offspring struct {
 }
 
 // Wake asks for a chat's actor. With a Holder, it is answered by [Awake], and the
-// chat stays awake until that sends [Release] or ends.
+// chat stays awake until that sends [Release] or ends. With neither a Holder nor Mail it may have to wait its turn.
 type Wake struct {
 	Quiet
 	ID     string

@@ -31,12 +31,12 @@ const (
 	rareWord = "Frobnicate"
 )
 
-// searchWords has an absent word of rare letters, which both sides skip through, and a short one of the commonest.
-var searchWords = [][2]string{{"rare", rareWord}, {"absent", "zqxjkvwzqxjkvw"}, {"absent-short", "tenet"}, {"absent-cjk", "漢字"}, {"common", "the"}}
+// searchWords has an absent word of rare letters, which both sides skip through, and a short and a long one of the commonest.
+var searchWords = [][2]string{{"rare", rareWord}, {"absent", "zqxjkvwzqxjkvw"}, {"absent-short", "tenet"}, {"absent-long", "internationalisation"}, {"absent-cjk", "漢字"}, {"common", "the"}}
 
 // There are more of them than replay their logs at once.
 func TestAFirstSearchHasTheChatsThatHadNoCheckpoint(t *testing.T) {
-	const chats = 80
+	const chats = 270
 	home := newHome(t)
 	for i := range chats {
 		storeChat(t, home, fmt.Sprint("chat-", i), 2)
