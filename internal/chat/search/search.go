@@ -33,6 +33,7 @@ const (
 type Search struct {
 	store   store.Store
 	request *messages.Search
+	chats   []*messages.Summary
 	// todo is newest first. Until begun it has every chat, with no size.
 	todo  []todo
 	begun bool
@@ -50,7 +51,7 @@ type todo struct {
 
 // New does no work yet. The chats are best given newest first.
 func New(chats store.Store, request *messages.Search, rows []*messages.Summary) *Search {
-	s := &Search{store: chats, request: request, todo: make([]todo, len(rows)), found: messages.Searched{Matches: []messages.Hit{}}}
+	s := &Search{store: chats, request: request, chats: rows, todo: make([]todo, len(rows)), found: messages.Searched{Matches: []messages.Hit{}}}
 	for i, row := range rows {
 		s.todo[i].chat = row
 	}
@@ -120,8 +121,20 @@ func (s *Search) Turn(ctx context.Context) {
 			s.size += r.size
 		}
 	}
+	long := s.begun
 	s.found, s.begun = fleet.MergeSearched(s.request, parts, fleet.Missing{}), true
 	s.todo = slices.DeleteFunc(s.todo, func(t todo) bool { return t.chat == nil })
+	if long && s.Done() && s.found.Total > 0 {
+		s.dropDeleted()
+	}
+}
+
+// dropDeleted begins again, on caches that are now warm, if a chat has gone while the logs were read.
+func (s *Search) dropDeleted() {
+	left := slices.DeleteFunc(slices.Clone(s.chats), func(chat *messages.Summary) bool { return !s.store.Chat(chat.SessionID).Exists() })
+	if len(left) < len(s.chats) {
+		*s = *New(s.store, s.request, left)
+	}
 }
 
 func hasRoom(dir string) bool {

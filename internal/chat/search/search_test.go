@@ -73,6 +73,23 @@ func TestALongLogIsReadInTurnsAndOnlyOnce(t *testing.T) {
 	assert.Equal(t, messages.Searched{Matches: []messages.Hit{}}, next.Result(), "one turn will do, though the row began at the start")
 }
 
+func TestAChatDeletedUnderALongSearchIsNotFound(t *testing.T) {
+	s := newShelf(t, t.TempDir())
+	deleted, long := s.chat("deleted"), s.chat("long")
+	deleted.reply("word")
+	long.flood(turnBytes + batchBytes)
+	long.reply("word")
+	search := New(s.Store, &messages.Search{Text: "word"}, s.rows)
+	search.Turn(t.Context())
+	require.Equal(t, []string{"deleted:word"}, textsOf(search.Result()))
+	require.NoError(t, deleted.Remove())
+	for !search.Done() {
+		search.Turn(t.Context())
+	}
+	assert.Equal(t, []string{"long:word"}, textsOf(search.Result()))
+	assert.Equal(t, 1, search.Result().Total)
+}
+
 func TestSearchesFromBeforeAndAfterARenameBothEnd(t *testing.T) {
 	s := newShelf(t, t.TempDir())
 	c := s.chat("old")
