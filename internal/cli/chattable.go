@@ -42,18 +42,42 @@ func (a *app) chatTable(ctx context.Context, chats []messages.Summary) (header [
 	if !slices.ContainsFunc(chats, func(chat messages.Summary) bool { return chat.Harness != chats[0].Harness }) {
 		agent.Spare = 4 // it tells no chat from another
 	}
-	return term.Squeeze([]term.Column{
+	columns := []term.Column{
 		{Title: "NAME", Least: 32},
 		{Title: "STATUS"},
 		agent,
 		{Title: "ACTIVE"},
 		{Title: "EST. COST", Spare: 2},
-		{Title: "FOLDER", Least: 10, KeepsEnd: true},
-		{Title: "BRANCH", Least: 12, KeepsEnd: true},
-		{Title: "TAGS", Least: 8},
+		{Title: "FOLDER", Least: 16, Path: true},
+		{Title: "BRANCH", Least: 16, Path: true},
+		{Title: "TAGS", Least: 12},
 		{Title: "NOTES", Least: 16},
-		{Title: "LAST PROMPT", Least: 11, Spare: 3},
-	}, rows, a.Out.Columns())
+		{Title: promptTitle, Least: 20, Spare: 3},
+	}
+	header, squeezed := term.Squeeze(columns, rows, a.Out.Columns())
+	if slices.Contains(header, promptTitle) || !slices.ContainsFunc(chats, func(chat messages.Summary) bool { return chat.LastPrompt != "" }) {
+		return header, squeezed
+	}
+	return term.Squeeze(shareLastColumn(columns, rows), rows, a.Out.Columns())
+}
+
+const promptTitle, sharedTitle = "LAST PROMPT", "NOTES/PROMPT"
+
+// shareLastColumn is for a narrow screen. Few chats have notes or tags, so those go before the prompt and leave no gap in other rows.
+func shareLastColumn(columns []term.Column, rows [][]term.Span) []term.Column {
+	at, shared := len(columns)-3, term.Column{Title: promptTitle, Least: 24}
+	for _, row := range rows {
+		tags, notes, cell := row[at], row[at+1], row[at+2]
+		if tags.Text != "" {
+			cell.Text, shared.Title = "#"+tags.Text+" "+cell.Text, sharedTitle
+		}
+		if notes.Text != "" {
+			cell, shared.Title = notes.Style.Of(strings.TrimSuffix(notes.Text+"; "+cell.Text, "; ")), sharedTitle
+		}
+		row[at], row[at+1], row[at+2] = cell, term.Span{}, term.Span{}
+	}
+	columns[at] = shared
+	return columns
 }
 
 func statusAtAGlance(chat *messages.Summary) term.Span {

@@ -1,7 +1,9 @@
 package term
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/rivo/uniseg"
 )
@@ -13,8 +15,8 @@ type Column struct {
 	Least int
 	// Spare ranks the columns that can be left out, of which the highest goes first. With 0 it stays.
 	Spare int
-	// KeepsEnd cuts the beginning of a cell, as of a path.
-	KeepsEnd bool
+	// Path cuts the beginning of a cell, up to its last element. That is known by its own beginning, and so loses its end.
+	Path bool
 }
 
 // Squeeze makes rows fit a width, and returns them with their header. A column that is empty in all rows is left out.
@@ -91,8 +93,11 @@ func shrink(widths []int, width int, floor func(column int) int) bool {
 
 func (c Column) cut(line string, width int) string {
 	over := uniseg.StringWidth(line) - width
-	if !c.KeepsEnd || over <= 0 {
+	if !c.Path || over <= 0 || !strings.Contains(line, "/") {
 		return Fit(line, width)
+	}
+	if last := "…/" + path.Base(line); uniseg.StringWidth(last) > width {
+		return Fit(last, width)
 	}
 	for state := -1; over >= 0 && line != ""; {
 		var taken int

@@ -8,7 +8,7 @@ import (
 )
 
 func TestASqueezedTableCutsThenLeavesOutAndKeepsNamesLongest(t *testing.T) {
-	columns := []Column{{Title: "NAME", Least: 20}, {Title: "NONE"}, {Title: "PATH", Least: 10, KeepsEnd: true}, {Title: "TEXT", Least: 6, Spare: 1}}
+	columns := []Column{{Title: "NAME", Least: 20}, {Title: "NONE"}, {Title: "PATH", Least: 10, Path: true}, {Title: "TEXT", Least: 6, Spare: 1}}
 	row := []Span{{Text: "a-long-name"}, {}, {Text: "/home/我的/src/api"}, {Text: "one\ntwo three"}}
 	for width, want := range map[int]string{
 		80: "a-long-name|/home/我的/src/api|one two three",
@@ -25,4 +25,5 @@ func TestASqueezedTableCutsThenLeavesOutAndKeepsNamesLongest(t *testing.T) {
 		assert.Equal(t, want, strings.Join(cells, "|"), width)
 		assert.Len(t, header, len(cells))
 	}
+	assert.Equal(t, "…/acme-bi…", columns[2].cut("~/src/acme-billing-service", 10))
 }
