@@ -39,5 +39,5 @@ type Prune struct {
 // Method implements [Request].
 func (Prune) Method() string { return "_acpmux/prune" }
 
-// ReasonSpared refuses a [Prune]. Its Data has "why", in words that follow the chat's name.
+// ReasonSpared refuses a [Prune]. Its Data has "why", in words that follow the chat's name, and "busy", which is true if it works or waits.
 const ReasonSpared = "prune.spared"

@@ -63,7 +63,8 @@ func (c *Chat) Prune(from Ticket, caller Caller, r *messages.Prune, obstacle str
 	case c.closing != nil:
 		c.refuse(from, c.closing)
 	case why != "":
-		c.refuse(from, rpcerr.With(rpcerr.Refused(messages.ReasonSpared, "%s %s, and so is spared", c.Row.Name, why), jsonx.Object{"why": why}))
+		spared := rpcerr.Refused(messages.ReasonSpared, "%s %s, and so is spared", c.Row.Name, why)
+		c.refuse(from, rpcerr.With(spared, jsonx.Object{"why": why, "busy": c.busy(caller) != ""}))
 	case r.DryRun:
 		c.reply(from, messages.Killed{SessionID: c.id, Name: c.Row.Name})
 	default:

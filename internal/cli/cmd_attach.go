@@ -18,7 +18,9 @@ import (
 
 func (a *app) attachCommand() *cobra.Command {
 	var plain bool
-	one := a.onChat(func(ctx context.Context, chat *messages.Detail, _ []string) error { return a.attach(ctx, chat.SessionID) })
+	one := a.onChat(func(ctx context.Context, chat *messages.Detail, _ []string) error {
+		return a.attach(ctx, chat.SessionID)
+	})
 	cmd := a.command("attach [NAME]", "See all chats and talk to them, or to one; leaving stops none", 0, 1, func(ctx context.Context, args []string) error {
 		if len(args) == 0 {
 			return a.attachAll(ctx)

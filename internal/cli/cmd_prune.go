@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -36,16 +37,24 @@ func (a *app) pruneCommand() *cobra.Command {
 	var olderThan ageFlag
 	var host string
 	var dryRun, yes bool
-	cmd := a.command("prune --older-than AGE", "Delete the chats that have long been idle", 0, 0, func(ctx context.Context, _ []string) error {
+	var cmd *cobra.Command
+	cmd = a.command("prune --older-than AGE", "Delete the chats that have long been idle", 0, 0, func(ctx context.Context, _ []string) error {
 		if olderThan.text == "" {
 			return usage("say how long a chat must have been idle, as in: %s prune --older-than 30d", program)
+		}
+		if host == "" && cmd.Flags().Changed("host") { // as from a variable that is not set
+			return usage("--host is empty")
+		}
+		if strings.HasSuffix(olderThan.text, "m") && !a.json {
+			a.note(term.Yellow, "the m of %s is minutes, not months", olderThan.text)
 		}
 		p := &pruning{app: a, idleSince: max(time.Now().Add(-olderThan.age).UnixMilli(), 0), DryRun: dryRun}
 		old, err := a.idleChats(ctx, p.idleSince, host)
 		if err != nil {
 			return err
 		}
-		err = p.run(ctx, old, !yes && a.atTerminal())
+		// Whoever sends all of the output to a pager or a file has not agreed by that.
+		err = p.run(ctx, old, !yes && term.NewKeyboard(a.stdin) != nil)
 		if len(old) == 0 && !a.json {
 			a.note(term.Dim, "no chat has been idle for %s", olderThan.text)
 		}
@@ -56,7 +65,7 @@ func (a *app) pruneCommand() *cobra.Command {
 	})
 	cmd.Long = cmd.Short + `.
 
-It lists them, archived ones too, and at a terminal asks first. In a script it does not ask.
+It lists them, archived ones too, and asks first if stdin is a terminal. Otherwise it does not ask.
 It spares a chat that works, waits, has a helper that does, or has changes in its worktree that have not landed.
 Only this host's chats are looked at, or those of --host.`
 	cmd.Example = "  acpmux-actors prune --older-than 30d --dry-run"

@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -66,10 +68,10 @@ func (a *app) chatsNamed(ctx context.Context, names []string) ([]messages.Summar
 	if err != nil {
 		return nil, err
 	}
-	byName, byID := map[string]*messages.Summary{}, map[string]*messages.Summary{}
+	byName, byID, namesakes := map[string]*messages.Summary{}, map[string]*messages.Summary{}, map[string][]string{}
 	for i := range list.Sessions {
 		chat := &list.Sessions[i]
-		byName[chat.Name], byID[chat.SessionID] = chat, chat
+		byName[chat.Name], byID[chat.SessionID], namesakes[chat.Name] = chat, chat, append(namesakes[chat.Name], chat.SessionID)
 	}
 	var chats []messages.Summary
 	var unknown []string
@@ -80,6 +82,8 @@ func (a *app) chatsNamed(ctx context.Context, names []string) ([]messages.Summar
 			return nil, fail(exitRuntime, "fleet.unreachable", "the host %s is unreachable, so nothing was deleted", host)
 		case chat == nil:
 			unknown = append(unknown, ref)
+		case byID[ref] == nil && len(namesakes[ref]) > 1: // as when a chat's folder has come back from a backup
+			return nil, fail(exitUsage, "ambiguous_session", "%s is the name of several chats, so nothing was deleted; give the id: %s", ref, someOf(namesakes[ref]))
 		case !taken[chat.SessionID]:
 			chats, taken[chat.SessionID] = append(chats, *chat), true
 		}
@@ -146,16 +150,28 @@ func (a *app) noSuchChats(ctx context.Context, refs []string) error {
 // warnOfWork says what a deletion would cut short.
 func (a *app) warnOfWork(ctx context.Context, chats []messages.Summary, yes bool) error {
 	var warnings []string
+	var seemIdle []messages.Summary
 	for i := range chats {
 		switch chat := &chats[i]; {
 		case chat.Workflows > 0:
 			warnings = append(warnings, workflowWarning(chat))
 		case sift.Busy(chat) != "":
 			warnings = append(warnings, chat.Name+" "+sift.Busy(chat))
+		case chat.AgentPID != 0:
+			seemIdle = append(seemIdle, *chat)
 		}
 	}
-	if warnings == nil {
-		return nil
+	// No row shows a command in the background, or a helper's work. Every chat has been active since the time 0, so git is not asked.
+	err := callAll(ctx, a, seemIdle, func(chat *messages.Summary) messages.Request {
+		return messages.Prune{SessionID: chat.SessionID, DryRun: true}
+	},
+		func(chat *messages.Summary, _ *messages.Killed, err error) {
+			if refusal, refused := errors.AsType[*messages.Error](err); refused && refusal.Data["busy"] == true {
+				warnings = append(warnings, fmt.Sprint(chat.Name, " ", refusal.Data["why"]))
+			}
+		})
+	if warnings == nil || err != nil {
+		return err
 	}
 	return a.warnFirst(ctx, someOf(warnings), yes, fail(exitRuntime, "not_stopped", "nothing was deleted"))
 }

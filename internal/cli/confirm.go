@@ -2,20 +2,11 @@ package cli
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strings"
 
-	xterm "golang.org/x/term"
-
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 )
-
-// atTerminal reports whether a question can be seen and answered, wherever the output goes.
-func (a *app) atTerminal() bool {
-	stderr, isFile := a.stderr.(*os.File)
-	return term.NewKeyboard(a.stdin) != nil && isFile && xterm.IsTerminal(int(stderr.Fd()))
-}
 
 // canAsk reports whether a person is there who sees all of the output too.
 func (a *app) canAsk() bool {

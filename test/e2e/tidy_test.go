@@ -1,11 +1,13 @@
 package e2e
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -61,6 +63,26 @@ func TestRmAndPruneDeleteOnlyWhatIsMeant(t *testing.T) {
 	assert.Empty(t, namesListed(r, "--all"))
 }
 
+func TestRmAsksAboutWorkThatNoRowShowsAndTakesNoNamesake(t *testing.T) {
+	r := rig.Demo(t)
+	c := r.Up()
+	twin := c.Named("twin")
+	c.Create(messages.ChatOptions{Name: "server", Policy: messages.PolicyApproveAll}).Say("BGBASH sleep 600")
+	onTerminal(t, r, "rm", "server", "twin").declines("server has work in the background. Go on?")
+	assert.Equal(t, 2, r.Run("prune", "--older-than", "0s", "--host=").Code)
+	assert.Contains(t, r.Run("prune", "--older-than", "6m").Stderr, "minutes, not months")
+
+	r.OK("daemon", "shutdown")
+	log, err := os.ReadFile(filepath.Join(r.Home, "chats", twin.ID, "events.ndjson"))
+	require.NoError(t, err)
+	id := uuid.NewString()
+	require.NoError(t, os.Mkdir(filepath.Join(r.Home, "chats", id), 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(r.Home, "chats", id, "events.ndjson"), bytes.ReplaceAll(log, []byte(twin.ID), []byte(id)), 0o600))
+	assert.Contains(t, r.Run("rm", "server", "twin").Stderr, "twin is the name of several chats")
+	r.OK("rm", id)
+	assert.ElementsMatch(t, []string{"server", "twin"}, namesListed(r))
+}
+
 // declines answers a question with Enter alone.
 func (term terminal) declines(question string) {
 	term.sees(question, "\n")
@@ -81,7 +103,7 @@ func TestLsFiltersAndFollowsTagsAndTheArchive(t *testing.T) {
 	assert.Equal(t, []string{"broken"}, namesListed(r, "--failed"))
 
 	live, piped := r.Terminal(80, 24, "ls", "--watch"), r.Start("ls", "--watch", "--tag", "late")
-	live.Shows("FOLDER", " main ", "acpmux/tree", "api,ui", "3 chats")
+	live.Shows("FOLDER", " main ", "acpmux/tree", "#api,ui", "failed; HTTP", "3 chats")
 	repo.Git("switch", "-c", "topic")
 	r.OK("archive", "broken")
 	r.OK("session", "rename", "broken", "shelved")
