@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/creack/pty"
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -63,7 +64,7 @@ func TestRmAndPruneDeleteOnlyWhatIsMeant(t *testing.T) {
 	assert.Empty(t, namesListed(r, "--all"))
 }
 
-func TestRmAsksAboutWorkThatNoRowShowsAndTakesNoNamesake(t *testing.T) {
+func TestRmAndPruneAskOrRefuseInDoubt(t *testing.T) {
 	r := rig.Demo(t)
 	c := r.Up()
 	twin := c.Named("twin")
@@ -71,6 +72,14 @@ func TestRmAsksAboutWorkThatNoRowShowsAndTakesNoNamesake(t *testing.T) {
 	onTerminal(t, r, "rm", "server", "twin").declines("server has work in the background. Go on?")
 	assert.Equal(t, 2, r.Run("prune", "--older-than", "0s", "--host=").Code)
 	assert.Contains(t, r.Run("prune", "--older-than", "6m").Stderr, "minutes, not months")
+
+	keys, stdin, err := pty.Open()
+	require.NoError(t, err)
+	defer stdin.Close()
+	paged := r.StartWithInput(stdin, "prune", "--older-than", "0s")
+	paged.AwaitStderr("Delete 1 chat (twin) for good?")
+	require.NoError(t, keys.Close())
+	assert.Equal(t, 1, paged.Wait().Code)
 
 	r.OK("daemon", "shutdown")
 	log, err := os.ReadFile(filepath.Join(r.Home, "chats", twin.ID, "events.ndjson"))

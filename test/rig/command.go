@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -50,9 +51,15 @@ func (r *Rig) Run(args ...string) Result {
 // Pipe runs a command with input on its stdin.
 func (r *Rig) Pipe(input string, args ...string) Result {
 	r.t.Helper()
+	return r.StartWithInput(strings.NewReader(input), args...).Wait()
+}
+
+// StartWithInput starts a command whose stdin is the caller's choice.
+func (r *Rig) StartWithInput(stdin io.Reader, args ...string) *Command {
+	r.t.Helper()
 	cmd := r.command(args...)
-	cmd.Stdin = strings.NewReader(input)
-	return r.start(cmd).Wait()
+	cmd.Stdin = stdin
+	return r.start(cmd)
 }
 
 // OK runs a command that must succeed, and returns its stdout.
