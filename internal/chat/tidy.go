@@ -11,12 +11,16 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-// busy adds to [sift.Busy] what no row shows.
+// busy adds to [sift.Busy] what no row shows. A watch does not count, since it goes on in the archive and its next turn brings the chat back.
 func (c *Chat) busy(caller Caller) string {
-	switch told := sift.Busy(new(c.Summary())); {
+	row := c.Summary()
+	if !row.WatchPaused() {
+		row.Watching = ""
+	}
+	switch told := sift.Busy(&row); {
 	case told != "":
 		return told
-	case c.Opening != nil || c.following():
+	case c.Opening != nil || c.Reading() == ReadRest:
 		return "is being made"
 	case c.occupied() || len(c.Steers) > 0:
 		return "has work in the background"
@@ -49,6 +53,8 @@ func (c *Chat) Spared(caller Caller, idleSince int64) string {
 	switch busy := c.busy(caller); {
 	case busy != "":
 		return busy
+	case c.following():
+		return "watches a conversation"
 	case c.Row.Timers > 0:
 		return "has paused timers"
 	case c.Row.UpdatedAt > idleSince:
