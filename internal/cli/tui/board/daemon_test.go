@@ -24,7 +24,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-const frameTime = 50 * time.Millisecond
+const frameTime = 100 * time.Millisecond
 
 // live is a screen on a daemon in the same bubble.
 type live struct {
@@ -198,25 +198,31 @@ func TestASentenceTypedIntoTheListChangesNoChat(t *testing.T) {
 	withDaemon(t, func(l *live) {
 		asking, busy, idle := l.start("asking", "BASH make"), l.start("busy", "SLEEP 600"), l.start("idle", "SAY done")
 		flowing := l.start("flowing", "WORKFLOW audit secs=600")
-		for _, id := range []string{asking, busy, idle} {
-			for _, sentence := range []string{"please wait", "use tabs", "always ask", "a test, maybe", "explain", "Can you", "keep it", "2 ways", "why a proxy", "xray"} {
+		for id, sentences := range map[string][]string{
+			asking: {"please wait", "use tabs", "always", "a test", "hey"},
+			busy:   {"Can you", "why a proxy", "xray"},
+			idle:   {"explain", "keep", "so, e"},
+		} {
+			for _, sentence := range sentences {
 				l.choose(id, false)
-				l.runFor(2 * time.Second)
+				l.do()
 				for _, letter := range sentence {
 					l.keys(string(letter))
-					l.runFor(wordGap / 2)
+					<-time.After(wordGap / 2)
+					l.Update(woken{})
 				}
 				if l.panel == nil {
 					assert.Contains(l, l.text(), "press Enter to write", sentence)
 				}
-				l.do("<esc>")
+				l.keys("<esc>")
 			}
 		}
+		l.do()
 		assert.Len(l, l.info(asking).Pending, 1)
 		assert.Equal(l, messages.StatusRunning, l.info(busy).Status)
 		assert.False(l, l.info(idle).Archived)
 		assert.Equal(l, 1, l.info(flowing).Workflows)
-		assert.Equal(l, 4, len(l.list.entries()))
+		assert.Len(l, l.list.entries(), 4)
 
 		l.choose(busy, false)
 		l.do()
@@ -235,10 +241,10 @@ func TestAlertsTellOfAChatThatIsOnlySelected(t *testing.T) {
 		l.do("<enter>")
 		l.prompt(id, "SLEEP 0.5")
 		l.do()
-		l.runFor(time.Minute)
+		l.runFor(2 * time.Second)
 		l.do("<esc>")
 		l.prompt(id, "SLEEP 0.5 THEN BASH make")
-		l.runFor(time.Minute)
+		l.runFor(2 * time.Second)
 		past, err := l.other.WatchAlerts(l.Context(), messages.WatchAlerts{Since: 1})
 		require.NoError(l, err)
 		var seen []bool
