@@ -91,11 +91,12 @@ func TestWhatIsTypedToAnotherHostLastsUntilItsChatGoesOrManyFollow(t *testing.T)
 	assert.Empty(t, recalled(attach("far/deleted")))
 
 	require.NoError(t, os.Chtimes(old.folder.dir, time.Time{}, time.Now().Add(-time.Hour)))
-	for i := range maxRemote {
-		attach(fmt.Sprint("far/", i)).Remember("more")
+	for i := range maxRemote - 1 {
+		require.NoError(t, os.Mkdir(fmt.Sprint(old.folder.dir, i), 0o700))
 	}
+	attach("far/new").Remember("more")
 	assert.Empty(t, recalled(attach("far/../old")))
-	assert.Equal(t, []string{"more"}, recalled(attach("far/0")))
+	assert.Equal(t, []string{"more"}, recalled(attach("far/new")))
 }
 
 func TestSeveralRunsAtOnceLoseNoEntry(t *testing.T) {
