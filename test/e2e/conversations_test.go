@@ -22,8 +22,8 @@ func TestAdoptFindsAConversationWithoutItsID(t *testing.T) {
 	r.StartDaemon()
 	project := filepath.Join(r.UserHome, ".claude", "projects", "p")
 	require.NoError(t, os.MkdirAll(project, 0o700))
-	store := func(folder, id, cwd, words string, hours time.Duration) string {
-		at := time.Now().Add(-hours * time.Hour).Format(time.RFC3339)
+	store := func(folder, id, cwd, words string, hours int) string {
+		at := time.Now().Add(-time.Duration(hours) * time.Hour).Format(time.RFC3339)
 		row := jsonx.Object{"type": "user", "uuid": id, "cwd": cwd, "timestamp": at, "message": jsonx.Object{"content": words}}
 		return r.Write(filepath.Join(folder, id+".jsonl"), fmt.Sprintf("%s\n", jsonx.Must(row)))
 	}

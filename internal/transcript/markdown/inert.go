@@ -37,6 +37,9 @@ func Defuse(source string) (_ string, ok bool) {
 	if !affordable(source) {
 		return "", false
 	}
+	if !strings.ContainsAny(source, "<[]#") {
+		return source, true
+	}
 	var out strings.Builder
 	done := 0
 	upTo := func(at int) {
