@@ -83,7 +83,7 @@ func (a *app) printSearched(text string, found *messages.Searched) error {
 		a.note(term.Yellow, "%s may have more: %s", chat.Name, chat.Error)
 	}
 	if found.Total == 0 {
-		return fail(exitRuntime, "no_match", "no chat matches %q", text)
+		return fail(exitRuntime, "no_match", "no chat contains %q", text)
 	}
 	a.hint("open one at its row: %s show %s --at %d", program, shellWord(found.Matches[0].Name), found.Matches[0].Seq)
 	return nil
