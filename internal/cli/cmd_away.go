@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/shell"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -83,7 +84,7 @@ func (a *app) printAwayChats(chats []messages.AwayChat) {
 		if r := remedyFor(&chat); slices.Contains(remedies, r) {
 			names[r] = "NAME"
 		} else {
-			remedies, names[r] = append(remedies, r), shellWord(chat.Name)
+			remedies, names[r] = append(remedies, r), shell.Word(chat.Name)
 		}
 	}
 	a.Out.Table(nil, rows)
@@ -130,7 +131,7 @@ func remedyForBudget(budget *messages.Budget, cutOff bool) remedy {
 	case budget.RenewsAt != 0:
 		return remedy{purpose: "tomorrow, or with a higher dailyBudgetUsd", command: next}
 	case budget.Of != "" && !budget.Deleted:
-		return remedy{purpose: "raise the budget", command: "session set OWNER budget=USD, then " + next, owner: shellWord(budget.Of)}
+		return remedy{purpose: "raise the budget", command: "session set OWNER budget=USD, then " + next, owner: shell.Word(budget.Of)}
 	}
 	return remedy{purpose: "raise the budget", command: "session set NAME budget=USD, then " + next}
 }

@@ -13,6 +13,7 @@ import (
 	acpmux "github.com/acpmux-actors/acpmux-actors"
 	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/shell"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/tour"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
@@ -102,6 +103,6 @@ func (a *app) presentDemo(ctx context.Context, daemon *acpmux.Daemon, dir string
 	}
 	a.Out.Println()
 	a.Out.Println(term.Dim.Of(label+" in a browser: "), term.Plain.Of(url))
-	a.Out.Println(term.Dim.Of("or in a terminal: "), term.Plain.Of("ACPMUX_HOME="+shellWord(dir)+" "+program+" attach"))
+	a.Out.Println(term.Dim.Of("or in a terminal: "), term.Plain.Of("ACPMUX_HOME="+shell.Word(dir)+" "+program+" attach"))
 	return a.Out.WriteError()
 }

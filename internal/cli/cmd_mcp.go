@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/shell"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -86,7 +87,7 @@ func (a *app) listServers(ctx context.Context, chat *messages.Detail, _ []string
 	if list.Unconfirmed != "" {
 		a.hint("%s", list.Unconfirmed)
 	} else if i := slices.IndexFunc(list.Servers, func(s messages.MCPServer) bool { return s.Status == messages.ServerFailed }); i >= 0 {
-		a.hint("try again with: %s mcp reconnect %s %s", program, chat.Name, shellWord(list.Servers[i].Name))
+		a.hint("try again with: %s mcp reconnect %s %s", program, chat.Name, shell.Word(list.Servers[i].Name))
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/shell"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -163,7 +164,7 @@ func (a *app) edit(ctx context.Context, chat *messages.Detail, given string, req
 	req.SessionID, req.PromptID = chat.SessionID, itemID(chat, given)
 	if req.Op != messages.OpSendNow && isUnread(chat, req.PromptID) {
 		return nil, fail(exitRuntime, "not_queued", "%q is a steer, which the agent already holds; take it back with: %s withdraw %s %s",
-			given, program, chat.Name, shellWord(given))
+			given, program, chat.Name, shell.Word(given))
 	}
 	edited, err := call[messages.QueueEdited](ctx, a, req)
 	switch {

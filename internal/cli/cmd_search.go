@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/shell"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -85,7 +86,7 @@ func (a *app) printSearched(text string, found *messages.Searched) error {
 	if found.Total == 0 {
 		return fail(exitRuntime, "no_match", "no chat contains %q", text)
 	}
-	a.hint("open one at its row: %s show %s --at %d", program, shellWord(found.Matches[0].Name), found.Matches[0].Seq)
+	a.hint("open one at its row: %s show %s --at %d", program, shell.Word(found.Matches[0].Name), found.Matches[0].Seq)
 	return nil
 }
 

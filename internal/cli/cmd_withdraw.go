@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/shell"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
@@ -77,7 +78,7 @@ func (a *app) whyKept(ctx context.Context, chatID, id string) error {
 	case isUnread(chat, id):
 		return fail(exitRuntime, "steer_kept", "the agent did not give the steer back, and will read it")
 	case isQueued(chat, id):
-		return fail(exitRuntime, "not_a_steer", "that prompt is in the queue; remove it with: %s queue %s rm %s", program, chat.Name, shellWord(id))
+		return fail(exitRuntime, "not_a_steer", "that prompt is in the queue; remove it with: %s queue %s rm %s", program, chat.Name, shell.Word(id))
 	}
 	why := fail(exitRuntime, "no_steer", "%s has no unread steer %q", chat.Name, id)
 	err = a.log(ctx, chatID).Records(0, []string{record.KindSteerRead, record.KindSteerWithdrawn}, func(rec *messages.Record) bool {

@@ -47,15 +47,6 @@ func fields(pairs ...string) [][]term.Span {
 	return rows
 }
 
-// shellWord quotes text for a command that the person may paste.
-func shellWord(text string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/"
-	if text != "" && strings.Trim(text, plain) == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
 func conflictNote(conflicts []messages.Conflict) string { return draw.ConflictNote(conflicts) }
 
 func conflictLines(conflicts []messages.Conflict) []string { return draw.ConflictLines(conflicts) }

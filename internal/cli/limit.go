@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/shell"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -43,7 +44,7 @@ func limitHint(limit *messages.Limit, chatName string) string {
 	if limit == nil {
 		return ""
 	}
-	now, resume := time.Now(), program+" resume "+shellWord(chatName)
+	now, resume := time.Now(), program+" resume "+shell.Word(chatName)
 	if limit.ResetsAt <= now.UnixMilli() {
 		return "; to go on, run: " + resume
 	}

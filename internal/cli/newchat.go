@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/shell"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
@@ -140,7 +141,7 @@ func (f *chatFlags) unheeded(chat *messages.Detail) (flags []string) {
 	}
 	for _, tag := range f.options.Tags {
 		if !slices.Contains(chat.Tags, tag) {
-			flags = append(flags, fmt.Sprintf("--tag %s (use session set %s --tag %[1]s)", shellWord(tag), chat.Name))
+			flags = append(flags, fmt.Sprintf("--tag %s (use session set %s --tag %[1]s)", shell.Word(tag), chat.Name))
 		}
 	}
 	if f.env.inherit || len(f.env.entries) > 0 {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/shell"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
@@ -167,7 +168,7 @@ func (t *turn) failure(err error) error {
 		e.CostUSD = spent.CostUSD
 	}
 	if e.Detail == "daemon_closed" || follow.Outage(err) == messages.OutageCutOff {
-		e.Message += "; to repeat the prompt without running it twice, use send " + t.chat.Name + " --prompt-id " + shellWord(t.promptID)
+		e.Message += "; to repeat the prompt without running it twice, use send " + t.chat.Name + " --prompt-id " + shell.Word(t.promptID)
 	}
 	return e
 }

@@ -1,11 +1,9 @@
 package adopt
 
 import (
-	"fmt"
 	"math"
-	"strings"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/base/visible"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/shell"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rpcerr"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -38,28 +36,7 @@ func (k Keeper) HandOff(id string) (record.HandedOff, *messages.Error) {
 func ResumeCommand(cwd, configDir, id string) string {
 	variable := ""
 	if configDir != "" {
-		variable = "CLAUDE_CONFIG_DIR=" + shellFolder(configDir) + " "
+		variable = "CLAUDE_CONFIG_DIR=" + shell.Folder(configDir) + " "
 	}
-	return "cd " + shellFolder(cwd) + " && " + variable + "claude --resume " + id
-}
-
-const plainInShell = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/"
-
-// shellFolder quotes a folder's path. One that a terminal could not show on a line is spelled in octal.
-func shellFolder(path string) string {
-	switch {
-	case strings.Trim(path, plainInShell) == "":
-		return path
-	case visible.Text(strings.ToValidUTF8(path, "")) == path && !strings.ContainsAny(path, "\t\n"):
-		return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
-	}
-	var spelled []byte
-	for _, b := range []byte(path) {
-		if strings.IndexByte(plainInShell, b) >= 0 {
-			spelled = append(spelled, b)
-		} else {
-			spelled = fmt.Appendf(spelled, `\%03o`, b)
-		}
-	}
-	return `"$(printf '` + string(spelled) + `/')"` // without the slash, a newline at the end would be dropped
+	return "cd " + shell.Folder(cwd) + " && " + variable + "claude --resume " + id
 }
