@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui/board"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui/inline"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/tui/talk"
@@ -40,12 +39,6 @@ func (a *app) attachCommand() *cobra.Command {
 	cmd.ValidArgsFunction = a.completeFirstChat
 	cmd.Flags().BoolVar(&plain, "plain", false, "only follow, with the output of a pipe")
 	return cmd
-}
-
-// interactive reports whether a view may take over the terminal.
-func (a *app) interactive() bool {
-	keyboard := term.NewKeyboard(a.stdin)
-	return keyboard != nil && a.Out.IsTerminal() && !a.json && !keyboard.InBackground()
 }
 
 // attachAll hands the terminal to the view of all chats, once there is a daemon.

@@ -9,10 +9,7 @@ import (
 )
 
 // canAsk reports whether a person is there who sees all of the output too.
-func (a *app) canAsk() bool {
-	keyboard := term.NewKeyboard(a.stdin)
-	return !a.json && keyboard != nil && !keyboard.InBackground() && a.Out.IsTerminal() && a.Err.IsTerminal()
-}
+func (a *app) canAsk() bool { return a.interactive() && a.Err.IsTerminal() }
 
 // confirm asks a question whose default is no.
 func (a *app) confirm(ctx context.Context, question string) (bool, error) {

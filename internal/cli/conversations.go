@@ -63,10 +63,10 @@ func (a *app) chooseConversation(ctx context.Context, req *messages.NewChat) (*m
 		a.note(term.Yellow, "not listed: %s; an id still finds each", count(left, "older conversation"))
 	}
 	var picked *messages.Conversation
-	switch keyboard := term.NewKeyboard(a.stdin); {
+	switch {
 	case list.Total == 0:
 		a.note(term.Dim, "Claude Code has no conversations under %s", list.ConfigDir)
-	case keyboard == nil || !a.Out.IsTerminal() || keyboard.InBackground():
+	case !a.interactive():
 		a.printConversations(list.Conversations)
 	default:
 		picked, err = pick.Run(ctx, a.tuiSetup(), list.Conversations, a.path)
