@@ -81,7 +81,7 @@ func shareLastColumn(columns []term.Column, rows [][]term.Span) []term.Column {
 }
 
 func statusAtAGlance(chat *messages.Summary) term.Span {
-	status := state(chat.Status)
+	status := draw.State(chat.Status)
 	switch {
 	case chat.Archived:
 		status = term.Dim.Of("archived")
@@ -162,17 +162,17 @@ func remarks(chat messages.Summary, now time.Time) string {
 	halt := draw.Halt(&chat, now)
 	add(halt != "", halt)
 	add(chat.Budget != nil && chat.Budget.Exhausted && chat.CutOff != messages.CutOffByBudget, "budget spent")
-	add(chat.Status == messages.StatusRunning && chat.HeardAt > 0 && chat.WaitsFor == "", "silent "+span(now.Sub(time.UnixMilli(chat.HeardAt))))
-	add(len(chat.Conflicts) > 0, conflictNote(chat.Conflicts))
+	add(chat.Status == messages.StatusRunning && chat.HeardAt > 0 && chat.WaitsFor == "", "silent "+draw.Lapse(now.Sub(time.UnixMilli(chat.HeardAt))))
+	add(len(chat.Conflicts) > 0, draw.ConflictNote(chat.Conflicts))
 	add(chat.WatchPaused(), "watch paused")
-	add(chat.Workflows > 0, count(chat.Workflows, "workflow"))
-	add(chat.PendingPermissions > 0, count(chat.PendingPermissions, "permission"))
+	add(chat.Workflows > 0, draw.Count(chat.Workflows, "workflow"))
+	add(chat.PendingPermissions > 0, draw.Count(chat.PendingPermissions, "permission"))
 	add(chat.Queued > held, fmt.Sprintf("%d queued", chat.Queued-held))
 	add(chat.HeldFor == messages.HeldForLoop, "loop")
 	add(held > 0, fmt.Sprintf("%d held", held))
 	add(sift.Failed(&chat), "failed")
-	add(chat.Timers > 0 && chat.Status != messages.StatusClosed, count(chat.Timers, "timer"))
-	add(chat.Timers > 0 && chat.Status == messages.StatusClosed, count(chat.Timers, "paused timer"))
+	add(chat.Timers > 0 && chat.Status != messages.StatusClosed, draw.Count(chat.Timers, "timer"))
+	add(chat.Timers > 0 && chat.Status == messages.StatusClosed, draw.Count(chat.Timers, "paused timer"))
 	add(chat.Unread, "unread")
 	return strings.Join(notes, ", ")
 }

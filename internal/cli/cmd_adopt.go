@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -95,7 +96,7 @@ the chat's variables, MCP servers, tools, policy and budget do not go along.`
 
 func (a *app) noteHandoff(handed *messages.HandedOff) {
 	if handed.Queued > 0 {
-		a.note(term.Yellow, "held until it is taken over: %s", count(handed.Queued, "prompt"))
+		a.note(term.Yellow, "held until it is taken over: %s", draw.Count(handed.Queued, "prompt"))
 	}
 	if host := fleet.HostOf(handed.SessionID); host != "" {
 		a.note(term.Yellow, "the command is for a shell on %s", host)

@@ -58,8 +58,8 @@ func (a *app) printAway(away *messages.Away) {
 		}
 	}
 	say(!listed, "Nothing waits for you, and nothing has finished or failed.")
-	say(away.Omitted > 0, "Not listed: %s, which %s ls has.", count(away.Omitted, "older chat"), program)
-	say(away.Working > 0, "Still at work: %s.", count(away.Working, "chat"))
+	say(away.Omitted > 0, "Not listed: %s, which %s ls has.", draw.Count(away.Omitted, "older chat"), program)
+	say(away.Working > 0, "Still at work: %s.", draw.Count(away.Working, "chat"))
 	say(true, "Estimated cost since %s: %s", time.UnixMilli(away.Since).Format("Mon 2 Jan 15:04"), draw.Cost(away.TotalUSD, away.Partial))
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
@@ -171,7 +172,7 @@ func (a *app) shutDown(ctx context.Context, _ []string) error {
 		return ctx.Err()
 	}
 	return a.result(jsonx.Object{"stopped": true, "pid": status.PID, "keptSessions": status.Sessions},
-		"stopped the daemon; %s kept", count(status.Sessions, "chat"))
+		"stopped the daemon; %s kept", draw.Count(status.Sessions, "chat"))
 }
 
 func otherProcessRuns(pid int) bool {

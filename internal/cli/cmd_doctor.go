@@ -20,6 +20,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/agent/claude"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/home/config"
@@ -287,7 +288,7 @@ func (d *doctor) checkFleet(ctx context.Context) {
 	case f.Fault != "":
 		d.add(verdictWarn, "fleet", "%s", f.Fault)
 	default:
-		d.add(verdictOK, "fleet", "connected as %s, with %s", f.Name, count(len(f.Hosts), "other host"))
+		d.add(verdictOK, "fleet", "connected as %s, with %s", f.Name, draw.Count(len(f.Hosts), "other host"))
 	}
 	for _, host := range f.Hosts {
 		if !host.Reachable {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -63,7 +64,7 @@ func (a *app) printHeard(place *wire.AlertPlace) {
 		case *messages.Alert:
 			a.printAlerts(place.Pass(*event))
 		case *messages.Lagged:
-			a.note(term.Yellow, "missed %s, for being read too slowly", count(event.Dropped, "event"))
+			a.note(term.Yellow, "missed %s, for being read too slowly", draw.Count(event.Dropped, "event"))
 		}
 	}
 	a.link.backlog = nil

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -55,7 +56,7 @@ func (a *app) revokeCommand() *cobra.Command {
 		if slices.ContainsFunc(revoked, func(r *messages.Revoked) bool { return r.Pending }) {
 			a.note(term.Yellow, "its agent cannot forget a grant, and is replaced once its present work has ended")
 		}
-		return a.result(jsonx.Object{"sessionId": chat.SessionID, "revoked": revoked}, "revoked %s in %s", count(len(revoked), "grant"), chat.Name)
+		return a.result(jsonx.Object{"sessionId": chat.SessionID, "revoked": revoked}, "revoked %s in %s", draw.Count(len(revoked), "grant"), chat.Name)
 	}))
 	cmd.Flags().BoolVar(&all, "all", false, "take back every grant")
 	return cmd

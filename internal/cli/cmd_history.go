@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript/turns"
@@ -45,7 +46,7 @@ func (a *app) historyCommand() *cobra.Command {
 				prompt = term.Dim.Of("(resumed after " + transcript.Cause(turn.Resumes.After) + ")")
 			}
 			rows[i] = []term.Span{
-				term.Dim.Of(strconv.Itoa(i + 1)), term.Dim.Of(a.when(turn.StartedAt)), state(turn.Status),
+				term.Dim.Of(strconv.Itoa(i + 1)), term.Dim.Of(a.when(turn.StartedAt)), draw.State(turn.Status),
 				term.Dim.Of(took), term.Dim.Of(notesOn(&turn)), prompt,
 			}
 		}
@@ -93,7 +94,7 @@ func (a *app) printReply(turn turns.Turn) {
 	a.Out.Print(term.Plain.Of(*turn.Reply))
 	a.Out.EndLine()
 	if turn.Status != messages.TurnCompleted {
-		a.note(state(turn.Status).Style, "%s", ending(turn.Status, turn.ErrorText, turn.Detail))
+		a.note(draw.State(turn.Status).Style, "%s", ending(turn.Status, turn.ErrorText, turn.Detail))
 	}
 }
 
@@ -109,7 +110,7 @@ func notesOn(t *turns.Turn) string {
 	var notes []string
 	for _, noun := range []string{"read steer", "unread steer", "withdrawn steer", "queued steer", "result", "subagent", "workflow"} {
 		if n := counts[noun]; n > 0 {
-			notes = append(notes, count(n, noun))
+			notes = append(notes, draw.Count(n, noun))
 		}
 	}
 	for _, move := range t.Failovers {

@@ -10,6 +10,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/sift"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/team"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -94,7 +95,7 @@ func (a *app) list(ctx context.Context, l *listing) error {
 		a.hint("go on with what was cut off: %s resume --all", program)
 	}
 	if hidden > 0 {
-		a.hint("%s not shown; see: %s ls --archived", count(hidden, "archived chat"), program)
+		a.hint("%s not shown; see: %s ls --archived", draw.Count(hidden, "archived chat"), program)
 	}
 	return nil
 }

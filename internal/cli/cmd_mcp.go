@@ -10,6 +10,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/shell"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -78,7 +79,7 @@ func (a *app) listServers(ctx context.Context, chat *messages.Detail, _ []string
 	}
 	var rows [][]term.Span
 	for _, server := range list.Servers {
-		rows = append(rows, []term.Span{term.Bold.Of(server.Name), state(server.Status)})
+		rows = append(rows, []term.Span{term.Bold.Of(server.Name), draw.State(server.Status)})
 		if note := reconnectNote(server); note != "" {
 			rows[len(rows)-1] = append(rows[len(rows)-1], term.Yellow.Of(note))
 		}

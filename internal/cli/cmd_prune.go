@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -110,7 +111,7 @@ func (a *app) idleChats(ctx context.Context, since int64, host string) ([]messag
 		}
 	}
 	if elsewhere > 0 && host == "" {
-		a.note(term.Yellow, "this leaves alone %s on other hosts; --host prunes there", count(elsewhere, "old chat"))
+		a.note(term.Yellow, "this leaves alone %s on other hosts; --host prunes there", draw.Count(elsewhere, "old chat"))
 	}
 	return old, nil
 }
@@ -165,7 +166,7 @@ func (p *pruning) run(ctx context.Context, chats []messages.Summary, ask bool) (
 
 // question names the chats if their list has not reached the screen.
 func (p *pruning) question(chats []messages.Summary) string {
-	which := count(len(chats), "chat")
+	which := draw.Count(len(chats), "chat")
 	if !p.app.canAsk() {
 		var names []string
 		for _, chat := range chats {
@@ -221,6 +222,6 @@ func (p *pruning) spares(chat *messages.Summary, err error) bool {
 
 func (p *pruning) sumUp(verb string, chats int) {
 	if chats+len(p.Spared) > 0 && !p.app.json {
-		p.app.note(term.Dim, "%s %s; spared %d", verb, count(chats, "chat"), len(p.Spared))
+		p.app.note(term.Dim, "%s %s; spared %d", verb, draw.Count(chats, "chat"), len(p.Spared))
 	}
 }

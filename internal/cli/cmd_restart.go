@@ -11,6 +11,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/version"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -90,5 +91,5 @@ func (a *app) reportRestart(ctx context.Context, restarted bool, path string) er
 	}
 	return a.result(jsonx.Object{
 		"restarted": restarted, "pid": status.PID, "version": now.Version, "build": now.Build, "liveAgents": status.LiveAgents, "keepers": status.Keepers,
-	}, "%s: %s (%s), pid %d, %s kept", done, now.Version, now.Build, status.PID, count(status.LiveAgents, "agent"))
+	}, "%s: %s (%s), pid %d, %s kept", done, now.Version, now.Build, status.PID, draw.Count(status.LiveAgents, "agent"))
 }

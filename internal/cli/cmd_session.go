@@ -67,7 +67,7 @@ func (a *app) showInfo(ctx context.Context, chat *messages.Detail, _ []string) e
 		"harness", chat.Harness,
 		"model", chat.Model, "models", strings.Join(models, ", "), "mode", chat.CurrentModeID, "modes", strings.Join(modes, ", "),
 		"policy", string(chat.Policy), "grants", strings.Join(grants, "; "), "agent pid", pid, "agent session", chat.AgentSessionID, "forked from", chat.ParentID,
-		"forecast", strings.Join(conflictLines(chat.Conflicts), "; "),
+		"forecast", strings.Join(draw.ConflictLines(chat.Conflicts), "; "),
 		"helper of", lead, "helpers", helpers,
 		"estimated cost", cost, "budget", budgetLine(&chat.Summary), "on limit", string(chat.OnLimit), "priority", string(chat.Priority),
 		"created", a.when(chat.CreatedAt), "active", a.when(chat.UpdatedAt), "turns", strconv.Itoa(chat.TurnCount),
@@ -140,7 +140,7 @@ func (a *app) warnOfWorkflows(ctx context.Context, chat *messages.Detail, yes bo
 }
 
 func workflowWarning(chat *messages.Summary) string {
-	return fmt.Sprintf("stopping %s ends %s", chat.Name, count(chat.Workflows, "running workflow"))
+	return fmt.Sprintf("stopping %s ends %s", chat.Name, draw.Count(chat.Workflows, "running workflow"))
 }
 
 func (a *app) forkCommand() *cobra.Command {

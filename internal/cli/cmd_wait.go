@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -63,7 +64,7 @@ func doing(chat *messages.Summary) string {
 	switch {
 	case chat.Turn != nil || chat.PendingPermissions > 0:
 	case chat.Workflows > 0:
-		return "runs " + count(chat.Workflows, "workflow")
+		return "runs " + draw.Count(chat.Workflows, "workflow")
 	case slices.ContainsFunc(chat.Queue, func(q messages.QueuedPrompt) bool { return q.Editing && !q.Held }):
 		return "waits for an edit of a queued prompt"
 	}
@@ -111,7 +112,7 @@ func (a *app) printWaited(ctx context.Context, waited *messages.Waited, replies 
 		case chat.Missing:
 			chat.Name, outcome = chat.SessionID, "deleted"
 		case slices.Contains(chat.Matched, messages.UntilPermission):
-			code, outcome = max(code, exitPermission), "needs "+count(chat.PendingPermissions, "permission")
+			code, outcome = max(code, exitPermission), "needs "+draw.Count(chat.PendingPermissions, "permission")
 		case ended && chat.LastTurn.StopReason == stopRefusal:
 			code, outcome = max(code, exitRuntime), declined
 		case ended:
@@ -120,7 +121,7 @@ func (a *app) printWaited(ctx context.Context, waited *messages.Waited, replies 
 				code = max(code, exitRuntime)
 			}
 		}
-		rows = append(rows, []term.Span{term.Bold.Of(chat.Name), state(chat.Status), term.Plain.Of(outcome)})
+		rows = append(rows, []term.Span{term.Bold.Of(chat.Name), draw.State(chat.Status), term.Plain.Of(outcome)})
 		if !replies {
 			continue
 		}

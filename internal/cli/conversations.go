@@ -60,7 +60,7 @@ func (a *app) chooseConversation(ctx context.Context, req *messages.NewChat) (*m
 		return nil, a.printJSON(list)
 	}
 	if left := list.Total - len(list.Conversations); left > 0 {
-		a.note(term.Yellow, "not listed: %s; an id still finds each", count(left, "older conversation"))
+		a.note(term.Yellow, "not listed: %s; an id still finds each", draw.Count(left, "older conversation"))
 	}
 	var picked *messages.Conversation
 	switch {
@@ -179,7 +179,7 @@ func (a *app) openByID(ctx context.Context, req *messages.NewChat, prefix string
 			lines = append(lines, term.Fit(c.AgentSessionID+"  "+term.Line(c.FirstWords), 76))
 		}
 		if more := list.Total - len(lines); more > 0 {
-			lines = append(lines, "and "+count(more, "other"))
+			lines = append(lines, "and "+draw.Count(more, "other"))
 		}
 		return nil, fail(exitUsage, "adopt.ambiguous", "%q begins the ids of %d conversations:\n  %s", prefix, list.Total, strings.Join(lines, "\n  "))
 	}

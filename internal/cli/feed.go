@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
@@ -78,11 +79,11 @@ func (t *feed) draw(rec *messages.Record) any {
 	case transcript.Rewritten:
 		v.line(term.Dim, "a queued prompt now reads: %s", promptLine(record.Message(fact), 200))
 	case transcript.Held:
-		v.line(term.Yellow, "%s held", count(len(fact), "queued prompt"))
+		v.line(term.Yellow, "%s held", draw.Count(len(fact), "queued prompt"))
 	case transcript.TurnEnded:
 		t.Out.EndLine()
 		if fact.Status != messages.TurnCompleted {
-			v.line(state(fact.Status).Style, "%s", ending(fact.Status, fact.ErrorText, fact.Detail))
+			v.line(draw.State(fact.Status).Style, "%s", ending(fact.Status, fact.ErrorText, fact.Detail))
 		} else if m.Remark.Text != "" {
 			v.line(term.Yellow, "%s", m.Remark.Text)
 		}

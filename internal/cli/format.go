@@ -6,10 +6,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
-	"github.com/acpmux-actors/acpmux-actors/messages"
 )
-
-func span(d time.Duration) string { return draw.Lapse(d) }
 
 // when is an age for a person, and a timestamp for a program.
 func (a *app) when(ms int64) string {
@@ -28,13 +25,7 @@ func (a *app) path(full string) string {
 	return full
 }
 
-func count(n int, noun string) string { return draw.Count(n, noun) }
-
-func compact(n int64) string { return draw.Compact(n) }
-
 func (a *app) amount(n int64) string { return draw.Amount(n, !a.Out.IsTerminal()) }
-
-func state[S ~string](status S) term.Span { return draw.State(status) }
 
 // fields turns pairs of label and value into rows, without the empty values.
 func fields(pairs ...string) [][]term.Span {
@@ -46,7 +37,3 @@ func fields(pairs ...string) [][]term.Span {
 	}
 	return rows
 }
-
-func conflictNote(conflicts []messages.Conflict) string { return draw.ConflictNote(conflicts) }
-
-func conflictLines(conflicts []messages.Conflict) []string { return draw.ConflictLines(conflicts) }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -14,7 +15,7 @@ import (
 // describeKeeper is one line of status and of doctor.
 func describeKeeper(k messages.Keeper) string {
 	const named = 20
-	line := fmt.Sprintf("pid %d, %s (%s), %s", k.PID, k.Version, k.Build, count(k.Agents, "agent"))
+	line := fmt.Sprintf("pid %d, %s (%s), %s", k.PID, k.Version, k.Build, draw.Count(k.Agents, "agent"))
 	if k.Fault != "" {
 		line += "; " + k.Fault
 	}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 )
@@ -71,7 +72,7 @@ func (a *app) connect(ctx context.Context) error {
 		launched = time.Now()
 	}
 	_, socket, _ := home.Resolve(a.getenv) // a failure has failed the dial
-	return unreachable("no daemon answers at %s after %s. %s", socket, span(launchLimit), last.Error)
+	return unreachable("no daemon answers at %s after %s. %s", socket, draw.Lapse(launchLimit), last.Error)
 }
 
 // outlivesItsDaemon reports whether the command is that of an agent which waits for a daemon.

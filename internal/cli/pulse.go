@@ -3,6 +3,7 @@ package cli
 import (
 	"time"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 )
 
@@ -38,7 +39,7 @@ func (p *pulse) show(activity string) {
 	case pause < 2*time.Second:
 		p.console.Spin(activity)
 	default:
-		p.console.Spin(activity + " " + span(pause))
+		p.console.Spin(activity + " " + draw.Lapse(pause))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript/turns"
@@ -25,19 +26,19 @@ func (s *subagent) label() string {
 func (s *subagent) outcome() string {
 	var costs []string
 	if s.Agents != nil {
-		costs = append(costs, count(s.Agents.Started, "agent"))
+		costs = append(costs, draw.Count(s.Agents.Started, "agent"))
 		if s.Agents.Failed > 0 {
-			costs[0] += " (" + compact(int64(s.Agents.Failed)) + " failed)"
+			costs[0] += " (" + draw.Compact(int64(s.Agents.Failed)) + " failed)"
 		}
 		if s.Agents.Stopped > 0 {
-			costs[0] += " (" + compact(int64(s.Agents.Stopped)) + " stopped)"
+			costs[0] += " (" + draw.Compact(int64(s.Agents.Stopped)) + " stopped)"
 		}
 	}
 	if s.Tokens != nil {
-		costs = append(costs, compact(*s.Tokens)+" tokens")
+		costs = append(costs, draw.Compact(*s.Tokens)+" tokens")
 	}
 	if s.ElapsedMs != nil && *s.ElapsedMs >= 1000 {
-		costs = append(costs, span(time.Duration(*s.ElapsedMs)*time.Millisecond))
+		costs = append(costs, draw.Lapse(time.Duration(*s.ElapsedMs)*time.Millisecond))
 	}
 	text := strings.Join(append([]string{s.label() + " " + s.State}, costs...), ", ")
 	return strings.TrimSuffix(text+": "+term.Fit(term.Line(s.Reason), 200), ": ")
@@ -51,7 +52,7 @@ func (v *view) worked(news transcript.Worked) {
 		s.Add(event)
 		switch {
 		case news.NewState && s.State != messages.WorkRunning:
-			v.line(state(s.State).Style, "◆ %s", s.outcome())
+			v.line(draw.State(s.State).Style, "◆ %s", s.outcome())
 			delete(v.subagents, s.ID)
 		// A workflow has no name of its own until it is allowed and launched.
 		case !s.announced && event.Name != "" && (!s.Workflow || !news.Spawned):

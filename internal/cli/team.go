@@ -10,6 +10,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/team"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -117,7 +118,7 @@ func endOf(killed *messages.Killed) string {
 	name := cmp.Or(killed.Name, killed.SessionID)
 	switch {
 	case killed.LostResults > 0:
-		return "deleted " + name + " with " + count(killed.LostResults, "result") + " that could not reach its lead" + wire.FateOf(killed)
+		return "deleted " + name + " with " + draw.Count(killed.LostResults, "result") + " that could not reach its lead" + wire.FateOf(killed)
 	case killed.Purged:
 		return "deleted " + name + wire.FateOf(killed)
 	}
@@ -150,5 +151,5 @@ func (a *app) noteHelpersOf(lead *messages.Killed, helpers []messages.Helper) {
 	if lead.Purged {
 		ref = lead.SessionID
 	}
-	a.note(term.Yellow, "%s %s on (%s); stop the whole team with: %s session stop --tree %s", count(len(names), "helper"), verb, listed, program, ref)
+	a.note(term.Yellow, "%s %s on (%s); stop the whole team with: %s session stop --tree %s", draw.Count(len(names), "helper"), verb, listed, program, ref)
 }

@@ -127,10 +127,10 @@ func costLine(s *messages.Spend) string {
 		line = "cost unknown"
 	}
 	if s.InputTokens != nil && s.OutputTokens != nil {
-		line += ", tokens " + compact(*s.InputTokens) + " in, " + compact(*s.OutputTokens) + " out"
+		line += ", tokens " + draw.Compact(*s.InputTokens) + " in, " + draw.Compact(*s.OutputTokens) + " out"
 	}
 	if s.CachedReadTokens != nil && *s.CachedReadTokens > 0 {
-		line += ", " + compact(*s.CachedReadTokens) + " from the cache"
+		line += ", " + draw.Compact(*s.CachedReadTokens) + " from the cache"
 	}
 	return line
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/visible"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/ask"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
@@ -140,7 +141,7 @@ func (v *view) warn(remark transcript.Remark) {
 
 func (v *view) warnLagged(lagged *messages.Lagged) {
 	if lagged.Dropped > 0 && (lagged.Seq == 0 || lagged.Seq != v.lastCut) { // a restored link has lost none
-		v.note(term.Yellow, "skipped: %s too large to send", count(lagged.Dropped, "record"))
+		v.note(term.Yellow, "skipped: %s too large to send", draw.Count(lagged.Dropped, "record"))
 	}
 }
 

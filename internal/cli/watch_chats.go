@@ -10,6 +10,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/follow"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -170,9 +171,9 @@ func (w *chatWatch) footer(shown, hidden int) term.Span {
 	if w.away {
 		return term.Yellow.Of("Waiting for the daemon; this may be out of date. Ctrl-C leaves.")
 	}
-	text := count(shown, "chat")
+	text := draw.Count(shown, "chat")
 	if hidden > 0 {
-		text += ", and " + count(hidden, "archived one")
+		text += ", and " + draw.Count(hidden, "archived one")
 	}
 	if len(w.unreachable) > 0 {
 		text += "; unreachable: " + strings.Join(w.unreachable, ", ")

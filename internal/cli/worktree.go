@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/cli/draw"
 	"github.com/acpmux-actors/acpmux-actors/internal/cli/term"
 	"github.com/acpmux-actors/acpmux-actors/internal/fleet"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
@@ -55,7 +56,7 @@ func (a *app) hintAtWorktree(ctx context.Context, chat *messages.Summary) {
 	if len(others) > 0 {
 		const shown = 3
 		a.note(term.Yellow, "this checkout has %s at work (%s); --worktree gives a chat its own",
-			count(len(others), "other chat"), strings.Join(others[:min(len(others), shown)], ", "))
+			draw.Count(len(others), "other chat"), strings.Join(others[:min(len(others), shown)], ", "))
 	}
 }
 
