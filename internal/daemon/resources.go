@@ -78,8 +78,11 @@ func spareDescriptors() int {
 
 func (r *Resources) listen(from inheritance) (err error) {
 	setup := r.setup
-	if setup.Settings.WebSocket.Listen != config.ListenOff {
-		r.web, err = web.Listen(setup.Home, setup.Settings.WebSocket)
+	switch held := from.pageListener(); {
+	case setup.Settings.WebSocket.Listen != config.ListenOff:
+		r.web, err = web.Listen(setup.Home, setup.Settings.WebSocket, held)
+	case held != nil:
+		_ = held.Close()
 	}
 	if err != nil && from.PID != 0 { // it was free a moment ago, and the agents matter more
 		setup.Log.Error().Err(err).Msg("the daemon goes on without its page")

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,10 +46,11 @@ type inheritance struct {
 	KeeperVersion int `json:"keeperVersion"`
 	// WebAddress is the one that the page has now, if any.
 	WebAddress string `json:"webAddress,omitzero"`
-	// These are descriptors, or 0. With them no other daemon can start in between, and clients wait in the socket's queue.
+	// These are descriptors, or 0. With them no other daemon can start in between, and clients wait in the sockets' queues.
 	Folder int `json:"folder,omitzero"`
 	Lock   int `json:"lock,omitzero"`
 	Socket int `json:"socket,omitzero"`
+	Page   int `json:"page,omitzero"`
 }
 
 // inheritanceTaken keeps a second daemon of this process from descriptors that the first has closed, and others now use.
@@ -70,6 +72,17 @@ func (i inheritance) on(env []string) []string {
 func inherited(fd int, name string) *os.File {
 	syscall.CloseOnExec(fd)
 	return os.NewFile(uintptr(fd), name)
+}
+
+// pageListener is nil if there is none to go on with.
+func (i inheritance) pageListener() net.Listener {
+	if i.Page == 0 {
+		return nil
+	}
+	file := inherited(i.Page, "page")
+	defer file.Close()
+	listener, _ := net.FileListener(file) // without it, the address is bound anew
+	return listener
 }
 
 // Check says whether a daemon would start in place of the one that runs, and changes nothing.
@@ -133,20 +146,23 @@ func (r *Resources) handOver(report func(any), stops chan os.Signal) error {
 	syscall.ForkLock.RLock() // no other child may get these
 	defer syscall.ForkLock.RUnlock()
 	folder, lock := r.lock.Files()
-	held, fds := []syscall.Conn{folder, lock}, [3]int{}
+	var left inheritance
+	held := map[*int]syscall.Conn{&left.Folder: folder, &left.Lock: lock}
 	if r.listener != nil {
-		held = append(held, r.listener.Listener.(syscall.Conn))
+		held[&left.Socket] = r.listener.Listener.(syscall.Conn)
 	}
-	for i, conn := range held {
+	if r.web != nil {
+		held[&left.Page] = r.web.Socket()
+	}
+	for field, conn := range held {
 		fd, err := duplicate(conn)
 		if err != nil {
 			return err
 		}
 		defer syscall.Close(fd)
-		fds[i] = fd
+		*field = fd
 	}
-	argv, env := r.setup.RestartCommand, inheritance{Folder: fds[0], Lock: fds[1], Socket: fds[2]}.on(r.setup.Env)
-	return proc.Replace(argv, env, stops)
+	return proc.Replace(r.setup.RestartCommand, left.on(r.setup.Env), stops)
 }
 
 // duplicate gives a descriptor that stays open on exec.

@@ -2,11 +2,13 @@ package e2e
 
 import (
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"path/filepath"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -149,6 +151,70 @@ func TestARestartRereadsTheConfigAndKeepsTheFlags(t *testing.T) {
 	assert.Empty(t, status(r).Listen)
 	daemon, _ := r.Process(before.PID)
 	assert.Contains(t, daemon.Command, "--agent-grace=1m30s")
+}
+
+func TestThePagesPortIsHeldThroughARestart(t *testing.T) {
+	t.Parallel()
+	for name, listen := range map[string]string{"default": "", "any port": "127.0.0.1:0", "by name": "localhost:0"} {
+		t.Run(name, func(t *testing.T) {
+			r := rig.Demo(t)
+			if listen != "" {
+				r.Configure(jsonx.Object{"websocket": jsonx.Object{"listen": listen}})
+			}
+			install(t, r, rig.Binary())
+			r.StartDaemon()
+			address, gate := status(r).Listen, r.Path("gate")
+			require.NoError(t, syscall.Mkfifo(gate, 0o600))
+			script := fmt.Sprintf("#!/bin/sh\ncase $* in *--check) ;; *) read -r _ < %s;; esac; exec acpmux-actors \"$@\"", gate)
+			require.NoError(t, os.WriteFile(r.Path("program"), []byte(script), 0o700))
+			install(t, r, r.Path("program"))
+
+			restart := r.Start("daemon", "restart")
+			var between *os.File // the old program has gone, and the new one starts when this closes
+			require.Eventually(t, func() bool {
+				between, _ = os.OpenFile(gate, os.O_WRONLY|syscall.O_NONBLOCK, 0)
+				return between != nil
+			}, rig.Patience, rig.Poll)
+			defer between.Close()
+			_, err := net.Listen("tcp", address)
+			require.ErrorIs(t, err, syscall.EADDRINUSE)
+			page, err := net.Dial("tcp", address)
+			require.NoError(t, err)
+			defer page.Close()
+			require.NoError(t, page.SetDeadline(time.Now().Add(rig.Patience)))
+			_, err = fmt.Fprintf(page, "GET / HTTP/1.0\r\nHost: %s\r\n\r\n", address)
+			require.NoError(t, err)
+			require.NoError(t, between.Close())
+
+			answer, err := io.ReadAll(page)
+			require.NoError(t, err)
+			assert.Contains(t, string(answer), "200 OK", "whoever came in between has waited")
+			assert.Zero(t, restart.Wait().Code)
+			assert.Equal(t, address, status(r).Listen)
+		})
+	}
+}
+
+func TestARestartLetsGoOfAPortThatIsNoLongerWanted(t *testing.T) {
+	r := rig.Demo(t)
+	move := func(listen string) {
+		r.Configure(jsonx.Object{"websocket": jsonx.Object{"listen": listen}})
+		r.OK("daemon", "restart")
+	}
+	move("127.0.0.1:0")
+	first := status(r).Listen
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	second := free.Addr().String()
+	require.NoError(t, free.Close())
+
+	move(second)
+	assert.Equal(t, second, status(r).Listen)
+	move("off")
+	for _, address := range []string{first, second} {
+		_, err := net.Dial("tcp", address)
+		assert.ErrorIs(t, err, syscall.ECONNREFUSED, address)
+	}
 }
 
 func TestARestartNeedsNoGrace(t *testing.T) {

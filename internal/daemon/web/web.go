@@ -2,10 +2,8 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log"
 	"net"
 	"net/http"
@@ -13,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
@@ -20,10 +19,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
-const (
-	defaultListen = "127.0.0.1:47811"
-	handshake     = 5 * time.Second
-)
+const handshake = 5 * time.Second
 
 // Server is the listener. Its goroutines share nothing with actors but the current tokens.
 type Server struct {
@@ -39,15 +35,17 @@ type Server struct {
 	close  context.CancelFunc
 }
 
-// Listen binds the address, and loads or makes the tokens.
-func Listen(home string, settings config.WebSocket) (*Server, error) {
+// Listen binds the address, and loads or makes the tokens. held, unless nil, is the listener of the daemon before a restart,
+// which Listen goes on with or closes.
+func Listen(home string, settings config.WebSocket, held net.Listener) (*Server, error) {
 	s := &Server{settings: settings, folder: filepath.Join(home, "run")}
 	s.closed, s.close = context.WithCancel(context.Background())
 	err := s.loadTokens()
 	if err == nil {
-		s.listener, err = s.bind()
+		s.listener, err = s.bind(held)
 	}
 	if err != nil {
+		release(held)
 		s.close()
 		return nil, unserved(err)
 	}
@@ -55,77 +53,24 @@ func Listen(home string, settings config.WebSocket) (*Server, error) {
 	return s, nil
 }
 
-func unserved(err error) error {
-	return fmt.Errorf("the page cannot be served (websocket.listen may be \"off\"): %w", err)
-}
-
-// Check says whether [Listen] would find its address, once the daemon that has the address held has let go of it.
-func Check(settings config.WebSocket, held string) error {
-	host, port, err := wanted(settings)
-	if err != nil {
-		return unserved(err)
-	}
-	address, err := net.ResolveTCPAddr("tcp", net.JoinHostPort(host, port))
-	if err != nil {
-		return unserved(err)
-	}
-	ours, _ := net.ResolveTCPAddr("tcp", held) // it is an address, or empty for port 0
-	overlaps := address.Port == ours.Port && (address.IP.Equal(ours.IP) || address.IP == nil || address.IP.IsUnspecified() || ours.IP.IsUnspecified())
-	if settings.Listen == "" || overlaps {
-		address.Port = 0
-	}
-	listener, err := net.ListenTCP("tcp", address)
-	if err != nil {
-		return unserved(err)
-	}
-	return listener.Close()
-}
-
-func wanted(settings config.WebSocket) (host, port string, err error) {
-	host, port, err = net.SplitHostPort(cmp.Or(settings.Listen, defaultListen))
-	if err == nil && !loopback(net.JoinHostPort(host, port)) && !settings.AllowInsecureNetwork {
-		err = fmt.Errorf("%s is not a loopback address, and the WebSocket has no TLS: set websocket.allowInsecureNetwork to listen there", settings.Listen)
-	}
-	return host, port, err
-}
-
-// bind prefers the port that the daemon chose last time, so that an open page finds it again.
-func (s *Server) bind() (net.Listener, error) {
-	host, port, err := wanted(s.settings)
-	if err != nil {
-		return nil, err
-	}
-	if s.settings.Listen != "" && port != "0" {
-		return s.listen(s.settings.Listen)
-	}
-	last, _ := s.read(portFile)
-	for _, try := range []string{cmp.Or(last, port), port, "0"} {
-		var listener net.Listener
-		if listener, err = s.listen(net.JoinHostPort(host, try)); err == nil {
-			// Losing the port costs only the page's reconnect, and a full disk must not stop the start.
-			if _, chosen, _ := net.SplitHostPort(listener.Addr().String()); chosen != last {
-				_ = s.write(portFile, chosen)
-			}
-			return listener, nil
-		}
-	}
-	return nil, err
-}
-
-// listen has the system probe a quiet connection, so that a client without a pulse is missed in about the same time.
-func (s *Server) listen(address string) (net.Listener, error) {
-	probing := net.ListenConfig{KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: beat, Interval: beat, Count: 2}}
-	return probing.Listen(s.closed, "tcp", address)
-}
-
 // Serve begins to hand over connections as [mail.Accept]. extra, unless nil, serves /metrics and /debug/ to those with the token.
 func (s *Server) Serve(report func(any), extra http.Handler, errorLog *log.Logger) {
 	s.http = &http.Server{
-		Handler:           &gate{Server: s, extra: extra, report: report},
+		Handler: &gate{Server: s, extra: extra, report: report}, ConnState: probe,
 		ReadHeaderTimeout: handshake, IdleTimeout: time.Minute, MaxHeaderBytes: 16 << 10, ErrorLog: errorLog,
 	}
 	routine.Go(report, func() { _ = s.http.Serve(s.listener) })
 }
+
+// probe has the system probe a quiet connection, so that a client without a pulse is missed in about the same time.
+func probe(conn net.Conn, state http.ConnState) {
+	if state == http.StateNew {
+		_ = conn.(*net.TCPConn).SetKeepAliveConfig(net.KeepAliveConfig{Enable: true, Idle: beat, Interval: beat, Count: 2})
+	}
+}
+
+// Socket is the listening one, for a restart to pass on.
+func (s *Server) Socket() syscall.Conn { return s.listener.(syscall.Conn) }
 
 // StopListening takes no more connections, and leaves the WebSockets open.
 func (s *Server) StopListening() {
