@@ -102,10 +102,7 @@ func (s *session) write(step *chat.Step) error {
 		if err := j.open(s.folder); err != nil {
 			return err
 		}
-		for i := range records {
-			r := &records[i]
-			lines = eventlog.AppendRecord(lines, r.Seq, r.At, r.Dir, r.Kind, r.Msg)
-		}
+		lines = j.writer.Encode(lines, records)
 		if cap(lines) <= keptBuffer {
 			j.buffer = lines
 		}

@@ -31,7 +31,7 @@ type format struct {
 	Version int `json:"version"`
 }
 
-// Check creates the store if need be, refuses a newer format, and clears what a crash left half done.
+// Check creates the store if need be, refuses a newer format, raises an older one, and clears what a crash left half done.
 // Call it once, with the home locked.
 func (s Store) Check() error {
 	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
@@ -44,10 +44,24 @@ func (s Store) Check() error {
 	if err := s.sweep(); err != nil || version == eventlog.Version {
 		return err
 	}
-	if err := atomicfile.Replace(filepath.Join(s.Dir, formatFile), atomicfile.Cached, jsonx.Must(format{eventlog.Version}), []byte{'\n'}); err != nil {
+	path, mark := filepath.Join(s.Dir, formatFile), append(jsonx.Must(format{eventlog.Version}), '\n')
+	if version > 0 {
+		return overwrite(path, mark)
+	}
+	if err := atomicfile.Replace(path, atomicfile.Cached, mark); err != nil {
 		return err
 	}
 	return atomicfile.SyncPaths([]string{filepath.Dir(s.Dir)})
+}
+
+// overwrite takes no new room, so that an upgrade starts on a full disk too.
+func overwrite(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteAt(data, 0)
+	return errors.Join(err, file.Truncate(int64(len(data))), file.Sync(), file.Close())
 }
 
 // Readable refuses a newer format, and changes nothing.

@@ -81,16 +81,18 @@ func TestChatsComeAndGoWhole(t *testing.T) {
 	assert.NoDirExists(t, trash.Dir())
 }
 
-func TestCheckRefusesANewerStoreAndMendsADamagedMark(t *testing.T) {
+func TestCheckRefusesANewerStoreAndRewritesAnOlderOrDamagedMark(t *testing.T) {
 	s := newStore(t)
 	mark := filepath.Join(s.Dir, formatFile)
-	require.NoError(t, os.WriteFile(mark, []byte(`{"version":2}`), 0o600))
+	require.NoError(t, os.WriteFile(mark, []byte(`{"version":3}`), 0o600))
 	require.ErrorIs(t, s.Check(), eventlog.ErrNewer)
-	require.NoError(t, os.WriteFile(mark, nil, 0o600))
-	require.NoError(t, s.Check())
-	data, err := os.ReadFile(mark)
-	require.NoError(t, err)
-	assert.JSONEq(t, `{"version":1}`, string(data))
+	for _, found := range []string{"", `{"version":1}`, `{ "version": 1 }`} {
+		require.NoError(t, os.WriteFile(mark, []byte(found), 0o600))
+		require.NoError(t, s.Check())
+		data, err := os.ReadFile(mark)
+		require.NoError(t, err)
+		assert.JSONEq(t, `{"version":2}`, string(data))
+	}
 }
 
 func TestACheckpointOfAnotherVersionIsPassedOver(t *testing.T) {

@@ -1,7 +1,6 @@
 package chaos
 
 import (
-	"bytes"
 	"encoding/json"
 	"io"
 	"os"
@@ -19,6 +18,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
@@ -142,14 +142,11 @@ func (h *host) logPath(chat string) string {
 	return store.Store{Dir: filepath.Join(h.Home, "chats")}.Chat(chat).LogPath()
 }
 
-// readLog takes a log as it is, where the daemon's reader would pass over damage. Only its last line may be torn.
+// readLog fails at damage that the daemon would pass over. Only a log's last line may be torn.
 func (h *host) readLog(chat string) (records []messages.Record) {
-	_, data, _ := bytes.Cut([]byte(h.Read(h.logPath(chat))), []byte{'\n'})
-	for line := range bytes.Lines(data[:bytes.LastIndexByte(data, '\n')+1]) {
-		var r messages.Record
-		require.NoError(h.t, jsonx.Unmarshal(line, &r), "chat %s: %.200s", chat, line)
-		records = append(records, r)
-	}
+	_, damaged, err := eventlog.Replay(h.logPath(chat), eventlog.Position{}, func(r messages.Record) { records = append(records, r) })
+	require.NoError(h.t, err)
+	require.Zero(h.t, damaged, "damaged lines in the chat %s", chat)
 	return records
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
@@ -54,6 +55,10 @@ func TestAReleasedStoreOpensWholeAndGoesOn(t *testing.T) {
 		for _, name := range chatNames {
 			assert.Equal(t, "on\n", r.OK("send", name, "SAY on"), name)
 		}
+
+		_, stored, _ := strings.Cut(string(read(t, release, storeFolder, talk.ID, "events.ndjson")), "\n")
+		header := fmt.Sprintf(`{"format":"acpmux-actors-log","version":%d}`+"\n", eventlog.Version)
+		assert.Equal(t, header+stored, string(read(t, r.Home, storeFolder, talk.ID, "events.ndjson")[:len(header+stored)]), "only the version changes")
 	})
 }
 

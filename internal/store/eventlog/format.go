@@ -11,14 +11,16 @@ import (
 	"strconv"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 )
 
-// Version is the format that this package writes, and the newest that it reads.
-const Version = 1
+// Version is the format that this package writes, and the newest that it reads. Version 1 had no short lines.
+const Version = 2
 
 const (
 	formatName   = "acpmux-actors-log"
 	recordPrefix = `{"seq":`
+	recordEnd    = "}\n"
 	maxDigits    = 18 // any such number fits an int64
 )
 
@@ -38,7 +40,9 @@ type header struct {
 	Version int    `json:"version"`
 }
 
-func headerLine() []byte { return append(jsonx.Must(header{formatName, Version}), '\n') }
+func headerLine() []byte { return headerOf(Version) }
+
+func headerOf(version int) []byte { return append(jsonx.Must(header{formatName, version}), '\n') }
 
 // CheckVersion refuses a version above [Version], naming the path that has it.
 func CheckVersion(path string, version int) error {
@@ -48,37 +52,51 @@ func CheckVersion(path string, version int) error {
 	return fmt.Errorf("%s was %w (format %d; this one reads up to %d): upgrade to open it", path, ErrNewer, version, Version)
 }
 
-// AppendRecord appends a record's line, with its \n. msg must be valid JSON, or empty for null.
+// AppendRecord appends a record's whole line, with its \n. msg must be valid JSON, or empty for null.
 func AppendRecord(dst []byte, seq, at int64, dir, kind string, msg []byte) []byte {
-	dst = strconv.AppendInt(append(dst, recordPrefix...), seq, 10)
-	dst = strconv.AppendInt(append(dst, `,"at":`...), at, 10)
-	dst = jsonx.AppendString(append(dst, `,"dir":`...), dir)
-	dst = jsonx.AppendString(append(dst, `,"kind":`...), kind)
 	switch {
 	case len(msg) == 0:
 		msg = []byte("null")
 	case bytes.IndexByte(msg, '\n') >= 0:
 		msg = bytes.ReplaceAll(msg, []byte{'\n'}, nil) // in valid JSON it can only be white space
 	}
-	return append(append(append(dst, `,"msg":`...), msg...), "}\n"...)
+	return append(append(appendHead(dst, seq, at, dir, kind), msg...), recordEnd...)
 }
 
-// head is what a line holds before its msg. The zero head stands for a damaged line.
+func appendHead(dst []byte, seq, at int64, dir, kind string) []byte {
+	dst = strconv.AppendInt(append(dst, recordPrefix...), seq, 10)
+	dst = strconv.AppendInt(append(dst, `,"at":`...), at, 10)
+	dst = jsonx.AppendString(append(dst, `,"dir":`...), dir)
+	dst = jsonx.AppendString(append(dst, `,"kind":`...), kind)
+	return append(dst, `,"msg":`...)
+}
+
+func trimEnd(line []byte) []byte { return bytes.TrimRight(line, "\r\n") }
+
+// head is what a line holds before its msg, or a short line before its text. The zero head stands for a damaged line.
 type head struct {
 	seq, at   int64
 	dir, kind string
 	size      int
+	// model is set in a short line: see [reader.whole].
+	model int64
 }
 
-// parseHead reads what [AppendRecord] wrote, and nothing looser.
+// parseHead reads what an [Encoder] wrote, and nothing looser.
 func parseHead(text []byte) head {
 	p := headParser{rest: text}
 	var h head
-	h.seq = p.number(recordPrefix)
-	h.at = p.number(`,"at":`)
-	h.dir = p.text(`,"dir":`)
-	h.kind = p.text(`,"kind":`)
-	if !p.skip(`,"msg":`) || h.seq < 1 {
+	var ok bool
+	switch seq := p.number(recordPrefix); {
+	case p.take(sayKey):
+		h, ok = p.short(seq, record.KindMessageChunk)
+	case p.take(thinkKey):
+		h, ok = p.short(seq, record.KindThoughtChunk)
+	default:
+		h = head{seq: seq, at: p.number(`,"at":`), dir: p.text(`,"dir":`), kind: p.text(`,"kind":`)}
+		ok = p.skip(`,"msg":`)
+	}
+	if !ok || h.seq < 1 {
 		return head{}
 	}
 	h.size = len(text) - len(p.rest)
@@ -88,13 +106,21 @@ func parseHead(text []byte) head {
 // headParser drops its input at the first mismatch, which fails every later step.
 type headParser struct{ rest []byte }
 
-func (p *headParser) skip(key string) bool {
+// take is skip for a key that may be absent.
+func (p *headParser) take(key string) bool {
 	if len(p.rest) < len(key) || string(p.rest[:len(key)]) != key {
-		p.rest = nil
 		return false
 	}
 	p.rest = p.rest[len(key):]
 	return true
+}
+
+func (p *headParser) skip(key string) bool {
+	found := p.take(key)
+	if !found {
+		p.rest = nil
+	}
+	return found
 }
 
 func (p *headParser) number(key string) int64 {

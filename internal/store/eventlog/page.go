@@ -38,11 +38,11 @@ func ReadPage(path string, q record.Query) (records []messages.Record, hasMore b
 func ReadMsg(path string, seq int64, offset, length int) (text string, size int, err error) {
 	err = read(path, func(r *reader) error {
 		for l := range r.matching(record.Query{After: seq - 1, Before: seq + 1}, r.seek(seq-1), r.eof) {
-			start := l.start + int64(l.size)
-			size = max(int(l.end-start)-len("}\n"), 0)
-			offset = min(offset, size)
-			start += int64(offset)
-			text = string(r.text(line{start: start, end: start + int64(min(length, size-offset))}))
+			if l = r.whole(l); l.model == 0 {
+				size = max(int(l.length())-l.size-len(recordEnd), 0)
+				offset = min(offset, size)
+				text = string(r.text(l.part(l.size+offset, min(length, size-offset))))
+			}
 			break
 		}
 		return nil
@@ -54,7 +54,8 @@ func (r *reader) fill(q record.Query, candidates iter.Seq[line]) (records []mess
 	overhead := int64(len(`"sessionId":"",`) + len(q.SessionID))
 	var used int64
 	for l := range candidates {
-		size := l.end - l.start + overhead
+		l = r.whole(l)
+		size := l.length() + overhead
 		full := len(records) > 0 && (len(records) == q.Limit || q.MaxBytes > 0 && used+size > int64(q.MaxBytes))
 		if full && size > maxWindow {
 			return records, true // not worth loading only to see whether it is damaged

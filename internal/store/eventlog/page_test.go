@@ -155,6 +155,7 @@ func FuzzLog(f *testing.F) {
 	f.Add(string(headerLine())+samples(1, 3), int64(1), uint8(0))
 	f.Add(samples(1, 2)+"junk\n"+samples(9, 10)+samples(2, 3)+`{"seq":11,"at`, int64(9), uint8(60))
 	f.Add(`{"seq":1,"at":1,"dir":"in","kind":"a\"b","msg":{}}}`+"\n", int64(0), uint8(1))
+	f.Add(shortened(deltas("Codex", 1, 6)), int64(4), uint8(0))
 	path := writeFile(f, "")
 	f.Fuzz(func(t *testing.T, content string, bound int64, repeats uint8) {
 		// Repeats make a log long enough to be bisected.

@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
@@ -18,11 +19,16 @@ const bufferSize = 16 << 10
 // reader reads a log as long as it was when opened. Only one iteration runs at a time.
 // A failed read ends the iteration and stays in err.
 type reader struct {
-	file  *os.File
-	buf   *bufio.Reader
-	start Position // after the header
-	eof   Position
-	err   error
+	file   *os.File
+	buf    *bufio.Reader
+	header []byte   // nil if it is damaged
+	start  Position // after the header
+	eof    Position
+	err    error
+
+	restorer restorer
+	// valid is the frame of the last chunk whose JSON was checked. The next in that frame needs only its text checked.
+	valid record.Frame
 }
 
 // line is a whole line of the file.
@@ -34,6 +40,22 @@ type line struct {
 }
 
 func (l line) after() Position { return Position{l.seq, l.end} }
+
+// length is that of its text.
+func (l line) length() int64 {
+	if l.text != nil {
+		return int64(len(l.text))
+	}
+	return l.end - l.start
+}
+
+// part is a stretch of its text, for [reader.text].
+func (l line) part(offset, length int) line {
+	if l.text != nil {
+		return line{text: l.text[offset : offset+length]}
+	}
+	return line{start: l.start + int64(offset), end: l.start + int64(offset+length)}
+}
 
 // read runs use on the log at path.
 func read(path string, use func(*reader) error) error {
@@ -54,7 +76,7 @@ func read(path string, use func(*reader) error) error {
 			if err := CheckVersion(path, h.Version); err != nil {
 				return err
 			}
-			r.start.Offset = first.end
+			r.header, r.start.Offset = bytes.Clone(first.text), first.end
 		}
 		break
 	}
@@ -144,14 +166,27 @@ func (r *reader) text(l line) []byte {
 
 // record returns a line's record, with a Msg of its own, unless the line is damaged.
 func (r *reader) record(l line) (messages.Record, bool) {
-	if l.seq == 0 {
+	if l = r.whole(l); l.seq == 0 || l.model != 0 {
 		return messages.Record{}, false
 	}
-	text, closed := bytes.CutSuffix(bytes.TrimRight(r.text(l), "\r\n"), []byte{'}'})
-	rec := messages.Record{Seq: l.seq, At: l.at, Dir: l.dir, Kind: l.kind}
+	text, closed := bytes.CutSuffix(trimEnd(r.text(l)), []byte{'}'})
+	if !closed || len(text) <= l.size {
+		return messages.Record{}, false
+	}
+	rec, msg := messages.Record{Seq: l.seq, At: l.at, Dir: l.dir, Kind: l.kind}, text[l.size:]
+	if _, fits := r.valid.Text(msg); fits {
+		rec.Msg = bytes.Clone(msg)
+		return rec, true
+	}
 	decode := jsonx.Unmarshal
 	if l.text == nil { // it was read for this record alone
 		decode = jsonx.Borrow
 	}
-	return rec, closed && len(text) > l.size && decode(text[l.size:], &rec.Msg) == nil
+	if decode(msg, &rec.Msg) != nil {
+		return messages.Record{}, false
+	}
+	if record.IsChunk(l.dir, l.kind) {
+		r.valid = record.FrameOf(rec.Msg)
+	}
+	return rec, true
 }

@@ -67,10 +67,11 @@ func (r *reader) fits(p Position) bool {
 	return false
 }
 
-// Find gives each the records whose line contains needle, oldest first, until it returns false.
+// Find gives each the records whose whole line contains needle, oldest first, until it returns false.
 func Find(path string, needle []byte, each func(messages.Record) (more bool)) error {
 	return read(path, func(r *reader) error {
 		for l := range r.ordered(r.start, r.eof) {
+			l = r.whole(l)
 			if l.text = r.text(l); !bytes.Contains(l.text, needle) {
 				continue
 			}

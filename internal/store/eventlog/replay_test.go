@@ -92,7 +92,7 @@ func TestReplayFromAPosition(t *testing.T) {
 }
 
 func TestANewerLogIsRefusedAndLeftAlone(t *testing.T) {
-	content := `{"format":"acpmux-actors-log","version":2}` + "\nsomething else"
+	content := `{"format":"acpmux-actors-log","version":3}` + "\nsomething else"
 	path := writeFile(t, content)
 	_, _, replayErr := Replay(path, Position{}, nil)
 	_, _, pageErr := ReadPage(path, record.Query{})
@@ -100,7 +100,7 @@ func TestANewerLogIsRefusedAndLeftAlone(t *testing.T) {
 	_, copyErr := CreateCopy(path+"2", path, 1)
 	for _, err := range []error{replayErr, pageErr, openErr, copyErr, Find(path, nil, nil)} {
 		assert.ErrorIs(t, err, ErrNewer)
-		assert.ErrorContains(t, err, path+" was written by a newer acpmux-actors (format 2")
+		assert.ErrorContains(t, err, path+" was written by a newer acpmux-actors (format 3")
 	}
 	after, err := os.ReadFile(path)
 	require.NoError(t, err)

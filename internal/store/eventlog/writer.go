@@ -1,11 +1,15 @@
 package eventlog
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"sync/atomic"
+
+	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // File is what a [Writer] needs of a file.
@@ -72,13 +76,21 @@ type Writer struct {
 	end      Position
 	// uncut is set while bytes past end could not be cut off.
 	uncut bool
+
+	encoder Encoder
+	// Short lines need a header that makes an earlier build refuse the log, or that would pass over them as damaged.
+	// marked is set if the header is of this version, and unsynced while a power cut could still undo that.
+	marked   bool
+	unsynced atomic.Bool
 }
 
 // Open opens a log at an end that [Create], [CreateCopy] or [Replay] gave, and cuts what lies past it.
+// A log of version 1 becomes one of this version.
 func Open(path string, end Position, disk Disk) (*Writer, error) {
 	var size int64
+	var header []byte
 	err := read(path, func(r *reader) error {
-		size = r.eof.Offset
+		size, header = r.eof.Offset, r.header
 		if end.Offset > size || end.Offset < r.start.Offset {
 			return fmt.Errorf("%s: byte %d of %d: %w", path, end.Offset, size, ErrStale)
 		}
@@ -91,7 +103,7 @@ func Open(path string, end Position, disk Disk) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{file: file, path: path, end: end}
+	w := &Writer{file: file, path: path, end: end, marked: bytes.Equal(header, headerLine())}
 	w.identity, err = file.Stat()
 	if disk != nil {
 		w.file = disk(file)
@@ -102,6 +114,9 @@ func Open(path string, end Position, disk Disk) (*Writer, error) {
 	if err == nil && end.Offset == 0 { // a crash tore the header itself
 		err = w.Append(headerLine(), end.Seq)
 	}
+	if err == nil && bytes.Equal(header, headerOf(1)) {
+		err = w.raiseVersion()
+	}
 	if err != nil {
 		_ = w.Close()
 		return nil, err
@@ -109,7 +124,26 @@ func Open(path string, end Position, disk Disk) (*Writer, error) {
 	return w, nil
 }
 
-// Append writes lines made by [AppendRecord], the last of which has lastSeq.
+// raiseVersion changes one byte, so no crash can leave it half done, and every position stays as it was.
+func (w *Writer) raiseVersion() error {
+	w.marked = true
+	w.unsynced.Store(true)
+	_, err := w.file.WriteAt(headerLine(), 0)
+	return err
+}
+
+// Encode appends the lines of the records that come next, for [Writer.Append].
+func (w *Writer) Encode(dst []byte, records []messages.Record) []byte {
+	if w.marked && !w.unsynced.Load() {
+		return w.encoder.Append(dst, records...)
+	}
+	for _, r := range records {
+		dst = AppendRecord(dst, r.Seq, r.At, r.Dir, r.Kind, r.Msg)
+	}
+	return dst
+}
+
+// Append writes lines made by [Writer.Encode] or [AppendRecord], the last of which has lastSeq.
 // After an error the log ends where it did before, and Append may be tried again.
 func (w *Writer) Append(lines []byte, lastSeq int64) error {
 	if w.uncut {
@@ -135,7 +169,7 @@ func (w *Writer) Rewind(to Position) error {
 		return fmt.Errorf("rewind to byte %d of %d: %w", to.Offset, w.end.Offset, ErrStale)
 	}
 	err := w.file.Truncate(to.Offset)
-	w.end, w.uncut = to, err != nil
+	w.end, w.uncut, w.encoder = to, err != nil, Encoder{}
 	return err
 }
 
@@ -145,6 +179,7 @@ func (w *Writer) Sync() error {
 	if err := w.file.Sync(); err != nil {
 		return err
 	}
+	w.unsynced.Store(false)
 	named, err := os.Stat(w.path)
 	if err == nil && !os.SameFile(named, w.identity) {
 		err = fmt.Errorf("%s was replaced by another file", w.path)
