@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
+	"github.com/acpmux-actors/acpmux-actors/test/chaos/cast"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
@@ -142,7 +143,7 @@ func (w *world) run(s storm, calmStep func(*user)) *History {
 	}
 	t.Logf("seed %d: %d faults over %d chats in %s, %d violations", *seed, total, chats, time.Since(began).Round(time.Second), len(violations))
 	t.Logf("%d requests, %d records, %d prompts accepted, %d read, %d still queued, %d by the calm client; clients were told %v",
-		len(history.Requests), records, len(history.Accepted), len(history.Reads), len(history.Queued), w.calm.prompts, endings)
+		len(history.Requests), records, len(history.Accepted), len(history.Reads), len(history.Queued), w.calm.Prompts, endings)
 	var usd float64
 	for _, cost := range history.Ledger {
 		usd += cost
@@ -174,7 +175,7 @@ func (w *world) rage(s storm) map[string]int {
 		if s.limit > 0 {
 			progress = max(progress, float64(time.Since(began))/float64(s.limit))
 		}
-		f := pick(dice, deck...)
+		f := cast.Pick(dice, deck...)
 		switch {
 		case len(first) > 0:
 			f = first[0]
@@ -187,7 +188,7 @@ func (w *world) rage(s storm) map[string]int {
 		for range s.steps(dice) {
 			require.NoError(w.t, <-w.steps)
 		}
-		if w.strike(pick(dice, w.hosts...), f, dice.IntN(1<<30)) {
+		if w.strike(cast.Pick(dice, w.hosts...), f, dice.IntN(1<<30)) {
 			count, lastHit, first = count+1, time.Now(), first[min(1, len(first)):]
 			struck[f.String()]++
 		}

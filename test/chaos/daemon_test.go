@@ -17,6 +17,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc/keeper"
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
+	"github.com/acpmux-actors/acpmux-actors/test/chaos/cast"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
@@ -27,8 +28,8 @@ func serve(dir string, onlyCheck bool) error {
 		return err
 	}
 	home := os.Getenv("ACPMUX_HOME")
-	source := config.Source{Home: home, Env: os.Environ(), DemoCommand: []string{self, roleAgent, dir}, Override: config.Settings{
-		AgentStartTimeout: rig.Patience, CancelTimeout: time.Second, WebSocket: config.WebSocket{Listen: "127.0.0.1:0"}, Harnesses: harnesses(self, dir),
+	source := config.Source{Home: home, Env: os.Environ(), DemoCommand: []string{self, cast.DemoProgram, dir}, Override: config.Settings{
+		AgentStartTimeout: rig.Patience, CancelTimeout: time.Second, WebSocket: config.WebSocket{Listen: "127.0.0.1:0"}, Harnesses: cast.Harnesses(self, dir),
 	}}
 	if onlyCheck {
 		return daemon.Check(source, os.Stdout)

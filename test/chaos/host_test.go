@@ -20,6 +20,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/store"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
 	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/test/chaos/cast"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
@@ -168,7 +169,7 @@ func (h *host) readNotes(history *History) {
 	}
 	for _, r := range h.Model.Requests() {
 		// After a kill, Claude Code puts a prompt that it never answered in front of the next.
-		if ids := promptID.FindAllString(r.Prompt, -1); ids != nil && r.Turn && r.Step == 0 {
+		if ids := cast.PromptID.FindAllString(r.Prompt, -1); ids != nil && r.Turn && r.Step == 0 {
 			history.Reads[ids[len(ids)-1]]++
 		}
 	}

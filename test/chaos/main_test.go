@@ -1,23 +1,22 @@
 package chaos
 
 import (
-	"bytes"
+	"context"
 	"fmt"
 	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 	"testing"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/daemon"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc/keeper"
+	"github.com/acpmux-actors/acpmux-actors/test/chaos/cast"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
 // The test binary is also the daemon, the keeper and the agents, so the shipped one needs no way in for faults.
-const (
-	roleDaemon = "chaos-daemon"
-	roleAgent  = "chaos-agent"
-	roleACP    = "chaos-acp"
-)
+const roleDaemon = "chaos-daemon"
 
 func TestMain(m *testing.M) {
 	switch {
@@ -28,27 +27,18 @@ func TestMain(m *testing.M) {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)
 		}
-	case len(os.Args) > 2 && os.Args[1] == roleAgent:
-		os.Exit(playAgent(notes{os.Args[2]}, os.Args[3:]))
-	case len(os.Args) > 2 && os.Args[1] == roleACP:
-		playACP(notes{os.Args[2]})
+	case len(os.Args) > 2 && os.Args[1] == cast.DemoProgram:
+		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+		status := cast.PlayDemo(ctx, openNotes(os.Args[2]), thisProcess())
+		stop()
+		os.Exit(status)
+	case len(os.Args) > 2 && os.Args[1] == cast.ACPProgram:
+		cast.PlayACP(openNotes(os.Args[2]), thisProcess())
 	default:
 		os.Exit(rig.Main(m))
 	}
 }
 
-// lineTap shows each the whole lines that are written to it.
-type lineTap struct {
-	each func(line []byte)
-	rest []byte
-}
-
-func (t *lineTap) Write(data []byte) (int, error) {
-	for piece := range bytes.Lines(data) {
-		if t.rest = append(t.rest, piece...); piece[len(piece)-1] == '\n' {
-			t.each(t.rest)
-			t.rest = t.rest[:0]
-		}
-	}
-	return len(data), nil
+func thisProcess() cast.Process {
+	return cast.Process{Args: os.Args[3:], Getenv: os.Getenv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Exit: os.Exit}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/test/chaos/cast"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
@@ -59,11 +60,11 @@ func (u *user) foundChat() {
 	id := uuid.NewString()
 	u.founded = append(u.founded, id)
 	var opened messages.Opened
-	options := messages.ChatOptions{Harness: pick(u.dice, "demo", "acp"), RequestID: id, Tags: []string{id}}
+	options := messages.ChatOptions{Harness: cast.Pick(u.Dice, "demo", "acp"), RequestID: id, Tags: []string{id}}
 	err := u.insist(messages.NewChat{Cwd: u.host.Work, Options: options}, &opened)
 	if err == nil {
 		u.host.sheltered = append(u.host.sheltered, opened.SessionID)
-		err = u.insist(u.prompt(opened.SessionID, "COUNT 30", false), nil)
+		err = u.insist(u.Prompt(opened.SessionID, "COUNT 30", false), nil)
 	}
 	if err == nil {
 		err = u.insist(messages.Kill{SessionID: opened.SessionID}, nil)

@@ -1,16 +1,13 @@
 package chaos
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/test/chaos/cast"
 )
-
-// answerID is what a helper's reply consists of. No two are the same.
-var answerID = regexp.MustCompile(`answer-\d+-\d+-id`)
 
 // arrival is what a lead's log says of one result.
 type arrival struct {
@@ -50,7 +47,7 @@ func (c *checker) checkHeard(turn string, a *arrival) {
 	if harms, sheltered := c.Sheltered[a.lead]; !sheltered || len(harms) > 1 || c.Queued[id] || c.prompt(id).removed {
 		return
 	}
-	for _, answer := range answerID.FindAllString(a.text, -1) {
+	for _, answer := range cast.AnswerID.FindAllString(a.text, -1) {
 		if c.Heard[answer] != 1 {
 			c.fail(ArrivesOnce, "the agent of chat %q was given %s %d times", a.lead, answer, c.Heard[answer])
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/test/chaos/cast"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
@@ -102,7 +103,7 @@ func (w *world) killKeeper(h *host, awaitAgents bool) bool {
 	}
 	pid := status.Keepers[0].PID
 	doomed := slices.DeleteFunc(h.Processes(""), func(p rig.Process) bool {
-		isAgent := strings.Contains(p.Command, roleAgent) || strings.Contains(p.Command, roleACP)
+		isAgent := strings.Contains(p.Command, cast.DemoProgram) || strings.Contains(p.Command, cast.ACPProgram)
 		return p.PID != pid && (!awaitAgents || !isAgent)
 	})
 	if syscall.Kill(pid, syscall.SIGKILL) != nil {

@@ -14,14 +14,12 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/test/chaos/cast"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
 
-// A lead starts with firstHelpers, at which faults can be aimed, and makes the rest of its maxHelpers while they strike.
-const (
-	firstHelpers = 2
-	maxHelpers   = 3
-)
+// maxHelpers is how many a lead may have. It makes the last of them while the faults strike.
+const maxHelpers = cast.FirstHelpers + 1
 
 // What the teams of a run must have done.
 const (
@@ -44,13 +42,12 @@ func (w *world) addLeads(count int, wild bool) {
 		}})
 		require.NoError(w.t, err)
 		lead := opened.SessionID
-		for n := range firstHelpers {
-			spawn := teamStep("spawn_chat", jsonx.Object{"name": fmt.Sprint(opened.Chat.Name, "-", n), "prompt": "ready?", "worktree": true})
-			_, err = c.Prompt(h.Context(), messages.Prompt{SessionID: lead, Blocks: messages.Text(taskOpening + spawn)})
+		for n := range cast.FirstHelpers {
+			_, err = c.Prompt(h.Context(), cast.Recruit(&opened.Chat.Summary, n))
 			require.NoError(w.t, err)
 		}
 		helpers, _ := helpersOf(h, c, lead)
-		require.Len(w.t, helpers, firstHelpers)
+		require.Len(w.t, helpers, cast.FirstHelpers)
 		require.NoError(w.t, c.Close())
 		h.leads, w.harnesses[lead] = append(h.leads, lead), "demo"
 		if wild {
@@ -60,10 +57,6 @@ func (w *world) addLeads(count int, wild bool) {
 		}
 		h.usage()
 	}
-}
-
-func teamStep(tool string, arguments jsonx.Object) string {
-	return "TEAM " + tool + " " + string(jsonx.Must(arguments))
 }
 
 // helpersOf also counts those that are not stopped. A spawn that is cancelled may leave one that is, if a fault cuts its deletion off.
@@ -77,21 +70,6 @@ func helpersOf(h *host, c *client.Client, lead string) (ids []string, open int) 
 		}
 	}
 	return ids, open
-}
-
-// delegate has a lead give a helper work, and then wait for it, give up waiting, or end its turn at once.
-func (u *user) delegate(lead *messages.Detail) messages.Request {
-	if u.kind != busy && u.dice.IntN(8) == 0 {
-		return messages.Land{SessionID: lead.SessionID, Squash: u.dice.IntN(2) == 0}
-	}
-	own := fmt.Sprintf("%d-%d", u.number, u.prompts)
-	task := taskOpening + pick(u.dice, "", "SLEEP 0.3 NEXT ", "SAVE shared.txt "+own+" NEXT ") + "SAY answer-" + own + "-id"
-	give := teamStep("send_message", jsonx.Object{"to": fmt.Sprint(filepath.Base(lead.Name), "-", u.dice.IntN(firstHelpers)), "text": task})
-	if u.dice.IntN(5) == 0 {
-		give = teamStep("spawn_chat", jsonx.Object{"prompt": task, "worktree": true})
-	}
-	then := pick(u.dice, teamStep("wait_for", jsonx.Object{"timeout_seconds": 1}), teamStep("wait_for", jsonx.Object{"any": true}), "SAVE "+own+".txt", "SAY given")
-	return u.prompt(lead.SessionID, give+" THEN "+then+" THEN SAY done", false)
 }
 
 func (u *user) seeResult(r *messages.Record) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"path"
 	"slices"
 	"sync"
@@ -15,6 +14,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/test/chaos/cast"
 )
 
 // The kinds of client. Only a restless one hangs up, or has its conn struck. The busy one works in the sheltered chats, and the calm one in the spared.
@@ -28,9 +28,8 @@ const (
 // user is a client that works in some chats at random.
 type user struct {
 	*world
+	*cast.Person
 	name, kind string
-	number     int
-	dice       *rand.Rand
 	host       *host
 	door       string
 	// chats are as its host names them.
@@ -41,9 +40,8 @@ type user struct {
 	// lost is set when a guest has told the client that it follows nothing any more.
 	lost atomic.Bool
 	// left are such clients. They stay open, since their requests must still be answered.
-	left    []*client.Client
-	prompts int
-	open    []sent
+	left []*client.Client
+	open []sent
 
 	mu   sync.Mutex
 	seen map[string][]Digest
@@ -54,8 +52,6 @@ type sent struct {
 	messages.Prompt
 	*client.Pending
 }
-
-func pick[T any](dice *rand.Rand, items ...T) T { return items[dice.IntN(len(items))] }
 
 // listener takes the events of one connection.
 func (u *user) listener() func(messages.Event) {
@@ -134,7 +130,7 @@ func (u *user) join(ctx context.Context, chat string) (err error) {
 func (u *user) step() error {
 	ctx, cancel := context.WithTimeout(u.t.Context(), *patience)
 	defer cancel()
-	chat := pick(u.dice, u.chats...)
+	chat := cast.Pick(u.Dice, u.chats...)
 	err := u.act(ctx, chat)
 	if errors.Is(err, client.ErrClosed) {
 		u.hangUp()
@@ -155,21 +151,21 @@ func (u *user) act(ctx context.Context, chat string) error {
 	if err != nil {
 		return err
 	}
-	switch roll := u.dice.IntN(1000); {
+	switch roll := u.Dice.IntN(1000); {
 	case roll < 15 && u.kind == restless:
 		u.hangUp()
 		return nil
 	case roll >= 15 && roll < 17 && !*claude && u.kind != busy:
 		return u.stall(ctx, chat)
 	case roll >= 20 && roll < 50:
-		_, err = u.client.Start(ctx, pick[messages.Request](u.dice,
+		_, err = u.client.Start(ctx, cast.Pick[messages.Request](u.Dice,
 			messages.ListChats{}, messages.WatchChats{}, messages.ListWorkflows{Subscribe: true}, messages.ReadTranscript{SessionID: chat},
 			messages.GetUsage{}, messages.GetAway{}, messages.WatchAlerts{}, messages.Search{Text: sought, Limit: 1}))
 		return err
 	}
-	choose := u.choose
+	choose := u.Choose
 	if u.kind == busy {
-		choose = u.chooseWork
+		choose = u.ChooseWork
 	}
 	switch request := choose(info).(type) {
 	case nil:
@@ -179,76 +175,6 @@ func (u *user) act(ctx context.Context, chat string) error {
 		_, err = u.client.Start(ctx, request)
 	}
 	return err
-}
-
-// choose picks something that makes sense in the chat as it was a moment ago.
-func (u *user) choose(info *messages.Detail) messages.Request {
-	chat, roll := info.SessionID, u.dice.IntN(100)
-	edit := func(op, id string) messages.Request { return messages.EditQueue{SessionID: chat, Op: op, PromptID: id} }
-	switch {
-	case len(info.Pending) > 0 && roll < 70:
-		p := info.Pending[0]
-		return messages.RespondPermission{SessionID: chat, PermissionID: p.PermissionID, OptionID: pick(u.dice, p.Request.Options...).OptionID}
-	case len(info.Steers) > 0 && roll < 50:
-		return edit(pick(u.dice, messages.OpWithdraw, messages.OpWithdraw, messages.OpSendNow), pick(u.dice, info.Steers...).PromptID)
-	case info.Budget != nil && info.Budget.Exhausted && roll < 50:
-		return messages.SetBudget{SessionID: chat, Remove: true}
-	case info.CutOff != "" && roll < 20:
-		return messages.ResumeChat{SessionID: chat}
-	case info.QueuePaused && roll < 60:
-		return edit(messages.OpResume, "")
-	case len(info.Queue) > 0 && roll < 25:
-		id := pick(u.dice, info.Queue...).PromptID
-		return pick(u.dice, edit(messages.OpSendNow, id), edit(messages.OpInterrupt, id), messages.Request(messages.RemoveQueued{SessionID: chat, PromptID: id}))
-	case info.Turn != nil && roll >= 88:
-		return messages.Cancel{SessionID: chat}
-	case roll == 86:
-		return messages.SetOnLimit{SessionID: chat, OnLimit: pick(u.dice, messages.OnLimits()...)}
-	case roll == 87 && info.CostUSD != nil:
-		return messages.SetBudget{SessionID: chat, BudgetUSD: *info.CostUSD + 0.1}
-	case len(info.Queue)+len(info.Steers) > 4:
-		return nil
-	case info.Lead && roll < 70:
-		return u.delegate(info)
-	}
-	scripts := []string{"SAY hello", "SAY hello", "SLEEP 0.2", "SLEEP 1", "SLOW 1", "BASH touch file", "HANG"}
-	if !*claude {
-		scripts = append(scripts, "COUNT 30", "COST 0.03 5 0.05", "AGENT 0.2", "WORKFLOW short secs=1", "WORKFLOW long secs=3600")
-		// These fail, some after a tool call, which a failover must not repeat.
-		scripts = append(scripts, pick(u.dice, "LIMIT", "LIMIT 1", "EXIT 1"),
-			pick(u.dice, "SLEEP 0.1 THEN LIMIT", "BASH touch file THEN LIMIT", "SLEEP 0.1 THEN LIMIT 1", "SLEEP 0.1 THEN STDERR 0 at run (cli.js:401:17) THEN EXIT 1"))
-	}
-	return u.prompt(chat, pick(u.dice, scripts...), info.Turn != nil && u.dice.IntN(3) > 0)
-}
-
-// chooseWork keeps a chat busy with what neither fails nor cuts a turn short.
-func (u *user) chooseWork(info *messages.Detail) messages.Request {
-	chat, roll := info.SessionID, u.dice.IntN(100)
-	switch {
-	case len(info.Pending) > 0 && roll < 70:
-		p := info.Pending[0]
-		return messages.RespondPermission{SessionID: chat, PermissionID: p.PermissionID, OptionID: pick(u.dice, p.Request.Options...).OptionID}
-	case len(info.Steers) > 0 && roll < 20:
-		return messages.EditQueue{SessionID: chat, Op: messages.OpWithdraw, PromptID: pick(u.dice, info.Steers...).PromptID}
-	case info.QueuePaused:
-		return messages.EditQueue{SessionID: chat, Op: messages.OpResume}
-	case len(info.Queue)+len(info.Steers) > 2, info.Lead && len(info.Queue) > 0: // the person's prompts would always pass the results
-		return nil
-	case info.Lead:
-		return u.delegate(info)
-	}
-	// They last long enough for the users to keep the queues filled.
-	script := pick(u.dice, "COUNT 100", "SLEEP 0.5 THEN COUNT 30", "BASH touch file", "AGENT 0.5", "WORKFLOW short secs=2") + " THEN SLOW 1"
-	if roll == 99 { // more than a keeper reads ahead of the log
-		script = "FLOOD 400000"
-	}
-	return u.prompt(chat, script, info.Turn != nil && u.dice.IntN(3) == 0)
-}
-
-func (u *user) prompt(chat, script string, steer bool) messages.Prompt {
-	u.prompts++
-	id := fmt.Sprintf("prompt-%d-%d-id", u.number, u.prompts)
-	return messages.Prompt{SessionID: chat, Blocks: messages.Text(id + " " + script), Options: messages.PromptOptions{PromptID: id, Steer: steer}}
 }
 
 func (u *user) send(ctx context.Context, prompt messages.Prompt) error {
@@ -264,8 +190,8 @@ func (u *user) stall(ctx context.Context, chat string) error {
 	newest, _ := u.newest.Load(u.name)
 	l := newest.(*line)
 	l.reading.Lock()
-	time.AfterFunc(time.Duration(u.dice.IntN(2000))*time.Millisecond, l.reading.Unlock)
-	return u.send(ctx, u.prompt(chat, "FLOOD 1500000", false))
+	time.AfterFunc(time.Duration(u.Dice.IntN(2000))*time.Millisecond, l.reading.Unlock)
+	return u.send(ctx, u.Prompt(chat, "FLOOD 1500000", false))
 }
 
 // answered notes the answers that have come, and returns most of the prompts whose fate it did not learn.
@@ -286,7 +212,7 @@ func (u *user) answered() (again []messages.Prompt) {
 					u.occurred.Store(what, true)
 				}
 			}
-		} else if (refusal == nil || refusal.Retryable()) && u.dice.IntN(4) > 0 {
+		} else if (refusal == nil || refusal.Retryable()) && u.Dice.IntN(4) > 0 {
 			again = append(again, s.Prompt)
 		}
 		return true
@@ -313,8 +239,8 @@ func (u *user) calmStep() {
 	defer u.lull.Unlock()
 	ctx, cancel := context.WithTimeout(u.t.Context(), *patience)
 	defer cancel()
-	chat := pick(u.dice, u.chats...)
-	prompt := u.prompt(chat, "SAY calm", false)
+	chat := cast.Pick(u.Dice, u.chats...)
+	prompt := u.Prompt(chat, "SAY calm", false)
 	err := u.join(ctx, chat)
 	if err == nil {
 		_, err = u.client.ListWorkflows(ctx, messages.ListWorkflows{})

@@ -19,6 +19,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/test/chaos/cast"
 	"github.com/acpmux-actors/acpmux-actors/test/internal/journal"
 	"github.com/acpmux-actors/acpmux-actors/test/rig"
 )
@@ -81,7 +82,7 @@ func (w *world) addWild(chats int, kinds ...string) {
 		h, harness := w.hosts[i%len(w.hosts)], kinds[i%len(kinds)]
 		id := w.newChat(h, harness)
 		h.wild, w.wild = append(h.wild, id), append(w.wild, h.name+"/"+id)
-		if fallback := harnesses("", "")[harness].Fallback; fallback != "" {
+		if fallback := cast.Harnesses("", "")[harness].Fallback; fallback != "" {
 			w.want("a failover from " + harness)
 		}
 	}
@@ -140,8 +141,8 @@ func (w *world) connect(h *host) *client.Client {
 func (w *world) addUser(kind string, h *host, door string, chats []string) *user {
 	n := len(w.users) + 1
 	u := &user{
-		world: w, name: fmt.Sprint(kind, n), kind: kind, number: n, host: h, door: door,
-		dice: rand.New(rand.NewPCG(*seed, uint64(n))), seen: map[string][]Digest{},
+		world: w, name: fmt.Sprint(kind, n), kind: kind, host: h, door: door,
+		Person: &cast.Person{Number: n, Dice: rand.New(rand.NewPCG(*seed, uint64(n))), RealAgent: *claude}, seen: map[string][]Digest{},
 	}
 	for _, chat := range chats {
 		u.chats = append(u.chats, strings.TrimPrefix(chat, h.name+"/"))
@@ -317,7 +318,7 @@ func (w *world) endTurns(history *History) {
 	await(func() bool {
 		history.Queued, history.Requests = round(), nil
 		for _, l := range w.lines.All() {
-			history.Requests = append(history.Requests, l.tally(history.Queued)...)
+			history.Requests = append(history.Requests, l.Tally(history.Queued)...)
 		}
 		return !slices.ContainsFunc(history.Requests, func(r Request) bool { return r.Replies == 0 && !r.Excused })
 	})

@@ -11,25 +11,45 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// The files in which a host's agents take notes, one a line.
+const (
+	readsFile = "reads"
+	toolsFile = "tools"
+	heardFile = "heard"
+)
+
 // speechName is that of a process's file, from its id and its start. A line is a quoted delta, its cost so far, or the id of a prompt whose turn ends.
 const speechName = "speech-%d-%d"
 
-// speaker notes what an agent is about to stream.
-type speaker struct{ file *os.File }
+// notes are an agent's, in its host's folder.
+type notes struct {
+	dir    string
+	speech *os.File
+}
 
-func (n notes) beginSpeech() speaker {
-	file, err := os.Create(filepath.Join(n.dir, fmt.Sprintf(speechName, os.Getpid(), time.Now().UnixMilli())))
+func openNotes(dir string) notes {
+	speech, err := os.Create(filepath.Join(dir, fmt.Sprintf(speechName, os.Getpid(), time.Now().UnixMilli())))
 	if err != nil {
 		panic(err)
 	}
-	return speaker{file}
+	return notes{dir, speech}
 }
 
-func (s speaker) say(text string) { fmt.Fprintf(s.file, "%q\n", text) }
+func (n notes) Read(prompt string)         { n.add(readsFile, prompt) }
+func (n notes) Called(prompt, tool string) { n.add(toolsFile, prompt+" "+tool) }
+func (n notes) Heard(answer string)        { n.add(heardFile, answer) }
+func (n notes) Says(text string)           { fmt.Fprintf(n.speech, "%q\n", text) }
+func (n notes) Spent(usd float64)          { fmt.Fprintln(n.speech, usd) }
+func (n notes) Ends(prompt string)         { fmt.Fprintln(n.speech, prompt) }
 
-func (s speaker) spent(usd float64) { fmt.Fprintln(s.file, usd) }
-
-func (s speaker) end(prompt string) { fmt.Fprintln(s.file, prompt) }
+func (n notes) add(name, line string) {
+	file, err := os.OpenFile(filepath.Join(n.dir, name), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		panic(err)
+	}
+	defer file.Close()
+	fmt.Fprintln(file, line)
+}
 
 func (h *host) readSpeeches() (speeches []Speech) {
 	files, err := os.ReadDir(h.Dir)

@@ -1,10 +1,9 @@
-package chaos
+package cast
 
 import (
 	"bufio"
 	"crypto/rand"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -15,8 +14,8 @@ import (
 
 // acpAgent speaks ACP, and plays those words of the demo agent that the users send.
 type acpAgent struct {
-	notes
-	speech  speaker
+	Notes
+	Process
 	input   chan acpFrame
 	session string
 
@@ -35,13 +34,14 @@ type acpFrame struct {
 	} `json:"params"`
 }
 
-func playACP(n notes) {
-	a := &acpAgent{notes: n, speech: n.beginSpeech(), input: make(chan acpFrame)}
+// PlayACP runs an agent that speaks ACP, until that exits.
+func PlayACP(n Notes, p Process) {
+	a := &acpAgent{Notes: n, Process: p, input: make(chan acpFrame)}
 	go func() {
-		for in := bufio.NewReader(os.Stdin); ; {
+		for in := bufio.NewReader(p.Stdin); ; {
 			line, err := in.ReadBytes('\n')
 			if err != nil {
-				os.Exit(0)
+				a.Exit(0)
 			}
 			a.input <- jsonx.Lenient[acpFrame](line)
 		}
@@ -53,7 +53,7 @@ func playACP(n notes) {
 
 func (a *acpAgent) write(frame jsonx.Object) {
 	frame["jsonrpc"] = "2.0"
-	fmt.Printf("%s\n", jsonx.Must(frame))
+	fmt.Fprintf(a.Stdout, "%s\n", jsonx.Must(frame))
 }
 
 func (a *acpAgent) update(update jsonx.Object) {
@@ -89,11 +89,11 @@ func (a *acpAgent) handle(f acpFrame) {
 		result["stopReason"], failure = a.play(f.Params.Prompt)
 		a.working = false
 		a.spend(0.02)
-		a.speech.end(a.prompt)
+		a.Ends(a.prompt)
 	case "_session/steering":
 		if result["outcome"] = "promptRequired"; a.working {
 			id, _ := scriptOf(f.Params.Prompt)
-			a.read(id)
+			a.Read(id)
 			result["outcome"] = "injected"
 		}
 	default:
@@ -108,7 +108,7 @@ func (a *acpAgent) handle(f acpFrame) {
 
 func (a *acpAgent) play(blocks []messages.Block) (stopReason string, failure *messages.Error) {
 	id, script := scriptOf(blocks)
-	a.read(id)
+	a.Read(id)
 	a.prompt, a.asking, a.working, a.cancelled = id, "", true, false
 	for step := range strings.SplitSeq(strings.TrimPrefix(script, id+" "), " THEN ") {
 		word, arg, _ := strings.Cut(step, " ")
@@ -117,9 +117,9 @@ func (a *acpAgent) play(blocks []messages.Block) (stopReason string, failure *me
 		case "LIMIT":
 			return "", &messages.Error{Code: 429, Message: "usage limit reached"}
 		case "EXIT":
-			os.Exit(int(number))
+			a.Exit(int(number))
 		case "STDERR":
-			fmt.Fprintln(os.Stderr, arg)
+			fmt.Fprintln(a.Stderr, arg)
 		case "HANG":
 			a.wait(nil)
 		case "BASH", "SLEEP":
@@ -147,13 +147,13 @@ func (a *acpAgent) play(blocks []messages.Block) (stopReason string, failure *me
 }
 
 func (a *acpAgent) say(text string) {
-	a.speech.say(text)
+	a.Says(text)
 	a.update(jsonx.Object{"sessionUpdate": "agent_message_chunk", "content": messages.Text(text)[0]})
 }
 
 func (a *acpAgent) spend(usd float64) {
 	a.spentUSD += usd
-	a.speech.spent(a.spentUSD)
+	a.Spent(a.spentUSD)
 	a.update(jsonx.Object{"sessionUpdate": "usage_update", "used": 1, "size": 100, "cost": jsonx.Object{"amount": a.spentUSD, "currency": "USD"}})
 }
 
@@ -161,7 +161,7 @@ func (a *acpAgent) spend(usd float64) {
 func (a *acpAgent) call(tool string, takes time.Duration) {
 	id := rand.Text()
 	a.update(jsonx.Object{"sessionUpdate": "tool_call", "toolCallId": id, "title": tool, "kind": "execute", "status": "pending"})
-	a.called(a.prompt, tool)
+	noteCall(a, a.prompt, tool)
 	if takes > 0 {
 		a.wait(time.After(takes))
 	} else {
