@@ -43,7 +43,8 @@ func isLoss(r *messages.Record) bool {
 			}
 		}
 	case record.KindStopped:
-		return jsonx.Lenient[record.Exit](r.Msg).Reason != "killed" // a client's doing
+		reason := jsonx.Lenient[record.Exit](r.Msg).Reason
+		return reason != "killed" && reason != "upgrade" // a client's doing, and the move of an agent at rest
 	case record.KindQueuePaused, record.KindExited, record.KindContextLost:
 		return true
 	}

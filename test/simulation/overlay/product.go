@@ -32,7 +32,7 @@ var swaps = []struct {
 // productEdits replace the few functions that are nothing but system calls.
 var productEdits = []Edit{
 	// A keeper takes no middleware, by which its messages would be steps.
-	{"supervision/guard.go", "g.inner.Receive(ctx)", `if g.member == nil { machine.Step("handles", ctx.Self().Id) }; g.inner.Receive(ctx)`},
+	{"supervision/guard.go", "g.inner.Receive(ctx)", `if g.member == nil && !g.stopping { machine.Step("handles", ctx.Self().Id) }; g.inner.Receive(ctx)`},
 	first("internal/daemon/successor.go", "func trySuccessor(setup *mail.Setup, webAddress string) error {", "return nil"),
 	first("internal/daemon/successor.go", "func (r *Resources) handOver(report func(any), stops chan os.Signal) error {", "machine.Exec()"),
 	first("internal/home/listen.go", "func peerOf(conn net.Conn) (uid, pid int, err error) {", "return os.Geteuid(), machine.Peer(conn), nil"),

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
+	cmap "github.com/orcaman/concurrent-map"
 	"github.com/rs/zerolog"
 
 	acpmux "github.com/acpmux-actors/acpmux-actors"
@@ -45,6 +46,7 @@ type host struct {
 // install puts the programs and a config on the machine.
 func (w *world) install() {
 	machine.MoveClock(26*365*24*time.Hour + rand.N(24*time.Hour)) // a bubble begins in 2000
+	cmap.SHARD_COUNT = 1 //nolint:reassign // or making actor systems would be a quarter of the run
 	machine.Programs[daemonProgram] = w.runDaemon
 	machine.Programs[keeper.Command] = func(p *machine.Process) int { return keeper.Main(p.Argv[2]) }
 	machine.Programs[cast.DemoProgram] = w.runDemo
