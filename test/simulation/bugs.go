@@ -12,18 +12,39 @@ import (
 
 // bug is planted in a copy of the product, to show that the simulator finds such things.
 type bug struct {
-	name string
-	overlay.Edit
+	name, file string
+	// right is text of the file, which wrong replaces.
+	right, wrong string
 }
 
-var bugs = []bug{}
+// bugs are in the table of docs/reliability.md too, which says what each does.
+var bugs = []bug{
+	{"no-fsync", "internal/store/eventlog/writer.go", "err := w.file.Sync(); err != nil", "err := error(nil); err != nil"},
+	{"ack-before-fsync", "actors/session/journal.go", "s.startSync()\n\t\t\treturn", "s.startSync()"},
+	{"fsync-covers-too-much", "actors/session/journal.go", "false, result.offset", "false, j.written.Offset"},
+	{"fsync-error-ignored", "actors/session/journal.go", "case result.err != nil:", "case false:"},
+	{"no-folder-fsync", "actors/session/journal.go", "atomicfile.SyncPaths(paths)", "atomicfile.SyncPaths(paths[:0])"},
+	{"write-error-ignored", "actors/session/journal.go", "j.written = j.writer.End()\n\treturn err", "j.written, _ = j.writer.End(), err\n\treturn nil"},
+	{"torn-tail-kept", "internal/store/eventlog/writer.go", "err = w.Rewind(end)", "w.end.Offset = size"},
+	{"deltas-heard-twice", "actors/session/bookmark.go", "b.Heard += uint64(s.journal.written.Seq - found.To.Seq)", ""},
+	{"command-obeyed-twice", "internal/proc/keeper/tenants.go", "f.Kind == frame.Tell && f.Number > a.told:", "f.Kind == frame.Tell:"},
+	{"commands-not-resent", "actors/session/bookmark.go", "slices.Clone(s.bookmark.Commands)", "nil"},
+	{"prompt-run-twice", "internal/chat/prompts.go", "case ending != nil:", "case ending != nil && ending.Status == messages.TurnCompleted:"},
+	{"steer-not-doubted", "internal/chat/recover.go", "c.doubtSteers()", ""},
+	{"result-given-twice", "internal/chat/results.go", "known && r.TurnSeq <= latest.TurnSeq", "known && r.TurnSeq < latest.TurnSeq"},
+	{"spend-not-made-up", "actors/session/spend.go", "if booked.Last < b.asked {", "if false {"},
+	{"new-ledger-not-asked", "actors/session/session.go", "s.reopenBooks()\n\t\ts.askFunds()", "s.reopenBooks()"},
+	{"new-planner-not-told", "actors/session/session.go", "s.wishAgain()", ""},
+}
+
+func (b bug) edit() overlay.Edit { return overlay.Edit{File: b.file, Old: b.right, New: b.wrong} }
 
 // editsOf gives none for no name.
 func editsOf(name string) ([]overlay.Edit, error) {
 	var names []string
 	for _, b := range bugs {
 		if b.name == name {
-			return []overlay.Edit{b.Edit}, nil
+			return []overlay.Edit{b.edit()}, nil
 		}
 		names = append(names, b.name)
 	}
