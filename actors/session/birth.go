@@ -213,7 +213,7 @@ func (s *session) found(call *mail.Call, create func() (eventlog.Position, error
 	if err == nil {
 		err = errors.Join(s.folder.SaveMCPServers(private.servers), s.folder.SaveEnvironment(private.env))
 	}
-	if err == nil && !s.load() {
+	if err == nil && !s.load(allSure) {
 		err = s.fault
 	}
 	if err != nil {

@@ -139,8 +139,8 @@ func (s *session) rejoin(found *store.Bookmark) bool {
 		b.Heard += uint64(s.journal.written.Seq - found.To.Seq)
 		s.spawnHarness(harness.Spec{Launch: agent.Launch{Chat: s.id}, Rejoins: true, Heard: b.Heard})
 	}
-	// The last daemon may not have seen its last records reach the disk, or its last commands the keeper.
-	s.enqueue(delivery{Step: chat.Step{Sync: found.Unsynced}, harnessActor: s.harnessActor, commands: slices.Clone(s.bookmark.Commands)})
+	// The last daemon may not have seen its last commands reach the keeper.
+	s.enqueue(delivery{harnessActor: s.harnessActor, commands: slices.Clone(s.bookmark.Commands)})
 	s.commit(step)
 	return true
 }

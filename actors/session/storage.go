@@ -3,6 +3,7 @@ package session
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"time"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
@@ -22,7 +23,11 @@ const failedDisk = "the chat's log could not be written"
 // wakeUp reads the chat. It goes on where an earlier daemon left off, or else closes what its last life left open.
 func (s *session) wakeUp(cause string) {
 	found := s.loadBookmark()
-	loaded := s.load()
+	sure := s.journal.delivered.Seq
+	if found != nil && !found.Unsynced {
+		sure = allSure
+	}
+	loaded := s.load(sure)
 	if ended := s.chat.EndedWorkflows(); len(ended) > 0 {
 		s.tellIndex(ended)
 	}
@@ -39,8 +44,12 @@ func (s *session) wakeUp(cause string) {
 	s.publish()
 }
 
+// allSure says that nothing in a log waits for an fsync.
+const allSure = math.MaxInt64
+
 // load reads the checkpoint and the log after it. A chat that has no log is one that does not exist.
-func (s *session) load() bool {
+// Past both the checkpoint and the seq that is sure, an earlier life may have died between a write and its fsync. That is made up first.
+func (s *session) load(sure int64) bool {
 	var state chat.State
 	from, data, _ := s.folder.LoadCheckpoint()
 	if data == nil || jsonx.Unmarshal(data, &state) != nil {
@@ -51,6 +60,9 @@ func (s *session) load() bool {
 	if errors.Is(err, eventlog.ErrStale) {
 		state, checkpoint = chat.State{}, saved{}
 		end, damaged, err = eventlog.Replay(s.folder.LogPath(), eventlog.Position{}, state.Replay)
+	}
+	if err == nil && end.Seq > max(checkpoint.end.Seq, sure) {
+		err = s.folder.Sync(state.UnfinishedBlocks())
 	}
 	if damaged > 0 {
 		s.setup.Log.Warn().Str("chat", s.id).Int("lines", damaged).Msg("skipped damaged lines of a chat's log")
@@ -134,7 +146,7 @@ func (s *session) fail(cause error) {
 		s.refuseOpen(fault)
 		s.undo(s.chat.Row.Worktree, s.guest(s.env))
 		s.purge(&delivery{})
-	case s.load():
+	case s.load(j.delivered.Seq):
 		// Show the chat as it will be once the disk lets that be logged.
 		s.chat.Recover(failedDisk)
 		s.fault, s.chat.Row.Fault, s.chat.Row.LastSeq = fault, fault.Message, j.written.Seq

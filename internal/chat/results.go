@@ -51,7 +51,6 @@ func (c *Chat) receive(from Ticket, caller Caller, r *messages.DeliverResult) {
 	}
 	c.reply(from, messages.Empty{})
 	if latest, known := c.Inbox.Latest[caller.Chat.SessionID]; known && r.TurnSeq <= latest.TurnSeq && r.EndedAt <= latest.EndedAt {
-		c.step.Sync = true // an earlier daemon may have written it and no more
 		return
 	}
 	message := c.message(caller, &Prompt{Blocks: messages.Text(r.Text), Options: messages.PromptOptions{PromptID: resultID(r.TurnID)}})

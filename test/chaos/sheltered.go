@@ -43,8 +43,8 @@ func isLoss(r *messages.Record) bool {
 			}
 		}
 	case record.KindStopped:
-		reason := jsonx.Lenient[record.Exit](r.Msg).Reason
-		return reason != "killed" && reason != "upgrade" // a client's doing, and the move of an agent at rest
+		// The first is a client's doing, and the others come only to an agent at rest.
+		return !slices.Contains([]string{"killed", "upgrade", "idle"}, jsonx.Lenient[record.Exit](r.Msg).Reason)
 	case record.KindQueuePaused, record.KindExited, record.KindContextLost:
 		return true
 	}

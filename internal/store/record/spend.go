@@ -6,7 +6,7 @@ import "github.com/acpmux-actors/acpmux-actors/messages"
 const KindSpent = "spent"
 
 var spendKinds = []Kind{
-	kind[Spent](KindSpent, written, noGroup, asItself),
+	kind[Spent](KindSpent, durable, noGroup, asItself),
 }
 
 // Spent is what the agent's model calls have taken since the last such record.

@@ -79,8 +79,8 @@ func (w *world) finish(c *client.Client, info *messages.Detail) bool {
 	for _, p := range info.Pending {
 		_ = call(c, messages.RespondPermission{SessionID: info.SessionID, PermissionID: p.PermissionID, OptionID: p.Request.Options[0].OptionID}, nil)
 	}
-	if info.WaitsFor != "" && info.Limit != nil && info.Limit.ResetsAt > time.Now().UnixMilli() {
-		return true
+	if info.WaitsFor != "" && info.Limit != nil { // one with no known end must be tried again
+		return info.Limit.ResetsAt > time.Now().UnixMilli() || info.Limit.ResetsAt == 0 && info.HeardAt > w.storm.endedAt
 	}
 	return atRest(info) && info.Fault == ""
 }

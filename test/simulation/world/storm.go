@@ -29,6 +29,8 @@ type storm struct {
 	outage outage
 	// clockBehind is how far the wall clock is behind the latest time that it has shown.
 	clockBehind time.Duration
+	// endedAt is in Unix milliseconds.
+	endedAt int64
 }
 
 // outage makes the daemon's next changes to the disk fail.
@@ -62,6 +64,7 @@ func (w *world) rage() {
 	s.outage = outage{}
 	w.host.life.defuse()
 	machine.MoveClock(s.clockBehind) // or a limit's reset might be hours away
+	s.endedAt = time.Now().UnixMilli()
 	w.story.tell("the faults end")
 }
 

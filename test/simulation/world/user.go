@@ -19,7 +19,7 @@ import (
 // promisedKinds are records that the manual says are on disk before anyone is told.
 var promisedKinds = []string{
 	record.KindCreated, record.KindUserMessage, record.KindTurnStarted, record.KindTurnResult, record.KindQueued, record.KindQueueRemoved,
-	record.KindSteerRead, record.KindSteerWithdrawn, record.KindPermissionDecision, record.KindFailover, record.KindBudget,
+	record.KindSteerRead, record.KindSteerWithdrawn, record.KindPermissionDecision, record.KindFailover, record.KindBudget, record.KindSpent,
 }
 
 // user is a client that works in all chats at random.
