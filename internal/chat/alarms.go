@@ -59,10 +59,11 @@ func (c *Chat) Ring(alarm Alarm) Step {
 	return c.finish()
 }
 
-// deadline is an alarm that is set, with its time in Unix milliseconds.
+// deadline is an alarm that is set, with its Unix time and its whole length, in milliseconds. An earlier build left out the length.
 type deadline struct {
 	Alarm
-	At int64 `json:"at"`
+	At     int64 `json:"at"`
+	Length int64 `json:"length"`
 }
 
 func (c *Chat) setAlarm(kind, key string, after time.Duration) {
@@ -70,7 +71,7 @@ func (c *Chat) setAlarm(kind, key string, after time.Duration) {
 	c.step.Alarms = append(c.step.Alarms, SetAlarm{alarm, after})
 	c.forgetAlarm(alarm)
 	if after > 0 {
-		c.Deadlines = append(c.Deadlines, deadline{alarm, c.now() + after.Milliseconds()})
+		c.Deadlines = append(c.Deadlines, deadline{alarm, c.now() + after.Milliseconds(), after.Milliseconds()})
 	}
 }
 
@@ -78,12 +79,18 @@ func (c *Chat) forgetAlarm(alarm Alarm) {
 	c.Deadlines = slices.DeleteFunc(c.Deadlines, func(d deadline) bool { return d.Alarm == alarm })
 }
 
-// catchingUp is left to an agent whose time ran out while no daemon listened: its answer may be waiting.
+// catchingUp is the least that is left to an agent after a time with no daemon: its answer may be waiting.
 const catchingUp = 500 * time.Millisecond
 
 // resumeAlarms sets again the alarms of an earlier daemon, for what is left of their time.
+// One that is past, or further off than it was at first, begins anew: the machine may have slept, or its clock been set.
 func (c *Chat) resumeAlarms() {
-	for _, d := range c.Deadlines {
-		c.step.Alarms = append(c.step.Alarms, SetAlarm{d.Alarm, max(time.Duration(d.At-c.now())*time.Millisecond, catchingUp)})
+	now := c.now()
+	for i := range c.Deadlines {
+		d := &c.Deadlines[i]
+		if d.Length > 0 && (d.At < now || d.At > now+d.Length) {
+			d.At = now + d.Length
+		}
+		c.step.Alarms = append(c.step.Alarms, SetAlarm{d.Alarm, max(time.Duration(d.At-now)*time.Millisecond, catchingUp)})
 	}
 }
