@@ -36,7 +36,7 @@ type journal struct {
 	written, delivered eventlog.Position
 	durable            int64
 	syncing            bool
-	// unsynced are files and folders that the next sync must cover too.
+	// unsynced are the folders of a new chat, which its first sync must cover too.
 	unsynced []string
 	outbox   []delivery
 	saved    saved

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/atomicfile"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
@@ -179,10 +180,13 @@ func (s *session) edit(call *mail.Call, edit messages.EditQueue) {
 	}
 }
 
+// stow waits for the disk, or a power cut could keep a prompt's record and not its attachments.
 func (s *session) stow(blocks []messages.Block) ([]messages.Block, error) {
 	stowed, unsynced, err := s.folder.Stow(blocks)
-	s.journal.unsynced = append(s.journal.unsynced, unsynced...)
-	return stowed, err
+	if err != nil {
+		return nil, err
+	}
+	return stowed, atomicfile.SyncPaths(unsynced)
 }
 
 // refusalFor tells the client's own mistakes from the disk's.

@@ -62,7 +62,7 @@ func (s *session) load(sure int64) bool {
 		end, damaged, err = eventlog.Replay(s.folder.LogPath(), eventlog.Position{}, state.Replay)
 	}
 	if err == nil && end.Seq > max(checkpoint.end.Seq, sure) {
-		err = s.folder.Sync(state.UnfinishedBlocks())
+		err = s.folder.Sync()
 	}
 	if damaged > 0 {
 		s.setup.Log.Warn().Str("chat", s.id).Int("lines", damaged).Msg("skipped damaged lines of a chat's log")

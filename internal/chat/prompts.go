@@ -105,20 +105,6 @@ func (c *Chat) unfinished(promptID string) *record.Message {
 	return nil
 }
 
-// UnfinishedBlocks are those of all prompts that wait or run.
-func (s *State) UnfinishedBlocks() (blocks []messages.Block) {
-	if s.Current != nil {
-		blocks = append(blocks, s.Current.Prompt...)
-	}
-	for i := range s.Queue {
-		blocks = append(blocks, s.Queue[i].Prompt...)
-	}
-	for i := range s.Steers {
-		blocks = append(blocks, s.Steers[i].Prompt...)
-	}
-	return blocks
-}
-
 // accept says where an unfinished prompt stands, and makes the request wait for its ending.
 func (c *Chat) accept(to Ticket, promptID string, duplicate bool) {
 	message := c.unfinished(promptID)

@@ -6,11 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/atomicfile"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/eventlog"
-	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 const (
@@ -113,16 +111,8 @@ func (c Chat) NewPaths() []string {
 	return []string{c.Dir(), c.store.Dir}
 }
 
-// Sync makes durable what an earlier writer has left: the folder, the log, and what there is of the blobs of some blocks.
-func (c Chat) Sync(blocks []messages.Block) error {
-	var blobs []string
-	for _, block := range blocks {
-		if _, err := os.Stat(c.blobPath(block.BlobID)); err == nil && validBlobID(block.BlobID) {
-			blobs = append(blobs, c.blobPath(block.BlobID))
-		}
-	}
-	return atomicfile.SyncPaths(slices.Concat(blobs, c.NewPaths(), []string{c.LogPath()}))
-}
+// Sync makes durable the folder and the log that an earlier writer has left.
+func (c Chat) Sync() error { return atomicfile.SyncPaths(append(c.NewPaths(), c.LogPath())) }
 
 // Open opens the log for appending at end.
 func (c Chat) Open(end eventlog.Position) (*eventlog.Writer, error) {

@@ -26,6 +26,7 @@ const (
 	WholeText       Rule = "each delta once, in order"
 	MadeOnce        Rule = "one chat for a request"
 	CountedOnce     Rule = "each spend counted once"
+	WithinBudget    Rule = "no prompt past a spent budget"
 	ArrivesOnce     Rule = "each result arrives once"
 )
 
@@ -43,6 +44,7 @@ func Check(h *History) []Violation {
 		c.checkSeq(chat, log)
 		c.checkWorkflows(chat, log)
 		c.checkSpend(chat, log)
+		c.checkBudget(chat, log)
 	}
 	for chat, harms := range h.Sheltered {
 		c.checkGoesOn(chat, harms)

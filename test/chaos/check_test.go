@@ -142,6 +142,12 @@ func TestCheckerFailsBrokenHistories(t *testing.T) {
 			"twice in the log":    func(h *History) { h.spend(0.3); h.Ledger["chat"] += 0.3 },
 			"lost by the log":     func(h *History) { h.Speeches[0].SpentBy["waited"] = 0.5 },
 		},
+		WithinBudget: {"a turn after it": func(h *History) {
+			h.log(record.KindBudget, record.Budget{BudgetUSD: 0.2})
+			h.log(record.KindTurnStarted, record.TurnStarted{PromptID: "late"})
+			h.log(record.KindTurnResult, record.TurnResult{PromptID: "late"})
+			h.Reads["late"]++
+		}},
 		Isolated: {"an error": func(h *History) { h.CalmErrors = []string{"chat_restarted"} }},
 		NoLeak: {
 			"a process":    func(h *History) { h.After["a"] = Usage{3, 5, 7, 15} },

@@ -40,6 +40,29 @@ func (c *checker) checkSpend(chat string, log []messages.Record) {
 	}
 }
 
+// checkBudget wants no agent to read the prompt of a turn that began and ended with the chat's own budget spent.
+func (c *checker) checkBudget(chat string, log []messages.Record) {
+	var budget, total float64
+	var barred string
+	for _, r := range log {
+		switch r.Kind {
+		case record.KindBudget:
+			budget, barred = jsonx.Lenient[record.Budget](r.Msg).BudgetUSD, ""
+		case record.KindSpent:
+			total += costIn(&r)
+		case record.KindTurnStarted:
+			if budget > 0 && total > budget+rounding {
+				barred = jsonx.Lenient[record.TurnStarted](r.Msg).PromptID
+			}
+		case record.KindTurnResult:
+			if barred != "" && c.Reads[barred] > c.prompt(barred).returns {
+				c.fail(WithinBudget, "%s was read, when chat %q had spent $%f of $%f", barred, chat, total, budget)
+			}
+			barred = ""
+		}
+	}
+}
+
 func costIn(r *messages.Record) (usd float64) {
 	type spent struct {
 		Models []struct {

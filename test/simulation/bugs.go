@@ -33,6 +33,8 @@ var bugs = []bug{
 	{"steer-not-doubted", "internal/chat/recover.go", "c.doubtSteers()", ""},
 	{"result-given-twice", "internal/chat/results.go", "known && r.TurnSeq <= latest.TurnSeq", "known && r.TurnSeq < latest.TurnSeq"},
 	{"spend-not-made-up", "actors/session/spend.go", "if booked.Last < b.asked {", "if false {"},
+	{"no-image-fsync", "actors/session/requests.go", "SyncPaths(unsynced)", "SyncPaths(unsynced[:0])"},
+	{"budget-ignored", "internal/chat/budget.go", "return budget != nil && budget.Exhausted", "return budget != nil && budget.Exhausted && s.Row.Turn != nil && s.Spending.Reporter != \"\""},
 	{"new-ledger-not-asked", "actors/session/session.go", "s.reopenBooks()\n\t\ts.askFunds()", "s.reopenBooks()"},
 	{"new-planner-not-told", "actors/session/session.go", "s.wishAgain()", ""},
 }

@@ -114,9 +114,6 @@ func (p *Process) Terminated() context.Context {
 // Ended is closed once it has.
 func (p *Process) Ended() <-chan struct{} { return p.ended }
 
-// Descriptors counts what it holds open.
-func (p *Process) Descriptors() int { return len(p.held) }
-
 func (p *Process) end(exit proc.Exit) {
 	if p.dead {
 		return

@@ -46,7 +46,7 @@ type host struct {
 // install puts the programs and a config on the machine.
 func (w *world) install() {
 	machine.MoveClock(26*365*24*time.Hour + rand.N(24*time.Hour)) // a bubble begins in 2000
-	cmap.SHARD_COUNT = 1 //nolint:reassign // or making actor systems would be a quarter of the run
+	cmap.SHARD_COUNT = 1                                          //nolint:reassign // or making actor systems would be a quarter of the run
 	machine.Programs[daemonProgram] = w.runDaemon
 	machine.Programs[keeper.Command] = func(p *machine.Process) int { return keeper.Main(p.Argv[2]) }
 	machine.Programs[cast.DemoProgram] = w.runDemo

@@ -35,6 +35,9 @@ func (w *world) settle() {
 	for _, listed := range w.list(c) {
 		w.seen.Sheltered[listed.SessionID] = harms
 		w.gatherChat(c, &listed)
+		for _, request := range listed.Tags {
+			w.seen.Made[request]++
+		}
 	}
 	w.gatherLists(c)
 	w.gatherWitnesses()
@@ -115,7 +118,8 @@ func (w *world) gatherChat(c *client.Client, listed *messages.Summary) {
 
 func (w *world) readLog(chat string) {
 	var log []messages.Record
-	_, damaged, err := eventlog.Replay(store.Store{Dir: home.Chats(homeFolder)}.Chat(chat).LogPath(), eventlog.Position{}, func(r messages.Record) {
+	folder := store.Store{Dir: home.Chats(homeFolder)}.Chat(chat)
+	_, damaged, err := eventlog.Replay(folder.LogPath(), eventlog.Position{}, func(r messages.Record) {
 		r.Msg = slices.Clone(r.Msg)
 		log = append(log, r)
 	})
@@ -125,11 +129,22 @@ func (w *world) readLog(chat string) {
 	w.seen.Logs[chat] = log
 	w.story.log(chat, log)
 	for i := range log {
+		w.checkImages(folder, &log[i])
 		if work, counted := countedKinds[log[i].Kind]; counted {
 			w.report.Work[work]++
 		}
 	}
 	w.report.Work["records"] += len(log)
+}
+
+func (w *world) checkImages(folder store.Chat, r *messages.Record) {
+	if r.Kind != record.KindUserMessage && r.Kind != record.KindQueued {
+		return
+	}
+	message := jsonx.Lenient[record.Message](r.Msg)
+	if _, err := folder.Unstow(message.Prompt); err != nil && slices.Contains(w.seen.Accepted, message.PromptID) {
+		w.fail(keptWhole, "%s: %v", message.PromptID, err)
+	}
 }
 
 // countedKinds show that the runs get far enough to mean something.

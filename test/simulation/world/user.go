@@ -1,12 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/acpmux-actors/acpmux-actors/client"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
@@ -34,6 +38,8 @@ type user struct {
 	streams  map[string]*stream
 	// sent are all its prompts, and unsure those whose fate an outage has kept from it.
 	sent, unsure []messages.Prompt
+	// founding is the id of its request for a chat, until that has been answered.
+	founding string
 
 	stopping bool
 	stopped  chan struct{}
@@ -48,11 +54,8 @@ type stream struct {
 func (w *world) startUsers() {
 	for n := 1; n <= 2; n++ {
 		u := &user{
-			world: w, name: fmt.Sprint("user", n), streams: map[string]*stream{}, stopped: make(chan struct{}),
+			world: w, name: fmt.Sprint("user", n), streams: map[string]*stream{}, stopped: make(chan struct{}), founding: oneOf("", uuid.NewString()),
 			Person: cast.Person{Number: n, Dice: rand.New(rand.NewPCG(rand.Uint64(), 0)), Unattended: true},
-		}
-		for _, chat := range w.chats {
-			u.streams[chat] = &stream{}
 		}
 		w.users = append(w.users, u)
 		go u.work()
@@ -111,6 +114,9 @@ func (u *user) hangUp() {
 
 func (u *user) see(r *messages.Record) {
 	s := u.streams[r.SessionID]
+	if s == nil { // it has made that chat, and does not follow it yet
+		return
+	}
 	s.records = append(s.records, chaos.DigestOf(r))
 	if r.Dir == record.DirMux && slices.Contains(promisedKinds, r.Kind) {
 		s.promised = len(s.records)
@@ -131,6 +137,9 @@ func (u *user) act(c *client.Client, chat string) error {
 		u.unsure = u.unsure[1:]
 		go u.sendAgain(prompt)
 	}
+	if u.founding != "" && rand.N(4) == 0 {
+		return u.found(c)
+	}
 	var info messages.Detail
 	if err := errors.Join(u.join(c, chat), call(c, messages.GetInfo{SessionID: chat}, &info)); err != nil {
 		return fmt.Errorf("chat %s: %w", chat, err)
@@ -141,6 +150,9 @@ func (u *user) act(c *client.Client, chat string) error {
 	}
 	request := choose(&info)
 	if prompt, ok := request.(messages.Prompt); ok {
+		if rand.N(8) == 0 {
+			prompt.Blocks = append(prompt.Blocks, imageFor(prompt.Options.PromptID))
+		}
 		u.sent = append(u.sent, prompt)
 		go u.send(c, prompt)
 		return nil
@@ -153,12 +165,31 @@ func (u *user) act(c *client.Client, chat string) error {
 	return err
 }
 
+func imageFor(promptID string) messages.Block {
+	return messages.Block{Type: "image", MimeType: "image/png", Data: base64.StdEncoding.EncodeToString([]byte("\x89PNG\r\n\x1a\n" + promptID))}
+}
+
+// found makes a chat under the faults, and asks again until it is told that it has one. It is tagged with the request's id.
+func (u *user) found(c *client.Client) error {
+	options := messages.ChatOptions{Harness: oneOf(harnesses...), Policy: messages.PolicyAsk, RequestID: u.founding, Tags: []string{u.founding}}
+	var opened messages.Opened
+	err := call(c, messages.NewChat{Cwd: workFolder, Options: options}, &opened)
+	u.story.tell("%s asks for a chat as %s, and gets %q: %v", u.name, u.founding, opened.SessionID, err)
+	if err == nil {
+		u.seen.Made[u.founding], u.founding = 0, ""
+		u.hangUp() // a maker is attached from the chat's start
+		u.chats = append(u.chats, opened.SessionID)
+	}
+	return err
+}
+
 // join follows a chat from the last record seen.
 func (u *user) join(c *client.Client, chat string) error {
 	attached := u.attached
 	if attached[chat] {
 		return nil
 	}
+	u.streams[chat] = cmp.Or(u.streams[chat], &stream{})
 	after := int64(len(u.streams[chat].records))
 	err := call(c, messages.Attach{SessionID: chat, EventStream: true, ReplayAfter: &after}, nil)
 	attached[chat] = err == nil

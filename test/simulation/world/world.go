@@ -22,10 +22,14 @@ const (
 	oneAgent  chaos.Rule = "one process for a chat"
 	trueList  chaos.Rule = "the list shows what each chat is"
 	soundLogs chaos.Rule = "a log has no damaged line"
+	keptWhole chaos.Rule = "an accepted prompt keeps its image"
 )
 
 // patience is how long anyone waits for the daemon, in simulated time.
 const patience = 30 * time.Minute
+
+// harnesses are of both protocols, and with each kind of fallback.
+var harnesses = []string{"demo", "acp", "demo", "stream-a", "acp-a", "mixed-a"}
 
 // world is one run. All its draws come from math/rand, which follows the seed.
 type world struct {
@@ -46,7 +50,7 @@ type world struct {
 func newWorld(trace bool) *world {
 	return &world{report: report.New(), story: newStory(trace), seen: chaos.History{
 		Logs: map[string][]messages.Record{}, Sheltered: map[string][]chaos.Harm{}, Queued: map[string]bool{},
-		Reads: map[string]int{}, Heard: map[string]int{}, Calls: map[chaos.Call]int{}, Ledger: map[string]float64{},
+		Reads: map[string]int{}, Heard: map[string]int{}, Calls: map[chaos.Call]int{}, Ledger: map[string]float64{}, Made: map[string]int{},
 	}}
 }
 
@@ -84,7 +88,6 @@ func (w *world) makeChats() {
 		w.chats = append(w.chats, opened.SessionID)
 		return &opened.Chat.Summary
 	}
-	harnesses := []string{"demo", "acp", "demo", "stream-a", "acp-a", "mixed-a"}
 	for n := range 1 + rand.N(4) {
 		found(messages.ChatOptions{Name: fmt.Sprint("chat", n), Harness: oneOf(harnesses...), Policy: messages.PolicyAsk})
 	}
