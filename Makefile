@@ -18,7 +18,7 @@ SHIPPED := CGO_ENABLED=0 GOFLAGS="-trimpath $$(go env GOFLAGS)"
 go-tool = go version -m "$(TOOLS)/bin/$(1)" 2>/dev/null | grep -q '^.mod.*[[:space:]]$(3)[[:space:]]' || \
 	{ echo "installing $(1) $(3)"; $(SHIPPED) GOBIN="$(TOOLS)/bin" go install $(2)@$(3); }
 
-.PHONY: build test soak soak-restarts lint generate page page-lint page-tools claude chromium systemd-analyze node acp-tools golangci-lint gotestsum
+.PHONY: build test simulate soak soak-restarts lint generate page page-lint page-tools claude chromium systemd-analyze node acp-tools golangci-lint gotestsum
 
 build:
 	$(SHIPPED) go build -o bin/ ./cmd/acpmux-actors
@@ -28,11 +28,19 @@ test: lint claude chromium systemd-analyze acp-tools gotestsum
 	.tools/bin/gotestsum --jsonfile .tools/tests.json -- -race -vet=off -count=1 -timeout 20m ./...
 	@if grep '"Action":"skip".*"Test":' .tools/tests.json; then echo "a skipped test is a failure here"; exit 1; fi
 
-# SEED=0 picks one. SOAK takes other flags of test/chaos.
+# SEED=0 picks one.
 SEED ?= 0
+
+# SEED replays one seed, and TRACE=1 shows each of its steps. FROM is the first of a run. BUG plants one by its name, or all in turn.
+FAULTS ?= 1000000
+FROM   ?= 0
+simulate:
+	@$(SHIPPED) go run ./test/simulation -faults $(FAULTS) -from $(FROM) -seed $(SEED) -bug '$(BUG)' $(if $(TRACE),-trace)
+
+# SOAK takes other flags of test/chaos.
 SOAK ?= -faults 10000 -chats 200 -pace 5ms
 soak: $(if $(findstring -claude,$(SOAK)),claude)
-	go test ./test/chaos -run TestChaos -v -count=1 -timeout 1h -limit 0 -seed $(SEED) $(SOAK)
+	go test ./test/chaos -run TestChaos -v -count=1 -timeout 12h -limit 0 -seed $(SEED) $(SOAK)
 
 # BY is restart, kill or restart,kill. RESTARTS takes other flags of test/chaos.
 BY ?= restart

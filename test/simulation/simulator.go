@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -23,8 +24,12 @@ const seedPatience = 3 * time.Minute
 // simulator runs one build of the world, in which a bug may be planted.
 type simulator struct{ program, bug string }
 
-func build(ctx context.Context, dir, bugName string) (*simulator, error) {
+func build(ctx context.Context, scratch, bugName string) (*simulator, error) {
 	edits, err := editsOf(bugName)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp(scratch, "")
 	if err != nil {
 		return nil, err
 	}

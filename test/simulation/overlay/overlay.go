@@ -84,11 +84,11 @@ func (c copies) save(dir string) (string, error) {
 	return path, os.WriteFile(path, data, 0o600)
 }
 
-// folders gives the module's and that of Go's own source.
-func folders(ctx context.Context) (root, goSource string, err error) {
+// folders gives the module's and Go's own.
+func folders(ctx context.Context) (root, goRoot string, err error) {
 	out, err := exec.CommandContext(ctx, "go", "env", "GOMOD", "GOROOT").Output()
 	goMod, goRoot, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
-	return filepath.Dir(goMod), filepath.Join(goRoot, "src"), err
+	return filepath.Dir(goMod), goRoot, err
 }
 
 // Fits reports whether edits could be made to the product.
@@ -100,12 +100,18 @@ func Fits(ctx context.Context, edits ...Edit) error {
 	return copies{}.edit(root, edits)
 }
 
-// Build makes the program of package world in a folder, from a product with some further edits, and returns its path.
+// Build makes the program of package world in an empty folder, from a product with some further edits, and returns its path.
 func Build(ctx context.Context, dir string, edits ...Edit) (string, error) {
-	root, goSource, err := folders(ctx)
+	root, goRoot, err := folders(ctx)
 	if err != nil {
 		return "", err
 	}
+	// Go refuses to edit the module cache, where it keeps the toolchains that it has downloaded.
+	linkedRoot := filepath.Join(dir, "go")
+	if err := os.Symlink(goRoot, linkedRoot); err != nil {
+		return "", err
+	}
+	goSource := filepath.Join(linkedRoot, "src")
 	c := copies{filepath.Join(goSource, "runtime", "simulation.go"): string(runtimeAddition)}
 	if err := c.edit(goSource, runtimeEdits); err != nil {
 		return "", err
@@ -121,8 +127,8 @@ func Build(ctx context.Context, dir string, edits ...Edit) (string, error) {
 		return "", err
 	}
 	program := filepath.Join(dir, "world")
-	build := exec.CommandContext(ctx, "go", "build", "-tags=nofleet", "-overlay", list, "-o", program, "./test/simulation/world")
-	build.Dir, build.Env = root, shipped.Env()
+	build := exec.CommandContext(ctx, filepath.Join(goRoot, "bin", "go"), "build", "-tags=nofleet", "-overlay", list, "-o", program, "./test/simulation/world")
+	build.Dir, build.Env = root, append(shipped.Env(), "GOROOT="+linkedRoot, "GOTOOLCHAIN=local")
 	if out, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build the world: %w\n%s", err, out)
 	}

@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"runtime/pprof"
 
 	"github.com/acpmux-actors/acpmux-actors/test/simulation/machine"
 )
@@ -16,10 +15,6 @@ func main() {
 	seed := flag.Uint64("seed", 1, "what everything is drawn from")
 	trace := flag.Bool("trace", false, "write every step to stderr")
 	flag.Parse()
-	if f := os.Getenv("PROF"); f != "" {
-		file, _ := os.Create(f)
-		pprof.StartCPUProfile(file)
-	}
 	w := newWorld(*trace)
 	fmt.Fprintln(os.Stderr, machine.Run(*seed, w, func() {
 		w.play()
@@ -37,13 +32,5 @@ func (w *world) end() {
 	if err := json.NewEncoder(os.Stdout).Encode(w.report); err != nil {
 		panic(err)
 	}
-	if os.Getenv("PROF") != "" {
-		profDone <- true
-		<-profDone
-	}
 	os.Exit(0)
 }
-
-var profDone = make(chan bool)
-
-func init() { go func() { <-profDone; pprof.StopCPUProfile(); os.Exit(0) }() }
