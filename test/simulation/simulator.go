@@ -38,7 +38,7 @@ func build(ctx context.Context, scratch, bugName string) (*simulator, error) {
 }
 
 // outcome is that of one seed. It is an error if the seed failed.
-type outcome struct { //nolint:errname // most are none
+type outcome struct {
 	*report.Report
 	seed uint64
 	bug  string
@@ -107,7 +107,8 @@ func (s *simulator) sweep(ctx context.Context, from uint64, faults int) (sum *re
 			fallthrough
 		default:
 			sum.Add(o.Report)
-			if seeds++; err != nil || sum.Struck() >= faults {
+			seeds++
+			if err != nil || sum.Struck() >= faults {
 				cancel()
 			}
 		}

@@ -87,7 +87,8 @@ func parseHead(text []byte) head {
 	p := headParser{rest: text}
 	var h head
 	var ok bool
-	switch seq := p.number(recordPrefix); {
+	seq := p.number(recordPrefix)
+	switch {
 	case p.take(sayKey):
 		h, ok = p.short(seq, record.KindMessageChunk)
 	case p.take(thinkKey):

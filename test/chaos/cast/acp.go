@@ -91,7 +91,8 @@ func (a *acpAgent) handle(f acpFrame) {
 		a.spend(0.02)
 		a.Ends(a.prompt)
 	case "_session/steering":
-		if result["outcome"] = "promptRequired"; a.working {
+		result["outcome"] = "promptRequired"
+		if a.working {
 			id, _ := scriptOf(f.Params.Prompt)
 			a.Read(id)
 			result["outcome"] = "injected"

@@ -10,7 +10,8 @@ type LineTap struct {
 
 func (t *LineTap) Write(data []byte) (int, error) {
 	for piece := range bytes.Lines(data) {
-		if t.rest = append(t.rest, piece...); piece[len(piece)-1] == '\n' {
+		t.rest = append(t.rest, piece...)
+		if piece[len(piece)-1] == '\n' {
 			t.Each(t.rest)
 			t.rest = t.rest[:0]
 		}

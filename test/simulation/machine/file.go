@@ -112,7 +112,8 @@ func (f *File) ReadAt(into []byte, at int64) (int, error) {
 // Read implements [io.Reader].
 func (f *File) Read(into []byte) (int, error) {
 	n, err := f.ReadAt(into, f.offset)
-	if f.offset += int64(n); n > 0 {
+	f.offset += int64(n)
+	if n > 0 {
 		return n, nil
 	}
 	return 0, err

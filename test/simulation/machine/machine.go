@@ -56,7 +56,7 @@ func Run(seed uint64, w Weather, main func()) error {
 	}
 	simulation.dice, weather = seed, w
 	simulation.bubble(func() {
-		cryptorand.Reader = dice{} //nolint:reassign // secrets and ids follow the seed too
+		cryptorand.Reader = dice{} // secrets and ids follow the seed too
 		uuid.SetRand(dice{})
 		enter(outside)
 		main()
@@ -75,7 +75,8 @@ func (dice) Read(into []byte) (int, error) {
 
 // Step is a point at which any other goroutine may run first, and so any fault may strike.
 func Step(what, subject string) {
-	if steps++; steps%collectEvery == 0 {
+	steps++
+	if steps%collectEvery == 0 {
 		runtime.GC()
 	}
 	weather.Step(what, subject)

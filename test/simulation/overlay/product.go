@@ -55,4 +55,3 @@ func swap(source string) string {
 	clause := regexp.MustCompile(`(?m)^package \w+$`).FindStringIndex(source)
 	return source[:clause[1]] + `; import "` + module + `/test/simulation/machine"` + source[clause[1]:] + "var _ = machine.Getpid\n"
 }
-

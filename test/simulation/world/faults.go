@@ -123,7 +123,7 @@ func (w *world) loseClient(name string) {
 }
 
 func (w *world) jumpClock(name string) {
-	by := upTo(10*time.Hour) * oneOf[time.Duration](1, -1)
+	by := oneOf(upTo(10*time.Hour), -upTo(10*time.Hour))
 	w.struck(name, "by %s", by)
 	machine.MoveClock(by)
 	w.storm.clockBehind = max(w.storm.clockBehind-by, 0)

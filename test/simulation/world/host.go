@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"log/slog"
 	"math/rand/v2"
 	"slices"
@@ -46,7 +47,7 @@ type host struct {
 // install puts the programs and a config on the machine.
 func (w *world) install() {
 	machine.MoveClock(26*365*24*time.Hour + rand.N(24*time.Hour)) // a bubble begins in 2000
-	cmap.SHARD_COUNT = 1                                          //nolint:reassign // or making actor systems would be a quarter of the run
+	cmap.SHARD_COUNT = 1                                          // or making actor systems would be a quarter of the run
 	machine.Programs[daemonProgram] = w.runDaemon
 	machine.Programs[keeper.Command] = func(p *machine.Process) int { return keeper.Main(p.Argv[2]) }
 	machine.Programs[cast.DemoProgram] = w.runDemo
@@ -127,7 +128,7 @@ func (w *world) readDaemonLog(line []byte) {
 func (w *world) readKeepersLog() {
 	text, _ := machine.ReadFile(homeFolder + "/" + home.LogName)
 	for line := range bytes.Lines(text) {
-		if bytes.Contains(line, []byte(`"panic":`)) {
+		if bytes.Contains(line, []byte(`"panic":`)) && json.Valid(line) { // a power cut tears lines
 			w.readDaemonLog(line)
 		}
 	}

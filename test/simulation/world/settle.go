@@ -69,7 +69,8 @@ func (w *world) awaitAll(c *client.Client, done func(*client.Client, *messages.D
 			if done(c, info) {
 				continue
 			}
-			if quiet = 0; time.Since(began) > patience {
+			quiet = 0
+			if time.Since(began) > patience {
 				w.readLog(info.SessionID)
 				w.abort(progress, "chat %s is stuck at %d as %s", info.SessionID, time.Now().UnixMilli(), jsonx.Must(info))
 			}

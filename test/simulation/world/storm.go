@@ -44,7 +44,7 @@ type outage struct {
 func drawStorm() storm {
 	s := storm{gentle: rand.N(4) == 0, pace: oneOf(10, 20, 40, 80), due: make(chan struct{}, 1), armed: map[string]bool{}}
 	for i := range faults {
-		if f := &faults[i]; !(s.gentle && f.harms) && (rand.N(4) > 0 || f.name == lateActor) { // one kind always finds a victim
+		if f := &faults[i]; (!s.gentle || !f.harms) && (rand.N(4) > 0 || f.name == lateActor) { // one kind always finds a victim
 			s.deck = append(s.deck, slices.Repeat([]*fault{f}, f.weight)...)
 		}
 	}
@@ -89,7 +89,8 @@ func (w *world) goesOff(name, victim string) bool {
 // Step implements [machine.Weather].
 func (w *world) Step(what, subject string) {
 	w.story.step(what, subject)
-	if w.storm.countdown--; w.storm.countdown == 0 {
+	w.storm.countdown--
+	if w.storm.countdown == 0 {
 		w.storm.due <- struct{}{}
 	}
 	if what == "handles" && machine.Current().Name() == keeper.Command && w.goesOff(keeperActor, subject) {

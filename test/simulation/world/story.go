@@ -52,7 +52,8 @@ func (s *story) tell(format string, args ...any) {
 
 func (s *story) step(what, subject string) {
 	_, _ = s.digest.Write([]byte(what + subject))
-	if p := machine.Current(); s.trace {
+	if s.trace {
+		p := machine.Current()
 		fmt.Fprintln(os.Stderr, line{s.now(), "    %s %d: %s %s", []any{p.Name(), p.PID, what, subject}})
 	}
 }
