@@ -197,24 +197,39 @@ func TestWhatWasTakenBackIsNoModel(t *testing.T) {
 	assert.Equal(t, append(deltas("OpenCode", 1, 4), deltas("Codex", 5, 8)...), got)
 }
 
-func TestShortLinesWaitForAHeaderThatEarlierBuildsRefuse(t *testing.T) {
+func TestAnOldLogGoesOnInShortLinesUnderTheNewHeader(t *testing.T) {
 	const first, second = `{"format":"acpmux-actors-log","version":1}` + "\n", `{"format":"acpmux-actors-log","version":2}` + "\n"
 	records := deltas("Codex", 1, 15)
-	for before, want := range map[string]string{
-		first:    second + unshortened(records[:10]) + shortened(records[10:]),
-		second:   second + unshortened(records[:5]) + shortened(records[5:]),
-		"junk\n": "junk\n" + unshortened(records),
-	} {
+	for before, after := range map[string]string{first: second, second: second, "junk\n": "junk\n"} {
 		path := writeFile(t, before+unshortened(records[:5]))
 		_, end, _ := replay(t, path, Position{})
 		w, err := Open(path, end, nil)
 		require.NoError(t, err)
-		require.NoError(t, write(w, records[5:10]))
-		require.NoError(t, w.Sync())
-		require.NoError(t, write(w, records[10:]))
+		require.NoError(t, write(w, records[5:]))
 		require.NoError(t, w.Close())
 		content, err := os.ReadFile(path)
 		require.NoError(t, err)
-		assert.Equal(t, want, string(content))
+		assert.Equal(t, after+unshortened(records[:5])+shortened(records[5:]), string(content))
+
+		// A power cut may keep the lines and lose the header's change.
+		got, _, _ := replay(t, writeFile(t, before+string(content[len(after):])), Position{})
+		assert.Equal(t, records, got)
+	}
+}
+
+func TestALogThatIsTornAnywhereGoesOn(t *testing.T) {
+	records := deltas("Codex", 1, 12)
+	lines, path := shortened(records[:6]), writeFile(t, "")
+	for size := range len(lines) {
+		require.NoError(t, os.WriteFile(path, append(headerLine(), lines[:size]...), 0o600))
+		_, end, _ := replay(t, path, Position{})
+		require.EqualValues(t, strings.Count(lines[:size], "\n"), end.Seq)
+		w, err := Open(path, end, nil)
+		require.NoError(t, err)
+		require.NoError(t, write(w, records[end.Seq:]))
+		require.NoError(t, w.Close())
+		got, _, damaged := replay(t, path, Position{})
+		require.Equal(t, records, got, "torn at byte %d", size)
+		require.Zero(t, damaged)
 	}
 }

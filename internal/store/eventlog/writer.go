@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"sync/atomic"
 
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
@@ -75,13 +74,8 @@ type Writer struct {
 	identity fs.FileInfo
 	end      Position
 	// uncut is set while bytes past end could not be cut off.
-	uncut bool
-
+	uncut   bool
 	encoder Encoder
-	// Short lines need a header that makes an earlier build refuse the log, or that would pass over them as damaged.
-	// marked is set if the header is of this version, and unsynced while a power cut could still undo that.
-	marked   bool
-	unsynced atomic.Bool
 }
 
 // Open opens a log at an end that [Create], [CreateCopy] or [Replay] gave, and cuts what lies past it.
@@ -103,7 +97,7 @@ func Open(path string, end Position, disk Disk) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{file: file, path: path, end: end, marked: bytes.Equal(header, headerLine())}
+	w := &Writer{file: file, path: path, end: end}
 	w.identity, err = file.Stat()
 	if disk != nil {
 		w.file = disk(file)
@@ -115,7 +109,7 @@ func Open(path string, end Position, disk Disk) (*Writer, error) {
 		err = w.Append(headerLine(), end.Seq)
 	}
 	if err == nil && bytes.Equal(header, headerOf(1)) {
-		err = w.raiseVersion()
+		_, err = w.file.WriteAt(headerLine(), 0) // one byte changes, so no crash can leave it half done
 	}
 	if err != nil {
 		_ = w.Close()
@@ -124,23 +118,9 @@ func Open(path string, end Position, disk Disk) (*Writer, error) {
 	return w, nil
 }
 
-// raiseVersion changes one byte, so no crash can leave it half done, and every position stays as it was.
-func (w *Writer) raiseVersion() error {
-	w.marked = true
-	w.unsynced.Store(true)
-	_, err := w.file.WriteAt(headerLine(), 0)
-	return err
-}
-
 // Encode appends the lines of the records that come next, for [Writer.Append].
 func (w *Writer) Encode(dst []byte, records []messages.Record) []byte {
-	if w.marked && !w.unsynced.Load() {
-		return w.encoder.Append(dst, records...)
-	}
-	for _, r := range records {
-		dst = AppendRecord(dst, r.Seq, r.At, r.Dir, r.Kind, r.Msg)
-	}
-	return dst
+	return w.encoder.Append(dst, records...)
 }
 
 // Append writes lines made by [Writer.Encode] or [AppendRecord], the last of which has lastSeq.
@@ -179,7 +159,6 @@ func (w *Writer) Sync() error {
 	if err := w.file.Sync(); err != nil {
 		return err
 	}
-	w.unsynced.Store(false)
 	named, err := os.Stat(w.path)
 	if err == nil && !os.SameFile(named, w.identity) {
 		err = fmt.Errorf("%s was replaced by another file", w.path)
