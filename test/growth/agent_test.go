@@ -80,6 +80,15 @@ func (a agent) update(kind, format string, args ...any) {
 
 func (a agent) say(kind, text string) { a.update(kind, `"content":{"type":"text","text":"%s"}`, text) }
 
+// drip sends a chunk so many times, at a fast model's pace.
+func (a agent) drip(count int, fields string) {
+	for range count {
+		<-time.After(5 * time.Millisecond)
+		a.update("agent_message_chunk", "%s", fields)
+		_ = a.out.Flush()
+	}
+}
+
 func (a agent) ask(id int, input string) {
 	_, _ = fmt.Fprintf(a.out, `{"jsonrpc":"2.0","id":%d,"method":"session/request_permission","params":{"sessionId":"s","toolCall":`+
 		`{"toolCallId":"t%[1]d","title":"Write","rawInput":{"text":"%s"}},"options":[{"optionId":"y","name":"Yes","kind":"allow_once"},`+
@@ -108,6 +117,11 @@ func (a agent) play(word string, size int) string {
 			a.say(reply, fmt.Sprint(time.Now().UnixMicro(), " "))
 			_ = a.out.Flush()
 		}
+	case "drip":
+		a.drip(size, `"content":{"type":"text","text":"abc "}`)
+	case "drip-ids": // as Codex does
+		a.drip(size, `"messageId":"msg_0123456789abcdef0123456789abcdef0123456789abcdef","content":{"type":"text","text":"abc "},`+
+			`"_meta":{"codex":{"phase":"final_answer"}}`)
 	case "chunk":
 		a.say(reply, text)
 	case "tagged":

@@ -36,15 +36,29 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-var binary = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(scratch, "acpmux-actors")
-	build := exec.Command("go", "build", "-o", path, "../../cmd/acpmux-actors")
-	build.Env = shipped.Env()
-	if out, err := build.CombinedOutput(); err != nil {
+// program builds a daemon, once, and gives its path.
+type program func() (string, error)
+
+var binary program = sync.OnceValues(func() (string, error) { return build("../..", filepath.Join(scratch, "acpmux-actors")) })
+
+// release is the first one, from the history in git.
+var release program = sync.OnceValues(func() (string, error) {
+	source := filepath.Join(scratch, "release")
+	unpack := exec.Command("sh", "-c", `mkdir "$0" && git -C ../.. archive -o "$0.tar" 2acdf02 && tar -xf "$0.tar" -C "$0"`, source)
+	if out, err := unpack.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%w: %s", err, out)
+	}
+	return build(source, filepath.Join(source, "acpmux-actors"))
+})
+
+func build(source, path string) (string, error) {
+	cmd := exec.Command("go", "build", "-o", path, "./cmd/acpmux-actors")
+	cmd.Dir, cmd.Env = source, shipped.Env()
+	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, out)
 	}
 	return path, nil
-})
+}
 
 func newHome(b testing.TB) string {
 	b.Helper()
@@ -61,10 +75,15 @@ type daemon struct {
 	began time.Time
 }
 
-// start returns once the daemon listens. Its PATH is empty, so it finds no agent but the demo.
 func start(b testing.TB, home string) *daemon {
 	b.Helper()
-	path, err := binary()
+	return binary.start(b, home)
+}
+
+// start returns once the daemon listens. Its PATH is empty, so it finds no agent but the demo.
+func (p program) start(b testing.TB, home string) *daemon {
+	b.Helper()
+	path, err := p()
 	require.NoError(b, err)
 	d := &daemon{b: b, home: home, cmd: exec.Command(path, "daemon", "run", "--ready-fd", "1", "--listen", "127.0.0.1:0")}
 	d.cmd.Env = []string{"ACPMUX_HOME=" + home, "HOME=" + home}
