@@ -35,6 +35,7 @@ func (c *conn) rowLog(l *link, a answer) (rows.Log, *messages.Detail) {
 	path := c.setup.Store.Chat(l.id).LogPath()
 	return rows.Log{
 		Read:    func(q record.Query) ([]messages.Record, bool, error) { return eventlog.ReadPage(path, q) },
+		Scan:    func(lastSeq int64, visitor record.Visitor) error { return eventlog.Scan(path, lastSeq, visitor) },
 		LastSeq: a.AfterSeq,
 		Context: transcript.Context{Names: []string{detail.Name}, Chats: a.to.resolved.Chats},
 	}, detail

@@ -3,6 +3,8 @@ package jsonx
 import (
 	"bytes"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Quoted is a valid JSON string as it was written, quotes and all.
@@ -15,7 +17,8 @@ func AsQuoted(data []byte) (Quoted, bool) {
 	}
 	for _, b := range data[1 : len(data)-1] {
 		if b < ' ' || b == '"' || b == '\\' {
-			return data, Unmarshal(data, new(string)) == nil
+			_, err := jsontext.AppendUnquote(make([]byte, 0, 64), data)
+			return data, err == nil || Unmarshal(data, new(string)) == nil // which lets invalid UTF-8 pass
 		}
 	}
 	return data, true
@@ -34,5 +37,6 @@ func (q Quoted) Unquote() string {
 	if inner := q[1 : len(q)-1]; bytes.IndexByte(inner, '\\') < 0 && utf8.Valid(inner) {
 		return string(inner)
 	}
-	return Lenient[string](q)
+	text, _ := jsontext.AppendUnquote(make([]byte, 0, 64), q) // the only error is invalid UTF-8, which is replaced
+	return string(text)
 }

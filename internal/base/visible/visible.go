@@ -28,7 +28,7 @@ func Uncoloured(output string) string {
 // Text puts its [Mark] in the place of each control, direction mark and other character that has no shape.
 // Tabs and line ends stay, and so does what shapes an emoji or a letter outside ASCII.
 func Text(text string) string {
-	if !strings.ContainsFunc(text, shapeless) {
+	if allShaped(text) {
 		return text
 	}
 	var out strings.Builder
@@ -45,6 +45,15 @@ func Text(text string) string {
 		text = text[size:]
 	}
 	return out.String()
+}
+
+func allShaped(text string) bool {
+	for _, r := range text {
+		if (r < ' ' || r > '~') && shapeless(r) {
+			return false
+		}
+	}
+	return true
 }
 
 func shapeless(r rune) bool {

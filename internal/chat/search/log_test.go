@@ -110,7 +110,7 @@ func (c *chatLog) flood(bytes int) {
 // firstMatches is what Find gives, as a search gives it.
 func (c *chatLog) firstMatches(text string) (firsts []messages.Match) {
 	found, err := rows.Log{
-		Read:    func(q record.Query) ([]messages.Record, bool, error) { return eventlog.ReadPage(c.LogPath(), q) },
+		Scan:    func(lastSeq int64, visitor record.Visitor) error { return eventlog.Scan(c.LogPath(), lastSeq, visitor) },
 		LastSeq: int64(len(c.ends) - 1), Context: transcript.Context{Names: []string{c.row.Name}},
 	}.Find(messages.Find{Text: text, Limit: 1 << 20})
 	require.NoError(c.t, err)

@@ -71,7 +71,12 @@ func appendHead(dst []byte, seq, at int64, dir, kind string) []byte {
 	return append(dst, `,"msg":`...)
 }
 
-func trimEnd(line []byte) []byte { return bytes.TrimRight(line, "\r\n") }
+func trimEnd(line []byte) []byte {
+	for len(line) > 0 && (line[len(line)-1] == '\n' || line[len(line)-1] == '\r') {
+		line = line[:len(line)-1]
+	}
+	return line
+}
 
 // head is what a line holds before its msg, or a short line before its text. The zero head stands for a damaged line.
 type head struct {
@@ -87,14 +92,19 @@ func parseHead(text []byte) head {
 	p := headParser{rest: text}
 	var h head
 	var ok bool
-	seq := p.number(recordPrefix)
+	p.skip(recordPrefix)
+	seq := p.number()
 	switch {
 	case p.take(sayKey):
 		h, ok = p.short(seq, record.KindMessageChunk)
 	case p.take(thinkKey):
 		h, ok = p.short(seq, record.KindThoughtChunk)
 	default:
-		h = head{seq: seq, at: p.number(`,"at":`), dir: p.text(`,"dir":`), kind: p.text(`,"kind":`)}
+		p.skip(`,"at":`)
+		h = head{seq: seq, at: p.number(), dir: record.DirIn, kind: record.KindMessageChunk}
+		if !p.take(`,"dir":"` + record.DirIn + `","kind":"` + record.KindMessageChunk + `"`) { // as most lines have
+			h.dir, h.kind = p.text(`,"dir":`), p.text(`,"kind":`)
+		}
 		ok = p.skip(`,"msg":`)
 	}
 	if !ok || h.seq < 1 {
@@ -124,14 +134,21 @@ func (p *headParser) skip(key string) bool {
 	return found
 }
 
-func (p *headParser) number(key string) int64 {
-	p.skip(key)
-	end := bytes.IndexByte(p.rest, ',')
-	if end > 0 && end <= maxDigits {
-		if n, err := strconv.ParseInt(string(p.rest[:end]), 10, 64); err == nil {
-			p.rest = p.rest[end:]
-			return n
+func (p *headParser) number() int64 {
+	sign := int64(1)
+	if p.take("-") {
+		sign = -1
+	}
+	var n int64
+	for i, b := range p.rest {
+		if b == ',' && i > 0 {
+			p.rest = p.rest[i:]
+			return sign * n
 		}
+		if b-'0' > 9 || i == maxDigits {
+			break
+		}
+		n = 10*n + int64(b-'0')
 	}
 	p.rest = nil
 	return 0

@@ -83,8 +83,9 @@ func appendShort(dst []byte, r *messages.Record, back int64, text jsonx.Quoted) 
 
 // short reads what follows the key of a short line, up to its text.
 func (p *headParser) short(seq int64, kind string) (head, bool) {
-	h := head{seq: seq, dir: record.DirIn, kind: kind, at: p.number("")}
-	h.model = seq - p.number(",")
+	h := head{seq: seq, dir: record.DirIn, kind: kind, at: p.number()}
+	p.skip(",")
+	h.model = seq - p.number()
 	return h, p.skip(",") && 0 < h.model && h.model < seq
 }
 
@@ -103,20 +104,29 @@ func (r *reader) whole(l line) line {
 	if l.model == 0 {
 		return l
 	}
-	rest, closed := bytes.CutSuffix(trimEnd(r.text(l)), []byte(shortEnd))
-	text, ok := jsonx.AsQuoted(rest[min(l.size, len(rest)):])
-	if !closed || !ok {
+	text, ok := r.shortText(&l)
+	if !ok {
 		return l
 	}
 	s := &r.restorer
-	if s.model != l.model || s.kind != l.kind {
-		s.model, s.kind, s.frame = l.model, l.kind, r.frameFor(l)
-	}
 	s.text = appendHead(s.text[:0], l.seq, l.at, l.dir, l.kind)
 	l.model, l.size = 0, len(s.text)
 	s.text = append(s.frame.AppendMsg(s.text, text), recordEnd...)
 	l.text = s.text
 	return l
+}
+
+// shortText gives the text of a short line, and leaves its frame in the restorer.
+func (r *reader) shortText(l *line) (jsonx.Quoted, bool) {
+	rest, closed := bytes.CutSuffix(trimEnd(r.text(*l)), []byte(shortEnd))
+	text, ok := jsonx.AsQuoted(rest[min(l.size, len(rest)):])
+	if !closed || !ok {
+		return nil, false
+	}
+	if s := &r.restorer; s.model != l.model || s.kind != l.kind {
+		s.model, s.kind, s.frame = l.model, l.kind, r.frameFor(*l)
+	}
+	return text, true
 }
 
 // frameFor lets the models of a short line outvote one that is garbled.

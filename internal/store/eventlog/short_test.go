@@ -63,6 +63,30 @@ func unshortened(records []messages.Record) string {
 	return lines.String()
 }
 
+// rebuilder makes records of deltas again.
+type rebuilder struct {
+	records []messages.Record
+	chunk   messages.Record
+}
+
+func (v *rebuilder) Record(r *messages.Record) {
+	if v.records = append(v.records, *r); record.IsChunk(r.Dir, r.Kind) {
+		v.chunk = *r
+	}
+}
+
+func (v *rebuilder) Delta(seq, at int64, text jsonx.Quoted) {
+	r := v.chunk
+	r.Seq, r.At, r.Msg = seq, at, record.FrameOf(r.Msg).AppendMsg(nil, text)
+	v.records = append(v.records, r)
+}
+
+func scan(t require.TestingT, path string, lastSeq int64) []messages.Record {
+	var v rebuilder
+	require.NoError(t, Scan(path, lastSeq, &v))
+	return v.records
+}
+
 func TestShortLinesFollowTheirModels(t *testing.T) {
 	records := append(deltas("Codex", 1, 4), sample(5, 1), deltas("Codex", 6, 6)[0])
 	for seq := int64(7); seq <= 10; seq++ {
@@ -110,6 +134,8 @@ func TestShortLinesReadAsWholeOnes(t *testing.T) {
 		require.Zero(t, damaged)
 
 		seq := rapid.Int64Range(1, count).Draw(t, "seq")
+		require.Equal(t, records[:seq], scan(t, short, seq))
+		require.Equal(t, records[:seq], scan(t, whole, seq))
 		fork := filepath.Join(folder, "fork")
 		_ = os.Remove(fork)
 		end, err := CreateCopy(fork, short, seq)
@@ -153,6 +179,8 @@ func TestADamagedByteChangesNoOtherRecord(t *testing.T) {
 		got, end, _ := replay(t, path, Position{})
 		require.Equal(t, spared(slices.Clone(records)), spared(got), "byte %d", at)
 		require.EqualValues(t, 8, end.Seq)
+		got, _, _ = replay(t, path, Position{})
+		require.Equal(t, got, scan(t, path, end.Seq), "byte %d", at)
 	}
 }
 

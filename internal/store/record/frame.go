@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 // maxFramed is the size of a msg from which its frame is too small a part to matter.
@@ -12,6 +13,13 @@ const maxFramed = 2 << 10
 // Frame is all of a chunk's msg but its text: what the deltas of one message have in common, ids and _meta included.
 // If a msg is valid JSON, so is its frame around any other string. The zero Frame fits no msg.
 type Frame struct{ before, after string }
+
+// Visitor is given a log's records in order.
+type Visitor interface {
+	Record(*messages.Record)
+	// Delta stands for a record with the kind and the frame of the last chunk. Its text lasts only for the call.
+	Delta(seq, at int64, text jsonx.Quoted)
+}
 
 // IsChunk reports whether a record is a piece of a reply or of a thought.
 func IsChunk(dir, kind string) bool {

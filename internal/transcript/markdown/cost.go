@@ -58,20 +58,38 @@ func costOf(source string) cost {
 		}
 		// An item is two blocks. To nest further, a line must first go on with each that is open.
 		depth = max(depth, min(depth+2*nested+2, len(opening)+3*count(opening, "\t")))
-		if item().MatchString(line) {
+		if opening != "" && item().MatchString(line) {
 			marks, links = 0, 0
 		}
-		more := count(line, "*", "_", "~", "`", "[", "<")
+		of := tally(line)
+		more, pipes := of[mark], of[pipe]
 		marks, links = marks+more, links+count(line, "](", "]:")
-		pipes := strings.Count(line, "|")
 		if strings.Trim(line, " \t\r\n>|:-") == "" {
 			columns = max(columns, pipes+1)
 		}
 		c.steps += more*marks + links*len(line) + max(columns-pipes-1, 0)*stepsPerCell
 		nodes := 2 + 2*nested + more + max(columns, pipes) + 2*count(line, "@", "://", "www.")
-		c.bytes += (depth+1)*bytesPerLevel + nodes*bytesPerNode + count(line, " ", "\t", "(", "!", "]")*bytesPerWord
+		c.bytes += (depth+1)*bytesPerLevel + nodes*bytesPerNode + of[gap]*bytesPerWord
 	}
 	return c
+}
+
+// The classes of bytes that cost something. A gap is where goldmark may cut a text.
+const (
+	mark = iota + 1
+	gap
+	pipe
+)
+
+var classes = [256]uint8{'*': mark, '_': mark, '~': mark, '`': mark, '[': mark, '<': mark, ' ': gap, '\t': gap, '(': gap, '!': gap, ']': gap, '|': pipe}
+
+func tally(line string) (of [pipe + 1]int) {
+	for i := range len(line) {
+		if class := classes[line[i]]; class != 0 {
+			of[class]++
+		}
+	}
+	return of
 }
 
 func count(s string, pieces ...string) (n int) {

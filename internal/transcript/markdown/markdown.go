@@ -24,17 +24,9 @@ import (
 const maxDepth = 32
 
 var (
-	// Without the parsers of HTML, a tag is text like any other.
-	grammar = goldmark.New(goldmark.WithParser(parser.NewParser(
-		parser.WithBlockParsers(inOrder(
-			parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), parser.NewListParser(), parser.NewListItemParser(),
-			parser.NewCodeBlockParser(), parser.NewATXHeadingParser(), parser.NewFencedCodeBlockParser(),
-			parser.NewBlockquoteParser(), parser.NewParagraphParser())...),
-		parser.WithInlineParsers(inOrder(
-			parser.NewCodeSpanParser(), parser.NewLinkParser(), parser.NewAutoLinkParser(), parser.NewEmphasisParser())...),
-		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-		parser.WithParagraphTransformers(util.Prioritized(wideTables{}, 150)), // after the definitions of links, before GitHub's tables
-	)), goldmark.WithExtensions(extension.GFM)).Parser()
+	grammar = newGrammar(extension.GFM)
+	// unlinked does not look for a bare address at every word, which takes half of a parse.
+	unlinked = newGrammar(extension.Table, extension.Strikethrough, extension.TaskList)
 
 	safeAddress = lazy.Regexp(`^(?i:https?://|mailto:)[^\x00-\x1f\x7f]+$`)
 
@@ -43,6 +35,27 @@ var (
 		gfm.KindStrikethrough: "del", gfm.KindTable: "table", gfm.KindTableHeader: "tr", gfm.KindTableRow: "tr", gfm.KindTableCell: "td",
 	}
 )
+
+// newGrammar leaves out the parsers of HTML, so a tag is text like any other.
+func newGrammar(extensions ...goldmark.Extender) parser.Parser {
+	return goldmark.New(goldmark.WithParser(parser.NewParser(
+		parser.WithBlockParsers(inOrder(
+			parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), parser.NewListParser(), parser.NewListItemParser(),
+			parser.NewCodeBlockParser(), parser.NewATXHeadingParser(), parser.NewFencedCodeBlockParser(),
+			parser.NewBlockquoteParser(), parser.NewParagraphParser())...),
+		parser.WithInlineParsers(inOrder(
+			parser.NewCodeSpanParser(), parser.NewLinkParser(), parser.NewAutoLinkParser(), parser.NewEmphasisParser())...),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+		parser.WithParagraphTransformers(util.Prioritized(wideTables{}, 150)), // after the definitions of links, before GitHub's tables
+	)), goldmark.WithExtensions(extensions...)).Parser()
+}
+
+func grammarFor(source string) parser.Parser {
+	if count(source, "://", "www.", "@") == 0 {
+		return unlinked
+	}
+	return grammar
+}
 
 func inOrder(parsers ...any) (values []util.PrioritizedValue) {
 	for i, p := range parsers {
@@ -53,7 +66,7 @@ func inOrder(parsers ...any) (values []util.PrioritizedValue) {
 
 // Parse reads Markdown. A text that would cost too much to parse or to draw becomes one "pre", as it is.
 func Parse(source string) []messages.Node {
-	if nodes, ok := parse(source, func(ast.Node, []byte) bool { return false }); ok {
+	if nodes, ok := parse(grammarFor(source), source, func(ast.Node, []byte) bool { return false }); ok {
 		return nodes
 	}
 	return []messages.Node{{Type: "pre", Text: source}}
@@ -61,16 +74,16 @@ func Parse(source string) []messages.Node {
 
 // ParseIfFaithful reads a text that only looks like Markdown. It gives nil for one that Markdown would garble, such as code or a diff.
 func ParseIfFaithful(source string) []messages.Node {
-	nodes, _ := parse(source, garbles)
+	nodes, _ := parse(grammar, source, garbles)
 	return nodes
 }
 
-func parse(source string, refuses func(document ast.Node, source []byte) bool) (nodes []messages.Node, ok bool) {
+func parse(reads parser.Parser, source string, refuses func(document ast.Node, source []byte) bool) (nodes []messages.Node, ok bool) {
 	if !affordable(source) {
 		return nil, false
 	}
-	c := converter{source: []byte(source), addressBytes: 4*len(source) + 4096}
-	document := grammar.Parse(text.NewReader(c.source))
+	c := newConverter(source)
+	document := reads.Parse(text.NewReader(c.source))
 	nodes = c.children(document, 0)
 	if c.excessive || refuses(document, c.source) {
 		return nil, false
@@ -85,8 +98,30 @@ type converter struct {
 	excessive    bool
 }
 
+func newConverter(source string) *converter {
+	return &converter{source: []byte(source), addressBytes: 4*len(source) + 4096}
+}
+
+func (c *converter) exceeds(depth int) bool {
+	c.excessive = c.excessive || depth > maxDepth || c.addressBytes < 0
+	return c.excessive
+}
+
+// appendWords appends a node's text, unresolved, if it is no more than that. It may also end its line.
+func (c *converter) appendWords(dst []byte, from ast.Node) (words []byte, isWords, breaks bool) {
+	switch n := from.(type) {
+	case *ast.Text:
+		return append(dst, n.Value(c.source)...), true, n.SoftLineBreak() || n.HardLineBreak()
+	case *ast.String:
+		return append(dst, n.Value...), true, false
+	case *gfm.TaskCheckBox:
+		return append(dst, map[bool]string{true: "☑ ", false: "☐ "}[n.IsChecked]...), true, false
+	}
+	return dst, false, false
+}
+
 func (c *converter) children(parent ast.Node, depth int) (nodes []messages.Node) {
-	if c.excessive = c.excessive || depth > maxDepth || c.addressBytes < 0; c.excessive {
+	if c.exceeds(depth) {
 		return nil
 	}
 	var words []byte // goldmark cuts text at every character that might have been a mark
@@ -97,20 +132,15 @@ func (c *converter) children(parent ast.Node, depth int) (nodes []messages.Node)
 		nodes = append(nodes, more...)
 	}
 	for child := parent.FirstChild(); child != nil; child = child.NextSibling() {
-		switch n := child.(type) {
-		case *ast.Text:
-			words = append(words, n.Value(c.source)...)
-			if n.SoftLineBreak() || n.HardLineBreak() {
-				add(messages.Node{Type: "br"})
-			}
-		case *ast.String:
-			words = append(words, n.Value...)
-		case *gfm.TaskCheckBox:
-			words = append(words, map[bool]string{true: "☑ ", false: "☐ "}[n.IsChecked]...)
-		default:
-			if node := c.node(child, depth); node.Type != "" && (node.Type != "p" || node.Children != nil) {
-				add(node)
-			}
+		var isWords, breaks bool
+		if words, isWords, breaks = c.appendWords(words, child); breaks {
+			add(messages.Node{Type: "br"})
+		}
+		if isWords {
+			continue
+		}
+		if node := c.node(child, depth); node.Type != "" && (node.Type != "p" || node.Children != nil) {
+			add(node)
 		}
 	}
 	add()
@@ -185,33 +215,18 @@ func (c *converter) code(span ast.Node) string {
 	return strings.ReplaceAll(string(code), "\n", " ")
 }
 
+func escaped(raw []byte) bool {
+	return bytes.IndexByte(raw, '\\') >= 0 || bytes.IndexByte(raw, '&') >= 0
+}
+
 // unescaped resolves backslashes and entities, which goldmark does in one pass only on the way to HTML.
 func unescaped(raw []byte) string {
-	if !bytes.ContainsAny(raw, `\&`) {
+	if !escaped(raw) {
 		return string(raw)
 	}
-	var escaped strings.Builder
-	w := bufio.NewWriterSize(&escaped, 64)
+	var markup strings.Builder
+	w := bufio.NewWriterSize(&markup, 64)
 	render.DefaultWriter.Write(w, raw)
 	_ = w.Flush() // a Builder never fails
-	return html.UnescapeString(escaped.String())
-}
-
-// Plain is the text that nodes draw, with each block on lines of its own.
-func Plain(nodes []messages.Node) string {
-	return strings.TrimSuffix(string(appendPlain(nil, nodes)), "\n")
-}
-
-func appendPlain(dst []byte, nodes []messages.Node) []byte {
-	for _, n := range nodes {
-		dst = appendPlain(append(dst, n.Text...), n.Children)
-		switch n.Type {
-		case "text", "code", "em", "strong", "del", "link":
-		default:
-			if len(dst) > 0 && dst[len(dst)-1] != '\n' {
-				dst = append(dst, '\n')
-			}
-		}
-	}
-	return dst
+	return html.UnescapeString(markup.String())
 }

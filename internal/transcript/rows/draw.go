@@ -17,7 +17,7 @@ func (e *entry) draw(ctx transcript.Context, whole bool) (messages.Row, bool) {
 	}
 	switch row.Kind {
 	case messages.RowReply, messages.RowThought:
-		row.Text = strings.TrimLeft(e.text.String(), "\n")
+		row.Text = e.spoken()
 		row.Markdown = markdown.Parse(row.Text)
 		return row, strings.TrimSpace(row.Text) != "" || row.Images != nil
 	case messages.RowPrompt:
@@ -39,6 +39,16 @@ func (e *entry) draw(ctx transcript.Context, whole bool) (messages.Row, bool) {
 		}
 	}
 	return row, true
+}
+
+func (e *entry) spoken() string { return strings.TrimLeft(e.text.String(), "\n") }
+
+// plainSpeech is a short cut to the text that a reply or a thought shows. Where it is empty, the row must be drawn.
+func (e *entry) plainSpeech() string {
+	if e.removed || strings.TrimSpace(e.text.String()) == "" {
+		return ""
+	}
+	return markdown.PlainOf(e.spoken())
 }
 
 // size is what a row takes to encode or, if that is more than a page, at least as much.

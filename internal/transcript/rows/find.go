@@ -25,10 +25,7 @@ func (l Log) Find(request messages.Find) (messages.Found, error) {
 		return s.Found, nil
 	}
 	sweep := NewSweep(l.Context)
-	err := l.ahead(sweep.fold, 0, func(int) bool {
-		sweep.Closed(s.row)
-		return true
-	})
+	err := l.Scan(l.LastSeq, &scan{Sweep: sweep, each: s.row})
 	sweep.Closed(s.row)
 	sweep.Open(s.row)
 	return s.Found, err
@@ -73,7 +70,22 @@ func Excerpt(text string, start, end int) messages.Match {
 }
 
 // Folded erases case, a character for a character. Their lengths in bytes may change.
-func Folded(s string) string { return strings.Map(FoldedRune, s) }
+func Folded(s string) string {
+	var folded strings.Builder
+	folded.Grow(len(s))
+	kept := 0
+	for i, r := range s {
+		if r < utf8.RuneSelf && (r < 'A' || r > 'Z') { // most need no change
+			continue
+		}
+		_, size := utf8.DecodeRuneInString(s[i:])
+		folded.WriteString(s[kept:i])
+		folded.WriteRune(FoldedRune(r))
+		kept = i + size
+	}
+	folded.WriteString(s[kept:])
+	return folded.String()
+}
 
 // FoldedRune is the one that stands for a character in any case.
 func FoldedRune(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }

@@ -21,7 +21,9 @@ const (
 // Log is a chat's log up to the record LastSeq.
 type Log struct {
 	// Read is [eventlog.ReadPage] on its file.
-	Read    func(record.Query) (records []messages.Record, hasMore bool, err error)
+	Read func(record.Query) (records []messages.Record, hasMore bool, err error)
+	// Scan is [eventlog.Scan] on it. Only [Log.Find] needs it.
+	Scan    func(lastSeq int64, visitor record.Visitor) error
 	LastSeq int64
 	Context transcript.Context
 }

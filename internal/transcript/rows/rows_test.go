@@ -55,8 +55,22 @@ func (s *script) work(kind, id, state string) {
 	s.update((&record.Subagent{ID: id, Work: messages.Work{State: state}}).Update(kind))
 }
 
+func (s *script) scan(lastSeq int64, visitor record.Visitor) error {
+	var last messages.Record
+	for _, r := range s.records[:lastSeq] {
+		if text, fits := record.FrameOf(last.Msg).Text(r.Msg); fits && r.Kind == last.Kind {
+			visitor.Delta(r.Seq, r.At, text)
+			continue
+		}
+		if visitor.Record(&r); record.IsChunk(r.Dir, r.Kind) {
+			last = r
+		}
+	}
+	return nil
+}
+
 func (s *script) log(lastSeq int) Log {
-	return Log{LastSeq: int64(lastSeq), Read: func(q record.Query) ([]messages.Record, bool, error) {
+	return Log{LastSeq: int64(lastSeq), Scan: s.scan, Read: func(q record.Query) ([]messages.Record, bool, error) {
 		all, n := s.records[q.After:q.Before-1], 0
 		for bytes := 0; n < len(all) && bytes < q.MaxBytes && (s.batch == 0 || n < s.batch); n++ {
 			if q.Newest {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/visible"
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/transcript"
 	"github.com/acpmux-actors/acpmux-actors/messages"
@@ -54,7 +55,9 @@ func (s *Sweep) Open(each func(Drawn)) {
 }
 
 func (s *Sweep) give(e *entry, each func(Drawn)) {
-	if row, ok := e.draw(s.context, true); ok {
+	if text := e.plainSpeech(); text != "" {
+		each(Drawn{e.row.Seq, e.row.At, e.row.Kind, []string{visible.Text(text)}})
+	} else if row, ok := e.draw(s.context, true); ok {
 		each(Drawn{row.Seq, row.At, row.Kind, drawn(&row)})
 	}
 }
