@@ -32,7 +32,7 @@ func (a *app) queueVerbs() []queueVerb {
 		{"interrupt", "ITEM", "cancel the turn and run it next", 1, 1, a.interruptWith},
 		{"rm", "ITEM", "remove it", 1, 1, a.removeQueued},
 		{"restore", "[ID]", "bring back one of the last five that were removed; by default the last", 0, 1, a.restoreQueued},
-		{"resume", "", "release the prompts held after a failed turn or a restart", 0, 0, a.resumeQueue},
+		{"resume", "", "release the prompts held after a failed turn or a shutdown", 0, 0, a.resumeQueue},
 	}
 }
 

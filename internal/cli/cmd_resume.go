@@ -15,7 +15,7 @@ import (
 
 func (a *app) resumeCommand() *cobra.Command {
 	var all, now bool
-	cmd := a.command("resume NAME... | --all", "Go on with what a limit, a budget, a crash or a restart cut off", 0, many,
+	cmd := a.command("resume NAME... | --all", "Go on with what a limit, a budget, a crash or a shutdown cut off", 0, many,
 		func(ctx context.Context, names []string) error {
 			if all == (len(names) > 0) {
 				return usage("name the chats to resume, or give --all")

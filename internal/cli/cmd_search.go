@@ -38,7 +38,7 @@ func (a *app) searchCommand() *cobra.Command {
 		}
 		return a.printSearched(request.Text, found)
 	})
-	cmd.Flags().StringVar(&request.Cwd, "cwd", "", "only the chats that work in this `folder` or below it")
+	cmd.Flags().StringVar(&request.Cwd, "cwd", "", "only the chats that work in this `folder`, below it, or in a worktree of it")
 	_ = cmd.MarkFlagDirname("cwd")
 	since.register(cmd, "only what was said from then on")
 	cmd.Flags().IntVarP(&request.Limit, "limit", "n", 100, "print at most this many rows, the newest")

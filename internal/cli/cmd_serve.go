@@ -54,7 +54,7 @@ type serveFlags struct {
 func (f *serveFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.listen, "listen", "", "serve the page at this `HOST:PORT`, or off (default: as in config.json)")
 	cmd.Flags().BoolVar(&f.onDemand, "on-demand", false, "give each chat its maker's environment, as a daemon does that a command has started")
-	cmd.Flags().DurationVar(&f.grace, "agent-grace", 0, "after a crash, agents wait this `long` for the next daemon, such as 60s (default: as in config.json)")
+	cmd.Flags().DurationVar(&f.grace, "agent-grace", 0, "after a crash, the `duration` for which agents wait for the next daemon, such as 60s (default: as in config.json)")
 	f.level.register(cmd, "log-level", "the least that is logged (default info)", "debug", "info", "warn", "error")
 }
 

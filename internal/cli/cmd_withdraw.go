@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) withdrawCommand() *cobra.Command {
-	cmd := a.command("withdraw NAME [PROMPT_ID]", "Take back an unread steer and print its text", 1, 2,
+	cmd := a.command("withdraw NAME [ITEM]", "Take back an unread steer and print its text", 1, 2,
 		a.onChat(func(ctx context.Context, chat *messages.Detail, args []string) error {
 			var id string
 			switch {
@@ -44,7 +44,8 @@ func (a *app) withdrawCommand() *cobra.Command {
 		}))
 	cmd.Long = cmd.Short + `.
 
-The default is the latest. The exit code is 0 only if the model never saw it:
+ITEM is an id, or a place that queue lists, such as s1. The default is the latest.
+The exit code is 0 only if the model never saw it:
 1 if it was read or cannot be taken back, and 3 if the agent has not said yet.`
 	cmd.ValidArgsFunction = a.completeSecond(func(_ context.Context, chat *messages.Detail) []cobra.Completion {
 		return offerItems(waitingItems(chat)[:len(chat.Steers)])
