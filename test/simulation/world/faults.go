@@ -20,6 +20,8 @@ type fault struct {
 	strike func(w *world, name string)
 }
 
+const powerCut = "power cut"
+
 // These faults lie in wait for the next thing of their kind.
 const (
 	lateActor       = "late actor"
@@ -29,7 +31,7 @@ const (
 )
 
 var faults = []fault{
-	{"power cut", 12, true, (*world).cutPower},
+	{powerCut, 12, true, (*world).cutPower},
 	{"failing writes", 30, true, failDisk(machine.Write)},
 	{"failing fsyncs", 20, true, failDisk(machine.Fsync)},
 	{"failing disk", 20, true, failDisk(machine.Write, machine.Fsync, machine.Cut, machine.Name)},

@@ -70,7 +70,10 @@ func (s *story) log(chat string, records []messages.Record) {
 
 var anyID = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 
-// history picks the last lines that name the prompt, turn or chat of the first failure, and the faults just after each.
+// mildFault finds those that would crowd a history.
+var mildFault = regexp.MustCompile(`FAULT (late|repeated|reordered)`)
+
+// history picks the last lines that name the prompt, turn or chat of the first failure, and after each the next few faults and the next power cut.
 func (w *world) history() (picked []string) {
 	const longest, faultsAfter = 40, 3
 	failure := w.report.Failures[0]
@@ -78,12 +81,14 @@ func (w *world) history() (picked []string) {
 	if subject == "" {
 		subject = anyID.FindString(failure)
 	}
-	wanted := 0
+	wanted, cutWanted := 0, false
 	for _, l := range w.story.lines {
 		switch text := l.String(); {
 		case strings.Contains(text, subject):
-			picked, wanted = append(picked, text), faultsAfter
-		case wanted > 0 && strings.Contains(text, "FAULT") && !strings.Contains(text, "FAULT late"):
+			picked, wanted, cutWanted = append(picked, text), faultsAfter, true
+		case cutWanted && strings.Contains(text, "FAULT "+powerCut):
+			picked, cutWanted = append(picked, text), false
+		case wanted > 0 && strings.Contains(text, "FAULT") && !mildFault.MatchString(text):
 			picked, wanted = append(picked, text), wanted-1
 		}
 	}
