@@ -37,7 +37,9 @@ func (c *checker) checkResults() {
 		}
 	}
 	for turn, a := range arrivals {
-		c.fail(ArrivesOnce, "chat %q has a result of turn %s, which no helper has ended", a.lead, turn)
+		if c.Logs[a.from] != nil { // a spawn_chat that is cut short deletes its helper, whose first turn may have ended
+			c.fail(ArrivesOnce, "chat %q has a result of turn %s, which no helper has ended", a.lead, turn)
+		}
 	}
 }
 
