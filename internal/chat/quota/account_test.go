@@ -186,18 +186,20 @@ func TestAResetReleasesNothingWhileTheWeekIsSpent(t *testing.T) {
 	b.left("1001s a")
 }
 
-func TestARejectionWithNoResetToComeIsTriedAfterAGrowingPause(t *testing.T) {
+func TestARejectionWithNoResetToComeIsTriedInTurnAfterAGrowingPause(t *testing.T) {
 	for _, limit := range []messages.Limit{{}, {Window: fiveHour}, {Window: fiveHour, ResetsAt: at(-9)}, {Window: week, ResetsAt: 1 << 62}} {
 		b := newBench(t)
 		b.wait("a b")
 		b.left("0s a", "0s b")
 		b.reject("a", limit.Window, limit.ResetsAt)
 		b.reject("b", limit.Window, limit.ResetsAt)
+		tries, waits := "a", "b"
 		for _, try := range []int64{5, 15, 35, 75, 155, 315, 635, 1275, 2175, 3075} {
 			b.until(try)
-			b.left(fmt.Sprint(try, "s a"))
-			b.waits("b", messages.WaitsForLimit, &messages.Limit{})
-			b.reject("a", limit.Window, limit.ResetsAt)
+			b.left(fmt.Sprint(try, "s ", tries))
+			b.waits(waits, messages.WaitsForLimit, &messages.Limit{})
+			b.reject(tries, limit.Window, limit.ResetsAt)
+			tries, waits = waits, tries
 		}
 	}
 }

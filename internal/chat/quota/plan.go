@@ -1,6 +1,7 @@
 package quota
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
@@ -107,6 +108,11 @@ func (a *Account) release(line []*turn, p *Plan) {
 		width := min(max(2*s.width, 1), widestStage)
 		if a.doubted() {
 			width = 1
+		}
+		if a.Pauses > 0 { // the limit may be one turn's own, so they take turns to try
+			slices.SortStableFunc(line, func(x, y *turn) int {
+				return cmp.Or(cmp.Compare(x.rank(), y.rank()), cmp.Compare(x.RejectedAt, y.RejectedAt))
+			})
 		}
 		*s = stage{width, now, now}
 		for rank := line[0].rank(); width > 0 && len(line) > 0 && line[0].rank() == rank; width, line = width-1, line[1:] {

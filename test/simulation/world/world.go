@@ -25,8 +25,8 @@ const (
 	keptWhole chaos.Rule = "an accepted prompt keeps its image"
 )
 
-// patience is how long anyone waits for the daemon, in simulated time.
-const patience = 30 * time.Minute
+// patience is how long anyone waits for the daemon, in simulated time. Turns that wait for a limit try once in 15 minutes, one at a time.
+const patience = 6 * time.Hour
 
 // harnesses are of both protocols, and with each kind of fallback.
 var harnesses = []string{"demo", "acp", "demo", "stream-a", "acp-a", "mixed-a"}
