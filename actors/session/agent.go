@@ -59,9 +59,11 @@ func (s *session) rules(harnessID string) (messages.Harness, *messages.Error) {
 	return h, refusal
 }
 
-// needRules reads the rules, unless the chat has them as the config is now.
+// needRules reads the rules, unless the chat has them as the config is now. It looks at the file once for each message.
 func (s *session) needRules() {
-	if s.chat.Rules.StartTimeout == 0 || s.setup.Config.Changed(&s.funding.config) {
+	looked := s.sawConfig
+	s.sawConfig = true
+	if s.chat.Rules.StartTimeout == 0 || !looked && s.setup.Config.Changed(&s.funding.config) {
 		_, _ = s.rules(s.chat.Row.Harness) // an unknown harness is reported when the agent is to start
 	}
 }

@@ -49,6 +49,8 @@ type session struct {
 	// maxAgents and grace are as the config last gave them.
 	maxAgents int
 	grace     time.Duration
+	// sawConfig is set once the message at hand has had the file looked at.
+	sawConfig bool
 	// env is the chat's own environment, and claudeDir where its Claude Code keeps its files, if that is its agent.
 	env       environ.Own
 	claudeDir string
@@ -122,7 +124,7 @@ type (
 )
 
 func (s *session) Receive(ctx actor.Context) {
-	s.ctx = ctx
+	s.ctx, s.sawConfig = ctx, false
 	message := ctx.Message()
 	if h, holds := message.(*hold); holds {
 		s.hold(h.holder)
