@@ -27,8 +27,9 @@ func storeChat(b testing.TB, home, name string, records int) {
 	created := record.Created{SessionID: id, Name: name, Harness: "demo", Family: "demo", Cwd: home, Policy: messages.PolicyAsk}
 	lines := eventlog.AppendRecord(nil, 1, now, record.DirMux, record.KindCreated, jsonx.Must(created))
 	chunk := (&record.Update{Kind: record.KindMessageChunk, Text: "some words of a reply "}).AppendMsg(nil, id)
+	var encoder eventlog.Encoder
 	for seq := 2; seq <= records; seq++ {
-		lines = eventlog.AppendRecord(lines, int64(seq), now, record.DirIn, record.KindMessageChunk, chunk)
+		lines = encoder.Append(lines, messages.Record{Seq: int64(seq), At: now, Dir: record.DirIn, Kind: record.KindMessageChunk, Msg: chunk})
 	}
 	writeLog(b, chats, id, lines, int64(records))
 }

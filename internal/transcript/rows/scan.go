@@ -20,45 +20,41 @@ type scan struct {
 
 // chunk is the latest that came as a record. The deltas that follow it mean the same, with another text.
 type chunk struct {
+	// Record has no Msg, which may be huge.
 	messages.Record
-	said     transcript.Said
+	frame    record.Frame
 	subagent string
-	// frame is cut for the first delta. plain is set if what stands in it is what the chunk says.
-	frame record.Frame
-	plain bool
+	// plain is set if the chunk says what stands in its frame. Until checked, it is only known to say something.
+	plain, checked bool
 }
 
 func (s *scan) Record(r *messages.Record) {
 	m := s.fold.add(r)
 	if record.IsChunk(r.Dir, r.Kind) {
 		said, _ := m.Fact.(transcript.Said)
-		s.chunk = chunk{Record: *r, said: said, subagent: m.Subagent}
+		s.chunk = chunk{Record: messages.Record{Dir: r.Dir, Kind: r.Kind}, frame: record.FrameOf(r.Msg), subagent: m.Subagent, plain: said.Text != ""}
 	}
 	s.count(len(r.Msg))
 }
 
-func (s *scan) Delta(seq, at int64, quoted jsonx.Quoted) {
+func (s *scan) Delta(seq, at int64, text jsonx.Quoted) {
 	c := &s.chunk
-	if c.frame == (record.Frame{}) {
-		c.cutFrame()
-	}
-	c.Seq, c.At = seq, at
-	if !c.plain || string(quoted) == noText {
-		r := c.Record
-		r.Msg = c.frame.AppendMsg(nil, quoted)
-		s.Record(&r)
+	if string(text) == noText || !c.isPlain() {
+		s.Record(&messages.Record{Seq: seq, At: at, Dir: c.Dir, Kind: c.Kind, Msg: c.frame.AppendMsg(nil, text)})
 		return
 	}
-	s.fold.now = &c.Record
-	s.fold.said(transcript.Said{Text: quoted.Unquote(), Thought: c.said.Thought}, c.subagent)
-	s.count(len(c.Msg))
+	c.Seq, c.At, s.fold.now = seq, at, &c.Record
+	s.fold.said(transcript.Said{Text: text.Unquote(), Thought: c.Kind == record.KindThoughtChunk}, c.subagent)
+	s.count(len(text))
 }
 
-// cutFrame also empties it. If the chunk then still says something, an agent has put a "text" of its own first.
-func (c *chunk) cutFrame() {
-	c.frame = record.FrameOf(c.Msg)
-	emptied, _ := record.ParseUpdate(c.Kind, c.frame.AppendMsg(nil, jsonx.Quoted(noText)))
-	c.plain = c.said.Text != "" && emptied.Text == ""
+// isPlain empties the frame. If the chunk then still says something, an agent has put a "text" of its own first.
+func (c *chunk) isPlain() bool {
+	if c.plain && !c.checked {
+		emptied, _ := record.ParseUpdate(c.Kind, c.frame.AppendMsg(nil, jsonx.Quoted(noText)))
+		c.plain, c.checked = emptied.Text == "", true
+	}
+	return c.plain
 }
 
 func (s *scan) count(bytes int) {
