@@ -24,8 +24,8 @@ import (
 
 // Bounds on what a client has not read yet, in bytes.
 const (
-	// Past liveBacklog, no more records are encoded.
-	liveBacklog = 1 << 20
+	// Past liveBacklog, no more records are encoded. Clients share a record, but each has its own copy once it is encoded.
+	liveBacklog = 32 << 10
 	// Past maxBacklog, which requests under way count against too, no more of them are taken up, and changes of the list are merged.
 	maxBacklog = 8 << 20
 )
@@ -78,14 +78,16 @@ type conn struct {
 	uncredited []*actor.PID
 	// attachedAfar holds the other hosts' chats that the client is attached to.
 	attachedAfar map[string]bool
-	recentBytes  int
+	// recentBytes is the sum over the links, and hasRead says that a slow write has ended since those were last reviewed.
+	recentBytes int
+	hasRead     bool
 	// fetches counts the goroutines that read the disk, and unstarted are the reads that wait for a turn.
 	fetches   int
 	unstarted []func()
 	completer completer
 	comparer  comparer
-	// stalled are the links that wait for the client to read.
-	stalled   map[*link]bool
+	// stalled are the links that wait for the client to read, in the order of their turns.
+	stalled   []*link
 	gathering bool
 	// slow is what the supervisor was last told.
 	slow bool
@@ -108,7 +110,7 @@ func newConn(setup *mail.Setup, roster *mail.Roster, accept *mail.Accept) *conn 
 	return &conn{
 		from: accept.Relayed, relays: map[string]*actor.PID{}, attachedAfar: map[string]bool{},
 		setup: setup, roster: roster, stream: accept.Stream, id: id, label: label, origin: accept.Origin, provesApp: accept.ProvesApp,
-		links: map[string]*link{}, stalled: map[*link]bool{}, missed: map[mail.Topic][]byte{},
+		links: map[string]*link{}, missed: map[mail.Topic][]byte{},
 	}
 }
 
@@ -158,6 +160,7 @@ func (c *conn) Receive(ctx actor.Context) {
 		c.endRecheck(msg)
 	case *outlet.Flushed:
 		c.out.Done(msg)
+		c.hasRead = true
 	case *mail.Roster:
 		c.meet(msg)
 	case *supervision.Down:
@@ -190,6 +193,8 @@ func (c *conn) timeout(msg *supervision.Timeout) {
 		c.wake(key)
 	case rowsDue:
 		c.advance(key.link)
+	case recentDue:
+		c.reviewRecent()
 	case rechecked:
 		c.endRecheck(key)
 	case gatherOver:
@@ -210,11 +215,9 @@ func (c *conn) flush() {
 		c.out.Flush()
 	}
 	for len(c.stalled) > 0 && c.out.Backlog() < liveBacklog {
-		for l := range c.stalled {
-			delete(c.stalled, l)
-			c.advance(l)
-			break
-		}
+		l := c.stalled[0]
+		c.stalled[0], c.stalled, l.stalled = nil, c.stalled[1:], false
+		c.advance(l)
 		c.dispatch()
 		c.out.Flush()
 	}

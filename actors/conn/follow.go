@@ -9,6 +9,9 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
+// catchUpBytes is how much of the log is read at once for a client that is behind.
+const catchUpBytes = 128 << 10
+
 // view is how an attached client wants to see a chat's records. It is replaced, never changed.
 type view struct {
 	kinds record.Kinds
@@ -45,13 +48,11 @@ func (c *conn) records(live *mail.Records) {
 	if l == nil {
 		return
 	}
-	last := live.Records[len(live.Records)-1].Seq
-	l.head = max(l.head, last)
-	if l.view != nil && l.cursor == live.Records[0].Seq-1 && !l.fetching && len(l.answers) == 0 && c.out.Backlog() < liveBacklog {
-		for i := range live.Records {
-			c.out.Buffer = l.view.append(c.out.Buffer, &live.Records[i])
-		}
-		l.cursor = last
+	l.head = max(l.head, lastSeq(live.Records))
+	if c.out.Backlog() >= liveBacklog { // it may only have gathered
+		c.out.Flush()
+	}
+	if l.view != nil && !l.fetching && len(l.answers) == 0 && c.write(l, live.Records, l.head) {
 		c.showRows(l)
 		return
 	}
@@ -59,13 +60,26 @@ func (c *conn) records(live *mail.Records) {
 	c.advance(l)
 }
 
+func lastSeq(records []messages.Record) int64 { return records[len(records)-1].Seq }
+
+// write goes on from the cursor with records that have no gap, as far as there is room. It reports whether the client has them all.
+func (c *conn) write(l *link, records []messages.Record, upTo int64) bool {
+	for next := l.cursor + 1 - records[0].Seq; next >= 0 && next < int64(len(records)) && l.cursor < upTo && c.out.Backlog() < liveBacklog; next++ {
+		c.out.Buffer, l.cursor = l.view.append(c.out.Buffer, &records[next]), records[next].Seq
+		if live := l.liveRows(); live != nil && live.Full() {
+			c.showRows(l)
+		}
+	}
+	return l.cursor >= lastSeq(records)
+}
+
 // catchUp reads the next of the records that the client lacks.
 func (c *conn) catchUp(l *link, upTo int64) {
-	if len(l.recent) > 0 {
-		upTo = min(upTo, l.recent[0].Seq-1)
+	if batches := l.recent.batches; len(batches) > 0 {
+		upTo = min(upTo, batches[0][0].Seq-1)
 	}
 	path, v := c.setup.Store.Chat(l.id).LogPath(), l.view
-	query := record.Query{SessionID: l.id, After: l.cursor, Before: upTo + 1, MaxBytes: liveBacklog / 4}
+	query := record.Query{SessionID: l.id, After: l.cursor, Before: upTo + 1, MaxBytes: catchUpBytes}
 	c.fetch(l, func(done *fetched) {
 		records, more, err := eventlog.ReadPage(path, query)
 		for i := range records {

@@ -27,9 +27,9 @@ type link struct {
 	view         *view
 	cursor, head int64
 	// recent are the newest of the records between the two.
-	recent []messages.Record
-	// fetching is set while a goroutine reads from the disk for this link.
-	fetching bool
+	recent recent
+	// fetching is set while a goroutine reads from the disk for this link, and stalled while it waits for the client.
+	fetching, stalled bool
 }
 
 type answer struct {
@@ -144,11 +144,11 @@ func (c *conn) advance(l *link) {
 		behind := l.view != nil && l.cursor < upTo
 		switch {
 		case !behind && len(l.answers) == 0:
-			c.dropRecent(l, len(l.recent))
+			c.forgetRecent(l)
 			c.letGo(l)
 			return
 		case c.out.Backlog() >= liveBacklog:
-			c.stalled[l] = true
+			c.stall(l)
 			return
 		case behind:
 			if !c.writeRecent(l, upTo) {
@@ -158,6 +158,12 @@ func (c *conn) advance(l *link) {
 			l.answers[0] = answer{}
 			l.answers = l.answers[1:]
 		}
+	}
+}
+
+func (c *conn) stall(l *link) {
+	if !l.stalled {
+		l.stalled, c.stalled = true, append(c.stalled, l)
 	}
 }
 

@@ -107,7 +107,7 @@ func (c *conn) showRows(l *link) {
 	switch live := l.liveRows(); {
 	case live == nil || !live.Pending() || c.timers.Running(rowsDue{l}) && !live.Full():
 	case c.out.Backlog() >= liveBacklog:
-		c.stalled[l] = true
+		c.stall(l)
 	default:
 		c.sendRows(l)
 	}

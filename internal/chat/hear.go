@@ -70,7 +70,8 @@ func (c *Chat) logInPieces(update record.Update) {
 func (c *Chat) logUpdate(update *record.Update) {
 	const framing = 256
 	seq, at := c.Row.LastSeq+1, c.now()
-	msg := update.AppendMsg(make([]byte, 0, framing+max(len(update.Body), len(update.Text))+len(update.Meta)), c.id)
+	escapes := len(update.Text) / 32
+	msg := update.AppendMsg(make([]byte, 0, framing+max(len(update.Body), len(update.Text)+escapes)+len(update.Meta)), c.id)
 	c.step.Records = append(c.step.Records, messages.Record{SessionID: c.id, Seq: seq, At: at, Dir: record.DirIn, Kind: update.Kind, Msg: msg})
 	c.step.Workflows = append(c.step.Workflows, c.applyUpdate(seq, at, update)...)
 }

@@ -156,6 +156,7 @@ func BenchmarkStalledClient(b *testing.B) {
 		require.NoError(b, err)
 	}
 	var resident []float64
+	began := time.Now()
 	for range 6 {
 		_, err = sender.Prompt(b.Context(), messages.Prompt{SessionID: chat.SessionID, Blocks: messages.Text(fmt.Sprint("FLOOD ", step))})
 		require.NoError(b, err)
@@ -167,6 +168,8 @@ func BenchmarkStalledClient(b *testing.B) {
 	b.ReportMetric(resident[0], "peak-MiB/10MB")
 	b.ReportMetric(resident[5], "peak-MiB/60MB")
 	b.ReportMetric(resident[5]/resident[0], "ratio")
+	b.ReportMetric(time.Since(began).Seconds(), "s")
+	b.ReportMetric(d.cpu(), "CPU-s")
 }
 
 // BenchmarkIdle counts how often any thread of the daemon or the keeper wakes in 20 s, with a client attached and an agent up.

@@ -12,7 +12,7 @@ import (
 )
 
 // slack is the garbage that is always allowed, in bytes.
-const slack = 48 << 20
+const slack = 8 << 20
 
 // Tighten sets a soft limit on memory anew after each collection, unless GOMEMLIMIT has set one.
 // It changes the whole process, so it is for a program of our own and not for a host's.

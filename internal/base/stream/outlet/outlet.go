@@ -18,10 +18,11 @@ type Outlet struct {
 	// Buffer is appended to by the owner, and written by [Outlet.Flush].
 	Buffer []byte
 
-	writer   io.Writer
-	raw      syscall.RawConn
-	report   func(any)
-	inFlight int
+	writer io.Writer
+	raw    syscall.RawConn
+	report func(any)
+	// inFlight is the buffer of a slow write.
+	inFlight []byte
 	err      error
 }
 
@@ -52,15 +53,15 @@ func (o *Outlet) Add(data []byte) {
 	o.Buffer = append(o.Buffer, data...)
 }
 
-// Backlog counts the bytes that are not yet written.
-func (o *Outlet) Backlog() int { return o.inFlight + len(o.Buffer) }
+// Backlog counts the bytes that are held: those that wait, and all of a slow write until it ends.
+func (o *Outlet) Backlog() int { return len(o.inFlight) + len(o.Buffer) }
 
 // Err is the first failure. From then on everything is discarded.
 func (o *Outlet) Err() error { return o.err }
 
 // Flush begins to write the buffer.
 func (o *Outlet) Flush() {
-	if o.inFlight > 0 || len(o.Buffer) == 0 {
+	if o.inFlight != nil || len(o.Buffer) == 0 {
 		return
 	}
 	rest := o.Buffer[o.writeNow(o.Buffer):]
@@ -70,7 +71,7 @@ func (o *Outlet) Flush() {
 		}
 		return
 	}
-	o.Buffer, o.inFlight = nil, len(rest)
+	o.Buffer, o.inFlight = nil, o.Buffer
 	writer, report := o.writer, o.report
 	routine.Go(report, func() {
 		_, err := writer.Write(rest)
@@ -78,12 +79,17 @@ func (o *Outlet) Flush() {
 	})
 }
 
-// Done takes note of the end of a slow write.
-func (o *Outlet) Done(flushed *Flushed) { o.inFlight, o.err = 0, flushed.err }
+// Done takes note of the end of a slow write, and takes its buffer back.
+func (o *Outlet) Done(flushed *Flushed) {
+	if cap(o.Buffer) < cap(o.inFlight) && cap(o.inFlight) <= keptBuffer {
+		o.Buffer = append(o.inFlight[:0], o.Buffer...)
+	}
+	o.inFlight, o.err = nil, flushed.err
+}
 
 // Listening reports whether a socket's peer, which has ended its input, may still read.
 func (o *Outlet) Listening() bool {
-	if o.inFlight == 0 {
+	if o.inFlight == nil {
 		o.writeNow(nil)
 	}
 	return o.raw != nil && o.err == nil
