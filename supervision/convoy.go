@@ -1,45 +1,111 @@
 package supervision
 
-import "time"
+import (
+	"sync/atomic"
+	"time"
 
-// convoyPatience is the longest that one lane of a convoy holds up the others.
-const convoyPatience = 10 * time.Millisecond
+	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
+)
 
-// Convoy takes messages through many lanes on one goroutine, so that they share one wake-up. The zero value is ready to use.
-type Convoy struct{ lanes []*Lane }
+const (
+	// convoyPatience is the longest that the lanes of a convoy hold up each other, and the next message.
+	convoyPatience = 10 * time.Millisecond
+	// longestConvoy is the number of lanes that may wait in one.
+	longestConvoy = 1024
+)
 
-// Add reports a message to one of a lane's actors. If that lane is idle, it waits for [Convoy.Go].
-func (c *Convoy) Add(l *Lane, report func(any), message any) {
-	if l.turns.CompareAndSwap(0, 1) {
-		c.lanes = append(c.lanes, l)
-	}
-	report(message)
+// Feed starts a goroutine that reports what next gives to one of the lane's actors, until that is nil.
+//
+// The goroutine then runs the lane, and after it each one that was reached by [Lane.Hand]. This convoy wakes no other thread, and
+// an actor that many hand something finds it all waiting. If it takes too long, its lanes get goroutines of their own, and so does next.
+func (l *Lane) Feed(report func(any), next func() any) {
+	c := &convoy{waiting: make(chan *Lane, longestConvoy), relieve: func() { l.Feed(report, next) }}
+	routine.Go(report, func() {
+		for {
+			if message := next(); message == nil || !c.travel(l, report, message) {
+				return
+			}
+		}
+	})
 }
 
-// Go runs the lanes, and does not wait for them. Those behind one that blocks or stays busy get goroutines of their own.
-func (c *Convoy) Go() {
-	if len(c.lanes) == 0 {
+// Hand is how one of the lane's actors reports a message to an actor of another lane. If the first is in a convoy, the other joins that.
+func (l *Lane) Hand(to *Lane, report func(any), message any) {
+	if c := l.convoy.Load(); c != nil && to != nil {
+		c.add(to, report, message)
+	} else {
+		report(message)
+	}
+}
+
+// convoy makes one trip for each message of a feed.
+type convoy struct {
+	waiting chan *Lane
+	relieve func()
+	// deadline is that of the trip under way, or nil. Whoever clears it ends the trip.
+	deadline atomic.Pointer[time.Time]
+	// watched is set while a timer runs. One serves many trips, since setting it wakes a thread.
+	watched atomic.Bool
+}
+
+// travel reports false if the trip took so long that the feed has gone on without it.
+func (c *convoy) travel(first *Lane, report func(any), message any) bool {
+	deadline := time.Now().Add(convoyPatience)
+	c.deadline.Store(&deadline)
+	c.watchIn(convoyPatience)
+	defer c.scatter()
+	c.add(first, report, message)
+	for l := c.next(); l != nil; l = c.next() {
+		l.resume(c)
+	}
+	return c.deadline.CompareAndSwap(&deadline, nil)
+}
+
+func (c *convoy) add(l *Lane, report func(any), message any) {
+	idle := l.claim()
+	report(message)
+	if !idle {
 		return
 	}
-	waiting := make(chan *Lane, len(c.lanes))
-	for _, l := range c.lanes {
-		waiting <- l
+	select {
+	case c.waiting <- l:
+	default:
+		go l.resume(nil) //nolint:gocritic // a mailbox recovers by itself
 	}
-	close(waiting)
-	clear(c.lanes)
-	c.lanes = c.lanes[:0]
-	go func() { //nolint:gocritic // a mailbox recovers by itself
-		if len(waiting) > 1 {
-			defer time.AfterFunc(convoyPatience, func() { scatter(waiting) }).Stop()
-		}
-		for l := range waiting {
-			l.resume()
-		}
-	}()
+	if c.deadline.Load() == nil {
+		c.scatter()
+	}
 }
 
-func scatter(waiting <-chan *Lane) {
-	for l := range waiting {
-		go l.resume() //nolint:gocritic // a mailbox recovers by itself
+func (c *convoy) next() *Lane {
+	select {
+	case l := <-c.waiting:
+		return l
+	default:
+		return nil
+	}
+}
+
+func (c *convoy) scatter() {
+	for l := c.next(); l != nil; l = c.next() {
+		go l.resume(nil) //nolint:gocritic // a mailbox recovers by itself
+	}
+}
+
+func (c *convoy) watchIn(wait time.Duration) {
+	if c.watched.CompareAndSwap(false, true) {
+		time.AfterFunc(wait, c.watch)
+	}
+}
+
+func (c *convoy) watch() {
+	c.watched.Store(false)
+	switch deadline := c.deadline.Load(); {
+	case deadline == nil:
+	case time.Until(*deadline) > 0:
+		c.watchIn(time.Until(*deadline))
+	case c.deadline.CompareAndSwap(deadline, nil):
+		c.scatter()
+		c.relieve()
 	}
 }

@@ -10,19 +10,54 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
-func TestALaneThatBlocksHoldsUpItsConvoyOnlyForAMoment(t *testing.T) {
+// runOn is the mailer of an actor whose messages are what it does.
+func runOn(lane *supervision.Lane) func(any) {
+	return func(work any) { lane.Schedule(work.(func())) }
+}
+
+func feed(lane *supervision.Lane, works ...any) {
+	works = append(works, nil)
+	lane.Feed(runOn(lane), func() (work any) {
+		work, works = works[0], works[1:]
+		return work
+	})
+}
+
+func TestAConvoyReachesALaneOnlyAfterAllThatHandItSomething(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var convoy supervision.Convoy
-		stuck, ran, began := make(chan struct{}), make(chan time.Duration, 2), time.Now()
-		defer close(stuck)
-		note := func() { ran <- time.Since(began) }
-		for _, work := range []func(){note, func() { <-stuck }, note} {
-			lane := supervision.NewLane()
-			convoy.Add(lane, func(any) { lane.Schedule(work) }, nil)
-		}
+		var order []string // unguarded, so that the race detector sees a second goroutine
+		first, last := supervision.NewLane(), supervision.NewLane()
+		feed(first, func() {
+			for _, name := range []string{"a", "b"} {
+				lane := supervision.NewLane()
+				first.Hand(lane, runOn(lane), func() {
+					lane.Hand(last, runOn(last), func() { order = append(order, "from "+name) })
+					order = append(order, name)
+				})
+			}
+		}, func() { order = append(order, "next") })
 		synctest.Wait()
-		assert.Empty(t, ran, "nothing runs before the convoy goes")
-		convoy.Go()
-		assert.Equal(t, []time.Duration{0, 10 * time.Millisecond}, []time.Duration{<-ran, <-ran})
+		assert.Equal(t, []string{"a", "b", "from a", "from b", "next"}, order)
+	})
+}
+
+func TestALaneThatBlocksHoldsUpItsConvoyAndItsFeedOnlyForAMoment(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stuck, ran, began := make(chan struct{}), make(chan time.Duration, 4), time.Now()
+		note := func() { ran <- time.Since(began) }
+		first, slow, other := supervision.NewLane(), supervision.NewLane(), supervision.NewLane()
+		feed(first, func() { <-time.After(4 * time.Millisecond) }, func() {
+			first.Hand(slow, runOn(slow), func() {
+				note()
+				<-stuck
+				slow.Hand(other, runOn(other), note)
+				<-stuck
+			})
+			first.Hand(other, runOn(other), note)
+		}, note)
+		assert.Equal(t, []time.Duration{4 * time.Millisecond, 14 * time.Millisecond, 14 * time.Millisecond}, []time.Duration{<-ran, <-ran, <-ran})
+		stuck <- struct{}{}
+		assert.Equal(t, 14*time.Millisecond, <-ran, "what it hands on later does not wait for it")
+		close(stuck)
 	})
 }

@@ -9,6 +9,8 @@ type Lane struct {
 	// turns counts the runs that are queued or under way. Whoever raises it from 0 runs them all.
 	turns atomic.Int32
 	queue chan func()
+	// convoy is the one that ran it last, if any.
+	convoy atomic.Pointer[convoy]
 }
 
 // NewLane makes an idle lane.
@@ -23,7 +25,7 @@ func (l *Lane) Schedule(run func()) {
 		return
 	}
 	if l.turns.Add(1) == 1 {
-		go l.drain() //nolint:gocritic // a mailbox recovers by itself
+		go l.drain(nil) //nolint:gocritic // a mailbox recovers by itself
 	}
 }
 
@@ -33,23 +35,26 @@ func (*Lane) Throughput() int { return dispatcher{}.Throughput() }
 // Carry wraps a [Mailer] to one of the lane's actors. If the lane is idle, the reporting goroutine runs it.
 func (l *Lane) Carry(report func(any)) func(any) {
 	return func(message any) {
-		idle := l.turns.CompareAndSwap(0, 1)
+		idle := l.claim()
 		report(message)
 		if idle {
-			l.resume()
+			l.resume(nil)
 		}
 	}
 }
 
-// resume runs a lane that was claimed while it was idle.
-func (l *Lane) resume() {
+// claim keeps an idle lane from starting until [Lane.resume], and reports whether it was idle.
+func (l *Lane) claim() bool { return l.turns.CompareAndSwap(0, 1) }
+
+func (l *Lane) resume(in *convoy) {
 	if l.turns.Add(-1) > 0 {
-		l.drain()
+		l.drain(in)
 	}
 }
 
-func (l *Lane) drain() {
+func (l *Lane) drain(in *convoy) {
 	growStack(0)
+	l.convoy.Store(in)
 	for more := true; more; more = l.turns.Add(-1) > 0 {
 		(<-l.queue)()
 	}

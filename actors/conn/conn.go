@@ -50,6 +50,7 @@ type conn struct {
 	roster *mail.Roster
 	stream io.ReadWriteCloser
 	ctx    actor.Context
+	lane   *supervision.Lane
 	timers supervision.Timers
 	out    *outlet.Outlet
 	reader *reader
@@ -101,7 +102,7 @@ type conn struct {
 	ended, closing bool
 }
 
-func newConn(setup *mail.Setup, roster *mail.Roster, accept *mail.Accept) *conn {
+func newConn(setup *mail.Setup, roster *mail.Roster, accept *mail.Accept, lane *supervision.Lane) *conn {
 	id := uuid.NewString()
 	label := id
 	if accept.Relayed != nil {
@@ -109,7 +110,7 @@ func newConn(setup *mail.Setup, roster *mail.Roster, accept *mail.Accept) *conn 
 	}
 	return &conn{
 		from: accept.Relayed, relays: map[string]*actor.PID{}, attachedAfar: map[string]bool{},
-		setup: setup, roster: roster, stream: accept.Stream, id: id, label: label, origin: accept.Origin, provesApp: accept.ProvesApp,
+		setup: setup, roster: roster, lane: lane, stream: accept.Stream, id: id, label: label, origin: accept.Origin, provesApp: accept.ProvesApp,
 		links: map[string]*link{}, missed: map[mail.Topic][]byte{},
 	}
 }

@@ -53,7 +53,7 @@ func (c *conn) askChat(r *request, id string, call any) {
 
 func (c *conn) wake(l *link) {
 	if l.pid == nil && c.links[l.id] == l {
-		c.ctx.Send(c.roster.Sessions, &mail.Wake{ID: l.id, Holder: c.ctx.Self()})
+		c.ctx.Send(c.roster.Sessions, &mail.Wake{ID: l.id, Holder: c.ctx.Self(), Lane: c.lane})
 	}
 }
 

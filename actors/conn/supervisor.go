@@ -70,8 +70,9 @@ func (s *supervisor) Receive(ctx actor.Context) {
 }
 
 func (s *supervisor) spawn(ctx actor.Context, accept *mail.Accept) *actor.PID {
-	roster := s.roster
-	pid := ctx.SpawnPrefix(s.setup.Props(messages.RoleConn, func() actor.Actor { return newConn(s.setup, roster, accept) }), messages.RoleConn)
+	roster, lane := s.roster, supervision.NewLane()
+	props := s.setup.Props(messages.RoleConn, func() actor.Actor { return newConn(s.setup, roster, accept, lane) }, actor.WithDispatcher(lane))
+	pid := ctx.SpawnPrefix(props, messages.RoleConn)
 	s.census.add(pid, accept)
 	return pid
 }

@@ -30,11 +30,10 @@ func Props(setup *mail.Setup, found *Found) *actor.Props {
 }
 
 type keepers struct {
-	setup  *mail.Setup
-	lane   *supervision.Lane
-	found  *Found
-	ctx    actor.Context
-	convoy supervision.Convoy
+	setup *mail.Setup
+	lane  *supervision.Lane
+	found *Found
+	ctx   actor.Context
 
 	// lines are in the order of their keepers' starts. New agents go to current, which may be nil.
 	lines   []*line
@@ -112,12 +111,11 @@ func (k *keepers) needCurrent() (err error) {
 
 func (k *keepers) serve(l *line) {
 	k.lines = append(k.lines, l)
-	l.serve(k.lane.Carry(supervision.Mailer(k.ctx)), k.setup.Home)
+	l.serve(k.lane, supervision.Mailer(k.ctx), k.setup.Home)
 	l.greet(greeting(k.setup))
 }
 
 func (k *keepers) hear(msg *heard) {
-	defer k.convoy.Go()
 	l := msg.from
 	if len(msg.frames) == 0 {
 		k.passOver(l)
@@ -132,7 +130,7 @@ func (k *keepers) hear(msg *heard) {
 			k.passOver(l)
 		case a == nil:
 		case f.Kind == frame.Said && a.harness != nil:
-			k.convoy.Add(a.lane, a.report, &mail.FromKeeper{Number: f.Number, Payload: f.Payload})
+			k.lane.Hand(a.lane, a.report, &mail.FromKeeper{Number: f.Number, Payload: f.Payload})
 		case f.Kind == frame.Gone:
 			k.remove(a, "its keeper was stopped")
 		}

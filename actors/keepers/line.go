@@ -6,12 +6,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/outlet"
 	"github.com/acpmux-actors/acpmux-actors/internal/home"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc/keeper/frame"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
 // patience covers a keeper that first has to end its agents.
@@ -75,21 +75,22 @@ func start(setup *mail.Setup) (*line, error) {
 }
 
 // serve reads the keeper, and then clears up after it.
-func (l *line) serve(report func(any), dir string) {
+func (l *line) serve(lane *supervision.Lane, report func(any), dir string) {
 	l.out = outlet.New(l.conn, func(message any) {
 		if flushed, ok := message.(*outlet.Flushed); ok {
 			message = &written{flushed, l}
 		}
 		report(message)
 	})
-	routine.Go(report, func() {
-		for more := true; more; {
-			frames, err := l.reader.Next()
-			more = err == nil
-			report(&heard{from: l, frames: frames})
+	lane.Feed(report, func() any {
+		frames, err := l.reader.Next()
+		if err == nil {
+			return &heard{from: l, frames: frames}
 		}
+		report(&heard{from: l})
 		l.bury(dir, time.Now())
 		report(&buried{line: l})
+		return nil
 	})
 }
 

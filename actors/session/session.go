@@ -127,7 +127,7 @@ func (s *session) Receive(ctx actor.Context) {
 	s.ctx, s.sawConfig = ctx, false
 	message := ctx.Message()
 	if h, holds := message.(*hold); holds {
-		s.hold(h.holder)
+		s.hold(h.holder, h.lane)
 		message = cmp.Or(h.mail, message)
 	}
 	switch msg := message.(type) {
@@ -262,12 +262,13 @@ func (s *session) down(down *supervision.Down) {
 	}
 }
 
-func (s *session) hold(pid *actor.PID) {
+func (s *session) hold(pid *actor.PID, lane *supervision.Lane) {
 	s.holds++
 	if pid == nil {
 		s.publish()
 	} else if s.holders[pid.Id] == nil {
-		s.holders[pid.Id] = &holder{send: supervision.MailerTo(s.ctx, pid)}
+		report := supervision.MailerTo(s.ctx, pid)
+		s.holders[pid.Id] = &holder{send: func(message any) { s.lane.Hand(lane, report, message) }}
 		s.ctx.Watch(pid)
 	}
 }

@@ -25,6 +25,7 @@ func SupervisorProps(setup *mail.Setup) *actor.Props {
 type hold struct {
 	mail.Quiet
 	holder *actor.PID
+	lane   *supervision.Lane
 	mail   any
 }
 
@@ -166,7 +167,7 @@ func (s *supervisor) wake(ctx actor.Context, wake *mail.Wake) {
 	default:
 		at.holds++
 		awake.PID = at.pid
-		ctx.Send(at.pid, &hold{holder: wake.Holder, mail: wake.Mail})
+		ctx.Send(at.pid, &hold{holder: wake.Holder, lane: wake.Lane, mail: wake.Mail})
 	}
 	if wake.Holder != nil {
 		ctx.Send(wake.Holder, awake)

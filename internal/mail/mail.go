@@ -10,6 +10,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/store/record"
 	"github.com/acpmux-actors/acpmux-actors/internal/wire/rights"
 	"github.com/acpmux-actors/acpmux-actors/messages"
+	"github.com/acpmux-actors/acpmux-actors/supervision"
 )
 
 // Quiet keeps a message to an actor that has just ended out of the host's log, where it could show a prompt.
@@ -175,6 +176,8 @@ type Wake struct {
 	Quiet
 	ID     string
 	Holder *actor.PID
+	// Lane is that of Holder, if it has one.
+	Lane *supervision.Lane
 	// Mail, unless nil, is handed to the chat before it can sleep again. It is lost if the chat cannot be woken.
 	Mail any
 }

@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/instant"
 )
 
 // keptBuffer is the largest buffer that is used again, in bytes.
@@ -101,7 +102,7 @@ func (o *Outlet) writeNow(data []byte) (written int) {
 	}
 	var failure error
 	o.err = o.raw.Write(func(fd uintptr) bool {
-		written, failure = syscall.Write(int(fd), data)
+		written, failure = instant.Write(fd, data)
 		return true
 	})
 	if failure != nil && !errors.Is(failure, syscall.EAGAIN) && !errors.Is(failure, syscall.EINTR) {
