@@ -44,7 +44,7 @@ func (h *harness) start(ctx actor.Context) *mail.AgentSaid {
 	}
 	report := supervision.Mailer(ctx)
 	h.custody = here
-	here.runner.Start(&recipe, launch, report, h.spec.Lane.Carry(report))
+	here.runner.Start(&recipe, launch, nil, report, h.spec.Lane.Carry(report))
 	return here.flush()
 }
 

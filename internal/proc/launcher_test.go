@@ -124,7 +124,7 @@ func TestChattyDescendantCannotPutOffEOF(t *testing.T) {
 	killLater(t, readPIDs(t, p.Stderr(), 1)[0])
 	proceed(t, p)
 	p.Wait()
-	assert.Less(t, len(readAll(t, p.Stdout())), 2*maxTail)
+	assert.Less(t, len(readAll(t, p.Stdout())), 2*MaxTail)
 }
 
 func TestOutputLargerThanThePipeArrivesWhole(t *testing.T) {
@@ -135,7 +135,7 @@ func TestOutputLargerThanThePipeArrivesWhole(t *testing.T) {
 func TestCloseUnblocksReadersAndWriters(t *testing.T) {
 	p := launch(t, newLauncher(t), shell("exec sleep 60"))
 	errs := make(chan error)
-	go func() { _, err := p.Stdin().Write(make([]byte, 4*maxTail)); errs <- err }()
+	go func() { _, err := p.Stdin().Write(make([]byte, 4*MaxTail)); errs <- err }()
 	go func() { _, err := io.ReadAll(p.Stdout()); errs <- err }()
 	p.Close()
 	assert.ErrorIs(t, <-errs, os.ErrClosed)

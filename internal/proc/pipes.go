@@ -8,9 +8,9 @@ import (
 	"time"
 )
 
-// maxTail is the most a pipe holds, and so the most an exited process can have
+// MaxTail is the most a pipe holds, and so the most an exited process can have
 // left unread. It keeps a descendant that goes on writing from putting off EOF.
-const maxTail = 1 << 20
+const MaxTail = 1 << 20
 
 // output reads a process's stdout or stderr.
 type output struct {
@@ -33,7 +33,7 @@ func (o *output) Read(buf []byte) (int, error) {
 
 // readTail reads without waiting, and so without regard to the deadline.
 func (o *output) readTail(buf []byte) (n int, err error) {
-	if o.tail >= maxTail {
+	if o.tail >= MaxTail {
 		return 0, io.EOF
 	}
 	conn, err := o.pipe.SyscallConn()
@@ -44,7 +44,7 @@ func (o *output) readTail(buf []byte) (n int, err error) {
 		return 0, err
 	}
 	if n <= 0 {
-		o.tail = maxTail
+		o.tail = MaxTail
 		return 0, io.EOF
 	}
 	o.tail += n

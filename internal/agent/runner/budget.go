@@ -24,7 +24,7 @@ const (
 type budget struct {
 	// unread is the cost of the answers since the agent's input was last empty.
 	unread int
-	// held is credit that the pumps do not have yet.
+	// held is credit that the intake does not have yet.
 	held int
 	// ending is set once the process is being stopped, and its output must be read to the end.
 	ending bool

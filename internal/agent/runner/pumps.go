@@ -40,7 +40,13 @@ type exited struct {
 	stderr string
 }
 
-// pumps are the goroutines that block on a process for its actor.
+// intake brings in a process's output, at most a window ahead of its credits.
+type intake interface {
+	credit(bytes int)
+	close()
+}
+
+// pumps are the intake of goroutines that block on a process for its actor.
 type pumps struct {
 	credits   chan int
 	abandoned chan struct{}
@@ -64,6 +70,8 @@ func startPumps(process proc.Process, report, carry func(any)) *pumps {
 
 func (p *pumps) credit(bytes int) { p.credits <- bytes }
 
+func (p *pumps) close() { close(p.abandoned) }
+
 func (p *pumps) readStdout(stdout io.Reader, report func(any)) {
 	reader := lines.NewReader(stdout, maxLine)
 	for ahead := 0; ; {
@@ -76,7 +84,7 @@ func (p *pumps) readStdout(stdout io.Reader, report func(any)) {
 			}
 		}
 		batch, err := reader.Next()
-		if len(batch.Data) > 0 || batch.Skipped > 0 {
+		if !batch.Empty() {
 			ahead += len(batch.Data)
 			report(&output{Batch: batch})
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/acpmux-actors/acpmux-actors/internal/agent/tools"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
+	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/lines"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/outlet"
 	"github.com/acpmux-actors/acpmux-actors/internal/chat/adopt"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc"
@@ -26,7 +27,7 @@ type Runner struct {
 	// process is nil if it did not start.
 	process proc.Process
 	stdin   *outlet.Outlet
-	pumps   *pumps
+	intake  intake
 	out     agent.Output
 	// owed counts the bytes of output for which the owner has not been asked for credit.
 	owed     int
@@ -36,24 +37,40 @@ type Runner struct {
 	tools *tools.Hosted
 }
 
-// Start starts the process. Its goroutines send the owner messages for [Runner.Handle] through report, and the output through carry.
-func (r *Runner) Start(recipe *Recipe, launch Launch, report, carry func(any)) {
+// Start starts the process. Its goroutines send the owner messages for [Runner.Handle] through report, and the output through carry,
+// unless there is a tap for that.
+func (r *Runner) Start(recipe *Recipe, launch Launch, tap Tap, report, carry func(any)) {
 	r.previews = previews{of: recipe.preview(), report: report}
 	var err *messages.Error
 	if r.translator, r.process, err = recipe.cook(launch); err != nil {
 		r.out.Emit(agent.Exited{Err: err})
 		return
 	}
-	r.cwd, r.pumps, r.stdin = recipe.Launch.Cwd, startPumps(r.process, report, carry), outlet.New(r.process.Stdin(), report)
+	r.cwd, r.intake, r.stdin = recipe.Launch.Cwd, startIntake(r.process, tap, report, carry), outlet.New(r.process.Stdin(), report)
 	r.hostTools(recipe.Tools, report)
 	r.translator.Start(&r.out)
+}
+
+func startIntake(process proc.Process, tap Tap, report, carry func(any)) intake {
+	if tap != nil {
+		if pipe, err := tap(process); err == nil {
+			return startTap(pipe, process, report)
+		}
+	}
+	return startPumps(process, report, carry)
 }
 
 // Handle reports whether a message was from one of the runner's goroutines.
 func (r *Runner) Handle(message any) bool {
 	switch msg := message.(type) {
 	case *output:
-		r.read(msg)
+		r.read(msg.Batch)
+	case Readable:
+		r.intake.(*tap).readable(msg.HungUp, r.read)
+	case *gone:
+		t := r.intake.(*tap)
+		t.exit = &msg.exited
+		t.readable(false, r.read)
 	case *noise:
 		r.out.Emit(agent.Noise{Text: msg.text})
 	case *previewed:
@@ -94,8 +111,8 @@ func (r *Runner) Stop() {
 	}
 }
 
-func (r *Runner) read(msg *output) {
-	for line := range bytes.Lines(msg.Data) {
+func (r *Runner) read(batch lines.Batch) {
+	for line := range bytes.Lines(batch.Data) {
 		line, _ = jsonx.Prune(line) // skipped whole, a request of the agent would never be answered
 		line, shortened := jsonx.Shorten(line)
 		if shortened {
@@ -105,10 +122,10 @@ func (r *Runner) read(msg *output) {
 	}
 	r.budget.answer(r.out.Stdin)
 	r.out.Events = r.budget.quieten(r.out.Events)
-	if msg.Skipped > 0 {
-		r.out.Emit(agent.Skipped{Bytes: msg.Skipped})
+	if batch.Skipped > 0 {
+		r.out.Emit(agent.Skipped{Bytes: batch.Skipped})
 	}
-	r.owed += len(msg.Data)
+	r.owed += len(batch.Data)
 }
 
 // Flush follows every other call. It writes what waits for the agent, and gives what waits for the chat.
@@ -141,7 +158,7 @@ func (r *Runner) write() {
 	}
 	r.stdin.Flush() // a failure shows as the exit that caused it
 	if bytes := r.budget.release(r.stdin.Backlog()); bytes > 0 {
-		r.pumps.credit(bytes)
+		r.intake.credit(bytes)
 	}
 	if r.out.Quit {
 		r.process.Stop()
@@ -158,8 +175,8 @@ func (r *Runner) Reap() {
 	process := r.process
 	process.Stop()
 	process.Close()
-	if r.pumps != nil {
-		close(r.pumps.abandoned)
+	if r.intake != nil {
+		r.intake.close()
 	}
 	select {
 	case <-routine.Start(func() { process.Wait() }).Done():

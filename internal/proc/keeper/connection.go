@@ -4,7 +4,6 @@ import (
 	"net"
 
 	"github.com/acpmux-actors/acpmux-actors/internal/base/jsonx"
-	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/base/stream/outlet"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 	"github.com/acpmux-actors/acpmux-actors/internal/proc/keeper/frame"
@@ -47,12 +46,14 @@ func (k *keeper) open(conn net.Conn) *connection {
 		report(message)
 	})
 	c.report = report
-	routine.Go(report, func() {
-		for reader, more := frame.NewReader(conn), true; more; {
-			batch, err := reader.Next()
-			more = err == nil
-			report(&frames{from: c, frames: batch})
+	reader := frame.NewReader(conn)
+	k.lane.Feed(supervision.Mailer(k.ctx), func() any {
+		batch, err := reader.Next()
+		if err == nil {
+			return &frames{from: c, frames: batch}
 		}
+		report(&frames{from: c})
+		return nil
 	})
 	return c
 }

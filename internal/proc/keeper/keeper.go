@@ -47,6 +47,8 @@ type keeper struct {
 
 	ctx    actor.Context
 	timers supervision.Timers
+	// poller may be nil.
+	poller proc.Poller
 	// listener is nil while there is none, for the cause in unreachable.
 	listener    *home.Listener
 	unreachable string
@@ -73,8 +75,11 @@ func (k *keeper) Receive(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
 	case *actor.Started:
 		k.launcher.ReportTo(supervision.Mailer(ctx))
+		k.poll()
 		k.listen()
 		k.daemon = k.open(k.first)
+	case *readable:
+		k.readable(msg)
 	case *said:
 		k.said(msg)
 	case *arrival:
@@ -221,6 +226,9 @@ func (k *keeper) stopIfEmpty() {
 func (k *keeper) leave() {
 	if k.listener != nil {
 		_ = k.listener.Close()
+	}
+	if k.poller != nil {
+		k.poller.Close()
 	}
 	close(k.done)
 	k.done = nil

@@ -20,6 +20,9 @@ type tenant struct {
 	chat string
 	// ward runs it, and is nil once that has ended.
 	ward *actor.PID
+	// lane is that of the ward, and report its mailer.
+	lane   *supervision.Lane
+	report func(any)
 	// told and said are the numbers of its last command and its last event.
 	told, said uint64
 	// unlogged are the frames that the daemon may still need, and unasked the bytes since it was last asked about that.
@@ -72,15 +75,15 @@ func (k *keeper) start(f frame.Frame) {
 	}
 	k.grace = order.Grace
 	chat, lane := order.Recipe.Launch.Chat, supervision.NewLane()
-	w := &ward{id: f.Agent, recipe: &order.Recipe, launcher: k.launcher, lane: lane, report: k.lane.Carry(supervision.Mailer(k.ctx))}
+	w := &ward{id: f.Agent, recipe: &order.Recipe, launcher: k.launcher, tap: k.tap(f.Agent), lane: lane, report: k.lane.Carry(supervision.Mailer(k.ctx))}
 	props := supervision.Props(k.log.With().Str("chat", chat).Logger(), func() actor.Actor { return w }, actor.WithDispatcher(lane))
 	pid := k.ctx.Spawn(props)
-	k.agents[f.Agent], k.wards[pid.Id] = &tenant{chat: chat, ward: pid, followed: true}, f.Agent
+	k.agents[f.Agent], k.wards[pid.Id] = &tenant{chat: chat, ward: pid, lane: lane, report: supervision.MailerTo(k.ctx, pid), followed: true}, f.Agent
 }
 
 func (k *keeper) tell(a *tenant, message any) {
 	if a.ward != nil {
-		k.ctx.Send(a.ward, message)
+		k.lane.Hand(a.lane, a.report, message)
 	}
 }
 

@@ -19,6 +19,7 @@ type ward struct {
 	id       uint64
 	recipe   *runner.Recipe
 	launcher proc.Launcher
+	tap      runner.Tap
 	lane     *supervision.Lane
 	// report reaches the keeper.
 	report func(any)
@@ -57,7 +58,7 @@ func (w *ward) Receive(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
 	case *actor.Started:
 		report := supervision.Mailer(ctx)
-		w.runner.Start(w.recipe, w.launcher.Launch, report, w.lane.Carry(report))
+		w.runner.Start(w.recipe, w.launcher.Launch, w.tap, report, w.lane.Carry(report))
 		w.recipe = nil
 	case *command:
 		var named agent.Named

@@ -60,8 +60,8 @@ func TestMemoryIsBoundedUnderLoadAndSmallAfterIt(t *testing.T) {
 	var r *Reader
 	var largestRead, lastRead int
 	r = NewReader(readFunc(func(p []byte) (int, error) {
-		assert.LessOrEqual(t, len(r.partial), limit/idleSize)
-		assert.True(t, r.begun <= limit || r.partial == nil)
+		assert.LessOrEqual(t, len(r.cutter.partial), limit/idleSize)
+		assert.True(t, r.cutter.begun <= limit || r.cutter.partial == nil)
 		largestRead, lastRead = max(largestRead, len(p)), len(p)
 		return src.Read(p)
 	}), limit)
@@ -71,7 +71,7 @@ func TestMemoryIsBoundedUnderLoadAndSmallAfterIt(t *testing.T) {
 	assert.EqualValues(t, 8*limit, got[1].Skipped)
 	assert.Equal(t, busySize, largestRead)
 	assert.Equal(t, idleSize, lastRead)
-	assert.Zero(t, cap(r.partial))
+	assert.Zero(t, cap(r.cutter.partial))
 }
 
 func FuzzReader(f *testing.F) {
