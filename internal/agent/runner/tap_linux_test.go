@@ -83,5 +83,5 @@ func TestATapEndsWithItsAgentThoughAnotherHoldsThePipe(t *testing.T) {
 // neverEnds is a pipe that is always full of one line.
 type neverEnds struct{}
 
-func (neverEnds) Read(buf []byte) (int, error) { return len(buf), nil }
+func (neverEnds) Read(buf []byte) (int, error) { clear(buf); return len(buf), nil }
 func (neverEnds) Close() error                 { return nil }
