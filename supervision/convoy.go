@@ -50,12 +50,16 @@ type convoy struct {
 
 // travel reports false if the trip took so long that the feed has gone on without it.
 func (c *convoy) travel(first *Lane, report func(any), message any) bool {
+	idle := first.claim()
+	report(message) // before the trip can run out, or the next message could overtake it
+	if !idle {
+		return true
+	}
 	deadline := time.Now().Add(convoyPatience)
 	c.deadline.Store(&deadline)
 	c.watchIn(convoyPatience)
 	defer c.scatter()
-	c.add(first, report, message)
-	for l := c.next(); l != nil; l = c.next() {
+	for l := first; l != nil; l = c.next() {
 		l.resume(c)
 	}
 	return c.deadline.CompareAndSwap(&deadline, nil)

@@ -61,3 +61,17 @@ func TestALaneThatBlocksHoldsUpItsConvoyAndItsFeedOnlyForAMoment(t *testing.T) {
 		close(stuck)
 	})
 }
+
+func TestAFeedKeepsItsOrderThoughItsGoroutineIsHeldUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		waits, heard := []any{time.Second, time.Duration(0), nil}, make(chan any, 2)
+		supervision.NewLane().Feed(func(wait any) {
+			<-time.After(wait.(time.Duration))
+			heard <- wait
+		}, func() (wait any) {
+			wait, waits = waits[0], waits[1:]
+			return wait
+		})
+		assert.Equal(t, []any{time.Second, time.Duration(0)}, []any{<-heard, <-heard})
+	})
+}
