@@ -15,8 +15,10 @@ import (
 
 // kept is the custody of an agent in a keeper.
 type kept struct {
-	keepers *actor.PID
-	agent   uint64
+	// keepers reaches them. theirs is their lane once they have been heard, so that a receipt joins the convoy of its events.
+	keepers      func(any)
+	ours, theirs *supervision.Lane
+	agent        uint64
 	// heard is the number of the last event that the chat has been given.
 	heard uint64
 }
@@ -27,16 +29,17 @@ func lodge(ctx actor.Context, spec *Spec, order []byte) *kept {
 	ctx.Send(spec.Keepers, &mail.Lodge{
 		From: ctx.Self(), Agent: spec.Agent, Heard: spec.Heard, Chat: spec.Launch.Chat, Order: order, Lane: spec.Lane, Report: supervision.Mailer(ctx),
 	})
-	return &kept{keepers: spec.Keepers, agent: spec.Agent, heard: spec.Heard}
+	return &kept{keepers: supervision.MailerTo(ctx, spec.Keepers), ours: spec.Lane, agent: spec.Agent, heard: spec.Heard}
 }
 
-func (k *kept) receive(ctx actor.Context, message any) *mail.AgentSaid {
+func (k *kept) receive(_ actor.Context, message any) *mail.AgentSaid {
 	send := func(f frame.Frame, command agent.Command) {
 		f.Agent = k.agent
-		ctx.Send(k.keepers, &mail.ToKeeper{Agent: k.agent, Frame: f.Append(nil), Command: command, Ends: f.Kind == frame.Stop})
+		k.ours.Hand(k.theirs, k.keepers, &mail.ToKeeper{Agent: k.agent, Frame: f.Append(nil), Command: command, Ends: f.Kind == frame.Stop})
 	}
 	switch msg := message.(type) {
 	case *mail.FromKeeper:
+		k.theirs = msg.Lane
 		return k.hear(msg)
 	case *mail.Tell:
 		send(frame.Frame{Kind: frame.Tell, Number: msg.Number, Payload: jsonx.MustLarge(agent.Named{Command: msg.Command})}, msg.Command)

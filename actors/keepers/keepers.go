@@ -130,7 +130,7 @@ func (k *keepers) hear(msg *heard) {
 			k.passOver(l)
 		case a == nil:
 		case f.Kind == frame.Said && a.harness != nil:
-			k.lane.Hand(a.lane, a.report, &mail.FromKeeper{Number: f.Number, Payload: f.Payload})
+			k.lane.Hand(a.lane, a.report, &mail.FromKeeper{Number: f.Number, Payload: f.Payload, Lane: k.lane})
 		case f.Kind == frame.Gone:
 			k.remove(a, "its keeper was stopped")
 		}

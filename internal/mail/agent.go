@@ -82,6 +82,8 @@ type FromKeeper struct {
 	Quiet
 	Number  uint64
 	Payload []byte
+	// Lane is that of the keepers.
+	Lane *supervision.Lane
 }
 
 // Lost says that an agent has ended with no word from its keeper.

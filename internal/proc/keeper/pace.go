@@ -4,13 +4,13 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/acpmux-actors/acpmux-actors/internal/base/routine"
 	"github.com/acpmux-actors/acpmux-actors/internal/mail"
 )
 
 // napLength is how long the agents' pipes are left to fill while several agents speak at once. Waking up costs far more than a
 // delta does, here and in the daemon, so many then share one wake-up and one write. An agent that speaks alone never waits.
-const napLength = time.Millisecond
+// It is the longest that keeps the median delay under 1 ms.
+const napLength = 800 * time.Microsecond
 
 // pace says when text is written to the daemon.
 type pace struct {
@@ -33,10 +33,8 @@ func (c *connection) flushSoon(speaker uint64) {
 	p.speaker, p.spokeAt = speaker, now
 	if !p.gathering {
 		p.gathering = true
-		routine.Go(c.report, func() {
-			runtime.Gosched()
-			c.report(&flushDue{of: c})
-		})
+		runtime.Gosched() // for agents that have goroutines in place of a tap
+		c.report(&flushDue{of: c})
 	}
 }
 

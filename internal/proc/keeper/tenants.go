@@ -74,8 +74,9 @@ func (k *keeper) start(f frame.Frame) {
 		return
 	}
 	k.grace = order.Grace
-	chat, lane := order.Recipe.Launch.Chat, supervision.NewLane()
-	w := &ward{id: f.Agent, recipe: &order.Recipe, launcher: k.launcher, tap: k.tap(f.Agent), lane: lane, report: k.lane.Carry(supervision.Mailer(k.ctx))}
+	chat, lane, own, mailer := order.Recipe.Launch.Chat, supervision.NewLane(), k.lane, supervision.Mailer(k.ctx)
+	report := func(message any) { lane.Hand(own, mailer, message) }
+	w := &ward{id: f.Agent, recipe: &order.Recipe, launcher: k.launcher, tap: k.tap(f.Agent), lane: lane, report: report}
 	props := supervision.Props(k.log.With().Str("chat", chat).Logger(), func() actor.Actor { return w }, actor.WithDispatcher(lane))
 	pid := k.ctx.Spawn(props)
 	k.agents[f.Agent], k.wards[pid.Id] = &tenant{chat: chat, ward: pid, lane: lane, report: supervision.MailerTo(k.ctx, pid), followed: true}, f.Agent

@@ -62,6 +62,9 @@ func (f Frame) appendHead(dst []byte, payload int) []byte {
 	return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(dst, f.Number), uint32(payload))
 }
 
+// usualBatch bounds the guess of how many frames have come.
+const usualBatch = 64
+
 // Reader reads frames in batches. It is for one goroutine.
 type Reader struct{ from *bufio.Reader }
 
@@ -79,6 +82,9 @@ func (r Reader) Next() (frames []Frame, err error) {
 		size := int(binary.BigEndian.Uint32(head[17:]))
 		if len(frames) > 0 && r.from.Buffered() < headSize+size {
 			break
+		}
+		if frames == nil {
+			frames = make([]Frame, 0, 1+min(r.from.Buffered()/(headSize+size), usualBatch))
 		}
 		_, _ = r.from.Discard(headSize) // it is there
 		f.Payload = make([]byte, size)
