@@ -19,7 +19,8 @@ func afterAwake(left time.Duration, now func() time.Time, ring func()) (cancel f
 	var cancelled atomic.Bool // Stop alone misses a timer that is between two steps
 	var timer *time.Timer
 	longest := max(left/steps, leastStep)
-	step, began := min(left, longest), now()
+	// The odd step comes first, so that short waits which end together also wake together.
+	step, began := left-min((left-1)/longest, steps-1)*longest, now()
 	timer = time.AfterFunc(math.MaxInt64, func() {
 		if late := now().Sub(began) - step; late >= leastStep {
 			left += min(late, step)

@@ -24,7 +24,9 @@ const (
 	checkpointEvery = 4 << 20
 	// streamingPublish is how often text alone refreshes the chat's row in the list.
 	streamingPublish = time.Second
-	keptBuffer       = 64 << 10
+	// publishBeat brings those refreshes together, so that many chats share the wake-ups.
+	publishBeat = 50 * time.Millisecond
+	keptBuffer  = 64 << 10
 )
 
 // journal is the chat's log, and all that waits for it to reach the disk.
@@ -233,7 +235,7 @@ func (s *session) send(d *delivery) {
 		s.ctx.Send(s.router, &mail.Published{Summary: *d.summary, Records: d.Records, Pending: d.scene.Pending})
 		s.ctx.Send(s.notifier, d.scene)
 	} else if len(d.Records) > 0 && !s.timers.Running(publishDue{}) {
-		s.timers.Set(s.ctx, publishDue{}, streamingPublish)
+		s.timers.Set(s.ctx, publishDue{}, time.Until(time.Now().Add(streamingPublish).Truncate(publishBeat)))
 	}
 	for _, accepted := range d.Accepted {
 		s.answer(accepted, true)
