@@ -78,7 +78,8 @@ func (r *Reader) read() {
 
 func (r *Reader) cut() (batch Batch) {
 	shared := r.cutter.begun == 0
-	if batch, r.unread = r.cutter.Cut(r.unread); shared {
+	batch, r.unread = r.cutter.Cut(r.unread)
+	if shared {
 		batch.Data = bytes.Clone(batch.Data)
 	}
 	return batch
