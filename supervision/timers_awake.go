@@ -20,7 +20,7 @@ func afterAwake(left time.Duration, now func() time.Time, ring func()) (cancel f
 	var timer *time.Timer
 	longest := max(left/steps, leastStep)
 	// The odd step comes first, so that short waits which end together also wake together.
-	step, began := left-min((left-1)/longest, steps-1)*longest, now()
+	step, began := max((left-1)%longest+1, left-(steps-1)*longest), now()
 	timer = time.AfterFunc(math.MaxInt64, func() {
 		if late := now().Sub(began) - step; late >= leastStep {
 			left += min(late, step)

@@ -60,12 +60,12 @@ func TestATapGivesAllOutputBeforeTheExitAndReadsOnlyAWindowAhead(t *testing.T) {
 	lines, ahead, exit := tapped(t, "yes "+line+" | head -n 2000; printf last; echo why >&2; exit 3")
 	assert.Equal(t, strings.Repeat(line+"\n", 2000)+"last", strings.Join(lines, "\n"))
 	assert.InDelta(t, window, ahead, float64(len(pipeful{})+len(line)))
-	assert.Equal(t, []any{3, "why\n"}, []any{*exit.Exit.Code, exit.Stderr})
+	assert.Equal(t, []any{3, "why\n"}, []any{*exit.Code, exit.Stderr})
 }
 
 func TestATappedAgentThatClosesItsOutputIsStopped(t *testing.T) {
 	lines, _, exit := tapped(t, "echo one; exec sleep 600 >&-")
-	assert.Equal(t, []any{[]string{"one"}, "SIGTERM"}, []any{lines, exit.Exit.Signal})
+	assert.Equal(t, []any{[]string{"one"}, "SIGTERM"}, []any{lines, exit.Signal})
 }
 
 func TestATapEndsWithItsAgentThoughAnotherHoldsThePipe(t *testing.T) {
