@@ -9,8 +9,8 @@ import (
 
 // napLength is how long the agents' pipes are left to fill while several agents speak at once. Waking up costs far more than a
 // delta does, here and in the daemon, so many then share one wake-up and one write. An agent that speaks alone never waits.
-// It is the longest that keeps the median delay under 1 ms.
-const napLength = 800 * time.Microsecond
+// A longer one would take the median delay to 1 ms.
+const napLength = 700 * time.Microsecond
 
 // pace says when text is written to the daemon.
 type pace struct {
