@@ -106,7 +106,7 @@ func (w *world) killKeeper(h *host, awaitAgents bool) bool {
 		isAgent := strings.Contains(p.Command, cast.DemoProgram) || strings.Contains(p.Command, cast.ACPProgram)
 		return p.PID != pid && (!awaitAgents || !isAgent)
 	})
-	if syscall.Kill(pid, syscall.SIGKILL) != nil {
+	if _, ours := h.Process(pid); !ours || syscall.Kill(pid, syscall.SIGKILL) != nil {
 		return false
 	}
 	await(func() bool {
