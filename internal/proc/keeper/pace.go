@@ -9,7 +9,7 @@ import (
 
 // napLength is how long the agents' pipes are left to fill while several agents speak at once. Waking up costs far more than a
 // delta does, here and in the daemon, so many then share one wake-up and one write. An agent that speaks alone never waits.
-// A longer one would take the median delay to 1 ms.
+// It puts the median delay near 1 ms, and a longer one saves little more.
 const napLength = 700 * time.Microsecond
 
 // pace says when text is written to the daemon.
