@@ -56,6 +56,9 @@ func (g *guard) Receive(ctx actor.Context) {
 	if g.member != nil {
 		ctx = g.member.enter(ctx)
 	}
+	if _, last := ctx.Message().(*actor.Stopped); last {
+		defer g.letGo()
+	}
 	terminated, _ := ctx.Message().(*actor.Terminated)
 	switch {
 	case endsLife(ctx.Message()):
@@ -82,6 +85,15 @@ func (g *guard) Receive(ctx actor.Context) {
 		panic(failed)
 	}
 	g.inner.Receive(ctx)
+}
+
+// letGo frees the state of an actor that has ended. A PID keeps its actor in memory, and that state has the PIDs
+// of others that have ended, so one stale PID would keep them all.
+func (g *guard) letGo() {
+	g.inner = nil
+	if g.member != nil {
+		g.member.inner, g.member.watches = nil, nil
+	}
 }
 
 func endsLife(message any) bool {

@@ -13,11 +13,15 @@ type watches struct {
 }
 
 // lookout is the process of that second PID.
-type lookout func(any)
+// It finds its actor by id: those that it watched keep it after their end, and must not keep that actor too.
+type lookout struct {
+	system *actor.ActorSystem
+	id     string
+}
 
-func (report lookout) SendSystemMessage(_ *actor.PID, message any) {
+func (l lookout) SendSystemMessage(_ *actor.PID, message any) {
 	if terminated, ok := message.(*actor.Terminated); ok {
-		report(&Down{Who: terminated.Who})
+		deliver(l.system, l.system.NewLocalPID(l.id), &Down{Who: terminated.Who})
 	}
 }
 
@@ -27,7 +31,7 @@ func (lookout) Stop(*actor.PID) {}
 
 func newWatches(ctx actor.Context) *watches {
 	w := &watches{system: ctx.ActorSystem(), report: Mailer(ctx), watched: map[[2]string]*actor.PID{}}
-	w.watcher, _ = w.system.ProcessRegistry.Add(lookout(w.report), ctx.Self().Id+"/lookout")
+	w.watcher, _ = w.system.ProcessRegistry.Add(lookout{w.system, ctx.Self().Id}, ctx.Self().Id+"/lookout")
 	w.system.Root.Send(w.watcher, struct{}{}) // a PID that has been used keeps its process, also once that is removed
 	return w
 }
