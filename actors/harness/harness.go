@@ -41,7 +41,7 @@ type Spec struct {
 	Heard   uint64
 }
 
-// Props makes the actor. It reports to its parent, and ends its process on [mail.Drain].
+// Props makes the actor. It reports to its parent, which passes on each [mail.Roster] with new keepers. It ends its process on [mail.Drain].
 func Props(setup *mail.Setup, spec Spec) *actor.Props {
 	return setup.Props(messages.RoleHarness, func() actor.Actor { return &harness{setup: setup, spec: spec} }, actor.WithDispatcher(spec.Lane))
 }
@@ -57,8 +57,9 @@ type custody interface {
 type harness struct {
 	setup *mail.Setup
 	spec  Spec
-	// custody is nil while it waits for its seat.
+	// custody is nil while it waits for its seat, or has an order for keepers that it cannot reach.
 	custody  custody
+	order    []byte
 	exited   bool
 	tellChat func(any)
 }
@@ -76,6 +77,9 @@ func (h *harness) Receive(ctx actor.Context) {
 			h.custody, seat.Limit = lodge(ctx, &h.spec, nil), math.MaxInt
 		}
 		ctx.Send(h.spec.Seats, seat)
+	case *mail.Roster:
+		h.spec.Keepers = msg.Keepers
+		h.placeOrder(ctx)
 	default:
 		if !h.exited {
 			h.report(ctx, h.handle(ctx, msg))

@@ -39,13 +39,22 @@ func (h *harness) start(ctx actor.Context) *mail.AgentSaid {
 	case len(h.setup.KeeperCommand) == 0, recipe.Tools != nil && h.setup.Socket == "": // from a keeper, they would not reach the daemon
 		launch = h.setup.Launcher.Launch
 	default:
-		h.custody = lodge(ctx, &h.spec, (&frame.Order{Recipe: recipe, Grace: h.spec.Grace}).Frame(h.spec.Agent).Append(nil))
+		h.order = (&frame.Order{Recipe: recipe, Grace: h.spec.Grace}).Frame(h.spec.Agent).Append(nil)
+		h.placeOrder(ctx)
 		return nil
 	}
 	report := supervision.Mailer(ctx)
 	h.custody = here
 	here.runner.Start(&recipe, launch, nil, report, h.spec.Lane.Carry(report))
 	return here.flush()
+}
+
+// placeOrder keeps it while the keepers' actor is being replaced, or the turn would fail for a fault that came before it.
+func (h *harness) placeOrder(ctx actor.Context) {
+	_, reachable := ctx.ActorSystem().ProcessRegistry.Get(h.spec.Keepers)
+	if reachable && h.order != nil && !h.exited {
+		h.custody, h.order = lodge(ctx, &h.spec, h.order), nil
+	}
 }
 
 func (h *harness) recipe() runner.Recipe {

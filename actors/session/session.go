@@ -315,7 +315,10 @@ func (s *session) countAttached() {
 
 // meet tells each standing actor that has been replaced what the old one knew.
 func (s *session) meet(roster *mail.Roster) {
-	s.keepers = roster.Keepers
+	if !roster.Keepers.Equal(s.keepers) {
+		s.keepers = roster.Keepers
+		s.ctx.Send(s.harnessActor, roster)
+	}
 	if !roster.Ledger.Equal(s.ledger) {
 		s.ledger = roster.Ledger
 		s.reopenBooks()
