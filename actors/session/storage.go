@@ -134,9 +134,10 @@ func (s *session) checkpoint() {
 func (s *session) fail(cause error) {
 	s.setup.Log.Error().Str("chat", s.id).Err(cause).Msg(failedDisk)
 	fault, j := rpcerr.Storage(cause), &s.journal
+	shown, booked := j.delivered, s.books.last
 	s.disownChildren()
 	if j.writer != nil {
-		_ = j.writer.Rewind(j.delivered)
+		_ = j.writer.Rewind(shown)
 	}
 	j.close()
 	s.timers.Stop()
@@ -146,7 +147,10 @@ func (s *session) fail(cause error) {
 		s.refuseOpen(fault)
 		s.undo(s.chat.Row.Worktree, s.guest(s.env))
 		s.purge(&delivery{})
-	case s.load(j.delivered.Seq):
+	case s.load(shown.Seq):
+		if j.written.Seq > shown.Seq { // what could not be taken back may end in half a step, which the next wake cuts off
+			j.written, j.delivered, s.books.last = shown, shown, booked
+		}
 		// Show the chat as it will be once the disk lets that be logged.
 		s.chat.Recover(failedDisk)
 		s.fault, s.chat.Row.Fault, s.chat.Row.LastSeq = fault, fault.Message, j.written.Seq
