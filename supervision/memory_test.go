@@ -73,7 +73,7 @@ func TestAnEndedActorDoesNotKeepThoseThatWatchedIt(t *testing.T) {
 			return weak.Make(pid)
 		}()
 		runtime.GC()
-		assert.True(t, watcher.Value() == nil, "the watcher is still in memory")
+		assert.Nil(t, watcher.Value(), "the watcher is still in memory")
 		runtime.KeepAlive(stale)
 	})
 }
