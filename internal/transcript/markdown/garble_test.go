@@ -48,6 +48,7 @@ func TestMarkdownThatIsMeantIsParsed(t *testing.T) {
 		"Summary follows.\n### Flaky suites\nNone this week.", "Remaining:\r\n\r\n  12. rotate keys\r\n  13. rest",
 		"0) zero\n1) one\n\n   more of it\n2) two", "> Backups run\n> at dawn", "~~~py\ndef __init__(self):\n    # note\n~~~",
 		"host | up\n:-- | --:\na\\|b   | yes\nshort", "- [x] see [this](https://x.test/a_b_c) and https://x.test/d\n- **Note:** 这是**重点**内容",
+		"|-|1.\\ \t\r\n**\n\n**",
 	} {
 		assert.Equal(t, Parse(source), ParseIfFaithful(source), source)
 	}

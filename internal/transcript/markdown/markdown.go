@@ -74,8 +74,10 @@ func Parse(source string) []messages.Node {
 
 // ParseIfFaithful reads a text that only looks like Markdown. It gives nil for one that Markdown would garble, such as code or a diff.
 func ParseIfFaithful(source string) []messages.Node {
-	nodes, _ := parse(grammar, source, garbles)
-	return nodes
+	if _, faithful := parse(grammar, source, garbles); !faithful {
+		return nil
+	}
+	return Parse(source) // whose grammar may differ in the spaces that it keeps
 }
 
 func parse(reads parser.Parser, source string, refuses func(document ast.Node, source []byte) bool) (nodes []messages.Node, ok bool) {
