@@ -1,22 +1,18 @@
 package chat_test
 
 import (
-	"flag"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/acpmux-actors/acpmux-actors/internal/base/seeded"
 )
 
-// TestMain fixes the seed. -rapid.seed=0 -rapid.checks=20000 explores.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "200", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
+	seeded.Fix(200)
 	os.Exit(m.Run())
 }
 

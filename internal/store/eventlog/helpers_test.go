@@ -1,7 +1,6 @@
 package eventlog
 
 import (
-	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,13 +8,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/acpmux-actors/acpmux-actors/internal/base/seeded"
 	"github.com/acpmux-actors/acpmux-actors/messages"
 )
 
 func TestMain(m *testing.M) {
-	// Set before the command line is parsed, so -rapid.seed still chooses another.
-	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.nofailfile", "true")
+	seeded.Fix(seeded.UsualChecks)
 	os.Exit(m.Run())
 }
 
